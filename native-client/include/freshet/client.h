@@ -1,0 +1,182 @@
+/* libfreshet-client: play any Freshet game over UDP.
+ *
+ *     FreshetClient *client = freshet_client_create(
+ *         &(FreshetClientOptions){.address = "localhost:48888", .name = "bob"});
+ *     for (;;) {
+ *         for (const FreshetEvent *event; (event = freshet_client_poll(client));) handle(event);
+ *         for (size_t i = 0; i < freshet_client_entity_count(client); i++)
+ *             draw(freshet_client_entity_at(client, i));
+ *     }
+ *
+ * No call blocks but freshet_client_wait. Use a client from one thread at a time. Whatever the
+ * library returns belongs to it and lasts until the next poll.
+ */
+#ifndef FRESHET_CLIENT_H
+#define FRESHET_CLIENT_H
+
+#include <freshet/schema.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct FreshetClient FreshetClient;
+
+/* The player's own entity while the library replays input over it. */
+typedef struct FreshetBody {
+    FreshetPoint position;
+    FreshetPoint velocity;
+    uint64_t entity;
+} FreshetBody;
+
+/* Advances `body` by one tick under `input`, by the same rules as the server. */
+typedef void FreshetPredict(FreshetBody *body, const FreshetValue *input, void *data);
+
+typedef struct FreshetClientOptions {
+    const char *address;   /* HOST:PORT, HOST or :PORT (127.0.0.1:48888). */
+    const char *name;      /* Logs in as soon as it can. NULL waits for freshet_client_login. */
+    const char *join_json; /* The game's join arguments, as a JSON object. */
+    const char *game;      /* With game_version: a server that runs another game refuses. */
+    uint32_t game_version;
+    uint32_t interpolation_ms; /* How far behind the newest state others are drawn (100). */
+    FreshetPredict *predict;   /* For games with their own movement rules. */
+    void *predict_data;
+    bool watch;      /* See the world before logging in, where the game allows it. */
+    bool persistent; /* Reconnect for ever, even to a server that said it was stopping. */
+    bool reserved_flags[6];
+    void *reserved[12];
+} FreshetClientOptions;
+
+typedef enum FreshetState {
+    FRESHET_CONNECTING,
+    FRESHET_CONNECTED, /* The schema is here; not logged in. */
+    FRESHET_PLAYING,
+    FRESHET_RECONNECTING,
+    FRESHET_CLOSED
+} FreshetState;
+
+typedef enum FreshetEventType {
+    FRESHET_EVENT_CONNECTED,    /* The schema arrived. */
+    FRESHET_EVENT_WELCOME,      /* Logged in, or resumed. `text` is the player's name. */
+    FRESHET_EVENT_REFUSED,      /* `name` is a code and `text` the reason. Log in again to retry. */
+    FRESHET_EVENT_WORLD,        /* A new world. Every entity of the old one has left. */
+    FRESHET_EVENT_ENTER,        /* `entity` came into view. `name` is its kind. */
+    FRESHET_EVENT_UPDATE,       /* `entity` changed: see `moved` and `changed_fields`. */
+    FRESHET_EVENT_LEAVE,        /* `entity` is gone from the view. */
+    FRESHET_EVENT_MESSAGE,      /* The game's event `name` with `value`. */
+    FRESHET_EVENT_BLOB,         /* The blob `name` is complete in `value`. */
+    FRESHET_EVENT_ERROR,        /* The server rejected a command; `text` says why. */
+    FRESHET_EVENT_RECONNECTING, /* The connection broke; `text` says how. */
+    FRESHET_EVENT_RESET,        /* No resume was possible: commands in flight may be lost. */
+    FRESHET_EVENT_CLOSED        /* The last event. `name` is a code and `text` the reason. */
+} FreshetEventType;
+
+typedef struct FreshetEvent {
+    FreshetEventType type;
+    uint32_t tick; /* The server's, for entities and messages. */
+    uint64_t entity;
+    uint64_t changed_fields; /* Bit i stands for the kind's field i. */
+    bool moved;
+    const char *name;
+    const char *text;
+    FreshetValue value;
+} FreshetEvent;
+
+typedef struct FreshetPose {
+    FreshetPoint position;
+    FreshetPoint destination; /* Under a velocity, where it will be in a second. */
+    double facing_radians;
+    double speed; /* Units a second; 0 at rest. */
+    bool walking; /* It has a destination, as opposed to a velocity. */
+} FreshetPose;
+
+typedef struct FreshetEntityState {
+    uint64_t id;
+    const FreshetKind *kind;
+    bool owned;
+    FreshetPose pose;      /* What to draw now: smoothed, or predicted for the avatar. */
+    FreshetPose confirmed; /* What the server said, as of `confirmed_tick`. */
+    uint32_t confirmed_tick;
+    FreshetValue fields; /* A struct. Another player's owner-only fields are FRESHET_NONE. */
+} FreshetEntityState;
+
+typedef struct FreshetView {
+    FreshetPoint world_size;
+    FreshetPoint center; /* Where the camera belongs now. */
+    double radius;
+    uint64_t entity; /* What the view follows, or 0 for a fixed point. */
+    uint64_t avatar; /* `entity` when the player owns it, else 0. This one is predicted. */
+} FreshetView;
+
+typedef struct FreshetStats {
+    uint64_t received_bytes, sent_bytes; /* On the wire, with UDP and IP headers. */
+    double rtt_ms;
+    double loss_percent;
+    double allowed_kbit_per_s; /* The rate that the server has found for this link. */
+    uint32_t players;          /* On the whole server. */
+    uint32_t unconfirmed_commands;
+    bool synced; /* The first state of this world has arrived. */
+} FreshetStats;
+
+typedef enum FreshetResult {
+    FRESHET_OK,
+    FRESHET_BUSY,    /* Too many commands at once. Poll, then try again. */
+    FRESHET_INVALID, /* freshet_client_error says why. */
+    FRESHET_OFFLINE  /* Not logged in. */
+} FreshetResult;
+
+/* Never NULL: a bad option or a server that is not there arrives as FRESHET_EVENT_CLOSED. */
+FRESHET_API FreshetClient *freshet_client_create(const FreshetClientOptions *options);
+FRESHET_API void freshet_client_destroy(FreshetClient *client);
+
+/* The next event, or NULL when there is none for now. Call it until NULL, every frame. */
+FRESHET_API const FreshetEvent *freshet_client_poll(FreshetClient *client);
+
+/* For programs with no frames: sleeps until a poll is worthwhile, `timeout_ms` at most. */
+FRESHET_API void freshet_client_wait(FreshetClient *client, uint32_t timeout_ms);
+
+/* The UDP socket, for your own event loop, or -1. Still poll every 50 ms or so. */
+FRESHET_API int64_t freshet_client_socket(const FreshetClient *client);
+
+/* A NULL name asks the server to make one up. `join_json` may be NULL. */
+FRESHET_API FreshetResult freshet_client_login(FreshetClient *client, const char *name,
+                                               const char *join_json);
+
+/* Leaves after every command sent so far. Poll on until FRESHET_EVENT_CLOSED, code "left". */
+FRESHET_API void freshet_client_leave(FreshetClient *client);
+
+/* Sends a command. It is applied once and in order, even across a reconnection. */
+FRESHET_API FreshetResult freshet_client_send(FreshetClient *client, const char *op,
+                                              FreshetValue args);
+FRESHET_API FreshetResult freshet_client_send_json(FreshetClient *client, const char *op,
+                                                   const char *json);
+
+/* Sets what the player holds down; members left out are zero. Cheap to call every frame. */
+FRESHET_API FreshetResult freshet_client_hold(FreshetClient *client, FreshetValue input);
+FRESHET_API FreshetResult freshet_client_hold_json(FreshetClient *client, const char *json);
+
+/* Why the last call did not return FRESHET_OK. */
+FRESHET_API const char *freshet_client_error(const FreshetClient *client);
+
+FRESHET_API FreshetState freshet_client_state(const FreshetClient *client);
+
+/* NULL until FRESHET_EVENT_CONNECTED; lasts until the next such event. */
+FRESHET_API const FreshetSchema *freshet_client_schema(const FreshetClient *client);
+
+FRESHET_API const FreshetView *freshet_client_view(FreshetClient *client);
+FRESHET_API const FreshetStats *freshet_client_stats(FreshetClient *client);
+
+/* Entities in view, in no fixed order. NULL for an index or an id that is not there. */
+FRESHET_API size_t freshet_client_entity_count(const FreshetClient *client);
+FRESHET_API const FreshetEntityState *freshet_client_entity_at(FreshetClient *client, size_t index);
+FRESHET_API const FreshetEntityState *freshet_client_entity(FreshetClient *client, uint64_t id);
+
+/* An entity's field by name, or NULL. */
+FRESHET_API const FreshetValue *freshet_client_field(FreshetClient *client, uint64_t id,
+                                                     const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

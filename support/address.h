@@ -1,0 +1,36 @@
+#pragma once
+
+#include "support/failure.h"
+
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_ADDRESS "127.0.0.1:48888"
+enum {
+    DEFAULT_PORT = 48888
+};
+
+/* What a person typed. */
+typedef struct HostPort {
+    char host[256];
+    uint16_t port;
+} HostPort;
+
+/* IPv4, because ENet has nothing else. */
+typedef struct Address {
+    uint32_t ip; /* In network byte order. */
+    uint16_t port;
+} Address;
+
+typedef struct AddressText {
+    char text[sizeof "255.255.255.255:65535"];
+} AddressText;
+
+/* Takes HOST:PORT, HOST or :PORT. Port 0 asks a listener for any free port. */
+bool host_port_parse(const char *text, HostPort *parsed, Failure *failure);
+
+/* Works for a dotted address and for localhost, which need no look-up. */
+bool address_resolve_at_once(const HostPort *name, Address *address);
+
+/* May block. */
+bool address_resolve(const HostPort *name, Address *address, Failure *failure);
+
+AddressText address_text(Address address);

@@ -1,0 +1,56 @@
+#include "support/buffer.h"
+
+#include "support/memory.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+uint8_t *buffer_extend(Buffer *buffer, size_t size_bytes) {
+    /* The spare byte is for buffer_text. */
+    buffer->data = grow_array(buffer->data, &buffer->capacity, buffer->size + size_bytes + 1, 1);
+    buffer->size += size_bytes;
+    return buffer->data + buffer->size - size_bytes;
+}
+
+void buffer_append(Buffer *buffer, const void *data, size_t size_bytes) {
+    if (size_bytes) memcpy(buffer_extend(buffer, size_bytes), data, size_bytes);
+}
+
+void buffer_append_text(Buffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
+void buffer_printf(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    assert(length >= 0);
+
+    va_start(arguments, format);
+    vsnprintf((char *)buffer_extend(buffer, length), (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+const char *buffer_text(Buffer *buffer) {
+    *buffer_extend(buffer, 0) = '\0';
+    return (const char *)buffer->data;
+}
+
+void buffer_drop_front(Buffer *buffer, size_t size_bytes) {
+    assert(size_bytes <= buffer->size);
+    if (!size_bytes) return;
+    buffer->size -= size_bytes;
+    memmove(buffer->data, buffer->data + size_bytes, buffer->size);
+}
+
+void buffer_free(Buffer *buffer) {
+    free(buffer->data);
+    *buffer = (Buffer){0};
+}
+
+Bytes text_bytes(const char *text) {
+    return (Bytes){(const uint8_t *)text, strlen(text)};
+}

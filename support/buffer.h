@@ -1,0 +1,34 @@
+#pragma once
+
+#include "support/numbers.h"
+
+#include <stddef.h>
+
+/* Borrowed bytes. */
+typedef struct Bytes {
+    const uint8_t *data;
+    size_t size;
+} Bytes;
+
+/* Owned bytes that grow at the end. Zero is an empty buffer. */
+typedef struct Buffer {
+    uint8_t *data;
+    size_t size, capacity;
+} Buffer;
+
+/* Makes the buffer longer and returns the new, unset part. */
+uint8_t *buffer_extend(Buffer *buffer, size_t size_bytes);
+void buffer_append(Buffer *buffer, const void *data, size_t size_bytes);
+void buffer_append_text(Buffer *buffer, const char *text);
+void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+/* The contents with a NUL after them, which does not count towards the size. */
+const char *buffer_text(Buffer *buffer);
+void buffer_drop_front(Buffer *buffer, size_t size_bytes);
+void buffer_free(Buffer *buffer);
+
+static inline Bytes buffer_bytes(const Buffer *buffer) {
+    return (Bytes){buffer->data, buffer->size};
+}
+
+Bytes text_bytes(const char *text);

@@ -1,0 +1,124 @@
+#include "support/flags.h"
+
+#include "support/log.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FLAGS_MAX = 128
+};
+
+void usage_error(const char *format, ...) {
+    char text[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    log_error("%s (see --help)", text);
+    exit(EXIT_USAGE);
+}
+
+static void print_flag(const char *name, const char *placeholder, const char *help) {
+    char left[80];
+    snprintf(left, sizeof left, "--%s %s", name, placeholder ? placeholder : "");
+    printf("  %-26s  %s\n", left, help ? help : "");
+}
+
+static _Noreturn void print_help(const Usage *usage) {
+    printf("Usage: %s %s\n\n%s\n\nOptions:\n", usage->program,
+           usage->synopsis ? usage->synopsis : "[OPTION]...", usage->summary);
+    for (const Flag *flag = usage->flags; flag->name; flag++)
+        print_flag(flag->name, flag->placeholder, flag->help);
+    print_flag("log-level", "LEVEL", "debug, info, warn or error (info)");
+    print_flag("help", NULL, "print this and exit");
+    print_flag("version", NULL, "print the version and exit");
+    exit(EXIT_SUCCESS);
+}
+
+static _Noreturn void print_version(const Usage *usage) {
+    printf("%.*s %s\n", (int)strcspn(usage->program, " "), usage->program, FRESHET_VERSION);
+    exit(EXIT_SUCCESS);
+}
+
+static double parse_number(const Flag *flag, const char *text) {
+    const double exact_max = 0x1p53;
+    bool limited = flag->min != 0 || flag->max != 0;
+    const char *wanted = flag->integer ? "a whole number" : "a number";
+    char *end;
+    double value = strtod(text, &end);
+    bool valid = end != text && !*end && fabs(value) <= exact_max &&
+                 (!flag->integer || value == floor(value));
+    if (limited && (!valid || value < flag->min || value > flag->max))
+        usage_error("--%s takes %s from %.16g to %.16g, not '%s'", flag->name, wanted, flag->min,
+                    flag->max, text);
+    if (!valid) usage_error("--%s takes %s, not '%s'", flag->name, wanted, text);
+    return value;
+}
+
+static void store(const Flag *flag, const char *text) {
+    Failure failure;
+    if (flag->text) *flag->text = text;
+    if (flag->integer) *flag->integer = (int64_t)parse_number(flag, text);
+    if (flag->number) *flag->number = parse_number(flag, text);
+    if (flag->address && !host_port_parse(text, flag->address, &failure))
+        usage_error("--%s: %s", flag->name, failure.text);
+}
+
+static void apply_log_level(const char *name) {
+    static const char *const names[] = {"debug", "info", "warn", "error"};
+    for (size_t level = 0; level < COUNT_OF(names); level++) {
+        if (strcmp(name, names[level]) != 0) continue;
+        log_set_level((LogLevel)level);
+        return;
+    }
+    usage_error("--log-level takes debug, info, warn or error, not '%s'", name);
+}
+
+static size_t find_flag(const Flag *flags, const char *argument) {
+    size_t length = strcspn(argument, "=");
+    for (size_t i = 0; flags[i].name; i++)
+        if (!strncmp(argument, "--", 2) && strlen(flags[i].name) == length - 2 &&
+            !strncmp(flags[i].name, argument + 2, length - 2))
+            return i;
+    usage_error("unknown flag '%.*s'", (int)length, argument);
+}
+
+void flags_parse(const Usage *usage, int argc, char **argv) {
+    log_set_program(usage->program);
+    const char *log_level = NULL;
+    Flag flags[FLAGS_MAX] = {{.name = "log-level", .text = &log_level}};
+    for (size_t i = 0; usage->flags[i].name; i++) {
+        assert(i + 2 < FLAGS_MAX);
+        flags[i + 1] = usage->flags[i];
+    }
+
+    bool has_operand = false;
+    for (int i = 1; i < argc; i++) {
+        const char *argument = argv[i];
+        if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) print_help(usage);
+        if (!strcmp(argument, "--version")) print_version(usage);
+        if (argument[0] != '-') {
+            if (!usage->operand || has_operand) usage_error("unexpected argument '%s'", argument);
+            *usage->operand = argument;
+            has_operand = true;
+            continue;
+        }
+        Flag *flag = &flags[find_flag(flags, argument)];
+        const char *equals = strchr(argument, '=');
+        flag->required = false;
+        if (flag->on && equals) usage_error("--%s takes no value", flag->name);
+        if (!flag->on && !equals && i + 1 == argc) usage_error("--%s needs a value", flag->name);
+        if (flag->on)
+            *flag->on = true;
+        else
+            store(flag, equals ? equals + 1 : argv[++i]);
+    }
+    for (const Flag *flag = flags; flag->name; flag++)
+        if (flag->required) usage_error("--%s is required", flag->name);
+    if (log_level) apply_log_level(log_level);
+}

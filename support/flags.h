@@ -1,0 +1,39 @@
+/* Command lines, from a table that also writes --help. */
+#pragma once
+
+#include "support/address.h"
+
+#include <stddef.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+/* Exactly one target is set. What it holds beforehand is the default. */
+typedef struct Flag {
+    const char *name;        /* Without dashes. NULL ends the table. */
+    const char *placeholder; /* Such as "N", for --help. */
+    const char *help;
+    bool *on;
+    const char **text;
+    int64_t *integer;
+    double *number;
+    HostPort *address;
+    double min, max; /* Of an integer or a number; both 0 for no limits. */
+    bool required;
+} Flag;
+
+typedef struct Usage {
+    const char *program;  /* Such as "freshet-bench run". */
+    const char *synopsis; /* What follows the program on the usage line ("[OPTION]..."). */
+    const char *summary;
+    const Flag *flags;
+    const char **operand; /* Takes the one argument that is not a flag; NULL allows none. */
+} Usage;
+
+/* Takes `--name value` and `--name=value`, from argv[1] on. Exits with 0 after --help or --version,
+ * and with EXIT_USAGE after a mistake. Handles --log-level, and names the program in the log. */
+void flags_parse(const Usage *usage, int argc, char **argv);
+
+/* Logs one line and exits with EXIT_USAGE. */
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);

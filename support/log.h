@@ -1,0 +1,21 @@
+/* One line on stderr for each call. Control characters are escaped, so a player's text can be
+ * logged as it is. */
+#pragma once
+
+#include "support/numbers.h"
+
+typedef enum LogLevel {
+    LOG_LEVEL_DEBUG,
+    LOG_LEVEL_INFO,
+    LOG_LEVEL_WARN,
+    LOG_LEVEL_ERROR
+} LogLevel;
+
+void log_set_program(const char *name);
+void log_set_level(LogLevel level);
+void log_line(LogLevel level, const char *format, ...) PRINTF_LIKE(2);
+
+#define log_debug(...) log_line(LOG_LEVEL_DEBUG, __VA_ARGS__)
+#define log_info(...) log_line(LOG_LEVEL_INFO, __VA_ARGS__)
+#define log_warn(...) log_line(LOG_LEVEL_WARN, __VA_ARGS__)
+#define log_error(...) log_line(LOG_LEVEL_ERROR, __VA_ARGS__)

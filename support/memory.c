@@ -1,0 +1,26 @@
+#include "support/memory.h"
+
+#include "support/log.h"
+#include "support/numbers.h"
+
+#include <string.h>
+
+static void *checked(void *memory) {
+    if (memory) return memory;
+    log_error("out of memory");
+    abort();
+}
+
+void *allocate(size_t count, size_t item_bytes) {
+    return checked(calloc(MAX(count, 1), MAX(item_bytes, 1)));
+}
+
+char *copy_string(const char *string) {
+    return checked(strdup(string));
+}
+
+void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes) {
+    if (items && needed <= *capacity) return items;
+    *capacity = MAX(MAX(needed, *capacity * 2), 4);
+    return checked(realloc(items, *capacity * item_bytes));
+}

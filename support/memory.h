@@ -1,0 +1,31 @@
+/* Allocation that never returns NULL. Every size is bounded before it gets here, so running out
+ * means that the machine is too small, and the process ends. */
+#pragma once
+
+#include <stdlib.h>
+
+void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull)); /* Zeroed. */
+char *copy_string(const char *string) __attribute__((returns_nonnull));
+void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes)
+    __attribute__((returns_nonnull));
+
+#define NEW(Type) ((Type *)allocate(1, sizeof(Type)))
+
+/* A growable array whose zero is empty. Growing moves the items. */
+#define ARRAY(Type)                                                                                \
+    struct {                                                                                       \
+        Type *items; /* NOLINT(bugprone-macro-parentheses): a type */                              \
+        size_t count, capacity;                                                                    \
+    }
+
+#define ARRAY_RESERVE(array, needed)                                                               \
+    ((array).items = grow_array((array).items, &(array).capacity, (needed),                        \
+                                sizeof(__typeof__(*(array).items))))
+
+#define ARRAY_PUSH(array, ...)                                                                     \
+    (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count] = (__VA_ARGS__),        \
+     (void)(array).count++)
+
+/* The last item takes the place of the removed one. */
+#define ARRAY_SWAP_REMOVE(array, index)                                                            \
+    ((array).items[index] = (array).items[(array).count - 1], (void)(array).count--)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdint.h>
+
+/* These evaluate their arguments twice. */
+#ifndef MIN
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* The bits needed to write `value`: none for 0, three for 5. */
+static inline unsigned bit_width(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}

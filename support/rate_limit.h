@@ -1,0 +1,15 @@
+/* A token bucket. It starts full. */
+#pragma once
+
+#include "support/clock.h"
+
+#include <stdbool.h>
+
+typedef struct RateLimit {
+    Micros interval; /* Between tokens. */
+    Micros depth;    /* The time to fill from empty. */
+    Micros empty_at; /* The bucket holds the tokens that have come since. */
+} RateLimit;
+
+RateLimit rate_limit(uint32_t per_second, uint32_t burst);
+bool rate_limit_take(RateLimit *limit, Micros now);
