@@ -1,0 +1,127 @@
+// Writes the cases that the C and JavaScript motion functions must both reproduce:
+//
+//     node tests/vectors/make-motion.js > tests/vectors/motion.json
+//
+// This is the formula of docs/protocol.md in BigInt. It shares no code with either library, and
+// nothing in it can overflow or round by accident.
+
+const REST = 0;
+const WALK = 1;
+const VELOCITY = 2;
+
+const WORLD = [8192 * 8, 8192 * 8];
+const SIZE_MAX = 524288 * 8;
+const LARGEST_WORLD = [SIZE_MAX, SIZE_MAX];
+const SPEED_MAX = 2 ** 20;
+const ELAPSED_MAX = 2 ** 31 - 1;
+
+function divide(a, b) {
+  return a < 0n ? -divide(-a, b) : (2n * a + b) / (2n * b);
+}
+
+function floorRoot(square) {
+  let root = 0n;
+  for (let bit = 1n << 32n; bit > 0n; bit >>= 1n) {
+    if ((root + bit) ** 2n <= square) root += bit;
+  }
+  return root;
+}
+
+function clamp(value, low, high) {
+  return value < low ? low : value > high ? high : value;
+}
+
+function position(motion) {
+  const [from, vector, world] = [motion.from, motion.vector, motion.world].map((point) =>
+    point.map(BigInt),
+  );
+  const elapsed = BigInt.asIntN(32, BigInt(motion.tick) - BigInt(motion.start));
+  const t = elapsed < 0n ? 0n : elapsed;
+  if (motion.type === REST) return from;
+  if (motion.type === VELOCITY) {
+    return from.map((origin, i) => clamp(origin + divide(vector[i] * t, 60n), 0n, world[i]));
+  }
+  const d = vector.map((to, i) => to - from[i]);
+  const length = floorRoot(d[0] ** 2n + d[1] ** 2n);
+  const travelled = BigInt(motion.speed) * t;
+  if (travelled >= 60n * length) return vector;
+  return from.map((origin, i) => origin + divide(d[i] * travelled, 60n * length));
+}
+
+const cases = [];
+
+function add(type, from, vector, { speed = 0, start = 1000, world = WORLD }, elapsedTicks) {
+  for (const elapsed of elapsedTicks) {
+    const motion = { type, from, vector, speed, start, world, tick: (start + elapsed) >>> 0 };
+    cases.push({ ...motion, position: position(motion).map(Number) });
+  }
+}
+
+function addEdges() {
+  const spawn = [800, 800];
+  const around = [-(2 ** 31), -1, 0, 1, 60, ELAPSED_MAX];
+  for (const start of [0, 1000, 2 ** 31 - 20, 2 ** 32 - 20, 2 ** 32 - 1]) {
+    add(REST, spawn, [0, 0], { start }, [-1, 60]);
+    add(WALK, spawn, [3200, 4000], { speed: 800, start }, around);
+    add(VELOCITY, spawn, [566, -566], { start }, around);
+  }
+
+  // Arrival, no length, no speed, and a length that is rounded down.
+  add(WALK, spawn, [3200, 4000], { speed: 800 }, [299, 300, 301]);
+  add(WALK, spawn, spawn, { speed: 800 }, [-1, 0, 1]);
+  add(WALK, spawn, spawn, { speed: 0 }, [0, 1]);
+  add(WALK, spawn, [0, 0], { speed: 0 }, [0, ELAPSED_MAX]);
+  add(WALK, spawn, [801, 799], { speed: 1 }, [29, 30, 59, 60]);
+  add(VELOCITY, spawn, [0, 0], {}, [0, ELAPSED_MAX]);
+
+  // Halves go away from zero, on either side of it.
+  for (const sign of [1, -1]) {
+    add(WALK, spawn, [800 + 100 * sign, 800], { speed: 30 }, [1, 2, 3, 5]);
+    add(WALK, spawn, [800 + 30 * sign, 800 - 40 * sign], { speed: 50 }, [1, 3, 5]);
+    add(VELOCITY, spawn, [30 * sign, -90 * sign], {}, [1, 2, 3]);
+    add(VELOCITY, spawn, [29 * sign, -31 * sign], {}, [1]);
+  }
+
+  // Each axis stops at its own edge.
+  for (const x of [-900, 900]) {
+    for (const y of [-700, 700])
+      add(VELOCITY, spawn, [x, y], { world: [1600, 2400] }, [54, 70, 200]);
+  }
+
+  // The largest products, and a sum of squares just short of a square: (2n²)² + (2n)² + 1 is one.
+  const world = LARGEST_WORLD;
+  add(WALK, [0, 0], world, { speed: SPEED_MAX, world }, [1, 170, 339, 340, ELAPSED_MAX]);
+  add(WALK, world, [0, 0], { speed: 1, world }, [30, 43, 355898399, 355898400, ELAPSED_MAX]);
+  add(WALK, [0, 0], [2 * 1448 ** 2, 2 * 1448], { speed: 60, world }, [4193407, 4193408]);
+  add(VELOCITY, [0, SIZE_MAX], [SPEED_MAX, -SPEED_MAX], { world }, [1, 239, 240, ELAPSED_MAX]);
+  add(VELOCITY, [0, SIZE_MAX], [1, -1], { world }, [251658209, 251658210, ELAPSED_MAX]);
+}
+
+function addRandom(count) {
+  let state = 1n;
+  const upTo = (limit) => {
+    state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
+    return Number((state >> 24n) % BigInt(limit + 1));
+  };
+  for (let i = 0; i < count; i++) {
+    const world = [WORLD, LARGEST_WORLD, [8 + 8 * upTo(4000), 8 + 8 * upTo(4000)]][i % 3];
+    const speed = 1 + upTo(2 ** upTo(20) - 1);
+    const start = upTo(2 ** 32 - 1);
+    const from = world.map(upTo);
+    // About the time to cross the world, so that most cases are still on their way.
+    const elapsed = [upTo(Math.ceil((30 * world[0]) / speed))];
+    if (i % 2) add(WALK, from, world.map(upTo), { speed, start, world }, elapsed);
+    else
+      add(
+        VELOCITY,
+        from,
+        [upTo(2 * speed) - speed, upTo(2 * speed) - speed],
+        { start, world },
+        elapsed,
+      );
+  }
+}
+
+addEdges();
+addRandom(300);
+console.log(`[\n${cases.map((motion) => JSON.stringify(motion)).join(",\n")}\n]`);
