@@ -1,0 +1,43 @@
+#include "bench/relay/command.h"
+#include "support/flags.h"
+#include "support/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Command {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv); /* argv[0] is the command's name. */
+} Command;
+
+static const Command COMMANDS[] = {
+    {"link", "relay UDP or TCP through a simulated bad network", relay_command},
+};
+
+static int print_help(void) {
+    puts("Usage: freshet-bench COMMAND [OPTION]...\n\n"
+         "Shows what players get on bad networks.\n\n"
+         "Commands:");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        printf("  %-6s  %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    puts("\n'freshet-bench COMMAND --help' lists a command's options.");
+    return EXIT_SUCCESS;
+}
+
+static int print_version(void) {
+    puts("freshet-bench " FRESHET_VERSION);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    log_set_program("freshet-bench");
+    if (argc < 2) usage_error("a command is required");
+    const char *word = argv[1];
+    if (!strcmp(word, "--help") || !strcmp(word, "-h")) return print_help();
+    if (!strcmp(word, "--version")) return print_version();
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (!strcmp(word, COMMANDS[i].name)) return COMMANDS[i].run(argc - 1, argv + 1);
+    usage_error("unknown %s '%s'", word[0] == '-' ? "flag" : "command", word);
+}

@@ -1,0 +1,65 @@
+#include "bench/relay/flow.h"
+
+#include "bench/relay/socket.h"
+#include "support/log.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static Flow *refuse(Flows *flows, Address client, const char *cause) {
+    /* A UDP client is refused anew with each datagram. */
+    LogLevel level = flows->past.refused++ ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN;
+    log_line(level, "cannot relay %s: %s", address_text(client).text, cause);
+    return NULL;
+}
+
+Flow *flow_open(Flows *flows, Address client, int client_socket, Micros now) {
+    RelayOptions *options = &flows->options;
+    if (flows->live.count >= options->max_clients) return refuse(flows, client, "too many clients");
+    int upstream = socket_connect(options->to, options->link.stream);
+    if (upstream < 0) return refuse(flows, client, strerror(errno));
+
+    if (!options->link.start) options->link.start = now;
+    LinkOptions link = options->link;
+    link.seed += flows->past.clients++;
+    Flow flow = {
+        .client = client,
+        .link = link_create(&link),
+        .sources = {[LINK_DOWN] = upstream, [LINK_UP] = client_socket},
+        .active_at = now,
+    };
+    log_debug("%s came", address_text(client).text);
+    ARRAY_PUSH(flows->live, flow);
+    return &flows->live.items[flows->live.count - 1];
+}
+
+void flow_close(Flows *flows, size_t index) {
+    Flow *flow = &flows->live.items[index];
+    log_debug("%s went", address_text(flow->client).text);
+    for (LinkDirection direction = 0; direction < LINK_DIRECTIONS; direction++) {
+        if (flow->sources[direction] < 0) continue;
+        if (flow->broken) socket_reset_on_close(flow->sources[direction]);
+        close(flow->sources[direction]);
+    }
+    flow_add_counters(flow, &flows->past);
+    link_destroy(flow->link);
+    ARRAY_SWAP_REMOVE(flows->live, index);
+}
+
+static void add(LinkCount *total, LinkCount count) {
+    total->packets += count.packets;
+    total->wire_bytes += count.wire_bytes;
+}
+
+void flow_add_counters(const Flow *flow, RelayTotals *totals) {
+    for (LinkDirection direction = 0; direction < LINK_DIRECTIONS; direction++) {
+        const LinkCounters *counters = link_counters(flow->link, direction);
+        LinkCounters *total = &totals->counters[direction];
+        add(&total->offered, counters->offered);
+        add(&total->delivered, counters->delivered);
+        add(&total->dropped, counters->dropped);
+        add(&total->overflowed, counters->overflowed);
+        add(&total->retransmitted, counters->retransmitted);
+    }
+}
