@@ -22,7 +22,7 @@ typedef struct FreshetField {
     FreshetType type;
     uint32_t max_length; /* Bytes of a string or of bytes (64); items of a list (16). */
     double min, max;     /* Of an integer or a number (the range of int32_t). */
-    double step;         /* A number in an entity's field is rounded to this (0.001). */
+    double step;         /* A number is rounded to a multiple of this (0.001). */
     const struct FreshetField *members; /* Of a struct, or of each item of a list. */
     const char *role;
     bool optional;   /* A member that senders may leave out; it then reads as zero. */

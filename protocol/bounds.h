@@ -1,0 +1,39 @@
+/* The numbers that both ends of a connection rely on. docs/protocol.md explains them. */
+#pragma once
+
+#include "support/clock.h"
+
+enum {
+    PROTOCOL_VERSION = 1,
+
+    DATAGRAM_BYTES_MAX = 1200,
+    UDP_IP_HEADER_BYTES = 28,
+    ENET_HEADER_BYTES = 10,   /* Of an unsequenced packet alone in its datagram. */
+    ENET_RESERVED_BYTES = 28, /* ENet fragments a packet that leaves less than this of the MTU. */
+    PACKET_BYTES_MAX = DATAGRAM_BYTES_MAX - ENET_RESERVED_BYTES,
+    RECORD_BYTES_MAX = 1024,
+
+    MESSAGE_BYTES_MAX = 16 * 1024,
+    COMMAND_BYTES_MAX = 4 * 1024,
+    BLOB_BYTES_MAX = 16 * 1024 * 1024,
+    NESTING_MAX = 16,
+    OP_BYTES_MAX = 64,
+
+    COMMANDS_PER_SECOND_MAX = 100,
+    COMMAND_BURST_MAX = 512,
+    COMMANDS_UNCONFIRMED_MAX = 256,
+
+    KINDS_MAX = 256,
+    FIELDS_MAX = 64,
+    SLOTS_MAX = 1 << 16,
+    EPOCHS = 128, /* One byte of msgpack. */
+    WORLD_UNITS_MAX = 1 << 19,
+    ACK_EVERY_PACKETS = 16,
+};
+
+/* JavaScript's numbers are exact up to here. */
+#define SAFE_INTEGER_MAX ((INT64_C(1) << 53) - 1)
+
+#define ACK_INTERVAL MILLIS(100)
+#define INPUT_LIFETIME SECONDS(1)
+#define SILENCE_TIMEOUT SECONDS(10)

@@ -1,0 +1,229 @@
+#include "protocol/schema.h"
+
+#include "protocol/bounds.h"
+#include "protocol/motion.h"
+#include "protocol/sync/records.h"
+#include "protocol/values/conform.h"
+#include "protocol/values/text.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    OPS_MAX = 256,
+    STRUCT_NESTING_MAX = 4,
+    TEXT_BYTES_DEFAULT = 64,
+    LIST_ITEMS_DEFAULT = 16
+};
+
+typedef struct Builder {
+    Arena *arena;
+    Failure *failure;
+} Builder;
+
+const FreshetField *field_named(const FreshetField *fields, const char *name) {
+    for (; fields && fields->name; fields++)
+        if (!strcmp(fields->name, name)) return fields;
+    return NULL;
+}
+
+bool has_role(const FreshetField *field, const char *role) {
+    return field->role && !strcmp(field->role, role);
+}
+
+const FreshetField *field_with_role(const FreshetField *fields, const char *role) {
+    for (; fields && fields->name; fields++)
+        if (has_role(fields, role)) return fields;
+    return NULL;
+}
+
+const FreshetKind *schema_kind(const Schema *schema, const char *name) {
+    for (const FreshetKind *kind = schema->game.kinds; kind->name; kind++)
+        if (!strcmp(kind->name, name)) return kind;
+    return NULL;
+}
+
+bool field_has_default_range(const FreshetField *field) {
+    return field->min == INT32_MIN && field->max == INT32_MAX;
+}
+
+static bool copy_name(Builder *builder, const char **name) {
+    Bytes text = text_bytes(*name);
+    if (!text.size || text.size > OP_BYTES_MAX || !text_is_valid(text) || strchr(*name, '|'))
+        return fail(builder->failure, "a name or role is 1 to %d bytes of UTF-8 without '|'",
+                    OP_BYTES_MAX);
+    *name = arena_copy(builder->arena, text.data, text.size);
+    return true;
+}
+
+static bool settle_range(FreshetField *field, Failure *failure) {
+    if (field->min == 0 && field->max == 0) {
+        field->min = INT32_MIN;
+        field->max = INT32_MAX;
+    }
+    if (field->step == 0) field->step = STEP_DEFAULT;
+    if (!(field->min < field->max)) return fail(failure, "min must be below max");
+    if (!(field->step > 0 && isnormal(field->step))) return fail(failure, "step must be positive");
+    double steps = fmax(-field->min, field->max) / (field->type == FRESHET_INT ? 1 : field->step);
+    return steps <= (double)SAFE_INTEGER_MAX ||
+           fail(failure, "the range has more than 2^53 steps; narrow it or raise step");
+}
+
+static bool starts_with_two(const FreshetField *field, FreshetType type, FreshetType other_type) {
+    for (size_t i = 0; i < 2; i++)
+        if (field->type != FRESHET_STRUCT || !field->members[i].name ||
+            (field->members[i].type != type && field->members[i].type != other_type))
+            return false;
+    return true;
+}
+
+/* Stock clients rely on these shapes without looking. */
+static bool check_role(const FreshetField *field, Failure *failure) {
+    bool is_string = field->type == FRESHET_STRING;
+    if (has_role(field, FRESHET_ROLE_WALK) || has_role(field, FRESHET_ROLE_STEER))
+        return starts_with_two(field, FRESHET_NUMBER, FRESHET_INT) ||
+               fail(failure, "the role '%s' needs a struct that starts with x and y", field->role);
+    if (has_role(field, FRESHET_ROLE_CHAT))
+        return is_string || starts_with_two(field, FRESHET_STRING, FRESHET_STRING) ||
+               fail(failure, "the role 'chat' needs a string, or a struct of sender and text");
+    return !has_role(field, FRESHET_ROLE_LABEL) || is_string ||
+           fail(failure, "the role 'label' needs a string");
+}
+
+static bool copy_fields(Builder *builder, const FreshetField **fields, size_t count_max, int depth);
+
+static bool settle_field(Builder *builder, FreshetField *field, int depth) {
+    Failure *failure = builder->failure;
+    bool has_members = field->type == FRESHET_LIST || field->type == FRESHET_STRUCT;
+    if (field->role && !copy_name(builder, &field->role)) return false;
+    if ((unsigned)field->type > FRESHET_STRUCT) return fail(failure, "unknown type");
+    if (field->type == FRESHET_NONE && depth > 0) return fail(failure, "needs a type");
+    if (!has_members && field_count(field->members))
+        return fail(failure, "only a struct or a list has members");
+    if (field->type == FRESHET_LIST && !field_count(field->members))
+        return fail(failure, "a list needs members");
+    if (field->owner_only && depth != 1)
+        return fail(failure, "only a whole field of a kind can be owner_only");
+    if (!field->max_length)
+        field->max_length = field->type == FRESHET_LIST ? LIST_ITEMS_DEFAULT : TEXT_BYTES_DEFAULT;
+    if (field->max_length > MESSAGE_BYTES_MAX)
+        return fail(failure, "max_length is more than %d", MESSAGE_BYTES_MAX);
+    if (has_members && depth > STRUCT_NESTING_MAX) return fail(failure, "nested too deeply");
+    return settle_range(field, failure) &&
+           copy_fields(builder, &field->members, FIELDS_MAX, depth + 1) &&
+           check_role(field, failure);
+}
+
+/* Commands and events are at depth 0, and a kind's fields at depth 1. */
+static bool copy_fields(Builder *builder, const FreshetField **fields, size_t count_max,
+                        int depth) {
+    size_t count = field_count(*fields);
+    if (count > count_max) return fail(builder->failure, "more than %zu entries", count_max);
+    FreshetField *copies = arena_allocate(builder->arena, count + 1, sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        FreshetField field = (*fields)[i];
+        if (!copy_name(builder, &field.name)) return false;
+        if (field_named(copies, field.name))
+            return fail(builder->failure, "'%s' is defined twice", field.name);
+        if (!settle_field(builder, &field, depth)) return fail_within(builder->failure, field.name);
+        copies[i] = field;
+    }
+    *fields = copies;
+    return true;
+}
+
+static bool settle_positive(double *number, double fallback, double max, const char *name,
+                            Failure *failure) {
+    if (*number == 0) *number = fallback;
+    return (*number > 0 && *number <= max) ||
+           fail(failure, "%s must be above 0 and %g at most", name, max);
+}
+
+static bool settle_kind(Builder *builder, FreshetKind *kind) {
+    Failure *failure = builder->failure;
+    const double speed_max = (double)SPEED_EIGHTHS_MAX / EIGHTHS_PER_UNIT;
+    if ((kind->role && !copy_name(builder, &kind->role)) ||
+        !settle_positive(&kind->speed, 100, speed_max, "speed", failure) ||
+        !settle_positive(&kind->radius, 16, WORLD_UNITS_MAX, "radius", failure) ||
+        !settle_positive(&kind->weight, 1, 1000, "weight", failure) ||
+        !copy_fields(builder, &kind->fields, FIELDS_MAX, 1))
+        return false;
+    double record_bytes = record_bytes_max(kind);
+    return record_bytes <= RECORD_BYTES_MAX ||
+           fail(failure,
+                "its fields can take %.0f bytes, and a packet has room for %d; lower a "
+                "max_length or split the kind",
+                record_bytes, RECORD_BYTES_MAX);
+}
+
+static bool copy_kinds(Builder *builder, Schema *schema) {
+    const FreshetKind *given = schema->game.kinds;
+    size_t count = 0;
+    while (given && given[count].name) count++;
+    if (count < 1 || count > KINDS_MAX)
+        return fail(builder->failure, "a game has 1 to %d kinds", KINDS_MAX);
+
+    FreshetKind *kinds = arena_allocate(builder->arena, count + 1, sizeof *kinds);
+    size_t *field_counts = arena_allocate(builder->arena, count, sizeof *field_counts);
+    schema->game.kinds = kinds;
+    schema->field_counts = field_counts;
+    schema->kind_count = count;
+    for (size_t i = 0; i < count; i++) {
+        FreshetKind kind = given[i];
+        if (!copy_name(builder, &kind.name)) return false;
+        if (schema_kind(schema, kind.name))
+            return fail(builder->failure, "'%s' is defined twice", kind.name);
+        if (!settle_kind(builder, &kind)) return fail_within(builder->failure, kind.name);
+        kinds[i] = kind;
+        field_counts[i] = field_count(kind.fields);
+        schema->rewinds |= kind.rewind;
+        schema->largest_record_bytes =
+            MAX(schema->largest_record_bytes, (size_t)record_bytes_max(&kind));
+    }
+    return true;
+}
+
+static bool copy_commands(Builder *builder, FreshetSchema *game) {
+    if (!copy_fields(builder, &game->commands, OPS_MAX, 0)) return false;
+    for (const FreshetField *command = game->commands; command->name; command++)
+        if (message_for_op(command->name) != MESSAGE_COMMAND)
+            return fail(builder->failure, "the name '%s' is reserved", command->name);
+    return true;
+}
+
+static bool settle_struct(Builder *builder, FreshetField *field, const char *name) {
+    if (field->type != FRESHET_NONE && field->type != FRESHET_STRUCT)
+        return fail(builder->failure, "%s: must be a struct", name);
+    field->name = name;
+    field->type = FRESHET_STRUCT;
+    return settle_field(builder, field, 0) || fail_within(builder->failure, name);
+}
+
+static bool settle_schema(Schema *schema, Failure *failure) {
+    Builder builder = {&schema->arena, failure};
+    FreshetSchema *game = &schema->game;
+    if (!game->id) return fail(failure, "a game needs an id");
+    if (!copy_name(&builder, &game->id)) return fail_within(failure, "id");
+    if (!copy_kinds(&builder, schema)) return fail_within(failure, "kinds");
+    if (!copy_commands(&builder, game)) return fail_within(failure, "commands");
+    if (!copy_fields(&builder, &game->events, OPS_MAX, 0)) return fail_within(failure, "events");
+    if (!settle_struct(&builder, &game->input, "input")) return false;
+    for (FreshetField *member = (FreshetField *)game->input.members; member->name; member++)
+        member->optional = true;
+    return settle_struct(&builder, &game->join, "join");
+}
+
+Schema *schema_create(const FreshetSchema *definition, Failure *failure) {
+    Schema *schema = NEW(Schema);
+    schema->game = *definition;
+    if (settle_schema(schema, failure)) return schema;
+    schema_destroy(schema);
+    return NULL;
+}
+
+void schema_destroy(Schema *schema) {
+    if (!schema) return;
+    arena_free(&schema->arena);
+    free(schema);
+}

@@ -1,0 +1,31 @@
+/* A checked copy of a game's schema. The server builds one from the game's tables and a client from
+ * the server's message, by the same rules. */
+#pragma once
+
+#include "protocol/message.h"
+
+#include <freshet/schema.h>
+
+#define STEP_DEFAULT 0.001
+
+typedef struct Schema {
+    FreshetSchema game;
+    size_t kind_count;
+    const size_t *field_counts; /* By kind. */
+    size_t largest_record_bytes;
+    bool rewinds; /* Some kind keeps its history, so commands come with a sight. */
+    Arena arena;
+} Schema;
+
+/* NULL after a failure that names the kind or field at fault. */
+Schema *schema_create(const FreshetSchema *definition, Failure *failure);
+void schema_destroy(Schema *schema);
+
+Bytes schema_encode(const Schema *schema, Buffer *out);
+Schema *schema_decode(Message *message, Failure *failure);
+
+const FreshetKind *schema_kind(const Schema *schema, const char *name);
+const FreshetField *field_named(const FreshetField *fields, const char *name);
+const FreshetField *field_with_role(const FreshetField *fields, const char *role);
+bool has_role(const FreshetField *field, const char *role);
+bool field_has_default_range(const FreshetField *field);

@@ -1,0 +1,169 @@
+/* The schema as a message: nested maps that leave out what has its default. */
+#include "protocol/schema.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    MAP_KEYS_MAX = 12
+};
+
+typedef struct Map {
+    FreshetValue *members;
+    size_t count;
+} Map;
+
+static Map map_start(Arena *arena) {
+    return (Map){.members = arena_allocate(arena, MAP_KEYS_MAX, sizeof(FreshetValue))};
+}
+
+static void put_if(Map *map, bool wanted, const char *key, FreshetValue value) {
+    assert(map->count < MAP_KEYS_MAX);
+    if (wanted) map->members[map->count++] = freshet_named(key, value);
+}
+
+static void put(Map *map, const char *key, FreshetValue value) {
+    put_if(map, !value_is_zero(value), key, value);
+}
+
+static FreshetValue describe_fields(const FreshetField *fields, Arena *arena);
+
+static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
+    FreshetType type = field->type;
+    bool has_length = type == FRESHET_STRING || type == FRESHET_BYTES || type == FRESHET_LIST;
+    Map map = map_start(arena);
+    put(&map, "name", freshet_string(field->name));
+    put(&map, "type", freshet_string(type_name(type)));
+    put_if(&map, !field_has_default_range(field), "min", freshet_number(field->min));
+    put_if(&map, !field_has_default_range(field), "max", freshet_number(field->max));
+    put_if(&map, field->step != STEP_DEFAULT, "step", freshet_number(field->step));
+    put_if(&map, has_length, "max_length", freshet_int(field->max_length));
+    put(&map, "members", describe_fields(field->members, arena));
+    put(&map, "role", freshet_string(field->role));
+    put(&map, "optional", freshet_bool(field->optional));
+    put(&map, "owner_only", freshet_bool(field->owner_only));
+    return freshet_struct(map.members, map.count);
+}
+
+static FreshetValue describe_fields(const FreshetField *fields, Arena *arena) {
+    size_t count = field_count(fields);
+    FreshetValue *items = arena_allocate(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++) items[i] = describe_field(&fields[i], arena);
+    return freshet_list(items, count);
+}
+
+static FreshetValue describe_kind(const FreshetKind *kind, Arena *arena) {
+    Map map = map_start(arena);
+    put(&map, "name", freshet_string(kind->name));
+    put(&map, "fields", describe_fields(kind->fields, arena));
+    put(&map, "speed", freshet_number(kind->speed));
+    put(&map, "radius", freshet_number(kind->radius));
+    put(&map, "role", freshet_string(kind->role));
+    put(&map, "rewind", freshet_bool(kind->rewind));
+    return freshet_struct(map.members, map.count);
+}
+
+Bytes schema_encode(const Schema *schema, Buffer *out) {
+    const FreshetSchema *game = &schema->game;
+    Arena arena = {0};
+    FreshetValue *kinds = arena_allocate(&arena, schema->kind_count, sizeof *kinds);
+    for (size_t i = 0; i < schema->kind_count; i++)
+        kinds[i] = describe_kind(&game->kinds[i], &arena);
+    Map map = map_start(&arena);
+    put(&map, "id", freshet_string(game->id));
+    put_if(&map, true, "version", freshet_int(game->version));
+    put(&map, "kinds", freshet_list(kinds, schema->kind_count));
+    put_if(&map, true, "commands", describe_fields(game->commands, &arena));
+    put_if(&map, true, "events", describe_fields(game->events, &arena));
+    put(&map, "input", describe_field(&game->input, &arena));
+    put(&map, "join", describe_field(&game->join, &arena));
+    Bytes message =
+        message_encode(out, MESSAGE_SCHEMA, FRESHET_LIST_OF(freshet_struct(map.members, map.count)),
+                       STRUCTS_AS_MAPS);
+    arena_free(&arena);
+    return message;
+}
+
+/* Reading is lenient: a key of the wrong type counts as absent, and schema_create judges the rest.
+ */
+
+static const char *string_at(FreshetValue map, const char *key, const char *fallback) {
+    FreshetValue value = value_find(map, key);
+    return value.type == FRESHET_STRING ? value.as.string : fallback;
+}
+
+static double number_at(FreshetValue map, const char *key) {
+    return value_number(value_find(map, key));
+}
+
+static uint32_t count_at(FreshetValue map, const char *key) {
+    double number = number_at(map, key);
+    return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+static bool flag_at(FreshetValue map, const char *key) {
+    FreshetValue value = value_find(map, key);
+    return value.type == FRESHET_BOOL && value.as.boolean;
+}
+
+static FreshetType type_at(FreshetValue map) {
+    FreshetType type = FRESHET_NONE;
+    while (type <= FRESHET_STRUCT && strcmp(type_name(type), string_at(map, "type", "none")) != 0)
+        type++;
+    return type;
+}
+
+static const FreshetField *fields_at(FreshetValue map, const char *key, Arena *arena);
+
+static FreshetField read_field(FreshetValue map, Arena *arena) {
+    return (FreshetField){.name = string_at(map, "name", ""),
+                          .type = type_at(map),
+                          .max_length = count_at(map, "max_length"),
+                          .min = number_at(map, "min"),
+                          .max = number_at(map, "max"),
+                          .step = number_at(map, "step"),
+                          .members = fields_at(map, "members", arena),
+                          .role = string_at(map, "role", NULL),
+                          .optional = flag_at(map, "optional"),
+                          .owner_only = flag_at(map, "owner_only")};
+}
+
+static const FreshetField *fields_at(FreshetValue map, const char *key, Arena *arena) {
+    Items items = items_of(value_find(map, key));
+    FreshetField *fields = arena_allocate(arena, items.left + 1, sizeof *fields);
+    for (size_t i = 0; items.left; i++) fields[i] = read_field(take_value(&items), arena);
+    return fields;
+}
+
+static const FreshetKind *read_kinds(FreshetValue list, Arena *arena) {
+    Items items = items_of(list);
+    FreshetKind *kinds = arena_allocate(arena, items.left + 1, sizeof *kinds);
+    for (size_t i = 0; items.left; i++) {
+        FreshetValue map = take_value(&items);
+        kinds[i] = (FreshetKind){.name = string_at(map, "name", ""),
+                                 .fields = fields_at(map, "fields", arena),
+                                 .speed = number_at(map, "speed"),
+                                 .radius = number_at(map, "radius"),
+                                 .role = string_at(map, "role", NULL),
+                                 .rewind = flag_at(map, "rewind")};
+    }
+    return kinds;
+}
+
+Schema *schema_decode(Message *message, Failure *failure) {
+    FreshetValue map = take_value(&message->items);
+    Arena arena = {0};
+    FreshetSchema definition = {.id = string_at(map, "id", NULL),
+                                .version = count_at(map, "version"),
+                                .kinds = read_kinds(value_find(map, "kinds"), &arena),
+                                .commands = fields_at(map, "commands", &arena),
+                                .events = fields_at(map, "events", &arena),
+                                .input = read_field(value_find(map, "input"), &arena),
+                                .join = read_field(value_find(map, "join"), &arena)};
+    Schema *schema = schema_create(&definition, failure);
+    arena_free(&arena);
+    return schema;
+}

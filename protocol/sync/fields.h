@@ -1,0 +1,19 @@
+/* An entity's fields as bits. In the fields of a record, and in the items of a list field, a value
+ * of FRESHET_NONE is one that is left out because it has not changed. */
+#pragma once
+
+#include "protocol/sync/bits.h"
+#include "support/arena.h"
+
+#include <freshet/schema.h>
+
+enum {
+    ENTITY_ID_ORDER = 7
+};
+
+/* `values` has one conformed value for each field. */
+void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values);
+const FreshetValue *fields_read(BitReader *reader, const FreshetField *fields, Arena *arena);
+
+/* A double, because nested lists can multiply beyond any integer. */
+double fields_bits_max(const FreshetField *fields);

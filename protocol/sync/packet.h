@@ -1,0 +1,44 @@
+/* The msgpack envelope around a packet's records. */
+#pragma once
+
+#include "protocol/message.h"
+#include "protocol/motion.h"
+
+/* What the player's own entities in this packet already reflect. */
+typedef struct Echo {
+    uint32_t commands;
+    uint32_t input; /* 0 when none is held. */
+    uint32_t input_age_ticks;
+} Echo;
+
+typedef struct ViewNote {
+    uint64_t entity;
+    Point point;
+    uint32_t radius_units;
+} ViewNote;
+
+typedef struct StatusNote {
+    uint32_t players;
+    uint32_t rtt_ms;
+    uint32_t loss_permille;
+    uint32_t rate_bytes_per_s;
+} StatusNote;
+
+typedef struct SyncPacket {
+    Sequence sequence;
+    uint8_t epoch;
+    Tick tick;
+    Bytes records;
+    bool has_echo, has_view, has_status;
+    Echo echo;
+    ViewNote view;
+    StatusNote status;
+} SyncPacket;
+
+enum {
+    SYNC_ENVELOPE_BYTES = 13, /* With no notes and fewer than 256 bytes of records. */
+    SYNC_ENVELOPE_BYTES_MAX = 80,
+};
+
+Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out);
+bool sync_packet_decode(Items items, SyncPacket *packet);

@@ -1,0 +1,78 @@
+/* The packed part of a sync packet. docs/protocol.md has every bit.
+ *
+ *   frame    slot width | span width | origin x, y
+ *   move     1    | slot | motion
+ *   change   01   | slot | kind | has motion | [motion] | fields
+ *   enter    001  | slot | id | kind | owned | motion | fields
+ *   leave    0001 | slot
+ *   motion   age | from | 1 | whole destination            (the usual walk)
+ *            age | from | 0 | type | teleport | facing | destination and speed, or velocity
+ *
+ * Coordinates are relative to the frame, so their cost follows the area that a packet covers and
+ * not the size of the world. A record can be read with nothing but the schema.
+ */
+#pragma once
+
+#include "protocol/motion.h"
+#include "protocol/schema.h"
+#include "protocol/sync/bits.h"
+
+typedef enum RecordType {
+    RECORD_MOVE,
+    RECORD_CHANGE,
+    RECORD_ENTER,
+    RECORD_LEAVE
+} RecordType;
+
+typedef struct Record {
+    RecordType type;
+    uint32_t slot;
+    uint32_t kind; /* Of a change or an enter. */
+    uint64_t id;   /* Of an enter. */
+    bool owned;    /* Of an enter. */
+    bool has_motion;
+    Motion motion;
+    const FreshetValue *fields; /* Of a change or an enter; see fields.h. */
+} Record;
+
+/* What a frame has to cover. Zero covers nothing. */
+typedef struct Extent {
+    Point low, high;
+    uint32_t highest_slot;
+    bool has_points;
+} Extent;
+
+/* `motion` may be NULL. */
+void extent_include(Extent *extent, uint32_t slot, const Motion *motion);
+
+/* What writer and reader must agree on within one packet. */
+typedef struct Frame {
+    const Schema *schema;
+    Tick tick;
+    Point origin;
+    unsigned slot_bits, span_bits;
+    uint32_t running_speed;
+} Frame;
+
+typedef struct RecordWriter {
+    Frame frame;
+    BitWriter bits;
+    size_t count;
+} RecordWriter;
+
+RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
+                           size_t capacity_bytes);
+
+/* Writes nothing and returns false if the records would then take more than `limit_bytes`. */
+bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes);
+Bytes records_finish(RecordWriter *writer);
+
+/* Reads all of them or none, so that a damaged packet changes nothing. */
+bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
+                  const Record **records, size_t *count);
+
+/* The most that one record of this kind can take, with its frame. */
+double record_bytes_max(const FreshetKind *kind);
+
+/* Whether `motion` has the short form, given the speed that the short form implies. */
+bool motion_is_plain_walk(const Motion *motion, uint32_t speed);

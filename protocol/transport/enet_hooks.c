@@ -1,0 +1,93 @@
+/* Optional. On Linux, these definitions take the place of the ENet shared library's own.
+ *
+ * They give ENet our clock and, in tests and the benchmark, a simulated network. They also keep one
+ * failed send from cutting off every later peer in a flush. transport_open checks whether they took
+ * effect, and real sockets work without them. A program's other ENet hosts get the usual behaviour.
+ */
+#include "protocol/transport/internal.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+
+#define OVERRIDE __attribute__((visibility("default")))
+
+static_assert(sizeof(ENetBuffer) == sizeof(struct iovec), "ENet's buffers are iovecs");
+
+void enet_hooks_link(void) {
+}
+
+static enet_uint32 wall_clock_ms(void) {
+    struct timeval now;
+    gettimeofday(&now, NULL);
+    return (enet_uint32)(now.tv_sec * 1000 + now.tv_usec / 1000);
+}
+
+OVERRIDE enet_uint32 enet_time_get(void) {
+    if (!running_transport) return wall_clock_ms();
+    running_transport->hooked = true;
+    return (enet_uint32)(running_transport->now / 1000);
+}
+
+static const DatagramIo *simulated_io(void) {
+    return running_transport && running_transport->io.send ? &running_transport->io : NULL;
+}
+
+static int send_simulated(const DatagramIo *io, const ENetAddress *address,
+                          const ENetBuffer *buffers, size_t count) {
+    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
+    size_t size_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        assert(size_bytes + buffers[i].dataLength <= sizeof datagram);
+        memcpy(datagram + size_bytes, buffers[i].data, buffers[i].dataLength);
+        size_bytes += buffers[i].dataLength;
+    }
+    io->send(io->context, (Address){address->host, address->port}, (Bytes){datagram, size_bytes});
+    return (int)size_bytes;
+}
+
+OVERRIDE int enet_socket_send(ENetSocket socket, const ENetAddress *address,
+                              const ENetBuffer *buffers, size_t count) {
+    if (address && simulated_io()) return send_simulated(simulated_io(), address, buffers, count);
+    struct sockaddr_in to = {.sin_family = AF_INET};
+    struct msghdr header = {.msg_iov = (struct iovec *)buffers, .msg_iovlen = count};
+    if (address) {
+        to.sin_addr.s_addr = address->host;
+        to.sin_port = htons(address->port);
+        header.msg_name = &to;
+        header.msg_namelen = sizeof to;
+    }
+    ssize_t sent = sendmsg(socket, &header, MSG_NOSIGNAL);
+    if (sent >= 0) return (int)sent;
+    /* To one of our hosts, a datagram that cannot be sent is a datagram lost. */
+    return running_transport || errno == EWOULDBLOCK ? 0 : -1;
+}
+
+static int receive_simulated(const DatagramIo *io, ENetAddress *address, ENetBuffer *buffer) {
+    Address from;
+    Bytes datagram;
+    if (!io->receive(io->context, &from, &datagram)) return 0;
+    if (!datagram.size || datagram.size > buffer->dataLength) return -1;
+    memcpy(buffer->data, datagram.data, datagram.size);
+    *address = (ENetAddress){from.ip, from.port};
+    return (int)datagram.size;
+}
+
+OVERRIDE int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
+                                 size_t count) {
+    if (address && simulated_io()) return receive_simulated(simulated_io(), address, buffers);
+    struct sockaddr_in from = {0};
+    struct msghdr header = {.msg_name = &from,
+                            .msg_namelen = sizeof from,
+                            .msg_iov = (struct iovec *)buffers,
+                            .msg_iovlen = count};
+    ssize_t received = recvmsg(socket, &header, MSG_NOSIGNAL);
+    if (received < 0) return errno == EWOULDBLOCK ? 0 : -1;
+    /* ENet would take an empty datagram for an empty socket. */
+    if (header.msg_flags & MSG_TRUNC || (!received && running_transport)) return -1;
+    if (address) *address = (ENetAddress){from.sin_addr.s_addr, ntohs(from.sin_port)};
+    return (int)received;
+}

@@ -1,0 +1,105 @@
+/* Shared by the adapter's own files. */
+#pragma once
+
+#include "protocol/bounds.h"
+#include "protocol/message.h"
+#include "protocol/transport/transport.h"
+#include "support/memory.h"
+#include "support/queue.h"
+
+#include <enet/enet.h>
+
+enum {
+    CHANNEL_STREAM,
+    CHANNEL_SYNC,
+    CHANNEL_COUNT
+};
+enum {
+    DISCONNECT_LEAVING = 1,
+    NONCE_BYTES = 8
+};
+
+typedef struct Stream {
+    Queue waiting;           /* Whole messages. */
+    size_t front_sent_bytes; /* Of the first one, its length included. */
+    size_t in_flight_bytes, window_bytes;
+    size_t unreported_bytes;
+    uint32_t lowest_rtt_ms;
+    Buffer received;
+    size_t received_offset;
+} Stream;
+
+typedef enum PeerState {
+    PEER_DIALING, /* Ours, and ENet has not connected it yet. */
+    PEER_PROVING,
+    PEER_OPEN,
+    PEER_CLOSING, /* The caller has let go of it. */
+    PEER_DEAD     /* Freed when the caller cannot be holding it any more. */
+} PeerState;
+
+struct Peer {
+    Transport *transport;
+    ENetPeer *enet; /* NULL once dead. */
+    void *data;
+    PeerState state;
+    bool outgoing, proven, answered;
+    Address address;
+    Micros created_at, state_since, heard_at;
+    uint32_t last_ack_time_ms;
+    uint8_t nonce[NONCE_BYTES];
+    Stream stream;
+};
+
+struct Transport {
+    ENetHost *host;
+    DatagramIo io;
+    bool listening, hooked;
+    size_t peers_max;
+    ARRAY(Peer *) peers;
+    size_t half_open_count;
+    Micros now, next_sweep;
+    size_t sweep_cursor; /* Peers below it have been looked at in this sweep. */
+    unsigned reads;      /* Of the socket, in this run of polls. */
+    bool drained;
+    Peer *reading;      /* Its stream may hold more whole messages. */
+    ENetPacket *lent;   /* Behind the last event. */
+    Failure close_text; /* Behind the last event. */
+    TransportTotals totals;
+    Decoder decoder;
+    Buffer scratch;
+};
+
+/* ENet's callbacks carry no context. This is set while one of our calls into ENet runs. */
+extern _Thread_local Transport *running_transport;
+
+/* filter.c */
+int filter_datagram(ENetHost *host, ENetEvent *event);
+void filter_sweep(Transport *transport);
+void filter_make_room(Transport *transport);
+
+/* peer.c. The functions that return bool have filled in an event when they return true. */
+Peer *peer_create(Transport *transport, Address address, bool outgoing);
+bool peer_dial(Peer *peer);
+void peer_attach(Peer *peer, ENetPeer *enet);
+void peer_enter(Peer *peer, PeerState state);
+void peer_kill(Peer *peer);
+void peer_destroy(Peer *peer);
+bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event);
+bool peer_check_deadlines(Peer *peer, TransportEvent *event);
+void peer_before_flush(Peer *peer);
+void peer_cap_timeouts(Peer *peer);
+
+/* handshake.c */
+void handshake_start(Peer *peer);
+bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event);
+
+/* stream.c */
+void stream_start(Stream *stream);
+void stream_free(Stream *stream);
+void stream_pump(Peer *peer);
+void stream_receive(Stream *stream, Bytes piece);
+bool stream_next_message(Stream *stream, Bytes *message);
+uint32_t stream_drain_time_ms(const Stream *stream);
+
+/* enet_hooks.c, where it is built. Naming it here makes the linker take the file. */
+void enet_hooks_link(void);

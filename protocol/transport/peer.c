@@ -1,0 +1,183 @@
+/* One connection's life: dialling, staying alive, and closing. */
+#include "protocol/transport/internal.h"
+
+#include <assert.h>
+#include <enet/time.h>
+
+#define UNANSWERED_TIMEOUT SECONDS(5)
+#define DIAL_TIMEOUT SECONDS(15)
+#define REDIAL_AFTER SECONDS(4) /* By then the server has swept a half-open peer. */
+#define PROOF_TIMEOUT SECONDS(5)
+#define PING_AFTER_SILENCE SECONDS(3)
+#define LINGER SECONDS(5)
+
+enum {
+    ENET_PING_INTERVAL_MS = 3600 * 1000,
+    RESEND_MARGIN_MS = 20,
+    RESENDS_WITHOUT_BACKOFF = 6,
+    RESEND_BACKOFF_MS = 50,
+};
+
+Peer *peer_create(Transport *transport, Address address, bool outgoing) {
+    Peer *peer = NEW(Peer);
+    *peer = (Peer){.transport = transport,
+                   .outgoing = outgoing,
+                   .address = address,
+                   .created_at = transport->now};
+    ARRAY_PUSH(transport->peers, peer);
+    return peer;
+}
+
+void peer_enter(Peer *peer, PeerState state) {
+    peer->state = state;
+    peer->state_since = peer->heard_at = peer->transport->now;
+}
+
+void peer_attach(Peer *peer, ENetPeer *enet) {
+    peer->enet = enet;
+    enet->data = peer;
+    enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
+    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, SILENCE_TIMEOUT / 1000,
+                      SILENCE_TIMEOUT / 1000);
+    /* ENet pings whatever else flows. We ping only into silence. */
+    enet_peer_ping_interval(enet, ENET_PING_INTERVAL_MS);
+    /* Its throttle would drop sync packets behind the pacer's back when the round trip rises. Set
+     * directly, since enet_peer_throttle_configure also sends a command to an unproven address. */
+    enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
+    enet->packetThrottleDeceleration = 0;
+    stream_start(&peer->stream);
+}
+
+static void detach(Peer *peer) {
+    if (!peer->enet) return;
+    enet_peer_reset(peer->enet);
+    peer->enet->data = NULL; /* A reset keeps it. */
+    peer->enet = NULL;
+}
+
+bool peer_dial(Peer *peer) {
+    detach(peer);
+    filter_make_room(peer->transport);
+    ENetAddress address = {peer->address.ip, peer->address.port};
+    ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT, 0);
+    if (!enet) return false;
+    peer_attach(peer, enet);
+    peer_enter(peer, PEER_DIALING);
+    return true;
+}
+
+void peer_kill(Peer *peer) {
+    detach(peer);
+    peer->state = PEER_DEAD;
+}
+
+void peer_destroy(Peer *peer) {
+    stream_free(&peer->stream);
+    free(peer);
+}
+
+void peer_close(Peer *peer, const char *code, const char *text) {
+    if (peer->state == PEER_DIALING || peer->state == PEER_DEAD) {
+        peer_abandon(peer, false);
+        return;
+    }
+    if (code)
+        queue_push(&peer->stream.waiting, MESSAGE(&peer->transport->scratch, MESSAGE_CLOSE,
+                                                  freshet_string(code), freshet_string(text)));
+    peer_enter(peer, PEER_CLOSING);
+}
+
+/* Only a peer that the caller knows about gets an event. */
+static bool end(Peer *peer, bool left, TransportEvent *event) {
+    bool known = peer->state == PEER_OPEN || (peer->outgoing && peer->state < PEER_OPEN);
+    Failure *text = &peer->transport->close_text;
+    const char *code = left ? CODE_LEFT : peer->proven ? CODE_LOST : CODE_UNREACHABLE;
+    failure_set(text, peer->proven ? "Lost the connection to %s" : "No answer from %s (UDP)",
+                address_text(peer->address).text);
+    *event =
+        (TransportEvent){.type = TRANSPORT_CLOSED, .peer = peer, .code = code, .text = text->text};
+    peer_kill(peer);
+    return known;
+}
+
+bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event) {
+    bool still_dialing = peer->outgoing && peer->state < PEER_OPEN &&
+                         peer->transport->now - peer->created_at < DIAL_TIMEOUT;
+    if (still_dialing && peer_dial(peer)) return false;
+    return end(peer, data == DISCONNECT_LEAVING && !peer->outgoing, event);
+}
+
+static bool is_silent(Peer *peer) {
+    Micros now = peer->transport->now;
+    /* ENet's own acknowledgements, of a ping for one, raise no event. */
+    if (peer->last_ack_time_ms != peer->enet->lastReceiveTime) peer->heard_at = now;
+    peer->last_ack_time_ms = peer->enet->lastReceiveTime;
+    if (now - peer->heard_at >= PING_AFTER_SILENCE &&
+        enet_list_empty(&peer->enet->sentReliableCommands))
+        enet_peer_ping(peer->enet);
+    return now - peer->heard_at >= SILENCE_TIMEOUT;
+}
+
+static bool is_overdue(Peer *peer) {
+    Micros in_state = peer->transport->now - peer->state_since;
+    Micros age = peer->transport->now - peer->created_at;
+    if (peer->state == PEER_OPEN) return is_silent(peer);
+    if (peer->state == PEER_CLOSING) return in_state >= LINGER;
+    if (!peer->outgoing) return in_state >= PROOF_TIMEOUT;
+    if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
+    return peer->state == PEER_PROVING && in_state >= REDIAL_AFTER && !peer_dial(peer);
+}
+
+bool peer_check_deadlines(Peer *peer, TransportEvent *event) {
+    return is_overdue(peer) && end(peer, false, event);
+}
+
+void peer_before_flush(Peer *peer) {
+    if (!peer->enet || peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
+    stream_pump(peer);
+    /* A disconnect discards whatever is still queued. */
+    if (peer->state == PEER_CLOSING && !peer_backlog_bytes(peer))
+        enet_peer_disconnect(peer->enet, 0);
+}
+
+/* ENet doubles a command's timeout without limit, which on a lossy link delays commands by seconds
+ * and then drops the connection. This keeps it near one round trip. It leaves time for what is in
+ * flight to cross a bottleneck, so resends cannot flood one, and it spares an unproven address. */
+void peer_cap_timeouts(Peer *peer) {
+    ENetPeer *enet = peer->enet;
+    if (!enet || !(peer->proven || peer->outgoing)) return;
+    ENetList *sent = &enet->sentReliableCommands;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+        command->roundTripTimeout =
+            enet->roundTripTime + 4 * enet->roundTripTimeVariance + RESEND_MARGIN_MS +
+            stream_drain_time_ms(&peer->stream) +
+            RESEND_BACKOFF_MS * MAX(command->sendAttempts - RESENDS_WITHOUT_BACKOFF, 0);
+        enet_uint32 deadline = command->sentTime + command->roundTripTimeout;
+        if (at == enet_list_begin(sent) || ENET_TIME_LESS(deadline, enet->nextTimeout))
+            enet->nextTimeout = deadline;
+    }
+}
+
+void peer_send_packet(Peer *peer, Bytes packet) {
+    assert(packet.size <= peer_packet_bytes_max(peer));
+    /* Not merely unreliable: ENet sends every 65,536th sequenced packet reliably. */
+    ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
+    if (copy && enet_peer_send(peer->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
+}
+
+size_t peer_packet_bytes_max(const Peer *peer) {
+    return peer->enet->mtu - ENET_RESERVED_BYTES;
+}
+
+void *peer_data(const Peer *peer) {
+    return peer->data;
+}
+
+void peer_set_data(Peer *peer, void *data) {
+    peer->data = data;
+}
+
+Address peer_address(const Peer *peer) {
+    return peer->address;
+}

@@ -1,0 +1,145 @@
+/* Channel 0 as a stream of messages, each after its length in two bytes.
+ *
+ * We cut the stream to the MTU ourselves, so ENet never fragments. ENet would also put 64 KiB on
+ * the wire at once, half a minute of a slow link, so we hand it only a window. The window grows
+ * while the round trip stays short; loss does not shrink it.
+ */
+#include "protocol/transport/internal.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    LENGTH_BYTES = 2,
+    PIECE_HEADER_BYTES = sizeof(ENetProtocolSendReliable),
+    BACKLOG_BYTES_MAX = 1024 * 1024,
+    WINDOW_BYTES_MIN = DATAGRAM_BYTES_MAX,
+    WINDOW_BYTES_MAX = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE,
+    QUEUEING_MS_MAX = 100,
+    WINDOW_DRAIN_MS = 750, /* The smallest window takes about this long at 16 kbit/s. */
+    NEGLIGIBLE_BYTES = 200,
+};
+
+void stream_start(Stream *stream) {
+    stream_free(stream);
+    *stream = (Stream){.window_bytes = WINDOW_BYTES_MIN, .lowest_rtt_ms = UINT32_MAX};
+}
+
+void stream_free(Stream *stream) {
+    queue_free(&stream->waiting);
+    buffer_free(&stream->received);
+}
+
+size_t peer_backlog_bytes(const Peer *peer) {
+    return queue_size_bytes(&peer->stream.waiting) + peer->stream.in_flight_bytes;
+}
+
+bool peer_send_message(Peer *peer, Bytes message) {
+    assert(message.size <= UINT16_MAX);
+    if (peer_backlog_bytes(peer) + message.size > BACKLOG_BYTES_MAX) return false;
+    queue_push(&peer->stream.waiting, message);
+    return true;
+}
+
+void peer_discard_backlog(Peer *peer) {
+    Stream *stream = &peer->stream;
+    Queue kept = {0};
+    if (stream->front_sent_bytes) queue_push(&kept, queue_front(&stream->waiting));
+    queue_free(&stream->waiting);
+    stream->waiting = kept;
+}
+
+uint32_t stream_drain_time_ms(const Stream *stream) {
+    if (stream->in_flight_bytes <= NEGLIGIBLE_BYTES) return 0;
+    return (uint32_t)((stream->in_flight_bytes - NEGLIGIBLE_BYTES) * WINDOW_DRAIN_MS /
+                      stream->window_bytes);
+}
+
+static void adjust_window(Stream *stream, size_t acked_bytes, uint32_t rtt_ms) {
+    stream->lowest_rtt_ms = MIN(stream->lowest_rtt_ms, rtt_ms);
+    uint32_t queueing_ms = rtt_ms - stream->lowest_rtt_ms;
+    if (queueing_ms <= QUEUEING_MS_MAX) {
+        if (stream->waiting.count)
+            stream->window_bytes = MIN(stream->window_bytes + acked_bytes / 2, WINDOW_BYTES_MAX);
+    } else if (stream->window_bytes > WINDOW_BYTES_MIN) {
+        stream->window_bytes = MAX(stream->window_bytes - acked_bytes / 2, WINDOW_BYTES_MIN);
+    } else {
+        stream->lowest_rtt_ms += queueing_ms / 16; /* Not our queue, so the path has changed. */
+    }
+}
+
+/* No counter of ENet's shows what is unacknowledged, but it frees a piece on its ack. */
+static void on_piece_freed(ENetPacket *piece) {
+    Peer *peer = piece->userData;
+    size_t size_bytes = piece->dataLength + PIECE_HEADER_BYTES;
+    peer->stream.in_flight_bytes -= size_bytes;
+    adjust_window(&peer->stream, size_bytes, peer->enet->roundTripTime);
+}
+
+static size_t fill_piece(Stream *stream, uint8_t *piece, size_t capacity_bytes) {
+    size_t size_bytes = 0;
+    while (stream->waiting.count && size_bytes < capacity_bytes) {
+        Bytes message = queue_front(&stream->waiting);
+        size_t *sent = &stream->front_sent_bytes;
+        if (*sent < LENGTH_BYTES) {
+            piece[size_bytes++] = (uint8_t)(*sent ? message.size : message.size >> 8);
+            ++*sent;
+        } else {
+            size_t offset = *sent - LENGTH_BYTES;
+            size_t count = MIN(message.size - offset, capacity_bytes - size_bytes);
+            memcpy(piece + size_bytes, message.data + offset, count);
+            size_bytes += count;
+            *sent += count;
+        }
+        if (*sent < LENGTH_BYTES + message.size) continue;
+        queue_pop(&stream->waiting);
+        *sent = 0;
+    }
+    return size_bytes;
+}
+
+static bool window_has_room(const Peer *peer) {
+    const Stream *stream = &peer->stream;
+    size_t next_bytes = MIN(queue_size_bytes(&stream->waiting), peer_packet_bytes_max(peer));
+    return stream->in_flight_bytes + next_bytes <= stream->window_bytes;
+}
+
+void stream_pump(Peer *peer) {
+    Stream *stream = &peer->stream;
+    if (peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
+    while (stream->waiting.count && window_has_room(peer)) {
+        uint8_t bytes[PACKET_BYTES_MAX];
+        size_t size_bytes = fill_piece(stream, bytes, peer_packet_bytes_max(peer));
+        ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
+        /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
+        if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();
+        piece->userData = peer;
+        piece->freeCallback = on_piece_freed;
+        stream->in_flight_bytes += size_bytes + PIECE_HEADER_BYTES;
+        stream->unreported_bytes += size_bytes + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
+    }
+}
+
+size_t peer_pump(Peer *peer) {
+    stream_pump(peer);
+    size_t sent_bytes = peer->stream.unreported_bytes;
+    peer->stream.unreported_bytes = 0;
+    return sent_bytes;
+}
+
+/* Whole messages are taken out before the next piece, so this holds 64 KiB and a piece at most. */
+void stream_receive(Stream *stream, Bytes piece) {
+    buffer_drop_front(&stream->received, stream->received_offset);
+    stream->received_offset = 0;
+    buffer_append(&stream->received, piece.data, piece.size);
+}
+
+bool stream_next_message(Stream *stream, Bytes *message) {
+    size_t available_bytes = stream->received.size - stream->received_offset;
+    if (available_bytes < LENGTH_BYTES) return false;
+    const uint8_t *at = stream->received.data + stream->received_offset;
+    *message = (Bytes){at + LENGTH_BYTES, (size_t)at[0] << 8 | at[1]};
+    if (available_bytes < LENGTH_BYTES + message->size) return false;
+    stream->received_offset += LENGTH_BYTES + message->size;
+    return true;
+}

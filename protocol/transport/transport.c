@@ -1,0 +1,262 @@
+/* The host: opening it, and turning ENet's events into ours. */
+#include "protocol/transport/internal.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#define SWEEP_INTERVAL MILLIS(250)
+
+enum {
+    ENET_DATAGRAMS_PER_READ = 256,
+    READS_PER_POLL_MAX = 32, /* A flood must not keep the caller from its tick. */
+    SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
+    WAITING_BYTES_MAX = 128 * 1024,
+};
+
+_Thread_local Transport *running_transport;
+
+static void initialize_enet(void) {
+    enet_initialize();
+#ifdef FRESHET_ENET_HOOKS
+    enet_hooks_link();
+#endif
+}
+
+/* ENet's own clock is the wall clock. Without the hooks, we set it before each use. */
+static void enter_enet(Transport *transport, Micros now) {
+    transport->now = now;
+    running_transport = transport;
+    if (!transport->hooked) enet_time_set((enet_uint32)(now / 1000));
+}
+
+static void leave_enet(Transport *transport) {
+    running_transport = NULL;
+    for (size_t i = 0; i < transport->peers.count; i++)
+        peer_cap_timeouts(transport->peers.items[i]);
+}
+
+static void configure_host(Transport *transport) {
+    ENetHost *host = transport->host;
+    host->mtu = DATAGRAM_BYTES_MAX;
+    host->maximumPacketSize = ENET_PROTOCOL_MAXIMUM_MTU;
+    host->maximumWaitingData = WAITING_BYTES_MAX;
+    host->intercept = filter_datagram;
+    host->peerCount = 1;
+    if (transport->peers_max == 1) return;
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+}
+
+Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialize_enet);
+
+    size_t peers_max = CLAMP(options->peers_max, 1, TRANSPORT_PEERS_MAX);
+    bool binds = options->listen && !options->io;
+    Address address = binds ? *options->listen : (Address){0};
+    ENetHost *host = enet_host_create(binds ? &(ENetAddress){address.ip, address.port} : NULL,
+                                      peers_max, CHANNEL_COUNT, 0, 0);
+    if (!host) {
+        const char *cause = strerror(errno);
+        if (binds)
+            failure_set(failure, "cannot listen on UDP %s: %s", address_text(address).text, cause);
+        else
+            failure_set(failure, "cannot open a UDP socket: %s", cause);
+        return NULL;
+    }
+    Transport *transport = NEW(Transport);
+    *transport = (Transport){.host = host,
+                             .io = options->io ? *options->io : (DatagramIo){0},
+                             .listening = options->listen != NULL,
+                             .peers_max = peers_max,
+                             .next_sweep = now + SWEEP_INTERVAL};
+    configure_host(transport);
+    transport_flush(transport, now); /* The hooks set `hooked` if ENet really calls them. */
+    if (!options->io || transport->hooked) return transport;
+    failure_set(failure, "this build of ENet cannot run on a simulated network");
+    transport_close(transport);
+    return NULL;
+}
+
+static void return_lent_packet(Transport *transport) {
+    if (transport->lent) enet_packet_destroy(transport->lent);
+    transport->lent = NULL;
+}
+
+void transport_close(Transport *transport) {
+    if (!transport) return;
+    for (size_t i = 0; i < transport->peers.count; i++) {
+        peer_abandon(transport->peers.items[i], false);
+        peer_destroy(transport->peers.items[i]);
+    }
+    return_lent_packet(transport);
+    transport->host->peerCount = transport->peers_max;
+    enet_host_destroy(transport->host);
+    decoder_free(&transport->decoder);
+    buffer_free(&transport->scratch);
+    free(transport->peers.items);
+    free(transport);
+}
+
+Peer *transport_connect(Transport *transport, Address address, Micros now) {
+    transport->now = now;
+    Peer *peer = peer_create(transport, address, true);
+    if (peer_dial(peer)) return peer;
+    peer_kill(peer);
+    return NULL;
+}
+
+static void on_connect(Transport *transport, ENetPeer *enet) {
+    Peer *peer = enet->data;
+    if (!peer) {
+        peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
+        peer_attach(peer, enet);
+        transport->half_open_count -= transport->half_open_count > 0;
+    }
+    handshake_start(peer);
+}
+
+static bool on_receive(Peer *peer, const ENetEvent *enet_event, TransportEvent *event) {
+    Transport *transport = peer->transport;
+    Bytes bytes = {enet_event->packet->data, enet_event->packet->dataLength};
+    peer->heard_at = transport->now;
+    if (peer->state == PEER_CLOSING) return false;
+    if (enet_event->channelID == CHANNEL_STREAM) {
+        stream_receive(&peer->stream, bytes);
+        transport->reading = peer;
+        return false;
+    }
+    *event = (TransportEvent){.type = TRANSPORT_PACKET, .peer = peer, .bytes = bytes};
+    return peer->state == PEER_OPEN;
+}
+
+static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
+                          TransportEvent *event) {
+    Peer *peer = enet_event->peer->data;
+    return_lent_packet(transport);
+    transport->lent = enet_event->packet;
+    if (enet_event->type == ENET_EVENT_TYPE_CONNECT) on_connect(transport, enet_event->peer);
+    if (!peer) return false;
+    if (enet_event->type == ENET_EVENT_TYPE_RECEIVE) return on_receive(peer, enet_event, event);
+    return enet_event->type == ENET_EVENT_TYPE_DISCONNECT &&
+           peer_on_disconnect(peer, enet_event->data, event);
+}
+
+static bool next_message(Transport *transport, TransportEvent *event) {
+    Peer *peer = transport->reading;
+    Bytes bytes;
+    while (peer && peer->state < PEER_CLOSING && stream_next_message(&peer->stream, &bytes))
+        if (handshake_on_message(peer, bytes, event)) return true;
+    transport->reading = NULL;
+    return false;
+}
+
+static void read_socket(Transport *transport) {
+    ENetHost *host = transport->host;
+    /* Or else each connect and disconnect sends a reliable command to every peer. */
+    host->recalculateBandwidthLimits = 0;
+    host->bandwidthThrottleEpoch = (enet_uint32)(transport->now / 1000);
+    enet_uint32 datagrams_before = host->totalReceivedPackets;
+    enter_enet(transport, transport->now);
+    /* -1 means one bad datagram, and 0 does not mean that the socket is empty. */
+    bool interrupted = enet_host_service(host, NULL, 0) < 0;
+    leave_enet(transport);
+    bool more =
+        interrupted || host->totalReceivedPackets - datagrams_before >= ENET_DATAGRAMS_PER_READ;
+    transport->drained = !more || ++transport->reads >= READS_PER_POLL_MAX;
+}
+
+/* Stops at each event, and carries on from there at the next call. */
+static bool sweep(Transport *transport, TransportEvent *event) {
+    while (transport->sweep_cursor < transport->peers.count) {
+        Peer *peer = transport->peers.items[transport->sweep_cursor];
+        if (peer->state == PEER_DEAD) {
+            ARRAY_SWAP_REMOVE(transport->peers, transport->sweep_cursor);
+            peer_destroy(peer);
+            continue;
+        }
+        transport->sweep_cursor++;
+        if (peer_check_deadlines(peer, event)) return true;
+    }
+    filter_sweep(transport);
+    transport_totals(transport);
+    transport->sweep_cursor = 0;
+    transport->next_sweep = transport->now + SWEEP_INTERVAL;
+    return false;
+}
+
+/* ENet throws away undelivered packets when a disconnect arrives, so its events are always used
+ * up before the socket is read again. */
+bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
+    transport->now = now;
+    for (;;) {
+        ENetEvent enet_event;
+        if (next_message(transport, event)) return true;
+        if (enet_host_check_events(transport->host, &enet_event) > 0) {
+            if (on_enet_event(transport, &enet_event, event)) return true;
+        } else if (!transport->drained) {
+            read_socket(transport);
+        } else {
+            break;
+        }
+    }
+    if (now >= transport->next_sweep && sweep(transport, event)) return true;
+    transport->drained = false;
+    transport->reads = 0;
+    return false;
+}
+
+void transport_flush(Transport *transport, Micros now) {
+    enter_enet(transport, now);
+    for (size_t i = 0; i < transport->peers.count; i++)
+        peer_before_flush(transport->peers.items[i]);
+    enet_host_flush(transport->host);
+    leave_enet(transport);
+}
+
+void peer_abandon(Peer *peer, bool leaving) {
+    if (peer->enet) {
+        enter_enet(peer->transport, peer->transport->now);
+        enet_peer_disconnect_now(peer->enet, leaving ? DISCONNECT_LEAVING : 0);
+        running_transport = NULL;
+    }
+    peer_kill(peer);
+}
+
+int transport_socket(const Transport *transport) {
+    return transport->host->socket;
+}
+
+Address transport_address(const Transport *transport) {
+    ENetAddress address = {0};
+    enet_socket_get_address(transport->host->socket, &address);
+    return (Address){address.host, address.port};
+}
+
+size_t transport_receive_buffer_bytes(const Transport *transport) {
+    int size_bytes = 0;
+    getsockopt(transport->host->socket, SOL_SOCKET, SO_RCVBUF, &size_bytes,
+               &(socklen_t){sizeof size_bytes});
+    return size_bytes;
+}
+
+/* ENet counts in 32 bits, so each sweep moves its counts here. */
+TransportTotals transport_totals(Transport *transport) {
+    ENetHost *host = transport->host;
+    transport->totals.sent_bytes +=
+        host->totalSentData + (uint64_t)host->totalSentPackets * UDP_IP_HEADER_BYTES;
+    transport->totals.received_bytes +=
+        host->totalReceivedData + (uint64_t)host->totalReceivedPackets * UDP_IP_HEADER_BYTES;
+    host->totalSentData = host->totalSentPackets = 0;
+    host->totalReceivedData = host->totalReceivedPackets = 0;
+    return transport->totals;
+}
+
+size_t transport_peer_count(const Transport *transport) {
+    size_t count = 0;
+    for (size_t i = 0; i < transport->peers.count; i++)
+        count += transport->peers.items[i]->state != PEER_DEAD;
+    return count;
+}

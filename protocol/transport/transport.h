@@ -1,0 +1,104 @@
+/* The one ENet adapter. It turns an ENet host into proven connections that carry a stream of
+ * messages and unreliable packets, and it works around ENet's traps so that nothing else has to.
+ *
+ *     while (transport_poll(transport, now, &event)) handle(&event);
+ *     ... peer_send_message, peer_send_packet ...
+ *     transport_flush(transport, now);
+ *
+ * Poll at least every TRANSPORT_POLL_INTERVAL, because resends and timeouts happen there.
+ */
+#pragma once
+
+#include "support/address.h"
+#include "support/buffer.h"
+#include "support/clock.h"
+
+#define TRANSPORT_POLL_INTERVAL MILLIS(20)
+
+enum {
+    TRANSPORT_PEERS_MAX = 4095
+}; /* ENet's peer ids have 12 bits. */
+
+typedef struct Transport Transport;
+typedef struct Peer Peer;
+
+/* Takes the place of the socket, to run the real ENet on a simulated network. */
+typedef struct DatagramIo {
+    void (*send)(void *context, Address to, Bytes datagram);
+    bool (*receive)(void *context, Address *from, Bytes *datagram);
+    void *context;
+} DatagramIo;
+
+typedef struct TransportOptions {
+    const Address *listen; /* NULL only makes connections. */
+    size_t peers_max;      /* (1) */
+    const DatagramIo *io;
+} TransportOptions;
+
+typedef enum TransportEventType {
+    TRANSPORT_CONNECTED, /* The handshake is done. */
+    TRANSPORT_MESSAGE,   /* From the command stream. */
+    TRANSPORT_PACKET,    /* From the sync stream. */
+    TRANSPORT_CLOSED     /* The peer's last event; only peer_data may still be called. */
+} TransportEventType;
+
+/* Lasts until the next poll. */
+typedef struct TransportEvent {
+    TransportEventType type;
+    Peer *peer;
+    Bytes bytes;
+    const char *code, *text; /* Why it closed: one of message.h's codes, and a sentence. */
+} TransportEvent;
+
+typedef struct TransportTotals {
+    uint64_t sent_bytes, received_bytes; /* With UDP and IP headers. */
+} TransportTotals;
+
+Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure);
+
+/* Tells every peer, once and unreliably. */
+void transport_close(Transport *transport);
+
+/* NULL when every peer is in use. Otherwise CONNECTED or CLOSED follows, within 15 s. */
+Peer *transport_connect(Transport *transport, Address address, Micros now);
+
+bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
+
+/* Scans every peer, so call it once for a batch of sends. */
+void transport_flush(Transport *transport, Micros now);
+
+int transport_socket(const Transport *transport);
+Address transport_address(const Transport *transport);
+size_t transport_receive_buffer_bytes(const Transport *transport);
+TransportTotals transport_totals(Transport *transport);
+
+/* Counts those that are still saying goodbye. */
+size_t transport_peer_count(const Transport *transport);
+
+void *peer_data(const Peer *peer);
+void peer_set_data(Peer *peer, void *data);
+Address peer_address(const Peer *peer);
+size_t peer_packet_bytes_max(const Peer *peer);
+
+/* Returns false, and queues nothing, when a megabyte is waiting already. */
+bool peer_send_message(Peer *peer, Bytes message);
+void peer_send_packet(Peer *peer, Bytes packet);
+
+/* Hands waiting messages to ENet as far as the link allows, ahead of any packet sent later. A flush
+ * does this too. Returns the bytes that the stream has put on the wire since the last call. */
+size_t peer_pump(Peer *peer);
+
+/* Bytes of messages that wait, or that the other side has yet to acknowledge. */
+size_t peer_backlog_bytes(const Peer *peer);
+
+/* Drops messages that have not begun to leave, so that a reason for closing is not stuck behind
+ * them. */
+void peer_discard_backlog(Peer *peer);
+
+/* Each of these ends the caller's use of the peer, and no more events come for it. */
+
+/* Delivers what is queued and then, from a server, the reason. A client passes NULL twice. */
+void peer_close(Peer *peer, const char *code, const char *text);
+
+/* One unreliable goodbye. With `leaving`, the server sees CODE_LEFT and not CODE_LOST. */
+void peer_abandon(Peer *peer, bool leaving);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "support/buffer.h"
+
+#include <freshet/value.h>
+
+static inline bool value_has_items(FreshetValue value) {
+    return value.type == FRESHET_LIST || value.type == FRESHET_STRUCT;
+}
+
+/* Of a string or of bytes. */
+static inline Bytes value_bytes(FreshetValue value) {
+    return (Bytes){value.as.bytes, value.length};
+}
+
+/* Of an integer or a number; 0 for anything else. */
+double value_number(FreshetValue value);
+
+/* FRESHET_NONE when it is absent, or when `value` is not a struct. */
+FreshetValue value_find(FreshetValue value, const char *name);
+
+/* The first two members, as the walk and steer roles have them. */
+FreshetPoint value_point(FreshetValue value);
+
+/* Names do not count. */
+bool value_equal(FreshetValue a, FreshetValue b);
+bool value_is_zero(FreshetValue value);
+
+/* Makes `*owned` a deep copy of `value`, which may point into it. Names are not copied: in a value
+ * that has been conformed they belong to the schema. */
+void value_assign(FreshetValue *owned, FreshetValue value);
+void value_release(FreshetValue *owned);
+
+const char *type_name(FreshetType type);
