@@ -28,7 +28,9 @@ function floorRoot(square) {
 }
 
 function clamp(value, low, high) {
-  return value < low ? low : value > high ? high : value;
+  if (value < low) return low;
+  if (value > high) return high;
+  return value;
 }
 
 function position(motion) {

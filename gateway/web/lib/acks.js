@@ -1,0 +1,53 @@
+const INTERVAL_MS = 100;
+const PACKETS_MAX = 16;
+const U16_MAX = 0xffff;
+
+/** Which sync packets one connection has applied, and when to tell the server. */
+export class Acks {
+  /** @type {number | null} */
+  newest = null;
+  /** Bit i says that packet `newest - 1 - i` was applied. */
+  earlierBits = 0;
+
+  #arrivedAt = 0;
+  #sentAt = -Infinity;
+  #unreportedPackets = 0;
+  #reportedEvents = 0;
+
+  /**
+   * @param {number} sequence
+   * @param {number} now
+   * @returns {boolean} False for a packet that must not be applied.
+   */
+  accept(sequence, now) {
+    if (this.newest !== null) {
+      const ahead = ((sequence - this.newest) << 16) >> 16;
+      if (ahead <= 0) return false;
+      // A shift counts modulo 32, so a wide gap needs saying.
+      this.earlierBits = ahead > 32 ? 0 : (((this.earlierBits << 1) | 1) << (ahead - 1)) >>> 0;
+    }
+    this.newest = sequence;
+    this.#arrivedAt = now;
+    this.#unreportedPackets++;
+    return true;
+  }
+
+  /**
+   * @param {number} events How many have been received.
+   * @param {number} now
+   * @returns {number[] | null} The items of an `ack`, if one is due.
+   */
+  take(events, now) {
+    if (this.newest === null) return null;
+    if (this.#unreportedPackets === 0 && events === this.#reportedEvents) return null;
+    if (this.#unreportedPackets < PACKETS_MAX && now - this.#sentAt < INTERVAL_MS) return null;
+
+    this.#sentAt = now;
+    this.#unreportedPackets = 0;
+    this.#reportedEvents = events;
+    const heldMs = Math.min(Math.floor(now - this.#arrivedAt), U16_MAX);
+    const arrivalMs = Math.floor(this.#arrivedAt) & U16_MAX;
+    const blindMs = 0; // Messages are pushed to us.
+    return [this.newest, this.earlierBits, heldMs, arrivalMs, blindMs, events];
+  }
+}

@@ -1,0 +1,163 @@
+/** @import { CoreOptions } from "./core.js" */
+/** @import { Entity } from "./entity.js" */
+/** @import { Events } from "./events.js" */
+
+import { Core } from "./core.js";
+import { EventQueue } from "./events.js";
+
+const SUBPROTOCOL = "freshet.v1";
+const POLL_MS = 16;
+
+/** The gateway ends the player on a normal close, and keeps it for a resume on any other. */
+const CLOSE_LEAVING = 1000;
+const CLOSE_RESUMABLE = 4000;
+
+/**
+ * @typedef {object} SocketOptions
+ * @property {string | URL} [url] The gateway (ws://127.0.0.1:48888/).
+ * @property {new (url: string, subprotocol: string) => any} [WebSocket] Where there is no global
+ *   one, as in Node 20: that of the `ws` package.
+ */
+
+/** @typedef {CoreOptions & SocketOptions} ClientOptions */
+
+/**
+ * A connection to a Freshet game that mends itself.
+ *
+ *     const client = new Client({ url: "ws://localhost:48888/", name: "bob" });
+ *     client.on("welcome", () => client.send("say", "hello"));
+ *     requestAnimationFrame(function frame() {
+ *       client.advance();
+ *       for (const entity of client.entities.values()) draw(entity.pose, entity.fields);
+ *       requestAnimationFrame(frame);
+ *     });
+ */
+export class Client {
+  #events = new EventQueue();
+  #core;
+  #timer;
+  /** @type {WebSocket | null} */
+  #socket = null;
+
+  /** @param {ClientOptions} [options] */
+  constructor(options = {}) {
+    const { url = "ws://127.0.0.1:48888/", WebSocket = globalThis.WebSocket } = options;
+    if (!WebSocket) throw new TypeError("There is no global WebSocket: pass one as an option");
+    const port = {
+      open: () => this.#adopt(new WebSocket(String(url), SUBPROTOCOL)),
+      write: (/** @type {string} */ frame) => this.#socket?.send(frame),
+      close: (/** @type {boolean} */ leaving) => this.#abandon(leaving),
+      emit: this.#events.emit,
+      random: Math.random,
+    };
+    this.#core = new Core(options, port, performance.now());
+    this.#timer = setInterval(() => this.#run((now) => this.#core.poll(now)), POLL_MS);
+  }
+
+  get state() {
+    return this.#core.state;
+  }
+
+  /** Null until the `connected` event. */
+  get schema() {
+    return this.#core.schema;
+  }
+
+  /** The player's name as the server holds it, or null when not logged in. */
+  get name() {
+    return this.#core.player?.name ?? null;
+  }
+
+  /** @returns {ReadonlyMap<number, Entity>} What is in view, by id. */
+  get entities() {
+    return this.#core.scene.entities;
+  }
+
+  get view() {
+    return this.#core.scene.view;
+  }
+
+  get stats() {
+    return this.#core.stats;
+  }
+
+  /**
+   * @template {keyof Events} Type
+   * @param {Type} type
+   * @param {(event: Events[Type]) => void} listener
+   * @returns {() => void} Removes the listener.
+   */
+  on(type, listener) {
+    return this.#events.on(type, listener);
+  }
+
+  /**
+   * Brings the poses and the view to this instant. Call it before drawing each frame; otherwise
+   * they may be 16 ms old.
+   */
+  advance() {
+    this.#core.scene.advance(performance.now());
+  }
+
+  /**
+   * Answered by `welcome` or `refused`. Returns "busy" if a login is under way or has succeeded.
+   * @param {string | null} [name] Null asks the server to make one up.
+   * @param {object} [join] The game's join arguments.
+   */
+  login(name = null, join = undefined) {
+    return this.#run((now) => this.#core.login(name, join, now));
+  }
+
+  /**
+   * Sends a command. It is applied once and in order, even across a reconnection.
+   * @param {string} op
+   * @param {unknown} [args] A struct may be an object or an array.
+   * @throws {TypeError} If the schema has no such command, or the arguments do not fit it.
+   */
+  send(op, args) {
+    return this.#run((now) => this.#core.send(op, args, now));
+  }
+
+  /**
+   * Sets what the player holds down; members left out are zero. Cheap to call every frame.
+   * @param {object} input
+   * @throws {TypeError} If it does not fit the schema.
+   */
+  hold(input) {
+    return this.#run((now) => this.#core.hold(input, now));
+  }
+
+  /** Leaves after every command sent so far. `closed` follows, with the code "left". */
+  leave() {
+    this.#run((now) => this.#core.leave(now));
+  }
+
+  /**
+   * @template T
+   * @param {(now: number) => T} action
+   */
+  #run(action) {
+    const result = action(performance.now());
+    if (this.#core.state === "closed") clearInterval(this.#timer);
+    this.#events.dispatch();
+    return result;
+  }
+
+  /** @param {WebSocket} socket */
+  #adopt(socket) {
+    this.#socket = socket;
+    socket.onmessage = ({ data }) => this.#run((now) => this.#core.receive(data, now));
+    socket.onclose = () => this.#run((now) => this.#core.disconnected(now));
+    // A close follows every error, and Node would throw one that nobody listens for.
+    socket.onerror = () => {};
+  }
+
+  /** @param {boolean} leaving */
+  #abandon(leaving) {
+    if (!this.#socket) return;
+    this.#socket.onmessage = null;
+    this.#socket.onclose = null;
+    this.#socket.close(leaving ? CLOSE_LEAVING : CLOSE_RESUMABLE);
+    this.#socket = null;
+  }
+}

@@ -1,0 +1,426 @@
+// The client without a socket or a clock: it takes text and `now`, in milliseconds.
+//
+//     connecting ──▶ connected ──▶ playing ──▶ closed
+//                        ▲            ▲ │
+//                        │            │ ▼
+//                        └─────── reconnecting
+
+/** @import { Emit, Reason } from "./events.js" */
+/** @import { Predict } from "./prediction.js" */
+/** @import { Schema } from "./schema.js" */
+
+import { Acks } from "./acks.js";
+import { Player } from "./player.js";
+import { Backoff, Watchdog } from "./retry.js";
+import { Scene } from "./scene.js";
+import { readSchema } from "./schema.js";
+import { decode, encode, fromBase64, isWireText } from "./values.js";
+
+/** Far more than any name that the server takes, and far less than a frame. */
+const NAME_LENGTH_MAX = 1024;
+
+/** @typedef {"connecting" | "connected" | "playing" | "reconnecting" | "closed"} State */
+
+/**
+ * "busy": too many commands at once; try again shortly. "offline": not logged in.
+ * @typedef {"ok" | "busy" | "offline"} Result
+ */
+
+/**
+ * @typedef {object} Stats
+ * @property {number} receivedBytes Of frame text, with each character counted as one.
+ * @property {number} sentBytes
+ * @property {number} rttMs
+ * @property {number} lossPercent
+ * @property {number} allowedKbitPerS The rate that the server has found for this link.
+ * @property {number} players On the whole server.
+ * @property {number} unconfirmedCommands
+ * @property {boolean} synced The first state of this world has arrived.
+ */
+
+/**
+ * @typedef {object} CoreOptions
+ * @property {string} [name] Logs in as soon as it can. Without it, waits for `login`.
+ * @property {object} [join] The game's join arguments.
+ * @property {string} [game] With `gameVersion`: a server that runs another game refuses.
+ * @property {number} [gameVersion]
+ * @property {number} [interpolationMs] How far behind the newest state others are drawn (100).
+ * @property {Predict} [predict] For games with their own movement rules.
+ * @property {boolean} [watch] See the world before logging in, where the game allows it.
+ * @property {boolean} [persistent] Reconnect for ever, even to a server that said it was stopping.
+ */
+
+/**
+ * @typedef {object} Port
+ * @property {() => void} open
+ * @property {(frame: string) => void} write
+ * @property {(leaving: boolean) => void} close Unless leaving, the player must stay resumable.
+ * @property {Emit} emit
+ * @property {() => number} random From 0 up to 1.
+ */
+
+export class Core {
+  /** @type {State} */
+  state = "connecting";
+  /** @type {Schema | null} */
+  schema = null;
+  /** @type {Player | null} */
+  player = null;
+  scene;
+
+  #options;
+  #port;
+  #backoff;
+  #watchdog = new Watchdog();
+  #link = newLink();
+  /** @type {{name: string | null, join?: object, attempts: number} | null} */
+  #login = null;
+  /** @type {unknown[] | null} */
+  #held = null;
+  #leaving = false;
+  #reopenAt = Infinity;
+  #counters = { receivedBytes: 0, sentBytes: 0, lossPercent: 0, allowedKbitPerS: 0, players: 0 };
+
+  /**
+   * @param {CoreOptions} options
+   * @param {Port} port
+   * @param {number} now
+   */
+  constructor(options, port, now) {
+    this.#options = options;
+    this.#port = port;
+    this.#backoff = new Backoff(options.persistent ?? false, port.random);
+    this.scene = new Scene(options.interpolationMs ?? 100, port.emit);
+    if (options.name !== undefined) this.login(options.name, options.join, now);
+    this.#open(now);
+  }
+
+  /** @returns {Stats} */
+  get stats() {
+    const { rttMs, synced } = this.scene;
+    const unconfirmedCommands = this.player?.commands.unconfirmed.length ?? 0;
+    return { ...this.#counters, rttMs, unconfirmedCommands, synced };
+  }
+
+  /**
+   * @param {string | null} name
+   * @param {object | undefined} join
+   * @param {number} now
+   * @returns {Result}
+   */
+  login(name, join, now) {
+    if (this.state === "closed" || this.#leaving) return "offline";
+    if (this.#login) return "busy";
+    this.#login = { name, join, attempts: 0 };
+    if (this.#link.greeted) this.#sendLogin(now);
+    return "ok";
+  }
+
+  /**
+   * @param {string} op
+   * @param {unknown} args
+   * @param {number} now
+   * @returns {Result}
+   */
+  send(op, args, now) {
+    if (!this.player || this.#leaving) return "offline";
+    return this.player.send(op, args, now) ? "ok" : "busy";
+  }
+
+  /**
+   * @param {unknown} input
+   * @param {number} now
+   * @returns {Result}
+   */
+  hold(input, now) {
+    if (!this.player || !this.schema || this.#leaving) return "offline";
+    const held = encode(this.schema.input, input);
+    this.#held = held;
+    this.player.hold(held, now);
+    return "ok";
+  }
+
+  /** @param {number} now */
+  leave(now) {
+    if (this.state === "closed" || this.#leaving) return;
+    this.#leaving = true;
+    if (this.state === "playing") this.#request("leave|", now);
+    else this.#end({ code: "left", text: "You left the game" }, now);
+  }
+
+  /**
+   * Call this on a timer.
+   * @param {number} now
+   */
+  poll(now) {
+    this.scene.advance(now);
+    if (this.#watchdog.hasExpired(now)) this.disconnected(now);
+    if (now >= this.#reopenAt) this.#open(now);
+    if (now >= this.#link.loginAgainAt) this.#sendLogin(now);
+    this.#flush(now);
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} now
+   */
+  receive(text, now) {
+    this.#counters.receivedBytes += text.length;
+    this.#watchdog.hear(now);
+    try {
+      const [type, ...items] = JSON.parse(text);
+      this.#handle(type, items, now);
+    } catch (error) {
+      this.#end({ code: "protocol", text: `Cannot read the server's message: ${error}` }, now);
+    }
+    // A background tab's timers hardly run, but its messages still arrive.
+    this.#flush(now);
+  }
+
+  /**
+   * The socket has closed or gone silent.
+   * @param {number} now
+   */
+  disconnected(now) {
+    const lost = { code: "lost", text: "The connection was lost" };
+    const unreachable = { code: "unreachable", text: "The server cannot be reached" };
+    this.#end(this.#link.greeted ? lost : unreachable, now);
+  }
+
+  /**
+   * @param {string} type
+   * @param {any[]} items
+   * @param {number} now
+   */
+  #handle(type, items, now) {
+    const [first, second] = items;
+    if (type === "schema") this.#onSchema(first, now);
+    else if (type === "close") this.#end({ code: first, text: second }, now);
+    else if (!this.schema) return;
+    else if (type === "sync") this.#onSync(this.schema, items, now);
+    else if (type === "event") this.#onEvent(this.schema, items);
+    else if (type === "blob") this.#onBlob(items);
+    else if (type === "world") this.#onWorld(items);
+    else if (type === "welcome") this.#onWelcome(this.schema, first, now);
+    else if (type === "refused") this.#onRefused({ code: first, text: second }, now);
+    else if (type === "error") this.#port.emit("error", { command: first, text: second });
+  }
+
+  /**
+   * @param {unknown} wire
+   * @param {number} now
+   */
+  #onSchema(wire, now) {
+    const schema = readSchema(wire);
+    if (JSON.stringify(schema.input) !== JSON.stringify(this.schema?.input)) this.#held = null;
+    this.schema = schema;
+    this.#link.greeted = true;
+    this.#watchdog.disarm();
+    if (!this.player) this.state = "connected";
+    this.#port.emit("connected", { schema });
+    if (this.#login) this.#sendLogin(now);
+    else this.#idle(now);
+  }
+
+  /** @param {number} now */
+  #sendLogin(now) {
+    if (!this.#login || !this.schema) return;
+    const { name, join } = this.#login;
+    if (name && (name.length > NAME_LENGTH_MAX || !isWireText(name))) {
+      this.#onRefused({ code: "name", text: "That is not a valid name" }, now);
+      return;
+    }
+    let args;
+    try {
+      args = encode(this.schema.join, join);
+    } catch (error) {
+      this.#onRefused({ code: "args", text: /** @type {Error} */ (error).message }, now);
+      return;
+    }
+    const { game, gameVersion: version } = this.#options;
+    const { resumeToken: resume, eventsReceived: events } = this.player ?? {};
+    this.#login.attempts++;
+    this.#link.loginSentAt = now;
+    this.#link.loginAgainAt = Infinity;
+    this.#request(`login|${JSON.stringify({ name, args, game, version, resume, events })}`, now);
+  }
+
+  /**
+   * @param {Schema} schema
+   * @param {{name: string, resume: string, resumed: boolean, commands: number}} welcome
+   * @param {number} now
+   */
+  #onWelcome(schema, { name, resume, resumed, commands }, now) {
+    if (!resumed) this.#dropPlayer();
+    this.player ??= new Player(schema, this.scene, this.#options.predict);
+    Object.assign(this.player, { name, resumeToken: resume });
+    const uplink = { write: this.#write, acks: this.#link.acks };
+    this.player.attach(uplink, commands ?? 0, this.#held ?? encode(schema.input, {}));
+
+    if (!this.#link.measured) this.scene.rttMs = now - this.#link.loginSentAt;
+    this.#backoff.succeed(now);
+    this.state = "playing";
+    this.#port.emit("welcome", { name, resumed: !!resumed });
+  }
+
+  /**
+   * @param {Reason} reason
+   * @param {number} now
+   */
+  #onRefused(reason, now) {
+    // After a break, the one who has our name is probably us, until the server notices.
+    const ourOwn = reason.code === "name" && (this.#login?.attempts ?? 0) > 1;
+    const delayMs = ourOwn ? this.#backoff.whilePatient(now) : null;
+    if (delayMs !== null) {
+      this.#link.loginAgainAt = now + delayMs;
+      this.state = "reconnecting";
+      this.#port.emit("reconnecting", { ...reason, delayMs });
+      return;
+    }
+    this.#dropPlayer();
+    this.#login = null;
+    this.#held = null;
+    this.state = "connected";
+    this.#idle(now);
+    this.#port.emit("refused", reason);
+  }
+
+  /** @param {number[]} items */
+  #onWorld([epoch, width, height]) {
+    const size = { x: width, y: height };
+    this.#link.epoch = epoch;
+    this.#link.inWorld = true;
+    this.scene.enterWorld(size);
+    this.#port.emit("world", { size });
+  }
+
+  /**
+   * @param {Schema} schema
+   * @param {any[]} items
+   * @param {number} now
+   */
+  #onSync(schema, [sequence, epoch, tick, records, echo, view, status], now) {
+    const link = this.#link;
+    if (epoch !== link.epoch || !link.acks.accept(sequence, now)) return;
+    if (status) this.#onStatus(status);
+    if (echo && this.state === "playing") this.player?.confirm(echo, now);
+    if (view) this.scene.setView(view);
+    if (link.inWorld) this.scene.apply(tick, records ?? [], schema, now);
+  }
+
+  /** @param {number[]} status */
+  #onStatus([players, rttMs, lossThousandths, allowedBytesPerS]) {
+    this.#counters.players = players;
+    this.#counters.lossPercent = lossThousandths / 10;
+    this.#counters.allowedKbitPerS = (allowedBytesPerS * 8) / 1000;
+    // The server measures by our acks, so its first figure means nothing.
+    this.#link.measured ||= this.#link.acknowledged;
+    if (this.#link.measured) this.scene.rttMs = rttMs;
+  }
+
+  /**
+   * @param {Schema} schema
+   * @param {any[]} items
+   */
+  #onEvent(schema, [tick, op, wire]) {
+    if (this.player) this.player.eventsReceived++;
+    const field = schema.events.find(({ name }) => name === op);
+    this.#port.emit("message", { op, value: field ? decode(field, wire) : wire, tick });
+  }
+
+  /** @param {any[]} items */
+  #onBlob([name, totalBytes, offset, base64]) {
+    if (!this.player) return;
+    this.player.eventsReceived++;
+    const bytes = this.player.blobs.add(totalBytes, offset, fromBase64(base64));
+    if (bytes) this.#port.emit("blob", { name, bytes });
+  }
+
+  /**
+   * Connected, with nobody to log in.
+   * @param {number} now
+   */
+  #idle(now) {
+    this.#backoff.succeed(now);
+    if (!this.#options.watch || this.#link.watching) return;
+    this.#link.watching = true;
+    this.#request("watch|", now);
+  }
+
+  #dropPlayer() {
+    if (!this.player) return;
+    this.#port.emit("reset", { lostCommands: this.player.commands.unconfirmed.length });
+    this.player = null;
+  }
+
+  /** @param {number} now */
+  #flush(now) {
+    // Until the welcome, our count of events may be that of a player whom the server has forgotten.
+    const events = this.state === "playing" ? (this.player?.eventsReceived ?? 0) : 0;
+    const ack = this.#link.acks.take(events, now);
+    if (ack) {
+      this.#write(`ack|${JSON.stringify(ack)}`);
+      this.#link.acknowledged = true;
+    }
+    if (!this.#leaving) this.player?.flush(now);
+  }
+
+  /**
+   * Writes a frame after which the server must not be silent.
+   * @param {string} frame
+   * @param {number} now
+   */
+  #request(frame, now) {
+    this.#watchdog.arm(now);
+    this.#write(frame);
+  }
+
+  /** @param {string} frame */
+  #write = (frame) => {
+    this.#counters.sentBytes += frame.length;
+    this.#port.write(frame);
+  };
+
+  /** @param {number} now */
+  #open(now) {
+    this.#reopenAt = Infinity;
+    this.#watchdog.arm(now);
+    this.#port.open();
+  }
+
+  /**
+   * @param {Reason} reason
+   * @param {number} now
+   */
+  #end(reason, now) {
+    const delayMs = this.#leaving ? null : this.#backoff.afterClose(reason.code, now);
+    this.#port.close(delayMs === null);
+    this.#watchdog.disarm();
+    this.#link = newLink();
+    this.player?.detach();
+    this.#reopenAt = now + (delayMs ?? Infinity);
+    if (delayMs === null) {
+      this.state = "closed";
+      this.player = null;
+      this.#port.emit("closed", reason);
+    } else {
+      this.state = "reconnecting";
+      this.#port.emit("reconnecting", { ...reason, delayMs });
+    }
+  }
+}
+
+/** What starts afresh with each connection. */
+function newLink() {
+  return {
+    acks: new Acks(),
+    epoch: 0,
+    greeted: false,
+    watching: false,
+    inWorld: false,
+    acknowledged: false,
+    measured: false,
+    loginSentAt: 0,
+    loginAgainAt: Infinity,
+  };
+}

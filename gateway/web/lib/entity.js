@@ -1,0 +1,40 @@
+/** @import { Point, Pose, Segment } from "./motion.js" */
+/** @import { Kind } from "./schema.js" */
+
+import { poseAt } from "./motion.js";
+
+/** @typedef {{world: Point, poseOf(entity: Entity): Pose}} Stage */
+
+/** Something in view. The object stays the same from its enter to its leave. */
+export class Entity {
+  #stage;
+  owned = false;
+  /** @type {Record<string, any>} By name. Another player's owner-only fields are null. */
+  fields = {};
+  /** The tick of the last packet that spoke of this entity, modulo 2³². */
+  confirmedTick = 0;
+
+  /**
+   * @param {number} id
+   * @param {Kind} kind
+   * @param {Segment} segment
+   * @param {Stage} stage
+   */
+  constructor(id, kind, segment, stage) {
+    this.id = id;
+    this.kind = kind;
+    /** The newest motion from the server. */
+    this.segment = segment;
+    this.#stage = stage;
+  }
+
+  /** What to draw now: smoothed, or predicted for the avatar. */
+  get pose() {
+    return this.#stage.poseOf(this);
+  }
+
+  /** What the server said, as of `confirmedTick`. */
+  get confirmed() {
+    return poseAt(this.segment, this.confirmedTick, this.#stage.world);
+  }
+}

@@ -1,0 +1,80 @@
+/** @import { Entity } from "./entity.js" */
+/** @import { Point } from "./motion.js" */
+/** @import { Schema } from "./schema.js" */
+
+/**
+ * A code from docs/protocol.md, and a sentence for the player.
+ * @typedef {{code: string, text: string}} Reason
+ */
+
+/**
+ * What each listener receives. Ticks are the server's, modulo 2³².
+ * @typedef {object} Events
+ * @property {{schema: Schema}} connected The schema arrived.
+ * @property {{name: string, resumed: boolean}} welcome Logged in, or resumed.
+ * @property {Reason} refused Log in again to retry.
+ * @property {{size: Point}} world A new world. Every entity of the old one has left.
+ * @property {{entity: Entity, tick: number}} enter
+ * @property {{entity: Entity, tick: number, moved: boolean, changedFields: string[]}} update
+ * @property {{entity: Entity, tick: number}} leave
+ * @property {{op: string, value: any, tick: number}} message One of the game's events.
+ * @property {{name: string, bytes: Uint8Array}} blob
+ * @property {{command: number, text: string}} error The server rejected a command.
+ * @property {Reason & {delayMs: number}} reconnecting The next attempt comes after the delay.
+ * @property {{lostCommands: number}} reset No resume was possible: this is a new player.
+ * @property {Reason} closed The last event.
+ */
+
+/** @typedef {<Type extends keyof Events>(type: Type, event: Events[Type]) => void} Emit */
+
+/**
+ * Holds events back until the library has finished with a message. A listener therefore sees whole
+ * packets, may call the client freely, and breaks nothing if it throws.
+ */
+export class EventQueue {
+  /** @type {Map<string, Set<(event: any) => void>>} */
+  #listeners = new Map();
+  /** @type {[string, unknown][]} Never more than one message's worth. */
+  #waiting = [];
+  #dispatching = false;
+
+  /**
+   * @param {string} type
+   * @param {(event: any) => void} listener
+   */
+  on(type, listener) {
+    const listeners = this.#listeners.get(type) ?? new Set();
+    this.#listeners.set(type, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  /** @type {Emit} */
+  emit = (type, event) => {
+    this.#waiting.push([type, event]);
+  };
+
+  dispatch() {
+    if (this.#dispatching) return;
+    this.#dispatching = true;
+    // This loop also reaches whatever a listener causes.
+    for (const [type, event] of this.#waiting) {
+      for (const listener of [...(this.#listeners.get(type) ?? [])]) call(listener, event);
+    }
+    this.#waiting.length = 0;
+    this.#dispatching = false;
+  }
+}
+
+/**
+ * @param {(event: unknown) => void} listener
+ * @param {unknown} event
+ */
+function call(listener, event) {
+  try {
+    listener(event);
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
+}

@@ -1,0 +1,137 @@
+/** @import { Acks } from "./acks.js" */
+/** @import { Input } from "./input.js" */
+/** @import { Predict } from "./prediction.js" */
+/** @import { Scene } from "./scene.js" */
+/** @import { Schema } from "./schema.js" */
+
+import { BlobReader } from "./blobs.js";
+import { Commands } from "./commands.js";
+import { HeldInput } from "./input.js";
+import { Prediction } from "./prediction.js";
+import { decode, encode, utf8Bytes, zeroValue } from "./values.js";
+
+const FRAME_BYTES_MAX = 16384;
+
+/** @typedef {{write(frame: string): void, acks: Acks}} Uplink */
+
+/** What lasts from a login through every resume: the streams of commands and events. */
+export class Player {
+  name = "";
+  resumeToken = "";
+  commands = new Commands();
+  eventsReceived = 0;
+  blobs = new BlobReader();
+
+  #schema;
+  #scene;
+  #predict;
+  #input;
+  /** The newest input that the prediction knows of. */
+  #anticipatedInput = 0;
+  /** @type {Uplink | null} Null between connections. */
+  #uplink = null;
+
+  /**
+   * @param {Schema} schema
+   * @param {Scene} scene
+   * @param {Predict} [predict]
+   */
+  constructor(schema, scene, predict) {
+    this.#schema = schema;
+    this.#scene = scene;
+    this.#predict = predict;
+    this.#input = new HeldInput(encode(schema.input, {}));
+  }
+
+  /**
+   * @param {Uplink} uplink
+   * @param {number} processedCommands From the welcome.
+   * @param {unknown[]} held The input that the player holds now.
+   */
+  attach(uplink, processedCommands, held) {
+    this.#uplink = uplink;
+    this.#input = new HeldInput(encode(this.#schema.input, {}));
+    this.#input.wanted = held;
+    this.#anticipatedInput = 0;
+    this.#scene.prediction = new Prediction(zeroValue(this.#schema.input), this.#predict);
+    this.commands.confirm(processedCommands);
+    for (const frame of this.commands.unconfirmed) uplink.write(frame);
+  }
+
+  detach() {
+    this.#uplink = null;
+  }
+
+  /**
+   * @param {string} op
+   * @param {unknown} args
+   * @param {number} now
+   * @returns {boolean} False when there are too many commands at once.
+   */
+  send(op, args, now) {
+    const command = this.#schema.commands.find(({ name }) => name === op);
+    if (!command) throw new TypeError(`${this.#schema.id} has no command "${op}"`);
+    const value = encode(command, args);
+    const frame = `${op}|${JSON.stringify(value)}`;
+    if (utf8Bytes(frame) > FRAME_BYTES_MAX) throw new TypeError(`${op} is too large to send`);
+
+    const commandsBefore = this.commands.count;
+    if (!this.commands.add(frame, now)) return false;
+    if (!this.#uplink) return true;
+
+    this.#sendInput(this.#input.takeBeforeCommand(commandsBefore, now));
+    this.#sendSight(this.#uplink);
+    this.#uplink.write(frame);
+    if (command.role === "walk") {
+      this.#scene.anticipate({ number: this.commands.count, walk: { x: value[0], y: value[1] } });
+    }
+    return true;
+  }
+
+  /**
+   * @param {unknown[]} held
+   * @param {number} now
+   */
+  hold(held, now) {
+    this.#input.wanted = held;
+    this.flush(now);
+  }
+
+  /** @param {number} now */
+  flush(now) {
+    if (this.#uplink) this.#sendInput(this.#input.take(this.commands.count, now));
+  }
+
+  /**
+   * @param {number[]} echo
+   * @param {number} now
+   */
+  confirm([commands, inputNumber], now) {
+    this.commands.confirm(commands);
+    this.#input.confirm(inputNumber, now);
+    this.#scene.prediction?.confirm(commands, this.#input.settled, inputNumber === 0);
+  }
+
+  /** @param {Input | null} input */
+  #sendInput(input) {
+    if (!input) return;
+    const { number, commandsBefore, value } = input;
+    this.#uplink?.write(`input|${JSON.stringify([number, commandsBefore, value])}`);
+    if (number === this.#anticipatedInput) return;
+
+    this.#anticipatedInput = number;
+    const field = this.#schema.input;
+    const steer = field.role === "steer" ? { x: Number(value[0]), y: Number(value[1]) } : undefined;
+    this.#scene.anticipate({ number, steer, input: decode(field, value) });
+  }
+
+  /** @param {Uplink} uplink */
+  #sendSight({ write, acks }) {
+    if (!this.#scene.synced || acks.newest === null) return;
+    if (!this.#schema.kinds.some((kind) => kind.rewind)) return;
+    const { renderTick } = this.#scene;
+    const whole = Math.floor(renderTick);
+    const sight = [whole >>> 0, Math.floor((renderTick - whole) * 256)];
+    write(`sight|${JSON.stringify([...sight, acks.newest, acks.earlierBits])}`);
+  }
+}

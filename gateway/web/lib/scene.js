@@ -1,0 +1,140 @@
+/** @import { Entity } from "./entity.js" */
+/** @import { Emit } from "./events.js" */
+/** @import { Point } from "./motion.js" */
+/** @import { Action, Prediction } from "./prediction.js" */
+/** @import { Schema } from "./schema.js" */
+
+import { Clock } from "./clock.js";
+import { TICK_MS, toEighths, toUnits } from "./motion.js";
+import { readRecord } from "./records.js";
+import { Replica } from "./replica.js";
+import { Track } from "./track.js";
+
+/**
+ * @typedef {object} View
+ * @property {Point} worldSize
+ * @property {Point} center Where the camera belongs now.
+ * @property {number} radius
+ * @property {Entity | null} entity What the view follows, or null for a fixed point.
+ * @property {Entity | null} avatar `entity` when the player owns it. This one is predicted.
+ */
+
+/**
+ * The replica set in time: what the screen should show. Poses are worked out when they are asked
+ * for, so what is never drawn costs nothing.
+ */
+export class Scene {
+  /** The world's size in eighths. */
+  world = { x: 0, y: 0 };
+  rttMs = 0;
+  /** @type {Prediction | null} Present while there is a player. */
+  prediction = null;
+
+  #clock = new Clock();
+  #replica;
+  /** @type {WeakMap<Entity, Track>} */
+  #tracks = new WeakMap();
+  #focus = { id: 0, center: { x: 0, y: 0 }, radius: 0 };
+  #interpolationTicks;
+  #now = 0;
+
+  /**
+   * @param {number} interpolationMs
+   * @param {Emit} emit
+   */
+  constructor(interpolationMs, emit) {
+    this.#interpolationTicks = interpolationMs / TICK_MS;
+    this.#replica = new Replica(this, emit);
+  }
+
+  get entities() {
+    return this.#replica.entities;
+  }
+
+  /** The first state of this world has arrived. */
+  get synced() {
+    return this.#clock.started;
+  }
+
+  /** The moment at which others are drawn. */
+  get renderTick() {
+    return this.#clock.arrivingTick - this.#interpolationTicks;
+  }
+
+  /** @returns {View} */
+  get view() {
+    const { id, center, radius } = this.#focus;
+    const entity = this.entities.get(id) ?? null;
+    return {
+      worldSize: toUnits(this.world),
+      center: entity?.pose.position ?? center,
+      radius,
+      entity,
+      avatar: entity?.owned ? entity : null,
+    };
+  }
+
+  /** @param {Point} size In units. */
+  enterWorld(size) {
+    this.#replica.clear(this.#clock.newestTick >>> 0);
+    this.world = toEighths(size);
+    // This may be a restarted server, whose ticks have nothing to do with the old ones.
+    this.#clock = new Clock();
+    this.prediction?.forgetTicks();
+  }
+
+  /** @param {number[]} note */
+  setView([id, x, y, radius]) {
+    this.#focus = { id, center: toUnits({ x, y }), radius };
+  }
+
+  /**
+   * @param {number} wireTick
+   * @param {unknown[]} records
+   * @param {Schema} schema
+   * @param {number} now
+   */
+  apply(wireTick, records, schema, now) {
+    this.#clock.observe(wireTick, now);
+    this.advance(now);
+    for (const wire of records) {
+      const record = readRecord(wire, this.#clock.newestTick, schema);
+      const entity = this.#replica.apply(record, wireTick);
+      if (entity) this.#trackOf(entity).add(entity.segment);
+    }
+  }
+
+  /** @param {Action} action */
+  anticipate(action) {
+    this.prediction?.record(action, Math.floor(this.#clock.presentTick));
+  }
+
+  /** @param {number} now */
+  advance(now) {
+    this.#now = now;
+    this.#clock.advance(this.rttMs, now);
+  }
+
+  /** @param {Entity} entity */
+  poseOf(entity) {
+    const { prediction, world } = this;
+    const track = this.#trackOf(entity);
+    if (!prediction || !entity.owned || entity.id !== this.#focus.id) {
+      return track.replay(this.renderTick, world, this.#now);
+    }
+    const { newestTick, presentTick } = this.#clock;
+    /** @param {number} tick */
+    const predict = (tick) => prediction.poseAt(entity, newestTick, tick, world);
+    return track.foresee(predict, presentTick, this.#now);
+  }
+
+  /** @param {Entity} entity */
+  #trackOf(entity) {
+    let track = this.#tracks.get(entity);
+    if (!track) {
+      track = new Track(entity.segment);
+      this.#tracks.set(entity, track);
+    }
+    return track;
+  }
+}

@@ -1,0 +1,89 @@
+// The game as the server describes it, with every default filled in.
+
+/**
+ * A named, typed value: an entity's field, a struct's member, a command or an event.
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {"none"|"bool"|"int"|"number"|"string"|"bytes"|"entity"|"struct"|"list"} type
+ * @property {number} min
+ * @property {number} max
+ * @property {number} step
+ * @property {number} maxLength Bytes of a string or of bytes; items of a list.
+ * @property {Field[]} members Of a struct, or of each item of a list.
+ * @property {string | null} role
+ * @property {boolean} optional
+ * @property {boolean} ownerOnly
+ */
+
+/**
+ * @typedef {object} Kind
+ * @property {string} name
+ * @property {Field[]} fields
+ * @property {number} speed Units a second when it walks or steers.
+ * @property {number} radius
+ * @property {string | null} role
+ * @property {boolean} rewind
+ */
+
+/**
+ * @typedef {object} Schema
+ * @property {string} id
+ * @property {number} version
+ * @property {Kind[]} kinds
+ * @property {Field[]} commands
+ * @property {Field[]} events
+ * @property {Field} input A struct: what a player holds down.
+ * @property {Field} join A struct: the arguments of a login.
+ */
+
+/**
+ * @param {any} wire
+ * @returns {Schema}
+ */
+export function readSchema(wire) {
+  const input = readField({ ...wire.input, name: "input", type: "struct" });
+  for (const member of input.members) member.optional = true;
+  return {
+    id: wire.id,
+    version: wire.version ?? 0,
+    kinds: (wire.kinds ?? []).map(readKind),
+    commands: (wire.commands ?? []).map(readField),
+    events: (wire.events ?? []).map(readField),
+    input,
+    join: readField({ ...wire.join, name: "join", type: "struct" }),
+  };
+}
+
+/**
+ * @param {any} wire
+ * @returns {Kind}
+ */
+function readKind(wire) {
+  return {
+    name: wire.name,
+    fields: (wire.fields ?? []).map(readField),
+    speed: wire.speed ?? 100,
+    radius: wire.radius ?? 16,
+    role: wire.role ?? null,
+    rewind: wire.rewind ?? false,
+  };
+}
+
+/**
+ * @param {any} wire
+ * @returns {Field}
+ */
+function readField(wire) {
+  return {
+    name: wire.name,
+    type: wire.type ?? "none",
+    min: wire.min ?? -(2 ** 31),
+    max: wire.max ?? 2 ** 31 - 1,
+    step: wire.step ?? 0.001,
+    maxLength: wire.max_length ?? (wire.type === "list" ? 16 : 64),
+    members: (wire.members ?? []).map(readField),
+    role: wire.role ?? null,
+    optional: wire.optional ?? false,
+    ownerOnly: wire.owner_only ?? false,
+  };
+}
