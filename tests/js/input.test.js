@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Rig } from "./rig.js";
+
+test("nothing is sent until something is held", () => {
+  const rig = Rig.playing();
+  rig.run(1000, () => rig.hold({}));
+  assert.deepEqual(rig.sent("input"), []);
+});
+
+test("an input repeats until echoed, then every 250 ms, and zero not at all", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.run(100);
+  assert.deepEqual(rig.sent("input"), Array(4).fill([1, 0, [1, 0]]));
+
+  rig.sync([], { echo: [0, 1, 0] });
+  rig.run(1100);
+  assert.equal(rig.sent("input").length, 4);
+
+  rig.hold({});
+  rig.sync([], { echo: [0, 2, 0] });
+  rig.run(1000);
+  assert.deepEqual(rig.sent("input"), [[2, 0, [0, 0]]]);
+});
+
+test("changes go 33 ms apart at least, and the newest wins", () => {
+  const rig = Rig.playing();
+  for (const x of [0.1, 0.2, 0.3]) rig.hold({ x });
+  rig.run(34);
+  assert.deepEqual(rig.sent("input"), [
+    [1, 0, [0.1, 0]],
+    [2, 0, [0.3, 0]],
+  ]);
+});
+
+test("input slows to four a second on a link that does not answer", () => {
+  const rig = Rig.playing();
+  const wiggle = () => rig.hold({ x: Math.sin(rig.now) });
+  rig.run(3000, wiggle);
+  rig.frames.length = 0;
+  rig.run(2000, wiggle);
+  assert.ok(rig.sent("input").length <= 8);
+});
+
+test("an unechoed input goes ahead of a command, and its repeats stay behind it", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.hold({ y: 1 });
+  rig.send("say", "a");
+  rig.send("say", "b");
+  const second = "input|[2,0,[0,1]]";
+  assert.deepEqual(rig.frames.splice(0), [
+    "input|[1,0,[1,0]]",
+    second,
+    'say|"a"',
+    second,
+    'say|"b"',
+  ]);
+
+  rig.sync([], { echo: [2, 2, 0] });
+  rig.send("say", "c");
+  assert.deepEqual(rig.frames, ['say|"c"']);
+});
+
+test("an input that the server released is sent under a new number, once", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.sync([], { echo: [0, 1, 0] });
+  rig.now += 1500;
+  rig.frames.length = 0;
+  rig.sync([], { echo: [0, 0, 0] });
+  rig.run(100, () => rig.sync([], { echo: [0, 0, 0] }));
+  assert.deepEqual(new Set(rig.sent("input").map(([number]) => number)), new Set([2]));
+});
+
+test("so is one that came and went with every echo of it lost", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.run(2000);
+  rig.sync([], { echo: [0, 0, 0] });
+  assert.deepEqual(rig.sent("input").at(-1), [2, 0, [1, 0]]);
+});
+
+test("numbers start again on a new connection, with the key still down", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.run(50);
+  rig.hold({ x: -1 });
+  rig.send("say", "a");
+  rig.reconnect();
+  rig.frames.length = 0;
+  rig.welcome({ resumed: true, commands: 1 });
+  assert.deepEqual(rig.sent("input"), [[1, 1, [-1, 0]]]);
+});

@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Clock } from "../../gateway/web/lib/clock.js";
+import { TICK_MS } from "../../gateway/web/lib/motion.js";
+import { assertNear, drift, Eye, enter, Rig, rest, teleport, walk } from "./rig.js";
+
+const STEP = 100 / 60;
+const MONTH_MS = 30 * 24 * 3600 * 1000;
+
+function watchBob(motion, options) {
+  const rig = Rig.playing(options);
+  rig.sync([enter(5, 7, motion)]);
+  return { rig, eye: new Eye(rig.entity(7)) };
+}
+
+for (const [name, options] of Object.entries({
+  "from zero": { firstTick: 0 },
+  "across the tick wrap": { firstTick: 2 ** 32 - 30 },
+  "after 30 days of uptime": { now: MONTH_MS },
+})) {
+  test(`a turn that comes in time is drawn exactly, 100 ms behind, ${name}`, () => {
+    const { rig, eye } = watchBob(walk([0, 0], [1000, 0]), options);
+    rig.run(1000, eye.look);
+    assertNear(eye.position.x, 90, 0.1);
+    rig.sync([[5, walk([100, 0], [100, 1000])]]);
+    rig.run(200, eye.look);
+    assertNear(eye.position.x, 100, 0.01);
+    assertNear(eye.position.y, 10, 0.1);
+    assertNear(eye.longestStep, STEP, 0.13);
+  });
+}
+
+test("an update that is 400 ms late bends the path and does not break it", () => {
+  const { rig, eye } = watchBob(walk([0, 0], [1000, 0]));
+  rig.run(1400, eye.look);
+  rig.sync([[5, walk([100, 0], [100, 1000], 24)]]);
+  rig.run(1000, eye.look);
+  assert.ok(eye.longestStep < 9, `a step of ${eye.longestStep} where a snap is 42`);
+  assertNear(eye.position.x, 100, 0.01);
+  assertNear(eye.position.y, 130, 0.1);
+});
+
+test("a gap left by a skipped update is smoothed when the screen reaches it", () => {
+  const { rig, eye } = watchBob(rest(0, 0));
+  rig.run(500, eye.look);
+  rig.sync([[5, rest(50, 0)]]);
+  rig.run(1000, eye.look);
+  assert.ok(eye.longestStep < 9);
+  assertNear(eye.position.x, 50, 0.01);
+});
+
+test("a teleport is not smoothed", () => {
+  const { rig, eye } = watchBob(rest(0, 0));
+  rig.sync([[5, teleport(rest(500, 0))]]);
+  rig.run(200, eye.look);
+  assert.equal(eye.longestStep, 500);
+});
+
+test("facing turns gradually, the short way round", () => {
+  const { rig, eye } = watchBob(drift([500, 500], [-100, 20]));
+  rig.sync([[5, drift([500, 500], [-100, -20])]]);
+  const facings = new Set();
+  rig.run(1000, () => facings.add(eye.entity.pose.facingRadians));
+  assert.ok(facings.size > 10);
+  assert.ok([...facings].every((radians) => Math.abs(radians) > 2.9));
+  assertNear(eye.entity.pose.facingRadians, Math.atan2(-20, -100), 0.001);
+});
+
+test("after five minutes in the background the view is the present at once", () => {
+  const { rig, eye } = watchBob(rest(0, 0));
+  for (let second = 1; second <= 300; second++) {
+    rig.now += 1000;
+    rig.sync([[5, rest(second, 0, 30)]]);
+  }
+  assert.deepEqual(eye.entity.pose.position, { x: 300, y: 0 });
+});
+
+test("an entity that idled for 40,000 ticks moves like any other", () => {
+  const { rig, eye } = watchBob(rest(0, 0));
+  for (let i = 0; i < 400; i++) {
+    rig.sync();
+    rig.run(100 * TICK_MS, eye.look);
+  }
+  rig.sync([[5, walk([0, 0], [1000, 0])]]);
+  rig.run(1100, eye.look);
+  assertNear(eye.position.x, 100, 0.1);
+});
+
+test("when packets stop, things coast for a while and then stand", () => {
+  const { rig, eye } = watchBob(drift([0, 0], [100, 0]));
+  rig.run(8000, eye.look);
+  assertNear(eye.position.x, 290, 0.1);
+});
+
+/** Feeds a clock a packet each tick, and returns how far behind the server it is each time. */
+function lagsMs(delayMsAt) {
+  const clock = new Clock();
+  return Array.from({ length: 1200 }, (_, tick) => {
+    const now = tick * TICK_MS;
+    clock.observe(1000 + tick - Math.round(delayMsAt(now) / TICK_MS), now);
+    clock.advance(0, now);
+    return (1000 + tick - clock.arrivingTick) * TICK_MS;
+  });
+}
+
+test("the clock ignores jitter", () => {
+  const lags = lagsMs((now) => (now % 1000 < 100 ? 50 : 250));
+  for (const lagMs of lags) assertNear(lagMs, 50, 0.01);
+});
+
+test("the clock slews to a lasting change of delay, and snaps to a large one", () => {
+  const lags = lagsMs((now) => (now < 2000 ? 50 : 350));
+  for (let i = 1; i < lags.length; i++) assertNear(lags[i], lags[i - 1], TICK_MS / 10 + 1e-6);
+  assertNear(lags.at(-1), 350, 0.01);
+  assertNear(lagsMs((now) => (now < 1990 ? 1000 : 50))[120], 50, 0.01);
+});
