@@ -1,0 +1,60 @@
+/** @import { Point, View } from "../lib/index.js" */
+
+import { clamp } from "../lib/numbers.js";
+
+/** How far past the world's edge the camera looks, as a share of the screen. */
+const OVERHANG = 0.2;
+
+/** Which part of the world is on screen. */
+export class Camera {
+  /** CSS pixels to a world unit. */
+  zoom = 1;
+  /** In world units. */
+  left = 0;
+  top = 0;
+  width = 0;
+  height = 0;
+
+  /**
+   * @param {View} view
+   * @param {{width: number, height: number}} screen In CSS pixels.
+   */
+  follow({ center, worldSize }, screen) {
+    this.zoom = screen.width < 700 ? 1 : 1.25;
+    this.width = screen.width / this.zoom;
+    this.height = screen.height / this.zoom;
+    this.left = frame(center.x, this.width, worldSize.x);
+    this.top = frame(center.y, this.height, worldSize.y);
+  }
+
+  /** @param {Point} screenPoint */
+  toWorld({ x, y }) {
+    return { x: this.left + x / this.zoom, y: this.top + y / this.zoom };
+  }
+
+  /** @param {Point} worldPoint */
+  toScreen({ x, y }) {
+    return { x: (x - this.left) * this.zoom, y: (y - this.top) * this.zoom };
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} margin
+   */
+  sees({ x, y }, margin) {
+    const across = x > this.left - margin && x < this.left + this.width + margin;
+    return across && y > this.top - margin && y < this.top + this.height + margin;
+  }
+}
+
+/**
+ * Where the screen starts along one axis.
+ * @param {number} center
+ * @param {number} span
+ * @param {number} worldSpan
+ */
+function frame(center, span, worldSpan) {
+  const first = -span * OVERHANG;
+  const last = worldSpan - span - first;
+  return first < last ? clamp(center - span / 2, first, last) : (worldSpan - span) / 2;
+}

@@ -1,0 +1,76 @@
+/** @import { Client } from "../lib/index.js" */
+
+import { element, setText } from "./dom.js";
+
+const REFRESH_MS = 250;
+
+const STATE_NAMES = {
+  connecting: "Connecting",
+  connected: "Watching",
+  playing: "Online",
+  reconnecting: "Reconnecting",
+  closed: "Disconnected",
+};
+
+/** The state of the connection and the player count, always on show. */
+export class StatusBar {
+  #state = element("span", { id: "status-state" });
+  #players = element("span", { id: "player-count" });
+  element = element(
+    "header",
+    { id: "status", className: "panel" },
+    element("strong", {}, "Freshet"),
+    this.#state,
+    this.#players,
+  );
+
+  /** @param {Client} client */
+  constructor(client) {
+    const refresh = () => {
+      const { state, stats } = client;
+      const counted = stats.synced && (state === "connected" || state === "playing");
+      this.element.dataset.state = state;
+      this.#players.hidden = !counted;
+      setText(this.#state, STATE_NAMES[state]);
+      setText(this.#players, `${stats.players} ${stats.players === 1 ? "player" : "players"}`);
+    };
+    refresh();
+    setInterval(refresh, REFRESH_MS);
+  }
+}
+
+/** Says why the game has stopped, and what happens next. */
+export class ConnectionBanner {
+  #title = element("strong", { id: "banner-title" });
+  #reason = element("span", { id: "banner-reason" });
+  #rejoin = element("button", { id: "banner-rejoin", onclick: () => location.reload() }, "Rejoin");
+  element = element(
+    "div",
+    { id: "banner", className: "panel", role: "alert", hidden: true },
+    element("p", {}, this.#title, " ", this.#reason),
+    this.#rejoin,
+  );
+
+  /** @param {Client} client */
+  constructor(client) {
+    client.on("reconnecting", ({ text }) => this.#show("Reconnecting…", text, false));
+    client.on("closed", ({ text }) => this.#show("Disconnected", text, true));
+    for (const type of /** @type {const} */ (["connected", "welcome", "refused"])) {
+      client.on(type, () => {
+        if (client.state !== "reconnecting") this.element.hidden = true;
+      });
+    }
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} reason
+   * @param {boolean} final
+   */
+  #show(title, reason, final) {
+    setText(this.#title, title);
+    setText(this.#reason, reason);
+    this.#rejoin.hidden = !final;
+    this.element.hidden = false;
+  }
+}

@@ -1,0 +1,34 @@
+/**
+ * Strings among the children become text nodes, so nothing that a player types is ever markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, unknown>} [properties]
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, properties, ...children) {
+  const node = document.createElement(tag);
+  Object.assign(node, properties);
+  node.append(...children);
+  return node;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  const node = document.getElementById(id);
+  if (!node) throw new Error(`The page has no #${id}`);
+  return node;
+}
+
+/**
+ * Leaves equal text alone, which spares a layout and keeps screen readers quiet.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @param {EventTarget | null} target */
+export function takesText(target) {
+  return target instanceof HTMLElement && target.matches("input, textarea, select");
+}

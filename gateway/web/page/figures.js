@@ -1,0 +1,137 @@
+// The creatures. Each is drawn around its position, in units where its radius is 16.
+
+/** @import { Pose } from "../lib/index.js" */
+
+import { hashText } from "./noise.js";
+import { INK, line, oval, polygon, TAU } from "./shapes.js";
+
+export const FIGURE_RADIUS = 16;
+/** From its position to the top of its ears. */
+export const FIGURE_HEIGHT = 31;
+export const OWN_COLOR = "#ffd75e";
+
+const SHADOW = "#1d3a3a38";
+const STEP_MS = 170;
+const BLINK_PERIOD_MS = 4200;
+const BLINK_MS = 130;
+
+/** @typedef {{body: string, shade: string, dark: string, light: string, phase: number, ears: Ears}} Look */
+/** @typedef {(context: CanvasRenderingContext2D, look: Look) => void} Ears */
+
+/** @type {Ears[]} The right-hand one of a pair. */
+const EARS = [
+  (context, { dark, body }) => {
+    oval(context, dark, 9.5, -11.5, 6);
+    oval(context, body, 9.5, -11.5, 4.5);
+  },
+  (context, { dark, body }) => {
+    line(context, dark, 3, 3, -12, 11.5, -19, 12.5, -6);
+    polygon(context, body, 3, -12, 11.5, -19, 12.5, -6);
+  },
+  (context, { dark, body, light }) => {
+    oval(context, dark, 6, -16, 4.8, 9);
+    oval(context, body, 6, -16, 3.3, 7.5);
+    oval(context, light, 6, -17, 1.4, 4.5);
+  },
+  (context, { dark, light }) => {
+    line(context, dark, 1.6, 4, -12, 7.5, -20);
+    oval(context, dark, 7.5, -20, 3.6);
+    oval(context, light, 7.5, -20, 2.2);
+  },
+];
+
+/** @param {string} name */
+export function hueOf(name) {
+  // No greens: they would be lost in the grass.
+  return Math.round(165 + 250 * hashText(name, 1)) % 360;
+}
+
+/**
+ * @param {string} name
+ * @returns {Look}
+ */
+export function lookOf(name) {
+  const hue = hueOf(name);
+  return {
+    body: `hsl(${hue} 82% 70%)`,
+    shade: `hsl(${hue} 66% 59%)`,
+    dark: `hsl(${hue} 42% 26%)`,
+    light: `hsl(${hue} 95% 88%)`,
+    phase: hashText(name, 2),
+    ears: EARS[Math.floor(hashText(name, 3) * EARS.length)],
+  };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Look} look
+ * @param {Pose} pose
+ * @param {number} timeMs
+ */
+export function drawCreature(context, look, { facingRadians, speed }, timeMs) {
+  const ownTimeMs = timeMs + look.phase * BLINK_PERIOD_MS;
+  const stride = speed > 0 ? Math.sin((ownTimeMs / STEP_MS) * Math.PI) : 0;
+  const lift = speed > 0 ? 2.6 * Math.abs(stride) : 0.5 * Math.sin(ownTimeMs / 420);
+  const [aheadX, aheadY] = [Math.cos(facingRadians), Math.sin(facingRadians)];
+
+  oval(context, SHADOW, 0, 9, 15, 6);
+  for (const side of [-1, 1]) {
+    const step = 4 * side * stride;
+    oval(context, look.dark, 6 * side + aheadX * step, 8 + 0.7 * aheadY * step, 4.6, 3.4);
+  }
+
+  context.translate(0, -6 - lift);
+  context.rotate(speed > 0 ? 0.1 * aheadX + 0.05 * stride : 0);
+  look.ears(context, look);
+  context.scale(-1, 1);
+  look.ears(context, look);
+  context.scale(-1, 1);
+  oval(context, look.dark, 0, 0, 15.5, 14.5);
+  oval(context, look.shade, 0, 0, 14, 13);
+  oval(context, look.body, -0.6, -1.7, 12.8, 11.2);
+
+  // The face slides over the body to the side that it is heading for.
+  context.translate(5.2 * aheadX, 4.6 * aheadY - 1);
+  const blinking = ownTimeMs % BLINK_PERIOD_MS < BLINK_MS;
+  for (const x of [-4.3, 4.3]) {
+    if (!blinking) oval(context, "#fff", x, -1, 3.6, 4.1);
+    oval(context, INK, x + 1.3 * aheadX, 1.4 * aheadY - 1, 2, blinking ? 0.6 : 2.4);
+  }
+  oval(context, look.dark, aheadX, 4.6, 1.7, 1.1);
+}
+
+/**
+ * For a crowd too dense to tell faces apart.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Look} look
+ * @param {Pose} pose
+ */
+export function drawDistantCreature(context, look, { facingRadians }) {
+  oval(context, look.shade, 0, -6, 14);
+  oval(context, look.dark, 8 * Math.cos(facingRadians), 8 * Math.sin(facingRadians) - 6, 3);
+}
+
+/**
+ * For a kind with no label, of which we know only a size and a facing.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Look} look
+ * @param {Pose} pose
+ */
+export function drawToken(context, look, { facingRadians }) {
+  oval(context, SHADOW, 1, 4, 17, 15);
+  oval(context, INK, 0, 0, 16);
+  oval(context, "#e6ecec", 0, 0, 14);
+  context.rotate(facingRadians);
+  polygon(context, look.shade, 11, 0, -7, -8, -3, 0, -7, 8);
+}
+
+/**
+ * Under whatever the player owns.
+ * @param {CanvasRenderingContext2D} context
+ */
+export function drawOwnRing(context) {
+  context.beginPath();
+  context.ellipse(0, 8, 22, 11, 0, 0, TAU);
+  Object.assign(context, { strokeStyle: "#1d2f3870", lineWidth: 5 }).stroke();
+  Object.assign(context, { strokeStyle: OWN_COLOR, lineWidth: 3 }).stroke();
+}

@@ -1,0 +1,196 @@
+/** @import { Client, Entity, Pose } from "../lib/index.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Look } from "./figures.js" */
+
+import { Caption } from "./captions.js";
+import {
+  drawCreature,
+  drawDistantCreature,
+  drawOwnRing,
+  drawToken,
+  FIGURE_HEIGHT,
+  FIGURE_RADIUS,
+  lookOf,
+  OWN_COLOR,
+} from "./figures.js";
+import { SEA } from "./ground.js";
+import { labelOf, onChat } from "./roles.js";
+import { INK, line, oval, polygon, TAU } from "./shapes.js";
+import { Surface } from "./surface.js";
+import { Tiles } from "./tiles.js";
+
+const BUBBLES_MAX = 32;
+const BUBBLE_MS = 6000;
+const BUBBLE_FADE_MS = 300;
+const TAG_CSS_PIXELS = 20;
+
+/** With more than this on screen, others lose their faces and name tags. */
+const DETAILED_MAX = 250;
+
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @typedef {{label: string | null, owned: boolean, look: Look, tag: Caption | null}} Costume */
+
+/** Draws the world. */
+export class Renderer {
+  #client;
+  #camera;
+  #surface;
+  #tiles = new Tiles();
+  /** @type {WeakMap<Entity, Costume>} */
+  #costumes = new WeakMap();
+  /** @type {Map<string, {caption: Caption, until: number}>} By speaker, oldest first. */
+  #bubbles = new Map();
+
+  /**
+   * @param {Client} client
+   * @param {HTMLCanvasElement} canvas
+   * @param {Camera} camera
+   */
+  constructor(client, canvas, camera) {
+    this.#client = client;
+    this.#camera = camera;
+    this.#surface = new Surface(canvas, { alpha: false });
+    onChat(client, (from, text) => this.#addBubble(from, text));
+  }
+
+  /** @param {number} now */
+  draw(now) {
+    const context = this.#surface.begin();
+    if (!context) return;
+    const { view, entities } = this.#client;
+    const camera = this.#camera;
+    if (view.worldSize.x === 0) {
+      context.fillStyle = SEA;
+      context.fillRect(0, 0, this.#surface.width, this.#surface.height);
+      return;
+    }
+    camera.follow(view, this.#surface);
+    this.#tiles.draw(context, camera, this.#surface.pixelRatio, view.worldSize);
+
+    // The avatar goes on top, so that it is never lost in a crowd.
+    const depth = (/** @type {Entity} */ entity) =>
+      entity === view.avatar ? Infinity : entity.pose.position.y;
+    const visible = [...entities.values()]
+      .filter(({ kind }) => kind.role !== "hidden")
+      .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
+      .sort((a, b) => depth(a) - depth(b));
+    const detailed = visible.length <= DETAILED_MAX;
+    const timeMs = stillness.matches ? 0 : now;
+
+    context.scale(camera.zoom, camera.zoom);
+    context.translate(-camera.left, -camera.top);
+    if (view.avatar?.pose.walking) drawDestination(context, view.avatar.pose, timeMs);
+    for (const entity of visible) this.#drawFigure(context, entity, detailed, timeMs);
+
+    context.resetTransform();
+    for (const entity of visible) {
+      if (detailed || entity.owned) this.#drawTag(context, entity);
+    }
+    for (const entity of visible) this.#drawBubble(context, entity, now);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Entity} entity
+   * @param {boolean} detailed
+   * @param {number} timeMs
+   */
+  #drawFigure(context, entity, detailed, timeMs) {
+    const { pose, kind, owned } = entity;
+    const { label, look } = this.#costumeOf(entity);
+    context.save();
+    context.translate(pose.position.x, pose.position.y);
+    context.scale(kind.radius / FIGURE_RADIUS, kind.radius / FIGURE_RADIUS);
+    if (owned) drawOwnRing(context);
+    if (label === null) drawToken(context, look, pose);
+    else if (detailed || owned) drawCreature(context, look, pose, timeMs);
+    else drawDistantCreature(context, look, pose);
+    context.restore();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Entity} entity
+   */
+  #drawTag(context, entity) {
+    this.#costumeOf(entity).tag?.draw(context, this.#above(entity), this.#surface.pixelRatio);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Entity} entity
+   * @param {number} now
+   */
+  #drawBubble(context, entity, now) {
+    const { label } = this.#costumeOf(entity);
+    const bubble = label && this.#bubbles.get(label);
+    if (!bubble || now > bubble.until) return;
+    const { x, y } = this.#above(entity);
+    context.globalAlpha = Math.min((bubble.until - now) / BUBBLE_FADE_MS, 1);
+    bubble.caption.draw(context, { x, y: y - TAG_CSS_PIXELS }, this.#surface.pixelRatio);
+    context.globalAlpha = 1;
+  }
+
+  /** @param {Entity} entity */
+  #above({ pose, kind }) {
+    const height = (FIGURE_HEIGHT * kind.radius) / FIGURE_RADIUS;
+    return this.#camera.toScreen({ x: pose.position.x, y: pose.position.y - height });
+  }
+
+  /** @param {Entity} entity */
+  #costumeOf(entity) {
+    const { owned, kind } = entity;
+    const label = labelOf(entity);
+    let costume = this.#costumes.get(entity);
+    if (!costume || costume.label !== label || costume.owned !== owned) {
+      const tag = label ? new Caption(label, owned ? "own name" : "name") : null;
+      costume = { label, owned, look: lookOf(label ?? kind.name), tag };
+      this.#costumes.set(entity, costume);
+    }
+    return costume;
+  }
+
+  /**
+   * @param {string} from
+   * @param {string} text
+   */
+  #addBubble(from, text) {
+    const bubbles = this.#bubbles;
+    bubbles.delete(from);
+    bubbles.set(from, {
+      caption: new Caption(text, "speech"),
+      until: performance.now() + BUBBLE_MS,
+    });
+    const [oldest] = bubbles.keys();
+    if (bubbles.size > BUBBLES_MAX) bubbles.delete(oldest);
+  }
+}
+
+/**
+ * A flag, and a dotted way to it.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Pose} pose
+ * @param {number} timeMs
+ */
+function drawDestination(context, { position, destination: { x, y } }, timeMs) {
+  context.save();
+  // From the far end, so that the dots stay put as the avatar passes them.
+  context.setLineDash([0, 13]);
+  line(context, "#ffffffc0", 3.5, x, y, position.x, position.y);
+  context.setLineDash([]);
+
+  context.translate(x, y);
+  const ripple = (timeMs / 1000) % 1;
+  context.beginPath();
+  context.ellipse(0, 0, 8 + 14 * ripple, 4 + 7 * ripple, 0, 0, TAU);
+  Object.assign(context, { strokeStyle: `rgb(255 255 255 / ${1 - ripple})`, lineWidth: 2 });
+  context.stroke();
+
+  const flag = [0, -28, 17, -22 + 1.5 * Math.sin(timeMs / 160), 0, -15];
+  oval(context, "#1d2f3850", 0, 0, 6, 3);
+  line(context, INK, 2.5, ...flag);
+  polygon(context, OWN_COLOR, ...flag);
+  line(context, INK, 2, 0, 0, 0, -29);
+  context.restore();
+}

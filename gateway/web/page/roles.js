@@ -1,0 +1,55 @@
+// What the page knows about a game: only what the roles in its schema say.
+
+/** @import { Client, Entity, Field, Point } from "../lib/index.js" */
+
+import { zeroValue } from "../lib/index.js";
+import { clamp } from "../lib/numbers.js";
+
+/**
+ * @param {Client} client
+ * @param {string} role
+ */
+export function commandFor(client, role) {
+  return client.schema?.commands.find((command) => command.role === role);
+}
+
+/** @param {Client} client */
+export function steeringOf(client) {
+  return client.schema?.input.role === "steer" ? client.schema.input : undefined;
+}
+
+/**
+ * @param {Entity} entity
+ * @returns {string | null}
+ */
+export function labelOf({ kind, fields }) {
+  const field = kind.fields.find(({ role }) => role === "label");
+  return field ? fields[field.name] : null;
+}
+
+/**
+ * A struct whose first two members are a point, as near to it as they allow.
+ * @param {Field} struct
+ * @param {Point} point
+ */
+export function withPoint({ members }, { x, y }) {
+  return members.map((member, index) => {
+    if (index > 1) return zeroValue(member);
+    const value = clamp([x, y][index], member.min, member.max);
+    return member.type === "int" ? Math.round(value) : value;
+  });
+}
+
+/**
+ * @param {Client} client
+ * @param {(from: string, text: string) => void} listener
+ */
+export function onChat(client, listener) {
+  client.on("message", ({ op, value }) => {
+    const event = client.schema?.events.find(({ name }) => name === op);
+    if (event?.role !== "chat" || event.members.length < 2) return;
+    const [sender, text] = event.members;
+    const speaker = sender.type === "entity" ? client.entities.get(value[sender.name]) : undefined;
+    listener(String((speaker && labelOf(speaker)) ?? value[sender.name]), String(value[text.name]));
+  });
+}
