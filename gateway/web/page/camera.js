@@ -2,8 +2,8 @@
 
 import { clamp } from "../lib/numbers.js";
 
-/** How far past the world's edge the camera looks, as a share of the screen. */
-const OVERHANG = 0.2;
+/** How far the camera looks past the world's edge, to keep the avatar clear of the panels. */
+const OVERHANG_UNITS = 130;
 
 /** Which part of the world is on screen. */
 export class Camera {
@@ -54,7 +54,7 @@ export class Camera {
  * @param {number} worldSpan
  */
 function frame(center, span, worldSpan) {
-  const first = -span * OVERHANG;
+  const first = -Math.min(OVERHANG_UNITS, span / 4);
   const last = worldSpan - span - first;
   return first < last ? clamp(center - span / 2, first, last) : (worldSpan - span) / 2;
 }

@@ -24,8 +24,9 @@ const BUBBLE_MS = 6000;
 const BUBBLE_FADE_MS = 300;
 const TAG_CSS_PIXELS = 20;
 
-/** With more than this on screen, others lose their faces and name tags. */
-const DETAILED_MAX = 250;
+/** In a crowd, others lose their faces and name tags. Two limits keep that from flickering. */
+const CROWD_STARTS = 200;
+const CROWD_ENDS = 160;
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -41,6 +42,7 @@ export class Renderer {
   #costumes = new WeakMap();
   /** @type {Map<string, {caption: Caption, until: number}>} By speaker, oldest first. */
   #bubbles = new Map();
+  #crowded = false;
 
   /**
    * @param {Client} client
@@ -75,17 +77,17 @@ export class Renderer {
       .filter(({ kind }) => kind.role !== "hidden")
       .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
       .sort((a, b) => depth(a) - depth(b));
-    const detailed = visible.length <= DETAILED_MAX;
+    this.#crowded = visible.length > (this.#crowded ? CROWD_ENDS : CROWD_STARTS);
     const timeMs = stillness.matches ? 0 : now;
 
     context.scale(camera.zoom, camera.zoom);
     context.translate(-camera.left, -camera.top);
     if (view.avatar?.pose.walking) drawDestination(context, view.avatar.pose, timeMs);
-    for (const entity of visible) this.#drawFigure(context, entity, detailed, timeMs);
+    for (const entity of visible) this.#drawFigure(context, entity, timeMs);
 
     context.resetTransform();
     for (const entity of visible) {
-      if (detailed || entity.owned) this.#drawTag(context, entity);
+      if (!this.#crowded || entity.owned) this.#drawTag(context, entity);
     }
     for (const entity of visible) this.#drawBubble(context, entity, now);
   }
@@ -93,10 +95,9 @@ export class Renderer {
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Entity} entity
-   * @param {boolean} detailed
    * @param {number} timeMs
    */
-  #drawFigure(context, entity, detailed, timeMs) {
+  #drawFigure(context, entity, timeMs) {
     const { pose, kind, owned } = entity;
     const { label, look } = this.#costumeOf(entity);
     context.save();
@@ -104,7 +105,7 @@ export class Renderer {
     context.scale(kind.radius / FIGURE_RADIUS, kind.radius / FIGURE_RADIUS);
     if (owned) drawOwnRing(context);
     if (label === null) drawToken(context, look, pose);
-    else if (detailed || owned) drawCreature(context, look, pose, timeMs);
+    else if (!this.#crowded || owned) drawCreature(context, look, pose, timeMs);
     else drawDistantCreature(context, look, pose);
     context.restore();
   }

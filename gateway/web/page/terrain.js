@@ -7,9 +7,13 @@ import { noise } from "./noise.js";
 
 const PATH_SPACING = 1150;
 const STREAM_SPACING = 2300;
+const CORNER_RADIUS = 64;
+
+/** Chosen for a meadow between two woods in the top left corner, where most visits start. */
+const GROWTH_SEED = 25544;
 
 /**
- * What is at one spot. Distances are in world units, to the nearest edge, and negative inside.
+ * What is at one spot. Distances are in world units, and negative within the thing itself.
  * @typedef {object} Ground
  * @property {number} growth From about -1, open meadow, to 1, deep wood.
  * @property {number} toPath
@@ -25,7 +29,8 @@ const STREAM_SPACING = 2300;
  */
 export function groundAt(x, y, worldSize) {
   const ripple = noise(x, y, 46, 1);
-  const growth = 0.7 * noise(x, y, 520, 2) + 0.3 * noise(x, y, 150, 3) + 0.05 * ripple;
+  const growth =
+    0.7 * noise(x, y, 400, GROWTH_SEED) + 0.3 * noise(x, y, 150, GROWTH_SEED + 1) + 0.05 * ripple;
 
   // Paths and streams are straight lines in a space that the noise has bent.
   const bend = 150 * noise(x, y, 640, 4) + 26 * noise(x, y, 190, 5);
@@ -37,12 +42,11 @@ export function groundAt(x, y, worldSize) {
   const toStreamLine = toLine(0.86 * x + 0.5 * y + meander - 760, STREAM_SPACING);
   const pool = Math.max(noise(x, y, 380, 8), 0) ** 2;
 
-  const toEdge = Math.min(x, y, worldSize.x - x, worldSize.y - y);
   return {
     growth,
     toPath: toPathLine - 19 + 2.5 * ripple,
     toWater: toStreamLine - 34 - 70 * pool + 3 * ripple,
-    toSea: toEdge + 34 + 9 * noise(x, y, 130, 9) + 3 * ripple,
+    toSea: toEdge(x, y, worldSize) + 34 + 9 * noise(x, y, 130, 9) + 3 * ripple,
   };
 }
 
@@ -52,4 +56,16 @@ export function groundAt(x, y, worldSize) {
  */
 function toLine(position, spacing) {
   return Math.abs(position - spacing * Math.round(position / spacing));
+}
+
+/**
+ * To the edge of the world with its corners rounded, negative beyond it.
+ * @param {number} x
+ * @param {number} y
+ * @param {Point} worldSize
+ */
+function toEdge(x, y, worldSize) {
+  const outX = CORNER_RADIUS - Math.min(x, worldSize.x - x);
+  const outY = CORNER_RADIUS - Math.min(y, worldSize.y - y);
+  return CORNER_RADIUS - (outX > 0 && outY > 0 ? Math.hypot(outX, outY) : Math.max(outX, outY));
 }
