@@ -1,0 +1,171 @@
+#include "native-client/program/headless/headless.h"
+
+#include "native-client/program/headless/lines.h"
+#include "native-client/program/headless/print.h"
+#include "support/clock.h"
+#include "support/log.h"
+#include "support/signals.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TURN_MS = 10,
+    FINISH_MS = 5000, /* From the end of stdin to the exit. */
+    GOODBYE_MS = 500  /* The part of that which is kept for leaving. */
+};
+
+/* In this order, though any may be skipped. */
+typedef enum Phase {
+    PHASE_JOINING,
+    PHASE_SENDING,
+    PHASE_SETTLING, /* Stdin has ended, but the server has yet to confirm all of it. */
+    PHASE_LEAVING,
+    PHASE_DONE
+} Phase;
+
+typedef struct Headless {
+    const Settings *settings;
+    FreshetClient *client;
+    Phase phase;
+    Micros deadline; /* Of the exit. */
+    int status;
+    Lines lines;
+    Line line;
+    bool line_waits; /* The library could not take `line` yet, so no other is read. */
+} Headless;
+
+static void give_up(Headless *self, const char *code, const char *reason) {
+    print_error(code, reason);
+    log_error("%s", reason);
+    self->status = EXIT_FAILURE;
+    self->phase = PHASE_DONE;
+}
+
+static void log_in_unnamed(Headless *self) {
+    if (freshet_client_login(self->client, NULL, self->settings->join_json) == FRESHET_INVALID)
+        give_up(self, "args", freshet_client_error(self->client));
+}
+
+static void handle_event(Headless *self, const FreshetEvent *event) {
+    bool joining = self->phase == PHASE_JOINING;
+    print_event(self->client, event, joining);
+    switch (event->type) {
+    case FRESHET_EVENT_CONNECTED:
+        if (joining && !self->settings->name) log_in_unnamed(self);
+        break;
+    case FRESHET_EVENT_WELCOME:
+        if (joining) self->phase = PHASE_SENDING;
+        break;
+    case FRESHET_EVENT_REFUSED:
+    case FRESHET_EVENT_CLOSED:
+        if (self->phase != PHASE_LEAVING) give_up(self, event->name, event->text);
+        self->phase = PHASE_DONE;
+        break;
+    default: break;
+    }
+}
+
+static void handle_events(Headless *self) {
+    const FreshetEvent *event;
+    while (self->phase != PHASE_DONE && (event = freshet_client_poll(self->client)))
+        handle_event(self, event);
+}
+
+static const char *fault_in(Line line) {
+    if (!line.text) return "the line is longer than 32 KiB";
+    if (strlen(line.text) != line.length) return "the line has a NUL byte";
+    if (!strchr(line.text, '|')) return "the line is not op|json";
+    return NULL;
+}
+
+/* Returns false when the line has to be offered again later. */
+static bool send_line(FreshetClient *client, Line line) {
+    const char *fault = fault_in(line);
+    if (fault) {
+        print_bad_line(line.number, fault);
+        return true;
+    }
+    char *bar = strchr(line.text, '|');
+    *bar = '\0';
+    FreshetResult result = strcmp(line.text, "input") == 0
+                               ? freshet_client_hold_json(client, bar + 1)
+                               : freshet_client_send_json(client, line.text, bar + 1);
+    *bar = '|';
+    if (result == FRESHET_INVALID) print_bad_line(line.number, freshet_client_error(client));
+    return result == FRESHET_OK || result == FRESHET_INVALID;
+}
+
+static void send_lines(Headless *self, Micros now) {
+    while (self->line_waits || lines_next(&self->lines, &self->line)) {
+        self->line_waits = !send_line(self->client, self->line);
+        if (self->line_waits) return;
+    }
+    if (!self->lines.ended) return;
+    self->phase = PHASE_SETTLING;
+    self->deadline = now + MILLIS(FINISH_MS);
+}
+
+static void leave(Headless *self, Micros deadline) {
+    freshet_client_leave(self->client);
+    self->phase = self->phase == PHASE_JOINING ? PHASE_DONE : PHASE_LEAVING;
+    self->deadline = MIN(self->deadline, deadline);
+}
+
+static void settle(Headless *self, Micros now) {
+    const FreshetStats *stats = freshet_client_stats(self->client);
+    bool settled = stats->synced && !stats->unconfirmed_commands;
+    if (!settled && now < self->deadline - MILLIS(GOODBYE_MS)) return;
+    if (!settled && freshet_client_state(self->client) == FRESHET_RECONNECTING) {
+        give_up(self, "lost", "the connection to the server was lost");
+        return;
+    }
+    if (stats->unconfirmed_commands)
+        log_warn("leaving before the server has confirmed the last %u commands",
+                 stats->unconfirmed_commands);
+    leave(self, self->deadline);
+}
+
+static void advance(Headless *self, Micros now) {
+    if (self->phase < PHASE_LEAVING && ferror(stdout)) {
+        log_error("cannot write to stdout");
+        self->status = EXIT_FAILURE;
+        leave(self, now + SECONDS(1));
+    }
+    if (self->phase < PHASE_LEAVING && signals_stop_requested()) leave(self, now + SECONDS(1));
+    if (self->phase == PHASE_SENDING) send_lines(self, now);
+    if (self->phase == PHASE_SETTLING) settle(self, now);
+    if (self->phase == PHASE_LEAVING && now >= self->deadline) self->phase = PHASE_DONE;
+}
+
+static void wait_for_work(Headless *self) {
+    if (self->phase != PHASE_SENDING || self->line_waits) {
+        freshet_client_wait(self->client, TURN_MS);
+        return;
+    }
+    struct pollfd sources[] = {{.fd = self->lines.fd, .events = POLLIN},
+                               {.fd = (int)freshet_client_socket(self->client), .events = POLLIN}};
+    if (poll(sources, COUNT_OF(sources), TURN_MS) > 0 && sources[0].revents)
+        lines_fill(&self->lines);
+}
+
+int headless_run(const Settings *settings) {
+    Headless self = {.settings = settings, .deadline = NEVER};
+    /* The socket is about to take the number of a closed stdin. */
+    self.lines.ended = fcntl(self.lines.fd, F_GETFD) < 0;
+    self.client = freshet_client_create(&(FreshetClientOptions){
+        .address = settings->address, .name = settings->name, .join_json = settings->join_json});
+
+    for (;;) {
+        handle_events(&self);
+        advance(&self, clock_now());
+        if (self.phase == PHASE_DONE) break;
+        wait_for_work(&self);
+    }
+    freshet_client_destroy(self.client);
+    lines_free(&self.lines);
+    return self.status;
+}

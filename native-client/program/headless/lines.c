@@ -1,0 +1,59 @@
+#include "native-client/program/headless/lines.h"
+
+#include "support/log.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+void lines_fill(Lines *lines) {
+    buffer_drop_front(&lines->unread, lines->taken_bytes);
+    lines->taken_bytes = 0;
+
+    char chunk[4096];
+    ssize_t size = read(lines->fd, chunk, sizeof chunk);
+    if (size < 0 && (errno == EINTR || errno == EAGAIN)) return;
+    if (size < 0) log_warn("cannot read commands: %s", strerror(errno));
+    lines->ended = size <= 0;
+    if (lines->ended)
+        buffer_append_text(&lines->unread, "\n"); /* The last line may lack its own. */
+    else
+        buffer_append(&lines->unread, chunk, size);
+}
+
+static Line trim(char *start, char *end) {
+    const size_t mark_bytes = strlen(BYTE_ORDER_MARK);
+    if ((size_t)(end - start) >= mark_bytes && !memcmp(start, BYTE_ORDER_MARK, mark_bytes))
+        start += mark_bytes;
+    while (start < end && isspace((unsigned char)*start)) start++;
+    while (start < end && isspace((unsigned char)end[-1])) end--;
+    *end = '\0';
+    return (Line){.text = start, .length = end - start};
+}
+
+bool lines_next(Lines *lines, Line *line) {
+    while (lines->taken_bytes < lines->unread.size) {
+        char *start = (char *)lines->unread.data + lines->taken_bytes;
+        size_t available = lines->unread.size - lines->taken_bytes;
+        char *end = memchr(start, '\n', available);
+        size_t length = end ? (size_t)(end - start) : available;
+        lines->skipping |= length > LINE_BYTES_MAX;
+        if (!end) {
+            if (lines->skipping) lines->taken_bytes = lines->unread.size;
+            return false;
+        }
+        lines->taken_bytes += length + 1;
+        *line = lines->skipping ? (Line){0} : trim(start, end);
+        line->number = ++lines->count;
+        lines->skipping = false;
+        if (!line->text || line->length) return true;
+    }
+    return false;
+}
+
+void lines_free(Lines *lines) {
+    buffer_free(&lines->unread);
+}

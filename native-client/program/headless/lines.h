@@ -1,0 +1,33 @@
+/* Lines of bounded length from a pipe, a file or a terminal. Zero reads stdin. */
+#pragma once
+
+#include "support/buffer.h"
+
+#include <stdbool.h>
+
+enum {
+    /* Room for the largest command with every byte escaped. */
+    LINE_BYTES_MAX = 32 * 1024
+};
+
+typedef struct Line {
+    char *text; /* Trimmed, with a NUL after `length`; NULL when the line is too long. */
+    size_t length;
+    uint64_t number;
+} Line;
+
+typedef struct Lines {
+    int fd;
+    Buffer unread;
+    size_t taken_bytes; /* Of `unread`. */
+    uint64_t count;
+    bool skipping; /* The rest of a line that is too long. */
+    bool ended;
+} Lines;
+
+/* One read, which blocks unless poll() said otherwise. Call it only when lines_next has no more. */
+void lines_fill(Lines *lines);
+
+/* The next line that is not blank. It lasts until the next fill. */
+bool lines_next(Lines *lines, Line *line);
+void lines_free(Lines *lines);

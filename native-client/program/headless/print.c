@@ -1,0 +1,85 @@
+#include "native-client/program/headless/print.h"
+
+#include "support/memory.h"
+
+#include <stdio.h>
+
+#define TEXT(key, text) freshet_named(key, string_or_empty(text))
+#define NUMBER(key, number) freshet_named(key, freshet_number(number))
+#define INTEGER(key, integer) freshet_named(key, freshet_int((int64_t)(integer)))
+#define PRINT(event, ...) print(FRESHET_STRUCT_OF(TEXT("event", event), __VA_ARGS__))
+
+static FreshetValue string_or_empty(const char *text) {
+    return freshet_string(text ? text : "");
+}
+
+static void print(FreshetValue object) {
+    char usual[1024];
+    size_t length = freshet_to_json(object, usual, sizeof usual);
+    if (length < sizeof usual) {
+        puts(usual);
+    } else {
+        char *large = allocate(length + 1, 1);
+        freshet_to_json(object, large, length + 1);
+        puts(large);
+        free(large);
+    }
+    fflush(stdout);
+}
+
+static void print_entity(const char *event, const FreshetEntityState *entity) {
+    if (!entity) return;
+    const FreshetPose *pose = &entity->confirmed;
+    PRINT(event, INTEGER("id", entity->id), NUMBER("x", pose->position.x),
+          NUMBER("y", pose->position.y),
+          freshet_named("dst", FRESHET_LIST_OF(freshet_number(pose->destination.x),
+                                               freshet_number(pose->destination.y))),
+          freshet_named("fields", entity->fields), TEXT("kind", entity->kind->name),
+          freshet_named("owned", freshet_bool(entity->owned)),
+          INTEGER("tick", entity->confirmed_tick), NUMBER("angle", pose->facing_radians));
+}
+
+static void print_welcome(FreshetClient *client, const char *event, const char *name) {
+    const FreshetSchema *schema = freshet_client_schema(client);
+    PRINT(event, TEXT("name", name), TEXT("game", schema->id), INTEGER("version", schema->version));
+}
+
+void print_event(FreshetClient *client, const FreshetEvent *event, bool first_welcome) {
+    switch (event->type) {
+    case FRESHET_EVENT_CONNECTED: break; /* Scripts count on the welcome being the first line. */
+    case FRESHET_EVENT_WELCOME:
+        print_welcome(client, first_welcome ? "welcome" : "reconnected", event->text);
+        break;
+    case FRESHET_EVENT_WORLD: {
+        FreshetPoint size = freshet_client_view(client)->world_size;
+        PRINT("world", NUMBER("width", size.x), NUMBER("height", size.y));
+        break;
+    }
+    case FRESHET_EVENT_ENTER:
+    case FRESHET_EVENT_UPDATE:
+        print_entity(event->type == FRESHET_EVENT_ENTER ? "enter" : "update",
+                     freshet_client_entity(client, event->entity));
+        break;
+    case FRESHET_EVENT_LEAVE: PRINT("leave", INTEGER("id", event->entity)); break;
+    case FRESHET_EVENT_MESSAGE:
+        PRINT("message", TEXT("op", event->name), freshet_named("data", event->value),
+              INTEGER("tick", event->tick));
+        break;
+    case FRESHET_EVENT_BLOB:
+        PRINT("blob", TEXT("name", event->name), freshet_named("data", event->value));
+        break;
+    case FRESHET_EVENT_ERROR: print_error("command", event->text); break;
+    case FRESHET_EVENT_RECONNECTING: PRINT("reconnecting", TEXT("message", event->text)); break;
+    case FRESHET_EVENT_RESET: PRINT("reset", TEXT("message", event->text)); break;
+    case FRESHET_EVENT_REFUSED:
+    case FRESHET_EVENT_CLOSED: break; /* Only the caller knows whether these are errors. */
+    }
+}
+
+void print_error(const char *code, const char *message) {
+    PRINT("error", TEXT("message", message), TEXT("code", code));
+}
+
+void print_bad_line(uint64_t line_number, const char *message) {
+    PRINT("error", TEXT("message", message), TEXT("code", "line"), INTEGER("line", line_number));
+}

@@ -1,0 +1,45 @@
+#include "native-client/program/headless/headless.h"
+#include "native-client/program/window/window.h"
+#include "support/flags.h"
+#include "support/signals.h"
+
+static void check_address(const char *text) {
+    HostPort address;
+    Failure failure;
+    if (!host_port_parse(text, &address, &failure)) usage_error("%s", failure.text);
+    if (!address.port) usage_error("no server listens on port 0");
+}
+
+int main(int argc, char **argv) {
+    Settings settings = {.address = DEFAULT_ADDRESS};
+    bool headless = false;
+    const Flag flags[] = {
+        {"name", "NAME", "log in as NAME (the window asks; headless, the server picks one)",
+         .text = &settings.name},
+        {"join", "JSON", "the game's join arguments, as an object", .text = &settings.join_json},
+        {"headless", NULL, "no window: send op|json lines from stdin, print events as JSON",
+         .on = &headless},
+        {"font", "FILE", "the window's TrueType font", .text = &settings.font_path},
+        {"scale", "FACTOR", "how large the window draws (as the display says)",
+         .number = &settings.scale, .min = 0.5, .max = 4},
+        {.name = NULL},
+    };
+    const Usage usage = {
+        .program = "freshet-client",
+        .synopsis = "[HOST:PORT] [OPTION]...",
+        .summary = "Plays any Freshet game, at " DEFAULT_ADDRESS " unless told otherwise.\n"
+                   "Click to walk, hold WASD or the arrows to steer, and press Enter to chat.",
+        .flags = flags,
+        .operand = &settings.address,
+    };
+    flags_parse(&usage, argc, argv);
+    check_address(settings.address);
+    signals_catch();
+
+    if (headless) return headless_run(&settings);
+#if FRESHET_WINDOW
+    return window_run(&settings);
+#else
+    usage_error("this build has no window, so it needs --headless");
+#endif
+}

@@ -1,0 +1,74 @@
+#include "native-client/program/window/hud/hud.h"
+
+#include "native-client/program/window/hud/parts.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    STATUS_HEIGHT = 32,
+    BANNER_WIDTH_MAX = 360
+};
+
+static void draw_status(const Frame *frame, FreshetState state) {
+    static const char *const names[] = {
+        [FRESHET_CONNECTING] = "Connecting…", [FRESHET_CONNECTED] = "Connected",
+        [FRESHET_PLAYING] = "Online",         [FRESHET_RECONNECTING] = "Reconnecting…",
+        [FRESHET_CLOSED] = "Disconnected",
+    };
+    bool online = state == FRESHET_CONNECTED || state == FRESHET_PLAYING;
+    Color light = color_faded(COLOR_GOLD, 0.65 + 0.35 * sin(to_seconds(frame->now) * 6));
+    if (online) light = COLOR_GOOD;
+    if (state == FRESHET_CLOSED) light = COLOR_BAD;
+
+    char status[64];
+    uint32_t players = freshet_client_stats(frame->play->client)->players;
+    if (online && players)
+        snprintf(status, sizeof status, "%s · %u player%s", names[state], players,
+                 players == 1 ? "" : "s");
+    else
+        snprintf(status, sizeof status, "%s", names[state]);
+
+    Text text = text_line(frame->fonts, TEXT_STRONG, status);
+    canvas_box(frame->canvas, (Box){HUD_GAP, HUD_GAP, text.width + 44, STATUS_HEIGHT},
+               STATUS_HEIGHT, COLOR_PANEL);
+    canvas_disc(frame->canvas, (Point){HUD_GAP + 17, HUD_GAP + STATUS_HEIGHT / 2.0}, 4.5, light);
+    text_draw_in(frame->canvas, text, (Box){HUD_GAP + 30, HUD_GAP, text.width, STATUS_HEIGHT},
+                 COLOR_TEXT);
+}
+
+static void draw_trouble(const Frame *frame) {
+    Text text = text_wrapped(frame->fonts, TEXT_BODY, frame->play->trouble.text, BANNER_WIDTH_MAX);
+    if (!text.texture) return;
+    Box banner = {HUD_GAP, HUD_GAP + STATUS_HEIGHT + 6, text.width + 24, text.height + 16};
+    canvas_box(frame->canvas, banner, HUD_CORNER, COLOR_PANEL);
+    text_draw_in(frame->canvas, text, banner, COLOR_BAD);
+}
+
+/* Says that the world behind it cannot be played in just now. */
+static void draw_veil(const Canvas *canvas) {
+    const Point corners[] = {
+        {0, 0}, {canvas->width, 0}, {canvas->width, canvas->height}, {0, canvas->height}};
+    canvas_patch(canvas, corners, color_faded(COLOR_INK, 0.3));
+}
+
+void hud_draw(const Frame *frame) {
+    FreshetState state = freshet_client_state(frame->play->client);
+    if (state != FRESHET_PLAYING) draw_veil(frame->canvas);
+    network_panel_draw(frame);
+    draw_status(frame, state);
+    if (state == FRESHET_RECONNECTING) draw_trouble(frame);
+
+    if (state == FRESHET_CLOSED)
+        dialog_draw_closed(frame);
+    else if (frame->play->focus == FOCUS_NAME)
+        dialog_draw_name_prompt(frame);
+    else
+        chat_panel_draw(frame);
+}
+
+bool hud_is_button(const Play *play, const Canvas *canvas, Point point) {
+    if (freshet_client_state(play->client) == FRESHET_CLOSED || play->focus == FOCUS_NAME)
+        return box_contains(dialog_button(canvas), point);
+    return box_contains(chat_panel_field(canvas), point);
+}

@@ -1,0 +1,9 @@
+/* Everything that is drawn over the world. */
+#pragma once
+
+#include "native-client/program/window/frame.h"
+
+void hud_draw(const Frame *frame);
+
+/* Whether a click there does what Enter does. */
+bool hud_is_button(const Play *play, const Canvas *canvas, Point point);

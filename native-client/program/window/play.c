@@ -1,0 +1,148 @@
+#include "native-client/program/window/play.h"
+
+#include "native-client/program/window/roles.h"
+
+#include <string.h>
+
+enum {
+    NAME_BYTES_MAX = 128, /* 32 code points in any script. */
+    GOODBYE_MS = 1000
+};
+
+static void connect_as(Play *play, const char *name) {
+    play->client = freshet_client_create(&(FreshetClientOptions){
+        .address = play->settings->address,
+        .name = name,
+        .join_json = play->settings->join_json,
+        .watch = !name,
+        .persistent = true,
+    });
+    play->joining = name;
+    play->focus = name ? FOCUS_WORLD : FOCUS_NAME;
+}
+
+void play_start(Play *play, const Settings *settings) {
+    *play = (Play){.settings = settings};
+    if (settings->name) editor_type(&play->name, settings->name, NAME_BYTES_MAX);
+    connect_as(play, settings->name);
+}
+
+void play_stop(Play *play) {
+    if (freshet_client_state(play->client) == FRESHET_PLAYING) {
+        freshet_client_leave(play->client);
+        Micros deadline = clock_now() + MILLIS(GOODBYE_MS);
+        while (freshet_client_state(play->client) != FRESHET_CLOSED && clock_now() < deadline)
+            if (!freshet_client_poll(play->client)) freshet_client_wait(play->client, 10);
+    }
+    freshet_client_destroy(play->client);
+}
+
+static void notify(Play *play, const char *text, Micros now) {
+    chat_add(&play->chat, "", 0, text, now);
+}
+
+static void hear(Play *play, FreshetValue line, Micros now) {
+    FreshetValue sender = line.as.items[0];
+    uint64_t id = sender.type == FRESHET_ENTITY ? sender.as.entity : 0;
+    const FreshetEntityState *speaker = freshet_client_entity(play->client, id);
+    const char *from = speaker ? roles_label(speaker) : NULL;
+    if (sender.type == FRESHET_STRING) from = sender.as.string;
+    chat_add(&play->chat, from ? from : "Someone", id, line.as.items[1].as.string, now);
+}
+
+static void on_welcome(Play *play, const char *name) {
+    play->joining = false;
+    play->refusal = (Failure){0};
+    play->name = (Editor){0};
+    editor_type(&play->name, name, NAME_BYTES_MAX);
+    if (play->focus == FOCUS_NAME) play->focus = FOCUS_WORLD;
+}
+
+static void on_refused(Play *play, const char *reason) {
+    play->joining = false;
+    play->focus = FOCUS_NAME;
+    failure_set(&play->refusal, "%s", reason);
+}
+
+static void handle_event(Play *play, const FreshetEvent *event, Micros now) {
+    switch (event->type) {
+    case FRESHET_EVENT_CONNECTED: play->reached_server = true; break;
+    case FRESHET_EVENT_WELCOME: on_welcome(play, event->text); break;
+    case FRESHET_EVENT_REFUSED: on_refused(play, event->text); break;
+    case FRESHET_EVENT_MESSAGE:
+        if (roles_is_chat(play->client, event)) hear(play, event->value, now);
+        break;
+    case FRESHET_EVENT_ERROR: notify(play, event->text, now); break;
+    case FRESHET_EVENT_RESET: notify(play, "You have joined afresh.", now); break;
+    case FRESHET_EVENT_RECONNECTING:
+    case FRESHET_EVENT_CLOSED:
+        play->joining = false;
+        failure_set(&play->trouble, "%s", event->text);
+        break;
+    default: break;
+    }
+}
+
+void play_update(Play *play, Micros now) {
+    for (const FreshetEvent *event; (event = freshet_client_poll(play->client));)
+        handle_event(play, event, now);
+    traffic_observe(&play->traffic, freshet_client_stats(play->client), now);
+}
+
+Editor *play_editor(Play *play) {
+    if (play->focus == FOCUS_WORLD) return NULL;
+    return play->focus == FOCUS_NAME ? &play->name : &play->message;
+}
+
+void play_type(Play *play, const char *utf8) {
+    const FreshetField *say = roles_command(play->client, FRESHET_ROLE_CHAT);
+    if (play->focus == FOCUS_NAME) editor_type(&play->name, utf8, NAME_BYTES_MAX);
+    if (play->focus == FOCUS_CHAT && say) editor_type(&play->message, utf8, say->max_length);
+}
+
+static bool is_blank(const Editor *editor) {
+    return !editor->text[strspn(editor->text, " ")];
+}
+
+static const char *chosen_name(const Play *play) {
+    return is_blank(&play->name) ? NULL : play->name.text;
+}
+
+static void log_in(Play *play) {
+    if (play->joining) return;
+    play->refusal = (Failure){0};
+    play->joining = freshet_client_login(play->client, chosen_name(play),
+                                         play->settings->join_json) == FRESHET_OK;
+    if (!play->joining) on_refused(play, freshet_client_error(play->client));
+}
+
+static void speak(Play *play, const FreshetField *say, Micros now) {
+    FreshetValue text = freshet_string(play->message.text);
+    if (!is_blank(&play->message) &&
+        freshet_client_send(play->client, say->name, text) != FRESHET_OK) {
+        /* The line stays, for another try. */
+        notify(play, freshet_client_error(play->client), now);
+        return;
+    }
+    play_cancel(play);
+}
+
+void play_confirm(Play *play, Micros now) {
+    const FreshetField *say = roles_command(play->client, FRESHET_ROLE_CHAT);
+    if (freshet_client_state(play->client) == FRESHET_CLOSED) {
+        freshet_client_destroy(play->client);
+        connect_as(play, chosen_name(play));
+    } else if (play->focus == FOCUS_NAME) {
+        log_in(play);
+    } else if (play->focus == FOCUS_CHAT && say) {
+        speak(play, say, now);
+    } else {
+        play->focus = say ? FOCUS_CHAT : FOCUS_WORLD;
+    }
+}
+
+void play_cancel(Play *play) {
+    if (play->focus != FOCUS_CHAT) return;
+    play->message = (Editor){0};
+    play->focus = FOCUS_WORLD;
+}

@@ -1,0 +1,44 @@
+/* The player's side of a game: the connection, and what has been said and is being typed. Nothing
+ * here draws or reads a device. */
+#pragma once
+
+#include "native-client/program/settings.h"
+#include "native-client/program/window/chat.h"
+#include "native-client/program/window/editor.h"
+#include "native-client/program/window/traffic.h"
+#include "support/failure.h"
+
+/* Where typing goes. */
+typedef enum Focus {
+    FOCUS_WORLD,
+    FOCUS_NAME,
+    FOCUS_CHAT
+} Focus;
+
+typedef struct Play {
+    const Settings *settings;
+    FreshetClient *client;
+    bool reached_server; /* At least once. */
+    bool joining;        /* A login awaits its answer. */
+    Focus focus;
+    Editor name, message;
+    Failure refusal; /* Of the last login. */
+    Failure trouble; /* Why the connection last broke. */
+    Chat chat;
+    Traffic traffic;
+} Play;
+
+void play_start(Play *play, const Settings *settings);
+
+/* Says goodbye, which may take a moment. */
+void play_stop(Play *play);
+
+void play_update(Play *play, Micros now);
+
+/* The focused line, or NULL. */
+Editor *play_editor(Play *play);
+void play_type(Play *play, const char *utf8);
+
+/* What Enter and Escape do. */
+void play_confirm(Play *play, Micros now);
+void play_cancel(Play *play);

@@ -1,0 +1,24 @@
+/* What entities look like. Each is drawn around its position, in units where its radius is 16. */
+#pragma once
+
+#include "native-client/program/window/draw/pen.h"
+
+#include <freshet/client.h>
+
+enum {
+    FIGURE_RADIUS = 16,
+    FIGURE_HEIGHT = 31 /* From its position to the top of its ears. */
+};
+
+/* A name always has the same colour and ears. */
+double figure_hue(const char *name);
+void figure_creature(Pen pen, const char *name, const FreshetPose *pose, double time_s);
+
+/* For a crowd too dense to tell faces apart. */
+void figure_distant(Pen pen, const char *name, const FreshetPose *pose);
+
+/* For an entity with no label, of which we know only a size and a facing. */
+void figure_token(Pen pen, const char *kind, const FreshetPose *pose);
+
+void figure_own_ring(Pen pen);
+void figure_flag(Pen pen, double time_s);

@@ -1,0 +1,134 @@
+#include "native-client/program/window/world/scene.h"
+
+#include "native-client/program/window/draw/theme.h"
+#include "native-client/program/window/roles.h"
+#include "native-client/program/window/world/figures.h"
+
+#include <math.h>
+
+enum {
+    DETAILED_MAX = 250, /* With more on screen, others lose their faces and name tags. */
+    CAPTION_REACH_UNITS = 100,
+    TAG_HEIGHT = 17,
+    BUBBLE_WIDTH_MAX = 190,
+    BUBBLE_MS = 6000,
+    BUBBLE_FADE_MS = 300,
+    DOT_SPACING_UNITS = 13,
+    DOTS_MAX = 400
+};
+
+/* The player's own go on top, so that they are never lost in a crowd. */
+static int compare_depth(const void *left, const void *right) {
+    const FreshetEntityState *a = left, *b = right;
+    if (a->owned != b->owned) return a->owned - b->owned;
+    if (a->pose.position.y != b->pose.position.y)
+        return a->pose.position.y < b->pose.position.y ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void gather_visible(Scene *scene, FreshetClient *client) {
+    scene->visible.count = 0;
+    for (size_t i = 0; i < freshet_client_entity_count(client); i++) {
+        const FreshetEntityState *entity = freshet_client_entity_at(client, i);
+        Box near = box_grown(scene->camera.sees, 2 * entity->kind->radius + CAPTION_REACH_UNITS);
+        if (!roles_is_hidden(entity->kind) && box_contains(near, entity->pose.position))
+            ARRAY_PUSH(scene->visible, *entity);
+    }
+    if (scene->visible.count)
+        qsort(scene->visible.items, scene->visible.count, sizeof(FreshetEntityState),
+              compare_depth);
+}
+
+static void draw_destination(Pen world, const FreshetPose *pose, double time_s) {
+    /* From the far end, so that the dots stay put as the avatar passes them. */
+    double dx = pose->position.x - pose->destination.x, dy = pose->position.y - pose->destination.y;
+    int dots = (int)(hypot(dx, dy) / DOT_SPACING_UNITS);
+    for (int i = MAX(dots - DOTS_MAX, 1); i <= dots; i++) {
+        Point dot = point_towards(pose->destination, atan2(dy, dx), i * DOT_SPACING_UNITS);
+        pen_oval(world, RGBA(0xFFFFFF, 0xC0), dot.x, dot.y, 1.75, 1.75);
+    }
+    figure_flag(pen_moved(world, pose->destination.x, pose->destination.y), time_s);
+}
+
+static Pen pen_for(Pen world, const FreshetEntityState *entity) {
+    Pen pen = pen_moved(world, entity->pose.position.x, entity->pose.position.y);
+    pen.size *= entity->kind->radius / FIGURE_RADIUS;
+    return pen;
+}
+
+static void draw_figure(Pen pen, const FreshetEntityState *entity, bool detailed, double time_s) {
+    const char *label = roles_label(entity);
+    if (entity->owned) figure_own_ring(pen);
+    if (!label)
+        figure_token(pen, entity->kind->name, &entity->pose);
+    else if (detailed || entity->owned)
+        figure_creature(pen, label, &entity->pose, time_s);
+    else
+        figure_distant(pen, label, &entity->pose);
+}
+
+static void draw_tag(const Frame *frame, Pen pen, const FreshetEntityState *entity) {
+    const char *label = roles_label(entity);
+    if (!label) return;
+    Text name = text_line(frame->fonts, TEXT_NAME, label);
+    Point foot = pen_point(pen, 0, -FIGURE_HEIGHT);
+    Box tag = {foot.x - name.width / 2 - 7, foot.y - TAG_HEIGHT, name.width + 14, TAG_HEIGHT};
+    canvas_box(frame->canvas, tag, TAG_HEIGHT,
+               entity->owned ? COLOR_GOLD : color_faded(COLOR_PANEL, 0.8));
+    text_draw_in(frame->canvas, name, tag, entity->owned ? COLOR_INK : COLOR_TEXT);
+}
+
+static void draw_bubble(const Frame *frame, Pen pen, const FreshetEntityState *entity) {
+    Micros since = frame->now - MILLIS(BUBBLE_MS);
+    const ChatLine *line = chat_said_by(&frame->play->chat, entity->id, roles_label(entity), since);
+    if (!line) return;
+    double opacity = to_millis(line->at - since) / BUBBLE_FADE_MS;
+    Color paper = color_faded(COLOR_PAPER, opacity);
+    Text speech = text_wrapped(frame->fonts, TEXT_BODY, line->text, BUBBLE_WIDTH_MAX);
+
+    Point tip = pen_point(pen, 0, -FIGURE_HEIGHT);
+    tip.y -= TAG_HEIGHT + 3;
+    Box bubble = box_grown(
+        (Box){tip.x - speech.width / 2, tip.y - 14 - speech.height, speech.width, speech.height},
+        8);
+    /* A speaker near the top edge is better covered than cut off. */
+    bubble.y = tip.y > 0 ? MAX(bubble.y, 2) : bubble.y;
+    PEN_POLYGON(((Pen){frame->canvas, tip, 1}), paper, {-7, -7}, {7, -7}, {0, 0});
+    canvas_box(frame->canvas, bubble, 10, paper);
+    text_draw_in(frame->canvas, speech, bubble, color_faded(COLOR_INK, opacity));
+}
+
+static void draw_entities(const Scene *scene, const Frame *frame) {
+    const FreshetEntityState *entities = scene->visible.items;
+    size_t count = scene->visible.count;
+    bool detailed = count <= DETAILED_MAX;
+    Pen world = scene->camera.world;
+    for (size_t i = 0; i < count; i++)
+        draw_figure(pen_for(world, &entities[i]), &entities[i], detailed, to_seconds(frame->now));
+    for (size_t i = 0; i < count; i++)
+        if (detailed || entities[i].owned)
+            draw_tag(frame, pen_for(world, &entities[i]), &entities[i]);
+    for (size_t i = 0; i < count; i++)
+        draw_bubble(frame, pen_for(world, &entities[i]), &entities[i]);
+}
+
+void scene_draw(Scene *scene, const Frame *frame) {
+    FreshetClient *client = frame->play->client;
+    FreshetView view = *freshet_client_view(client);
+    bool has_world = view.world_size.x > 0;
+    canvas_clear(frame->canvas, has_world ? COLOR_GRASS : COLOR_SEA);
+    scene->camera = camera_follow(&view, frame->canvas);
+    if (!has_world) return;
+
+    tiles_draw(&scene->tiles, &scene->camera, view.world_size);
+    const FreshetEntityState *avatar = freshet_client_entity(client, view.avatar);
+    if (avatar && avatar->pose.walking)
+        draw_destination(scene->camera.world, &avatar->pose, to_seconds(frame->now));
+    gather_visible(scene, client);
+    draw_entities(scene, frame);
+}
+
+void scene_free(Scene *scene) {
+    tiles_forget(&scene->tiles);
+    free(scene->visible.items);
+}
