@@ -11,6 +11,7 @@
 enum {
     ENET_DATAGRAMS_PER_READ = 256,
     READS_PER_POLL_MAX = 32, /* A flood must not keep the caller from its tick. */
+    BUSY_PEERS_MIN = 16,     /* Fewer fit in the socket buffer that ENet asks for. */
     SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
     WAITING_BYTES_MAX = 128 * 1024,
 };
@@ -44,7 +45,7 @@ static void configure_host(Transport *transport) {
     host->maximumWaitingData = WAITING_BYTES_MAX;
     host->intercept = filter_datagram;
     host->peerCount = 1;
-    if (transport->peers_max == 1) return;
+    if (transport->peers_max < BUSY_PEERS_MIN) return;
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
     enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 }

@@ -1,0 +1,210 @@
+/* The public client's connection: dialling, polling and reconnecting. */
+#include "native-client/client.h"
+
+#include "protocol/values/json.h"
+
+#include <poll.h>
+#include <string.h>
+
+#define RESOLVE_TIMEOUT SECONDS(5)
+#define RECONNECT_TIMEOUT SECONDS(40) /* The server's default grace time. */
+#define BACKOFF_MIN MILLIS(250)
+#define BACKOFF_MAX SECONDS(2)
+
+static Micros read_clock(const FreshetClient *client) {
+    return client->simulated_now ? *client->simulated_now : clock_now();
+}
+
+FreshetClient *client_create_simulated(const FreshetClientOptions *options, const DatagramIo *io,
+                                       const Micros *now) {
+    FreshetClient *client = NEW(FreshetClient);
+    client->simulated_now = now;
+    client->now = client->unwatched_since = client->dial_at = read_clock(client);
+    client->session = session_create(options);
+    client->persistent = options->persistent;
+    if (!now) random_secret(&client->jitter, sizeof client->jitter);
+
+    Failure failure;
+    if (host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
+                        &failure))
+        client->transport =
+            transport_open(&(TransportOptions){.peers_max = 2, .io = io}, client->now, &failure);
+    if (!client->transport) session_close(client->session, CODE_UNREACHABLE, failure.text);
+    return client;
+}
+
+FreshetClient *freshet_client_create(const FreshetClientOptions *options) {
+    return client_create_simulated(options ? options : &(FreshetClientOptions){0}, NULL, NULL);
+}
+
+void freshet_client_destroy(FreshetClient *client) {
+    if (!client) return;
+    if (client->session->peer) peer_abandon(client->session->peer, true);
+    resolver_release(client->resolver);
+    transport_close(client->transport);
+    session_destroy(client->session);
+    free(client);
+}
+
+static bool is_worth_retrying(const FreshetClient *client, const char *code) {
+    const Session *session = client->session;
+    bool is_outage = !strcmp(code, CODE_LOST) || !strcmp(code, CODE_UNREACHABLE);
+    if (session->leaving || session->state == FRESHET_CONNECTING) return false;
+    if (client->persistent) return is_outage || !strcmp(code, CODE_STOPPING);
+    return is_outage && client->now - client->interrupted_at < RECONNECT_TIMEOUT;
+}
+
+static void on_closed(FreshetClient *client, const char *code, const char *text) {
+    client->dialing = NULL;
+    if (client->session->state != FRESHET_RECONNECTING) {
+        client->interrupted_at = client->now;
+        client->backoff = BACKOFF_MIN;
+    }
+    if (!is_worth_retrying(client, code)) {
+        session_close(client->session, code, text);
+        return;
+    }
+    session_interrupt(client->session, text);
+    /* Jitter keeps a whole server's players from coming back in the same instant. */
+    client->dial_at = client->now + random_below(&client->jitter, (uint32_t)client->backoff);
+    client->backoff = MIN(2 * client->backoff, BACKOFF_MAX);
+}
+
+/* The name is looked up for each attempt, because the server may have moved. */
+static void dial(FreshetClient *client) {
+    if (!client->resolver) client->resolver = resolver_start(&client->server);
+    Address address;
+    Failure failure;
+    Resolution resolution = resolver_check(client->resolver, &address, &failure);
+    if (resolution == RESOLUTION_PENDING) {
+        if (client->now - client->dial_at < RESOLVE_TIMEOUT) return;
+        failure_set(&failure, "cannot resolve '%s': no answer", client->server.host);
+    }
+    resolver_release(client->resolver);
+    client->resolver = NULL;
+    client->dial_at = NEVER;
+    if (resolution == RESOLUTION_FOUND) {
+        client->dialing = transport_connect(client->transport, address, client->now);
+        failure_set(&failure, "Earlier connections are still closing");
+    }
+    if (!client->dialing) on_closed(client, CODE_UNREACHABLE, failure.text);
+}
+
+static void flush(FreshetClient *client) {
+    if (!client->transport) return;
+    Micros now = read_clock(client);
+    session_update(client->session, now);
+    transport_flush(client->transport, now);
+}
+
+const FreshetEvent *freshet_client_poll(FreshetClient *client) {
+    Session *session = client->session;
+    for (;;) {
+        const FreshetEvent *event = session_next_event(session);
+        if (event || !client->transport) return event;
+        client->now = read_clock(client);
+        if (client->now >= client->dial_at && session->state != FRESHET_CLOSED) dial(client);
+
+        TransportEvent news;
+        if (transport_poll(client->transport, client->now, &news)) {
+            if (news.type == TRANSPORT_CONNECTED) client->dialing = NULL;
+            if (news.type == TRANSPORT_CLOSED)
+                on_closed(client, news.code, news.text);
+            else
+                session_receive(session, &news, client->now, client->now - client->unwatched_since);
+        } else if (!session->events.count) {
+            flush(client);
+            client->unwatched_since = client->now;
+            return NULL;
+        }
+    }
+}
+
+void freshet_client_wait(FreshetClient *client, uint32_t timeout_ms) {
+    Session *session = client->session;
+    if (session->events_taken < session->events.count) return;
+    Micros start = clock_now();
+    Micros deadline = start + MIN(MILLIS(timeout_ms), TRANSPORT_POLL_INTERVAL);
+    struct pollfd socket = {.fd = (int)freshet_client_socket(client), .events = POLLIN};
+    poll(&socket, 1, clock_timeout_ms(MIN(deadline, session_next_update(session)), start));
+    client->unwatched_since += clock_now() - start;
+}
+
+int64_t freshet_client_socket(const FreshetClient *client) {
+    return client->transport ? transport_socket(client->transport) : -1;
+}
+
+/* What a player does should not wait for the next frame's poll. */
+static FreshetResult flushed(FreshetClient *client, FreshetResult result) {
+    if (result == FRESHET_OK) flush(client);
+    return result;
+}
+
+FreshetResult freshet_client_login(FreshetClient *client, const char *name, const char *join_json) {
+    return flushed(client, session_login(client->session, name, join_json, read_clock(client)));
+}
+
+void freshet_client_leave(FreshetClient *client) {
+    session_leave(client->session);
+    if (client->dialing) peer_abandon(client->dialing, true);
+    client->dialing = NULL;
+    if (!client->session->peer) session_close(client->session, CODE_LEFT, "Left");
+    flush(client);
+}
+
+FreshetResult freshet_client_send(FreshetClient *client, const char *op, FreshetValue args) {
+    return flushed(client, session_send(client->session, op, args, read_clock(client)));
+}
+
+FreshetResult freshet_client_hold(FreshetClient *client, FreshetValue input) {
+    return flushed(client, session_hold(client->session, input, read_clock(client)));
+}
+
+/* A NULL op holds the value instead of sending it. */
+static FreshetResult submit_json(FreshetClient *client, const char *op, const char *json) {
+    Arena arena = {0};
+    FreshetValue value;
+    FreshetResult result = FRESHET_INVALID;
+    if (!json_read(text_bytes(json ? json : ""), &arena, &value, &client->session->error))
+        failure_prefix(&client->session->error, op ? op : "input");
+    else
+        result = op ? freshet_client_send(client, op, value) : freshet_client_hold(client, value);
+    arena_free(&arena);
+    return result;
+}
+
+FreshetResult freshet_client_send_json(FreshetClient *client, const char *op, const char *json) {
+    return submit_json(client, op ? op : "", json);
+}
+
+FreshetResult freshet_client_hold_json(FreshetClient *client, const char *json) {
+    return submit_json(client, NULL, json);
+}
+
+const char *freshet_client_error(const FreshetClient *client) {
+    return client->session->error.text;
+}
+
+FreshetState freshet_client_state(const FreshetClient *client) {
+    return client->session->state;
+}
+
+const FreshetSchema *freshet_client_schema(const FreshetClient *client) {
+    return client->session->schema ? &client->session->schema->game : NULL;
+}
+
+const FreshetStats *freshet_client_stats(FreshetClient *client) {
+    const Session *session = client->session;
+    TransportTotals totals =
+        client->transport ? transport_totals(client->transport) : (TransportTotals){0};
+    client->stats =
+        (FreshetStats){.received_bytes = totals.received_bytes,
+                       .sent_bytes = totals.sent_bytes,
+                       .rtt_ms = to_millis(session->clock.rtt),
+                       .loss_percent = session->status.loss_permille / 10.0,
+                       .allowed_kbit_per_s = session->status.rate_bytes_per_s * 8.0 / 1000,
+                       .players = session->status.players,
+                       .unconfirmed_commands = (uint32_t)session->unconfirmed_commands.count,
+                       .synced = session->synced};
+    return &client->stats;
+}

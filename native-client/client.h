@@ -1,0 +1,29 @@
+/* Inside a FreshetClient: a session, and the connections that carry it. */
+#pragma once
+
+#include "native-client/resolver.h"
+#include "native-client/session/session.h"
+#include "support/random.h"
+
+struct FreshetClient {
+    Session *session;
+    Transport *transport;
+    HostPort server;
+    bool persistent;
+
+    Resolver *resolver; /* While looking the server up. */
+    Peer *dialing;      /* Until it has connected. */
+    Micros dial_at;     /* NEVER while an attempt or a connection is under way. */
+    Micros backoff, interrupted_at;
+    Random jitter;
+
+    const Micros *simulated_now;
+    Micros now;             /* As of the last poll, so that one frame is drawn at one instant. */
+    Micros unwatched_since; /* Of the socket. */
+    FreshetView view;
+    FreshetStats stats;
+};
+
+/* A client on a simulated network, whose clock is `*now`. */
+FreshetClient *client_create_simulated(const FreshetClientOptions *options, const DatagramIo *io,
+                                       const Micros *now);

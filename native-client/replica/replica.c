@@ -1,0 +1,123 @@
+#include "native-client/replica/replica.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+
+Replicated *replica_find(const Replica *replica, uint64_t id) {
+    Replicated *entity = replica->by_id[id % REPLICA_BUCKETS];
+    while (entity && entity->state.id != id) entity = entity->next_in_bucket;
+    return entity;
+}
+
+static FreshetEvent event_for(FreshetEventType type, const Replicated *entity, Tick tick) {
+    return (FreshetEvent){
+        .type = type, .tick = tick, .entity = entity->state.id, .name = entity->state.kind->name};
+}
+
+static void remove_entity(Replica *replica, Replicated *entity, Tick tick, Events *events) {
+    if (events) ARRAY_PUSH(*events, event_for(FRESHET_EVENT_LEAVE, entity, tick));
+    Replicated **link = &replica->by_id[entity->state.id % REPLICA_BUCKETS];
+    while (*link != entity) link = &(*link)->next_in_bucket;
+    *link = entity->next_in_bucket;
+    replica->by_slot.items[entity->slot] = NULL;
+    replica->entities.items[replica->entities.count - 1]->index = entity->index;
+    ARRAY_SWAP_REMOVE(replica->entities, entity->index);
+    for (size_t i = 0; i < entity->state.fields.length; i++) value_release(&entity->fields[i]);
+    free(entity);
+}
+
+static Replicated *add_entity(Replica *replica, const Schema *schema, const Record *record) {
+    size_t count = schema->field_counts[record->kind];
+    Replicated *entity = allocate(1, sizeof *entity + count * sizeof(FreshetValue));
+    entity->state = (FreshetEntityState){.id = record->id,
+                                         .kind = &schema->game.kinds[record->kind],
+                                         .fields = freshet_struct(entity->fields, count)};
+    for (size_t i = 0; i < count; i++) entity->fields[i].name = entity->state.kind->fields[i].name;
+    entity->slot = record->slot;
+    entity->index = replica->entities.count;
+    entity->next_in_bucket = replica->by_id[record->id % REPLICA_BUCKETS];
+    replica->by_id[record->id % REPLICA_BUCKETS] = entity;
+    ARRAY_PUSH(replica->entities, entity);
+    while (replica->by_slot.count <= record->slot) ARRAY_PUSH(replica->by_slot, NULL);
+    replica->by_slot.items[record->slot] = entity;
+    return entity;
+}
+
+static FreshetValue merge_list(const FreshetField *field, FreshetValue held, FreshetValue changes,
+                               Arena *arena) {
+    const FreshetField item = {.type = FRESHET_STRUCT, .members = field->members};
+    FreshetValue *items = arena_allocate(arena, changes.length, sizeof *items);
+    for (size_t i = 0; i < changes.length; i++) {
+        items[i] = changes.as.items[i];
+        if (items[i].type == FRESHET_NONE)
+            items[i] = i < held.length ? held.as.items[i] : value_zero(&item, arena);
+    }
+    changes.as.items = items;
+    return changes;
+}
+
+static uint64_t apply_fields(Replicated *entity, const Record *record) {
+    uint64_t changed = 0;
+    Arena arena = {0};
+    for (size_t i = 0; i < entity->state.fields.length; i++) {
+        FreshetValue value = record->fields[i];
+        /* An enter is whole, so what it leaves out is no longer ours to know. */
+        if (value.type == FRESHET_NONE && record->type != RECORD_ENTER) continue;
+        if (value.type == FRESHET_LIST)
+            value = merge_list(&entity->state.kind->fields[i], entity->fields[i], value, &arena);
+        if (value_equal(value, entity->fields[i])) continue;
+        value_assign(&entity->fields[i], value);
+        changed |= UINT64_C(1) << i;
+    }
+    arena_free(&arena);
+    return changed;
+}
+
+static void update_entity(Replicated *entity, const Record *record, FreshetEvent event,
+                          Events *events) {
+    bool is_new = event.type == FRESHET_EVENT_ENTER;
+    event.moved = record->has_motion && (is_new || !motion_equal(&entity->motion, &record->motion));
+    if (event.moved) {
+        entity->motion = record->motion;
+        trail_add(&entity->trail, &record->motion);
+    }
+    if (record->fields) event.changed_fields = apply_fields(entity, record);
+    bool changed_hands = record->type == RECORD_ENTER && entity->state.owned != record->owned;
+    if (changed_hands) entity->state.owned = record->owned;
+    entity->state.confirmed_tick = event.tick;
+    if (event.moved || event.changed_fields || changed_hands) ARRAY_PUSH(*events, event);
+}
+
+void replica_apply(Replica *replica, const Schema *schema, const Record *record, Tick tick,
+                   Events *events) {
+    Replicated *entity =
+        record->slot < replica->by_slot.count ? replica->by_slot.items[record->slot] : NULL;
+    bool is_enter = record->type == RECORD_ENTER;
+    bool fits = entity && (!is_enter || entity->state.id == record->id) &&
+                (!record->fields || entity->state.kind == &schema->game.kinds[record->kind]);
+
+    if (entity && (record->type == RECORD_LEAVE || (is_enter && !fits))) {
+        remove_entity(replica, entity, tick, events);
+    } else if (fits) {
+        update_entity(entity, record, event_for(FRESHET_EVENT_UPDATE, entity, tick), events);
+    }
+    if (!is_enter || fits) return;
+
+    Replicated *older_copy = replica_find(replica, record->id);
+    if (older_copy) remove_entity(replica, older_copy, tick, events);
+    entity = add_entity(replica, schema, record);
+    update_entity(entity, record, event_for(FRESHET_EVENT_ENTER, entity, tick), events);
+}
+
+void replica_clear(Replica *replica, Events *events) {
+    for (size_t slot = 0; slot < replica->by_slot.count; slot++) {
+        Replicated *entity = replica->by_slot.items[slot];
+        if (entity) remove_entity(replica, entity, entity->state.confirmed_tick, events);
+    }
+}
+
+void replica_free(Replica *replica) {
+    replica_clear(replica, NULL);
+    free(replica->entities.items);
+    free(replica->by_slot.items);
+}

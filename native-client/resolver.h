@@ -1,0 +1,18 @@
+/* Looks a name up without blocking the caller. */
+#pragma once
+
+#include "support/address.h"
+
+typedef struct Resolver Resolver;
+
+typedef enum Resolution {
+    RESOLUTION_PENDING,
+    RESOLUTION_FOUND,
+    RESOLUTION_FAILED
+} Resolution;
+
+Resolver *resolver_start(const HostPort *name);
+Resolution resolver_check(const Resolver *resolver, Address *address, Failure *failure);
+
+/* Does not wait. A look-up that is still running cleans up after itself. */
+void resolver_release(Resolver *resolver);

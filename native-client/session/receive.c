@@ -1,0 +1,202 @@
+/* Everything that the server says to a session. The server is not trusted either. */
+#include "native-client/session/session.h"
+
+#include "protocol/bounds.h"
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+
+static void on_connected(Session *session, Peer *peer) {
+    session->peer = peer;
+    session->epoch = 0;
+    session->receipts = (Receipts){0};
+}
+
+static void forget_player(Session *session) {
+    free(session->login.resume_token);
+    session->login.resume_token = NULL;
+    queue_free(&session->unconfirmed_commands);
+    session->confirmed_commands = session->events_received = 0;
+    session->blob.size = 0;
+}
+
+/* Keeping an unchanged schema keeps the last picture on screen through a reconnection. */
+static bool adopt_schema(Session *session, Message *message, Bytes bytes, Failure *failure) {
+    Buffer *known = &session->schema_message;
+    if (value_equal(freshet_bytes(bytes.data, bytes.size), freshet_bytes(known->data, known->size)))
+        return true;
+    Schema *schema = schema_decode(message, failure);
+    if (!schema) return false;
+    replica_clear(&session->replica, &session->events);
+    prediction_reset(&session->prediction);
+    value_release(&session->input.value);
+    schema_destroy(session->retired_schema);
+    session->retired_schema = session->schema;
+    session->schema = schema;
+    known->size = 0;
+    buffer_append(known, bytes.data, bytes.size);
+    return true;
+}
+
+static bool on_schema(Session *session, Message *message, Bytes bytes, Micros now,
+                      Failure *failure) {
+    if (!adopt_schema(session, message, bytes, failure)) return false;
+    /* A player who is resuming is still reconnecting until the welcome. */
+    if (!session->login.resume_token) session->state = FRESHET_CONNECTED;
+    session_emit(session, FRESHET_EVENT_CONNECTED, NULL, NULL);
+    if (session->leaving) return true;
+    if (session->watch && !session->login.resume_token)
+        peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_WATCH,
+                                                        freshet_none(), STRUCTS_AS_ARRAYS));
+    if (session->login.wanted) session_send_login(session, now);
+    return true;
+}
+
+static void start_over(Session *session) {
+    if (session->login.resume_token) session_emit(session, FRESHET_EVENT_RESET, NULL, NULL);
+    forget_player(session);
+}
+
+static void on_welcome(Session *session, Items *items, Micros now) {
+    FreshetValue welcome = take_value(items);
+    Items keys =
+        items_of(FRESHET_LIST_OF(value_find(welcome, "name"), value_find(welcome, "resume"),
+                                 value_find(welcome, "commands")));
+    const char *name = take_string(&keys), *token = take_string(&keys);
+    uint32_t commands = take_u32(&keys);
+    items->failed = keys.failed;
+    if (items->failed) return;
+
+    Login *login = &session->login;
+    if (!value_equal(value_find(welcome, "resumed"), freshet_bool(true))) start_over(session);
+    free(login->resume_token);
+    login->resume_token = copy_string(token);
+    login->pending = false;
+    if (!session->status.rtt_ms) session->clock.rtt = now - login->sent_at;
+    session->state = FRESHET_PLAYING;
+    session->synced = false;
+
+    session_confirm_commands(session, commands);
+    Bytes command;
+    for (size_t cursor = 0; queue_next(&session->unconfirmed_commands, &cursor, &command);)
+        peer_send_message(session->peer, command);
+    prediction_reset(&session->prediction);
+    session_restart_input(session, now);
+    session_emit(session, FRESHET_EVENT_WELCOME, NULL, name);
+}
+
+static void on_refused(Session *session, Items *items) {
+    const char *code = take_string(items);
+    start_over(session);
+    session->login.wanted = session->login.pending = false;
+    session->state = FRESHET_CONNECTED;
+    session_emit(session, FRESHET_EVENT_REFUSED, code, take_string(items));
+}
+
+static void on_world(Session *session, Items *items) {
+    session->epoch = (uint8_t)take_uint(items, UINT8_MAX);
+    replica_clear(&session->replica, &session->events);
+    session->replica.bounds.x = (int32_t)take_uint(items, WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT;
+    session->replica.bounds.y = (int32_t)take_uint(items, WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT;
+    session->synced = false;
+    session->clock.running = false; /* It may be another server's. */
+    session_emit(session, FRESHET_EVENT_WORLD, NULL, NULL);
+}
+
+static bool on_event(Session *session, Items *items, Failure *failure) {
+    FreshetEvent event = {.type = FRESHET_EVENT_MESSAGE, .tick = take_u32(items)};
+    const FreshetField *field = field_named(session->schema->game.events, take_string(items));
+    session->events_received++;
+    if (!field) return true;
+    if (!value_conform(field, take_value(items), &session->event_arena, &event.value, failure))
+        return false;
+    event.name = field->name;
+    ARRAY_PUSH(session->events, event);
+    return true;
+}
+
+static void on_blob(Session *session, Items *items) {
+    Buffer *blob = &session->blob;
+    FreshetEvent event = {.type = FRESHET_EVENT_BLOB, .name = take_string(items)};
+    size_t total_bytes = take_uint(items, BLOB_BYTES_MAX);
+    size_t offset = take_uint(items, total_bytes);
+    Bytes piece = take_bytes(items);
+    if (!offset) blob->size = 0;
+    if (offset != blob->size || piece.size > total_bytes - offset) items->failed = true;
+    if (items->failed) return;
+    session->events_received++;
+    buffer_append(blob, piece.data, piece.size);
+    event.value = freshet_bytes(buffer_text(blob), blob->size);
+    if (blob->size == total_bytes) ARRAY_PUSH(session->events, event);
+}
+
+static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failure) {
+    Message message;
+    Items *items = &message.items;
+    if (!message_decode(&session->decoder, bytes, &message, failure)) return false;
+    if (message.type == MESSAGE_SCHEMA) return on_schema(session, &message, bytes, now, failure);
+    if (!session->schema) return true;
+    switch (message.type) {
+    case MESSAGE_WELCOME: on_welcome(session, items, now); break;
+    case MESSAGE_REFUSED: on_refused(session, items); break;
+    case MESSAGE_WORLD: on_world(session, items); break;
+    case MESSAGE_BLOB: on_blob(session, items); break;
+    case MESSAGE_EVENT:
+        if (!on_event(session, items, failure)) return false;
+        break;
+    case MESSAGE_ERROR:
+        take_value(items);
+        session_emit(session, FRESHET_EVENT_ERROR, NULL, take_string(items));
+        break;
+    default: break;
+    }
+    return !items->failed || fail(failure, "malformed %s", message_name(message.type));
+}
+
+static void apply_notes(Session *session, const SyncPacket *packet, Micros now) {
+    if (packet->has_view) session->view = packet->view;
+    if (packet->has_status) {
+        session->status = packet->status;
+        if (packet->status.rtt_ms) session->clock.rtt = MILLIS(packet->status.rtt_ms);
+    }
+    if (!packet->has_echo || session->state != FRESHET_PLAYING) return;
+    session_confirm_commands(session, packet->echo.commands);
+    prediction_confirm(&session->prediction, &packet->echo);
+    if (held_input_on_echo(&session->input, &packet->echo, now))
+        session_hold_anew(session, session->input.value, now);
+}
+
+/* One that cannot be used is treated as lost, and the server sends its contents again. */
+static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
+    Message message;
+    SyncPacket packet;
+    const Record *records;
+    size_t count;
+    if (!session->schema || !message_decode(&session->decoder, bytes, &message, &(Failure){0}) ||
+        message.type != MESSAGE_SYNC || !sync_packet_decode(message.items, &packet) ||
+        packet.epoch != session->epoch || !receipts_is_newer(&session->receipts, packet.sequence) ||
+        !records_read(session->schema, packet.tick, packet.records, &session->decoder.arena,
+                      &records, &count))
+        return;
+
+    receipts_add(&session->receipts, packet.sequence, now, blind);
+    for (size_t i = 0; i < count; i++)
+        replica_apply(&session->replica, session->schema, &records[i], packet.tick,
+                      &session->events);
+    apply_notes(session, &packet, now);
+    server_clock_on_packet(&session->clock, packet.tick, now);
+    session->newest_tick = packet.tick;
+    session->synced = packet.epoch != 0;
+    if (session->receipts.unreported_packets >= ACK_EVERY_PACKETS)
+        session_send_due_ack(session, now);
+}
+
+void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind) {
+    Failure failure;
+    if (event->type == TRANSPORT_CONNECTED) on_connected(session, event->peer);
+    if (event->type == TRANSPORT_PACKET) on_packet(session, event->bytes, now, blind);
+    if (event->type != TRANSPORT_MESSAGE || on_message(session, event->bytes, now, &failure))
+        return;
+    failure_prefix(&failure, "The server sent something unreadable");
+    peer_abandon(session->peer, true);
+    session_close(session, CODE_PROTOCOL, failure.text);
+}

@@ -1,0 +1,189 @@
+/* Everything that a session says to the server. */
+#include "native-client/session/session.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/json.h"
+#include "protocol/values/text.h"
+#include "protocol/values/value.h"
+
+/* Half of what a peer queues, so that a resume can always send all of them again. */
+enum {
+    UNCONFIRMED_BYTES_MAX = 512 * 1024
+};
+
+#define refuse(session, result, ...) (failure_set(&(session)->error, __VA_ARGS__), result)
+
+static void replace_string(char **owned, const char *text) {
+    char *copy = text ? copy_string(text) : NULL;
+    free(*owned);
+    *owned = copy;
+}
+
+static bool read_join_args(Session *session, const char *json, FreshetValue *args) {
+    arena_clear(&session->call_arena);
+    return json_read(text_bytes(json ? json : ""), &session->call_arena, args, &session->error);
+}
+
+void session_send_login(Session *session, Micros now) {
+    Login *login = &session->login;
+    FreshetValue args;
+    read_join_args(session, login->join_json, &args);
+    login->pending = true;
+    login->sent_at = now;
+    peer_send_message(
+        session->peer,
+        MESSAGE_WITH_MAP(
+            &session->scratch, MESSAGE_LOGIN, freshet_named("name", freshet_string(login->name)),
+            freshet_named("args", args), freshet_named("game", freshet_string(login->game)),
+            freshet_named("version",
+                          login->game ? freshet_int(login->game_version) : freshet_none()),
+            freshet_named("transient", freshet_bool(login->transient)),
+            freshet_named("resume", freshet_string(login->resume_token)),
+            freshet_named("events", freshet_int(session->events_received))));
+}
+
+FreshetResult session_login(Session *session, const char *name, const char *join_json, Micros now) {
+    Login *login = &session->login;
+    FreshetValue args;
+    if (session->state == FRESHET_CLOSED) return refuse(session, FRESHET_OFFLINE, "closed");
+    if (login->wanted) return refuse(session, FRESHET_INVALID, "already logged in, or about to be");
+    if (join_json && text_bytes(join_json).size > COMMAND_BYTES_MAX)
+        return refuse(session, FRESHET_INVALID, "join arguments: over %d bytes", COMMAND_BYTES_MAX);
+    if (!read_join_args(session, join_json, &args)) {
+        failure_prefix(&session->error, "join arguments");
+        return FRESHET_INVALID;
+    }
+    /* A name that cannot even travel is refused by the server like any other bad one. */
+    bool travels =
+        !name || (text_is_valid(text_bytes(name)) && text_bytes(name).size <= COMMAND_BYTES_MAX);
+    replace_string(&login->name, travels ? name : "");
+    replace_string(&login->join_json, join_json);
+    login->wanted = true;
+    if (session->state == FRESHET_CONNECTED) session_send_login(session, now);
+    return FRESHET_OK;
+}
+
+void session_leave(Session *session) {
+    if (session->leaving) return;
+    session->leaving = true;
+    if (session->peer)
+        peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_LEAVE,
+                                                        freshet_none(), STRUCTS_AS_ARRAYS));
+}
+
+static uint32_t commands_sent(const Session *session) {
+    return session->confirmed_commands + (uint32_t)session->unconfirmed_commands.count;
+}
+
+static Tick present_tick(Session *session, Micros now) {
+    return moment_tick(server_clock_read(&session->clock, now).present);
+}
+
+/* What a player does while the connection is being mended is kept for the resume. */
+static bool has_player(const Session *session) {
+    return session->login.resume_token && session->state != FRESHET_CLOSED && !session->leaving;
+}
+
+static void send_command_preamble(Session *session, Micros now) {
+    HeldInput *input = &session->input;
+    if (!held_input_is_confirmed(input) && session->streamed_input != input->number) {
+        peer_send_message(session->peer, held_input_encode(input, &session->scratch, now));
+        session->streamed_input = input->number;
+    }
+    if (!session->schema->rewinds || !session->synced) return;
+    Moment render = session_render_moment(session, now);
+    Sight sight = {.render_tick = moment_tick(render),
+                   .render_256ths = (uint8_t)(moment_fraction(render) * 256),
+                   .applied = session->receipts.applied};
+    peer_send_message(session->peer, sight_encode(&sight, &session->scratch));
+}
+
+FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now) {
+    Queue *unconfirmed = &session->unconfirmed_commands;
+    if (!has_player(session)) return refuse(session, FRESHET_OFFLINE, "not logged in");
+    const FreshetField *command = field_named(session->schema->game.commands, op);
+    if (!command) return refuse(session, FRESHET_INVALID, "unknown command '%s'", op);
+    arena_clear(&session->call_arena);
+    if (!value_conform(command, args, &session->call_arena, &args, &session->error))
+        return FRESHET_INVALID;
+    Bytes message = MESSAGE(&session->scratch, MESSAGE_COMMAND, freshet_string(op), args);
+    if (message.size > COMMAND_BYTES_MAX)
+        return refuse(session, FRESHET_INVALID, "%s: over %d bytes", op, COMMAND_BYTES_MAX);
+    if (unconfirmed->count >= COMMANDS_UNCONFIRMED_MAX ||
+        queue_size_bytes(unconfirmed) > UNCONFIRMED_BYTES_MAX ||
+        !rate_limit_take(&session->command_limit, now))
+        return refuse(session, FRESHET_BUSY, "too many commands at once");
+
+    queue_push(unconfirmed, message);
+    if (has_role(command, FRESHET_ROLE_WALK))
+        prediction_add(&session->prediction, (Action){.number = commands_sent(session),
+                                                      .tick = present_tick(session, now),
+                                                      .value = args});
+    if (session->state != FRESHET_PLAYING) return FRESHET_OK;
+    message.data = (uint8_t *)arena_copy(&session->call_arena, message.data, message.size);
+    send_command_preamble(session, now);
+    peer_send_message(session->peer, message);
+    return FRESHET_OK;
+}
+
+void session_confirm_commands(Session *session, uint32_t count) {
+    while (session->unconfirmed_commands.count &&
+           (int32_t)(count - session->confirmed_commands) > 0) {
+        queue_pop(&session->unconfirmed_commands);
+        session->confirmed_commands++;
+    }
+}
+
+void session_hold_anew(Session *session, FreshetValue input, Micros now) {
+    held_input_set(&session->input, input, commands_sent(session), now);
+    prediction_add(&session->prediction, (Action){.is_input = true,
+                                                  .number = session->input.number,
+                                                  .tick = present_tick(session, now),
+                                                  .value = session->input.value});
+}
+
+FreshetResult session_hold(Session *session, FreshetValue input, Micros now) {
+    if (!has_player(session)) return refuse(session, FRESHET_OFFLINE, "not logged in");
+    arena_clear(&session->call_arena);
+    if (!value_conform(&session->schema->game.input, input, &session->call_arena, &input,
+                       &session->error))
+        return FRESHET_INVALID;
+    FreshetValue held = session->input.value;
+    if (held.type ? !value_equal(held, input) : !value_is_zero(input))
+        session_hold_anew(session, input, now);
+    return FRESHET_OK;
+}
+
+/* Inputs are numbered afresh on each connection. */
+void session_restart_input(Session *session, Micros now) {
+    session->input = (HeldInput){.value = session->input.value};
+    session->streamed_input = 0;
+    if (!value_is_zero(session->input.value)) session_hold_anew(session, session->input.value, now);
+}
+
+static void send_ack(Session *session, Micros now) {
+    Ack ack = receipts_report(&session->receipts, session->events_received, now);
+    peer_send_packet(session->peer, ack_encode(&ack, &session->scratch));
+}
+
+void session_send_due_ack(Session *session, Micros now) {
+    if (now >= receipts_due_at(&session->receipts, session->events_received))
+        send_ack(session, now);
+}
+
+static Micros input_due_at(const Session *session) {
+    return session->state == FRESHET_PLAYING ? held_input_due_at(&session->input) : NEVER;
+}
+
+void session_update(Session *session, Micros now) {
+    if (!session->peer) return;
+    session_send_due_ack(session, now);
+    if (now >= input_due_at(session))
+        peer_send_packet(session->peer, held_input_encode(&session->input, &session->scratch, now));
+}
+
+Micros session_next_update(const Session *session) {
+    if (!session->peer) return NEVER;
+    return MIN(receipts_due_at(&session->receipts, session->events_received),
+               input_due_at(session));
+}

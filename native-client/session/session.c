@@ -1,0 +1,82 @@
+/* A session's life and its events. */
+#include "native-client/session/session.h"
+
+#include "protocol/bounds.h"
+#include "protocol/values/value.h"
+
+#include <string.h>
+
+#define INTERPOLATION_DEFAULT MILLIS(100)
+
+Session *session_create(const FreshetClientOptions *options) {
+    Session *session = NEW(Session);
+    *session =
+        (Session){.state = FRESHET_CONNECTING,
+                  .watch = options->watch,
+                  .login = {.game = options->game ? copy_string(options->game) : NULL,
+                            .game_version = options->game_version},
+                  .interpolation = options->interpolation_ms ? MILLIS(options->interpolation_ms)
+                                                             : INTERPOLATION_DEFAULT,
+                  .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMANDS_UNCONFIRMED_MAX),
+                  .prediction = {.step = options->predict, .step_data = options->predict_data}};
+    if (options->name && session_login(session, options->name, options->join_json, 0) != FRESHET_OK)
+        session_close(session, CODE_ARGS, session->error.text);
+    return session;
+}
+
+void session_destroy(Session *session) {
+    if (!session) return;
+    free(session->login.name);
+    free(session->login.join_json);
+    free(session->login.game);
+    free(session->login.resume_token);
+    replica_free(&session->replica);
+    prediction_reset(&session->prediction);
+    value_release(&session->input.value);
+    schema_destroy(session->schema);
+    schema_destroy(session->retired_schema);
+    buffer_free(&session->schema_message);
+    buffer_free(&session->blob);
+    buffer_free(&session->scratch);
+    queue_free(&session->unconfirmed_commands);
+    decoder_free(&session->decoder);
+    arena_free(&session->event_arena);
+    arena_free(&session->call_arena);
+    free(session->events.items);
+    free(session);
+}
+
+static const char *keep(Session *session, const char *text) {
+    return text ? arena_copy(&session->event_arena, text, strlen(text)) : NULL;
+}
+
+void session_emit(Session *session, FreshetEventType type, const char *name, const char *text) {
+    FreshetEvent event = {.type = type, .name = keep(session, name), .text = keep(session, text)};
+    ARRAY_PUSH(session->events, event);
+}
+
+const FreshetEvent *session_next_event(Session *session) {
+    if (session->events_taken < session->events.count)
+        return &session->events.items[session->events_taken++];
+    session->events.count = session->events_taken = 0;
+    arena_clear(&session->event_arena);
+    return NULL;
+}
+
+void session_interrupt(Session *session, const char *text) {
+    session->peer = NULL;
+    session->login.pending = false;
+    if (session->state != FRESHET_RECONNECTING)
+        session_emit(session, FRESHET_EVENT_RECONNECTING, NULL, text);
+    session->state = FRESHET_RECONNECTING;
+}
+
+void session_close(Session *session, const char *code, const char *text) {
+    session->peer = NULL;
+    if (session->state != FRESHET_CLOSED) session_emit(session, FRESHET_EVENT_CLOSED, code, text);
+    session->state = FRESHET_CLOSED;
+}
+
+Moment session_render_moment(Session *session, Micros now) {
+    return server_clock_read(&session->clock, now).arriving - ticks_in(session->interpolation);
+}

@@ -1,0 +1,98 @@
+/* One player's conversation with a server, over one connection after another. It owns no transport
+ * and reads no clock, so the gateway runs thousands of them on one socket.
+ *
+ * Give it one transport event, then take its events until there are none: they, and the state that
+ * they describe, last until the next session_receive.
+ */
+#pragma once
+
+#include "native-client/replica/prediction.h"
+#include "native-client/session/held_input.h"
+#include "native-client/session/receipts.h"
+#include "protocol/transport/transport.h"
+#include "support/queue.h"
+#include "support/rate_limit.h"
+
+typedef struct Login {
+    bool wanted;    /* Sent as soon as there is a schema, on this connection and on later ones. */
+    bool pending;   /* Sent, and not answered yet. */
+    bool transient; /* Asks the server not to wait for a resume. */
+    char *name;     /* NULL lets the server choose. */
+    char *join_json;
+    char *game;
+    uint32_t game_version;
+    char *resume_token; /* Set once welcomed. */
+    Micros sent_at;
+} Login;
+
+typedef struct Session {
+    FreshetState state;
+    Peer *peer; /* NULL between connections. */
+    bool watch, leaving;
+    Login login;
+    Schema *schema, *retired_schema; /* Events may still point into the one before. */
+    Buffer schema_message;
+
+    /* Coming down. */
+    uint8_t epoch;
+    bool synced;
+    Tick newest_tick;
+    Receipts receipts;
+    Replica replica;
+    ServerClock clock;
+    Micros interpolation;
+    ViewNote view;
+    StatusNote status;
+    uint32_t events_received;
+    Buffer blob;
+
+    /* Going up. */
+    Queue unconfirmed_commands;
+    uint32_t confirmed_commands;
+    RateLimit command_limit;
+    HeldInput input;
+    uint32_t streamed_input; /* The last one that went on the command stream as well. */
+    Prediction prediction;
+
+    Events events;
+    size_t events_taken;
+    Decoder decoder;
+    Arena event_arena, call_arena;
+    Buffer scratch;
+    Failure error; /* Why the last call failed. */
+} Session;
+
+/* Uses everything in the options but the address and `persistent`. */
+Session *session_create(const FreshetClientOptions *options);
+
+/* The caller closes or abandons `session->peer` itself. */
+void session_destroy(Session *session);
+
+/* Takes CONNECTED, MESSAGE and PACKET. `blind` is how long the socket had gone unwatched. */
+void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind);
+
+/* After TRANSPORT_CLOSED, one of these: wait for another connection, or end for good. */
+void session_interrupt(Session *session, const char *text);
+void session_close(Session *session, const char *code, const char *text);
+
+const FreshetEvent *session_next_event(Session *session);
+
+/* Sends the acks and input that are due. */
+void session_update(Session *session, Micros now);
+Micros session_next_update(const Session *session);
+
+FreshetResult session_login(Session *session, const char *name, const char *join_json, Micros now);
+FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now);
+FreshetResult session_hold(Session *session, FreshetValue input, Micros now);
+void session_leave(Session *session);
+
+/* The moment at which other entities are drawn. */
+Moment session_render_moment(Session *session, Micros now);
+
+/* Between the session's own files. */
+void session_emit(Session *session, FreshetEventType type, const char *name, const char *text);
+void session_send_login(Session *session, Micros now);
+void session_confirm_commands(Session *session, uint32_t count);
+void session_restart_input(Session *session, Micros now);
+void session_hold_anew(Session *session, FreshetValue input, Micros now);
+void session_send_due_ack(Session *session, Micros now);
