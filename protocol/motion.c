@@ -99,9 +99,8 @@ double motion_facing_radians(const Motion *motion) {
 
 bool motion_equal(const Motion *a, const Motion *b) {
     return a->type == b->type && point_equal(a->from, b->from) &&
-           point_equal(a->vector, b->vector) && a->speed == b->speed &&
-           a->has_facing == b->has_facing && a->facing == b->facing &&
-           (a->type == MOTION_REST || a->start == b->start);
+           point_equal(a->vector, b->vector) && a->speed == b->speed && a->facing == b->facing &&
+           (a->type == MOTION_REST || (a->has_facing == b->has_facing && a->start == b->start));
 }
 
 Motion motion_then_rest(const Motion *motion, Tick tick, Point bounds) {

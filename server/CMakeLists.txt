@@ -1,0 +1,12 @@
+freshet_module(freshet_server_core
+  SOURCES
+    world/entity.c world/grid.c world/handles.c world/history.c world/movement.c world/world.c
+    replication/flight.c replication/link_estimate.c replication/pacer.c replication/packer.c
+    replication/replicator.c replication/rewind.c replication/slots.c replication/view.c
+    host/blobs.c host/commands.c host/connection.c host/host.c host/login.c host/main.c host/names.c
+    host/outbox.c host/player.c host/posts.c host/realm.c host/timers.c
+    api/entities.c api/handles.c api/messages.c api/motion.c api/players.c api/worlds.c
+  USES freshet_protocol)
+target_include_directories(freshet_server_core PUBLIC include)
+
+add_subdirectory(games)

@@ -41,10 +41,6 @@ void peer_attach(Peer *peer, ENetPeer *enet) {
                       SILENCE_TIMEOUT / 1000);
     /* ENet pings whatever else flows. We ping only into silence. */
     enet_peer_ping_interval(enet, ENET_PING_INTERVAL_MS);
-    /* Its throttle would drop sync packets behind the pacer's back when the round trip rises. Set
-     * directly, since enet_peer_throttle_configure also sends a command to an unproven address. */
-    enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
-    enet->packetThrottleDeceleration = 0;
     stream_start(&peer->stream);
 }
 

@@ -34,6 +34,10 @@ size_t peer_backlog_bytes(const Peer *peer) {
     return queue_size_bytes(&peer->stream.waiting) + peer->stream.in_flight_bytes;
 }
 
+bool peer_has_waiting(const Peer *peer) {
+    return peer->stream.waiting.count;
+}
+
 bool peer_send_message(Peer *peer, Bytes message) {
     assert(message.size <= UINT16_MAX);
     if (peer_backlog_bytes(peer) + message.size > BACKLOG_BYTES_MAX) return false;

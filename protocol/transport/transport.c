@@ -116,6 +116,11 @@ static void on_connect(Transport *transport, ENetPeer *enet) {
         peer_attach(peer, enet);
         transport->half_open_count -= transport->half_open_count > 0;
     }
+    /* ENet's throttle would drop sync packets behind the pacer's back when the round trip rises.
+     * Set directly, since enet_peer_throttle_configure also sends a command to an unproven address,
+     * and only now, since ENet fails a connect whose answer does not repeat the peer's values. */
+    enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
+    enet->packetThrottleDeceleration = 0;
     handshake_start(peer);
 }
 

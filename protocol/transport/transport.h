@@ -90,6 +90,7 @@ size_t peer_pump(Peer *peer);
 
 /* Bytes of messages that wait, or that the other side has yet to acknowledge. */
 size_t peer_backlog_bytes(const Peer *peer);
+bool peer_has_waiting(const Peer *peer);
 
 /* Drops messages that have not begun to leave, so that a reason for closing is not stuck behind
  * them. */

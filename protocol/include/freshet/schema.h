@@ -25,9 +25,10 @@ typedef struct FreshetField {
     double step;         /* A number is rounded to a multiple of this (0.001). */
     const struct FreshetField *members; /* Of a struct, or of each item of a list. */
     const char *role;
-    bool optional;   /* A member that senders may leave out; it then reads as zero. */
-    bool owner_only; /* An entity's field that only its owner receives. */
-    bool reserved_flags[6];
+    bool optional;    /* A member that senders may leave out; it then reads as zero. */
+    bool owner_only;  /* An entity's field that only its owner receives. */
+    bool after_state; /* An event that waits until the client holds the state of its tick. */
+    bool reserved_flags[5];
     void *reserved[3];
 } FreshetField;
 

@@ -1,0 +1,141 @@
+/* The public calls on entities and their fields. */
+#include "server/api/handles.h"
+
+#include "protocol/values/conform.h"
+
+#include <string.h>
+
+static const double WEIGHT_MIN = 0.001, WEIGHT_MAX = 1000;
+
+static Entity *spawn(Host *host, Realm *realm, const char *kind_name, FreshetPoint at,
+                     const char *call) {
+    const FreshetKind *kind = realm ? kind_named(host, call, kind_name) : NULL;
+    if (!kind || !check_finite(host, call, "at", at)) return NULL;
+    Entity *entity = world_spawn(&realm->world, kind, point_within(at, realm->world.bounds));
+    if (!entity) report_misuse(host, call, "a server has %d entities at most", HANDLES_MAX);
+    return entity;
+}
+
+FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint at) {
+    return entity_handle(world.server,
+                         spawn(world.server, REALM_TO_CHANGE(world), kind, at, __func__));
+}
+
+FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind, FreshetPoint at) {
+    Player *owner = joined_player(player, __func__);
+    Entity *entity = owner ? spawn(player.server, owner->realm, kind, at, __func__) : NULL;
+    FreshetEntity avatar = entity_handle(player.server, entity);
+    if (!entity) return avatar;
+    entity_set_owner(player.server, entity, owner);
+    freshet_follow(player, avatar);
+
+    const FreshetField *label = field_with_role(entity->kind->fields, FRESHET_ROLE_LABEL);
+    if (!label) return avatar;
+    /* A label shorter than the name gets as many whole characters as fit. */
+    FreshetValue name = freshet_string(owner->name);
+    name.length = MIN(name.length, label->max_length);
+    while ((owner->name[name.length] & 0xC0) == 0x80) name.length--;
+    freshet_set(avatar, label->name, name);
+    return avatar;
+}
+
+void freshet_remove(FreshetEntity entity) {
+    Entity *removed = ENTITY_TO_CHANGE(entity);
+    if (removed) entity_remove(entity.server, removed);
+}
+
+FreshetEntity freshet_entity_by_id(FreshetServer *server, uint64_t id) {
+    return entity_handle(server, entity_of((FreshetEntity){server, id}));
+}
+
+bool freshet_entity_exists(FreshetEntity entity) {
+    return entity_of(entity);
+}
+
+bool freshet_is(FreshetEntity entity, const char *kind) {
+    const Entity *found = entity_of(entity);
+    return found && found->kind == kind_named(entity.server, __func__, kind);
+}
+
+void *freshet_entity_data(FreshetEntity entity) {
+    const Entity *found = entity_of(entity);
+    if (found && !found->data)
+        MISUSE(entity.server, "the data_bytes of '%s' is 0", found->kind->name);
+    return found ? found->data : NULL;
+}
+
+FreshetWorld freshet_entity_world(FreshetEntity entity) {
+    const Entity *found = entity_of(entity);
+    return realm_handle(entity.server, found ? (const Realm *)found->world : NULL);
+}
+
+FreshetPlayer freshet_owner(FreshetEntity entity) {
+    const Entity *found = entity_of(entity);
+    return (FreshetPlayer){entity.server, found ? found->owner : 0};
+}
+
+void freshet_set_owner(FreshetEntity entity, FreshetPlayer player) {
+    Entity *owned = ENTITY_TO_CHANGE(entity);
+    Player *owner = joined_player(player, __func__);
+    if (owned && (owner || !player.id)) entity_set_owner(entity.server, owned, owner);
+}
+
+void freshet_set_weight(FreshetEntity entity, double weight) {
+    Entity *weighted = ENTITY_TO_CHANGE(entity);
+    if (weighted && !(weight >= WEIGHT_MIN && weight <= WEIGHT_MAX))
+        MISUSE(entity.server, "%g is outside %g to %g", weight, WEIGHT_MIN, WEIGHT_MAX);
+    else if (weighted)
+        weighted->weight = (float)weight;
+}
+
+static const FreshetField *field_of(Host *host, const Entity *entity, const char *name,
+                                    const char *call) {
+    if (!entity) return NULL;
+    const FreshetField *field = name ? field_named(entity->kind->fields, name) : NULL;
+    if (!field)
+        report_misuse(host, call, "'%s' has no field '%s'", entity->kind->name,
+                      name ? name : "(null)");
+    return field;
+}
+
+static bool store(Host *host, Entity *entity, const FreshetField *field, FreshetValue value,
+                  const char *call) {
+    Failure failure;
+    bool fits = value_conform(field, value, &host->call_arena, &value, &failure);
+    if (fits)
+        entity_set_field(entity, field - entity->kind->fields, value, host->universe.tick);
+    else
+        report_misuse(host, call, "%s: %s", entity->kind->name, failure.text);
+    arena_clear(&host->call_arena);
+    return fits;
+}
+
+bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
+    Entity *changed = ENTITY_TO_CHANGE(entity);
+    const FreshetField *target = field_of(entity.server, changed, field, __func__);
+    return target && store(entity.server, changed, target, value, __func__);
+}
+
+bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, FreshetValue item) {
+    Host *host = entity.server;
+    Entity *changed = ENTITY_TO_CHANGE(entity);
+    const FreshetField *target = field_of(host, changed, field, __func__);
+    if (!target) return false;
+    FreshetValue list = changed->fields[target - changed->kind->fields].value;
+    bool removes = item.type == FRESHET_NONE;
+    if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes) {
+        MISUSE(host, "%s: %s: has no item %zu", changed->kind->name, field, index);
+        return false;
+    }
+    FreshetValue *items = arena_allocate(&host->call_arena, list.length + 1, sizeof *items);
+    memcpy(items, list.as.items, list.length * sizeof *items);
+    size_t count = removes ? list.length - 1 : MAX(list.length, index + 1);
+    items[index] = removes ? items[count] : item;
+    return store(host, changed, target, freshet_list(items, count), __func__);
+}
+
+FreshetValue freshet_get(FreshetEntity entity, const char *field) {
+    const Entity *found = entity_of(entity);
+    const FreshetField *target = field_of(entity.server, found, field, __func__);
+    return target ? found->fields[target - found->kind->fields].value : freshet_none();
+}

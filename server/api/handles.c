@@ -1,0 +1,63 @@
+#include "server/api/handles.h"
+
+#include "protocol/values/text.h"
+#include "support/log.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+Realm *realm_of(FreshetWorld world) {
+    return world.server ? handles_find(&world.server->realm_ids, world.id) : NULL;
+}
+
+Player *player_of(FreshetPlayer player) {
+    return player.server ? handles_find(&player.server->player_ids, player.id) : NULL;
+}
+
+Entity *entity_of(FreshetEntity entity) {
+    return entity.server ? handles_find(&entity.server->universe.entities, entity.id) : NULL;
+}
+
+/* A mistake in on_tick repeats sixty times a second, so the log is limited. */
+void report_misuse(Host *host, const char *call, const char *format, ...) {
+    Failure *misuse = &host->last_misuse;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(misuse->text, sizeof misuse->text, format, arguments);
+    va_end(arguments);
+    failure_prefix(misuse, call);
+    if (rate_limit_take(&host->misuse_limit, host->now)) log_error("%s", misuse->text);
+}
+
+void *to_change(Host *host, void *object, const char *call) {
+    if (!object || !host->filtering) return object;
+    report_misuse(host, call, "can_see must change nothing");
+    return NULL;
+}
+
+Player *joined_player(FreshetPlayer handle, const char *call) {
+    Player *player = to_change(handle.server, player_of(handle), call);
+    if (!player || player->realm) return player;
+    report_misuse(handle.server, call, "'%s' has not been accepted yet", player->name);
+    return NULL;
+}
+
+bool check_finite(Host *host, const char *call, const char *what, FreshetPoint point) {
+    if (isfinite(point.x) && isfinite(point.y)) return true;
+    report_misuse(host, call, "%s is not finite", what);
+    return false;
+}
+
+const FreshetKind *kind_named(Host *host, const char *call, const char *name) {
+    const FreshetKind *kind = name ? schema_kind(host->schema, name) : NULL;
+    if (!kind) report_misuse(host, call, "the game has no kind '%s'", name ? name : "(null)");
+    return kind;
+}
+
+Failure reason_text(const char *reason) {
+    Failure text;
+    failure_set(&text, "%s",
+                reason && text_is_valid(text_bytes(reason)) ? reason : "No reason given");
+    return text;
+}

@@ -1,0 +1,31 @@
+/* The game's side of the door. Each public call turns its handles into objects here, and reports
+ * misuse under its own name. */
+#pragma once
+
+#include "server/host/host.h"
+
+/* NULL for a handle that is stale or zero. */
+Realm *realm_of(FreshetWorld world);
+Player *player_of(FreshetPlayer player);
+Entity *entity_of(FreshetEntity entity);
+
+void report_misuse(Host *host, const char *call, const char *format, ...) PRINTF_LIKE(3);
+#define MISUSE(host, ...) report_misuse(host, __func__, __VA_ARGS__)
+
+/* Passes `object` through, unless the game is inside can_see. */
+void *to_change(Host *host, void *object, const char *call);
+#define REALM_TO_CHANGE(handle) ((Realm *)to_change((handle).server, realm_of(handle), __func__))
+#define PLAYER_TO_CHANGE(handle) ((Player *)to_change((handle).server, player_of(handle), __func__))
+#define ENTITY_TO_CHANGE(handle) ((Entity *)to_change((handle).server, entity_of(handle), __func__))
+
+/* As above, for calls that need a player who has been accepted. */
+Player *joined_player(FreshetPlayer handle, const char *call);
+
+bool check_finite(Host *host, const char *call, const char *what, FreshetPoint point);
+#define CHECK_FINITE(host, point) check_finite(host, __func__, #point, point)
+
+/* NULL, after a report, if the game has no such kind. */
+const FreshetKind *kind_named(Host *host, const char *call, const char *name);
+
+/* A reason of the game's, made fit for the wire. */
+Failure reason_text(const char *reason);

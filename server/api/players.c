@@ -1,0 +1,136 @@
+/* The public calls on players and their views. */
+#include "server/api/handles.h"
+
+#include "server/host/names.h"
+
+#include <math.h>
+
+static Player *awaiting_player(FreshetPlayer handle, const char *call) {
+    Player *player = to_change(handle.server, player_of(handle), call);
+    if (!player || player->state == PLAYER_AWAITING_GAME) return player;
+    report_misuse(handle.server, call, "'%s' has been accepted already", player->name);
+    return NULL;
+}
+
+void freshet_accept(FreshetPlayer player) {
+    Player *awaiting = awaiting_player(player, __func__);
+    if (awaiting) login_accept(player.server, awaiting);
+}
+
+void freshet_refuse(FreshetPlayer player, const char *reason) {
+    Player *awaiting = awaiting_player(player, __func__);
+    Failure text = reason_text(reason);
+    if (awaiting) login_refuse(player.server, awaiting, text.text);
+}
+
+void freshet_kick(FreshetPlayer player, const char *reason) {
+    Player *kicked = PLAYER_TO_CHANGE(player);
+    Failure text = reason_text(reason);
+    if (kicked) player_remove(player.server, kicked, CODE_KICKED, text.text);
+}
+
+bool freshet_player_exists(FreshetPlayer player) {
+    return player_of(player);
+}
+
+bool freshet_player_connected(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found && found->connection;
+}
+
+void *freshet_player_data(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    if (found && !found->data) MISUSE(player.server, "the game's player_data_bytes is 0");
+    return found ? found->data : NULL;
+}
+
+const char *freshet_player_name(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->name : "";
+}
+
+const char *freshet_player_account(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->account : "";
+}
+
+FreshetPlayer freshet_player_named(FreshetServer *server, const char *name) {
+    Name normal;
+    const Player *found =
+        server && name && name_normalize(name, &normal) ? player_named(server, normal.text) : NULL;
+    return player_handle(server, found && found->realm ? found : NULL);
+}
+
+FreshetValue freshet_join_args(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->join_args : freshet_none();
+}
+
+FreshetValue freshet_input(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->input : freshet_none();
+}
+
+FreshetWorld freshet_player_world(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return realm_handle(player.server, found ? found->realm : NULL);
+}
+
+void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint at) {
+    Player *moved = joined_player(player, __func__);
+    Realm *realm = realm_of(world);
+    if (moved && realm && CHECK_FINITE(player.server, at))
+        player_enter_realm(player.server, moved, realm, point_within(at, realm->world.bounds));
+}
+
+void freshet_follow(FreshetPlayer player, FreshetEntity entity) {
+    Player *viewer = joined_player(player, __func__);
+    const Entity *followed = entity_of(entity);
+    if (!viewer || !followed) return;
+    if (followed->world != viewer->view.world) {
+        MISUSE(player.server, "the entity is in another world than '%s'", viewer->name);
+        return;
+    }
+    viewer->view.followed = followed->id;
+    viewer->view.center = followed->position;
+}
+
+void freshet_look_at(FreshetPlayer player, FreshetPoint point) {
+    Player *viewer = joined_player(player, __func__);
+    if (!viewer || !CHECK_FINITE(player.server, point)) return;
+    viewer->view.followed = 0;
+    viewer->view.center = point_within(point, viewer->view.world->bounds);
+}
+
+void freshet_set_view_radius(FreshetPlayer player, double radius) {
+    Player *viewer = PLAYER_TO_CHANGE(player);
+    if (viewer && !(radius >= 0))
+        MISUSE(player.server, "the radius is %g", radius);
+    else if (viewer)
+        viewer->view.radius = (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT);
+}
+
+void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
+    Player *viewer = joined_player(player, __func__);
+    if (!viewer) return;
+    ids_remove(&viewer->view.watched, entity.id);
+    if (watching && entity_of(entity)) ARRAY_PUSH(viewer->view.watched, entity.id);
+}
+
+FreshetEntity freshet_avatar(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    const Entity *followed =
+        found && found->realm ? world_find(found->view.world, found->view.followed) : NULL;
+    return entity_handle(player.server, followed && followed->owner == player.id ? followed : NULL);
+}
+
+size_t freshet_owned_count(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->view.owned.count : 0;
+}
+
+FreshetEntity freshet_owned_at(FreshetPlayer player, size_t index) {
+    const Player *found = player_of(player);
+    bool exists = found && index < found->view.owned.count;
+    return (FreshetEntity){player.server, exists ? found->view.owned.items[index] : 0};
+}

@@ -1,0 +1,138 @@
+/* The public calls on the server, its worlds and their timers. */
+#include "server/api/handles.h"
+
+#include <math.h>
+
+static const double TIMER_SECONDS_MAX = 1e9;
+
+void *freshet_server_data(FreshetServer *server) {
+    return server ? server->data : NULL;
+}
+
+uint64_t freshet_tick(const FreshetServer *server) {
+    return server ? server->universe.tick : 0;
+}
+
+bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *server, void *data),
+                  void *data) {
+    return server && run && posts_add(&server->posts, (Post){run, data});
+}
+
+FreshetWorld freshet_home(FreshetServer *server) {
+    return realm_handle(server, server ? server->home : NULL);
+}
+
+FreshetWorld freshet_world_create(FreshetServer *server, const FreshetWorldOptions *options) {
+    const FreshetWorldOptions chosen = options ? *options : (FreshetWorldOptions){0};
+    if (!to_change(server, server, __func__)) return (FreshetWorld){0};
+    Realm *realm =
+        MAX(chosen.width, chosen.height) <= WORLD_UNITS_MAX ? realm_create(server, &chosen) : NULL;
+    if (!realm)
+        MISUSE(server, "a server has %d worlds at most, of %d units a side", HANDLES_MAX,
+               WORLD_UNITS_MAX);
+    return realm_handle(server, realm);
+}
+
+void freshet_world_destroy(FreshetWorld world) {
+    Realm *realm = REALM_TO_CHANGE(world);
+    if (realm && realm == world.server->home)
+        MISUSE(world.server, "the home world cannot be destroyed");
+    else if (realm)
+        realm_destroy(world.server, realm);
+}
+
+bool freshet_world_exists(FreshetWorld world) {
+    return realm_of(world);
+}
+
+void *freshet_world_data(FreshetWorld world) {
+    const Realm *realm = realm_of(world);
+    if (realm && !realm->data) MISUSE(world.server, "the game's world_data_bytes is 0");
+    return realm ? realm->data : NULL;
+}
+
+FreshetPoint freshet_world_size(FreshetWorld world) {
+    const Realm *realm = realm_of(world);
+    return point_units(realm ? realm->world.bounds : (Point){0});
+}
+
+FreshetPoint freshet_spawn_point(FreshetWorld world) {
+    Realm *realm = REALM_TO_CHANGE(world);
+    return point_units(realm ? realm_spawn_point(world.server, realm) : (Point){0});
+}
+
+double freshet_random(FreshetWorld world) {
+    Realm *realm = REALM_TO_CHANGE(world);
+    return realm ? random_unit(&realm->random) : 0;
+}
+
+size_t freshet_world_count(const FreshetServer *server) {
+    return server ? server->realms.count : 0;
+}
+
+FreshetWorld freshet_world_at(FreshetServer *server, size_t index) {
+    return realm_handle(server,
+                        index < freshet_world_count(server) ? server->realms.items[index] : NULL);
+}
+
+size_t freshet_player_count(FreshetWorld world) {
+    const Realm *realm = realm_of(world);
+    return realm ? realm->players.count : 0;
+}
+
+FreshetPlayer freshet_player_at(FreshetWorld world, size_t index) {
+    const Realm *realm = realm_of(world);
+    return player_handle(
+        world.server, realm && index < realm->players.count ? realm->players.items[index] : NULL);
+}
+
+size_t freshet_entity_count(FreshetWorld world) {
+    const Realm *realm = realm_of(world);
+    return realm ? realm->world.entities.count : 0;
+}
+
+FreshetEntity freshet_entity_at(FreshetWorld world, size_t index) {
+    const Realm *realm = realm_of(world);
+    bool exists = realm && index < realm->world.entities.count;
+    return entity_handle(world.server, exists ? realm->world.entities.items[index] : NULL);
+}
+
+size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, const char *kind,
+                      FreshetEntity *found, size_t capacity) {
+    Host *host = world.server;
+    const Realm *realm = realm_of(world);
+    if (!realm || !CHECK_FINITE(host, center) || !(radius >= 0)) return 0;
+    const FreshetKind *wanted = kind ? kind_named(host, __func__, kind) : NULL;
+    if (kind && !wanted) return 0;
+
+    Neighbors *neighbors = &host->neighbors;
+    neighbors->count = 0;
+    grid_find(&realm->world.grid, point_within(center, realm->world.bounds),
+              (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT), neighbors);
+    neighbors_sort(neighbors);
+    size_t count = 0;
+    for (size_t i = 0; i < neighbors->count && count < capacity; i++)
+        if (!wanted || neighbors->items[i].entity->kind == wanted)
+            found[count++] = entity_handle(host, neighbors->items[i].entity);
+    return count;
+}
+
+static bool is_duration(double seconds) {
+    return seconds >= 0 && seconds <= TIMER_SECONDS_MAX;
+}
+
+FreshetTimer freshet_timer_start(FreshetWorld world, const FreshetTimerOptions *options) {
+    FreshetTimer timer = {world.server, 0};
+    if (!REALM_TO_CHANGE(world)) return timer;
+    if (!options || !options->run)
+        MISUSE(world.server, "needs a run function");
+    else if (!is_duration(options->after_seconds) || !is_duration(options->every_seconds))
+        MISUSE(world.server, "after_seconds and every_seconds are 0 to %g", TIMER_SECONDS_MAX);
+    else
+        timer.id = timers_start(&world.server->timers, world, options);
+    return timer;
+}
+
+void freshet_timer_cancel(FreshetTimer timer) {
+    if (timer.server) timers_cancel(&timer.server->timers, timer.id);
+}

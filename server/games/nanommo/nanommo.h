@@ -1,0 +1,5 @@
+#pragma once
+
+#include <freshet/game.h>
+
+extern const FreshetGame nanommo;

@@ -1,0 +1,84 @@
+/* Any call into the game may end the player, so nothing here touches a player after one without
+ * looking it up again through the connection. */
+#include "server/host/host.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+
+static void tell_game_of_input(Host *host, Player *player) {
+    if (!host->game->on_input) return;
+    FreshetValue input = {0};
+    value_assign(&input, player->input);
+    host->game->on_input(player_handle(host, player), input);
+    value_release(&input);
+}
+
+void commands_release_input(Host *host, Player *player) {
+    if (value_is_zero(player->input)) return;
+    arena_clear(&host->call_arena);
+    value_assign(&player->input, value_zero(&host->schema->game.input, &host->call_arena));
+    tell_game_of_input(host, player);
+}
+
+void commands_on_input(Connection *connection, Items items) {
+    Host *host = connection->host;
+    Player *player = connection->player;
+    InputState *input = &connection->input;
+    uint32_t number = take_u32(&items), commands_before = take_u32(&items);
+    if (!player || player->state != PLAYER_PLAYING || items.failed || number < input->number)
+        return;
+    if (number == input->number) {
+        if (input->expires_at != NEVER) input->expires_at = host->now + INPUT_LIFETIME;
+        return;
+    }
+
+    /* Even one that is not applied is echoed, or the client would repeat it for ever. */
+    input->number = number;
+    input->expired = false;
+    input->applied_at = host->universe.tick;
+    Failure failure;
+    FreshetValue value;
+    if (!value_conform(&host->schema->game.input, take_value(&items), &host->decoder.arena, &value,
+                       &failure)) {
+        connection_send_error(connection, 0, failure.text);
+        return;
+    }
+    if ((int32_t)(player->commands - commands_before) > 0) return;
+    input->commands_before = commands_before;
+    input->expires_at = value_is_zero(value) ? NEVER : host->now + INPUT_LIFETIME;
+    value_assign(&player->input, value);
+    tell_game_of_input(host, player);
+}
+
+static bool run(Connection *connection, Items *items, Failure *failure) {
+    Host *host = connection->host;
+    const FreshetField *commands = host->schema->game.commands;
+    FreshetValue op = take_value(items), args;
+    if (op.type == FRESHET_NONE) return true;
+    if (op.type != FRESHET_STRING)
+        return fail(failure, "malformed command: the op is not a string");
+    const FreshetField *command = field_named(commands, op.as.string);
+    if (!command) return fail(failure, "unknown command '%s'", op.as.string);
+    if (!value_conform(command, take_value(items), &host->decoder.arena, &args, failure))
+        return false;
+    host->game->commands[command - commands].run(player_handle(host, connection->player), args);
+    return true;
+}
+
+void commands_on_command(Connection *connection, Message *message, const char *problem) {
+    if (!connection->player || connection->player->state != PLAYER_PLAYING) {
+        connection_send_error(connection, 0, "Log in before sending commands");
+        return;
+    }
+    uint32_t number = ++connection->player->commands;
+    Failure failure;
+    if (!problem && !run(connection, &message->items, &failure)) problem = failure.text;
+    connection->has_sight = false;
+    if (problem) connection_send_error(connection, number, problem);
+
+    /* The input overtook this command, which had to be sent again. The later one must win. */
+    const InputState *input = &connection->input;
+    if (connection->player && input->expires_at != NEVER &&
+        (int32_t)(input->commands_before - number) >= 0)
+        tell_game_of_input(connection->host, connection->player);
+}

@@ -1,0 +1,217 @@
+#include "server/host/host.h"
+
+#include <string.h>
+
+/* Each command may bring a sight and an input with it. Packets are acks and input. */
+enum {
+    MESSAGES_PER_SECOND_MAX = 4 * COMMANDS_PER_SECOND_MAX,
+    MESSAGE_BURST_MAX = 4 * COMMAND_BURST_MAX,
+    PACKETS_PER_SECOND_MAX = 500,
+};
+
+static void send_sync_packet(void *context, Bytes packet) {
+    peer_send_packet(((Connection *)context)->peer, packet);
+}
+
+static Stamp send_interval_ticks(const Host *host) {
+    return MAX(TICKS_PER_SECOND / host->options.sends_per_second, 1);
+}
+
+static void on_connected(Host *host, Peer *peer) {
+    if (host->stopping) {
+        peer_close(peer, CODE_STOPPING, TEXT_STOPPING);
+        return;
+    }
+    if (peer_packet_bytes_max(peer) <
+        SYNC_ENVELOPE_BYTES_MAX + host->schema->largest_record_bytes) {
+        peer_close(peer, CODE_PROTOCOL, "The client's MTU is too small for this game");
+        return;
+    }
+    Connection *connection = NEW(Connection);
+    *connection = (Connection){
+        .host = host,
+        .peer = peer,
+        /* Staggered, so that each tick serves an equal share. */
+        .next_send = host->universe.tick + host->connections_made++ % send_interval_ticks(host),
+        .replicator = {.shared = &host->replication,
+                       .packet_bytes_max = peer_packet_bytes_max(peer),
+                       .send = send_sync_packet,
+                       .context = connection},
+        .input = {.expires_at = NEVER},
+        .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMAND_BURST_MAX),
+        .message_limit = rate_limit(MESSAGES_PER_SECOND_MAX, MESSAGE_BURST_MAX),
+        .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};
+    replicator_start(&connection->replicator, ticks_duration((int64_t)send_interval_ticks(host)),
+                     host->now);
+    ARRAY_PUSH(host->connections, connection);
+    peer_set_data(peer, connection);
+    connection_send(connection, buffer_bytes(&host->schema_message));
+}
+
+static void part_with_player(Connection *connection) {
+    if (connection->player) connection->player->connection = NULL;
+    connection->player = NULL;
+    connection->peer = NULL;
+}
+
+void connection_close(Connection *connection, const char *code, const char *text) {
+    if (connection->peer) peer_close(connection->peer, code, text);
+    part_with_player(connection);
+}
+
+void connection_destroy(Connection *connection) {
+    replicator_free(&connection->replicator);
+    free(connection);
+}
+
+/* Ends the player too. */
+static void dismiss(Connection *connection, const char *code, const char *text) {
+    if (connection->player)
+        player_remove(connection->host, connection->player, code, text);
+    else
+        connection_close(connection, code, text);
+}
+
+/* Callers may be in the middle of a loop over players, so an overflow is dealt with in the tick. */
+void connection_send(Connection *connection, Bytes message) {
+    if (!connection->peer || peer_send_message(connection->peer, message)) return;
+    if (connection->player) connection->player->outbox.overflowed = true;
+    peer_discard_backlog(connection->peer);
+    connection_close(connection, CODE_LIMIT, TEXT_TOO_SLOW);
+}
+
+void connection_send_error(Connection *connection, uint32_t command, const char *text) {
+    connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_ERROR,
+                                        freshet_int(command), freshet_string(text)));
+}
+
+void connection_show_world(Connection *connection, const World *world) {
+    uint8_t epoch = replicator_new_epoch(&connection->replicator);
+    connection_send(connection,
+                    MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
+                            freshet_int(world->bounds.x / EIGHTHS_PER_UNIT),
+                            freshet_int(world->bounds.y / EIGHTHS_PER_UNIT)));
+}
+
+static void on_watch(Connection *connection) {
+    Host *host = connection->host;
+    connection->syncing = true;
+    if (!host->game->open_view || connection->player || connection->open_view.world) return;
+    connection->open_view = (View){.world = &host->home->world,
+                                   .center = realm_open_view_center(host, host->home),
+                                   .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};
+    connection_show_world(connection, &host->home->world);
+}
+
+static void on_message(Connection *connection, Bytes bytes) {
+    Host *host = connection->host;
+    Message message;
+    Failure failure;
+    bool readable = message_decode(&host->decoder, bytes, &message, &failure);
+    bool is_command = message.type == MESSAGE_COMMAND;
+    if (!rate_limit_take(is_command ? &connection->command_limit : &connection->message_limit,
+                         host->now)) {
+        dismiss(connection, CODE_LIMIT, "Too many commands: the limit is 100 a second");
+        return;
+    }
+    if (is_command && bytes.size > COMMAND_BYTES_MAX)
+        readable = fail(&failure, "%zu bytes is more than %d", bytes.size, COMMAND_BYTES_MAX);
+    if (!readable) failure_prefix(&failure, is_command ? "malformed command" : "malformed message");
+
+    if (is_command)
+        commands_on_command(connection, &message, readable ? NULL : failure.text);
+    else if (!readable)
+        connection_send_error(connection, 0, failure.text);
+    else if (message.type == MESSAGE_WATCH)
+        on_watch(connection);
+    else if (message.type == MESSAGE_LOGIN)
+        login_on_message(connection, take_value(&message.items));
+    else if (message.type == MESSAGE_INPUT)
+        commands_on_input(connection, message.items);
+    else if (message.type == MESSAGE_SIGHT)
+        connection->has_sight = sight_decode(message.items, &connection->sight);
+    else if (message.type == MESSAGE_LEAVE)
+        dismiss(connection, CODE_LEFT, "Left");
+}
+
+static void on_packet(Connection *connection, Bytes bytes) {
+    Host *host = connection->host;
+    Message message;
+    Ack ack;
+    if (!rate_limit_take(&connection->packet_limit, host->now) ||
+        !message_decode(&host->decoder, bytes, &message, &(Failure){0}))
+        return;
+    if (message.type == MESSAGE_INPUT) commands_on_input(connection, message.items);
+    if (message.type != MESSAGE_ACK || !ack_decode(message.items, &ack)) return;
+    replicator_on_ack(&connection->replicator, &ack, host->now);
+    if (connection->player) outbox_confirm(&connection->player->outbox, ack.events);
+}
+
+static void on_closed(Connection *connection, bool left) {
+    Player *player = connection->player;
+    part_with_player(connection);
+    if (player && left)
+        player_remove(connection->host, player, CODE_LEFT, "Left");
+    else if (player)
+        player_on_disconnect(connection->host, player);
+}
+
+void connection_on_event(Host *host, const TransportEvent *event) {
+    Connection *connection = peer_data(event->peer);
+    switch (event->type) {
+    case TRANSPORT_CONNECTED: on_connected(host, event->peer); break;
+    case TRANSPORT_MESSAGE: on_message(connection, event->bytes); break;
+    case TRANSPORT_PACKET: on_packet(connection, event->bytes); break;
+    case TRANSPORT_CLOSED: on_closed(connection, !strcmp(event->code, CODE_LEFT)); break;
+    }
+}
+
+static Player *playing(const Connection *connection) {
+    Player *player = connection->player;
+    return player && player->state == PLAYER_PLAYING ? player : NULL;
+}
+
+static void send_commands(Connection *connection) {
+    Player *player = playing(connection);
+    for (Bytes message;
+         player && connection->peer && outbox_next_unsent(&player->outbox, &message);)
+        connection_send(connection, message);
+    if (connection->peer)
+        replicator_on_commands_sent(&connection->replicator, peer_pump(connection->peer));
+}
+
+static void send_state(Connection *connection) {
+    Host *host = connection->host;
+    Replicator *replicator = &connection->replicator;
+    Player *player = playing(connection);
+    const InputState *input = &connection->input;
+    Progress progress = {.commands = player ? player->commands : 0,
+                         .input = input->expired ? 0 : input->number,
+                         .input_applied_at = input->applied_at};
+    size_t spare_bytes = replicator_send(
+        replicator, player ? &player->view : &connection->open_view, progress, host->now);
+    if (!player) return;
+
+    outbox_release_waiting(&player->outbox, replicator->slots.held_through);
+    if (!player->outbox.blobs.count) return;
+    /* A piece that had to wait in the stream would hold up the events behind it. */
+    if (!peer_has_waiting(connection->peer)) {
+        Pacer *pacer = &replicator->pacer;
+        outbox_advance_blob(&player->outbox, spare_bytes,
+                            (size_t)(pacer->rate * to_seconds(pacer->send_interval)),
+                            &host->scratch);
+        pacer_held_back(pacer, host->now);
+    }
+}
+
+/* Commands first; state gets what is left, and blobs what is left then. */
+void connection_serve(Connection *connection) {
+    Host *host = connection->host;
+    send_commands(connection);
+    if (!connection->peer || host->universe.tick < connection->next_send) return;
+    while (connection->next_send <= host->universe.tick)
+        connection->next_send += send_interval_ticks(host);
+    if (!connection->syncing) return;
+    send_state(connection);
+    send_commands(connection);
+}

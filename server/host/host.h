@@ -1,0 +1,206 @@
+/* The server: connections, players and worlds around a 60 Hz tick. Only main.c reads a clock.
+ *
+ *     connection.c  a peer's messages in, and its share of each tick out
+ *     login.c       from a login to a player, and resuming
+ *     commands.c    commands and held input, on their way to the game
+ *     player.c      a player's life and belongings
+ *     realm.c       a world together with its players
+ */
+#pragma once
+
+#include "protocol/transport/transport.h"
+#include "server/host/outbox.h"
+#include "server/host/posts.h"
+#include "server/host/timers.h"
+#include "server/replication/replicator.h"
+#include "support/random.h"
+#include "support/rate_limit.h"
+
+#include <freshet/game.h>
+
+typedef struct FreshetServer Host;
+
+/* Zero means the default, or the game's own. */
+typedef struct HostOptions {
+    Address listen;
+    const DatagramIo *io;
+    uint32_t players_max;
+    uint32_t world_size, view_radius;
+    uint32_t view_entities_max;
+    uint32_t sends_per_second;
+    const char *spawn;
+    Micros grace;
+    uint64_t seed;
+    Stamp first_tick;
+} HostOptions;
+
+typedef struct SpawnRule {
+    bool random;
+    FreshetPoint point;
+} SpawnRule;
+
+typedef struct Realm {
+    World world; /* First, so that an entity's world is also its realm. */
+    uint64_t id;
+    bool ending;
+    ARRAY(struct Player *) players;
+    Random random;
+    void *data;
+} Realm;
+
+typedef enum PlayerState {
+    PLAYER_AWAITING_GAME,
+    PLAYER_PLAYING,
+    PLAYER_LEAVING
+} PlayerState;
+
+enum {
+    RESUME_TOKEN_BYTES_MAX = 64
+};
+
+#define TEXT_STOPPING "The server is stopping"
+#define TEXT_TOO_SLOW "The connection is too slow for the game's messages"
+
+/* Outlives its connection by the grace time. */
+typedef struct Player {
+    uint64_t id;
+    PlayerState state;
+    char *name, *account;
+    char resume_token[RESUME_TOKEN_BYTES_MAX];
+    bool transient;
+    struct Connection *connection;
+    Micros deadline; /* For the game's answer, or for a resume. */
+
+    Realm *realm;
+    View view;
+    FreshetValue join_args, input;
+    uint32_t commands;
+    Outbox outbox;
+    void *data;
+} Player;
+
+typedef struct InputState {
+    uint32_t number;
+    uint32_t commands_before;
+    Stamp applied_at;
+    Micros expires_at; /* NEVER unless something is held. */
+    bool expired;
+} InputState;
+
+typedef struct Connection {
+    Host *host;
+    Peer *peer; /* NULL once closed. It is freed at the end of the tick. */
+    Player *player;
+    View open_view; /* Without a player. */
+    bool syncing;   /* It has shown that it has the schema. */
+    Stamp next_send;
+    Replicator replicator;
+    InputState input;
+    Sight sight;
+    bool has_sight;
+    RateLimit command_limit, message_limit, packet_limit;
+} Connection;
+
+struct FreshetServer {
+    const FreshetGame *game;
+    HostOptions options;
+    SpawnRule spawn;
+    Schema *schema;
+    Buffer schema_message;
+    Transport *transport;
+    void *data;
+
+    Micros now;
+    Micros schedule_origin; /* Tick `schedule_tick` is due then, and the others follow from it. */
+    Stamp schedule_tick;
+    bool stopping;
+    bool filtering; /* Inside can_see, where the game must change nothing. */
+
+    Universe universe;
+    Replication replication;
+    Random random;
+    Handles realm_ids, player_ids;
+    Realm *home;
+    ARRAY(Realm *) realms;
+    ARRAY(Player *) players;
+    ARRAY(Connection *) connections;
+    uint64_t connections_made, names_made;
+    Timers timers;
+    Posts posts;
+    Blobs blobs;
+
+    Failure last_misuse;
+    RateLimit misuse_limit;
+    Decoder decoder;
+    Arena call_arena; /* For one call of the game's into the API. */
+    Buffer scratch;
+    Ids realm_snapshot, arrivals;
+    Neighbors neighbors;
+};
+
+/* host.c */
+bool spawn_rule_parse(const char *text, SpawnRule *rule, Failure *failure);
+Host *host_create(const FreshetGame *game, const HostOptions *options, Micros now,
+                  Failure *failure);
+
+/* Reads the network and runs the ticks that are due. */
+void host_update(Host *host, Micros now);
+Micros host_next_tick_at(const Host *host);
+
+/* Tells every client and ends the game. Updating on, until the transport has no peers, delivers it.
+ */
+void host_stop(Host *host);
+void host_destroy(Host *host);
+
+/* connection.c */
+void connection_on_event(Host *host, const TransportEvent *event);
+void connection_send(Connection *connection, Bytes message);
+void connection_send_error(Connection *connection, uint32_t command, const char *text);
+void connection_show_world(Connection *connection, const World *world);
+void connection_serve(Connection *connection);
+
+/* Leaves its player without a connection. */
+void connection_close(Connection *connection, const char *code, const char *text);
+void connection_destroy(Connection *connection);
+
+/* login.c */
+void login_on_message(Connection *connection, FreshetValue login);
+void login_accept(Host *host, Player *player);
+void login_refuse(Host *host, Player *player, const char *text);
+
+/* commands.c */
+void commands_on_command(Connection *connection, Message *message, const char *problem);
+void commands_on_input(Connection *connection, Items items);
+void commands_release_input(Host *host, Player *player);
+
+/* player.c */
+Player *player_create(Host *host, const char *name, FreshetValue join_args);
+Player *player_named(const Host *host, const char *name);
+void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
+void player_on_disconnect(Host *host, Player *player);
+void player_check(Host *host, Player *player);
+
+/* Tells the client, if it is connected, and the game, if it had accepted the player. */
+void player_remove(Host *host, Player *player, const char *code, const char *text);
+void entity_set_owner(Host *host, Entity *entity, Player *player);
+void entity_remove(Host *host, Entity *entity);
+
+/* realm.c */
+Realm *realm_create(Host *host, const FreshetWorldOptions *options);
+void realm_destroy(Host *host, Realm *realm);
+Point realm_spawn_point(const Host *host, Realm *realm);
+
+/* What an open view shows. It draws no random number, so watching cannot change a seeded game. */
+Point realm_open_view_center(const Host *host, const Realm *realm);
+
+static inline FreshetPlayer player_handle(Host *host, const Player *player) {
+    return (FreshetPlayer){host, player ? player->id : 0};
+}
+
+static inline FreshetWorld realm_handle(Host *host, const Realm *realm) {
+    return (FreshetWorld){host, realm ? realm->id : 0};
+}
+
+static inline FreshetEntity entity_handle(Host *host, const Entity *entity) {
+    return (FreshetEntity){host, entity ? entity->id : 0};
+}

@@ -1,0 +1,140 @@
+/* freshet_main: the stock flags, and the loop that gives the host its clock. */
+#include "server/host/host.h"
+
+#include "support/flags.h"
+#include "support/log.h"
+#include "support/signals.h"
+
+#include <poll.h>
+#include <string.h>
+
+#define GOODBYE_TIMEOUT SECONDS(2)
+
+enum {
+    GAME_FLAGS_MAX = 64
+};
+
+typedef ARRAY(Flag) Flags;
+
+typedef struct Settings {
+    HostPort listen;
+    int64_t players_max, world_size, view_radius, view_entities_max, sends_per_second, seed;
+    double grace_seconds;
+    const char *spawn;
+} Settings;
+
+static void add_stock_flags(Flags *flags, Settings *settings) {
+    const Flag stock[] = {
+        {"listen", "HOST:PORT", "the UDP address; port 0 picks one (" DEFAULT_ADDRESS ")",
+         .address = &settings->listen},
+        {"max-clients", "N", "players at once (4000)", .integer = &settings->players_max, .min = 1,
+         .max = TRANSPORT_PEERS_MAX - 1},
+        {"world-size", "N", "a world's side, in units (the game's, or 8192)",
+         .integer = &settings->world_size, .min = 1, .max = WORLD_UNITS_MAX},
+        {"view-radius", "N", "how far players see (the game's, or 2400)",
+         .integer = &settings->view_radius, .min = 1, .max = 2 * WORLD_UNITS_MAX},
+        {"view-entities", "N", "entities in one view, nearest first (2048)",
+         .integer = &settings->view_entities_max, .min = 1, .max = SLOTS_MAX / 2.0},
+        {"spawn", "X,Y|random", "where players start (the game's, or 100,100)",
+         .text = &settings->spawn},
+        {"send-rate", "HZ", "send chances a second; a divisor of 60 (20)",
+         .integer = &settings->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
+        {"grace", "SECONDS", "how long a lost player can resume (40)",
+         .number = &settings->grace_seconds, .min = 0, .max = 86400},
+        {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &settings->seed},
+    };
+    for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
+}
+
+static bool add_game_flag(Flags *flags, const FreshetFlag *given, Failure *failure) {
+    if (!!given->on + !!given->text + !!given->integer + !!given->number != 1)
+        return fail(failure, "flags: %s: needs one of on, text, integer and number", given->name);
+    for (size_t i = 0; i < flags->count; i++)
+        if (!strcmp(flags->items[i].name, given->name))
+            return fail(failure, "flags: %s: the name is taken", given->name);
+    if (flags->count >= GAME_FLAGS_MAX)
+        return fail(failure, "flags: more than %d in all", GAME_FLAGS_MAX);
+    ARRAY_PUSH(*flags,
+               (Flag){given->name,
+                      given->on     ? NULL
+                      : given->text ? "TEXT"
+                                    : "N",
+                      given->help, .on = given->on, .text = given->text, .integer = given->integer,
+                      .number = given->number, .min = given->min, .max = given->max});
+    return true;
+}
+
+static bool parse_flags(int argc, char **argv, const FreshetGame *game, Settings *settings,
+                        Failure *failure) {
+    Flags flags = {0};
+    add_stock_flags(&flags, settings);
+    bool valid = true;
+    for (const FreshetFlag *flag = game->flags; valid && flag && flag->name; flag++)
+        valid = add_game_flag(&flags, flag, failure);
+    ARRAY_PUSH(flags, (Flag){0});
+
+    Failure summary;
+    const char *slash = strrchr(argv[0], '/');
+    failure_set(&summary, "Serves the game '%s' to native clients and gateways over UDP.",
+                game->id ? game->id : "");
+    if (valid)
+        flags_parse(&(Usage){.program = slash ? slash + 1 : argv[0],
+                             .summary = summary.text,
+                             .flags = flags.items},
+                    argc, argv);
+    free(flags.items);
+    return valid;
+}
+
+static bool read_options(int argc, char **argv, const FreshetGame *game, HostOptions *options,
+                         Failure *failure) {
+    Settings settings = {
+        .listen = {DEFAULT_HOST, DEFAULT_PORT}, .sends_per_second = 20, .grace_seconds = -1};
+    random_secret(&settings.seed, sizeof settings.seed);
+    if (!parse_flags(argc, argv, game, &settings, failure)) return false;
+    if (settings.spawn && !spawn_rule_parse(settings.spawn, &(SpawnRule){0}, failure))
+        usage_error("--%s", failure->text);
+    if (TICKS_PER_SECOND % settings.sends_per_second) usage_error("--send-rate must divide 60");
+
+    *options = (HostOptions){
+        .players_max = (uint32_t)settings.players_max,
+        .world_size = (uint32_t)settings.world_size,
+        .view_radius = (uint32_t)settings.view_radius,
+        .view_entities_max = (uint32_t)settings.view_entities_max,
+        .sends_per_second = (uint32_t)settings.sends_per_second,
+        .spawn = settings.spawn,
+        .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
+        .seed = (uint64_t)settings.seed};
+    return address_resolve(&settings.listen, &options->listen, failure);
+}
+
+static void update_by(Host *host, Micros deadline) {
+    struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
+    poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
+    host_update(host, clock_now());
+}
+
+int freshet_main(int argc, char **argv, const FreshetGame *game) {
+    HostOptions options;
+    Failure failure;
+    signals_catch();
+    Host *host = read_options(argc, argv, game, &options, &failure)
+                     ? host_create(game, &options, clock_now(), &failure)
+                     : NULL;
+    if (!host) {
+        log_error("%s", failure.text);
+        return EXIT_FAILURE;
+    }
+    log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
+             address_text(transport_address(host->transport)).text,
+             transport_receive_buffer_bytes(host->transport) / 1024, game->id);
+    while (!signals_stop_requested()) update_by(host, host_next_tick_at(host));
+
+    host_stop(host);
+    Micros deadline = clock_now() + GOODBYE_TIMEOUT;
+    while (transport_peer_count(host->transport) && clock_now() < deadline)
+        update_by(host, clock_now() + TRANSPORT_POLL_INTERVAL);
+    host_destroy(host);
+    log_info("stopped");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,37 @@
+/* A player's events and blobs. Each is kept until the client itself has counted it, because ENet's
+ * acks stop at the gateway and die with the connection. Zero is an empty outbox. */
+#pragma once
+
+#include "server/host/blobs.h"
+#include "server/world/entity.h"
+#include "support/queue.h"
+
+typedef struct Outbox {
+    Queue unconfirmed;
+    uint32_t confirmed;
+    size_t sent_count, sent_cursor; /* Of the unconfirmed, on this connection. */
+    Queue waiting;                  /* For the state of their tick: a Stamp, then the message. */
+    Blobs blobs;                    /* The first is under way. */
+    size_t blob_offset, blob_credit_bytes;
+    bool overflowed; /* Something was dropped, so the player cannot go on. */
+} Outbox;
+
+void outbox_add(Outbox *outbox, Bytes message);
+void outbox_add_waiting(Outbox *outbox, Bytes message, Stamp tick);
+void outbox_release_waiting(Outbox *outbox, Stamp held_through);
+
+/* Takes over the caller's hold. */
+void outbox_add_blob(Outbox *outbox, Blob *blob);
+
+/* One send chance's worth: what state has left, or a fixed share of the whole if that is more. */
+void outbox_advance_blob(Outbox *outbox, size_t spare_bytes, size_t budget_bytes, Buffer *scratch);
+
+bool outbox_next_unsent(Outbox *outbox, Bytes *message);
+void outbox_confirm(Outbox *outbox, uint32_t events_received);
+
+/* For a new connection. False if the count cannot be the client's. */
+bool outbox_rewind(Outbox *outbox, uint32_t events_received);
+
+/* For a client that has lost count: drops what it may have had, and counts from 0. */
+void outbox_restart(Outbox *outbox);
+void outbox_free(Outbox *outbox);

@@ -1,0 +1,122 @@
+#include "server/host/host.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+#include "support/log.h"
+
+#include <string.h>
+
+Player *player_create(Host *host, const char *name, FreshetValue join_args) {
+    Player *player = NEW(Player);
+    Buffer account = {0};
+    buffer_printf(&account, "guest:%s", name);
+    player->id = handles_add(&host->player_ids, player);
+    player->name = copy_string(name);
+    player->account = (char *)buffer_text(&account);
+    player->view = (View){.player = player->id,
+                          .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};
+    if (host->game->player_data_bytes) player->data = allocate(1, host->game->player_data_bytes);
+    value_assign(&player->join_args, join_args);
+    value_assign(&player->input, value_zero(&host->schema->game.input, &host->decoder.arena));
+    ARRAY_PUSH(host->players, player);
+    return player;
+}
+
+Player *player_named(const Host *host, const char *name) {
+    for (size_t i = 0; i < host->players.count; i++)
+        if (!strcmp(host->players.items[i]->name, name)) return host->players.items[i];
+    return NULL;
+}
+
+static void leave_realm(Player *player) {
+    Realm *realm = player->realm;
+    for (size_t i = realm ? realm->players.count : 0; i--;)
+        if (realm->players.items[i] == player) ARRAY_SWAP_REMOVE(realm->players, i);
+}
+
+void player_enter_realm(Host *host, Player *player, Realm *realm, Point at) {
+    View *view = &player->view;
+    for (size_t i = 0; i < view->owned.count; i++)
+        world_adopt(&realm->world, handles_find(&host->universe.entities, view->owned.items[i]),
+                    at);
+    view->center = at;
+    if (player->realm == realm) return;
+    leave_realm(player);
+    ARRAY_PUSH(realm->players, player);
+    player->realm = realm;
+    view->world = &realm->world;
+    if (player->connection) connection_show_world(player->connection, &realm->world);
+}
+
+void entity_set_owner(Host *host, Entity *entity, Player *player) {
+    Player *previous = handles_find(&host->player_ids, entity->owner);
+    if (previous) ids_remove(&previous->view.owned, entity->id);
+    entity->owner = player ? player->id : 0;
+    if (player) ARRAY_PUSH(player->view.owned, entity->id);
+}
+
+void entity_remove(Host *host, Entity *entity) {
+    entity_set_owner(host, entity, NULL);
+    world_remove(entity);
+}
+
+static void destroy(Host *host, Player *player) {
+    const Ids *owned = &player->view.owned;
+    while (owned->count)
+        entity_remove(host, handles_find(&host->universe.entities, owned->items[owned->count - 1]));
+    leave_realm(player);
+    for (size_t i = host->players.count; i--;)
+        if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
+    handles_remove(&host->player_ids, player->id);
+    outbox_free(&player->outbox);
+    view_free(&player->view);
+    value_release(&player->join_args);
+    value_release(&player->input);
+    free(player->name);
+    free(player->account);
+    free(player->data);
+    free(player);
+}
+
+void player_remove(Host *host, Player *player, const char *code, const char *text) {
+    if (player->state == PLAYER_LEAVING) return;
+    bool had_joined = player->state == PLAYER_PLAYING;
+    player->state = PLAYER_LEAVING;
+    /* Replies to its last commands go ahead of the goodbye. */
+    for (Bytes message;
+         had_joined && player->connection && outbox_next_unsent(&player->outbox, &message);)
+        connection_send(player->connection, message);
+    if (player->connection) connection_close(player->connection, code, text);
+    if (had_joined) {
+        log_debug("%s is gone: %s", player->name, text);
+        host->replication.players--;
+        if (host->game->on_leave) host->game->on_leave(player_handle(host, player));
+    }
+    destroy(host, player);
+}
+
+void player_on_disconnect(Host *host, Player *player) {
+    if (player->transient || player->state != PLAYER_PLAYING) {
+        player_remove(host, player, CODE_LOST, "Lost the connection");
+        return;
+    }
+    player->deadline = host->now + host->options.grace;
+    commands_release_input(host, player);
+}
+
+void player_check(Host *host, Player *player) {
+    Connection *connection = player->connection;
+    if (player->outbox.overflowed) {
+        if (connection) peer_discard_backlog(connection->peer);
+        outbox_restart(&player->outbox);
+        player_remove(host, player, CODE_LIMIT, TEXT_TOO_SLOW);
+    } else if (host->now >= player->deadline && player->state == PLAYER_AWAITING_GAME) {
+        login_refuse(host, player, "The game did not answer the login in time");
+    } else if (host->now >= player->deadline) {
+        player_remove(host, player, CODE_LOST, "Lost the connection");
+    } else if (connection && host->now >= connection->input.expires_at) {
+        connection->input.expires_at = NEVER;
+        connection->input.expired = true;
+        commands_release_input(host, player);
+    }
+}

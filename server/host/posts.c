@@ -1,0 +1,34 @@
+#include "server/host/posts.h"
+
+enum {
+    POSTS_MAX = 65536
+};
+
+void posts_start(Posts *posts) {
+    pthread_mutex_init(&posts->lock, NULL);
+}
+
+bool posts_add(Posts *posts, Post post) {
+    pthread_mutex_lock(&posts->lock);
+    bool fits = posts->waiting.count < POSTS_MAX;
+    if (fits) ARRAY_PUSH(posts->waiting, post);
+    pthread_mutex_unlock(&posts->lock);
+    return fits;
+}
+
+/* They run outside the lock, so one may post the next. */
+void posts_run(Posts *posts, FreshetServer *server) {
+    pthread_mutex_lock(&posts->lock);
+    PostList taken = posts->waiting;
+    posts->waiting = posts->running;
+    pthread_mutex_unlock(&posts->lock);
+    for (size_t i = 0; i < taken.count; i++) taken.items[i].run(server, taken.items[i].data);
+    taken.count = 0;
+    posts->running = taken;
+}
+
+void posts_free(Posts *posts) {
+    pthread_mutex_destroy(&posts->lock);
+    free(posts->waiting.items);
+    free(posts->running.items);
+}

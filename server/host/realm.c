@@ -1,0 +1,58 @@
+#include "server/host/host.h"
+
+static int32_t side_eighths(const Host *host, uint32_t units) {
+    return (int32_t)(units ? units : host->options.world_size) * EIGHTHS_PER_UNIT;
+}
+
+Realm *realm_create(Host *host, const FreshetWorldOptions *options) {
+    Realm *realm = NEW(Realm);
+    realm->id = handles_add(&host->realm_ids, realm);
+    if (!realm->id) {
+        free(realm);
+        return NULL;
+    }
+    realm->world = world_create(&host->universe, (Point){side_eighths(host, options->width),
+                                                         side_eighths(host, options->height)});
+    realm->random = (Random){options->seed ? options->seed : random_next(&host->random)};
+    if (host->game->world_data_bytes) realm->data = allocate(1, host->game->world_data_bytes);
+    ARRAY_PUSH(host->realms, realm);
+    return realm;
+}
+
+void realm_destroy(Host *host, Realm *realm) {
+    if (realm->ending) return;
+    realm->ending = true;
+    if (host->game->on_world_end) host->game->on_world_end(realm_handle(host, realm));
+
+    World *world = &realm->world;
+    while (world->entities.count)
+        entity_remove(host, world->entities.items[world->entities.count - 1]);
+    while (realm->players.count)
+        player_enter_realm(host, realm->players.items[0], host->home,
+                           realm_open_view_center(host, host->home));
+    for (size_t i = host->realms.count; i--;)
+        if (host->realms.items[i] == realm) ARRAY_SWAP_REMOVE(host->realms, i);
+    handles_remove(&host->realm_ids, realm->id);
+    if (realm == host->home) host->home = NULL;
+    world_free(world);
+    free(realm->players.items);
+    free(realm->data);
+    free(realm);
+}
+
+static int32_t random_whole_unit(Random *random, int32_t bound) {
+    return (int32_t)random_below(random, bound / EIGHTHS_PER_UNIT) * EIGHTHS_PER_UNIT;
+}
+
+Point realm_spawn_point(const Host *host, Realm *realm) {
+    Point bounds = realm->world.bounds;
+    if (!host->spawn.random) return point_within(host->spawn.point, bounds);
+    int32_t x = random_whole_unit(&realm->random, bounds.x);
+    return (Point){x, random_whole_unit(&realm->random, bounds.y)};
+}
+
+Point realm_open_view_center(const Host *host, const Realm *realm) {
+    Point bounds = realm->world.bounds;
+    return host->spawn.random ? (Point){bounds.x / 2, bounds.y / 2}
+                              : point_within(host->spawn.point, bounds);
+}

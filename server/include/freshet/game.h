@@ -1,0 +1,291 @@
+/* Write a game on Freshet. This is the only header that a game includes.
+ *
+ *     static void join(FreshetPlayer player) {
+ *         freshet_spawn_avatar(player, "blob", (FreshetPoint){100, 100});
+ *     }
+ *     static const FreshetGame game = {
+ *         .id = "blobs", .kinds = FRESHET_KINDS({.name = "blob"}), .on_join = join};
+ *
+ *     int main(int argc, char **argv) { return freshet_main(argc, argv, &game); }
+ *
+ * Callbacks run on one thread, and only freshet_post may be called from another. A call on a handle
+ * that has gone stale does nothing and returns zero. Misuse does the same, and logs a line that
+ * names the call and the field. Values that a callback is given last until it returns.
+ */
+#ifndef FRESHET_GAME_H
+#define FRESHET_GAME_H
+
+#include <freshet/schema.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct FreshetServer FreshetServer;
+
+/* Handles. Keep them as long as you like: an id is never used again, and 0 means none. */
+typedef struct FreshetWorld {
+    FreshetServer *server;
+    uint64_t id;
+} FreshetWorld;
+
+typedef struct FreshetPlayer {
+    FreshetServer *server;
+    uint64_t id;
+} FreshetPlayer;
+
+typedef struct FreshetEntity {
+    FreshetServer *server;
+    uint64_t id; /* Clients know it by the same id. */
+} FreshetEntity;
+
+typedef struct FreshetTimer {
+    FreshetServer *server;
+    uint64_t id;
+} FreshetTimer;
+
+/* ---- The game ---- */
+
+typedef struct FreshetCommand {
+    const char *name;
+    FreshetField args; /* Needs no name. `run` gets only arguments that fit. */
+    void (*run)(FreshetPlayer player, FreshetValue args);
+    void *reserved[2];
+} FreshetCommand;
+
+/* A command-line flag of the game's own. Set one target; what it holds is the default. */
+typedef struct FreshetFlag {
+    const char *name; /* Without dashes. */
+    const char *help;
+    bool *on;
+    const char **text;
+    int64_t *integer;
+    double *number;
+    double min, max; /* Both 0 for no limits. */
+    void *reserved[2];
+} FreshetFlag;
+
+/* C only. Like FRESHET_FIELDS, they add the entry that ends the array. */
+#define FRESHET_COMMANDS(...) ((const FreshetCommand[]){__VA_ARGS__, {.name = NULL}})
+#define FRESHET_FLAGS(...) ((const FreshetFlag[]){__VA_ARGS__, {.name = NULL}})
+
+/* Only `id` and `kinds` are required. */
+typedef struct FreshetGame {
+    const char *id;
+    uint32_t version;
+    const FreshetKind *kinds;
+    const FreshetCommand *commands;
+    const FreshetField *events;
+    FreshetField input; /* Members of what a player holds down. */
+    FreshetField join;  /* Members of a login's arguments. */
+    const FreshetFlag *flags;
+
+    /* The operator's flags override these three. */
+    uint32_t world_size;  /* (8192) */
+    uint32_t view_radius; /* (2400) */
+    const char *spawn;    /* "X,Y" or "random" ("100,100"). */
+
+    double place_tolerance; /* How far freshet_place lets clients be off, in units (0.5). */
+    bool open_view;         /* Anyone may watch the home world's spawn point without a login. */
+    bool reserved_flags[7];
+
+    /* Zeroed storage that Freshet keeps for the server, for each world and for each player. */
+    size_t server_data_bytes, world_data_bytes, player_data_bytes;
+
+    void (*on_start)(FreshetServer *server);
+    void (*on_stop)(FreshetServer *server); /* Every player has left. End your threads here. */
+    void (*on_tick)(FreshetWorld world);    /* 60 times a second for each world. */
+    void (*on_world_end)(FreshetWorld world);
+
+    /* Answer with freshet_accept or freshet_refuse, now or within 30 s. NULL accepts everyone. */
+    void (*on_login)(FreshetPlayer player);
+    void (*on_join)(FreshetPlayer player);  /* Accepted, and in the home world. */
+    void (*on_leave)(FreshetPlayer player); /* What the player still owns is removed after it. */
+
+    /* The held input changed. It becomes zero when the player falls silent. */
+    void (*on_input)(FreshetPlayer player, FreshetValue input);
+    void (*on_arrive)(FreshetEntity entity); /* At a destination, or at the last waypoint. */
+
+    /* Hides entities. It is asked often and must change nothing. It is not asked about what the
+     * player owns or follows. Someone who watches without a login has the id 0. */
+    bool (*can_see)(FreshetPlayer player, FreshetEntity entity);
+
+    void *reserved[16];
+} FreshetGame;
+
+/* Reads the flags and serves the game until SIGINT or SIGTERM. Returns the exit status. */
+FRESHET_API int freshet_main(int argc, char **argv, const FreshetGame *game);
+
+/* ---- The server ---- */
+
+FRESHET_API void *freshet_server_data(FreshetServer *server);
+FRESHET_API uint64_t freshet_tick(const FreshetServer *server);
+
+/* From any thread, until on_stop returns: runs `run` in the next tick. False if 65,536 wait. */
+FRESHET_API bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *server, void *data),
+                              void *data);
+
+/* ---- Worlds ---- */
+
+typedef struct FreshetWorldOptions {
+    uint32_t width, height; /* In units, 524,288 at most (the server's world size). */
+    uint64_t seed;          /* (drawn from the server's seed) */
+    void *reserved[6];
+} FreshetWorldOptions;
+
+/* The world that exists from the start, where each player begins. */
+FRESHET_API FreshetWorld freshet_home(FreshetServer *server);
+
+/* `options` may be NULL. */
+FRESHET_API FreshetWorld freshet_world_create(FreshetServer *server,
+                                              const FreshetWorldOptions *options);
+
+/* Calls on_world_end, removes the entities, and sends any players still there home. */
+FRESHET_API void freshet_world_destroy(FreshetWorld world);
+
+FRESHET_API bool freshet_world_exists(FreshetWorld world);
+FRESHET_API void *freshet_world_data(FreshetWorld world);
+FRESHET_API FreshetPoint freshet_world_size(FreshetWorld world);
+FRESHET_API FreshetPoint freshet_spawn_point(FreshetWorld world); /* As --spawn says. */
+FRESHET_API double freshet_random(FreshetWorld world);            /* In [0, 1), by its seed. */
+
+/* Indexes shift when something is removed, so a loop that removes counts down. */
+FRESHET_API size_t freshet_world_count(const FreshetServer *server);
+FRESHET_API FreshetWorld freshet_world_at(FreshetServer *server, size_t index);
+FRESHET_API size_t freshet_player_count(FreshetWorld world);
+FRESHET_API FreshetPlayer freshet_player_at(FreshetWorld world, size_t index);
+FRESHET_API size_t freshet_entity_count(FreshetWorld world);
+FRESHET_API FreshetEntity freshet_entity_at(FreshetWorld world, size_t index);
+
+/* Stores the nearest `capacity` entities within `radius`, nearest first, and returns how many it
+ * stored. A NULL kind matches all. */
+FRESHET_API size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius,
+                                  const char *kind, FreshetEntity *found, size_t capacity);
+
+/* ---- Timers ---- */
+
+typedef struct FreshetTimerOptions {
+    double after_seconds; /* (every_seconds) */
+    double every_seconds; /* 0 runs it once. */
+    void (*run)(FreshetWorld world, const struct FreshetTimerOptions *timer);
+    FreshetEntity entity; /* For `run` to use. The timer ends with either, and with its world. */
+    FreshetPlayer player;
+    void *data;
+    void *reserved[4];
+} FreshetTimerOptions;
+
+FRESHET_API FreshetTimer freshet_timer_start(FreshetWorld world,
+                                             const FreshetTimerOptions *options);
+FRESHET_API void freshet_timer_cancel(FreshetTimer timer);
+
+/* ---- Players ---- */
+
+FRESHET_API void freshet_accept(FreshetPlayer player);
+FRESHET_API void freshet_refuse(FreshetPlayer player, const char *reason);
+FRESHET_API void freshet_kick(FreshetPlayer player, const char *reason);
+
+FRESHET_API bool freshet_player_exists(FreshetPlayer player);
+FRESHET_API bool freshet_player_connected(FreshetPlayer player); /* False in the grace time. */
+FRESHET_API void *freshet_player_data(FreshetPlayer player);
+FRESHET_API const char *freshet_player_name(FreshetPlayer player); /* To show. */
+FRESHET_API FreshetValue freshet_join_args(FreshetPlayer player);
+FRESHET_API FreshetValue freshet_input(FreshetPlayer player); /* What is held down now. */
+FRESHET_API FreshetWorld freshet_player_world(FreshetPlayer player);
+
+/* Who this is, to key your own records by. One account has one player at a time. */
+FRESHET_API const char *freshet_player_account(FreshetPlayer player);
+FRESHET_API FreshetPlayer freshet_player_named(FreshetServer *server, const char *name);
+
+/* The player's entities come along, and are put at rest at `at`. */
+FRESHET_API void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint at);
+
+/* The view is a radius around an entity or a point. It stays where its entity was last. */
+FRESHET_API void freshet_follow(FreshetPlayer player, FreshetEntity entity);
+FRESHET_API void freshet_look_at(FreshetPlayer player, FreshetPoint point);
+FRESHET_API void freshet_set_view_radius(FreshetPlayer player, double radius);
+
+/* Keeps an entity of the same world in view at any distance, as owned ones always are. */
+FRESHET_API void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching);
+
+/* The entity that the player both owns and follows. Clients predict this one. */
+FRESHET_API FreshetEntity freshet_avatar(FreshetPlayer player);
+FRESHET_API size_t freshet_owned_count(FreshetPlayer player);
+FRESHET_API FreshetEntity freshet_owned_at(FreshetPlayer player, size_t index);
+
+/* ---- Entities ---- */
+
+FRESHET_API FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint at);
+
+/* Spawns an entity that the player owns and follows, with the player's name as its label. */
+FRESHET_API FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind,
+                                               FreshetPoint at);
+FRESHET_API void freshet_remove(FreshetEntity entity);
+
+/* For an id in a field or a command. A client can name any id, so check what it may touch. */
+FRESHET_API FreshetEntity freshet_entity_by_id(FreshetServer *server, uint64_t id);
+FRESHET_API bool freshet_entity_exists(FreshetEntity entity);
+FRESHET_API bool freshet_is(FreshetEntity entity, const char *kind);
+FRESHET_API void *freshet_entity_data(FreshetEntity entity);
+FRESHET_API FreshetWorld freshet_entity_world(FreshetEntity entity);
+FRESHET_API FreshetPlayer freshet_owner(FreshetEntity entity);
+FRESHET_API void freshet_set_owner(FreshetEntity entity, FreshetPlayer player); /* Or none. */
+FRESHET_API void freshet_set_weight(FreshetEntity entity, double weight);       /* See the kind. */
+
+/* Only what really changes is sent: for a list, only the items. */
+FRESHET_API bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value);
+
+/* An index equal to the length appends. freshet_none() removes: the last item takes its place. */
+FRESHET_API bool freshet_set_item(FreshetEntity entity, const char *field, size_t index,
+                                  FreshetValue item);
+
+/* Lasts until the field is set again. */
+FRESHET_API FreshetValue freshet_get(FreshetEntity entity, const char *field);
+
+/* ---- Motion. Points are clamped to the world, and a speed of 0 means the kind's. ---- */
+
+FRESHET_API FreshetPoint freshet_position(FreshetEntity entity);
+FRESHET_API FreshetPoint freshet_velocity(FreshetEntity entity);
+FRESHET_API double freshet_facing(FreshetEntity entity); /* Radians. */
+
+/* These cost no bandwidth after their start, and face where they go. */
+FRESHET_API void freshet_walk_to(FreshetEntity entity, FreshetPoint to, double speed);
+FRESHET_API void freshet_walk_path(FreshetEntity entity, const FreshetPoint *waypoints,
+                                   size_t count, double speed);
+FRESHET_API void freshet_move(FreshetEntity entity, FreshetPoint velocity);
+
+/* What the steer role promises: moves at the kind's speed. Zero ends a move but not a walk. */
+FRESHET_API void freshet_steer(FreshetEntity entity, FreshetPoint direction);
+
+FRESHET_API void freshet_stop(FreshetEntity entity);
+FRESHET_API void freshet_teleport(FreshetEntity entity, FreshetPoint to); /* Not smoothed. */
+FRESHET_API void freshet_face(FreshetEntity entity, double radians);
+
+/* For your own physics: call it each tick. freshet_position gives back exactly this position, and
+ * clients are told only when their estimate is off by more than the tolerance. */
+FRESHET_API void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint velocity);
+
+/* Lag compensation, inside a command: where the player's screen showed `entity` when the command
+ * was given, 500 ms back at most. False if it was not on that screen. Its kind needs `rewind`. */
+FRESHET_API bool freshet_seen_at(FreshetPlayer player, FreshetEntity entity,
+                                 FreshetPoint *position);
+
+/* ---- Messages. Each arrives once, in order, ahead of state. ---- */
+
+FRESHET_API void freshet_send(FreshetPlayer player, const char *event, FreshetValue value);
+FRESHET_API void freshet_send_to_viewers(FreshetEntity entity, const char *event,
+                                         FreshetValue value);
+FRESHET_API void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue value);
+
+/* Inside a command: tells its sender why it was not carried out. */
+FRESHET_API void freshet_reject(FreshetPlayer player, const char *reason);
+
+/* Up to 16 MiB, in the room that events and state leave, and in a quarter of the link at least.
+ * The bytes are copied once, however many players get them. */
+FRESHET_API void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes,
+                                   size_t size_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,180 @@
+#include "server/replication/pacer.h"
+
+#include "protocol/bounds.h"
+#include "support/numbers.h"
+
+#include <math.h>
+
+#define QUEUEING_ALLOWED MILLIS(25)
+#define ROUND_MIN MILLIS(200)
+#define PAUSE_MAX SECONDS(3)
+#define COMMAND_DEBT_MAX MILLIS(250)
+#define IN_FLIGHT_MARGIN MILLIS(150)
+#define CAPACITY_WINDOW MILLIS(300)
+#define RTT_UNKNOWN MILLIS(300)
+
+enum {
+    QUEUE_SAMPLES = 2,
+    CUTS_BEFORE_DRAINING = 2,
+    COPIES_MAX = 8
+};
+
+static const double RATE_INITIAL = 4000, RATE_MIN = 400, RATE_MAX = 2e6;
+static const double CUT = 0.92;
+static const double GROWTH_MIN = 0.02, GROWTH_MAX = 0.6; /* In a round. */
+static const double CAUTIOUS_ROUNDS = 7, ROUNDS_TO_DOUBLE_GROWTH = 2;
+static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
+
+Pacer pacer_create(Micros send_interval, Micros now) {
+    return (Pacer){.send_interval = send_interval,
+                   .rate = RATE_INITIAL,
+                   .refilled_at = now - send_interval,
+                   .grown_at = now,
+                   .held_back_at = LONG_AGO,
+                   .cut_at = LONG_AGO};
+}
+
+static Micros base_rtt(const Pacer *pacer) {
+    return pacer->link.samples ? link_lowest_rtt(&pacer->link) : RTT_UNKNOWN;
+}
+
+/* The time from a change of rate until an ack shows its effect. */
+static Micros round_time(const Pacer *pacer) {
+    return MAX(base_rtt(pacer) + ACK_INTERVAL, ROUND_MIN);
+}
+
+/* Keeps the queue short when the link collapses or the client freezes. Acks get lost too, and the
+ * margin allows for as many in a row as we would send copies. */
+static double in_flight_limit_bytes(const Pacer *pacer, const Demand *demand) {
+    if (pacer->cuts_in_a_row >= CUTS_BEFORE_DRAINING) return 0;
+    Micros span = base_rtt(pacer) + ACK_INTERVAL * MIN(pacer_copies(pacer), 4) + IN_FLIGHT_MARGIN;
+    return pacer->rate * to_seconds(span) + 2.0 * (double)demand->header_bytes;
+}
+
+Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now) {
+    if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
+    pacer->tokens = fmin(pacer->tokens + pacer->rate * to_seconds(now - pacer->refilled_at),
+                         pacer->rate * to_seconds(pacer->send_interval));
+    pacer->refilled_at = now;
+
+    bool link_is_full = demand->in_flight_packets && pacer->pinned_rate == 0 &&
+                        (double)demand->in_flight_bytes >= in_flight_limit_bytes(pacer, demand);
+    if (link_is_full) return (Budget){0};
+    if (pacer->tokens <= 0) {
+        if (demand->due_bytes) pacer_held_back(pacer, now);
+        return (Budget){0};
+    }
+    /* Smaller packets waste the link on headers, and larger ones age on the way. */
+    double header_bytes = (double)demand->header_bytes;
+    double best_bytes = header_bytes + sqrt(header_bytes * (double)demand->due_bytes);
+    return (Budget){.due_bytes = (size_t)fmax(pacer->tokens, best_bytes),
+                    .spare_bytes = (size_t)pacer->tokens};
+}
+
+void pacer_spend(Pacer *pacer, size_t wire_bytes) {
+    pacer->tokens -= (double)wire_bytes;
+}
+
+void pacer_spend_on_commands(Pacer *pacer, size_t wire_bytes) {
+    double deepest = fmin(pacer->tokens, -pacer->rate * to_seconds(COMMAND_DEBT_MAX));
+    pacer->tokens = fmax(pacer->tokens - (double)wire_bytes, deepest);
+}
+
+void pacer_held_back(Pacer *pacer, Micros now) {
+    pacer->held_back_at = now;
+}
+
+static void set_rate(Pacer *pacer, double rate) {
+    pacer->rate = CLAMP(rate, RATE_MIN, RATE_MAX);
+}
+
+/* With a queue, packets arrive at the link's own pace. Those lost at random used it as well, but
+ * losses far beyond the usual were dropped in front of it. */
+static double capacity(const Pacer *pacer) {
+    Throughput passed = link_throughput(&pacer->link, CAPACITY_WINDOW);
+    double usual_loss = fmin(pacer->link.loss, 0.3);
+    return passed.sent > 0 ? fmin(passed.sent, passed.delivered / (1 - 2 * usual_loss))
+                           : pacer->rate;
+}
+
+static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
+    double link_rate = fmax(capacity(pacer), RATE_MIN);
+    bool sees_last_cut = sample->sent_at > pacer->cut_at;
+    if (!sees_last_cut && link_rate * CUT >= pacer->rate) return;
+    if (!pacer->cuts_in_a_row) pacer->rate_before_cuts = pacer->rate;
+    if (sees_last_cut) pacer->cuts_in_a_row++;
+    pacer->cut_at = now;
+    pacer->calm_rounds = 0;
+    set_rate(pacer, fmin(pacer->rate, link_rate) * CUT);
+
+    /* The queue that this packet met, plus what went in behind it, less what has come out. */
+    Micros queue = link_queueing(&pacer->link, 1) +
+                   from_seconds((double)sample->in_flight_bytes / link_rate) -
+                   (now - sample->sent_at);
+    pacer->tokens = fmin(pacer->tokens, -pacer->rate * to_seconds(CLAMP(queue, 0, PAUSE_MAX)));
+    pacer->refilled_at = now;
+}
+
+/* Slowly near the rate that last filled the link, then faster and faster. */
+static void grow(Pacer *pacer, double rounds, Micros now) {
+    pacer->calm_rounds += rounds;
+    if (now - pacer->held_back_at > round_time(pacer)) return;
+    double boldness = fmax(pacer->calm_rounds - CAUTIOUS_ROUNDS, 0) / ROUNDS_TO_DOUBLE_GROWTH;
+    double growth = pacer->cut_at == LONG_AGO
+                        ? GROWTH_MAX
+                        : fmin(GROWTH_MIN * exp2(fmin(boldness, 10)), GROWTH_MAX);
+
+    /* A link that drops instead of queueing shows no delay, only that no more gets through. */
+    double ceiling = 2 * link_throughput(&pacer->link, SECONDS(1)).delivered;
+    double grown = pacer->rate * pow(1 + growth, rounds);
+    set_rate(pacer, ceiling > 0 ? fmin(grown, fmax(ceiling, pacer->rate)) : grown);
+}
+
+static void yield_to_heavy_loss(Pacer *pacer) {
+    Throughput passed = link_throughput(&pacer->link, SECONDS(2));
+    if (pacer->link.samples >= ARRIVALS_KEPT && 2 * passed.delivered < passed.sent)
+        set_rate(pacer, fmin(pacer->rate, 2 * passed.delivered));
+}
+
+void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
+    LinkEstimate *link = &pacer->link;
+    link_estimate_on_ack(link, sample, from_seconds((double)sample->burst_bytes / pacer->rate),
+                         now);
+    double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
+    pacer->grown_at = now;
+    if (pacer->pinned_rate > 0) return;
+
+    Micros allowed = QUEUEING_ALLOWED + link->jitter;
+    if (sample->alone && link_queueing(link, 1) > allowed) {
+        /* No queue of ours: the path has grown longer, or another sender keeps it full. */
+        link_estimate_rebase(link, sample, now);
+        if (pacer->cuts_in_a_row) set_rate(pacer, pacer->rate_before_cuts);
+        pacer->cuts_in_a_row = 0;
+    } else if (link_queueing(link, QUEUE_SAMPLES) > allowed) {
+        cut(pacer, sample, now);
+    } else if (sample->sent_at > pacer->cut_at && link_queueing(link, 1) <= allowed) {
+        pacer->cuts_in_a_row = 0;
+        grow(pacer, rounds, now);
+    }
+    yield_to_heavy_loss(pacer);
+}
+
+unsigned copies_for_loss(double loss, double loss_after_a_loss) {
+    unsigned copies = 1;
+    for (double all_lost = loss; all_lost > LATE_SHARE && copies < COPIES_MAX; copies++)
+        all_lost *= loss_after_a_loss;
+    return copies;
+}
+
+unsigned pacer_copies(const Pacer *pacer) {
+    const LinkEstimate *link = &pacer->link;
+    if (pacer->pinned_copies) return pacer->pinned_copies;
+    if (link->loss <= LATE_SHARE) return 1;
+    return copies_for_loss(link->loss, fmax(link->loss, link->repeated_loss / link->loss));
+}
+
+Micros pacer_ack_timeout(const Pacer *pacer) {
+    const LinkEstimate *link = &pacer->link;
+    Micros rtt = link->samples ? link->rtt + 2 * link->rtt_variation : RTT_UNKNOWN;
+    return rtt + ACK_INTERVAL + MILLIS(20);
+}

@@ -1,0 +1,123 @@
+#include "server/replication/packer.h"
+
+/* Records are seldom shorter, so this many bytes a record picks enough to fill a packet. */
+enum {
+    SHORT_RECORD_BYTES = 5
+};
+
+void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted) {
+    unsigned most_copies = 0;
+    for (size_t i = 0; copies_wanted > 1 && i < slots->unsettled.count; i++)
+        most_copies = MAX(most_copies, slots->all.items[slots->unsettled.items[i]].delivery.copies);
+
+    packer->repeats.count = 0;
+    for (unsigned copies = MIN(most_copies, copies_wanted - 1); copies > 0; copies--) {
+        for (size_t i = 0; i < slots->unsettled.count; i++) {
+            const Slot *slot = &slots->all.items[slots->unsettled.items[i]];
+            if (slot->delivery.copies == copies && !slot->queued &&
+                delivery_wants_repeat(&slot->delivery, copies_wanted))
+                ARRAY_PUSH(packer->repeats, slots->unsettled.items[i]);
+        }
+    }
+}
+
+static void take_from(Packer *packer, Slots *slots, Heap *queue, size_t batch_max) {
+    SlotIndex index;
+    while (packer->batch.count < batch_max && slots_take(slots, queue, &index))
+        ARRAY_PUSH(packer->batch, index);
+}
+
+static bool carries_motion(const Slot *slot) {
+    return slot->entity && slot->entity->moved_at > slot->delivery.acked;
+}
+
+/* A record has everything that is not acknowledged, so it stands whatever was lost before it. */
+static Record describe(const Slot *slot, SlotIndex index, const Schema *schema, Arena *arena) {
+    const Entity *entity = slot->entity;
+    Record record = {.type = RECORD_LEAVE, .slot = index};
+    if (!entity) return record;
+    record.id = entity->id;
+    record.kind = (uint32_t)(entity->kind - schema->game.kinds);
+    record.owned = slot->owned;
+    record.has_motion = carries_motion(slot);
+    record.motion = entity->motion;
+    record.motion.teleport = entity->teleported_at > slot->delivery.acked;
+    record.fields = entity_changes(entity, slot->delivery.acked, slot->owned, arena);
+    record.type = record.fields ? RECORD_CHANGE : RECORD_MOVE;
+    if (slot->state != SLOT_ENTERING) return record;
+    record.type = RECORD_ENTER;
+    if (!record.fields)
+        record.fields = arena_allocate(arena, entity->field_count, sizeof(FreshetValue));
+    return record;
+}
+
+static void count_record(RecordTotals *totals, const Slot *slot, const Record *record,
+                         size_t bits) {
+    if (slot->newest_sent >= slot->delivery.changed) {
+        totals->repeat_bits += bits;
+        return;
+    }
+    totals->fresh_records++;
+    totals->fresh_bits += bits;
+    totals->move_records += record->type == RECORD_MOVE;
+    totals->move_bits += record->type == RECORD_MOVE ? bits : 0;
+}
+
+/* Returns how many of the batch are due; the rest are repeats. */
+static size_t choose_batch(Packer *packer, Slots *slots, const PackLimits *limits) {
+    size_t batch_max = limits->first_bytes ? limits->due_bytes / SHORT_RECORD_BYTES + 1 : 0;
+    packer->batch.count = 0;
+    if (limits->others_first) take_from(packer, slots, &slots->others_queue, batch_max);
+    take_from(packer, slots, &slots->own_queue, batch_max);
+    take_from(packer, slots, &slots->others_queue, batch_max);
+    size_t due_count = packer->batch.count;
+    while (packer->repeats.count && packer->batch.count < limits->spare_bytes / SHORT_RECORD_BYTES)
+        ARRAY_PUSH(packer->batch, packer->repeats.items[--packer->repeats.count]);
+    return due_count;
+}
+
+static void return_unwritten(Packer *packer, Slots *slots, size_t due_count, size_t written) {
+    while (packer->batch.count > written) {
+        SlotIndex index = packer->batch.items[--packer->batch.count];
+        if (packer->batch.count < due_count)
+            slots_put_back(slots, index);
+        else
+            ARRAY_PUSH(packer->repeats, index);
+    }
+}
+
+Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick,
+                  const PackLimits *limits, RecordTotals *totals) {
+    size_t due_count = choose_batch(packer, slots, limits);
+    Extent extent = {0};
+    for (size_t i = 0; i < packer->batch.count; i++) {
+        const Slot *slot = &slots->all.items[packer->batch.items[i]];
+        extent_include(&extent, packer->batch.items[i],
+                       carries_motion(slot) ? &slot->entity->motion : NULL);
+    }
+
+    arena_clear(&packer->arena);
+    RecordWriter writer =
+        records_start(schema, (Tick)tick, &extent, packer->storage, sizeof packer->storage);
+    size_t counted_bits = 0; /* The frame counts towards the first record. */
+    for (size_t i = 0; i < packer->batch.count; i++) {
+        SlotIndex index = packer->batch.items[i];
+        const Slot *slot = &slots->all.items[index];
+        Record record = describe(slot, index, schema, &packer->arena);
+        size_t limit_bytes = i >= due_count ? limits->spare_bytes
+                             : i            ? limits->due_bytes
+                                            : limits->first_bytes;
+        if (!record_write(&writer, &record, limit_bytes)) break;
+        count_record(totals, slot, &record, bits_written(&writer.bits) - counted_bits);
+        counted_bits = bits_written(&writer.bits);
+        slots_on_sent(slots, index, tick);
+    }
+    return_unwritten(packer, slots, due_count, writer.count);
+    return records_finish(&writer);
+}
+
+void packer_free(Packer *packer) {
+    free(packer->repeats.items);
+    free(packer->batch.items);
+    arena_free(&packer->arena);
+}

@@ -1,0 +1,277 @@
+#include "server/replication/replicator.h"
+
+#include "server/world/history.h"
+
+#include <math.h>
+
+#define HEARTBEAT_INTERVAL SECONDS(2)
+#define STATUS_INTERVAL SECONDS(1)
+#define PROBE_INTERVAL_MAX SECONDS(1)
+
+enum {
+    HEADER_BYTES = UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + SYNC_ENVELOPE_BYTES,
+    RECORD_BYTES_ASSUMED = 8,
+    /* Only sync packets are acknowledged end to end, so some must go among the commands. */
+    COMMAND_BYTES_BETWEEN_PACKETS = 512,
+    COPIES_IN_A_PROBE = 16,
+};
+
+/* One send chance. */
+typedef struct Chance {
+    Stamp tick;
+    Micros now;
+    Budget budget;
+    unsigned copies;
+    size_t spent_bytes;
+    size_t packets;
+} Chance;
+
+void replicator_start(Replicator *replicator, Micros send_interval, Micros now) {
+    replicator->pacer = pacer_create(send_interval, now);
+    replicator->sent_at = now;
+    replicator->status_at = LONG_AGO;
+}
+
+void replicator_free(Replicator *replicator) {
+    slots_free(&replicator->slots);
+    flight_free(&replicator->flight);
+}
+
+uint8_t replicator_new_epoch(Replicator *replicator) {
+    Delivery due = {.changed = replicator->shared->universe->tick};
+    slots_free(&replicator->slots);
+    replicator->progress_delivery = replicator->view_delivery = due;
+    replicator->status_at = LONG_AGO;
+    replicator->epoch = replicator->epoch % (EPOCHS - 1) + 1;
+    return replicator->epoch;
+}
+
+void replicator_on_commands_sent(Replicator *replicator, size_t wire_bytes) {
+    replicator->command_bytes += wire_bytes;
+    replicator->flight.sent_bytes += wire_bytes;
+    pacer_spend_on_commands(&replicator->pacer, wire_bytes);
+}
+
+/* Decides the fate of the oldest packet in flight. */
+static const SentPacket *decide_next(Replicator *replicator, const Applied *applied) {
+    const SlotIndex *slots;
+    SentPacket *packet = flight_decide_next(&replicator->flight, &slots);
+    packet->arrived = applied && applied_has(*applied, packet->sequence);
+    for (size_t i = 0; i < packet->slot_count; i++)
+        slots_on_outcome(&replicator->slots, slots[i], packet->tick, packet->arrived);
+    if (packet->has_echo)
+        delivery_on_outcome(&replicator->progress_delivery, packet->tick, packet->arrived);
+    if (packet->has_view)
+        delivery_on_outcome(&replicator->view_delivery, packet->tick, packet->arrived);
+    return packet;
+}
+
+void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
+    Flight *flight = &replicator->flight;
+    uint64_t known_bytes = flight->known_bytes;
+    size_t lost_bytes = 0;
+    const SentPacket *packet = NULL;
+    for (size_t left = flight_decided_by(flight, ack->applied.newest); left; left--) {
+        packet = decide_next(replicator, &ack->applied);
+        lost_bytes += packet->arrived ? 0 : packet->wire_bytes;
+        link_estimate_on_outcome(&replicator->pacer.link, packet->arrived);
+    }
+    if (!packet) return;
+    replicator->probes_unanswered = 0;
+    pacer_on_ack(&replicator->pacer,
+                 &(AckSample){.sent_at = packet->sent_at,
+                              .rtt = MAX(now - packet->sent_at - MILLIS(ack->held_ms), 0),
+                              .arrival_ms = ack->arrival_ms,
+                              .blind = MILLIS(ack->blind_ms),
+                              .burst_bytes = packet->burst_bytes,
+                              .alone = packet->alone,
+                              .sent_bytes = flight->known_bytes - known_bytes,
+                              .lost_bytes = lost_bytes,
+                              .in_flight_bytes = flight_bytes_out(flight)},
+                 now);
+}
+
+static void update_notes(Replicator *replicator, const View *view, Progress progress, Stamp tick) {
+    const Progress *told = &replicator->progress;
+    if (progress.commands != told->commands || progress.input != told->input)
+        replicator->progress_delivery.changed = tick;
+    replicator->progress = progress;
+
+    /* While it follows an entity, the client knows the center better than we could tell it. */
+    bool follows = view->world && world_find(view->world, view->followed);
+    ViewNote note = {follows ? view->followed : 0, view->center, view->radius / EIGHTHS_PER_UNIT};
+    const ViewNote *old = &replicator->view_note;
+    if (note.entity != old->entity || note.radius_units != old->radius_units ||
+        (!follows && !point_equal(note.point, old->point)))
+        replicator->view_delivery.changed = tick;
+    replicator->view_note = note;
+}
+
+/* An echo tells the client to stop predicting an action, so its result must come with it. */
+static void bring_avatar_along(Replicator *replicator) {
+    Slots *slots = &replicator->slots;
+    for (size_t i = 0; i < slots->unsettled.count; i++) {
+        const Slot *slot = &slots->all.items[slots->unsettled.items[i]];
+        if (slot->owned && slot->entity_id == replicator->view_note.entity)
+            slots_put_back(slots, slots->unsettled.items[i]);
+    }
+}
+
+static void add_notes(Replicator *replicator, const Chance *chance, SyncPacket *packet) {
+    const Progress *progress = &replicator->progress;
+    const Pacer *pacer = &replicator->pacer;
+    packet->has_echo = !delivery_is_settled(&replicator->progress_delivery) &&
+                       chance->budget.due_bytes && !replicator->others_waited;
+    packet->echo =
+        (Echo){progress->commands, progress->input,
+               progress->input ? (uint32_t)(chance->tick - progress->input_applied_at) : 0};
+    packet->has_view = !delivery_is_settled(&replicator->view_delivery);
+    packet->view = replicator->view_note;
+    packet->has_status = chance->now - replicator->status_at >= STATUS_INTERVAL;
+    packet->status = (StatusNote){.players = replicator->shared->players,
+                                  .rtt_ms = (uint32_t)((pacer->link.rtt + 999) / 1000),
+                                  .loss_permille = (uint32_t)lround(pacer->link.loss * 1000),
+                                  .rate_bytes_per_s = (uint32_t)fmin(pacer->rate, UINT32_MAX)};
+    if (packet->has_echo) delivery_on_sent(&replicator->progress_delivery, chance->tick);
+    if (packet->has_view) delivery_on_sent(&replicator->view_delivery, chance->tick);
+    if (!packet->has_status) return;
+    replicator->status_at = chance->now;
+    replicator->players_told = packet->status.players;
+}
+
+static size_t room_for_records(const Replicator *replicator, const Chance *chance,
+                               size_t budget_bytes) {
+    size_t used_bytes = chance->spent_bytes + HEADER_BYTES;
+    return MIN(budget_bytes > used_bytes ? budget_bytes - used_bytes : 0,
+               replicator->packet_bytes_max - SYNC_ENVELOPE_BYTES_MAX);
+}
+
+static Bytes pack_records(Replicator *replicator, const Chance *chance) {
+    Slots *slots = &replicator->slots;
+    Packer *packer = &replicator->shared->packer;
+    PackLimits limits = {
+        .first_bytes =
+            chance->budget.due_bytes ? room_for_records(replicator, chance, SIZE_MAX) : 0,
+        .due_bytes = room_for_records(replicator, chance, chance->budget.due_bytes),
+        .spare_bytes = room_for_records(replicator, chance, chance->budget.spare_bytes),
+        .others_first = replicator->others_waited};
+    Bytes records = packer_fill(packer, slots, replicator->shared->schema, chance->tick, &limits,
+                                &replicator->totals);
+    /* Own entities go first, but not twice in a row at the cost of all the others. */
+    if (limits.first_bytes)
+        replicator->others_waited =
+            !limits.others_first && slots->others_queue.count && packer->batch.count &&
+            slots->all.items[packer->batch.items[packer->batch.count - 1]].owned;
+    return records;
+}
+
+static void transmit(Replicator *replicator, Chance *chance, const SyncPacket *packet) {
+    Flight *flight = &replicator->flight;
+    const SlotList *slots = &replicator->shared->packer.batch;
+    Bytes bytes = sync_packet_encode(packet, &replicator->shared->packet);
+    size_t wire_bytes = bytes.size + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
+    replicator->send(replicator->context, bytes);
+    pacer_spend(&replicator->pacer, wire_bytes);
+    chance->spent_bytes += wire_bytes;
+    chance->packets++;
+
+    if (flight_packets_out(flight) == PACKETS_IN_FLIGHT_MAX) decide_next(replicator, NULL);
+    flight_add(flight,
+               (SentPacket){.tick = chance->tick,
+                            .sent_at = chance->now,
+                            .wire_bytes = (uint32_t)wire_bytes,
+                            .burst_bytes = (uint32_t)chance->spent_bytes,
+                            .has_echo = packet->has_echo,
+                            .has_view = packet->has_view,
+                            .alone = !flight_packets_out(flight) &&
+                                     replicator->command_bytes < COMMAND_BYTES_BETWEEN_PACKETS},
+               slots->items, slots->count);
+    replicator->sent_at = chance->now;
+    replicator->command_bytes = 0;
+}
+
+static bool has_repeats(const Replicator *replicator, const Chance *chance) {
+    return replicator->shared->packer.repeats.count ||
+           delivery_wants_repeat(&replicator->progress_delivery, chance->copies) ||
+           delivery_wants_repeat(&replicator->view_delivery, chance->copies);
+}
+
+static bool has_due_notes(const Replicator *replicator, Micros now) {
+    return delivery_is_due(&replicator->progress_delivery) ||
+           delivery_is_due(&replicator->view_delivery) ||
+           (replicator->players_told != replicator->shared->players &&
+            now - replicator->status_at >= STATUS_INTERVAL);
+}
+
+static size_t due_bytes(const Replicator *replicator, Micros now) {
+    const RecordTotals *totals = &replicator->totals;
+    size_t record_bytes = totals->fresh_records ? totals->fresh_bits / 8 / totals->fresh_records + 1
+                                                : RECORD_BYTES_ASSUMED;
+    return (slots_due_count(&replicator->slots) + has_due_notes(replicator, now)) * record_bytes;
+}
+
+/* A tail loss shows only when a later packet is acknowledged, so silence draws a probe. */
+static bool is_probe_due(const Replicator *replicator, Micros now) {
+    Micros timeout = pacer_ack_timeout(&replicator->pacer);
+    Micros backoff = MIN(timeout * replicator->probes_unanswered / 2, PROBE_INTERVAL_MAX - timeout);
+    return flight_packets_out(&replicator->flight) &&
+           now - replicator->sent_at >= timeout + MAX(backoff, 0);
+}
+
+static bool can_afford_more(const Replicator *replicator, const Chance *chance) {
+    size_t for_due = room_for_records(replicator, chance, chance->budget.due_bytes);
+    size_t for_repeats = room_for_records(replicator, chance, chance->budget.spare_bytes);
+    /* After a full packet, a scrap of budget is better saved for the next chance. */
+    size_t worthwhile = chance->packets ? HEADER_BYTES : 1;
+    if (chance->packets ? slots_due_count(&replicator->slots) : due_bytes(replicator, chance->now))
+        return for_due >= worthwhile;
+    return (chance->packets ? replicator->shared->packer.repeats.count
+                            : has_repeats(replicator, chance)) &&
+           for_repeats >= MAX(worthwhile, 2 * (size_t)RECORD_BYTES_ASSUMED);
+}
+
+static void send_packets(Replicator *replicator, Chance *chance, bool must_send) {
+    Packer *packer = &replicator->shared->packer;
+    packer_choose_repeats(packer, &replicator->slots, chance->copies);
+    while ((must_send && !chance->packets) || can_afford_more(replicator, chance)) {
+        SyncPacket packet = {.sequence = replicator->flight.next_sequence,
+                             .epoch = replicator->epoch,
+                             .tick = (Tick)chance->tick};
+        if (!chance->packets) add_notes(replicator, chance, &packet);
+        if (packet.has_echo) {
+            bring_avatar_along(replicator);
+            packer_choose_repeats(packer, &replicator->slots, chance->copies);
+        }
+        packet.records = pack_records(replicator, chance);
+        if (chance->packets && !packet.records.size) return;
+        transmit(replicator, chance, &packet);
+    }
+}
+
+size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now) {
+    Replication *shared = replicator->shared;
+    Flight *flight = &replicator->flight;
+    Chance chance = {.tick = shared->universe->tick, .now = now};
+    flight_forget_before(
+        flight, chance.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, chance.tick) : 0));
+    slots_update(&replicator->slots, view, &shared->viewing, chance.tick);
+    if (replicator->epoch) update_notes(replicator, view, progress, chance.tick);
+
+    bool probing = is_probe_due(replicator, now);
+    replicator->probes_unanswered += probing;
+    chance.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
+    chance.budget = pacer_budget(&replicator->pacer,
+                                 &(Demand){.due_bytes = due_bytes(replicator, now),
+                                           .header_bytes = HEADER_BYTES,
+                                           .in_flight_bytes = flight_bytes_out(flight),
+                                           .in_flight_packets = flight_packets_out(flight)},
+                                 now);
+    send_packets(replicator, &chance,
+                 probing || now - replicator->sent_at >= HEARTBEAT_INTERVAL ||
+                     replicator->command_bytes >= COMMAND_BYTES_BETWEEN_PACKETS);
+
+    if (chance.budget.due_bytes &&
+        (slots_due_count(&replicator->slots) || shared->packer.repeats.count))
+        pacer_held_back(&replicator->pacer, now);
+    return chance.budget.spare_bytes - MIN(chance.spent_bytes, chance.budget.spare_bytes);
+}

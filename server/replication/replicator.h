@@ -1,0 +1,66 @@
+/* One connection's sync stream: the newest state of its view, at the rate that its link can carry.
+ * It holds no socket and reads no clock. */
+#pragma once
+
+#include "protocol/sync/packet.h"
+#include "server/replication/flight.h"
+#include "server/replication/pacer.h"
+#include "server/replication/packer.h"
+
+/* What all of a server's replicators share. */
+typedef struct Replication {
+    const Schema *schema;
+    const Universe *universe;
+    Viewing viewing;
+    Packer packer;
+    Buffer packet;
+    uint32_t players;
+} Replication;
+
+/* What the server has applied of the player's doing. */
+typedef struct Progress {
+    uint32_t commands, input;
+    Stamp input_applied_at;
+} Progress;
+
+typedef struct Replicator {
+    Replication *shared;
+    size_t packet_bytes_max;
+    void (*send)(void *context, Bytes packet);
+    void *context;
+
+    uint8_t epoch;
+    Slots slots;
+    Flight flight;
+    Pacer pacer;
+
+    Progress progress;
+    ViewNote view_note;
+    Delivery progress_delivery, view_delivery;
+    uint32_t players_told;
+
+    Micros sent_at, status_at;
+    unsigned probes_unanswered;
+    size_t command_bytes; /* Sent since the last packet. */
+    bool others_waited;   /* The last packet had room only for the player's own. */
+    RecordTotals totals;
+} Replicator;
+
+/* Set the first four members, and zero the rest, before this. */
+void replicator_start(Replicator *replicator, Micros send_interval, Micros now);
+void replicator_free(Replicator *replicator);
+
+/* Forgets what the client holds. Returns the epoch to announce. */
+uint8_t replicator_new_epoch(Replicator *replicator);
+
+/* Bytes that the command stream has put on the wire. They come out of the same budget. */
+void replicator_on_commands_sent(Replicator *replicator, size_t wire_bytes);
+
+/* One send chance. Returns the budget that is left, for blobs. */
+size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now);
+
+void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);
+
+/* Where the client drew `entity` at the moment of `sight`. False if it did not hold it. */
+bool replicator_rewind(const Replicator *replicator, const Entity *entity, const Sight *sight,
+                       FreshetPoint *position);

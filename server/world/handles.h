@@ -1,0 +1,33 @@
+/* Ids that never name something new: an index, under a generation that rises with each reuse.
+ * They stay below 2^53, for JavaScript, and 0 is never one. Zero is an empty table. */
+#pragma once
+
+#include "support/memory.h"
+
+#include <stdint.h>
+
+enum {
+    HANDLE_INDEX_BITS = 20,
+    HANDLES_MAX = (1 << HANDLE_INDEX_BITS) - 1
+};
+
+typedef struct Handle {
+    uint64_t id;
+    void *object; /* NULL while the index is free. */
+} Handle;
+
+typedef struct Handles {
+    ARRAY(Handle) by_index;
+    ARRAY(uint64_t) unused_ids;
+} Handles;
+
+/* 0 when HANDLES_MAX are in use. */
+uint64_t handles_add(Handles *handles, void *object);
+void handles_remove(Handles *handles, uint64_t id);
+void handles_free(Handles *handles);
+
+static inline void *handles_find(const Handles *handles, uint64_t id) {
+    size_t index = id & HANDLES_MAX;
+    if (index >= handles->by_index.count || handles->by_index.items[index].id != id) return NULL;
+    return handles->by_index.items[index].object;
+}

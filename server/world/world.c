@@ -1,0 +1,97 @@
+#include "server/world/world.h"
+
+#include "server/world/history.h"
+
+World world_create(Universe *universe, Point bounds) {
+    return (World){.universe = universe, .bounds = bounds, .grid = grid_create(bounds)};
+}
+
+void world_free(World *world) {
+    while (world->entities.count) world_remove(world->entities.items[0]);
+    grid_free(&world->grid);
+    free(world->entities.items);
+    free(world->movers.items);
+}
+
+static void stop_moving(Entity *entity) {
+    World *world = entity->world;
+    world->movers.items[world->movers.count - 1]->mover_index = entity->mover_index;
+    ARRAY_SWAP_REMOVE(world->movers, entity->mover_index);
+}
+
+void world_set_motion(Entity *entity, const Motion *motion) {
+    World *world = entity->world;
+    bool moved = entity->motion.type != MOTION_REST, moves = motion->type != MOTION_REST;
+    if (moved && !moves) stop_moving(entity);
+    if (!moved && moves) {
+        entity->mover_index = world->movers.count;
+        ARRAY_PUSH(world->movers, entity);
+    }
+    entity->motion = *motion;
+    entity->moved_at = entity->changed_at = world->universe->tick;
+    grid_move(&world->grid, entity, motion->from);
+    if (entity->history) history_add(entity->history, motion, entity->moved_at);
+}
+
+static void enter(World *world, Entity *entity, Point at) {
+    entity->world = world;
+    entity->position = at;
+    entity->index = world->entities.count;
+    ARRAY_PUSH(world->entities, entity);
+    grid_insert(&world->grid, entity);
+    if (entity->kind->rewind) entity->history = NEW(History);
+
+    Motion rest = motion_then_rest(&entity->motion, (Tick)world->universe->tick, world->bounds);
+    rest.from = at;
+    entity->motion = rest;
+    world_set_motion(entity, &rest);
+}
+
+static void leave(Entity *entity) {
+    World *world = entity->world;
+    if (entity->motion.type != MOTION_REST) stop_moving(entity);
+    grid_remove(entity);
+    world->entities.items[world->entities.count - 1]->index = entity->index;
+    ARRAY_SWAP_REMOVE(world->entities, entity->index);
+}
+
+Entity *world_spawn(World *world, const FreshetKind *kind, Point at) {
+    Entity *entity = entity_create(kind, world->universe->tick);
+    entity->id = handles_add(&world->universe->entities, entity);
+    if (!entity->id) {
+        entity_destroy(entity);
+        return NULL;
+    }
+    enter(world, entity, at);
+    return entity;
+}
+
+void world_remove(Entity *entity) {
+    leave(entity);
+    handles_remove(&entity->world->universe->entities, entity->id);
+    entity_destroy(entity);
+}
+
+void world_adopt(World *world, Entity *entity, Point at) {
+    leave(entity);
+    free(entity->path);
+    free(entity->history);
+    entity->path = NULL;
+    entity->placed_at = 0;
+    entity->teleported_at = world->universe->tick;
+    enter(world, entity, at);
+}
+
+Entity *world_find(const World *world, uint64_t id) {
+    Entity *entity = handles_find(&world->universe->entities, id);
+    return entity && entity->world == world ? entity : NULL;
+}
+
+bool ids_remove(Ids *ids, uint64_t id) {
+    for (size_t i = ids->count; i--;) {
+        if (ids->items[i] != id) continue;
+        ARRAY_SWAP_REMOVE(*ids, i);
+        return true;
+    }
+    return false;
+}

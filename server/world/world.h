@@ -1,0 +1,41 @@
+/* A world is a bounded plane with entities on it. It knows nothing of players or the network. */
+#pragma once
+
+#include "server/world/grid.h"
+#include "server/world/handles.h"
+
+/* What a server's worlds share. */
+typedef struct Universe {
+    Stamp tick; /* The one being made: every change until it is sent belongs to it. */
+    Handles entities;
+} Universe;
+
+typedef struct World {
+    Universe *universe;
+    Point bounds;
+    Grid grid;
+    ARRAY(Entity *) entities;
+    ARRAY(Entity *) movers; /* Those that are not at rest; the others cost nothing in a tick. */
+} World;
+
+typedef ARRAY(uint64_t) Ids;
+
+World world_create(Universe *universe, Point bounds);
+
+/* Removes the entities that are left. */
+void world_free(World *world);
+
+/* NULL when the server has HANDLES_MAX entities. */
+Entity *world_spawn(World *world, const FreshetKind *kind, Point at);
+void world_remove(Entity *entity);
+
+/* Takes an entity from its world, and puts it at rest in this one. */
+void world_adopt(World *world, Entity *entity, Point at);
+
+/* NULL unless it exists and is in this world. */
+Entity *world_find(const World *world, uint64_t id);
+
+/* Starts a segment at the current tick. */
+void world_set_motion(Entity *entity, const Motion *motion);
+
+bool ids_remove(Ids *ids, uint64_t id);
