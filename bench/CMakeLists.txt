@@ -7,4 +7,12 @@ freshet_module(freshet_relay
   SOURCES relay/command.c relay/flow.c relay/relay.c relay/socket.c relay/tcp.c relay/udp.c
   USES freshet_link)
 
-freshet_program(freshet-bench SOURCES main.c USES freshet_relay)
+freshet_module(freshet_bots
+  SOURCES bots/bot.c bots/command.c bots/workload.c
+  USES freshet_client_core)
+
+freshet_module(freshet_sim
+  SOURCES sim/network.c
+  USES freshet_link freshet_server_core freshet_client_core)
+
+freshet_program(freshet-bench SOURCES main.c USES freshet_relay freshet_bots)

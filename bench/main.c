@@ -1,3 +1,4 @@
+#include "bench/bots/command.h"
 #include "bench/relay/command.h"
 #include "support/flags.h"
 #include "support/log.h"
@@ -13,6 +14,7 @@ typedef struct Command {
 } Command;
 
 static const Command COMMANDS[] = {
+    {"bots", "play any game with bots", bots_command},
     {"link", "relay UDP or TCP through a simulated bad network", relay_command},
 };
 

@@ -6,6 +6,4 @@ freshet_module(freshet_client_core
   USES freshet_protocol)
 target_include_directories(freshet_client_core PUBLIC include)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/program/CMakeLists.txt)
-  add_subdirectory(program)
-endif()
+add_subdirectory(program)

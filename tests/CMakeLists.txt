@@ -1,0 +1,35 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.c)
+freshet_module(freshet_test_helpers
+  SOURCES ${helper_sources}
+  USES freshet_sim freshet_bots freshet_nanommo PkgConfig::CRITERION)
+target_compile_definitions(freshet_test_helpers PUBLIC
+  FRESHET_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+
+# One program for each folder of *_test.c files. Further arguments are libraries.
+function(freshet_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  freshet_compile(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE freshet_test_helpers ${ARGN})
+  # Criterion's own parallel runs mix up timeouts, and it passes leaks unless they abort.
+  add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 600
+    ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
+    PASS_REGULAR_EXPRESSION "Tested: [1-9][0-9]* \\| Passing: [0-9]+ \\| Failing: 0 \\| Crashing: 0"
+    FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
+endfunction()
+
+freshet_suite(support)
+freshet_suite(protocol)
+freshet_suite(server)
+freshet_suite(client)
+freshet_suite(scenario)
+freshet_suite(bench)
+if(TARGET freshet_gateway_core)
+  freshet_suite(gateway freshet_gateway_core)
+endif()

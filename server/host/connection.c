@@ -87,6 +87,7 @@ void connection_send_error(Connection *connection, uint32_t command, const char 
 
 void connection_show_world(Connection *connection, const World *world) {
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
+    connection->world_is_new = true;
     connection_send(connection,
                     MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
                             freshet_int(world->bounds.x / EIGHTHS_PER_UNIT),
@@ -176,8 +177,9 @@ static void send_commands(Connection *connection) {
     for (Bytes message;
          player && connection->peer && outbox_next_unsent(&player->outbox, &message);)
         connection_send(connection, message);
-    if (connection->peer)
-        replicator_on_commands_sent(&connection->replicator, peer_pump(connection->peer));
+    size_t sent_bytes = connection->peer ? peer_pump(connection->peer) : 0;
+    /* The schema has arrived by the time that sync starts, so it leaves no debt. */
+    if (connection->syncing) replicator_on_commands_sent(&connection->replicator, sent_bytes);
 }
 
 static void send_state(Connection *connection) {
@@ -208,7 +210,9 @@ static void send_state(Connection *connection) {
 void connection_serve(Connection *connection) {
     Host *host = connection->host;
     send_commands(connection);
-    if (!connection->peer || host->universe.tick < connection->next_send) return;
+    bool has_turn = host->universe.tick >= connection->next_send || connection->world_is_new;
+    if (!connection->peer || !has_turn) return;
+    connection->world_is_new = false;
     while (connection->next_send <= host->universe.tick)
         connection->next_send += send_interval_ticks(host);
     if (!connection->syncing) return;

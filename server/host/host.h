@@ -94,6 +94,7 @@ typedef struct Connection {
     View open_view; /* Without a player. */
     bool syncing;   /* It has shown that it has the schema. */
     Stamp next_send;
+    bool world_is_new; /* Its first state does not wait for `next_send`. */
     Replicator replicator;
     InputState input;
     Sight sight;

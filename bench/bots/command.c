@@ -1,0 +1,145 @@
+/* Many bots, each a real client with its own socket, in one loop. */
+#include "bench/bots/command.h"
+
+#include "bench/bots/bot.h"
+#include "support/flags.h"
+#include "support/log.h"
+#include "support/memory.h"
+#include "support/signals.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#define ROUND MILLIS(5)
+#define IDLE_POLL_INTERVAL MILLIS(50)
+#define LEAVE_TIMEOUT SECONDS(2)
+
+enum {
+    JOINS_PER_ROUND = 5
+};
+
+typedef struct Swarm {
+    const char *address;
+    BotOptions options;
+    size_t wanted, count;
+    Bot *bots;
+    struct pollfd *sockets;
+    Micros *polled_at;
+} Swarm;
+
+static void raise_file_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void add_bot(Swarm *swarm) {
+    FreshetClient *client =
+        freshet_client_create(&(FreshetClientOptions){.address = swarm->address});
+    swarm->options.index = (uint32_t)swarm->count;
+    swarm->sockets[swarm->count] =
+        (struct pollfd){.fd = (int)freshet_client_socket(client), .events = POLLIN};
+    swarm->bots[swarm->count++] = bot_create(client, &swarm->options);
+}
+
+/* Sleeping between rounds, and not waking for each datagram, keeps a thousand bots cheap. */
+static void play_round(Swarm *swarm) {
+    nanosleep(&(struct timespec){.tv_nsec = ROUND * 1000}, NULL);
+    poll(swarm->sockets, swarm->count, 0);
+    Micros now = clock_now();
+    for (size_t i = 0; i < swarm->count; i++) {
+        Bot *bot = &swarm->bots[i];
+        if (!swarm->sockets[i].revents &&
+            now < MIN(bot_next_action(bot), swarm->polled_at[i] + IDLE_POLL_INTERVAL))
+            continue;
+        bot_update(bot, now);
+        swarm->polled_at[i] = now;
+    }
+}
+
+static size_t count_in_state(const Swarm *swarm, FreshetState state) {
+    size_t count = 0;
+    for (size_t i = 0; i < swarm->count; i++)
+        count += freshet_client_state(swarm->bots[i].client) == state;
+    return count;
+}
+
+static const Bot *first_failed(const Swarm *swarm) {
+    for (size_t i = 0; i < swarm->count; i++)
+        if (swarm->bots[i].failed) return &swarm->bots[i];
+    return NULL;
+}
+
+static int play(Swarm *swarm, Micros end) {
+    bool announced = false;
+    while (!signals_stop_requested() && clock_now() < end && !first_failed(swarm)) {
+        for (int i = 0; i < JOINS_PER_ROUND && swarm->count < swarm->wanted; i++) add_bot(swarm);
+        play_round(swarm);
+        if (announced || count_in_state(swarm, FRESHET_PLAYING) < swarm->wanted) continue;
+        log_info("%zu bots are playing", swarm->count);
+        announced = true;
+    }
+    const Bot *failed = first_failed(swarm);
+    if (signals_stop_requested()) return EXIT_SUCCESS;
+    if (failed)
+        log_error("bot %u: %s", failed->options.index + 1, failed->failure.text);
+    else if (!announced)
+        log_error("only %zu of %zu bots had joined %s by the end",
+                  count_in_state(swarm, FRESHET_PLAYING), swarm->wanted, swarm->address);
+    return failed || !announced ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void leave(Swarm *swarm) {
+    for (size_t i = 0; i < swarm->count; i++) freshet_client_leave(swarm->bots[i].client);
+    Micros deadline = clock_now() + LEAVE_TIMEOUT;
+    while (count_in_state(swarm, FRESHET_CLOSED) < swarm->count && clock_now() < deadline)
+        play_round(swarm);
+    for (size_t i = 0; i < swarm->count; i++) freshet_client_destroy(swarm->bots[i].client);
+}
+
+int bots_command(int argc, char **argv) {
+    HostPort server = {DEFAULT_HOST, DEFAULT_PORT};
+    const char *workload = "crowd", *prefix = NULL, *join_json = NULL;
+    int64_t count = 100, group_size = 0, seed = -1;
+    double seconds = 0;
+    const Flag flags[] = {
+        {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &server},
+        {"count", "N", "how many (100)", .integer = &count, .min = 1, .max = 4094},
+        {"workload", "W", WORKLOAD_NAMES " (crowd)", .text = &workload},
+        {"seconds", "S", "how long to play (until stopped)", .number = &seconds, .min = 0.001,
+         .max = 1e9},
+        {"prefix", "TEXT", "what their names start with (bot)", .text = &prefix},
+        {"join", "JSON", "join arguments; # stands for the group's number", .text = &join_json},
+        {"group", "N", "bots in a group (all)", .integer = &group_size, .min = 1, .max = 4094},
+        {"seed", "N", "for their choices (a random one)", .integer = &seed, .min = 0,
+         .max = 0x1p53},
+        {0}};
+    flags_parse(&(Usage){.program = "freshet-bench bots",
+                         .summary = "Plays any Freshet game with bots.",
+                         .flags = flags},
+                argc, argv);
+    if (seed < 0) random_secret(&seed, sizeof seed);
+    char address[sizeof server.host + sizeof ":65535"];
+    snprintf(address, sizeof address, "%s:%u", server.host, server.port);
+    BotOptions options = {workload_named(workload), prefix, join_json,
+                          .group_size = (uint32_t)group_size, .seed = (uint64_t)seed};
+
+    signals_catch();
+    raise_file_limit();
+    Swarm swarm = {address,
+                   options,
+                   (size_t)count,
+                   0,
+                   allocate(count, sizeof(Bot)),
+                   allocate(count, sizeof(struct pollfd)),
+                   allocate(count, sizeof(Micros))};
+    int status = play(&swarm, seconds > 0 ? clock_now() + from_seconds(seconds) : NEVER);
+    leave(&swarm);
+    free(swarm.bots);
+    free(swarm.sockets);
+    free(swarm.polled_at);
+    return status;
+}

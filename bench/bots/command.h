@@ -1,0 +1,4 @@
+#pragma once
+
+/* freshet-bench bots */
+int bots_command(int argc, char **argv);

@@ -1,0 +1,24 @@
+/* What the benchmark's players do. */
+#pragma once
+
+#include "support/clock.h"
+
+#include <stdbool.h>
+
+typedef struct Workload {
+    const char *name;
+    uint32_t players;
+    uint32_t world_size, view_radius; /* Of the server that `run` starts. */
+    Micros interval;                  /* Between changes of mind. */
+    bool regular;                     /* Otherwise exponential, with that mean. */
+    double square_units;              /* Destinations lie in this square at the origin... */
+    double roam_units;                /* ...or this far from the spawn point on each axis. */
+} Workload;
+
+#define WORKLOAD_NAMES "crowd, steer, world"
+
+/* Ends with an entry that has no name. */
+extern const Workload WORKLOADS[];
+
+/* A usage error for an unknown name. */
+const Workload *workload_named(const char *name);

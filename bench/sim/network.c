@@ -1,0 +1,151 @@
+#include "bench/sim/network.h"
+
+#define STEP MILLIS(1)
+
+enum {
+    FIRST_PORT = 1024
+};
+
+static const Address SERVER = {.ip = 0x0100007F, .port = DEFAULT_PORT};
+
+static void carry(Station *station, LinkDirection direction, Bytes datagram) {
+    if (station->tap) station->tap(station, direction, datagram);
+    link_send(station->link, direction, datagram, station->network->now);
+    station->arrival_at[direction] = link_next_arrival_in(station->link, direction);
+}
+
+static bool collect(Station *station, LinkDirection direction, Bytes *datagram) {
+    Micros now = station->network->now;
+    if (now < station->arrival_at[direction]) return false;
+    bool arrived = link_receive(station->link, direction, now, datagram);
+    station->arrival_at[direction] = link_next_arrival_in(station->link, direction);
+    return arrived;
+}
+
+/* A station's address is its index. None of these addresses ever reaches a socket. */
+static Address address_of(const Station *station) {
+    return (Address){(uint32_t)station->index, station->port};
+}
+
+static void server_send(void *context, Address to, Bytes datagram) {
+    Station *station = ((Network *)context)->stations.items[to.ip - 1];
+    if (station->port == to.port) carry(station, LINK_DOWN, datagram);
+}
+
+static bool find_mail_for_server(Network *network) {
+    for (; network->next_to_read < network->stations.count; network->next_to_read++)
+        if (network->now >= network->stations.items[network->next_to_read]->arrival_at[LINK_UP])
+            return true;
+    return false;
+}
+
+static bool server_receive(void *context, Address *from, Bytes *datagram) {
+    Network *network = context;
+    for (; find_mail_for_server(network); network->next_to_read++) {
+        Station *station = network->stations.items[network->next_to_read];
+        *from = address_of(station);
+        if (collect(station, LINK_UP, datagram)) return true;
+    }
+    return false;
+}
+
+static void station_send(void *context, Address to, Bytes datagram) {
+    (void)to;
+    carry(context, LINK_UP, datagram);
+}
+
+static bool station_receive(void *context, Address *from, Bytes *datagram) {
+    *from = SERVER;
+    return collect(context, LINK_DOWN, datagram);
+}
+
+Network *network_create(const FreshetGame *game, const HostOptions *options, Micros start,
+                        Failure *failure) {
+    Network *network = NEW(Network);
+    *network = (Network){.now = start, .server_io = {server_send, server_receive, network}};
+    HostOptions simulated = *options;
+    simulated.io = &network->server_io;
+    network->host = host_create(game, &simulated, start, failure);
+    if (network->host) return network;
+    free(network);
+    return NULL;
+}
+
+void network_destroy(Network *network) {
+    for (size_t i = 0; i < network->stations.count; i++) station_quit(network->stations.items[i]);
+    host_destroy(network->host);
+    for (size_t i = 0; i < network->stations.count; i++) {
+        link_destroy(network->stations.items[i]->link);
+        free(network->stations.items[i]);
+    }
+    free(network->stations.items);
+    free(network);
+}
+
+static void poll_and_ignore(Station *station, Micros now) {
+    (void)now;
+    while (station->client && freshet_client_poll(station->client)) continue;
+}
+
+Station *network_add(Network *network, const LinkOptions *link,
+                     const FreshetClientOptions *client) {
+    Station *station = NEW(Station);
+    *station = (Station){.network = network,
+                         .index = network->stations.count + 1,
+                         .port = FIRST_PORT,
+                         .link = link_create(link),
+                         .io = {station_send, station_receive, station},
+                         .run = poll_and_ignore,
+                         .wake_at = NEVER,
+                         .asleep_until = LONG_AGO,
+                         .ran_at = LONG_AGO,
+                         .arrival_at = {NEVER, NEVER}};
+    ARRAY_PUSH(network->stations, station);
+    if (client) station->client = client_create_simulated(client, &station->io, &network->now);
+    return station;
+}
+
+void station_quit(Station *station) {
+    freshet_client_destroy(station->client);
+    station->client = NULL;
+    station->run = NULL;
+}
+
+Connection *station_connection(const Station *station) {
+    const Host *host = station->network->host;
+    for (size_t i = host->connections.count; i--;) {
+        Connection *connection = host->connections.items[i];
+        if (connection->peer && peer_address(connection->peer).ip == station->index &&
+            peer_address(connection->peer).port == station->port)
+            return connection;
+    }
+    return NULL;
+}
+
+static void run_station(Station *station, Micros now) {
+    if (!station->run || now < station->asleep_until ||
+        now < MIN(MIN(station->wake_at, station->arrival_at[LINK_DOWN]),
+                  station->ran_at + TRANSPORT_POLL_INTERVAL))
+        return;
+    station->ran_at = now;
+    station->run(station, now);
+}
+
+void network_step(Network *network) {
+    Host *host = network->host;
+    network->now += STEP;
+    network->next_to_read = 0;
+    if (!network->host_stalled &&
+        (network->now >= host_next_tick_at(host) || find_mail_for_server(network))) {
+        Stamp tick = host->universe.tick;
+        host_update(host, network->now);
+        if (network->after_tick && host->universe.tick != tick)
+            network->after_tick(network, network->after_tick_data);
+    }
+    for (size_t i = 0; i < network->stations.count; i++)
+        run_station(network->stations.items[i], network->now);
+}
+
+void network_run(Network *network, Micros duration) {
+    for (Micros end = network->now + duration; network->now < end;) network_step(network);
+}

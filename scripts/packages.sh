@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Getting what ./dev needs: installed on Debian 12, and listed anywhere else.
+
+say() {
+  printf 'dev: %s\n' "$*" >&2
+}
+
+is_debian_12() {
+  grep -qs '^ID=debian$' /etc/os-release && grep -qs '^VERSION_ID="12"$' /etc/os-release
+}
+
+# Other systems name their packages differently, so there we look for what a package provides.
+is_provided() {
+  case $1 in
+    gcc | libc6-dev) command -v cc ;;
+    ninja-build) command -v ninja ;;
+    nodejs) command -v node ;;
+    gnuplot-nox) command -v gnuplot ;;
+    chromium) command -v "${FRESHET_CHROMIUM:-chromium}" || command -v chromium-browser ;;
+    libenet-dev) pkg-config --exists libenet ;;
+    libmsgpack-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
+    libjansson-dev) pkg-config --exists jansson ;;
+    libutf8proc-dev) pkg-config --exists libutf8proc ;;
+    libwebsockets-dev | libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
+    libuv1-dev) pkg-config --exists libuv ;;
+    libsdl2-dev) pkg-config --exists sdl2 ;;
+    libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;
+    libcriterion-dev) pkg-config --exists criterion ;;
+    fonts-*) true ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+is_installed() {
+  if ! is_debian_12; then
+    is_provided "$1"
+  elif [[ $1 == nodejs || $1 == npm ]]; then
+    # Debian's own would conflict with one from another source.
+    is_provided "$1"
+  else
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+  fi
+}
+
+require_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ! is_debian_12; then
+    say "please install your system's equivalents of these Debian packages: ${missing[*]}"
+    exit 1
+  elif ((EUID == 0)); then
+    say "installing ${missing[*]}"
+  elif command -v sudo >/dev/null; then
+    say "installing, through sudo: ${missing[*]}"
+    as_root=(sudo)
+  else
+    say "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    exit 1
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+require_node_modules() {
+  require_packages nodejs npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] && return
+  say "installing the JavaScript tools into node_modules/"
+  npm ci --no-audit --no-fund --loglevel=error
+}
