@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum {
     TURN_MS = 10,
@@ -78,6 +79,8 @@ static void handle_events(Headless *self) {
 static const char *fault_in(Line line) {
     if (!line.text) return "the line is longer than 32 KiB";
     if (strlen(line.text) != line.length) return "the line has a NUL byte";
+    if (utf8proc_decompose((const uint8_t *)line.text, 0, NULL, 0, UTF8PROC_NULLTERM) < 0)
+        return "the line is not UTF-8";
     if (!strchr(line.text, '|')) return "the line is not op|json";
     return NULL;
 }
@@ -115,9 +118,15 @@ static void leave(Headless *self, Micros deadline) {
     self->deadline = MIN(self->deadline, deadline);
 }
 
+/* The first packet may name what the view follows without having room for it. */
+static bool has_seen_itself(FreshetClient *client) {
+    uint64_t followed = freshet_client_view(client)->entity;
+    return !followed || freshet_client_entity(client, followed);
+}
+
 static void settle(Headless *self, Micros now) {
     const FreshetStats *stats = freshet_client_stats(self->client);
-    bool settled = stats->synced && !stats->unconfirmed_commands;
+    bool settled = stats->synced && !stats->unconfirmed_commands && has_seen_itself(self->client);
     if (!settled && now < self->deadline - MILLIS(GOODBYE_MS)) return;
     if (!settled && freshet_client_state(self->client) == FRESHET_RECONNECTING) {
         give_up(self, "lost", "the connection to the server was lost");

@@ -16,6 +16,10 @@ static bool start_video(Failure *failure) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+#ifdef __linux__
+    /* Trying Wayland without this would put a line of its own on stderr. */
+    if (!getenv("XDG_RUNTIME_DIR")) SDL_SetHint("SDL_VIDEODRIVER", "x11,KMSDRM,offscreen");
+#endif
     if (SDL_Init(SDL_INIT_VIDEO) < 0)
         return fail(failure, "cannot open a window: %s (--headless needs none)", SDL_GetError());
     /* With no display SDL falls back on a driver that shows nothing. */
