@@ -1,0 +1,86 @@
+/* One browser, between its WebSocket and its own connection to the server. It holds no socket and
+ * reads no clock. What the frames mean is up to its dialect.
+ *
+ *     browser_receive -> inbox -> dialect -> peer
+ *     browser_next_frame <- outbox, and then the newest state <- dialect <- browser_on_server
+ */
+#pragma once
+
+#include "protocol/transport/transport.h"
+#include "protocol/values/pack.h"
+#include "support/queue.h"
+
+typedef struct Dialect Dialect;
+
+typedef struct Counters {
+    uint64_t browsers, bad_frames, replaced_syncs;
+} Counters;
+
+/* What all browsers share. Nothing in its memory lasts from one call to the next, so a thousand
+ * browsers work in the same few cache lines. Zero is ready to use. */
+typedef struct Commons {
+    Decoder decoder;
+    Arena arena;
+    Buffer message, json;
+    Counters counters;
+} Commons;
+
+typedef struct Browser {
+    const Dialect *dialect;
+    Commons *commons;
+    Peer *peer; /* NULL once it has ended. */
+    bool connected, ended;
+    Buffer partial_frame;
+    Queue inbox;  /* Frames that the server cannot be given yet. */
+    Queue outbox; /* Frames that must arrive. */
+    bool ping_due;
+    uint32_t pings_sent, pings_answered;
+} Browser;
+
+/* As much of a frame as has arrived. */
+typedef struct FramePiece {
+    Bytes bytes;
+    bool binary, last;
+} FramePiece;
+
+typedef enum OutgoingType {
+    OUTGOING_NOTHING,
+    OUTGOING_TEXT,
+    OUTGOING_PING,
+    OUTGOING_CLOSE
+} OutgoingType;
+
+/* Lasts until the next call for any browser. */
+typedef struct Outgoing {
+    OutgoingType type;
+    Bytes bytes;
+} Outgoing;
+
+typedef enum Parting {
+    PARTING_RESUMABLE, /* The server keeps the player for the grace time. */
+    PARTING_FOR_GOOD
+} Parting;
+
+/* `peer` is still dialling. With NULL, the browser is told that there is no room. */
+Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer);
+void browser_destroy(Browser *browser);
+
+void browser_receive(Browser *browser, FramePiece piece, Micros now);
+void browser_on_pong(Browser *browser, Bytes payload);
+void browser_on_server(Browser *browser, const TransportEvent *event, Micros now);
+void browser_update(Browser *browser, Micros now);
+
+/* False asks the caller to stop reading, so that TCP slows the browser down. */
+bool browser_wants_input(const Browser *browser);
+bool browser_has_output(const Browser *browser, Micros now);
+
+/* Call it only when the frame can be written at once: state is chosen at the last moment. */
+Outgoing browser_next_frame(Browser *browser, Micros now);
+
+/* The browser has gone. Commands that it got through are still delivered. */
+void browser_hang_up(Browser *browser, Parting parting);
+
+/* Hangs up on the browser, after what it is owed and the reason. */
+void browser_dismiss(Browser *browser, Parting parting, const char *code, const char *text);
+
+void commons_free(Commons *commons);

@@ -1,0 +1,40 @@
+/* The side that faces browsers: libwebsockets, and a Browser for each of its WebSockets. */
+#pragma once
+
+#include "gateway/browser.h"
+#include "gateway/site.h"
+#include "support/memory.h"
+
+#include <uv.h>
+
+typedef struct Connection Connection;
+
+typedef struct WebServer {
+    /* The owner sets these. */
+    const Site *site;
+    Transport *transport;
+    Address game_server;
+    size_t browsers_max;
+
+    bool has_sent; /* To the transport, since the owner last cleared this. */
+    bool stopping;
+    ARRAY(Connection *) connections;
+    Commons commons;
+    Buffer frame; /* With the room that libwebsockets needs in front. */
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+} WebServer;
+
+bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure);
+
+/* Takes over a socket that has just been accepted. */
+void web_server_adopt(WebServer *server, int fd);
+
+/* Hands a transport event to the browser whose peer it is. */
+void web_server_deliver(const TransportEvent *event, Micros now);
+void web_server_update(WebServer *server, Micros now);
+
+/* Ending takes three steps, with the loop running in between. */
+void web_server_dismiss_all(WebServer *server, Micros now);
+void web_server_close(WebServer *server);
+void web_server_free(WebServer *server);

@@ -1,0 +1,56 @@
+#include "gateway/v1/uplink.h"
+
+#include "protocol/sync/ack.h"
+#include "protocol/values/json.h"
+
+static size_t size_limit_bytes(MessageType type, size_t packet_bytes_max) {
+    if (type == MESSAGE_ACK || type == MESSAGE_INPUT) return packet_bytes_max;
+    return type == MESSAGE_COMMAND ? COMMAND_BYTES_MAX : MESSAGE_BYTES_MAX;
+}
+
+/* The server is silent about a malformed packet, so the browser's author hears of it here. */
+static bool has_right_items(Translation *translation, Items items) {
+    if (translation->type == MESSAGE_ACK) return ack_decode(items, &(Ack){0});
+    if (translation->type == MESSAGE_SIGHT) return sight_decode(items, &(Sight){0});
+    if (translation->type != MESSAGE_INPUT) return true;
+    translation->input_number = take_u32(&items);
+    take_u32(&items); /* Commands sent before it. */
+    return !items.failed;
+}
+
+static Bytes encode(Buffer *out, MessageType type, const char *op, FreshetValue value) {
+    /* A browser's objects have keys in any order, so they stay maps. */
+    switch (type) {
+    case MESSAGE_COMMAND:
+        return message_encode(out, type, FRESHET_LIST_OF(freshet_string(op), value),
+                              STRUCTS_AS_MAPS);
+    case MESSAGE_LOGIN: return message_encode(out, type, FRESHET_LIST_OF(value), STRUCTS_AS_MAPS);
+    default: return message_encode(out, type, value, STRUCTS_AS_MAPS);
+    }
+}
+
+static bool translate_json(const TextCommand *command, size_t packet_bytes_max, Commons *commons,
+                           Translation *translation, Failure *failure) {
+    FreshetValue value;
+    arena_clear(&commons->arena);
+    if (!json_read(command->json, &commons->arena, &value, failure)) return false;
+    if (!has_right_items(translation, items_of(value)))
+        return fail(failure, "not the array that the protocol describes");
+    translation->message = encode(&commons->message, translation->type, command->op, value);
+    size_t limit_bytes = size_limit_bytes(translation->type, packet_bytes_max);
+    return translation->message.size <= limit_bytes ||
+           fail(failure, "more than %zu bytes as msgpack", limit_bytes);
+}
+
+bool uplink_translate(Incoming frame, size_t packet_bytes_max, Commons *commons,
+                      Translation *translation, Failure *failure) {
+    TextCommand command;
+    bool has_op = text_command_split(frame.bytes, &command, failure);
+    *translation = (Translation){.type = has_op ? message_for_op(command.op) : MESSAGE_COMMAND};
+    if (frame.binary) return fail(failure, "expected a text frame, not a binary one");
+    if (frame.bytes.size > V1_FRAME_BYTES_MAX)
+        return fail(failure, "a frame may be %d bytes at most", V1_FRAME_BYTES_MAX);
+    if (!has_op) return false;
+    return translate_json(&command, packet_bytes_max, commons, translation, failure) ||
+           fail_within(failure, command.op);
+}

@@ -1,0 +1,20 @@
+/* A browser's freshet.v1 frames as messages for the server. */
+#pragma once
+
+#include "gateway/dialect.h"
+#include "protocol/message.h"
+
+enum {
+    V1_FRAME_BYTES_MAX = 16 * 1024
+};
+
+typedef struct Translation {
+    MessageType type;
+    Bytes message;
+    uint32_t input_number;
+} Translation;
+
+/* The message is in `commons`. After a failure the type is still set: whatever cannot be told to
+ * be something else is a command. */
+bool uplink_translate(Incoming frame, size_t packet_bytes_max, Commons *commons,
+                      Translation *translation, Failure *failure);

@@ -1,0 +1,162 @@
+/* freshet.v1: one frame for one message, in both directions. The browser acknowledges sync itself,
+ * so the server's pacer measures the browser's link and not the short hop to the gateway. */
+#include "gateway/dialect.h"
+
+#include "gateway/v1/downlink.h"
+#include "gateway/v1/sync_queue.h"
+#include "gateway/v1/uplink.h"
+#include "protocol/values/value.h"
+
+enum {
+    /* Far enough below the transport's own limit that sending never fails. */
+    BACKLOG_BYTES_MAX = 256 * 1024
+};
+
+typedef struct V1 {
+    Browser browser;
+    Schema *schema;
+    SyncQueue syncs;
+
+    Buffer input; /* The newest, as a message. */
+    uint32_t input_number, streamed_input_number;
+
+    /* Only to give our own errors the number that the server would. */
+    bool welcomed;
+    uint32_t commands;
+} V1;
+
+static void finish(Browser *browser) {
+    V1 *v1 = (V1 *)browser;
+    schema_destroy(v1->schema);
+    sync_queue_free(&v1->syncs);
+    buffer_free(&v1->input);
+}
+
+static void send_input(V1 *v1, const Translation *input) {
+    v1->input.size = 0;
+    buffer_append(&v1->input, input->message.data, input->message.size);
+    v1->input_number = input->input_number;
+    peer_send_packet(v1->browser.peer, input->message);
+}
+
+/* The browser's frames are in order, but our two channels are not: a command could overtake the
+ * input that came before it. */
+static void send_after_input(V1 *v1, Bytes message) {
+    if (v1->streamed_input_number != v1->input_number)
+        peer_send_message(v1->browser.peer, buffer_bytes(&v1->input));
+    v1->streamed_input_number = v1->input_number;
+    peer_send_message(v1->browser.peer, message);
+}
+
+static void forward(V1 *v1, const Translation *translation) {
+    switch (translation->type) {
+    case MESSAGE_ACK: peer_send_packet(v1->browser.peer, translation->message); break;
+    case MESSAGE_INPUT: send_input(v1, translation); break;
+    case MESSAGE_SIGHT:
+    case MESSAGE_COMMAND: send_after_input(v1, translation->message); break;
+    default: peer_send_message(v1->browser.peer, translation->message);
+    }
+}
+
+static void reject(V1 *v1, MessageType type, const char *why) {
+    Browser *browser = &v1->browser;
+    browser->commons->counters.bad_frames++;
+    /* The browser has counted this command, so the server must too. */
+    if (type == MESSAGE_COMMAND)
+        send_after_input(v1, MESSAGE(&browser->commons->message, MESSAGE_COMMAND, freshet_none(),
+                                     freshet_none()));
+    uint32_t number = type == MESSAGE_COMMAND && v1->welcomed ? v1->commands : 0;
+    Buffer *json = browser_blank_json(browser);
+    downlink_write_message(json, MESSAGE_ERROR,
+                           items_of(FRESHET_LIST_OF(freshet_int(number), freshet_string(why))));
+    browser_send(browser, buffer_bytes(json));
+}
+
+static bool on_frame(Browser *browser, Incoming frame, Micros now) {
+    (void)now;
+    V1 *v1 = (V1 *)browser;
+    if (!v1->schema || peer_backlog_bytes(browser->peer) > BACKLOG_BYTES_MAX) return false;
+
+    Translation translation;
+    Failure failure;
+    bool translated = uplink_translate(frame, peer_packet_bytes_max(browser->peer),
+                                       browser->commons, &translation, &failure);
+    if (translation.type == MESSAGE_LOGIN && !v1->welcomed) v1->commands = 0;
+    if (translation.type == MESSAGE_COMMAND) v1->commands++;
+    if (translated)
+        forward(v1, &translation);
+    else
+        reject(v1, translation.type, failure.text);
+    return true;
+}
+
+static bool take_note_of(V1 *v1, Message message, Failure *failure) {
+    if (message.type == MESSAGE_WELCOME) {
+        Items keys = items_of(FRESHET_LIST_OF(value_find(take_value(&message.items), "commands")));
+        v1->commands += take_u32(&keys);
+        v1->welcomed = true;
+    }
+    if (message.type != MESSAGE_SCHEMA) return true;
+    schema_destroy(v1->schema);
+    v1->schema = schema_decode(&message, failure);
+    return v1->schema != NULL;
+}
+
+static void on_message(V1 *v1, Bytes bytes) {
+    Browser *browser = &v1->browser;
+    Message message;
+    Failure failure;
+    if (!message_decode(&browser->commons->decoder, bytes, &message, &failure) ||
+        !take_note_of(v1, message, &failure)) {
+        failure_prefix(&failure, "The server sent something unreadable");
+        browser_dismiss(browser, PARTING_FOR_GOOD, CODE_PROTOCOL, failure.text);
+        return;
+    }
+    if (message.type == MESSAGE_UNKNOWN) return;
+    Buffer *json = browser_blank_json(browser);
+    downlink_write_message(json, message.type, message.items);
+    browser_send(browser, buffer_bytes(json));
+}
+
+/* One that cannot be read goes unacknowledged, like one that was lost. */
+static void on_packet(V1 *v1, Bytes bytes, Micros now) {
+    Commons *commons = v1->browser.commons;
+    Buffer *json = browser_blank_json(&v1->browser);
+    Message message;
+    if (v1->schema && message_decode(&commons->decoder, bytes, &message, &(Failure){0}) &&
+        message.type == MESSAGE_SYNC &&
+        downlink_write_sync(json, v1->schema, message.items, &commons->decoder.arena))
+        commons->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
+}
+
+static void on_server(Browser *browser, const TransportEvent *event, Micros now) {
+    if (event->type == TRANSPORT_MESSAGE) on_message((V1 *)browser, event->bytes);
+    if (event->type == TRANSPORT_PACKET) on_packet((V1 *)browser, event->bytes, now);
+}
+
+static bool has_state(const Browser *browser, Micros now) {
+    (void)now;
+    return ((const V1 *)browser)->syncs.frames.count > 0;
+}
+
+static Bytes take_state(Browser *browser, Micros now) {
+    (void)now;
+    return sync_queue_pop(&((V1 *)browser)->syncs);
+}
+
+static void write_close(Buffer *out, const char *code, const char *text) {
+    downlink_write_message(out, MESSAGE_CLOSE,
+                           items_of(FRESHET_LIST_OF(freshet_string(code), freshet_string(text))));
+}
+
+const Dialect V1_DIALECT = {
+    .browser_bytes = sizeof(V1),
+    .frame_bytes_max = V1_FRAME_BYTES_MAX,
+    .can_resume = true,
+    .finish = finish,
+    .on_frame = on_frame,
+    .on_server = on_server,
+    .has_state = has_state,
+    .take_state = take_state,
+    .write_close = write_close,
+};
