@@ -1,0 +1,167 @@
+/* A freshet.v1 browser against a bare transport that stands in for the server. */
+#include "gateway/dialect.h"
+#include "gateway/v1/downlink.h"
+#include "protocol/sync/packet.h"
+
+#include <criterion/criterion.h>
+#include <poll.h>
+#include <string.h>
+
+enum {
+    QUIET_MS = 30
+};
+
+static Transport *server, *gateway;
+static Peer *server_side;
+static Browser *browser;
+static Commons commons;
+static Buffer scratch;
+
+/* What came on each of the server's channels, and what the browser was sent, as JSON. */
+static Buffer stream, packets, written;
+
+static void on_server_event(const TransportEvent *event) {
+    if (event->type == TRANSPORT_CONNECTED) server_side = event->peer;
+    if (event->type != TRANSPORT_MESSAGE && event->type != TRANSPORT_PACKET) return;
+    Message message;
+    cr_assert(message_decode(&commons.decoder, event->bytes, &message, &(Failure){0}));
+    downlink_write_message(event->type == TRANSPORT_PACKET ? &packets : &stream, message.type,
+                           message.items);
+}
+
+/* Until neither side has more to say. Time stands still. */
+static void exchange(void) {
+    struct pollfd sockets[] = {{.fd = transport_socket(server), .events = POLLIN},
+                               {.fd = transport_socket(gateway), .events = POLLIN}};
+    do {
+        TransportEvent event;
+        while (transport_poll(server, 0, &event)) on_server_event(&event);
+        while (transport_poll(gateway, 0, &event)) browser_on_server(browser, &event, 0);
+        transport_flush(server, 0);
+        transport_flush(gateway, 0);
+    } while (poll(sockets, COUNT_OF(sockets), QUIET_MS) > 0);
+}
+
+static void set_up(void) {
+    Failure failure;
+    Address loopback;
+    address_resolve_at_once(&(HostPort){.host = DEFAULT_HOST}, &loopback);
+    server = transport_open(&(TransportOptions){.listen = &loopback}, 0, &failure);
+    gateway = transport_open(&(TransportOptions){0}, 0, &failure);
+    cr_assert(server && gateway, "%s", failure.text);
+    Peer *peer = transport_connect(gateway, transport_address(server), 0);
+    browser = browser_create(&V1_DIALECT, &commons, peer);
+}
+
+static void tear_down(void) {
+    browser_destroy(browser);
+    transport_close(gateway);
+    transport_close(server);
+    commons_free(&commons);
+    Buffer *buffers[] = {&scratch, &stream, &packets, &written};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+}
+
+TestSuite(browser, .init = set_up, .fini = tear_down);
+
+static const char *read_frames(void) {
+    written.size = 0;
+    for (Outgoing frame; (frame = browser_next_frame(browser, 0)).type == OUTGOING_TEXT;)
+        buffer_append(&written, frame.bytes.data, frame.bytes.size);
+    return buffer_text(&written);
+}
+
+static void greet(void) {
+    FreshetSchema game = {.id = "test", .kinds = FRESHET_KINDS({.name = "thing"})};
+    Schema *schema = schema_create(&game, &(Failure){0});
+    exchange();
+    cr_assert(schema && server_side);
+    peer_send_message(server_side, schema_encode(schema, &scratch));
+    schema_destroy(schema);
+    exchange();
+    cr_assert(strstr(read_frames(), "[\"schema\",{"));
+}
+
+static void send_piece(const char *text, bool last) {
+    browser_receive(browser, (FramePiece){.bytes = text_bytes(text), .last = last}, 0);
+}
+
+static void send_frame(const char *text) {
+    send_piece(text, true);
+}
+
+Test(browser, early_frames_are_held_and_pieces_are_joined) {
+    send_piece("log", false);
+    send_piece("in|1", true);
+    send_frame("go|2");
+    greet();
+    cr_expect_str_eq(buffer_text(&stream), "[\"login\",1][\"command\",\"go\",2]");
+}
+
+Test(browser, a_full_inbox_stops_the_reading_until_the_server_answers) {
+    int frames = 0;
+    for (; browser_wants_input(browser); frames++) send_frame("watch|");
+    cr_expect_lt(frames, 10000);
+    greet();
+    cr_expect(browser_wants_input(browser));
+}
+
+Test(browser, input_goes_on_the_stream_once_before_a_command) {
+    greet();
+    const char *const frames[] = {"input|[1,0,7]", "input|[2,0,8]", "a|", "input|[2,0,8]", "b|"};
+    for (size_t i = 0; i < COUNT_OF(frames); i++) send_frame(frames[i]);
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream),
+                     "[\"input\",2,0,8][\"command\",\"a\",null][\"command\",\"b\",null]");
+    cr_expect_str_eq(buffer_text(&packets), "[\"input\",1,0,7][\"input\",2,0,8][\"input\",2,0,8]");
+}
+
+Test(browser, a_bad_command_keeps_its_number) {
+    greet();
+    peer_send_message(server_side, MESSAGE_WITH_MAP(&scratch, MESSAGE_WELCOME,
+                                                    freshet_named("commands", freshet_int(40))));
+    exchange();
+    send_frame("a|");
+    send_frame("b|{");
+    send_frame("ack|{");
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"command\",null,null]");
+    cr_expect(strstr(read_frames(), "[\"error\",42,\"b: "));
+    cr_expect(strstr(buffer_text(&written), "[\"error\",0,\"ack: "));
+}
+
+Test(browser, sync_never_overtakes_an_earlier_message) {
+    greet();
+    peer_send_message(server_side, MESSAGE(&scratch, MESSAGE_WORLD, freshet_int(1)));
+    peer_pump(server_side);
+    peer_send_packet(server_side, sync_packet_encode(&(SyncPacket){.epoch = 1}, &scratch));
+    exchange();
+    cr_expect_str_eq(read_frames(), "[\"world\",1][\"sync\",0,1,0,[]]");
+}
+
+Test(browser, the_servers_reason_comes_after_its_last_message) {
+    greet();
+    peer_send_message(server_side, MESSAGE(&scratch, MESSAGE_WORLD, freshet_int(1)));
+    peer_close(server_side, CODE_KICKED, "Out");
+    exchange();
+    cr_expect_str_eq(read_frames(), "[\"world\",1][\"close\",\"kicked\",\"Out\"]");
+    cr_expect_eq(browser_next_frame(browser, 0).type, OUTGOING_CLOSE);
+}
+
+Test(browser, leaving_comes_after_the_last_command) {
+    greet();
+    send_frame("a|");
+    browser_hang_up(browser, PARTING_FOR_GOOD);
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"leave\"]");
+}
+
+Test(browser, only_pongs_for_our_own_pings_count) {
+    browser->pings_answered = UINT32_MAX;
+    browser->pings_sent = 1;
+    const uint32_t numbers[] = {2, 1, 0}, answered[] = {UINT32_MAX, 1, 1};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        browser_on_pong(browser, (Bytes){(const uint8_t *)&numbers[i], sizeof numbers[i]});
+        cr_expect_eq(browser->pings_answered, answered[i]);
+    }
+}
