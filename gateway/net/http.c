@@ -61,8 +61,13 @@ static int send_file(struct lws *wsi, const SiteFile *file) {
                                (int)(headers.at - headers.start));
 }
 
+static int send_not_found(struct lws *wsi) {
+    if (lws_return_http_status(wsi, HTTP_STATUS_NOT_FOUND, NULL)) return -1;
+    return lws_http_transaction_completed(wsi);
+}
+
 /* Closes, because what is left of the request is of no use. */
-static int send_error(struct lws *wsi, unsigned status) {
+static int refuse(struct lws *wsi, unsigned status) {
     lws_return_http_status(wsi, status, NULL);
     return -1;
 }
@@ -71,12 +76,12 @@ int http_answer(struct lws *wsi, const Site *site, const char *url_path) {
     SiteFile file;
     if (!lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) &&
         !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI))
-        return send_error(wsi, HTTP_STATUS_METHOD_NOT_ALLOWED);
-    if (!site_find(site, url_path, &file)) return send_error(wsi, HTTP_STATUS_NOT_FOUND);
+        return refuse(wsi, HTTP_STATUS_METHOD_NOT_ALLOWED);
+    if (!site_find(site, url_path, &file)) return send_not_found(wsi);
     return has_current_copy(wsi, &file) ? send_not_modified(wsi, &file) : send_file(wsi, &file);
 }
 
 /* Over HTTP/2, libwebsockets cannot stop reading a WebSocket, and the inbox would have no bound. */
 int http_confirm_upgrade(struct lws *wsi, const char *protocol) {
-    return strcasecmp(protocol, "websocket") ? send_error(wsi, HTTP_STATUS_BAD_REQUEST) : 0;
+    return strcasecmp(protocol, "websocket") ? refuse(wsi, HTTP_STATUS_BAD_REQUEST) : 0;
 }
