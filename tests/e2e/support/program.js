@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { defer } from "./cleanup.js";
+import { until } from "./wait.js";
+
+export const BIN = resolve(
+  process.env.FRESHET_BIN ?? fileURLToPath(new URL("../../../build/bin", import.meta.url)),
+);
+
+const SANITIZER_REPORT = /Sanitizer|runtime error:/;
+
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
+
+/**
+ * One of Freshet's programs. It is stopped when its test ends, and fails the test unless it then
+ * exits with 0, or the test has itself looked at how it ended.
+ */
+export class Program {
+  stdout = "";
+  stderr = "";
+  /** The exit code or the signal, once it has ended. */
+  status = undefined;
+  #name;
+  #judged = false;
+
+  constructor(t, name, args, { env, onOutput } = {}) {
+    this.#name = [name, ...args].join(" ");
+    this.child = spawn(resolve(BIN, name), args.map(String), { env: { ...process.env, ...env } });
+    running.add(this.child);
+    this.child.stdout.setEncoding("utf8").on("data", onOutput ?? ((text) => (this.stdout += text)));
+    this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));
+    this.child.stdin.on("error", () => {}); // It may exit without reading.
+    this.child.on("error", (error) => (this.stderr += error.message));
+    this.child.on("close", (code, signal) => {
+      running.delete(this.child);
+      this.status = code ?? signal;
+    });
+    defer(t, () => this.#judged || this.stop());
+  }
+
+  /** Waits for the port, and sets `address` to HOST:PORT. */
+  async listening() {
+    [, this.address] = await until(`${this.#name} to listen`, () => {
+      assert.equal(this.status, undefined, `${this.#name} ended: ${this.stderr}`);
+      return this.stderr.match(/listening on ([\d.]+:\d+)\s/);
+    });
+    return this;
+  }
+
+  /** Resolves with the status. */
+  async exit() {
+    this.#judged = true;
+    try {
+      await until(`${this.#name} to exit`, () => this.status !== undefined);
+    } finally {
+      this.child.kill("SIGKILL");
+    }
+    assert.doesNotMatch(this.stderr, SANITIZER_REPORT, `${this.#name}:\n${this.stderr}`);
+    return this.status;
+  }
+
+  async stop(signal = "SIGTERM") {
+    this.child.kill(signal);
+    assert.equal(await this.exit(), 0, `${this.#name} did not end cleanly:\n${this.stderr}`);
+  }
+
+  async crash() {
+    this.child.kill("SIGKILL");
+    await this.exit();
+  }
+
+  /** Asserts that it exits with `status` and says why in one line. */
+  async failsWith(status, cause) {
+    assert.equal(await this.exit(), status, `${this.#name}:\n${this.stderr}`);
+    assert.match(this.stderr, /^[^\n]+\n$/);
+    assert.match(this.stderr, cause);
+  }
+
+  get residentKib() {
+    return Number(
+      readFileSync(`/proc/${this.child.pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1],
+    );
+  }
+}
