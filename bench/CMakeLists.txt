@@ -1,5 +1,5 @@
 freshet_module(freshet_link
-  SOURCES link/bottleneck.c link/bulk.c link/catalog.c link/lane.c link/link.c link/loss.c
+  SOURCES link/arguments.c link/bottleneck.c link/bulk.c link/catalog.c link/lane.c link/link.c link/loss.c
           link/parcel.c link/schedule.c
   USES freshet_support)
 
@@ -15,4 +15,14 @@ freshet_module(freshet_sim
   SOURCES sim/network.c
   USES freshet_link freshet_server_core freshet_client_core)
 
-freshet_program(freshet-bench SOURCES main.c USES freshet_relay freshet_bots)
+freshet_module(freshet_measure
+  SOURCES measure/ledger.c measure/measures.c measure/meter.c measure/observer.c measure/samples.c
+          measure/talker.c
+  USES freshet_bots freshet_link)
+
+freshet_module(freshet_run
+  SOURCES run/baselines.c run/command.c run/json.c run/plan.c run/tables.c run/targets.c run/trial.c
+          run/virtual.c run/watcher.c
+  USES freshet_measure freshet_sim freshet_nanommo)
+
+freshet_program(freshet-bench SOURCES main.c USES freshet_relay freshet_run)

@@ -1,5 +1,6 @@
 #include "bench/bots/command.h"
 #include "bench/relay/command.h"
+#include "bench/run/command.h"
 #include "support/flags.h"
 #include "support/log.h"
 
@@ -14,6 +15,7 @@ typedef struct Command {
 } Command;
 
 static const Command COMMANDS[] = {
+    {"run", "measure freshness and bandwidth on many links", run_command},
     {"bots", "play any game with bots", bots_command},
     {"link", "relay UDP or TCP through a simulated bad network", relay_command},
 };

@@ -107,6 +107,7 @@ const FreshetEvent *freshet_client_poll(FreshetClient *client) {
 
         TransportEvent news;
         if (transport_poll(client->transport, client->now, &news)) {
+            if (client->inspect) client->inspect(&news);
             if (news.type == TRANSPORT_CONNECTED) client->dialing = NULL;
             if (news.type == TRANSPORT_CLOSED)
                 on_closed(client, news.code, news.text);

@@ -18,6 +18,7 @@ struct FreshetClient {
     Random jitter;
 
     const Micros *simulated_now;
+    void (*inspect)(TransportEvent *event); /* For measuring: sees what the session is given. */
     Micros now;             /* As of the last poll, so that one frame is drawn at one instant. */
     Micros unwatched_since; /* Of the socket. */
     FreshetView view;

@@ -29,12 +29,11 @@ static void print_flag(const char *name, const char *placeholder, const char *he
     printf("  %-26s  %s\n", left, help ? help : "");
 }
 
-static _Noreturn void print_help(const Usage *usage) {
+static _Noreturn void print_help(const Usage *usage, const Flag *flags) {
     printf("Usage: %s %s\n\n%s\n\nOptions:\n", usage->program,
            usage->synopsis ? usage->synopsis : "[OPTION]...", usage->summary);
-    for (const Flag *flag = usage->flags; flag->name; flag++)
+    for (const Flag *flag = flags; flag->name; flag++)
         print_flag(flag->name, flag->placeholder, flag->help);
-    print_flag("log-level", "LEVEL", "debug, info, warn or error (info)");
     print_flag("help", NULL, "print this and exit");
     print_flag("version", NULL, "print the version and exit");
     exit(EXIT_SUCCESS);
@@ -88,19 +87,26 @@ static size_t find_flag(const Flag *flags, const char *argument) {
     usage_error("unknown flag '%.*s'", (int)length, argument);
 }
 
+static size_t append_flags(Flag *flags, size_t count, const Flag *table) {
+    for (; table && table->name; table++) {
+        assert(count + 2 < FLAGS_MAX);
+        flags[count++] = *table;
+    }
+    return count;
+}
+
 void flags_parse(const Usage *usage, int argc, char **argv) {
     log_set_program(usage->program);
     const char *log_level = NULL;
-    Flag flags[FLAGS_MAX] = {{.name = "log-level", .text = &log_level}};
-    for (size_t i = 0; usage->flags[i].name; i++) {
-        assert(i + 2 < FLAGS_MAX);
-        flags[i + 1] = usage->flags[i];
-    }
+    Flag flags[FLAGS_MAX] = {0};
+    size_t count = append_flags(flags, append_flags(flags, 0, usage->flags), usage->more_flags);
+    flags[count] =
+        (Flag){"log-level", "LEVEL", "debug, info, warn or error (info)", .text = &log_level};
 
     bool has_operand = false;
     for (int i = 1; i < argc; i++) {
         const char *argument = argv[i];
-        if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) print_help(usage);
+        if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) print_help(usage, flags);
         if (!strcmp(argument, "--version")) print_version(usage);
         if (argument[0] != '-') {
             if (!usage->operand || has_operand) usage_error("unexpected argument '%s'", argument);

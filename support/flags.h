@@ -28,7 +28,8 @@ typedef struct Usage {
     const char *synopsis; /* What follows the program on the usage line ("[OPTION]..."). */
     const char *summary;
     const Flag *flags;
-    const char **operand; /* Takes the one argument that is not a flag; NULL allows none. */
+    const Flag *more_flags; /* A table that several programs share, or NULL. */
+    const char **operand;   /* Takes the one argument that is not a flag; NULL allows none. */
 } Usage;
 
 /* Takes `--name value` and `--name=value`, from argv[1] on. Exits with 0 after --help or --version,

@@ -124,7 +124,7 @@ static Micros pause(Bot *bot, Micros mean) {
 
 void bot_act(Bot *bot, Micros now) {
     const Workload *workload = bot->options.workload;
-    if (freshet_client_state(bot->client) != FRESHET_PLAYING) return;
+    if (bot->idle || freshet_client_state(bot->client) != FRESHET_PLAYING) return;
     if (!bot->has_home && freshet_client_stats(bot->client)->synced) {
         bot->has_home = true;
         bot->home = freshet_client_view(bot->client)->center;

@@ -21,6 +21,7 @@ typedef struct Bot {
     BotOptions options;
     FreshetClient *client;
     Random random;
+    bool idle; /* Set it, and the bot only logs in. */
     bool has_asked, has_home;
     FreshetPoint home;
     Micros move_at, command_at;

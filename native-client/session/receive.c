@@ -132,6 +132,7 @@ static void on_blob(Session *session, Items *items) {
 static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failure) {
     Message message;
     Items *items = &message.items;
+    session->traffic.received_message_bytes += bytes.size;
     if (!message_decode(&session->decoder, bytes, &message, failure)) return false;
     if (message.type == MESSAGE_SCHEMA) return on_schema(session, &message, bytes, now, failure);
     if (!session->schema) return true;
@@ -165,6 +166,17 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
         session_hold_anew(session, session->input.value, now);
 }
 
+static void apply_record(Session *session, const Record *record, Tick tick) {
+    Traffic *traffic = &session->traffic;
+    size_t events_before = session->events.count;
+    replica_apply(&session->replica, session->schema, record, tick, &session->events);
+    bool was_news = session->events.count != events_before;
+    *(was_news ? &traffic->state_bits : &traffic->repeat_bits) += record->size_bits;
+    if (!was_news || record->type != RECORD_MOVE) return;
+    traffic->move_records++;
+    traffic->move_bits += record->size_bits;
+}
+
 /* One that cannot be used is treated as lost, and the server sends its contents again. */
 static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
     Message message;
@@ -179,9 +191,7 @@ static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
         return;
 
     receipts_add(&session->receipts, packet.sequence, now, blind);
-    for (size_t i = 0; i < count; i++)
-        replica_apply(&session->replica, session->schema, &records[i], packet.tick,
-                      &session->events);
+    for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
     apply_notes(session, &packet, now);
     server_clock_on_packet(&session->clock, packet.tick, now);
     session->newest_tick = packet.tick;

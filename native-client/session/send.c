@@ -115,6 +115,7 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
         return refuse(session, FRESHET_BUSY, "too many commands at once");
 
     queue_push(unconfirmed, message);
+    session->traffic.sent_command_bytes += message.size;
     if (has_role(command, FRESHET_ROLE_WALK))
         prediction_add(&session->prediction, (Action){.number = commands_sent(session),
                                                       .tick = present_tick(session, now),
@@ -164,6 +165,7 @@ void session_restart_input(Session *session, Micros now) {
 static void send_ack(Session *session, Micros now) {
     Ack ack = receipts_report(&session->receipts, session->events_received, now);
     peer_send_packet(session->peer, ack_encode(&ack, &session->scratch));
+    session->traffic.sent_ack_bytes += session->scratch.size;
 }
 
 void session_send_due_ack(Session *session, Micros now) {

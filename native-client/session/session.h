@@ -25,6 +25,13 @@ typedef struct Login {
     Micros sent_at;
 } Login;
 
+/* What the payload was for. Whatever else is on the wire is headers. */
+typedef struct Traffic {
+    uint64_t state_bits, repeat_bits; /* Records that changed something, and the others. */
+    uint64_t move_records, move_bits; /* Those of the first that had only motion. */
+    uint64_t received_message_bytes, sent_command_bytes, sent_ack_bytes;
+} Traffic;
+
 typedef struct Session {
     FreshetState state;
     Peer *peer; /* NULL between connections. */
@@ -54,6 +61,7 @@ typedef struct Session {
     uint32_t streamed_input; /* The last one that went on the command stream as well. */
     Prediction prediction;
 
+    Traffic traffic;
     Events events;
     size_t events_taken;
     Decoder decoder;

@@ -214,7 +214,7 @@ bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
     frame.origin.y = read_origin(&bits);
 
     Record *read = NULL;
-    size_t used = 0, capacity = 0;
+    size_t used = 0, capacity = 0, counted_bits = 0;
     for (unsigned tag; (tag = read_tag(&bits)) != END_OF_RECORDS; used++) {
         if (used == capacity) {
             capacity = capacity ? 2 * capacity : bytes.size / 6 + 1;
@@ -222,6 +222,8 @@ bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
             read = used ? memcpy(larger, read, used * sizeof *read) : larger;
         }
         read[used] = read_record(&bits, &frame, tag, arena);
+        read[used].size_bits = (uint16_t)(bits.position_bits - counted_bits);
+        counted_bits = bits.position_bits;
     }
     if (bits.failed) return false;
     *records = read;

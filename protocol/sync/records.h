@@ -32,6 +32,7 @@ typedef struct Record {
     bool owned;    /* Of an enter. */
     bool has_motion;
     Motion motion;
+    uint16_t size_bits;         /* Set by the reader. The first record's includes the frame. */
     const FreshetValue *fields; /* Of a change or an enter; see fields.h. */
 } Record;
 

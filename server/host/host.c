@@ -168,6 +168,7 @@ static void run_tick(Host *host) {
     simulate(host);
     serve_connections(host);
     transport_flush(host->transport, host->now);
+    if (host->after_sending) host->after_sending(host, host->after_sending_data);
     begin_next_tick(host);
 }
 

@@ -130,6 +130,10 @@ struct FreshetServer {
     Posts posts;
     Blobs blobs;
 
+    /* For measuring: sees each tick as it was sent. */
+    void (*after_sending)(Host *host, void *data);
+    void *after_sending_data;
+
     Failure last_misuse;
     RateLimit misuse_limit;
     Decoder decoder;

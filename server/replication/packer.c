@@ -51,18 +51,6 @@ static Record describe(const Slot *slot, SlotIndex index, const Schema *schema, 
     return record;
 }
 
-static void count_record(RecordTotals *totals, const Slot *slot, const Record *record,
-                         size_t bits) {
-    if (slot->newest_sent >= slot->delivery.changed) {
-        totals->repeat_bits += bits;
-        return;
-    }
-    totals->fresh_records++;
-    totals->fresh_bits += bits;
-    totals->move_records += record->type == RECORD_MOVE;
-    totals->move_bits += record->type == RECORD_MOVE ? bits : 0;
-}
-
 /* Returns how many of the batch are due; the rest are repeats. */
 static size_t choose_batch(Packer *packer, Slots *slots, const PackLimits *limits) {
     size_t batch_max = limits->first_bytes ? limits->due_bytes / SHORT_RECORD_BYTES + 1 : 0;
@@ -87,7 +75,7 @@ static void return_unwritten(Packer *packer, Slots *slots, size_t due_count, siz
 }
 
 Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick,
-                  const PackLimits *limits, RecordTotals *totals) {
+                  const PackLimits *limits) {
     size_t due_count = choose_batch(packer, slots, limits);
     Extent extent = {0};
     for (size_t i = 0; i < packer->batch.count; i++) {
@@ -99,7 +87,6 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick
     arena_clear(&packer->arena);
     RecordWriter writer =
         records_start(schema, (Tick)tick, &extent, packer->storage, sizeof packer->storage);
-    size_t counted_bits = 0; /* The frame counts towards the first record. */
     for (size_t i = 0; i < packer->batch.count; i++) {
         SlotIndex index = packer->batch.items[i];
         const Slot *slot = &slots->all.items[index];
@@ -108,8 +95,6 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick
                              : i            ? limits->due_bytes
                                             : limits->first_bytes;
         if (!record_write(&writer, &record, limit_bytes)) break;
-        count_record(totals, slot, &record, bits_written(&writer.bits) - counted_bits);
-        counted_bits = bits_written(&writer.bits);
         slots_on_sent(slots, index, tick);
     }
     return_unwritten(packer, slots, due_count, writer.count);

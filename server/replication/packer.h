@@ -21,15 +21,9 @@ typedef struct PackLimits {
     bool others_first;
 } PackLimits;
 
-typedef struct RecordTotals {
-    uint64_t fresh_records, fresh_bits; /* Carrying something for the first time. */
-    uint64_t move_records, move_bits;   /* Of those, the ones with only motion. */
-    uint64_t repeat_bits;
-} RecordTotals;
-
 /* Chooses the slots that should go again, those sent least often first. */
 void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted);
 
 Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick,
-                  const PackLimits *limits, RecordTotals *totals);
+                  const PackLimits *limits);
 void packer_free(Packer *packer);

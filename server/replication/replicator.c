@@ -28,6 +28,7 @@ typedef struct Chance {
 
 void replicator_start(Replicator *replicator, Micros send_interval, Micros now) {
     replicator->pacer = pacer_create(send_interval, now);
+    replicator->record_bytes = RECORD_BYTES_ASSUMED;
     replicator->sent_at = now;
     replicator->status_at = LONG_AGO;
 }
@@ -155,8 +156,10 @@ static Bytes pack_records(Replicator *replicator, const Chance *chance) {
         .due_bytes = room_for_records(replicator, chance, chance->budget.due_bytes),
         .spare_bytes = room_for_records(replicator, chance, chance->budget.spare_bytes),
         .others_first = replicator->others_waited};
-    Bytes records = packer_fill(packer, slots, replicator->shared->schema, chance->tick, &limits,
-                                &replicator->totals);
+    Bytes records = packer_fill(packer, slots, replicator->shared->schema, chance->tick, &limits);
+    if (packer->batch.count)
+        replicator->record_bytes +=
+            ((double)records.size / (double)packer->batch.count - replicator->record_bytes) / 8;
     /* Own entities go first, but not twice in a row at the cost of all the others. */
     if (limits.first_bytes)
         replicator->others_waited =
@@ -204,10 +207,8 @@ static bool has_due_notes(const Replicator *replicator, Micros now) {
 }
 
 static size_t due_bytes(const Replicator *replicator, Micros now) {
-    const RecordTotals *totals = &replicator->totals;
-    size_t record_bytes = totals->fresh_records ? totals->fresh_bits / 8 / totals->fresh_records + 1
-                                                : RECORD_BYTES_ASSUMED;
-    return (slots_due_count(&replicator->slots) + has_due_notes(replicator, now)) * record_bytes;
+    size_t due = slots_due_count(&replicator->slots) + has_due_notes(replicator, now);
+    return (size_t)((double)due * replicator->record_bytes);
 }
 
 /* A tail loss shows only when a later packet is acknowledged, so silence draws a probe. */

@@ -43,7 +43,7 @@ typedef struct Replicator {
     unsigned probes_unanswered;
     size_t command_bytes; /* Sent since the last packet. */
     bool others_waited;   /* The last packet had room only for the player's own. */
-    RecordTotals totals;
+    double record_bytes;  /* The recent mean. */
 } Replicator;
 
 /* Set the first four members, and zero the rest, before this. */

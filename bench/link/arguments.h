@@ -1,0 +1,27 @@
+/* The flags that describe a link, for every command that simulates one. */
+#pragma once
+
+#include "bench/link/catalog.h"
+#include "support/flags.h"
+
+typedef struct LinkArguments {
+    const char *name, *blackout;
+    double rate, up_rate, rtt, jitter, loss, burst, reorder, duplicate;
+    int64_t queue, mtu, seed;
+    bool bulk;
+    char name_help[sizeof(LinkNames) + 16];
+} LinkArguments;
+
+typedef struct LinkFlags {
+    Flag table[16];
+} LinkFlags;
+
+/* Also marks every condition as not given. */
+LinkFlags link_flags_for(LinkArguments *given);
+
+/* Whether any condition was given, besides the name and the seed. */
+bool link_is_altered(const LinkArguments *given);
+
+/* The named link, or a perfect one for NULL, with the given conditions over it. A mistake is a
+ * usage error. */
+LinkOptions link_options_from(const LinkArguments *given, const char *name);

@@ -1,0 +1,42 @@
+/* Update delay: for each change of an entity, the time from the tick that made it until an observer
+ * holds that state or a newer one. Both sides are written down as they happen and matched at the
+ * end, in any order. Zero is an empty ledger. */
+#pragma once
+
+#include "bench/measure/samples.h"
+#include "protocol/ticks.h"
+
+/* When the server's ticks fell, on the clock of whoever measures. */
+typedef struct Timeline {
+    Tick tick;
+    Micros tick_at;    /* When that tick was due. */
+    Micros start, end; /* Of the run. */
+} Timeline;
+
+static inline Micros timeline_time_of(const Timeline *timeline, Tick tick) {
+    return timeline->tick_at + ticks_duration(ticks_since(tick, timeline->tick));
+}
+
+typedef struct LedgerEntry {
+    uint64_t entity;
+    Tick tick;
+    Micros held_at; /* Of a hold. */
+} LedgerEntry;
+
+typedef ARRAY(LedgerEntry) LedgerEntries;
+
+typedef struct Ledger {
+    LedgerEntries changes, holds;
+} Ledger;
+
+void ledger_on_change(Ledger *ledger, uint64_t entity, Tick tick);
+
+/* The observer now has all that happened to the entity up to `tick`, or knows that it is gone. */
+void ledger_on_hold(Ledger *ledger, uint64_t entity, Tick tick, Micros now);
+
+/* Adds each change's delay in ms. One that never arrived counts until the end of the run. */
+void ledger_delays(Ledger *ledger, const Timeline *timeline, Samples *delays_ms);
+
+/* Jain's index of the holds since `from`, over the entities that changed since then. */
+double ledger_fairness(Ledger *ledger, const Timeline *timeline, Micros from);
+void ledger_free(Ledger *ledger);

@@ -1,0 +1,40 @@
+/* What one run found. A figure that it could not measure is NaN. */
+#pragma once
+
+#include "bench/measure/samples.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    WARM_UP_SECONDS = 5
+};
+
+/* In kbit/s on the wire. The rest add up to `total`, which is what was sent. */
+typedef struct Bandwidth {
+    double total, headers, state, repeats, commands, acks;
+    double undelivered; /* Lost, dropped, or still in a queue. */
+} Bandwidth;
+
+/* Of one observer. */
+typedef struct Measures {
+    bool taken;
+    Samples delays_ms;
+    Samples position_errors; /* In world units. */
+    Bandwidth down, up;
+    double fairness;
+    double move_record_bytes;
+    uint32_t disconnects;
+} Measures;
+
+/* Of a player who chats ten times a second and hears each line back. */
+typedef struct CommandMeasures {
+    bool taken;
+    uint32_t sent, lost, doubled, reordered, disconnects;
+    Samples up_delays_ms;   /* Until the tick that applied it. */
+    Samples down_delays_ms; /* From that tick. */
+    Bandwidth down, up;
+} CommandMeasures;
+
+void measures_free(Measures *measures);
+void command_measures_free(CommandMeasures *measures);

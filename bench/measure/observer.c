@@ -1,0 +1,29 @@
+#include "bench/measure/observer.h"
+
+void observer_on_event(Observer *observer, const FreshetEvent *event, Micros now) {
+    if (event->type == FRESHET_EVENT_ENTER || event->type == FRESHET_EVENT_UPDATE ||
+        event->type == FRESHET_EVENT_LEAVE)
+        ledger_on_hold(&observer->ledger, event->entity, event->tick, now);
+    if (event->type == FRESHET_EVENT_RECONNECTING || event->type == FRESHET_EVENT_CLOSED)
+        observer->measures.disconnects++;
+}
+
+void observer_compare(Observer *observer, uint64_t entity, Point truth, Tick tick,
+                      double at_seconds) {
+    const Replicated *held = replica_find(observer->replica, entity);
+    if (!held) return;
+    Point believed = motion_position(&held->motion, tick, observer->replica->bounds);
+    samples_add(&observer->measures.position_errors, at_seconds,
+                sqrt((double)point_distance_squared(believed, truth)) / EIGHTHS_PER_UNIT);
+}
+
+Measures observer_finish(Observer *observer, const Timeline *timeline, const MeterReading *last) {
+    Measures measures = observer->measures;
+    measures.taken = true;
+    ledger_delays(&observer->ledger, timeline, &measures.delays_ms);
+    measures.fairness = ledger_fairness(&observer->ledger, timeline, observer->warmed_up.at);
+    meter_bandwidth(&observer->warmed_up, last, &measures.down, &measures.up);
+    measures.move_record_bytes = meter_move_record_bytes(&observer->warmed_up, last);
+    ledger_free(&observer->ledger);
+    return measures;
+}

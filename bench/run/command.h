@@ -1,0 +1,4 @@
+#pragma once
+
+/* freshet-bench run */
+int run_command(int argc, char **argv);

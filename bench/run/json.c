@@ -1,0 +1,129 @@
+#include "bench/run/output.h"
+
+#include "protocol/values/json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Values are built in an arena, since they outlive the functions that make them. */
+static FreshetValue keep(Arena *arena, FreshetValue value) {
+    FreshetValue *items = arena_allocate(arena, value.length, sizeof *items);
+    value.as.items = memcpy(items, value.as.items, value.length * sizeof *items);
+    return value;
+}
+
+static FreshetValue rounded(double number) {
+    return freshet_number(round(number * 1e4) / 1e4);
+}
+
+static FreshetValue number(const char *name, double value) {
+    return freshet_named(name, rounded(value));
+}
+
+static FreshetValue text(const char *name, const char *value) {
+    return freshet_named(name, freshet_string(value));
+}
+
+static FreshetValue summary(Arena *arena, const char *name, const Samples *samples, Window window) {
+    Summary found = samples_summary(samples, window);
+    FreshetValue members[] = {number("count", (double)found.count), number("mean", found.mean),
+                              number("p50", found.p50), number("p99", found.p99),
+                              number("max", found.max)};
+    return freshet_named(name, keep(arena, freshet_struct(members, COUNT_OF(members))));
+}
+
+static FreshetValue bandwidth(Arena *arena, const char *name, const Bandwidth *split) {
+    FreshetValue members[] = {number("total", split->total),
+                              number("headers", split->headers),
+                              number("state", split->state),
+                              number("repeats", split->repeats),
+                              number("commands", split->commands),
+                              number("acks", split->acks),
+                              number("undelivered", split->undelivered)};
+    return freshet_named(name, keep(arena, freshet_struct(members, COUNT_OF(members))));
+}
+
+static FreshetValue by_second(Arena *arena, const Samples *samples, const Setup *setup) {
+    size_t count = (size_t)setup->seconds;
+    FreshetValue *items = arena_allocate(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = rounded(samples_summary(samples, (Window){(double)i, (double)i + 1}).p99);
+    return freshet_list(items, count);
+}
+
+static FreshetValue sender(Arena *arena, const Measures *measures, const Setup *setup) {
+    if (!measures->taken) return freshet_none();
+    FreshetValue members[] = {
+        summary(arena, "update_delay_ms", &measures->delays_ms, measured_window(setup)),
+        summary(arena, "position_error_units", &measures->position_errors, measured_window(setup)),
+        bandwidth(arena, "down_kbit_per_s", &measures->down),
+        bandwidth(arena, "up_kbit_per_s", &measures->up),
+        number("fairness", measures->fairness),
+        number("move_record_bytes", measures->move_record_bytes),
+        number("disconnects", measures->disconnects),
+        freshet_named("p99_delay_ms_by_second", by_second(arena, &measures->delays_ms, setup))};
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
+static FreshetValue commands(Arena *arena, const CommandMeasures *measures) {
+    if (!measures->taken) return freshet_none();
+    Window window = {WARM_UP_SECONDS, INFINITY};
+    FreshetValue members[] = {number("sent", measures->sent),
+                              number("lost", measures->lost),
+                              number("doubled", measures->doubled),
+                              number("reordered", measures->reordered),
+                              number("disconnects", measures->disconnects),
+                              summary(arena, "up_delay_ms", &measures->up_delays_ms, window),
+                              summary(arena, "down_delay_ms", &measures->down_delays_ms, window),
+                              bandwidth(arena, "down_kbit_per_s", &measures->down),
+                              bandwidth(arena, "up_kbit_per_s", &measures->up)};
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
+static FreshetValue trial(Arena *arena, const Trial *found, const Setup *setup) {
+    FreshetValue senders[SENDER_COUNT];
+    for (Sender each = 0; each < SENDER_COUNT; each++)
+        senders[each] =
+            freshet_named(SENDER_NAMES[each], sender(arena, &found->senders[each], setup));
+    FreshetValue members[] = {
+        text("kind", TRIAL_KIND_NAMES[found->kind]),
+        text("workload", found->workload->name),
+        text("link", found->link_name),
+        number("rate_kbit_per_s", found->link.rate_kbit_per_s),
+        number("rtt_ms", found->link.rtt_ms),
+        number("loss_percent", found->link.loss_percent),
+        freshet_named("senders", keep(arena, freshet_struct(senders, SENDER_COUNT))),
+        freshet_named("commands", commands(arena, &found->commands))};
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
+static FreshetValue verdict(Arena *arena, const Verdict *found) {
+    FreshetValue members[] = {text("name", found->name), text("unit", found->unit),
+                              number("measured", found->measured),
+                              number(found->at_least ? "at_least" : "at_most", found->target),
+                              freshet_named("met", freshet_bool(found->met))};
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
+void print_json(const Plan *plan, const Verdicts *verdicts) {
+    const Setup *setup = &plan->setup;
+    Arena arena = {0};
+    FreshetValue *trials = arena_allocate(&arena, plan->trials.count, sizeof *trials);
+    FreshetValue *targets = arena_allocate(&arena, verdicts->count, sizeof *targets);
+    for (size_t i = 0; i < plan->trials.count; i++)
+        trials[i] = trial(&arena, &plan->trials.items[i], setup);
+    for (size_t i = 0; i < verdicts->count; i++) targets[i] = verdict(&arena, &verdicts->items[i]);
+
+    Buffer out = {0};
+    json_write(&out,
+               FRESHET_STRUCT_OF(text("game", setup->game_name),
+                                 text("time", setup->realtime ? "real" : "virtual"),
+                                 number("seconds", setup->seconds),
+                                 freshet_named("seed", freshet_int((int64_t)setup->seed)),
+                                 freshet_named("trials", freshet_list(trials, plan->trials.count)),
+                                 freshet_named("targets", freshet_list(targets, verdicts->count))));
+    puts(buffer_text(&out));
+    buffer_free(&out);
+    arena_free(&arena);
+}

@@ -1,0 +1,159 @@
+#include "bench/run/targets.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    STANDARD_SECONDS = 60
+};
+
+typedef struct FreshnessTarget {
+    const char *workload, *link, *when;
+    Window window;      /* Zero for the whole run. */
+    double p99_ms;      /* Or else... */
+    double times_limit; /* ...against the limit that the same run measured. */
+} FreshnessTarget;
+
+static const FreshnessTarget FRESHNESS[] = {
+    {"crowd", "lan", .p99_ms = 60},
+    {"crowd", "mobile", .p99_ms = 200},
+    {"crowd", "lossy", .p99_ms = 300},
+    {"crowd", "trickle", .p99_ms = 350},
+    {"steer", "slow", .p99_ms = 400},
+    {"steer", "trickle", .p99_ms = 1200},
+    {"steer", "awful", .p99_ms = 1900},
+    {"steer", "policed", .p99_ms = 450},
+    {"steer", "step", ", from 3 s after the fall", {23, 40}, .p99_ms = 700},
+    {"steer", "step", ", from 5 s after the rise", {45, 60}, .p99_ms = 150},
+    {"steer", "bursty", " (1.5 x limit)", .times_limit = 1.5},
+    {"steer", "handover", ", from 5 s after (1.5 x limit)", {25, 60}, .times_limit = 1.5},
+};
+
+static void add(Verdicts *verdicts, const char *name, const char *unit, double measured,
+                double target, bool at_least) {
+    Verdict verdict = {.unit = unit,
+                       .measured = measured,
+                       .target = target,
+                       .at_least = at_least,
+                       .met = at_least ? measured >= target : measured <= target};
+    snprintf(verdict.name, sizeof verdict.name, "%s", name);
+    ARRAY_PUSH(*verdicts, verdict);
+}
+
+static void at_most(Verdicts *verdicts, const char *name, const char *unit, double measured,
+                    double target) {
+    add(verdicts, name, unit, measured, target, false);
+}
+
+static double p99_ms(const Trial *trial, Sender sender, Window window) {
+    return samples_summary(&trial->senders[sender].delays_ms, window).p99;
+}
+
+static void judge_freshness(Verdicts *verdicts, const Plan *plan) {
+    for (size_t i = 0; i < COUNT_OF(FRESHNESS); i++) {
+        const FreshnessTarget *row = &FRESHNESS[i];
+        const Trial *trial = plan_find(plan, TRIAL_MATRIX, row->workload, row->link);
+        if (!trial || (row->times_limit > 0 && !trial->senders[SENDER_LIMIT].taken)) continue;
+        Window window = row->window.to_seconds > 0 ? row->window : measured_window(&plan->setup);
+        char name[VERDICT_NAME_BYTES];
+        snprintf(name, sizeof name, "p99 delay: %s, %s%s", row->workload, row->link,
+                 row->when ? row->when : "");
+        at_most(verdicts, name, "ms", p99_ms(trial, SENDER_FRESHET, window),
+                row->times_limit > 0 ? row->times_limit * p99_ms(trial, SENDER_LIMIT, window)
+                                     : row->p99_ms);
+    }
+}
+
+static void judge_browser(Verdicts *verdicts, const Plan *plan) {
+    const Trial *trial = plan_find(plan, TRIAL_BROWSER, "steer", "slow");
+    if (!trial) return;
+    at_most(verdicts, "p99 delay: steer, slow, a browser over TCP", "ms",
+            p99_ms(trial, SENDER_FRESHET, measured_window(&plan->setup)), 1200);
+    at_most(verdicts, "the browser's p99 from 50 to 60 s, against 5 to 15 s", "ms",
+            p99_ms(trial, SENDER_FRESHET, (Window){50, 60}),
+            p99_ms(trial, SENDER_FRESHET, (Window){5, 15}));
+}
+
+static void judge_command_delay(Verdicts *verdicts, const Plan *plan, const char *link,
+                                double target_ms) {
+    const Trial *trial = plan_find(plan, TRIAL_MATRIX, "steer", link);
+    if (!trial) return;
+    Window window = measured_window(&plan->setup);
+    char name[VERDICT_NAME_BYTES];
+    snprintf(name, sizeof name, "p99 command delay, the slower way: steer, %s", link);
+    at_most(verdicts, name, "ms",
+            fmax(samples_summary(&trial->commands.up_delays_ms, window).p99,
+                 samples_summary(&trial->commands.down_delays_ms, window).p99),
+            target_ms);
+}
+
+static void judge_commands(Verdicts *verdicts, const Plan *plan) {
+    double sent = 0, faults = 0;
+    for (size_t i = 0; i < plan->trials.count; i++) {
+        const CommandMeasures *commands = &plan->trials.items[i].commands;
+        sent += commands->sent;
+        faults += commands->lost + commands->doubled + commands->reordered;
+    }
+    char name[VERDICT_NAME_BYTES];
+    snprintf(name, sizeof name, "commands lost, doubled or reordered, of %.0f", sent);
+    at_most(verdicts, name, "", sent > 0 ? faults : NAN, 0);
+    judge_command_delay(verdicts, plan, "slow", 300);
+    judge_command_delay(verdicts, plan, "lossy", 500);
+    const Trial *endurance = plan_find(plan, TRIAL_ENDURANCE, "world", "30% loss");
+    if (endurance)
+        at_most(verdicts, "disconnects in forty 10-minute runs at 30% loss", "",
+                endurance->commands.disconnects, 0);
+}
+
+static void judge_sharing(Verdicts *verdicts, const Plan *plan) {
+    const Trial *hot = plan_find(plan, TRIAL_HOT_ENTITY, "steer", "slow");
+    const Trial *alone = plan_find(plan, TRIAL_MATRIX, "steer", "lan");
+    const Trial *beside = plan_find(plan, TRIAL_SLOW_NEIGHBOR, "steer", "lan");
+    Window window = measured_window(&plan->setup);
+    if (hot)
+        add(verdicts, "fairness on slow, with one entity at 60 Hz", "",
+            hot->senders[SENDER_FRESHET].fairness, 0.99, true);
+    if (alone && beside)
+        at_most(verdicts, "change in a fast client's p99 beside a slow one", "%",
+                100 * fabs(p99_ms(beside, SENDER_FRESHET, window) /
+                               p99_ms(alone, SENDER_FRESHET, window) -
+                           1),
+                5);
+}
+
+static void judge_size(Verdicts *verdicts, const Plan *plan) {
+    const Trial *crowd = plan_find(plan, TRIAL_MATRIX, "crowd", "lan");
+    const Trial *steer = plan_find(plan, TRIAL_MATRIX, "steer", "lan");
+    const Trial *idle = plan_find(plan, TRIAL_IDLE, "crowd", "lan");
+    if (crowd) {
+        at_most(verdicts, "movement record: crowd, lan", "B",
+                crowd->senders[SENDER_FRESHET].move_record_bytes, 10);
+        at_most(verdicts, "bandwidth down: crowd, lan", "kbit/s",
+                crowd->senders[SENDER_FRESHET].down.total, 15);
+    }
+    if (steer) {
+        at_most(verdicts, "movement record: steer, lan", "B",
+                steer->senders[SENDER_FRESHET].move_record_bytes, 10);
+        at_most(verdicts, "bandwidth down: steer, lan", "kbit/s",
+                steer->senders[SENDER_FRESHET].down.total, 80);
+    }
+    if (idle)
+        at_most(verdicts, "bandwidth of an idle world, both ways", "kbit/s",
+                idle->senders[SENDER_FRESHET].down.total + idle->senders[SENDER_FRESHET].up.total,
+                1);
+}
+
+Verdicts judge(const Plan *plan) {
+    Verdicts verdicts = {0};
+    const Setup *setup = &plan->setup;
+    if (setup->seconds != STANDARD_SECONDS || setup->players ||
+        strcmp(setup->game_name, "nanommo") != 0)
+        return verdicts;
+    judge_freshness(&verdicts, plan);
+    judge_browser(&verdicts, plan);
+    judge_sharing(&verdicts, plan);
+    judge_commands(&verdicts, plan);
+    judge_size(&verdicts, plan);
+    return verdicts;
+}

@@ -1,0 +1,69 @@
+/* One workload on one link: what to run, and then what was found. */
+#pragma once
+
+#include "bench/bots/workload.h"
+#include "bench/link/link.h"
+#include "bench/measure/measures.h"
+
+#include <freshet/game.h>
+
+/* Each has an observer of its own on its own copy of the link, in the same game. */
+typedef enum Sender {
+    SENDER_RELAY,   /* Every tick's changes on the reliable channel. */
+    SENDER_UNPACED, /* The newest state 20 times a second, whatever the link. */
+    SENDER_FRESHET,
+    SENDER_LIMIT, /* Freshet, but told the link's true rate and loss. */
+    SENDER_COUNT
+} Sender;
+
+extern const char *const SENDER_NAMES[SENDER_COUNT];
+
+typedef enum TrialKind {
+    TRIAL_MATRIX,
+    TRIAL_LOSS_SWEEP,
+    TRIAL_RATE_SWEEP,
+    TRIAL_HOT_ENTITY,    /* One of the bots changes its mind in every tick. */
+    TRIAL_IDLE,          /* The bots do nothing. */
+    TRIAL_SLOW_NEIGHBOR, /* Another observer watches through `trickle`. */
+    TRIAL_ENDURANCE,     /* Forty talkers for ten minutes, with no bots and no observer. */
+    TRIAL_BROWSER,       /* Real time only: the observer is a freshet.v1 WebSocket over TCP. */
+    TRIAL_KINDS
+} TrialKind;
+
+extern const char *const TRIAL_KIND_NAMES[TRIAL_KINDS];
+
+typedef struct Trial {
+    TrialKind kind;
+    const Workload *workload;
+    char link_name[32];
+    LinkOptions link;
+
+    Measures senders[SENDER_COUNT];
+    CommandMeasures commands;
+} Trial;
+
+/* What all trials of a run share. */
+typedef struct Setup {
+    const FreshetGame *game; /* For virtual time. */
+    const char *game_name;
+    const char *program; /* The server to start, for real time. */
+    const char *join_json;
+    uint32_t players, group_size; /* 0 for the workload's, and for one group. */
+    double seconds;
+    uint64_t seed;
+    bool realtime;
+} Setup;
+
+typedef struct Plan {
+    Setup setup;
+    ARRAY(Trial) trials;
+} Plan;
+
+/* All of the run but the warm-up. */
+static inline Window measured_window(const Setup *setup) {
+    return (Window){WARM_UP_SECONDS, setup->seconds};
+}
+
+const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, const char *link);
+void trial_free(Trial *trial);
+void plan_free(Plan *plan);

@@ -1,0 +1,206 @@
+#include "bench/run/virtual.h"
+
+#include "bench/link/catalog.h"
+#include "bench/measure/talker.h"
+#include "bench/run/watcher.h"
+
+#define GATHERING SECONDS(2)
+#define LAST_LINES_TIMEOUT SECONDS(60)
+#define ENDURANCE SECONDS(600)
+
+enum {
+    ENDURANCE_TALKERS = 40,
+    WATCHERS_MAX = SENDER_COUNT + 1
+};
+
+typedef struct Speaker {
+    Talker talker;
+    Station *station;
+    const Timeline *timeline;
+    MeterReading warmed_up;
+} Speaker;
+
+typedef struct Run {
+    Trial *trial;
+    const Setup *setup;
+    Network *network;
+    Timeline timeline;
+    Workload restless; /* For the hot entity. */
+    Bot *bots;
+    size_t bot_count;
+    Watcher watchers[WATCHERS_MAX];
+    size_t watcher_count;
+    Speaker speakers[ENDURANCE_TALKERS];
+    size_t speaker_count;
+} Run;
+
+/* Those who measure take index 0, which puts them in the first group. */
+static BotOptions bot_options(const Run *run, const char *prefix, size_t index) {
+    return (BotOptions){.workload = run->trial->workload,
+                        .prefix = prefix,
+                        .join_json = run->setup->join_json,
+                        .index = (uint32_t)index,
+                        .group_size = run->setup->group_size,
+                        .seed = run->setup->seed << 16};
+}
+
+static void run_bot(Station *station, Micros now) {
+    bot_update(station->data, now);
+    station->wake_at = bot_next_action(station->data);
+}
+
+static bool gather_bots(Run *run, Failure *failure) {
+    const Trial *trial = run->trial;
+    run->bot_count = run->setup->players ? run->setup->players : trial->workload->players;
+    run->bots = allocate(run->bot_count, sizeof(Bot));
+    run->restless = *trial->workload;
+    run->restless.interval = ticks_duration(1);
+    for (size_t i = 0; i < run->bot_count; i++) {
+        Station *station = network_add(run->network, &(LinkOptions){0}, &(FreshetClientOptions){0});
+        BotOptions options = bot_options(run, "bot", i);
+        if (trial->kind == TRIAL_HOT_ENTITY && !i) options.workload = &run->restless;
+        run->bots[i] = bot_create(station->client, &options);
+        run->bots[i].idle = trial->kind == TRIAL_IDLE;
+        station->run = run_bot;
+        station->data = &run->bots[i];
+    }
+    network_run(run->network, GATHERING);
+
+    /* In virtual time, what the bots receive cannot affect anyone, and it is most of the work. */
+    const Host *host = run->network->host;
+    for (size_t i = 0; i < host->players.count; i++) host->players.items[i]->view.radius = 0;
+    for (size_t i = 0; i < run->bot_count; i++)
+        if (run->bots[i].failed)
+            return fail(failure, "bot %zu: %s", i + 1, run->bots[i].failure.text);
+    return true;
+}
+
+static LinkOptions seeded_link(const Run *run, LinkOptions link, uint64_t stream) {
+    link.seed = run->setup->seed << 16 | stream;
+    link.start = run->timeline.start;
+    return link;
+}
+
+static void add_watcher(Run *run, Sender sender, LinkOptions link, const char *name) {
+    BotOptions login = bot_options(run, name, 0);
+    link = seeded_link(run, link, 0);
+    watcher_start(&run->watchers[run->watcher_count++], run->network, sender, &link, &login);
+}
+
+static void run_speaker(Station *station, Micros now) {
+    Speaker *speaker = station->data;
+    talker_update(&speaker->talker, now, speaker->timeline->end);
+    station->wake_at = MIN(session_next_update(station->client->session),
+                           speaker->talker.say_at > now ? speaker->talker.say_at : NEVER);
+}
+
+static void add_speaker(Run *run, Micros interval) {
+    Speaker *speaker = &run->speakers[run->speaker_count];
+    BotOptions login = bot_options(run, "talker", run->speaker_count++);
+    LinkOptions link = seeded_link(run, run->trial->link, run->speaker_count);
+    Station *station = network_add(run->network, &link, &(FreshetClientOptions){0});
+    *speaker =
+        (Speaker){.talker = {.bot = bot_create(station->client, &login), .interval = interval},
+                  .station = station,
+                  .timeline = &run->timeline};
+    station->run = run_speaker;
+    station->data = speaker;
+}
+
+static void add_measurers(Run *run) {
+    const Trial *trial = run->trial;
+    if (trial->kind == TRIAL_ENDURANCE) {
+        while (run->speaker_count < ENDURANCE_TALKERS) add_speaker(run, SECONDS(1));
+        return;
+    }
+    for (Sender sender = 0; sender < SENDER_COUNT; sender++)
+        add_watcher(run, sender, trial->link, SENDER_NAMES[sender]);
+    if (trial->kind == TRIAL_SLOW_NEIGHBOR)
+        add_watcher(run, SENDER_FRESHET, link_catalog_find("trickle")->options, "neighbor");
+    if (trial->kind != TRIAL_IDLE) add_speaker(run, MILLIS(100));
+}
+
+static void after_tick(Host *host, void *data) {
+    Run *run = data;
+    (void)host;
+    for (size_t i = 0; i < run->watcher_count; i++)
+        watcher_after_tick(&run->watchers[i], &run->timeline);
+}
+
+static void play(Run *run, Micros duration) {
+    Network *network = run->network;
+    run->timeline = (Timeline){(Tick)network->host->universe.tick, host_next_tick_at(network->host),
+                               network->now, network->now + duration};
+    network->host->after_sending = after_tick;
+    network->host->after_sending_data = run;
+    add_measurers(run);
+    network_run(network, SECONDS(WARM_UP_SECONDS));
+    for (size_t i = 0; i < run->watcher_count; i++)
+        run->watchers[i].observer.warmed_up = station_meter(run->watchers[i].station);
+    for (size_t i = 0; i < run->speaker_count; i++)
+        run->speakers[i].warmed_up = station_meter(run->speakers[i].station);
+    network_run(network, run->timeline.end - network->now);
+    network->host->after_sending = NULL;
+}
+
+static void collect_watchers(Run *run) {
+    for (size_t i = 0; i < run->watcher_count; i++) {
+        Measures measures = watcher_finish(&run->watchers[i], &run->timeline);
+        if (i < SENDER_COUNT)
+            run->trial->senders[i] = measures;
+        else
+            measures_free(&measures);
+    }
+}
+
+static void merge(CommandMeasures *all, CommandMeasures *one) {
+    all->taken |= one->taken;
+    all->sent += one->sent;
+    all->lost += one->lost;
+    all->doubled += one->doubled;
+    all->reordered += one->reordered;
+    all->disconnects += one->disconnects;
+    for (size_t i = 0; i < one->up_delays_ms.count; i++) {
+        ARRAY_PUSH(all->up_delays_ms, one->up_delays_ms.items[i]);
+        ARRAY_PUSH(all->down_delays_ms, one->down_delays_ms.items[i]);
+    }
+    command_measures_free(one);
+}
+
+/* A line is lost only if it does not come back however long we wait. */
+static void collect_speakers(Run *run) {
+    CommandMeasures *all = &run->trial->commands;
+    if (run->speaker_count) {
+        MeterReading last = station_meter(run->speakers[0].station);
+        meter_bandwidth(&run->speakers[0].warmed_up, &last, &all->down, &all->up);
+    }
+    for (size_t i = 0; i < run->speaker_count; i++)
+        while (!talker_heard_all(&run->speakers[i].talker) &&
+               run->network->now < run->timeline.end + LAST_LINES_TIMEOUT)
+            network_step(run->network);
+    for (size_t i = 0; i < run->speaker_count; i++) {
+        CommandMeasures one = talker_finish(&run->speakers[i].talker, &run->timeline);
+        merge(all, &one);
+    }
+}
+
+bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure) {
+    bool endures = trial->kind == TRIAL_ENDURANCE;
+    HostOptions options = {.world_size = trial->workload->world_size,
+                           .view_radius = trial->workload->view_radius,
+                           .spawn = "random",
+                           .seed = setup->seed};
+    Run run = {.trial = trial,
+               .setup = setup,
+               .network = network_create(setup->game, &options, SECONDS(1), failure)};
+    if (!run.network) return false;
+    bool ready = endures || gather_bots(&run, failure);
+    if (ready) {
+        play(&run, endures ? ENDURANCE : from_seconds(setup->seconds));
+        collect_watchers(&run);
+        collect_speakers(&run);
+    }
+    network_destroy(run.network);
+    free(run.bots);
+    return ready;
+}

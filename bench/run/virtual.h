@@ -1,0 +1,7 @@
+#pragma once
+
+#include "bench/run/trial.h"
+#include "support/failure.h"
+
+/* Runs one trial in virtual time, and fills in its measures. */
+bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure);
