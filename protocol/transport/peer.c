@@ -12,7 +12,7 @@
 #define LINGER SECONDS(5)
 
 enum {
-    ENET_PING_INTERVAL_MS = 3600 * 1000,
+    DIAL_RTT_MS = 200, /* ENet's guess of 500 leaves too few tries on a lossy link. */
     RESEND_MARGIN_MS = 20,
     RESENDS_WITHOUT_BACKOFF = 6,
     RESEND_BACKOFF_MS = 50,
@@ -40,7 +40,7 @@ void peer_attach(Peer *peer, ENetPeer *enet) {
     enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, SILENCE_TIMEOUT / 1000,
                       SILENCE_TIMEOUT / 1000);
     /* ENet pings whatever else flows. We ping only into silence. */
-    enet_peer_ping_interval(enet, ENET_PING_INTERVAL_MS);
+    enet_peer_ping_interval(enet, UINT32_MAX);
     stream_start(&peer->stream);
 }
 
@@ -58,6 +58,7 @@ bool peer_dial(Peer *peer) {
     ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT, 0);
     if (!enet) return false;
     peer_attach(peer, enet);
+    enet->roundTripTime = DIAL_RTT_MS;
     peer_enter(peer, PEER_DIALING);
     return true;
 }

@@ -5,8 +5,11 @@
 
 #include <math.h>
 
+/* Keeps a failed test's message from being buried under reports of what it had no time to free. */
+static Scenario *volatile running;
+
 Scenario *scenario_start(const ScenarioOptions *options) {
-    Scenario *run = NEW(Scenario);
+    Scenario *run = running = NEW(Scenario);
     *run = (Scenario){.options = *options, .random = {options->seed}};
     HostOptions host = options->host;
     host.seed = options->seed;
@@ -33,6 +36,7 @@ void scenario_stop(Scenario *run) {
     free(run->guests.items);
     arena_free(&run->arena);
     free(run);
+    running = NULL;
 }
 
 void scenario_rest(Scenario *run, Micros duration) {
