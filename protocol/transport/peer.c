@@ -104,22 +104,26 @@ bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event) {
     return end(peer, data == DISCONNECT_LEAVING && !peer->outgoing, event);
 }
 
-static bool is_silent(Peer *peer) {
+static Micros silence(Peer *peer) {
     Micros now = peer->transport->now;
     /* ENet's own acknowledgements, of a ping for one, raise no event. */
     if (peer->last_ack_time_ms != peer->enet->lastReceiveTime) peer->heard_at = now;
     peer->last_ack_time_ms = peer->enet->lastReceiveTime;
-    if (now - peer->heard_at >= PING_AFTER_SILENCE &&
-        enet_list_empty(&peer->enet->sentReliableCommands))
+    return now - peer->heard_at;
+}
+
+static bool is_silent(Peer *peer) {
+    if (silence(peer) >= PING_AFTER_SILENCE && enet_list_empty(&peer->enet->sentReliableCommands))
         enet_peer_ping(peer->enet);
-    return now - peer->heard_at >= SILENCE_TIMEOUT;
+    return silence(peer) >= SILENCE_TIMEOUT;
 }
 
 static bool is_overdue(Peer *peer) {
     Micros in_state = peer->transport->now - peer->state_since;
     Micros age = peer->transport->now - peer->created_at;
     if (peer->state == PEER_OPEN) return is_silent(peer);
-    if (peer->state == PEER_CLOSING) return in_state >= LINGER;
+    /* The reason is last in the stream, and a client that missed it would come straight back. */
+    if (peer->state == PEER_CLOSING) return silence(peer) >= LINGER;
     if (!peer->outgoing) return in_state >= PROOF_TIMEOUT;
     if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
     return peer->state == PEER_PROVING && in_state >= REDIAL_AFTER && !peer_dial(peer);
