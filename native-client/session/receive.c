@@ -43,7 +43,7 @@ static bool on_schema(Session *session, Message *message, Bytes bytes, Micros no
     /* A player who is resuming is still reconnecting until the welcome. */
     if (!session->login.resume_token) session->state = FRESHET_CONNECTED;
     session_emit(session, FRESHET_EVENT_CONNECTED, NULL, NULL);
-    if (session->leaving) return true;
+    if (session->leaving && !session->login.resume_token) return true;
     if (session->watch && !session->login.resume_token)
         peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_WATCH,
                                                         freshet_none(), STRUCTS_AS_ARRAYS));
@@ -79,6 +79,7 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     Bytes command;
     for (size_t cursor = 0; queue_next(&session->unconfirmed_commands, &cursor, &command);)
         peer_send_message(session->peer, command);
+    if (session->leaving) session_send_leave(session);
     prediction_reset(&session->prediction);
     session_restart_input(session, now);
     session_emit(session, FRESHET_EVENT_WELCOME, NULL, name);
@@ -89,6 +90,7 @@ static void on_refused(Session *session, Items *items) {
     start_over(session);
     session->login.wanted = session->login.pending = false;
     session->state = FRESHET_CONNECTED;
+    if (session->leaving) session_send_leave(session);
     session_emit(session, FRESHET_EVENT_REFUSED, code, take_string(items));
 }
 

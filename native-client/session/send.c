@@ -63,12 +63,17 @@ FreshetResult session_login(Session *session, const char *name, const char *join
     return FRESHET_OK;
 }
 
+void session_send_leave(Session *session) {
+    peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_LEAVE,
+                                                    freshet_none(), STRUCTS_AS_ARRAYS));
+}
+
+/* A resume that is under way is finished first, because it brings the last commands. */
 void session_leave(Session *session) {
     if (session->leaving) return;
     session->leaving = true;
-    if (session->peer)
-        peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_LEAVE,
-                                                        freshet_none(), STRUCTS_AS_ARRAYS));
+    bool resuming = session->state == FRESHET_RECONNECTING && session->login.resume_token;
+    if (session->peer && !resuming) session_send_leave(session);
 }
 
 static uint32_t commands_sent(const Session *session) {

@@ -100,6 +100,7 @@ Moment session_render_moment(Session *session, Micros now);
 /* Between the session's own files. */
 void session_emit(Session *session, FreshetEventType type, const char *name, const char *text);
 void session_send_login(Session *session, Micros now);
+void session_send_leave(Session *session);
 void session_confirm_commands(Session *session, uint32_t count);
 void session_restart_input(Session *session, Micros now);
 void session_hold_anew(Session *session, FreshetValue input, Micros now);

@@ -142,7 +142,8 @@ FRESHET_API int64_t freshet_client_socket(const FreshetClient *client);
 FRESHET_API FreshetResult freshet_client_login(FreshetClient *client, const char *name,
                                                const char *join_json);
 
-/* Leaves after every command sent so far. Poll on until FRESHET_EVENT_CLOSED, code "left". */
+/* Leaves after every command sent so far, or at once when there is no connection. Poll on until
+ * FRESHET_EVENT_CLOSED, code "left". */
 FRESHET_API void freshet_client_leave(FreshetClient *client);
 
 /* Sends a command. It is applied once and in order, even across a reconnection. */
