@@ -1,5 +1,6 @@
 #include "native-client/session/held_input.h"
 
+#include "protocol/bounds.h"
 #include "protocol/values/value.h"
 
 #define INTERVAL_MIN MILLIS(33)
@@ -15,11 +16,15 @@ void held_input_set(HeldInput *input, FreshetValue value, uint32_t commands_befo
     if (!input->number) input->sent_at = LONG_AGO;
     value_assign(&input->value, value);
     input->number++;
+    input->set_at = now;
     input->commands_before = commands_before;
 }
 
 bool held_input_on_echo(HeldInput *input, const Echo *echo, Micros now) {
-    if (!echo->input) return held_input_is_confirmed(input) && !value_is_zero(input->value);
+    /* It may have been applied and have expired, with every echo between lost. */
+    bool had_time = held_input_is_confirmed(input) || now - input->set_at >= INPUT_LIFETIME;
+    if (!echo->input)
+        return had_time && (!value_is_zero(input->value) || !held_input_is_confirmed(input));
     if (echo->input == input->confirmed_number) return false;
     input->confirmed_number = echo->input;
     input->unconfirmed_since = now;

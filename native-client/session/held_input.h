@@ -8,7 +8,7 @@ typedef struct HeldInput {
     uint32_t number;
     uint32_t commands_before;
     uint32_t sent_number, confirmed_number;
-    Micros sent_at, unconfirmed_since;
+    Micros set_at, sent_at, unconfirmed_since;
 } HeldInput;
 
 /* Holds `value` under a new number, even if it is the same. */

@@ -2,6 +2,9 @@
 
 #include "protocol/bounds.h"
 
+#define SWELLING_IGNORED MILLIS(200)
+#define EXTRA_INTERVAL_MAX MILLIS(300)
+
 bool receipts_is_newer(const Receipts *receipts, Sequence sequence) {
     return !receipts->any || sequence_distance(sequence, receipts->applied.newest) > 0;
 }
@@ -16,11 +19,17 @@ void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blin
     receipts->unreported_packets++;
 }
 
+void receipts_on_rtt(Receipts *receipts, Micros rtt) {
+    if (!receipts->lowest_rtt || rtt < receipts->lowest_rtt) receipts->lowest_rtt = rtt;
+    receipts->extra_interval =
+        CLAMP((rtt - receipts->lowest_rtt - SWELLING_IGNORED) / 4, 0, EXTRA_INTERVAL_MAX);
+}
+
 Micros receipts_due_at(const Receipts *receipts, uint32_t events) {
     if (!receipts->any || (!receipts->unreported_packets && events == receipts->reported_events))
         return NEVER;
     if (receipts->unreported_packets >= ACK_EVERY_PACKETS) return LONG_AGO;
-    return receipts->reported_at + ACK_INTERVAL;
+    return receipts->reported_at + ACK_INTERVAL + receipts->extra_interval;
 }
 
 static uint16_t duration_ms(Micros duration) {

@@ -10,10 +10,14 @@ typedef struct Receipts {
     unsigned unreported_packets;
     uint32_t reported_events;
     Micros reported_at;
+    Micros lowest_rtt, extra_interval;
 } Receipts;
 
 bool receipts_is_newer(const Receipts *receipts, Sequence sequence);
 void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blind);
+
+/* Acks alone can fill a very slow uplink. When the round trip swells, they thin out. */
+void receipts_on_rtt(Receipts *receipts, Micros rtt);
 
 /* NEVER when there is nothing to report. */
 Micros receipts_due_at(const Receipts *receipts, uint32_t events);

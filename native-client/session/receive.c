@@ -159,7 +159,11 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
     if (packet->has_view) session->view = packet->view;
     if (packet->has_status) {
         session->status = packet->status;
-        if (packet->status.rtt_ms) session->clock.rtt = MILLIS(packet->status.rtt_ms);
+        peer_set_loss(session->peer, packet->status.loss_permille / 1000.0);
+    }
+    if (packet->has_status && packet->status.rtt_ms) {
+        session->clock.rtt = MILLIS(packet->status.rtt_ms);
+        receipts_on_rtt(&session->receipts, session->clock.rtt);
     }
     if (!packet->has_echo || session->state != FRESHET_PLAYING) return;
     session_confirm_commands(session, packet->echo.commands);

@@ -24,7 +24,8 @@ typedef struct Stream {
     size_t front_sent_bytes; /* Of the first one, its length included. */
     size_t in_flight_bytes, window_bytes;
     size_t unreported_bytes;
-    uint32_t lowest_rtt_ms;
+    uint32_t lowest_rtt_ms, queueing_ms;
+    Micros pumped_at;
     Buffer received;
     size_t received_offset;
 } Stream;
@@ -42,7 +43,7 @@ struct Peer {
     ENetPeer *enet; /* NULL once dead. */
     void *data;
     PeerState state;
-    bool outgoing, proven, answered;
+    bool outgoing, proven, answered, lossy;
     Address address;
     Micros created_at, state_since, heard_at;
     uint32_t last_ack_time_ms;
@@ -100,6 +101,7 @@ void stream_pump(Peer *peer);
 void stream_receive(Stream *stream, Bytes piece);
 bool stream_next_message(Stream *stream, Bytes *message);
 uint32_t stream_drain_time_ms(const Stream *stream);
+bool stream_is_light(const Stream *stream); /* Little in flight, and no queue. */
 
 /* enet_hooks.c, where it is built. Naming it here makes the linker take the file. */
 void enet_hooks_link(void);

@@ -14,9 +14,12 @@
 enum {
     DIAL_RTT_MS = 200, /* ENet's guess of 500 leaves too few tries on a lossy link. */
     RESEND_MARGIN_MS = 20,
-    RESENDS_WITHOUT_BACKOFF = 6,
+    EARLY_COPY_MS = 30,
+    RESENDS_WITHOUT_BACKOFF = 8,
     RESEND_BACKOFF_MS = 50,
 };
+
+static const double LOSSY = 0.08; /* Below this, two losses in a row hit under 1% of commands. */
 
 Peer *peer_create(Transport *transport, Address address, bool outgoing) {
     Peer *peer = NEW(Peer);
@@ -154,10 +157,16 @@ void peer_cap_timeouts(Peer *peer) {
             enet->roundTripTime + 4 * enet->roundTripTimeVariance + RESEND_MARGIN_MS +
             stream_drain_time_ms(&peer->stream) +
             RESEND_BACKOFF_MS * MAX(command->sendAttempts - RESENDS_WITHOUT_BACKOFF, 0);
+        if (peer->lossy && command->sendAttempts % 2 && stream_is_light(&peer->stream))
+            command->roundTripTimeout = MIN(command->roundTripTimeout, EARLY_COPY_MS);
         enet_uint32 deadline = command->sentTime + command->roundTripTimeout;
         if (at == enet_list_begin(sent) || ENET_TIME_LESS(deadline, enet->nextTimeout))
             enet->nextTimeout = deadline;
     }
+}
+
+void peer_set_loss(Peer *peer, double loss) {
+    peer->lossy = loss >= LOSSY;
 }
 
 void peer_send_packet(Peer *peer, Bytes packet) {

@@ -17,6 +17,8 @@ enum {
     WINDOW_BYTES_MAX = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE,
     QUEUEING_MS_MAX = 100,
     WINDOW_DRAIN_MS = 750, /* The smallest window takes about this long at 16 kbit/s. */
+    CROWDED_MS = 300,
+    COMPANY_MS_MAX = 1000,
     NEGLIGIBLE_BYTES = 200,
 };
 
@@ -59,9 +61,13 @@ uint32_t stream_drain_time_ms(const Stream *stream) {
                       stream->window_bytes);
 }
 
+bool stream_is_light(const Stream *stream) {
+    return stream->in_flight_bytes <= NEGLIGIBLE_BYTES && stream->queueing_ms <= QUEUEING_MS_MAX;
+}
+
 static void adjust_window(Stream *stream, size_t acked_bytes, uint32_t rtt_ms) {
     stream->lowest_rtt_ms = MIN(stream->lowest_rtt_ms, rtt_ms);
-    uint32_t queueing_ms = rtt_ms - stream->lowest_rtt_ms;
+    uint32_t queueing_ms = stream->queueing_ms = rtt_ms - stream->lowest_rtt_ms;
     if (queueing_ms <= QUEUEING_MS_MAX) {
         if (stream->waiting.count)
             stream->window_bytes = MIN(stream->window_bytes + acked_bytes / 2, WINDOW_BYTES_MAX);
@@ -108,10 +114,21 @@ static bool window_has_room(const Peer *peer) {
     return stream->in_flight_bytes + next_bytes <= stream->window_bytes;
 }
 
+/* On a full link, a small piece is mostly header and draws an ack besides. So it waits for company,
+ * for a part of the time that it would spend in the queue anyway. */
+static bool waits_for_company(const Peer *peer) {
+    const Stream *stream = &peer->stream;
+    return stream->in_flight_bytes && stream->queueing_ms > CROWDED_MS &&
+           queue_size_bytes(&stream->waiting) < peer_packet_bytes_max(peer) &&
+           peer->transport->now - stream->pumped_at <
+               MILLIS(MIN(stream->queueing_ms / 2, COMPANY_MS_MAX));
+}
+
 void stream_pump(Peer *peer) {
     Stream *stream = &peer->stream;
     if (peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
-    while (stream->waiting.count && window_has_room(peer)) {
+    while (stream->waiting.count && window_has_room(peer) && !waits_for_company(peer)) {
+        stream->pumped_at = peer->transport->now;
         uint8_t bytes[PACKET_BYTES_MAX];
         size_t size_bytes = fill_piece(stream, bytes, peer_packet_bytes_max(peer));
         ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);

@@ -84,6 +84,11 @@ size_t peer_packet_bytes_max(const Peer *peer);
 bool peer_send_message(Peer *peer, Bytes message);
 void peer_send_packet(Peer *peer, Bytes packet);
 
+/* On a lossy link, a small piece of the stream goes twice without
+ * waiting for its timeout. ENet cannot measure loss once we do that, so the sync stream tells it.
+ */
+void peer_set_loss(Peer *peer, double loss);
+
 /* Hands waiting messages to ENet as far as the link allows, ahead of any packet sent later. A flush
  * does this too. Returns the bytes that the stream has put on the wire since the last call. */
 size_t peer_pump(Peer *peer);

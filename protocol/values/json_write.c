@@ -3,6 +3,7 @@
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,8 +26,10 @@ void json_write_number(Buffer *out, double number) {
         json_write_int(out, (int64_t)number);
     } else {
         char text[32];
-        snprintf(text, sizeof text, "%.15g", number);
-        if (strtod(text, NULL) != number) snprintf(text, sizeof text, "%.17g", number);
+        for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+            snprintf(text, sizeof text, "%.*g", digits, number);
+            if (strtod(text, NULL) == number) break;
+        }
         /* The program that links us may have chosen a locale with a decimal comma. */
         char *comma = strchr(text, ',');
         if (comma) *comma = '.';

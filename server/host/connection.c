@@ -145,6 +145,7 @@ static void on_packet(Connection *connection, Bytes bytes) {
     if (message.type == MESSAGE_INPUT) commands_on_input(connection, message.items);
     if (message.type != MESSAGE_ACK || !ack_decode(message.items, &ack)) return;
     replicator_on_ack(&connection->replicator, &ack, host->now);
+    peer_set_loss(connection->peer, connection->replicator.pacer.link.loss);
     if (connection->player) outbox_confirm(&connection->player->outbox, ack.events);
 }
 

@@ -6,21 +6,26 @@
 #include <math.h>
 
 #define QUEUEING_ALLOWED MILLIS(25)
+#define JITTER_PER_SAMPLE MILLIS(10)
+#define LOSS_TEST_REST SECONDS(20)
 #define ROUND_MIN MILLIS(200)
 #define PAUSE_MAX SECONDS(3)
 #define COMMAND_DEBT_MAX MILLIS(250)
 #define IN_FLIGHT_MARGIN MILLIS(150)
-#define CAPACITY_WINDOW MILLIS(300)
+#define CAPACITY_WINDOW MILLIS(600)
 #define RTT_UNKNOWN MILLIS(300)
 
 enum {
-    QUEUE_SAMPLES = 2,
+    QUEUE_SAMPLES_MIN = 2,
+    QUEUE_SAMPLES_MAX = 6,
     CUTS_BEFORE_DRAINING = 2,
-    COPIES_MAX = 8
+    COPIES_MAX = 16
 };
 
 static const double RATE_INITIAL = 4000, RATE_MIN = 400, RATE_MAX = 2e6;
 static const double CUT = 0.92;
+static const double SECOND_THOUGHT = 0.8; /* Cuts again at once if the link is this much slower. */
+static const double HEAVY_LOSS = 0.35;
 static const double GROWTH_MIN = 0.02, GROWTH_MAX = 0.6; /* In a round. */
 static const double CAUTIOUS_ROUNDS = 7, ROUNDS_TO_DOUBLE_GROWTH = 2;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
@@ -31,7 +36,8 @@ Pacer pacer_create(Micros send_interval, Micros now) {
                    .refilled_at = now - send_interval,
                    .grown_at = now,
                    .held_back_at = LONG_AGO,
-                   .cut_at = LONG_AGO};
+                   .cut_at = LONG_AGO,
+                   .loss_test.resting_until = LONG_AGO};
 }
 
 static Micros base_rtt(const Pacer *pacer) {
@@ -43,11 +49,17 @@ static Micros round_time(const Pacer *pacer) {
     return MAX(base_rtt(pacer) + ACK_INTERVAL, ROUND_MIN);
 }
 
+/* Cutting has not brought the delay down, so it may not be ours. One packet sent alone will tell.
+ */
+static bool is_draining(const Pacer *pacer) {
+    return pacer->cuts_in_a_row >= CUTS_BEFORE_DRAINING;
+}
+
 /* Keeps the queue short when the link collapses or the client freezes. Acks get lost too, and the
  * margin allows for as many in a row as we would send copies. */
 static double in_flight_limit_bytes(const Pacer *pacer, const Demand *demand) {
-    if (pacer->cuts_in_a_row >= CUTS_BEFORE_DRAINING) return 0;
-    Micros span = base_rtt(pacer) + ACK_INTERVAL * MIN(pacer_copies(pacer), 4) + IN_FLIGHT_MARGIN;
+    if (is_draining(pacer)) return 0;
+    Micros span = base_rtt(pacer) + ACK_INTERVAL * (2 * pacer_copies(pacer) - 1) + IN_FLIGHT_MARGIN;
     return pacer->rate * to_seconds(span) + 2.0 * (double)demand->header_bytes;
 }
 
@@ -91,7 +103,7 @@ static void set_rate(Pacer *pacer, double rate) {
 /* With a queue, packets arrive at the link's own pace. Those lost at random used it as well, but
  * losses far beyond the usual were dropped in front of it. */
 static double capacity(const Pacer *pacer) {
-    Throughput passed = link_throughput(&pacer->link, CAPACITY_WINDOW);
+    Throughput passed = link_busy_throughput(&pacer->link, CAPACITY_WINDOW, QUEUEING_ALLOWED);
     double usual_loss = fmin(pacer->link.loss, 0.3);
     return passed.sent > 0 ? fmin(passed.sent, passed.delivered / (1 - 2 * usual_loss))
                            : pacer->rate;
@@ -100,17 +112,22 @@ static double capacity(const Pacer *pacer) {
 static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
     double link_rate = fmax(capacity(pacer), RATE_MIN);
     bool sees_last_cut = sample->sent_at > pacer->cut_at;
-    if (!sees_last_cut && link_rate * CUT >= pacer->rate) return;
-    if (!pacer->cuts_in_a_row) pacer->rate_before_cuts = pacer->rate;
-    if (sees_last_cut) pacer->cuts_in_a_row++;
+    bool is_worse_than_thought = link_rate < SECOND_THOUGHT * pacer->rate;
+    if (sees_last_cut) {
+        if (!pacer->cuts_in_a_row++) pacer->rate_before_cuts = pacer->rate;
+        pacer->rate_before_last_cut = pacer->rate;
+    }
+    /* Packets from before the cut still come out of the queue, and sharpen the estimate. */
+    set_rate(pacer, fmin(fmax(pacer->rate_before_last_cut, pacer->rate), link_rate) * CUT);
+    if (!sees_last_cut && !is_worse_than_thought) return;
     pacer->cut_at = now;
     pacer->calm_rounds = 0;
-    set_rate(pacer, fmin(pacer->rate, link_rate) * CUT);
 
-    /* The queue that this packet met, plus what went in behind it, less what has come out. */
-    Micros queue = link_queueing(&pacer->link, 1) +
-                   from_seconds((double)sample->in_flight_bytes / link_rate) -
-                   (now - sample->sent_at);
+    /* The queue that this packet met, itself and what went in behind it, less what has come out. */
+    Micros queue =
+        link_queueing(&pacer->link, 1) +
+        from_seconds((double)(sample->burst_bytes + sample->in_flight_bytes) / link_rate) -
+        (now - sample->sent_at);
     pacer->tokens = fmin(pacer->tokens, -pacer->rate * to_seconds(CLAMP(queue, 0, PAUSE_MAX)));
     pacer->refilled_at = now;
 }
@@ -130,33 +147,52 @@ static void grow(Pacer *pacer, double rounds, Micros now) {
     set_rate(pacer, ceiling > 0 ? fmin(grown, fmax(ceiling, pacer->rate)) : grown);
 }
 
-static void yield_to_heavy_loss(Pacer *pacer) {
-    Throughput passed = link_throughput(&pacer->link, SECONDS(2));
-    if (pacer->link.samples >= ARRIVALS_KEPT && 2 * passed.delivered < passed.sent)
-        set_rate(pacer, fmin(pacer->rate, 2 * passed.delivered));
+/* Heavy loss comes from a bad radio, or from a link that drops what exceeds its rate. Only slowing
+ * down tells them apart: if the loss stays, it is not ours, and we stop trying for a while. */
+static void test_heavy_loss(Pacer *pacer, Micros now) {
+    const LinkEstimate *link = &pacer->link;
+    LossTest *test = &pacer->loss_test;
+    double delivered = link_throughput(link, SECONDS(1)).delivered;
+    if (test->verdict_at_sample && link->samples >= test->verdict_at_sample) {
+        test->verdict_at_sample = 0;
+        if (link_steady_loss(link) < HEAVY_LOSS / 2) return;
+        set_rate(pacer, fmax(pacer->rate, test->rate_before));
+        test->resting_until = now + LOSS_TEST_REST;
+    } else if (!test->verdict_at_sample && now >= test->resting_until && delivered > 0 &&
+               link_steady_loss(link) > HEAVY_LOSS) {
+        *test = (LossTest){pacer->rate, link->samples + ARRIVALS_KEPT, now};
+        set_rate(pacer, fmin(pacer->rate, delivered * CUT));
+        pacer->cut_at = now;
+        pacer->calm_rounds = 0;
+    }
 }
 
 void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
     LinkEstimate *link = &pacer->link;
-    link_estimate_on_ack(link, sample, from_seconds((double)sample->burst_bytes / pacer->rate),
-                         now);
+    bool follows_outage = link->samples > 1 && link->samples_since_outage <= 2;
+    link_estimate_on_ack(link, sample, pacer->rate, now);
     double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
     pacer->grown_at = now;
     if (pacer->pinned_rate > 0) return;
 
-    Micros allowed = QUEUEING_ALLOWED + link->jitter;
-    if (sample->alone && link_queueing(link, 1) > allowed) {
-        /* No queue of ours: the path has grown longer, or another sender keeps it full. */
-        link_estimate_rebase(link, sample, now);
-        if (pacer->cuts_in_a_row) set_rate(pacer, pacer->rate_before_cuts);
+    /* The more jitter, the more samples in a row it takes to show a queue. */
+    Micros allowed = QUEUEING_ALLOWED + 2 * link->jitter;
+    size_t samples = MIN(QUEUE_SAMPLES_MIN + link->jitter / JITTER_PER_SAMPLE, QUEUE_SAMPLES_MAX);
+    bool sees_last_cut = sample->sent_at > pacer->cut_at;
+    if (sees_last_cut && link_excess(link) <= allowed) pacer->cuts_in_a_row = 0;
+
+    if (sample->alone && is_draining(pacer)) {
+        link_estimate_raise_floor(link, sample, now);
+        set_rate(pacer, pacer->rate_before_cuts);
         pacer->cuts_in_a_row = 0;
-    } else if (link_queueing(link, QUEUE_SAMPLES) > allowed) {
+    } else if (link_queueing(link, samples) > allowed) {
         cut(pacer, sample, now);
-    } else if (sample->sent_at > pacer->cut_at && link_queueing(link, 1) <= allowed) {
-        pacer->cuts_in_a_row = 0;
+    } else if (sees_last_cut && link_queueing(link, 1) <= allowed) {
         grow(pacer, rounds, now);
     }
-    yield_to_heavy_loss(pacer);
+    /* Twice in a row is no accident: the link passes our probes and drops our packets. */
+    if (sample->after_outage && follows_outage) set_rate(pacer, pacer->rate / 2);
+    test_heavy_loss(pacer, now);
 }
 
 unsigned copies_for_loss(double loss, double loss_after_a_loss) {

@@ -8,6 +8,12 @@
 
 #include "server/replication/link_estimate.h"
 
+typedef struct LossTest {
+    double rate_before;
+    uint64_t verdict_at_sample; /* 0 when none is running. */
+    Micros resting_until;
+} LossTest;
+
 typedef struct Pacer {
     LinkEstimate link;
     Micros send_interval;
@@ -18,7 +24,8 @@ typedef struct Pacer {
     Micros cut_at;      /* LONG_AGO until the first queue. */
     double calm_rounds; /* Without a queue. */
     unsigned cuts_in_a_row;
-    double rate_before_cuts;
+    double rate_before_cuts, rate_before_last_cut;
+    LossTest loss_test;
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */
     double pinned_rate;

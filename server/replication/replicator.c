@@ -6,6 +6,8 @@
 
 #define HEARTBEAT_INTERVAL SECONDS(2)
 #define STATUS_INTERVAL SECONDS(1)
+#define PROBE_INTERVAL_MIN MILLIS(100)
+#define PROBE_INTERVAL_STEP MILLIS(25)
 #define PROBE_INTERVAL_MAX SECONDS(1)
 
 enum {
@@ -13,7 +15,8 @@ enum {
     RECORD_BYTES_ASSUMED = 8,
     /* Only sync packets are acknowledged end to end, so some must go among the commands. */
     COMMAND_BYTES_BETWEEN_PACKETS = 512,
-    COPIES_IN_A_PROBE = 16,
+    COPIES_IN_A_PROBE = 32,
+    OUTAGE_PACKETS = 6,
 };
 
 /* One send chance. */
@@ -70,11 +73,12 @@ static const SentPacket *decide_next(Replicator *replicator, const Applied *appl
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
     Flight *flight = &replicator->flight;
     uint64_t known_bytes = flight->known_bytes;
-    size_t lost_bytes = 0;
+    size_t lost_bytes = 0, lost_packets = 0;
     const SentPacket *packet = NULL;
     for (size_t left = flight_decided_by(flight, ack->applied.newest); left; left--) {
         packet = decide_next(replicator, &ack->applied);
         lost_bytes += packet->arrived ? 0 : packet->wire_bytes;
+        lost_packets += !packet->arrived;
         link_estimate_on_outcome(&replicator->pacer.link, packet->arrived);
     }
     if (!packet) return;
@@ -86,6 +90,7 @@ void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
                               .blind = MILLIS(ack->blind_ms),
                               .burst_bytes = packet->burst_bytes,
                               .alone = packet->alone,
+                              .after_outage = lost_packets >= OUTAGE_PACKETS,
                               .sent_bytes = flight->known_bytes - known_bytes,
                               .lost_bytes = lost_bytes,
                               .in_flight_bytes = flight_bytes_out(flight)},
@@ -211,12 +216,15 @@ static size_t due_bytes(const Replicator *replicator, Micros now) {
     return (size_t)((double)due * replicator->record_bytes);
 }
 
-/* A tail loss shows only when a later packet is acknowledged, so silence draws a probe. */
+/* A tail loss shows only when a later packet is acknowledged, so silence draws a probe. Probes are
+ * tiny, and follow each other quickly at first so that sending resumes soon after an outage. */
 static bool is_probe_due(const Replicator *replicator, Micros now) {
-    Micros timeout = pacer_ack_timeout(&replicator->pacer);
-    Micros backoff = MIN(timeout * replicator->probes_unanswered / 2, PROBE_INTERVAL_MAX - timeout);
-    return flight_packets_out(&replicator->flight) &&
-           now - replicator->sent_at >= timeout + MAX(backoff, 0);
+    Micros interval =
+        replicator->probes_unanswered
+            ? MIN(PROBE_INTERVAL_MIN + PROBE_INTERVAL_STEP * replicator->probes_unanswered,
+                  PROBE_INTERVAL_MAX)
+            : pacer_ack_timeout(&replicator->pacer);
+    return flight_packets_out(&replicator->flight) && now - replicator->sent_at >= interval;
 }
 
 static bool can_afford_more(const Replicator *replicator, const Chance *chance) {
