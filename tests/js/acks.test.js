@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Acks } from "../../gateway/web/lib/acks.js";
+import { Stalls } from "../../gateway/web/lib/stalls.js";
 import { enter, Rig, rest, SCHEMA } from "./rig.js";
 
 test("earlier bits follow gaps of any width across the wrap", () => {
@@ -68,4 +69,15 @@ test("an event alone is acknowledged, but not before the first packet", () => {
     rig.sent("ack").map((ack) => ack[5]),
     [1, 2],
   );
+});
+
+test("the backlog of a stall is reported as blind time, and later packets are not", () => {
+  const stalls = new Stalls(0);
+  assert.deepEqual(
+    [16, 32, 1032, 1040, 1060, 1090].map((now) => stalls.blindMs(now)),
+    [0, 0, 1000, 1008, 1028, 0],
+  );
+  const acks = new Acks();
+  acks.accept(1, 1040, 1008);
+  assert.equal(acks.take(0, 1040)[4], 1008);
 });

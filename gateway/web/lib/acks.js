@@ -10,6 +10,7 @@ export class Acks {
   earlierBits = 0;
 
   #arrivedAt = 0;
+  #blindMs = 0;
   #sentAt = -Infinity;
   #unreportedPackets = 0;
   #reportedEvents = 0;
@@ -17,9 +18,10 @@ export class Acks {
   /**
    * @param {number} sequence
    * @param {number} now
+   * @param {number} [blindMs] How long the packet may have waited to be read.
    * @returns {boolean} False for a packet that must not be applied.
    */
-  accept(sequence, now) {
+  accept(sequence, now, blindMs = 0) {
     if (this.newest !== null) {
       const ahead = ((sequence - this.newest) << 16) >> 16;
       if (ahead <= 0) return false;
@@ -28,6 +30,7 @@ export class Acks {
     }
     this.newest = sequence;
     this.#arrivedAt = now;
+    this.#blindMs = blindMs;
     this.#unreportedPackets++;
     return true;
   }
@@ -47,7 +50,7 @@ export class Acks {
     this.#reportedEvents = events;
     const heldMs = Math.min(Math.floor(now - this.#arrivedAt), U16_MAX);
     const arrivalMs = Math.floor(this.#arrivedAt) & U16_MAX;
-    const blindMs = 0; // Messages are pushed to us.
+    const blindMs = Math.min(Math.floor(this.#blindMs), U16_MAX);
     return [this.newest, this.earlierBits, heldMs, arrivalMs, blindMs, events];
   }
 }

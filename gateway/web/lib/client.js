@@ -4,6 +4,7 @@
 
 import { Core } from "./core.js";
 import { EventQueue } from "./events.js";
+import { Stalls } from "./stalls.js";
 
 const SUBPROTOCOL = "freshet.v1";
 const POLL_MS = 16;
@@ -34,6 +35,7 @@ const CLOSE_RESUMABLE = 4000;
  */
 export class Client {
   #events = new EventQueue();
+  #stalls = new Stalls(performance.now());
   #core;
   #timer;
   /** @type {WebSocket | null} */
@@ -134,10 +136,11 @@ export class Client {
 
   /**
    * @template T
-   * @param {(now: number) => T} action
+   * @param {(now: number, blindMs: number) => T} action
    */
   #run(action) {
-    const result = action(performance.now());
+    const now = performance.now();
+    const result = action(now, this.#stalls.blindMs(now));
     if (this.#core.state === "closed") clearInterval(this.#timer);
     this.#events.dispatch();
     return result;
@@ -146,7 +149,8 @@ export class Client {
   /** @param {WebSocket} socket */
   #adopt(socket) {
     this.#socket = socket;
-    socket.onmessage = ({ data }) => this.#run((now) => this.#core.receive(data, now));
+    socket.onmessage = ({ data }) =>
+      this.#run((now, blindMs) => this.#core.receive(data, now, blindMs));
     socket.onclose = () => this.#run((now) => this.#core.disconnected(now));
     // A close follows every error, and Node would throw one that nobody listens for.
     socket.onerror = () => {};

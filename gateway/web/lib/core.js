@@ -78,6 +78,7 @@ export class Core {
   /** @type {unknown[] | null} */
   #held = null;
   #leaving = false;
+  #blindMs = 0;
   #reopenAt = Infinity;
   #counters = { receivedBytes: 0, sentBytes: 0, lossPercent: 0, allowedKbitPerS: 0, players: 0 };
 
@@ -163,8 +164,10 @@ export class Core {
   /**
    * @param {string} text
    * @param {number} now
+   * @param {number} [blindMs] How long the text may have waited to be read.
    */
-  receive(text, now) {
+  receive(text, now, blindMs = 0) {
+    this.#blindMs = blindMs;
     this.#counters.receivedBytes += text.length;
     this.#watchdog.hear(now);
     try {
@@ -301,7 +304,7 @@ export class Core {
    */
   #onSync(schema, [sequence, epoch, tick, records, echo, view, status], now) {
     const link = this.#link;
-    if (epoch !== link.epoch || !link.acks.accept(sequence, now)) return;
+    if (epoch !== link.epoch || !link.acks.accept(sequence, now, this.#blindMs)) return;
     if (status) this.#onStatus(status);
     if (echo && this.state === "playing") this.player?.confirm(echo, now);
     if (view) this.scene.setView(view);
