@@ -7,6 +7,7 @@
 #define AGING_PERIOD SECONDS(15)
 #define RAISED_PERIOD SECONDS(20)
 #define FRAME_TIME MILLIS(20) /* Every client is this blind. The pacer's margin covers it. */
+#define STALL_MIN MILLIS(300)
 #define JITTER_SAMPLE_MAX MILLIS(100)
 
 enum {
@@ -100,7 +101,9 @@ void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double ra
     double larger_by_bytes = (double)sample->burst_bytes - (double)floor.burst_bytes;
 
     Arrival before = link->samples ? *arrival_back(link, 0) : (Arrival){0};
-    link->samples_since_outage = sample->after_outage ? 1 : link->samples_since_outage + 1;
+    /* While the link was down, or the client was not reading, nothing shows what it can carry. */
+    bool follows_gap = sample->after_outage || sample->blind >= STALL_MIN;
+    link->samples_since_outage = follows_gap ? 1 : link->samples_since_outage + 1;
     link->arrivals[link->samples++ % ARRIVALS_KEPT] = (Arrival){
         .at = sample->sent_at + link->one_way,
         .excess = excess,
