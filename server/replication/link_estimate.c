@@ -53,7 +53,7 @@ static const Arrival *arrival_back(const LinkEstimate *link, size_t age) {
 }
 
 static size_t arrivals_kept(const LinkEstimate *link) {
-    return MIN(link->samples_since_outage, ARRIVALS_KEPT);
+    return MIN(link->samples_since_gap, ARRIVALS_KEPT);
 }
 
 void link_estimate_raise_floor(LinkEstimate *link, const AckSample *sample, Micros now) {
@@ -103,7 +103,7 @@ void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double ra
     Arrival before = link->samples ? *arrival_back(link, 0) : (Arrival){0};
     /* While the link was down, or the client was not reading, nothing shows what it can carry. */
     bool follows_gap = sample->after_outage || sample->blind >= STALL_MIN;
-    link->samples_since_outage = follows_gap ? 1 : link->samples_since_outage + 1;
+    link->samples_since_gap = follows_gap ? 1 : link->samples_since_gap + 1;
     link->arrivals[link->samples++ % ARRIVALS_KEPT] = (Arrival){
         .at = sample->sent_at + link->one_way,
         .excess = excess,

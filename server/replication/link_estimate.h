@@ -53,7 +53,7 @@ typedef struct LinkEstimate {
     Micros last_step, jitter;
     AgingFloor lowest_rtt, lowest_one_way;
     Arrival arrivals[ARRIVALS_KEPT];
-    uint64_t samples_since_outage;
+    uint64_t samples_since_gap;
 
     uint64_t outcomes;
     double loss, repeated_loss; /* The share of packets lost, and of those lost after another. */

@@ -169,7 +169,7 @@ static void test_heavy_loss(Pacer *pacer, Micros now) {
 
 void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
     LinkEstimate *link = &pacer->link;
-    bool follows_outage = link->samples > 1 && link->samples_since_outage <= 2;
+    bool follows_outage = link->samples > 1 && link->samples_since_gap <= 2;
     link_estimate_on_ack(link, sample, pacer->rate, now);
     double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
     pacer->grown_at = now;
