@@ -47,7 +47,7 @@ void prediction_reset(Prediction *prediction) {
 
 static Motion after_action(const Motion *motion, const Action *action, const Avatar *avatar,
                            Tick tick) {
-    FreshetPoint point = value_point(action->value);
+    FreshetPoint point = freshet_to_point(action->value);
     double speed = avatar->entity->state.kind->speed;
     if (!action->is_input)
         return motion_then_walk(motion, tick, avatar->bounds, point_within(point, avatar->bounds),

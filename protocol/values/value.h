@@ -19,9 +19,6 @@ double value_number(FreshetValue value);
 /* FRESHET_NONE when it is absent, or when `value` is not a struct. */
 FreshetValue value_find(FreshetValue value, const char *name);
 
-/* The first two members, as the walk and steer roles have them. */
-FreshetPoint value_point(FreshetValue value);
-
 /* Names do not count. */
 bool value_equal(FreshetValue a, FreshetValue b);
 bool value_is_zero(FreshetValue value);

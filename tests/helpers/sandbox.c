@@ -23,11 +23,11 @@ static void join(FreshetPlayer player) {
 }
 
 static void walk(FreshetPlayer player, FreshetValue destination) {
-    freshet_walk_to(freshet_avatar(player), value_point(destination), 0);
+    freshet_walk_to(freshet_avatar(player), freshet_to_point(destination), 0);
 }
 
 static void steer(FreshetPlayer player, FreshetValue direction) {
-    freshet_steer(freshet_avatar(player), value_point(direction));
+    freshet_steer(freshet_avatar(player), freshet_to_point(direction));
 }
 
 static void note(FreshetPlayer player, FreshetValue number) {

@@ -73,6 +73,9 @@ FRESHET_API FreshetValue freshet_named(const char *name, FreshetValue value);
 /* A struct's member. A name that it lacks is logged and gives a value that is all zero. */
 FRESHET_API FreshetValue freshet_member(FreshetValue value, const char *name);
 
+/* A struct's first two members as a point, as the walk and steer roles have them. */
+FRESHET_API FreshetPoint freshet_to_point(FreshetValue value);
+
 /* Writes JSON the way snprintf does: returns the length that the whole text needs. */
 FRESHET_API size_t freshet_to_json(FreshetValue value, char *text, size_t capacity_bytes);
 

@@ -6,21 +6,16 @@ enum {
     CHAT_BYTES_MAX = 1024
 };
 
-static FreshetPoint point_of(FreshetValue value) {
-    return (FreshetPoint){freshet_member(value, "x").as.number,
-                          freshet_member(value, "y").as.number};
-}
-
 static void join(FreshetPlayer player) {
     freshet_spawn_avatar(player, "character", freshet_spawn_point(freshet_player_world(player)));
 }
 
 static void walk(FreshetPlayer player, FreshetValue destination) {
-    freshet_walk_to(freshet_avatar(player), point_of(destination), 0);
+    freshet_walk_to(freshet_avatar(player), freshet_to_point(destination), 0);
 }
 
 static void steer(FreshetPlayer player, FreshetValue direction) {
-    freshet_steer(freshet_avatar(player), point_of(direction));
+    freshet_steer(freshet_avatar(player), freshet_to_point(direction));
 }
 
 static void say(FreshetPlayer player, FreshetValue text) {
