@@ -7,6 +7,15 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# In a usage requirement, this asks about the target that links it.
+set(FRESHET_IS_EXECUTABLE $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+
+# Inside a game's project, only what the game links is built.
+set(FRESHET_ON_DEMAND "")
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT FRESHET_INSTALL)
+  set(FRESHET_ON_DEMAND EXCLUDE_FROM_ALL)
+endif()
+
 function(freshet_compile target)
   set_target_properties(${target} PROPERTIES
     C_STANDARD 17 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
@@ -32,10 +41,12 @@ function(freshet_module target)
   target_link_libraries(${target} PUBLIC ${ARG_USES})
 endfunction()
 
+# A program that is installed, with a man page made from its --help.
 function(freshet_program target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
   add_executable(${target} ${ARG_SOURCES})
   freshet_compile(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(${target} PRIVATE ${ARG_USES})
+  set_property(GLOBAL APPEND PROPERTY FRESHET_PROGRAMS ${target})
 endfunction()

@@ -11,5 +11,11 @@ target_include_directories(freshet_protocol PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(freshet_protocol PRIVATE transport/enet_hooks.c)
-  target_compile_definitions(freshet_protocol PRIVATE FRESHET_ENET_HOOKS)
+  # The overrides go into each program, and into no library.
+  add_library(freshet_enet_overrides OBJECT transport/enet_overrides.c)
+  freshet_compile(freshet_enet_overrides)
+  target_include_directories(freshet_enet_overrides PRIVATE ${PROJECT_SOURCE_DIR} include)
+  target_link_libraries(freshet_enet_overrides PRIVATE PkgConfig::ENET)
+  target_sources(freshet_protocol INTERFACE
+    $<${FRESHET_IS_EXECUTABLE}:$<TARGET_OBJECTS:freshet_enet_overrides>>)
 endif()

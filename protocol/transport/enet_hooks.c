@@ -1,9 +1,11 @@
-/* Optional. On Linux, these definitions take the place of the ENet shared library's own.
+/* Optional. On Linux, enet_overrides.c puts these in the place of ENet's own functions.
  *
  * They give ENet our clock and, in tests and the benchmark, a simulated network. They also keep one
  * failed send from cutting off every later peer in a flush. transport_open checks whether they took
  * effect, and real sockets work without them. A program's other ENet hosts get the usual behaviour.
  */
+#include "protocol/transport/enet_hooks.h"
+
 #include "protocol/transport/internal.h"
 
 #include <assert.h>
@@ -13,12 +15,10 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
-#define OVERRIDE __attribute__((visibility("default")))
-
 static_assert(sizeof(ENetBuffer) == sizeof(struct iovec), "ENet's buffers are iovecs");
 
-void enet_hooks_link(void) {
-}
+/* For other hosts, among them those of libfreshet-client, which sets the time before each use. */
+static _Atomic enet_uint32 time_base_ms;
 
 static enet_uint32 wall_clock_ms(void) {
     struct timeval now;
@@ -26,8 +26,12 @@ static enet_uint32 wall_clock_ms(void) {
     return (enet_uint32)(now.tv_sec * 1000 + now.tv_usec / 1000);
 }
 
-OVERRIDE enet_uint32 enet_time_get(void) {
-    if (!running_transport) return wall_clock_ms();
+void freshet_enet_time_set(enet_uint32 time_ms) {
+    if (!running_transport) time_base_ms = wall_clock_ms() - time_ms;
+}
+
+enet_uint32 freshet_enet_time_get(void) {
+    if (!running_transport) return wall_clock_ms() - time_base_ms;
     running_transport->hooked = true;
     return (enet_uint32)(running_transport->now / 1000);
 }
@@ -49,8 +53,8 @@ static int send_simulated(const DatagramIo *io, const ENetAddress *address,
     return (int)size_bytes;
 }
 
-OVERRIDE int enet_socket_send(ENetSocket socket, const ENetAddress *address,
-                              const ENetBuffer *buffers, size_t count) {
+int freshet_enet_socket_send(ENetSocket socket, const ENetAddress *address,
+                             const ENetBuffer *buffers, size_t count) {
     if (address && simulated_io()) return send_simulated(simulated_io(), address, buffers, count);
     struct sockaddr_in to = {.sin_family = AF_INET};
     struct msghdr header = {.msg_iov = (struct iovec *)buffers, .msg_iovlen = count};
@@ -76,8 +80,8 @@ static int receive_simulated(const DatagramIo *io, ENetAddress *address, ENetBuf
     return (int)datagram.size;
 }
 
-OVERRIDE int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
-                                 size_t count) {
+int freshet_enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
+                                size_t count) {
     if (address && simulated_io()) return receive_simulated(simulated_io(), address, buffers);
     struct sockaddr_in from = {0};
     struct msghdr header = {.msg_name = &from,

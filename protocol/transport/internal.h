@@ -102,6 +102,3 @@ void stream_receive(Stream *stream, Bytes piece);
 bool stream_next_message(Stream *stream, Bytes *message);
 uint32_t stream_drain_time_ms(const Stream *stream);
 bool stream_is_light(const Stream *stream); /* Little in flight, and no queue. */
-
-/* enet_hooks.c, where it is built. Naming it here makes the linker take the file. */
-void enet_hooks_link(void);

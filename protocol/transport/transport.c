@@ -20,9 +20,6 @@ _Thread_local Transport *running_transport;
 
 static void initialize_enet(void) {
     enet_initialize();
-#ifdef FRESHET_ENET_HOOKS
-    enet_hooks_link();
-#endif
 }
 
 /* ENet's own clock is the wall clock. Without the hooks, we set it before each use. */
@@ -233,6 +230,10 @@ void peer_abandon(Peer *peer, bool leaving) {
 
 int transport_socket(const Transport *transport) {
     return transport->host->socket;
+}
+
+bool transport_is_hooked(const Transport *transport) {
+    return transport->hooked;
 }
 
 Address transport_address(const Transport *transport) {

@@ -68,6 +68,7 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
 void transport_flush(Transport *transport, Micros now);
 
 int transport_socket(const Transport *transport);
+bool transport_is_hooked(const Transport *transport); /* See enet_hooks.c. */
 Address transport_address(const Transport *transport);
 size_t transport_receive_buffer_bytes(const Transport *transport);
 TransportTotals transport_totals(Transport *transport);

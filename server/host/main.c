@@ -128,6 +128,7 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
              address_text(transport_address(host->transport)).text,
              transport_receive_buffer_bytes(host->transport) / 1024, game->id);
+    log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
     while (!signals_stop_requested()) update_by(host, host_next_tick_at(host));
 
     host_stop(host);

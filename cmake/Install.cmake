@@ -1,0 +1,77 @@
+# What `cmake --install` gives. No installed file names the prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(staging ${PROJECT_BINARY_DIR}/packaging)
+
+# ---- Programs, each with a man page ----
+
+get_property(programs GLOBAL PROPERTY FRESHET_PROGRAMS)
+install(TARGETS ${programs})
+
+# A page is made from the program's own --help, so the program has to run here.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(script ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake)
+  list(JOIN programs "," related)
+  set(pages "")
+  foreach(program IN LISTS programs)
+    set(page ${staging}/${program}.1)
+    add_custom_command(OUTPUT ${page} DEPENDS ${program} ${script} VERBATIM
+      COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${program}> -DPAGE=${page}
+              -DVERSION=${PROJECT_VERSION} -DRELATED=${related} -P ${script})
+    list(APPEND pages ${page})
+  endforeach()
+  add_custom_target(freshet_man_pages ALL DEPENDS ${pages})
+  install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+foreach(service freshet-server freshet-gateway)
+  if(TARGET ${service} AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+    install(FILES packaging/systemd/${service}.service DESTINATION lib/systemd/system)
+  endif()
+endforeach()
+
+# ---- Web folders: whatever the build tree has in share/freshet, where the gateway looks ----
+
+cmake_path(SET web_root NORMALIZE ${CMAKE_INSTALL_BINDIR}/../share/freshet)
+file(GLOB web_folders ${PROJECT_BINARY_DIR}/share/freshet/*)
+foreach(folder IN LISTS web_folders)
+  cmake_path(GET folder FILENAME name)
+  file(REAL_PATH ${folder} source)
+  install(DIRECTORY ${source}/ DESTINATION ${web_root}/${name} PATTERN *.md EXCLUDE)
+endforeach()
+
+# ---- Libraries ----
+
+set(libraries freshet_server freshet_client)
+if(TARGET freshet_hooks)
+  list(APPEND libraries freshet_hooks)
+endif()
+install(TARGETS ${libraries} EXPORT freshet)
+install(DIRECTORY protocol/include/ server/include/ native-client/include/ TYPE INCLUDE)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/freshet)
+install(EXPORT freshet NAMESPACE freshet:: FILE freshetConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${staging}/freshetConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(FILES ${staging}/freshetConfigVersion.cmake DESTINATION ${package_folder})
+
+function(freshet_pkg_config name description)
+  list(JOIN ARGN " " libs)
+  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  file(RELATIVE_PATH to_includes ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(packaging/freshet.pc.in ${staging}/${name}.pc @ONLY)
+  install(FILES ${staging}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+freshet_pkg_config(freshet-client "Play any Freshet game" -lfreshet-client)
+set(hooks "")
+if(TARGET freshet_hooks)
+  set(hooks ${FRESHET_HOOKS_FLAGS} -lfreshet-hooks)
+endif()
+freshet_pkg_config(freshet-server "Write a game on Freshet" ${hooks} -lfreshet-server)
+
+# ---- Documents ----
+
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
+  PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN examples/CMakeLists.txt EXCLUDE)

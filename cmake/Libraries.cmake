@@ -1,0 +1,48 @@
+# The public libraries, freshet::server and freshet::client.
+
+# Raise it whenever a program that was linked against the last release could break.
+set(FRESHET_ABI_VERSION 0)
+
+# Every object of `core` and of the protocol goes in, since the linker would take only those that
+# something calls. Further arguments are the objects of the protocol.
+function(freshet_library name core folder)
+  set(target freshet_${name})
+  add_library(${target} SHARED ${FRESHET_ON_DEMAND} $<TARGET_OBJECTS:${core}> ${ARGN})
+  add_library(freshet::${name} ALIAS ${target})
+  freshet_compile(${target})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME freshet-${name} EXPORT_NAME ${name} LINKER_LANGUAGE C
+    VERSION ${PROJECT_VERSION} SOVERSION ${FRESHET_ABI_VERSION}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  target_link_libraries(${target} PRIVATE ${core})
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/protocol/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+set(protocol_objects $<TARGET_OBJECTS:freshet_protocol>)
+freshet_library(server freshet_server_core server ${protocol_objects})
+freshet_library(client freshet_client_core native-client
+  "$<FILTER:${protocol_objects},EXCLUDE,/enet_hooks\\.c>")
+
+if(NOT TARGET freshet_enet_overrides)
+  return()
+endif()
+
+# libfreshet-hooks.a, which takes ENet's overrides into a game's executable. The game calls none of
+# them, so the linker has to be told to take them, and to let ENet see them.
+add_library(freshet_hooks STATIC ${FRESHET_ON_DEMAND} $<TARGET_OBJECTS:freshet_enet_overrides>)
+set_target_properties(freshet_hooks PROPERTIES
+  OUTPUT_NAME freshet-hooks EXPORT_NAME hooks LINKER_LANGUAGE C
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+set(FRESHET_HOOKS_FLAGS -Wl,--undefined=enet_time_get)
+foreach(symbol enet_time_get enet_time_set enet_socket_send enet_socket_receive)
+  list(APPEND FRESHET_HOOKS_FLAGS -Wl,--export-dynamic-symbol=${symbol})
+endforeach()
+target_link_options(freshet_hooks INTERFACE ${FRESHET_HOOKS_FLAGS})
+
+set(refused $<BOOL:$<TARGET_PROPERTY:FRESHET_NO_HOOKS>>)
+target_link_libraries(freshet_server INTERFACE
+  $<$<AND:${FRESHET_IS_EXECUTABLE},$<NOT:${refused}>>:freshet_hooks>)

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(coins LANGUAGES C)
+
+find_package(freshet 0.1 QUIET)
+if(NOT freshet_FOUND)
+  if(NOT FRESHET_REPOSITORY)
+    message(FATAL_ERROR "Install Freshet, or give its git URL as -DFRESHET_REPOSITORY=URL")
+  endif()
+  option(FRESHET_GATEWAY "Build the gateway too, to play in a browser" ON)
+  include(FetchContent)
+  FetchContent_Declare(freshet GIT_REPOSITORY ${FRESHET_REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(freshet)
+endif()
+
+add_executable(coins game.c)
+target_link_libraries(coins PRIVATE freshet::server)
