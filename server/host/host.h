@@ -13,6 +13,7 @@
 #include "server/host/posts.h"
 #include "server/host/timers.h"
 #include "server/replication/replicator.h"
+#include "support/client_ip.h"
 #include "support/random.h"
 #include "support/rate_limit.h"
 
@@ -90,6 +91,7 @@ typedef struct InputState {
 typedef struct Connection {
     Host *host;
     Peer *peer; /* NULL once closed. It is freed at the end of the tick. */
+    ClientIp ip; /* The player's own, even through a gateway. */
     Player *player;
     View open_view; /* Without a player. */
     bool syncing;   /* It has shown that it has the schema. */

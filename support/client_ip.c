@@ -1,0 +1,51 @@
+#include "support/client_ip.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+
+enum {
+    V4_OFFSET = 12,
+    SUBSCRIBER_BYTES = 8,
+    V4_LOOPBACK_NETWORK = 127
+};
+
+static const ClientIp V4_PREFIX = {{[10] = 0xFF, [11] = 0xFF}};
+static const ClientIp V6_LOOPBACK = {{[15] = 1}};
+
+static bool is_v4(ClientIp ip) {
+    return !memcmp(ip.bytes, V4_PREFIX.bytes, V4_OFFSET);
+}
+
+ClientIp client_ip_from_v4(uint32_t network_order_ip) {
+    ClientIp ip = V4_PREFIX;
+    memcpy(ip.bytes + V4_OFFSET, &network_order_ip, sizeof network_order_ip);
+    return ip;
+}
+
+bool client_ip_parse(const char *text, ClientIp *ip) {
+    *ip = V4_PREFIX;
+    return inet_pton(AF_INET, text, ip->bytes + V4_OFFSET) == 1 ||
+           inet_pton(AF_INET6, text, ip->bytes) == 1;
+}
+
+ClientIpText client_ip_text(ClientIp ip) {
+    ClientIpText result;
+    inet_ntop(is_v4(ip) ? AF_INET : AF_INET6, ip.bytes + (is_v4(ip) ? V4_OFFSET : 0), result.text,
+              sizeof result.text);
+    return result;
+}
+
+bool client_ip_equal(ClientIp a, ClientIp b) {
+    return !memcmp(a.bytes, b.bytes, sizeof a.bytes);
+}
+
+bool client_ip_is_loopback(ClientIp ip) {
+    return is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK
+                     : client_ip_equal(ip, V6_LOOPBACK);
+}
+
+ClientIp client_ip_subscriber(ClientIp ip) {
+    if (!is_v4(ip) && !client_ip_is_loopback(ip))
+        memset(ip.bytes + SUBSCRIBER_BYTES, 0, sizeof ip.bytes - SUBSCRIBER_BYTES);
+    return ip;
+}

@@ -1,0 +1,22 @@
+/* Where a player really is. A browser may come over IPv6, so IPv4 is held in its mapped form. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct ClientIp {
+    uint8_t bytes[16];
+} ClientIp;
+
+typedef struct ClientIpText {
+    char text[46];
+} ClientIpText;
+
+ClientIp client_ip_from_v4(uint32_t network_order_ip);
+bool client_ip_parse(const char *text, ClientIp *ip);
+ClientIpText client_ip_text(ClientIp ip);
+bool client_ip_is_loopback(ClientIp ip);
+
+/* What limits and bans go by: an IPv4 address, or the /64 that one IPv6 subscriber can fill. */
+ClientIp client_ip_subscriber(ClientIp ip);
+bool client_ip_equal(ClientIp a, ClientIp b);
