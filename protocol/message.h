@@ -33,6 +33,7 @@ typedef enum MessageType {
 #define CODE_LEFT "left"
 #define CODE_FULL "full"
 #define CODE_KICKED "kicked"
+#define CODE_BANNED "banned"
 #define CODE_STOPPING "stopping"
 #define CODE_REPLACED "replaced"
 #define CODE_LIMIT "limit"

@@ -4,10 +4,18 @@
 
 #include <time.h>
 
-Micros clock_now(void) {
+static Micros read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return SECONDS(now.tv_sec) + now.tv_nsec / 1000;
+}
+
+Micros clock_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+Micros clock_wall(void) {
+    return read_clock(CLOCK_REALTIME);
 }
 
 int clock_timeout_ms(Micros deadline, Micros now) {

@@ -28,5 +28,8 @@ static inline Micros from_seconds(double seconds) {
 /* Only a program's outermost loop reads the clock. Everything else is given `now`. */
 Micros clock_now(void);
 
+/* Since 1970. It can jump, so it serves only for dates that come from or go to the outside. */
+Micros clock_wall(void);
+
 /* The timeout for poll(), rounded up so that it never wakes early. */
 int clock_timeout_ms(Micros deadline, Micros now);

@@ -242,6 +242,7 @@ void host_destroy(Host *host) {
     free(host->players.items);
     free(host->connections.items);
     free(host->blobs.items);
+    free(host->bans.items);
     free(host->realm_snapshot.items);
     free(host->arrivals.items);
     free(host->neighbors.items);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "protocol/transport/transport.h"
+#include "server/host/bans.h"
 #include "server/host/outbox.h"
 #include "server/host/posts.h"
 #include "server/host/timers.h"
@@ -33,6 +34,7 @@ typedef struct HostOptions {
     Micros grace;
     uint64_t seed;
     Stamp first_tick;
+    Micros (*wall_clock)(void); /* Since 1970. Without it, `now` serves. */
 } HostOptions;
 
 typedef struct SpawnRule {
@@ -69,6 +71,7 @@ typedef struct Player {
     char *name, *account;
     char resume_token[RESUME_TOKEN_BYTES_MAX];
     bool transient;
+    ClientIp ip; /* Of its newest connection. */
     struct Connection *connection;
     Micros deadline; /* For the game's answer, or for a resume. */
 
@@ -131,6 +134,7 @@ struct FreshetServer {
     Timers timers;
     Posts posts;
     Blobs blobs;
+    Bans bans;
 
     /* For measuring: sees each tick as it was sent. */
     void (*after_sending)(Host *host, void *data);
@@ -199,6 +203,10 @@ Point realm_spawn_point(const Host *host, Realm *realm);
 
 /* What an open view shows. It draws no random number, so watching cannot change a seeded game. */
 Point realm_open_view_center(const Host *host, const Realm *realm);
+
+static inline Micros host_wall_time(const Host *host) {
+    return host->options.wall_clock ? host->options.wall_clock() : host->now;
+}
 
 static inline FreshetPlayer player_handle(Host *host, const Player *player) {
     return (FreshetPlayer){host, player ? player->id : 0};

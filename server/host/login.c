@@ -19,6 +19,15 @@ static void attach(Connection *connection, Player *player) {
     connection->player = player;
     connection->input = (InputState){.expires_at = NEVER};
     player->connection = connection;
+    player->ip = connection->ip;
+}
+
+static bool close_if_banned(Connection *connection, const char *name) {
+    Failure account;
+    failure_set(&account, "guest:%s", name);
+    const Ban *ban = bans_match(connection->host, connection->ip, name, account.text);
+    if (ban) connection_close(connection, CODE_BANNED, ban->reason);
+    return ban;
 }
 
 static void welcome(Player *player, bool resumed) {
@@ -51,6 +60,7 @@ static Player *player_to_resume(const Host *host, FreshetValue token) {
 
 static void resume(Connection *connection, Player *player, FreshetValue events_received) {
     Host *host = connection->host;
+    if (close_if_banned(connection, player->name)) return;
     if (player->connection)
         connection_close(player->connection, CODE_REPLACED, "This player continued somewhere else");
     attach(connection, player);
@@ -102,7 +112,7 @@ static void log_in(Connection *connection, FreshetValue login) {
     } else if (!value_conform(&host->schema->game.join, value_find(login, "args"),
                               &host->decoder.arena, &args, &failure)) {
         refuse(connection, CODE_ARGS, failure.text);
-    } else {
+    } else if (!close_if_banned(connection, name.text)) {
         Player *player = player_create(host, name.text, args);
         player->transient = value_equal(value_find(login, "transient"), freshet_bool(true));
         player->deadline = host->now + GAME_ANSWER_TIMEOUT;

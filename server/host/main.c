@@ -103,6 +103,7 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         .view_entities_max = (uint32_t)settings.view_entities_max,
         .sends_per_second = (uint32_t)settings.sends_per_second,
         .spawn = settings.spawn,
+        .wall_clock = clock_wall,
         .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
         .seed = (uint64_t)settings.seed};
     return address_resolve(&settings.listen, &options->listen, failure);
