@@ -52,7 +52,7 @@ function addPartOfCell(path, x, y, corners) {
       y + CORNER_Y[i] + along * (CORNER_Y[next] - CORNER_Y[i]),
     ]);
   }
+  // Filling closes it. In Chromium, each closePath takes time in proportion to the whole path.
   path.moveTo(...points[0]);
   for (const point of points.slice(1)) path.lineTo(...point);
-  path.closePath();
 }
