@@ -15,6 +15,7 @@ enum {
 
     MESSAGE_BYTES_MAX = 16 * 1024,
     COMMAND_BYTES_MAX = 4 * 1024,
+    INPUT_BYTES_MAX = 512, /* It must fit one packet at ENet's smallest MTU. */
     BLOB_BYTES_MAX = 16 * 1024 * 1024,
     NESTING_MAX = 16,
     OP_BYTES_MAX = 64,

@@ -154,6 +154,8 @@ FreshetResult session_hold(Session *session, FreshetValue input, Micros now) {
     if (!value_conform(&session->schema->game.input, input, &session->call_arena, &input,
                        &session->error))
         return FRESHET_INVALID;
+    if (MESSAGE(&session->scratch, MESSAGE_INPUT, input).size > INPUT_BYTES_MAX)
+        return refuse(session, FRESHET_INVALID, "input: over %d bytes", INPUT_BYTES_MAX);
     FreshetValue held = session->input.value;
     if (held.type ? !value_equal(held, input) : !value_is_zero(input))
         session_hold_anew(session, input, now);
