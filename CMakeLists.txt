@@ -19,6 +19,7 @@ pkg_check_modules(ENET REQUIRED IMPORTED_TARGET libenet>=1.3.17)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 
 add_subdirectory(support ${FRESHET_ON_DEMAND})
 add_subdirectory(protocol ${FRESHET_ON_DEMAND})

@@ -22,6 +22,7 @@ is_provided() {
     libjansson-dev) pkg-config --exists jansson ;;
     libutf8proc-dev) pkg-config --exists libutf8proc ;;
     libwebsockets-dev | libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
+    libmicrohttpd-dev) pkg-config --exists libmicrohttpd ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
     libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;

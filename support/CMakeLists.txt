@@ -1,5 +1,10 @@
 freshet_module(freshet_support
   SOURCES address.c arena.c buffer.c client_ip.c clock.c failure.c flags.c heap.c log.c memory.c queue.c random.c
-          rate_limit.c signals.c
-  USES m Threads::Threads)
+          metrics.c rate_limit.c signals.c
+  USES m Threads::Threads PkgConfig::UTF8PROC)
 target_compile_definitions(freshet_support PUBLIC FRESHET_VERSION="${PROJECT_VERSION}")
+
+# Apart from the rest, so that clients do not need libmicrohttpd.
+freshet_module(freshet_admin_http
+  SOURCES admin_http.c
+  USES freshet_support PkgConfig::JANSSON PkgConfig::MICROHTTPD)

@@ -1,4 +1,8 @@
-/* Command lines, from a table that also writes --help. */
+/* Command lines, from a table that also writes --help.
+ *
+ * A flag that is not given comes from the environment: the server's --max-clients from
+ * FRESHET_SERVER_MAX_CLIENTS, or else from FRESHET_MAX_CLIENTS. So programs can share one file of
+ * variables, and still differ where they must. */
 #pragma once
 
 #include "support/address.h"
@@ -25,6 +29,7 @@ typedef struct Flag {
 
 typedef struct Usage {
     const char *program;  /* Such as "freshet-bench run". */
+    const char *scope;    /* Of its own variables (the word after "freshet-"). */
     const char *synopsis; /* What follows the program on the usage line ("[OPTION]..."). */
     const char *summary;
     const Flag *flags;
@@ -36,5 +41,6 @@ typedef struct Usage {
  * and with EXIT_USAGE after a mistake. Handles --log-level, and names the program in the log. */
 void flags_parse(const Usage *usage, int argc, char **argv);
 
-/* Logs one line and exits with EXIT_USAGE. */
+/* Logs one line and exits with EXIT_USAGE. If it mentions a --flag that came from the environment,
+ * the variable is named. */
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);

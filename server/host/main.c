@@ -79,6 +79,7 @@ static bool parse_flags(int argc, char **argv, const FreshetGame *game, Settings
                 game->id ? game->id : "");
     if (valid)
         flags_parse(&(Usage){.program = slash ? slash + 1 : argv[0],
+                             .scope = "server",
                              .summary = summary.text,
                              .flags = flags.items},
                     argc, argv);

@@ -12,6 +12,11 @@ export const BIN = resolve(
 
 const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
+// Any FRESHET_ variable may be a flag, and the developer's own must not reach a test.
+const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith("FRESHET_")),
+);
+
 const running = new Set();
 process.on("exit", () => {
   for (const child of running) child.kill("SIGKILL");
@@ -32,7 +37,7 @@ export class Program {
 
   constructor(t, name, args, { env, onOutput } = {}) {
     this.#name = [name, ...args].join(" ");
-    this.child = spawn(resolve(BIN, name), args.map(String), { env: { ...process.env, ...env } });
+    this.child = spawn(resolve(BIN, name), args.map(String), { env: { ...ENVIRONMENT, ...env } });
     running.add(this.child);
     this.child.stdout.setEncoding("utf8").on("data", onOutput ?? ((text) => (this.stdout += text)));
     this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));

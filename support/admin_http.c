@@ -1,0 +1,230 @@
+#include "support/admin_http.h"
+
+#include "support/client_ip.h"
+#include "support/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    CONNECTIONS_MAX = 64,
+    CONNECTIONS_PER_ADDRESS_MAX = 16,
+    HEADER_BYTES_MAX = 16 * 1024,
+    IDLE_SECONDS_MAX = 5
+};
+
+struct AdminHttp {
+    AdminHttpOptions options;
+    struct MHD_Daemon *daemon;
+};
+
+typedef struct MHD_Connection Client;
+
+void admin_reply_error(AdminReply *reply, AdminStatus status, const char *text) {
+    json_t *error = json_pack("{ss}", "error", text); /* NULL for text that is not UTF-8. */
+    char *json = json_dumps(error, JSON_COMPACT);
+    reply->status = status;
+    reply->body.size = 0;
+    buffer_printf(&reply->body, "%s\n", json ? json : "{\"error\":\"the request is not UTF-8\"}");
+    free(json);
+    json_decref(error);
+}
+
+static const char *header(Client *client, const char *name) {
+    return MHD_lookup_connection_value(client, MHD_HEADER_KIND, name);
+}
+
+/* The time depends on the length of the guess, and not on how much of it is right. */
+static bool is_token(const char *guess, const char *token) {
+    size_t guess_bytes = strlen(guess), token_bytes = strlen(token);
+    volatile size_t difference = guess_bytes ^ token_bytes;
+    for (size_t i = 0; i < guess_bytes; i++) difference |= guess[i] ^ token[i % token_bytes];
+    return !difference;
+}
+
+static bool bears_token(Client *client, const char *token) {
+    static const char scheme[] = "Bearer ";
+    const char *given = header(client, "Authorization");
+    return given && !strncasecmp(given, scheme, strlen(scheme)) &&
+           is_token(given + strlen(scheme), token);
+}
+
+/* A page whose domain has been pointed at 127.0.0.1 still sends that domain as the Host. */
+static bool names_loopback(Client *client) {
+    const char *host = header(client, "Host");
+    HostPort name;
+    Address address;
+    if (!host || !strncmp(host, "[::1]", strlen("[::1]"))) return true;
+    return host_port_parse(host, &name, &(Failure){0}) &&
+           address_resolve_at_once(&name, &address) &&
+           client_ip_is_loopback(client_ip_from_v4(address.ip));
+}
+
+/* Browsers add these headers, and a page cannot take them off. "none" is the address bar. */
+static bool comes_from_page(Client *client) {
+    const char *site = header(client, "Sec-Fetch-Site");
+    return header(client, "Origin") || (site && strcmp(site, "none") != 0);
+}
+
+static bool admit(const AdminHttp *http, Client *client, AdminReply *reply) {
+    const char *token = http->options.token, *length = header(client, "Content-Length");
+    if (comes_from_page(client))
+        admin_reply_error(reply, ADMIN_FORBIDDEN, "web pages may not use the admin port");
+    else if (token && !bears_token(client, token))
+        admin_reply_error(reply, ADMIN_UNAUTHORIZED,
+                          "send the admin token as 'Authorization: Bearer TOKEN'");
+    else if (!token && !names_loopback(client))
+        admin_reply_error(reply, ADMIN_FORBIDDEN,
+                          "without --admin-token, the Host must be localhost or 127.0.0.1");
+    else if (length && strtoull(length, NULL, 10) > ADMIN_BODY_BYTES_MAX)
+        admin_reply_error(reply, ADMIN_TOO_LARGE, "the body is longer than 4096 bytes");
+    return reply->status == ADMIN_OK;
+}
+
+static void dispatch(const AdminHttp *http, const char *method, const char *path, Bytes body,
+                     AdminReply *reply) {
+    if (!strcmp(method, "HEAD")) method = "GET";
+    const AdminRoute *routes = http->options.routes;
+    AdminStatus status = ADMIN_NOT_FOUND;
+    for (const AdminRoute *route = routes; route->method; route++) {
+        if (strcmp(route->path, path) != 0) continue;
+        status = ADMIN_WRONG_METHOD;
+        if (strcmp(route->method, method) != 0) continue;
+        route->handle(http->options.data, body, reply);
+        return;
+    }
+    Buffer text = {0};
+    buffer_append_text(&text, "no such route; there are");
+    for (const AdminRoute *route = routes; route->method; route++)
+        buffer_printf(&text, "%s %s %s", route == routes ? "" : ",", route->method, route->path);
+    admin_reply_error(reply, status, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static enum MHD_Result send_reply(Client *client, AdminReply *reply) {
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(reply->body.size, reply->body.data, MHD_RESPMEM_MUST_COPY);
+    buffer_free(&reply->body);
+    if (!response) return MHD_NO;
+    MHD_add_response_header(response, "Content-Type", reply->content_type);
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    if (reply->status == ADMIN_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    enum MHD_Result result = MHD_queue_response(client, reply->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+/* Called after the headers, for each part of the body, and at its end. MHD_NO hangs up. */
+static enum MHD_Result on_request(void *data, Client *client, const char *path, const char *method,
+                                  const char *version, const char *part, size_t *part_bytes,
+                                  void **state) {
+    (void)version;
+    AdminReply reply = {.status = ADMIN_OK, .content_type = "application/json"};
+    Buffer *body = *state;
+    if (!body) {
+        if (!admit(data, client, &reply)) return send_reply(client, &reply);
+        *state = NEW(Buffer);
+        return MHD_YES;
+    }
+    if (*part_bytes) {
+        if (body->size + *part_bytes > ADMIN_BODY_BYTES_MAX) return MHD_NO;
+        buffer_append(body, part, *part_bytes);
+        *part_bytes = 0;
+        return MHD_YES;
+    }
+    dispatch(data, method, path, buffer_bytes(body), &reply);
+    return send_reply(client, &reply);
+}
+
+static void on_request_end(void *data, Client *client, void **state,
+                           enum MHD_RequestTerminationCode why) {
+    (void)data, (void)client, (void)why;
+    if (*state) buffer_free(*state);
+    free(*state);
+    *state = NULL;
+}
+
+/* We listen ourselves, because the library does not say why it could not. */
+static int listen_on(Address *address, Failure *failure) {
+    struct sockaddr_in name = {
+        .sin_family = AF_INET, .sin_port = htons(address->port), .sin_addr = {address->ip}};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    if (listener < 0 || fcntl(listener, F_SETFD, FD_CLOEXEC) < 0 ||
+        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
+        bind(listener, (struct sockaddr *)&name, sizeof name) < 0 ||
+        listen(listener, CONNECTIONS_MAX) < 0 ||
+        getsockname(listener, (struct sockaddr *)&name, &(socklen_t){sizeof name}) < 0) {
+        failure_set(failure, "cannot open the admin port %s: %s", address_text(*address).text,
+                    strerror(errno));
+        if (listener >= 0) close(listener);
+        return -1;
+    }
+    address->port = ntohs(name.sin_port);
+    return listener;
+}
+
+bool admin_http_check(Address listen, const char *token, Failure *failure) {
+    if (!token && !client_ip_is_loopback(client_ip_from_v4(listen.ip)))
+        return fail(failure, "--admin %s is not on loopback, so it needs --admin-token",
+                    address_text(listen).text);
+    if (token && strlen(token) < ADMIN_TOKEN_BYTES_MIN)
+        return fail(failure, "--admin-token needs %d characters or more", ADMIN_TOKEN_BYTES_MIN);
+    for (const char *at = token; at && *at; at++)
+        if (*at <= ' ' || *at > '~')
+            return fail(failure, "--admin-token takes printable ASCII without spaces");
+    return true;
+}
+
+AdminHttp *admin_http_open(const AdminHttpOptions *options, Failure *failure) {
+    if (!admin_http_check(options->listen, options->token, failure)) return NULL;
+    Address bound = options->listen;
+    int listener = listen_on(&bound, failure);
+    if (listener < 0) return NULL;
+
+    AdminHttp *http = NEW(AdminHttp);
+    http->options = *options;
+    http->options.listen = bound;
+    struct MHD_OptionItem settings[] = {
+        {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX, NULL},
+        {MHD_OPTION_PER_IP_CONNECTION_LIMIT, CONNECTIONS_PER_ADDRESS_MAX, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES_MAX, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS_MAX, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    /* AUTO is epoll where there is one: select() cannot take a busy gateway's descriptors. */
+    http->daemon =
+        MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, on_request, http, MHD_OPTION_ARRAY, settings,
+                         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL, MHD_OPTION_END);
+    if (http->daemon) return http;
+    failure_set(failure, "cannot serve HTTP on the admin port %s", address_text(bound).text);
+    free(http);
+    return NULL;
+}
+
+Address admin_http_address(const AdminHttp *http) {
+    return http->options.listen;
+}
+
+/* A run takes each connection one step further, and a request needs a few. */
+void admin_http_serve(AdminHttp *http) {
+    const int runs_max = 4;
+    MHD_UNSIGNED_LONG_LONG wait_ms;
+    for (int run = 0; run < runs_max; run++) {
+        MHD_run(http->daemon);
+        if (MHD_get_timeout(http->daemon, &wait_ms) == MHD_NO) return; /* Nobody is connected. */
+    }
+}
+
+void admin_http_close(AdminHttp *http) {
+    if (http) MHD_stop_daemon(http->daemon);
+    free(http);
+}
