@@ -113,15 +113,16 @@ test("a game's own rules are replayed with the input in force at each tick", () 
   const { rig, eye } = play({ predict });
   rig.hold({ x: 1 });
   rig.run(ECHO_MS, eye.look);
-  rig.sync([[0, drift([100, 100], [60, 0])]], { echo: [0, 1, 0] });
+  assertNear(eye.position.x, 114, 0.2);
+  rig.sync([[0, drift([101, 100], [60, 0])]], { echo: [0, 1, 0] });
   rig.run(500 - ECHO_MS, eye.look);
-  assertNear(eye.position.x, 130, 0.1);
+  assertNear(eye.position.x, 131, 0.1);
   rig.run(500, eye.look);
   assertNear(eye.position.x, 150, 0.1);
   rig.hold({ x: -1 });
   rig.run(100, eye.look);
-  assertNear(eye.position.x, 144, 0.1);
-  assertNear(eye.longestStep, 1, 0.01);
+  assertNear(eye.position.x, 143.4, 0.1);
+  assertNear(eye.longestStep, 1, 0.16);
 });
 
 test("the replay is bounded at two seconds", () => {

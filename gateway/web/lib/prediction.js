@@ -120,7 +120,9 @@ export class Prediction {
     let input = this.#echoedInput;
     let position = confirmed.position;
     for (let done = 0, next = 0; done < steps; done++) {
-      while (inputs[next]?.tick <= newestTick + done) input = inputs[next++].input ?? input;
+      // A game moves its entities after a tick's input, so that tick's position already shows it.
+      const stepTick = newestTick + done + 1;
+      while (inputs[next]?.tick <= stepTick) input = inputs[next++].input ?? input;
       step(body, input);
       position = between(position, body.position, Math.min(steps - done, 1));
     }
