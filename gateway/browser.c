@@ -5,15 +5,19 @@
 
 #include <string.h>
 
+#define PROBE_AFTER SECONDS(30)
+#define DEAD_AFTER SECONDS(360) /* A tab that is frozen for five minutes may not even pong. */
+
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
     OUTBOX_BYTES_MAX = 1024 * 1024,
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
 
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer) {
+Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, Micros now) {
     Browser *browser = allocate(1, dialect->browser_bytes);
-    *browser = (Browser){.dialect = dialect, .commons = commons, .peer = peer};
+    *browser = (Browser){
+        .dialect = dialect, .commons = commons, .peer = peer, .heard_at = now, .probed_at = now};
     commons->counters.browsers++;
     if (dialect->start) dialect->start(browser);
     if (!peer) browser_dismiss(browser, PARTING_FOR_GOOD, CODE_FULL, "The server is full");
@@ -88,6 +92,7 @@ static void drain_inbox(Browser *browser, Micros now) {
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     if (browser->ended) return;
+    browser->heard_at = now;
     Buffer *frame = &browser->partial_frame;
     if (!frame->size) *buffer_extend(frame, BINARY_FLAG_BYTES) = piece.binary;
     size_t room_bytes = BINARY_FLAG_BYTES + browser->dialect->frame_bytes_max + 1 - frame->size;
@@ -99,12 +104,13 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
 }
 
 /* A ping carries its number, because a browser may answer only the newest of several. */
-void browser_on_pong(Browser *browser, Bytes payload) {
+void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
     uint32_t number;
     if (payload.size != sizeof number) return;
     memcpy(&number, payload.data, sizeof number);
-    if (number - browser->pings_answered <= browser->pings_sent - browser->pings_answered)
-        browser->pings_answered = number;
+    if (number - browser->pings_answered > browser->pings_sent - browser->pings_answered) return;
+    browser->pings_answered = number;
+    browser->heard_at = now;
 }
 
 /* The transport's own words name the server's address, which is no business of a browser's. */
@@ -127,7 +133,15 @@ void browser_on_server(Browser *browser, const TransportEvent *event, Micros now
 
 void browser_update(Browser *browser, Micros now) {
     drain_inbox(browser, now);
-    if (!browser->ended && browser->dialect->update) browser->dialect->update(browser, now);
+    if (browser->ended) return;
+    if (browser->dialect->update) browser->dialect->update(browser, now);
+    if (now - MAX(browser->heard_at, browser->probed_at) < PROBE_AFTER) return;
+    browser->ping_due = true;
+    browser->probed_at = now;
+}
+
+bool browser_is_dead(const Browser *browser, Micros now) {
+    return now - browser->heard_at >= DEAD_AFTER;
 }
 
 bool browser_wants_input(const Browser *browser) {

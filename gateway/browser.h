@@ -35,6 +35,7 @@ typedef struct Browser {
     Queue outbox; /* Frames that must arrive. */
     bool ping_due;
     uint32_t pings_sent, pings_answered;
+    Micros heard_at, probed_at;
 } Browser;
 
 /* As much of a frame as has arrived. */
@@ -62,13 +63,16 @@ typedef enum Parting {
 } Parting;
 
 /* `peer` is still dialling. With NULL, the browser is told that there is no room. */
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer);
+Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, Micros now);
 void browser_destroy(Browser *browser);
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now);
-void browser_on_pong(Browser *browser, Bytes payload);
+void browser_on_pong(Browser *browser, Bytes payload, Micros now);
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now);
 void browser_update(Browser *browser, Micros now);
+
+/* It has answered nothing for so long that there is no point in saying goodbye. */
+bool browser_is_dead(const Browser *browser, Micros now);
 
 /* False asks the caller to stop reading, so that TCP slows the browser down. */
 bool browser_wants_input(const Browser *browser);

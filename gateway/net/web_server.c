@@ -11,8 +11,6 @@ enum {
     READ_BYTES = 4096,
     WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
     REQUEST_BYTES_MAX = 16 * 1024, /* Other programs on the same host may have left cookies. */
-    PING_AFTER_S = 30,
-    GIVE_UP_AFTER_S = 6 * 60, /* A tab that is frozen for five minutes may not even pong. */
 };
 
 typedef enum Phase {
@@ -54,7 +52,7 @@ static void on_open(WebServer *server, Connection *connection, struct lws *wsi, 
     if (peer) peer_set_data(peer, connection);
     const Dialect *dialect = lws_get_protocol(wsi)->user;
     *connection = (Connection){.wsi = wsi,
-                               .browser = browser_create(dialect, &server->commons, peer),
+                               .browser = browser_create(dialect, &server->commons, peer, now),
                                .index = server->connections.count};
     ARRAY_PUSH(server->connections, connection);
     if (server->stopping) dismiss_for_stop(connection);
@@ -83,8 +81,6 @@ static void on_piece(Connection *connection, Bytes bytes, Micros now) {
                         .binary = lws_frame_is_binary(connection->wsi),
                         .last = lws_is_final_fragment(connection->wsi)};
     browser_receive(connection->browser, piece, now);
-    /* On a slow link a pong can be far behind, and any frame is as good a sign of life. */
-    lws_validity_confirmed(connection->wsi);
 }
 
 /* libwebsockets keeps whatever the kernel does not take, so a short write is no error. */
@@ -118,7 +114,7 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     server->has_sent |= reason != LWS_CALLBACK_SERVER_WRITEABLE;
     switch (reason) {
     case LWS_CALLBACK_RECEIVE: on_piece(connection, bytes, now); break;
-    case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes); break;
+    case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes, now); break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_close_frame(connection, bytes); break;
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL: on_closing(connection, PARTING_RESUMABLE); break;
     case LWS_CALLBACK_CLOSED: on_closed(server, connection); return 0;
@@ -165,8 +161,8 @@ static void log_library(int level, const char *line) {
 }
 
 bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
-    static const lws_retry_bo_t keepalive = {.secs_since_valid_ping = PING_AFTER_S,
-                                             .secs_since_valid_hangup = GIVE_UP_AFTER_S};
+    /* Its own keepalive walks a list of all connections at each pong. */
+    static const lws_retry_bo_t no_keepalive = {0};
     const struct lws_context_creation_info options = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    LWS_SERVER_OPTION_VALIDATE_UTF8,
@@ -174,7 +170,7 @@ bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = PROTOCOLS,
         .headers = HTTP_COMMON_HEADERS,
-        .retry_and_idle_policy = &keepalive,
+        .retry_and_idle_policy = &no_keepalive,
         .max_http_header_data = REQUEST_BYTES_MAX,
         .user = server,
         .pcontext = &server->context,
@@ -201,7 +197,7 @@ void web_server_deliver(const TransportEvent *event, Micros now) {
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
  * Debian's then closes twice, and the second time drops the close frame. */
 static void send_close_frame(Connection *connection) {
-    connection->phase = PHASE_CLOSING;
+    on_closing(connection, PARTING_RESUMABLE);
     lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
@@ -212,7 +208,8 @@ void web_server_update(WebServer *server, Micros now) {
         Connection *connection = server->connections.items[i];
         browser_update(connection->browser, now);
         follow_browser(connection, now);
-        if (connection->phase == PHASE_SAID_ALL) send_close_frame(connection);
+        bool is_dead = connection->phase == PHASE_OPEN && browser_is_dead(connection->browser, now);
+        if (connection->phase == PHASE_SAID_ALL || is_dead) send_close_frame(connection);
     }
 }
 

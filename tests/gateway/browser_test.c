@@ -50,7 +50,7 @@ static void set_up(void) {
     gateway = transport_open(&(TransportOptions){0}, 0, &failure);
     cr_assert(server && gateway, "%s", failure.text);
     Peer *peer = transport_connect(gateway, transport_address(server), 0);
-    browser = browser_create(&V1_DIALECT, &commons, peer);
+    browser = browser_create(&V1_DIALECT, &commons, peer, 0);
 }
 
 static void tear_down(void) {
@@ -156,12 +156,24 @@ Test(browser, leaving_comes_after_the_last_command) {
     cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"leave\"]");
 }
 
+Test(browser, silence_draws_pings_and_outlasts_five_minutes) {
+    browser_update(browser, SECONDS(29));
+    cr_expect_not(browser_has_output(browser, SECONDS(29)));
+    browser_update(browser, SECONDS(30));
+    Outgoing ping = browser_next_frame(browser, SECONDS(30));
+    cr_assert_eq(ping.type, OUTGOING_PING);
+    cr_expect_not(browser_is_dead(browser, SECONDS(30 + 300)));
+    cr_expect(browser_is_dead(browser, SECONDS(400)));
+    browser_on_pong(browser, ping.bytes, SECONDS(330));
+    cr_expect_not(browser_is_dead(browser, SECONDS(400)));
+}
+
 Test(browser, only_pongs_for_our_own_pings_count) {
     browser->pings_answered = UINT32_MAX;
     browser->pings_sent = 1;
     const uint32_t numbers[] = {2, 1, 0}, answered[] = {UINT32_MAX, 1, 1};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        browser_on_pong(browser, (Bytes){(const uint8_t *)&numbers[i], sizeof numbers[i]});
+        browser_on_pong(browser, (Bytes){(const uint8_t *)&numbers[i], sizeof numbers[i]}, 0);
         cr_expect_eq(browser->pings_answered, answered[i]);
     }
 }
