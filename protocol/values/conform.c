@@ -84,16 +84,19 @@ static bool conform_entity(FreshetValue *value, Failure *failure) {
     return value->as.entity <= SAFE_INTEGER_MAX || fail(failure, "not an entity's id");
 }
 
+/* A value that is passed on from a field or a command brings its name along, so one name is not
+ * yet a sign that the members go by name. */
 static bool is_positional(FreshetValue value) {
-    return value.type == FRESHET_LIST || (value.length && !value.as.items[0].name);
+    for (size_t i = 0; i < value.length; i++)
+        if (!value.as.items[i].name) return true;
+    return value.type == FRESHET_LIST;
 }
 
 static FreshetValue given_member(FreshetValue value, size_t index, const char *name) {
     if (is_positional(value)) return index < value.length ? value.as.items[index] : freshet_none();
     FreshetValue exact = value_find(value, name);
     for (size_t i = 0; !exact.name && i < value.length; i++)
-        if (value.as.items[i].name && !strcasecmp(value.as.items[i].name, name))
-            return value.as.items[i];
+        if (!strcasecmp(value.as.items[i].name, name)) return value.as.items[i];
     return exact;
 }
 

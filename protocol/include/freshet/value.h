@@ -66,7 +66,8 @@ FRESHET_API FreshetValue freshet_bytes(const void *bytes, size_t size_bytes);
 FRESHET_API FreshetValue freshet_reference(uint64_t entity_id);
 FRESHET_API FreshetValue freshet_list(const FreshetValue *items, size_t count);
 
-/* Members go in the schema's order, or in any order when each has a name. */
+/* Members go in the schema's order, or in any order when each has a name. What freshet_get and
+ * freshet_member return has one, and so have a command's arguments. */
 FRESHET_API FreshetValue freshet_struct(const FreshetValue *members, size_t count);
 FRESHET_API FreshetValue freshet_named(const char *name, FreshetValue value);
 
