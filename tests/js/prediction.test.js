@@ -125,6 +125,19 @@ test("a game's own rules are replayed with the input in force at each tick", () 
   assertNear(eye.longestStep, 1, 0.16);
 });
 
+test("an input that must wait to be sent moves the avatar in the next frame", () => {
+  const { rig, eye } = play({ predict });
+  for (const input of [{ y: 1 }, { x: -1 }, { x: 1 }]) rig.hold(input);
+  rig.run(1000 / 60, eye.look);
+  assert.equal(rig.sent("input").length, 1);
+  assert.ok(eye.position.x > 100.9);
+
+  rig.run(ECHO_MS, eye.look);
+  rig.sync([[0, drift([101, 100], [60, 0])]], { echo: [0, 2, 0] });
+  rig.run(500, eye.look);
+  assertNear(eye.position.x, 144, 0.1);
+});
+
 test("the replay is bounded at two seconds", () => {
   let steps = 0;
   const { rig, eye } = play({ predict: () => steps++ });

@@ -32,6 +32,10 @@ export class HeldInput {
     this.#current = { number: 0, commandsBefore: 0, value: zero };
   }
 
+  get nextNumber() {
+    return this.#current.number + 1;
+  }
+
   /**
    * @param {number} commands How many have been sent.
    * @param {number} now
@@ -89,7 +93,7 @@ export class HeldInput {
    * @param {number} now
    */
   #change(commandsBefore, now) {
-    this.#current = { number: this.#current.number + 1, commandsBefore, value: this.wanted };
+    this.#current = { number: this.nextNumber, commandsBefore, value: this.wanted };
     this.#changedAt = now;
     this.#expired = false;
     if (this.#unechoedSince.push(now) > UNECHOED_MAX) this.#unechoedSince.shift();

@@ -8,7 +8,7 @@ import { BlobReader } from "./blobs.js";
 import { Commands } from "./commands.js";
 import { HeldInput } from "./input.js";
 import { Prediction } from "./prediction.js";
-import { decode, encode, utf8Bytes, zeroValue } from "./values.js";
+import { decode, encode, sameValue, utf8Bytes, zeroValue } from "./values.js";
 
 const FRAME_BYTES_MAX = 16384;
 
@@ -93,8 +93,13 @@ export class Player {
    * @param {number} now
    */
   hold(held, now) {
+    const changed = !sameValue(held, this.#input.wanted);
+    const number = this.#input.nextNumber;
     this.#input.wanted = held;
     this.flush(now);
+    // It must wait for its turn on the wire, but the avatar must not.
+    if (changed && this.#uplink && this.#input.nextNumber === number)
+      this.#anticipate(number, held);
   }
 
   /** @param {number} now */
@@ -120,6 +125,14 @@ export class Player {
     if (number === this.#anticipatedInput) return;
 
     this.#anticipatedInput = number;
+    this.#anticipate(number, value);
+  }
+
+  /**
+   * @param {number} number
+   * @param {unknown[]} value
+   */
+  #anticipate(number, value) {
     const field = this.#schema.input;
     const steer = field.role === "steer" ? { x: Number(value[0]), y: Number(value[1]) } : undefined;
     this.#scene.anticipate({ number, steer, input: decode(field, value) });

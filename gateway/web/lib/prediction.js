@@ -74,8 +74,9 @@ export class Prediction {
    * @param {boolean} released The server holds no input now.
    */
   confirm(commands, inputNumber, released) {
-    const echoed = this.#actions.find(({ input, number }) => input && number === inputNumber);
-    this.#echoedInput = released ? this.#zeroInput : (echoed?.input ?? this.#echoedInput);
+    // Of the changes that waited for one number, only the last was sent.
+    const echoed = this.#actions.filter(({ input, number }) => input && number === inputNumber);
+    this.#echoedInput = released ? this.#zeroInput : (echoed.at(-1)?.input ?? this.#echoedInput);
     this.#actions = this.#actions.filter(
       ({ input, number }) => number > (input ? inputNumber : commands),
     );
