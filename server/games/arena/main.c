@@ -1,0 +1,5 @@
+#include "arena.h"
+
+int main(int argc, char **argv) {
+    return freshet_main(argc, argv, &arena_game);
+}

@@ -1,0 +1,14 @@
+/* Hiding, in a bush or under a cloak. A hidden fighter is not sent to other players at all, so a
+ * changed client has nothing to find. Whatever would show its place reveals it first. */
+#pragma once
+
+#include <freshet/game.h>
+
+void stealth_update(FreshetEntity fighter);
+void stealth_cloak(FreshetEntity fighter);
+
+/* Ends a cloak too. Does nothing to what is not a fighter. */
+void stealth_reveal(FreshetEntity entity, int duration_ms);
+
+bool stealth_is_hidden(FreshetEntity entity);
+bool stealth_can_see(FreshetPlayer player, FreshetEntity entity);

@@ -1,0 +1,107 @@
+#include "tests/arena/stage.h"
+
+#include "bench/bots/bot.h"
+
+static Guest *knock(Scenario *run, const char *name, const char *code) {
+    Guest *guest = scenario_add(
+        run,
+        &(FreshetClientOptions){.name = name, .join_json = formatted("{\"match\":\"%s\"}", code)});
+    AWAIT(run, guest_is_playing(guest) || guest_count(guest, FRESHET_EVENT_REFUSED), SECONDS(5));
+    return guest;
+}
+
+Test(match, players_meet_only_those_with_the_same_code) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = knock(run, "ann", "Red"), *bob = knock(run, "bob", "rED");
+    Guest *cat = knock(run, "cat", "blue");
+    Guest *all[] = {ann, bob, cat};
+    for (size_t i = 0; i < COUNT_OF(all); i++) put(all[i], AT(100, 100));
+    guest_send(ann, "say", "\"hello\"");
+    scenario_rest(run, SECONDS(1));
+
+    cr_assert(guest_sees(bob, guest_avatar(ann)) && !guest_sees(cat, guest_avatar(ann)));
+    assert_json(last_heard(bob, "say"), "{\"from\":\"ann\",\"text\":\"hello\"}");
+    assert_json(last_heard(cat, "say"), "null");
+    assert_text(guest_field(bob, match_of(bob)->scoreboard, "match").as.string, "red");
+    assert_json(guest_field(cat, match_of(cat)->scoreboard, "rows"),
+                "[{\"name\":\"cat\",\"kills\":0,\"deaths\":0}]");
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        FreshetValue blob = last_heard(all[i], "map");
+        assert_int(blob.length, sizeof(Map));
+        cr_assert(!memcmp(blob.as.bytes, &match_of(all[i])->map, sizeof(Map)));
+    }
+    cr_assert(memcmp(&match_of(ann)->map, &match_of(cat)->map, sizeof(Map)) != 0);
+    stage_stop(run);
+}
+
+Test(match, a_bad_code_and_a_full_match_are_refused_with_a_reason) {
+    Scenario *run = stage_start("lan", 1);
+    arena_settings.match_size = 1;
+    knock(run, "ann", "red");
+    assert_contains(guest_await(knock(run, "bob", "red"), FRESHET_EVENT_REFUSED).text, "full");
+    assert_contains(guest_await(knock(run, "cat", "é!"), FRESHET_EVENT_REFUSED).text, "letters");
+    assert_text(guest_await(knock(run, "dan", repeated("x", 17)), FRESHET_EVENT_REFUSED).name,
+                "args");
+    assert_int(freshet_world_count(run->host), 2);
+    stage_stop(run);
+}
+
+Test(match, without_a_code_open_matches_fill_one_by_one_and_end_when_empty) {
+    Scenario *run = stage_start("lan", 1);
+    arena_settings.match_size = 2;
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    Guest *cat = scenario_join(run, "cat");
+    assert_text(match_of(bob)->code.text, "open-1");
+    assert_text(match_of(cat)->code.text, "open-2");
+
+    FreshetWorld first = world_of(ann);
+    freshet_client_leave(ann->client);
+    AWAIT(run, guest_field(bob, match_of(bob)->scoreboard, "rows").length == 1, SECONDS(1));
+    freshet_client_leave(bob->client);
+    AWAIT(run, !freshet_world_exists(first), SECONDS(1));
+    assert_int(freshet_world_count(run->host), 2);
+    stage_stop(run);
+}
+
+Test(match, a_full_scoreboard_of_the_longest_names_arrives) {
+    Scenario *run = stage_start("lan", 1);
+    arena_settings.match_size = MATCH_SIZE_MAX;
+    Guest *last = NULL;
+    for (int i = 0; i < MATCH_SIZE_MAX; i++)
+        last = scenario_join(run, formatted("%02d%s", i, repeated("🌊", 30)));
+    scenario_rest(run, SECONDS(2));
+    FreshetValue rows = guest_field(last, match_of(last)->scoreboard, "rows");
+    assert_int(rows.length, MATCH_SIZE_MAX);
+    assert_text(freshet_member(rows.as.items[0], "name").as.string, "00🌊🌊🌊🌊🌊🌊🌊");
+    stage_stop(run);
+}
+
+static void run_bot(Station *station, Micros now) {
+    bot_update(station->data, now);
+}
+
+Test(match, stock_bots_fight_without_misuse_or_entering_a_wall) {
+    Scenario *run = stage_start("mobile", 1);
+    arena_settings.drones = 12;
+    Guest *watcher = scenario_join(run, "watcher");
+    Bot bots[10];
+    for (uint32_t i = 0; i < COUNT_OF(bots); i++) {
+        Station *station = scenario_add_station(run, &(FreshetClientOptions){0});
+        bots[i] = bot_create(station->client,
+                             &(BotOptions){.workload = workload_named("crowd"), .index = i});
+        station->run = run_bot;
+        station->data = &bots[i];
+    }
+    FreshetWorld world = world_of(watcher);
+    for (int step = 0; step < 400; step++) {
+        scenario_rest(run, MILLIS(100));
+        for (size_t i = 0; i < freshet_player_count(world); i++) {
+            FreshetEntity avatar = freshet_avatar(freshet_player_at(world, i));
+            if (avatar.id && map_tile_at(match_map(world), freshet_position(avatar)) == TILE_WALL)
+                cr_assert_fail("a fighter is in a wall");
+        }
+    }
+    assert_int(freshet_player_count(world), COUNT_OF(bots) + 1);
+    cr_assert(last_heard(watcher, "kill").type && last_heard(watcher, "beam").type);
+    stage_stop(run);
+}

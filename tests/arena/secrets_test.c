@@ -1,0 +1,109 @@
+/* What a client must not know is never in the bytes sent to it. Each test plants a word, and finds
+ * it in the bytes of a client that may know it, to show that the search works. */
+#include "tests/arena/stage.h"
+
+/* Records are packed, so a word may start at any bit. */
+static bool was_sent(const Guest *guest, const char *word) {
+    const Buffer *sent = &guest->recorded;
+    uint8_t *shifted = allocate(sent->size + 1, 1);
+    bool found = false;
+    for (int bits = 0; bits < 8 && !found; bits++) {
+        for (size_t i = 0; i < sent->size; i++) {
+            unsigned next = i + 1 < sent->size ? sent->data[i + 1] : 0;
+            shifted[i] = (uint8_t)((next << 8 | sent->data[i]) >> bits);
+        }
+        found = find_bytes((Bytes){shifted, sent->size},
+                           (Bytes){(const uint8_t *)word, strlen(word)}) != NULL;
+    }
+    free(shifted);
+    return found;
+}
+
+static Guest *record(Guest *guest) {
+    guest->recording = true;
+    return guest;
+}
+
+static void rename_fighter(const Guest *guest, const char *word) {
+    freshet_set(guest_avatar(guest), "name", freshet_string(word));
+}
+
+Test(secrets, an_inventory_goes_to_its_owner_alone) {
+    Scenario *run = stage_start("mobile", 1);
+    Guest *ann = record(enter_at(run, "ann", AT(120, 120)));
+    Guest *bob = record(enter_at(run, "bob", AT(300, 120)));
+    FreshetEntity avatar = guest_avatar(ann);
+    freshet_set_item(avatar, "inventory", 0,
+                     FRESHET_STRUCT_OF(freshet_string("contraband"), freshet_int(1)));
+    rename_fighter(ann, "public-word");
+
+    /* Bob has it as a change, and then through the death camera. Cat has it as an enter. */
+    Guest *cat = record(scenario_add(run, &(FreshetClientOptions){.name = "cat"}));
+    AWAIT(run, guest_is_playing(cat), SECONDS(20));
+    put(cat, AT(120, 300));
+    freshet_set(guest_avatar(bob), "health", freshet_int(1));
+    shoot(ann, "rail", 0);
+    AWAIT(run, freshet_client_view(bob->client)->entity == avatar.id, SECONDS(2));
+    scenario_rest(run, SECONDS(2));
+
+    cr_assert(was_sent(ann, "contraband"));
+    cr_assert(was_sent(bob, "public-word") && was_sent(cat, "public-word"));
+    cr_assert(!was_sent(bob, "contraband") && !was_sent(cat, "contraband"));
+    stage_stop(run);
+}
+
+/* Ann hides, and then changes a field, moves and causes an event. Cat stands next to her. */
+static void assert_hidden_by(void (*hide)(Guest *guest)) {
+    Scenario *run = stage_start("mobile", 1);
+    Guest *ann = enter_at(run, "ann", AT(120, 120)), *bob = enter_at(run, "bob", AT(400, 120));
+    Guest *cat = record(enter_at(run, "cat", AT(120, 170)));
+    FreshetEntity avatar = guest_avatar(ann);
+    give(ann, "medkit");
+    hide(ann);
+    AWAIT(run, !guest_sees(bob, avatar), SECONDS(3));
+    size_t heard_before = record(bob)->heard.count;
+
+    rename_fighter(ann, "in-hiding");
+    put(ann, AT(130, 130));
+    guest_send(ann, "use", "\"medkit\"");
+    scenario_rest(run, SECONDS(3));
+    cr_assert(was_sent(cat, "in-hiding") && was_sent(cat, "used"));
+    cr_assert(!was_sent(bob, "in-hiding") && !was_sent(bob, "used"));
+    assert_int(bob->heard.count, heard_before); /* Nor did any record or event decode to news. */
+
+    shoot(ann, "rail", -1);
+    AWAIT(run, last_heard(bob, "beam").type, SECONDS(2));
+    cr_assert(guest_sees(bob, avatar), "a beam waits for its shooter");
+    cr_assert(was_sent(bob, "in-hiding"));
+    stage_stop(run);
+}
+
+static void grow_bush(Guest *guest) {
+    match_of(guest)->map.tiles[2][2] = TILE_BUSH;
+}
+
+static void wear_cloak(Guest *guest) {
+    give(guest, "cloak");
+    guest_send(guest, "use", "\"cloak\"");
+}
+
+Test(secrets, a_fighter_in_a_bush_is_not_sent) {
+    assert_hidden_by(grow_bush);
+}
+
+Test(secrets, a_cloaked_fighter_is_not_sent) {
+    assert_hidden_by(wear_cloak);
+}
+
+Test(secrets, the_death_camera_never_shows_a_hidden_killer) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = enter_at(run, "ann", AT(120, 120)), *bob = enter_at(run, "bob", AT(500, 120));
+    FreshetEntity killer = guest_avatar(ann);
+    grow_bush(ann);
+    freshet_set(guest_avatar(bob), "health", freshet_int(1));
+    shoot(ann, "rail", 0);
+    AWAIT(run, !guest_avatar(bob).id, SECONDS(1));
+    AWAIT(run, freshet_get(killer, "hidden").as.boolean, SECONDS(5));
+    cr_assert(guest_avatar(bob).id, "she hid while he still followed her");
+    stage_stop(run);
+}
