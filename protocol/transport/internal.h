@@ -16,13 +16,22 @@ enum {
 };
 enum {
     DISCONNECT_LEAVING = 1,
+    WAITING_BYTES_MAX =
+        128 * 1024, /* What ENet keeps of a peer's packets that it cannot deliver. */
     NONCE_BYTES = 8
 };
+
+typedef struct Piece {
+    const ENetPacket *packet; /* NULL once acknowledged. */
+    size_t size_bytes;
+} Piece;
 
 typedef struct Stream {
     Queue waiting;           /* Whole messages. */
     size_t front_sent_bytes; /* Of the first one, its length included. */
     size_t in_flight_bytes, window_bytes;
+    ARRAY(Piece) span; /* From the oldest unacknowledged piece to the newest. */
+    size_t span_bytes;
     size_t unreported_bytes;
     uint32_t lowest_rtt_ms, queueing_ms;
     Micros pumped_at;

@@ -15,6 +15,8 @@ enum {
     BACKLOG_BYTES_MAX = 1024 * 1024,
     WINDOW_BYTES_MIN = DATAGRAM_BYTES_MAX,
     WINDOW_BYTES_MAX = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE,
+    /* Once a receiver is full of pieces that came after a lost one, it refuses that one too. */
+    SPAN_BYTES_MAX = WAITING_BYTES_MAX * 3 / 4,
     QUEUEING_MS_MAX = 100,
     WINDOW_DRAIN_MS = 750, /* The smallest window takes about this long at 16 kbit/s. */
     CROWDED_MS = 300,
@@ -30,6 +32,7 @@ void stream_start(Stream *stream) {
 void stream_free(Stream *stream) {
     queue_free(&stream->waiting);
     buffer_free(&stream->received);
+    free(stream->span.items);
 }
 
 size_t peer_backlog_bytes(const Peer *peer) {
@@ -78,11 +81,23 @@ static void adjust_window(Stream *stream, size_t acked_bytes, uint32_t rtt_ms) {
     }
 }
 
+static void shorten_span(Stream *stream, const ENetPacket *acknowledged) {
+    Piece *pieces = stream->span.items;
+    size_t at = 0, settled = 0;
+    while (pieces[at].packet != acknowledged) at++;
+    pieces[at].packet = NULL;
+    while (settled < stream->span.count && !pieces[settled].packet)
+        stream->span_bytes -= pieces[settled++].size_bytes;
+    stream->span.count -= settled;
+    memmove(pieces, pieces + settled, stream->span.count * sizeof *pieces);
+}
+
 /* No counter of ENet's shows what is unacknowledged, but it frees a piece on its ack. */
 static void on_piece_freed(ENetPacket *piece) {
     Peer *peer = piece->userData;
     size_t size_bytes = piece->dataLength + PIECE_HEADER_BYTES;
     peer->stream.in_flight_bytes -= size_bytes;
+    shorten_span(&peer->stream, piece);
     adjust_window(&peer->stream, size_bytes, peer->enet->roundTripTime);
 }
 
@@ -111,7 +126,8 @@ static size_t fill_piece(Stream *stream, uint8_t *piece, size_t capacity_bytes) 
 static bool window_has_room(const Peer *peer) {
     const Stream *stream = &peer->stream;
     size_t next_bytes = MIN(queue_size_bytes(&stream->waiting), peer_packet_bytes_max(peer));
-    return stream->in_flight_bytes + next_bytes <= stream->window_bytes;
+    return stream->in_flight_bytes + next_bytes <= stream->window_bytes &&
+           stream->span_bytes + next_bytes <= SPAN_BYTES_MAX;
 }
 
 /* On a full link, a small piece is mostly header and draws an ack besides. So it waits for company,
@@ -136,6 +152,8 @@ void stream_pump(Peer *peer) {
         if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();
         piece->userData = peer;
         piece->freeCallback = on_piece_freed;
+        ARRAY_PUSH(stream->span, (Piece){piece, size_bytes});
+        stream->span_bytes += size_bytes;
         stream->in_flight_bytes += size_bytes + PIECE_HEADER_BYTES;
         stream->unreported_bytes += size_bytes + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
     }

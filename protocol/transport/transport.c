@@ -13,7 +13,6 @@ enum {
     READS_PER_POLL_MAX = 32, /* A flood must not keep the caller from its tick. */
     BUSY_PEERS_MIN = 16,     /* Fewer fit in the socket buffer that ENet asks for. */
     SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
-    WAITING_BYTES_MAX = 128 * 1024,
 };
 
 _Thread_local Transport *running_transport;

@@ -209,6 +209,18 @@ Test(transport, a_rising_round_trip_loses_no_packets) {
     scenario_stop(run);
 }
 
+Test(transport, a_lost_piece_does_not_jam_a_fast_stream) {
+    Scenario *run = scenario_start(&(ScenarioOptions){.link = {.rtt_ms = 20, .loss_percent = 2}});
+    Guest *bob = scenario_join(run, "bob");
+    FreshetValue text = freshet_string(repeated("x", 4000));
+    for (size_t sent = 100; sent <= 500; sent += 100) {
+        for (int i = 0; i < 100; i++) freshet_client_send(bob->client, "say", text);
+        AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) == sent, SECONDS(5));
+        scenario_rest(run, SECONDS(1));
+    }
+    scenario_stop(run);
+}
+
 Test(transport, large_messages_cross_a_narrow_slow_path_without_flooding_it) {
     Scenario *run = scenario_start(
         &(ScenarioOptions){.link = {.rate_kbit_per_s = 32, .rtt_ms = 100, .mtu_bytes = 1280}});
