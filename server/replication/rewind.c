@@ -26,16 +26,17 @@ bool replicator_rewind(const Replicator *replicator, const Entity *entity, const
     Tick render = (Tick)now - CLAMP(back, 0, REWIND_TICKS_MAX);
     double fraction = back > 0 && back <= REWIND_TICKS_MAX ? sight->render_256ths / 256.0 : 0;
 
-    /* What is older than the limit is taken to have arrived. */
-    const Motion *shown = slot->since < earliest ? history_at(entity->history, earliest) : NULL;
+    /* Once the client has the entity, what is older than the limit is taken to have arrived. */
+    bool held_before = slot->state == SLOT_LIVE && slot->since < earliest;
+    const Motion *shown = held_before ? history_at(entity->history, earliest) : NULL;
     const Flight *flight = &replicator->flight;
     const SlotIndex *slots = flight->slots.items;
     for (size_t i = 0; i < flight->packets.count; slots += flight->packets.items[i++].slot_count) {
         const SentPacket *packet = &flight->packets.items[i];
-        if (packet->tick < MAX(earliest, slot->since) || !was_applied(packet, sight) ||
+        if (packet->tick < slot->since || !was_applied(packet, sight) ||
             !carries(slots, packet->slot_count, (SlotIndex)(slot - replicator->slots.all.items)))
             continue;
-        const Motion *held = history_at(entity->history, packet->tick);
+        const Motion *held = history_at(entity->history, MAX(packet->tick, earliest));
         if (!shown || ticks_since(render, held->start) >= 0) shown = held;
     }
     if (shown) *position = motion_position_between(shown, render, fraction, entity->world->bounds);

@@ -14,7 +14,7 @@ Scenario *scenario_start(const ScenarioOptions *options) {
     HostOptions host = options->host;
     host.seed = options->seed;
     Failure failure;
-    log_set_level(LOG_LEVEL_ERROR);
+    log_set_level(LOG_LEVEL_ERROR + 1); /* Tests read misuse from the host instead. */
     run->network =
         network_create(options->game ? options->game : &sandbox, &host, options->start, &failure);
     cr_assert(run->network, "%s", failure.text);
