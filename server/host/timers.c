@@ -32,10 +32,21 @@ uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOpti
     return id;
 }
 
+/* A cancelled timer keeps its place until it is due, and a game may restart a long one often. */
+static void drop_cancelled(Timers *timers) {
+    Heap all = timers->schedule;
+    timers->schedule = (Heap){0};
+    for (size_t i = 0; i < all.count; i++)
+        if (handles_find(&timers->ids, all.items[i].value))
+            heap_push(&timers->schedule, all.items[i]);
+    free(all.items);
+}
+
 void timers_cancel(Timers *timers, uint64_t id) {
     Timer *timer = handles_find(&timers->ids, id);
     if (timer) handles_remove(&timers->ids, id);
     free(timer);
+    if (timers->schedule.count > 2 * timers->ids.by_index.count) drop_cancelled(timers);
 }
 
 static bool has_lost_its_subject(const Timer *timer) {
