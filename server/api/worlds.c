@@ -97,6 +97,11 @@ FreshetEntity freshet_entity_at(FreshetWorld world, size_t index) {
     return entity_handle(world.server, exists ? realm->world.entities.items[index] : NULL);
 }
 
+static int32_t query_eighths(double units) {
+    const double reach_max = 4.0 * WORLD_UNITS_MAX;
+    return (int32_t)lround(CLAMP(units, -reach_max, reach_max) * EIGHTHS_PER_UNIT);
+}
+
 size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, const char *kind,
                       FreshetEntity *found, size_t capacity) {
     Host *host = world.server;
@@ -107,8 +112,9 @@ size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, co
 
     Neighbors *neighbors = &host->neighbors;
     neighbors->count = 0;
-    grid_find(&realm->world.grid, point_within(center, realm->world.bounds),
-              (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT), neighbors);
+    /* Not clamped to the world, or a query from outside would find what is at the edge. */
+    grid_find(&realm->world.grid, (Point){query_eighths(center.x), query_eighths(center.y)},
+              query_eighths(radius), neighbors);
     neighbors_sort(neighbors);
     size_t count = 0;
     for (size_t i = 0; i < neighbors->count && count < capacity; i++)
