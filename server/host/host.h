@@ -45,7 +45,7 @@ typedef struct SpawnRule {
 typedef struct Realm {
     World world; /* First, so that an entity's world is also its realm. */
     uint64_t id;
-    bool ending;
+    bool ending, made_while_stopping;
     ARRAY(struct Player *) players;
     Random random;
     void *data;
@@ -93,7 +93,7 @@ typedef struct InputState {
 
 typedef struct Connection {
     Host *host;
-    Peer *peer; /* NULL once closed. It is freed at the end of the tick. */
+    Peer *peer;  /* NULL once closed. It is freed at the end of the tick. */
     ClientIp ip; /* The player's own, even through a gateway. */
     Player *player;
     View open_view; /* Without a player. */

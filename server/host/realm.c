@@ -14,6 +14,7 @@ Realm *realm_create(Host *host, const FreshetWorldOptions *options) {
     realm->world = world_create(&host->universe, (Point){side_eighths(host, options->width),
                                                          side_eighths(host, options->height)});
     realm->random = (Random){options->seed ? options->seed : random_next(&host->random)};
+    realm->made_while_stopping = host->stopping;
     if (host->game->world_data_bytes) realm->data = allocate(1, host->game->world_data_bytes);
     ARRAY_PUSH(host->realms, realm);
     return realm;
@@ -22,7 +23,9 @@ Realm *realm_create(Host *host, const FreshetWorldOptions *options) {
 void realm_destroy(Host *host, Realm *realm) {
     if (realm->ending) return;
     realm->ending = true;
-    if (host->game->on_world_end) host->game->on_world_end(realm_handle(host, realm));
+    /* A game that answers each end with a new world would never let the server stop. */
+    if (host->game->on_world_end && !realm->made_while_stopping)
+        host->game->on_world_end(realm_handle(host, realm));
 
     World *world = &realm->world;
     while (world->entities.count)

@@ -93,9 +93,9 @@ typedef struct FreshetGame {
     size_t server_data_bytes, world_data_bytes, player_data_bytes;
 
     void (*on_start)(FreshetServer *server);
-    void (*on_stop)(FreshetServer *server); /* Every player has left. End your threads here. */
-    void (*on_tick)(FreshetWorld world);    /* 60 times a second for each world. */
-    void (*on_world_end)(FreshetWorld world);
+    void (*on_stop)(FreshetServer *server);   /* Every player has left. End your threads here. */
+    void (*on_tick)(FreshetWorld world);      /* 60 times a second for each world. */
+    void (*on_world_end)(FreshetWorld world); /* Not for one made while the server stops. */
 
     /* Answer with freshet_accept or freshet_refuse, now or within 30 s. NULL accepts everyone. */
     void (*on_login)(FreshetPlayer player);
