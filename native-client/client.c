@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define RESOLVE_TIMEOUT SECONDS(5)
-#define RECONNECT_TIMEOUT SECONDS(40) /* The server's default grace time. */
+#define RECONNECT_TIMEOUT SECONDS(60) /* Outlasts the server's default grace time. */
 #define BACKOFF_MIN MILLIS(250)
 #define BACKOFF_MAX SECONDS(2)
 
@@ -64,7 +64,7 @@ static void on_closed(FreshetClient *client, const char *code, const char *text)
         session_close(client->session, code, text);
         return;
     }
-    session_interrupt(client->session, text);
+    session_interrupt(client->session, code, text);
     /* Jitter keeps a whole server's players from coming back in the same instant. */
     client->dial_at = client->now + random_below(&client->jitter, (uint32_t)client->backoff);
     client->backoff = MIN(2 * client->backoff, BACKOFF_MAX);
@@ -188,6 +188,12 @@ const char *freshet_client_error(const FreshetClient *client) {
 
 FreshetState freshet_client_state(const FreshetClient *client) {
     return client->session->state;
+}
+
+const char *freshet_client_name(const FreshetClient *client) {
+    const Session *session = client->session;
+    bool logged_in = session->login.resume_token && session->state != FRESHET_CLOSED;
+    return logged_in ? session->login.player_name : NULL;
 }
 
 const FreshetSchema *freshet_client_schema(const FreshetClient *client) {

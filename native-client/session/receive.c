@@ -67,7 +67,10 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     if (items->failed) return;
 
     Login *login = &session->login;
-    if (!value_equal(value_find(welcome, "resumed"), freshet_bool(true))) start_over(session);
+    bool resumed = value_equal(value_find(welcome, "resumed"), freshet_bool(true));
+    if (!resumed) start_over(session);
+    free(login->player_name);
+    login->player_name = copy_string(name);
     free(login->resume_token);
     login->resume_token = copy_string(token);
     login->pending = false;
@@ -83,6 +86,7 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     prediction_reset(&session->prediction);
     session_restart_input(session, now);
     session_emit(session, FRESHET_EVENT_WELCOME, NULL, name);
+    session->events.items[session->events.count - 1].resumed = resumed;
 }
 
 static void on_refused(Session *session, Items *items) {

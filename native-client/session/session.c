@@ -30,6 +30,7 @@ void session_destroy(Session *session) {
     free(session->login.join_json);
     free(session->login.game);
     free(session->login.resume_token);
+    free(session->login.player_name);
     replica_free(&session->replica);
     prediction_reset(&session->prediction);
     value_release(&session->input.value);
@@ -63,11 +64,11 @@ const FreshetEvent *session_next_event(Session *session) {
     return NULL;
 }
 
-void session_interrupt(Session *session, const char *text) {
+void session_interrupt(Session *session, const char *code, const char *text) {
     session->peer = NULL;
     session->login.pending = false;
     if (session->state != FRESHET_RECONNECTING)
-        session_emit(session, FRESHET_EVENT_RECONNECTING, NULL, text);
+        session_emit(session, FRESHET_EVENT_RECONNECTING, code, text);
     session->state = FRESHET_RECONNECTING;
 }
 

@@ -21,7 +21,7 @@ typedef struct Login {
     char *join_json;
     char *game;
     uint32_t game_version;
-    char *resume_token; /* Set once welcomed. */
+    char *resume_token, *player_name; /* Set once welcomed. */
     Micros sent_at;
 } Login;
 
@@ -80,7 +80,7 @@ void session_destroy(Session *session);
 void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind);
 
 /* After TRANSPORT_CLOSED, one of these: wait for another connection, or end for good. */
-void session_interrupt(Session *session, const char *text);
+void session_interrupt(Session *session, const char *code, const char *text);
 void session_close(Session *session, const char *code, const char *text);
 
 const FreshetEvent *session_next_event(Session *session);

@@ -66,7 +66,7 @@ typedef enum FreshetEventType {
     FRESHET_EVENT_MESSAGE,      /* The game's event `name` with `value`. */
     FRESHET_EVENT_BLOB,         /* The blob `name` is complete in `value`. */
     FRESHET_EVENT_ERROR,        /* The server rejected a command; `text` says why. */
-    FRESHET_EVENT_RECONNECTING, /* The connection broke; `text` says how. */
+    FRESHET_EVENT_RECONNECTING, /* The connection broke. `name` is a code and `text` says how. */
     FRESHET_EVENT_RESET,        /* No resume was possible: commands in flight may be lost. */
     FRESHET_EVENT_CLOSED        /* The last event. `name` is a code and `text` the reason. */
 } FreshetEventType;
@@ -77,6 +77,7 @@ typedef struct FreshetEvent {
     uint64_t entity;
     uint64_t changed_fields; /* Bit i stands for the kind's field i. */
     bool moved;
+    bool resumed; /* Of a welcome: this is the same player as before. */
     const char *name;
     const char *text;
     FreshetValue value;
@@ -160,6 +161,9 @@ FRESHET_API FreshetResult freshet_client_hold_json(FreshetClient *client, const 
 FRESHET_API const char *freshet_client_error(const FreshetClient *client);
 
 FRESHET_API FreshetState freshet_client_state(const FreshetClient *client);
+
+/* The player's name as the server holds it, or NULL when not logged in. */
+FRESHET_API const char *freshet_client_name(const FreshetClient *client);
 
 /* NULL until FRESHET_EVENT_CONNECTED; lasts until the next such event. */
 FRESHET_API const FreshetSchema *freshet_client_schema(const FreshetClient *client);
