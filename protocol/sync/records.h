@@ -27,12 +27,12 @@ typedef enum RecordType {
 typedef struct Record {
     RecordType type;
     uint32_t slot;
-    uint32_t kind; /* Of a change or an enter. */
-    uint64_t id;   /* Of an enter. */
-    bool owned;    /* Of an enter. */
+    uint64_t id;        /* Of an enter. */
+    uint32_t kind;      /* Of a change or an enter. */
+    uint16_t size_bits; /* Set by the reader. The first record's includes the frame. */
+    bool owned;         /* Of an enter. */
     bool has_motion;
     Motion motion;
-    uint16_t size_bits;         /* Set by the reader. The first record's includes the frame. */
     const FreshetValue *fields; /* Of a change or an enter; see fields.h. */
 } Record;
 

@@ -1,0 +1,37 @@
+"""Message types, and the framing of the command stream."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgpack
+
+CHALLENGE, ECHO, SCHEMA, WATCH, LOGIN, WELCOME, REFUSED, WORLD, COMMAND = range(9)
+EVENT, BLOB, ERROR, SIGHT, INPUT, LEAVE, CLOSE, SYNC, ACK = range(9, 18)
+
+Message = list[Any]
+
+
+def pack(message: Message) -> bytes:
+    return bytes(msgpack.packb(message))
+
+
+def unpack(data: bytes) -> Message:
+    return list(msgpack.unpackb(data))
+
+
+def frame(message: Message) -> bytes:
+    body = pack(message)
+    return len(body).to_bytes(2, "big") + body
+
+
+class Stream:
+    """Puts messages together from packets, which may hold several or part of one."""
+
+    def __init__(self) -> None:
+        self.pending = b""
+
+    def feed(self, piece: bytes) -> Iterator[Message]:
+        self.pending += piece
+        while len(self.pending) >= (end := 2 + int.from_bytes(self.pending[:2], "big")):
+            body, self.pending = self.pending[2:end], self.pending[end:]
+            yield unpack(body)
