@@ -45,4 +45,4 @@ target_link_options(freshet_hooks INTERFACE ${FRESHET_HOOKS_FLAGS})
 
 set(refused $<BOOL:$<TARGET_PROPERTY:FRESHET_NO_HOOKS>>)
 target_link_libraries(freshet_server INTERFACE
-  $<$<AND:${FRESHET_IS_EXECUTABLE},$<NOT:${refused}>>:freshet_hooks>)
+  $<$<AND:${FRESHET_IS_EXECUTABLE},$<NOT:${refused}>>:$<TARGET_NAME:freshet_hooks>>)

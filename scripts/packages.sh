@@ -27,6 +27,11 @@ is_provided() {
     libsdl2-dev) pkg-config --exists sdl2 ;;
     libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    g++) command -v c++ ;;
+    binutils) command -v nm ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
+    groff-base) command -v groff ;;
+    python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     fonts-*) true ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1

@@ -1,0 +1,25 @@
+// The starter game without CMake. The tutorial's check builds it with.
+
+import { join } from "node:path";
+import { assertHooks, collectCoin, serve } from "../support/play.js";
+import { scratch, shell } from "../support/shell.js";
+
+const WAYS = [
+  ["with pkg-config", "$(pkg-config --cflags --libs freshet-server)", "on"],
+  ["without the hooks", '-I"$PREFIX/include" -L"$LD_LIBRARY_PATH" -lfreshet-server', "off"],
+];
+
+export async function checkGames(t, release) {
+  for (const [way, flags, hooks] of WAYS) {
+    await t.test(`the starter is built ${way}, and played`, async (t) => {
+      const cwd = scratch(t);
+      await shell(`cc -o coins "$PREFIX/share/doc/freshet/examples/starter/game.c" ${flags}`, {
+        cwd,
+        env: { ...release.env, PREFIX: release.prefix },
+      });
+      const server = await serve(t, join(cwd, "coins"), release.env);
+      await assertHooks(server, hooks);
+      await collectCoin(t, release, server);
+    });
+  }
+}
