@@ -4,7 +4,8 @@ freshet_module(freshet_link
   USES freshet_support)
 
 freshet_module(freshet_relay
-  SOURCES relay/command.c relay/flow.c relay/relay.c relay/socket.c relay/tcp.c relay/udp.c
+  SOURCES relay/command.c relay/flow.c relay/poll_set.c relay/relay.c relay/socket.c relay/tcp.c
+          relay/udp.c
   USES freshet_link)
 
 freshet_module(freshet_bots
@@ -20,9 +21,29 @@ freshet_module(freshet_measure
           measure/talker.c
   USES freshet_bots freshet_link)
 
-freshet_module(freshet_run
-  SOURCES run/baselines.c run/command.c run/json.c run/plan.c run/tables.c run/targets.c run/trial.c
-          run/virtual.c run/watcher.c
-  USES freshet_measure freshet_sim freshet_nanommo)
+freshet_module(freshet_process
+  SOURCES process/child.c
+  USES freshet_support)
 
-freshet_program(freshet-bench SOURCES main.c USES freshet_relay freshet_run)
+freshet_module(freshet_run
+  SOURCES run/agreement.c run/baselines.c run/json.c run/plan.c run/tables.c run/targets.c
+          run/trial.c run/virtual.c run/watcher.c
+  USES freshet_measure freshet_sim freshet_nanommo freshet_arena)
+
+freshet_module(freshet_realtime
+  SOURCES realtime/onlooker.c realtime/page.c realtime/programs.c realtime/realtime.c
+          realtime/reference.c realtime/speaker.c realtime/wiring.c
+  USES freshet_process freshet_relay freshet_run)
+if(FRESHET_GATEWAY)
+  pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
+  target_sources(freshet_realtime PRIVATE realtime/browser.c)
+  target_link_libraries(freshet_realtime PRIVATE PkgConfig::LWS)
+else()
+  target_sources(freshet_realtime PRIVATE realtime/no_browser.c)
+endif()
+
+freshet_module(freshet_report
+  SOURCES report/page.c report/plots.c report/report.c
+  USES freshet_process freshet_run)
+
+freshet_program(freshet-bench SOURCES main.c run/command.c USES freshet_realtime freshet_report)

@@ -38,11 +38,9 @@ static FreshetValue random_value(Bot *bot, const FreshetField *field, Arena *are
     return value;
 }
 
-static void write_join_args(const Bot *bot, Buffer *json) {
-    const BotOptions *options = &bot->options;
+void bot_write_join_args(const BotOptions *options, const FreshetSchema *schema, Buffer *json) {
     Arena arena = {0};
-    if (!options->join_json)
-        json_write(json, value_zero(&freshet_client_schema(bot->client)->join, &arena));
+    if (!options->join_json) json_write(json, value_zero(&schema->join, &arena));
     for (const char *at = options->join_json; at && *at; at++) {
         if (*at == '#')
             json_write_int(json,
@@ -54,12 +52,12 @@ static void write_join_args(const Bot *bot, Buffer *json) {
 }
 
 /* Another swarm may have the plain name. */
-static void log_in(Bot *bot) {
+void bot_log_in(Bot *bot) {
     Buffer name = {0}, join = {0};
     buffer_printf(&name, "%s-%u", bot->options.prefix ? bot->options.prefix : "bot",
                   bot->options.index + 1);
     if (bot->refusals) buffer_printf(&name, "-%u", random_below(&bot->random, 1000));
-    write_join_args(bot, &join);
+    bot_write_join_args(&bot->options, freshet_client_schema(bot->client), &join);
     if (freshet_client_login(bot->client, buffer_text(&name), buffer_text(&join)) != FRESHET_OK) {
         bot->failed = true;
         failure_set(&bot->failure, "%s", freshet_client_error(bot->client));
@@ -72,9 +70,9 @@ void bot_on_event(Bot *bot, const FreshetEvent *event) {
     bool refused = event->type == FRESHET_EVENT_REFUSED;
     if (event->type == FRESHET_EVENT_CONNECTED && !bot->has_asked) {
         bot->has_asked = true;
-        log_in(bot);
+        bot_log_in(bot);
     } else if (refused && !strcmp(event->name, CODE_NAME) && ++bot->refusals < NAME_ATTEMPTS_MAX) {
-        log_in(bot);
+        bot_log_in(bot);
     } else if (refused ||
                (event->type == FRESHET_EVENT_CLOSED && strcmp(event->name, CODE_LEFT) != 0)) {
         bot->failed = true;

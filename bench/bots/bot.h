@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/bots/workload.h"
+#include "support/buffer.h"
 #include "support/failure.h"
 #include "support/random.h"
 
@@ -38,3 +39,7 @@ void bot_update(Bot *bot, Micros now);
 void bot_on_event(Bot *bot, const FreshetEvent *event);
 void bot_act(Bot *bot, Micros now);
 Micros bot_next_action(const Bot *bot);
+
+/* It does this by itself when the schema comes, unless `has_asked` is set. */
+void bot_log_in(Bot *bot);
+void bot_write_join_args(const BotOptions *options, const FreshetSchema *schema, Buffer *json);

@@ -6,6 +6,8 @@
 #include "bench/measure/ledger.h"
 #include "bench/measure/measures.h"
 
+#define TALK_INTERVAL MILLIS(100)
+
 typedef struct Line {
     Micros said_at, heard_at;
     Tick tick;

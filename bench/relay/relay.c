@@ -4,7 +4,6 @@
 #include "bench/relay/socket.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,7 +15,8 @@ enum {
 struct Relay {
     Flows flows;
     const Carrier *carrier;
-    ARRAY(struct pollfd) polled; /* The sources of each flow, then the listener. */
+    size_t first_watched; /* In the set: the sources of each flow, then the listener. */
+    PollSet own_set;
 };
 
 static bool leads_to_itself(Address listen, Address to) {
@@ -48,7 +48,7 @@ void relay_close(Relay *relay) {
     while (relay->flows.live.count) flow_close(&relay->flows, 0);
     close(relay->flows.listener);
     free(relay->flows.live.items);
-    free(relay->polled.items);
+    free(relay->own_set.sockets.items);
     free(relay);
 }
 
@@ -56,37 +56,28 @@ Address relay_address(const Relay *relay) {
     return socket_address(relay->flows.listener);
 }
 
-/* poll() reports a hang-up even when asked for nothing, so such a socket is left out. */
-static void watch(Relay *relay, int fd, bool read, bool write) {
-    short events = (short)((read ? POLLIN : 0) | (write ? POLLOUT : 0));
-    ARRAY_PUSH(relay->polled, (struct pollfd){.fd = events ? fd : -1, .events = events});
-}
-
-/* Returns when the flow needs attention though its sockets are quiet. */
-static Micros watch_flow(Relay *relay, Flow *flow, Micros now) {
+static void watch_flow(const Relay *relay, Flow *flow, PollSet *set, Micros now) {
     Wish down = relay->carrier->wish(flow, LINK_DOWN, now);
     Wish up = relay->carrier->wish(flow, LINK_UP, now);
-    watch(relay, flow->sources[LINK_DOWN], down.read, up.write);
-    watch(relay, flow->sources[LINK_UP], up.read, down.write);
-    return MIN(MIN(down.wake_at, up.wake_at), flow->active_at + relay->flows.options.idle_timeout);
+    poll_set_add(set, flow->sources[LINK_DOWN], down.read, up.write);
+    poll_set_add(set, flow->sources[LINK_UP], up.read, down.write);
+    poll_set_wake_by(set, MIN(down.wake_at, up.wake_at));
+    poll_set_wake_by(set, flow->active_at + relay->flows.options.idle_timeout);
 }
 
-static bool wait_for_work(Relay *relay, Micros deadline) {
+void relay_watch(Relay *relay, PollSet *set) {
     Flows *flows = &relay->flows;
     Micros now = clock_now();
-    relay->polled.count = 0;
-    for (size_t i = 0; i < flows->live.count; i++) {
-        Micros wake_at = watch_flow(relay, &flows->live.items[i], now);
-        deadline = MIN(deadline, wake_at);
-    }
+    relay->first_watched = set->sockets.count;
+    for (size_t i = 0; i < flows->live.count; i++)
+        watch_flow(relay, &flows->live.items[i], set, now);
     bool resting = now < flows->listener_rests_until;
-    if (resting) deadline = MIN(deadline, flows->listener_rests_until);
-    watch(relay, flows->listener, !resting, false);
-    return poll(relay->polled.items, relay->polled.count, clock_timeout_ms(deadline, now)) >= 0;
+    if (resting) poll_set_wake_by(set, flows->listener_rests_until);
+    poll_set_add(set, flows->listener, !resting, false);
 }
 
-static void read_sockets(Relay *relay, Micros now) {
-    const struct pollfd *polled = relay->polled.items;
+static void read_sockets(Relay *relay, const PollSet *set, Micros now) {
+    const struct pollfd *polled = &set->sockets.items[relay->first_watched];
     for (size_t i = 0; i < relay->flows.live.count; i++)
         for (LinkDirection direction = 0; direction < LINK_DIRECTIONS; direction++, polled++)
             if (polled->revents) relay->carrier->read(&relay->flows.live.items[i], direction, now);
@@ -108,12 +99,17 @@ static void close_finished(Flows *flows, Micros now) {
     }
 }
 
-void relay_service(Relay *relay, Micros deadline) {
-    if (!wait_for_work(relay, deadline)) return;
+void relay_serve(Relay *relay, const PollSet *set) {
     Micros now = clock_now();
-    read_sockets(relay, now);
+    read_sockets(relay, set, now);
     write_sockets(relay, now);
     close_finished(&relay->flows, now);
+}
+
+void relay_service(Relay *relay, Micros deadline) {
+    poll_set_restart(&relay->own_set, deadline);
+    relay_watch(relay, &relay->own_set);
+    if (poll_set_wait(&relay->own_set)) relay_serve(relay, &relay->own_set);
 }
 
 RelayTotals relay_totals(const Relay *relay) {

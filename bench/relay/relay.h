@@ -7,6 +7,7 @@
 #pragma once
 
 #include "bench/link/link.h"
+#include "bench/relay/poll_set.h"
 #include "support/address.h"
 
 typedef struct Relay Relay;
@@ -35,5 +36,9 @@ Address relay_address(const Relay *relay);
 
 /* Sleeps until there is work, a signal or `deadline`, and does what there is to do. */
 void relay_service(Relay *relay, Micros deadline);
+
+/* The same in two halves, around the wait of a loop that has other work too. */
+void relay_watch(Relay *relay, PollSet *set);
+void relay_serve(Relay *relay, const PollSet *set);
 
 RelayTotals relay_totals(const Relay *relay);

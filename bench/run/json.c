@@ -94,6 +94,7 @@ static FreshetValue trial(Arena *arena, const Trial *found, const Setup *setup) 
         number("rtt_ms", found->link.rtt_ms),
         number("loss_percent", found->link.loss_percent),
         freshet_named("senders", keep(arena, freshet_struct(senders, SENDER_COUNT))),
+        freshet_named("in_virtual_time", sender(arena, &found->simulated, setup)),
         freshet_named("commands", commands(arena, &found->commands))};
     return keep(arena, freshet_struct(members, COUNT_OF(members)));
 }
@@ -106,7 +107,7 @@ static FreshetValue verdict(Arena *arena, const Verdict *found) {
     return keep(arena, freshet_struct(members, COUNT_OF(members)));
 }
 
-void print_json(const Plan *plan, const Verdicts *verdicts) {
+void write_json(Buffer *out, const Plan *plan, const Verdicts *verdicts) {
     const Setup *setup = &plan->setup;
     Arena arena = {0};
     FreshetValue *trials = arena_allocate(&arena, plan->trials.count, sizeof *trials);
@@ -115,15 +116,20 @@ void print_json(const Plan *plan, const Verdicts *verdicts) {
         trials[i] = trial(&arena, &plan->trials.items[i], setup);
     for (size_t i = 0; i < verdicts->count; i++) targets[i] = verdict(&arena, &verdicts->items[i]);
 
-    Buffer out = {0};
-    json_write(&out,
+    json_write(out,
                FRESHET_STRUCT_OF(text("game", setup->game_name),
                                  text("time", setup->realtime ? "real" : "virtual"),
                                  number("seconds", setup->seconds),
                                  freshet_named("seed", freshet_int((int64_t)setup->seed)),
                                  freshet_named("trials", freshet_list(trials, plan->trials.count)),
                                  freshet_named("targets", freshet_list(targets, verdicts->count))));
-    puts(buffer_text(&out));
-    buffer_free(&out);
+    buffer_append_text(out, "\n");
     arena_free(&arena);
+}
+
+void print_json(const Plan *plan, const Verdicts *verdicts) {
+    Buffer out = {0};
+    write_json(&out, plan, verdicts);
+    fputs(buffer_text(&out), stdout);
+    buffer_free(&out);
 }

@@ -52,7 +52,8 @@ static void add_endurance(Plan *plan) {
 void plan_trials(Plan *plan, const char *workload, const LinkArguments *link) {
     for (const Workload *each = WORKLOADS; each->name; each++)
         if (!workload || each == workload_named(workload)) add_matrix_row(plan, each->name, link);
-    if (plan->setup.realtime && plan_find(plan, TRIAL_MATRIX, "steer", "slow"))
+    if (plan->setup.realtime && !plan->setup.via.port &&
+        plan_find(plan, TRIAL_MATRIX, "steer", "slow"))
         add_on(plan, TRIAL_BROWSER, "steer", "slow")->link.stream = true;
     if (workload || link->name || link_is_altered(link)) return;
 

@@ -1,11 +1,14 @@
 #include "bench/run/output.h"
 
+#include "bench/run/agreement.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum {
-    BAR_WIDTH = 30
+    BAR_WIDTH = 30,
+    COLUMNS = 8
 };
 
 void show_progress(double share_done, const char *label) {
@@ -22,20 +25,6 @@ static void cell(double value, int decimals) {
         printf(" %8s", "-");
     else
         printf(" %8.*f", decimals, value);
-}
-
-static void heading(const char *title, const char *const *columns) {
-    printf("\n%s\n%-28s", title, "");
-    for (; *columns; columns++) printf(" %8s", *columns);
-    putchar('\n');
-}
-
-static void row_name(const Trial *trial) {
-    char name[64];
-    bool is_special = trial->kind > TRIAL_RATE_SWEEP;
-    snprintf(name, sizeof name, "%s, %s%s%s", trial->workload->name, trial->link_name,
-             is_special ? ", " : "", is_special ? TRIAL_KIND_NAMES[trial->kind] : "");
-    printf("%-28s", name);
 }
 
 static void freshness_row(const Trial *trial, Window window) {
@@ -72,12 +61,71 @@ static void command_row(const Trial *trial, Window window) {
     cell(commands->down.commands, 1);
 }
 
-static void print_rows(const Plan *plan, bool of_commands, void (*row)(const Trial *, Window)) {
+static void comparison_cells(Comparison comparison, int decimals) {
+    cell(comparison.real, decimals);
+    cell(comparison.simulated, decimals);
+    printf(" %+7.0f%% %8s", comparison.difference_percent, comparison.agrees ? "met" : "MISSED");
+}
+
+static void agreement_row(const Trial *trial, Window window) {
+    Agreement agreement = agreement_of(trial, window);
+    comparison_cells(agreement.p99_ms, 0);
+    comparison_cells(agreement.kbit_per_s, 1);
+}
+
+static bool was_observed(const Trial *trial) {
+    return trial->senders[SENDER_FRESHET].taken;
+}
+
+static bool had_talker(const Trial *trial) {
+    return trial->commands.taken;
+}
+
+static bool ran_both_ways(const Trial *trial) {
+    return trial->simulated.taken;
+}
+
+typedef struct Table {
+    const char *title;
+    const char *columns[COLUMNS];
+    bool (*has_row)(const Trial *trial);
+    void (*row)(const Trial *trial, Window window);
+} Table;
+
+static const Table TABLES[] = {
+    {"Update delay in ms: each sender's p99, then Freshet's median, position error and fairness",
+     {"relay", "unpaced", "FRESHET", "limit", "median", "err mean", "err p99", "fairness"},
+     was_observed,
+     freshness_row},
+    {"Freshet's bandwidth in kbit/s, for a client that only watches; a movement record in bytes",
+     {"DOWN", "headers", "state", "repeats", "lost", "UP", "acks", "record"},
+     was_observed,
+     bandwidth_row},
+    {"Commands: p99 delay in ms; lost, doubled or reordered; kbit/s of commands, and of all going "
+     "up",
+     {"p99 up", "p99 down", "sent", "faults", "dropouts", "cmd up", "all up", "cmd down"},
+     had_talker,
+     command_row},
+    {"Real time against virtual time: p99 update delay in ms, then kbit/s delivered",
+     {"real", "virtual", "change", "in 20%", "real", "virtual", "change", "in 20%"},
+     ran_both_ways,
+     agreement_row},
+};
+
+static void print_heading(const Table *table) {
+    printf("\n%s\n%-28s", table->title, "");
+    for (size_t i = 0; i < COLUMNS; i++) printf(" %8s", table->columns[i]);
+    putchar('\n');
+}
+
+static void print_table(const Table *table, const Plan *plan) {
+    size_t rows = 0;
     for (size_t i = 0; i < plan->trials.count; i++) {
         const Trial *trial = &plan->trials.items[i];
-        if (!(of_commands ? trial->commands.taken : trial->senders[SENDER_FRESHET].taken)) continue;
-        row_name(trial);
-        row(trial, measured_window(&plan->setup));
+        if (!table->has_row(trial)) continue;
+        if (!rows++) print_heading(table);
+        printf("%-28s", trial_name(trial).text);
+        table->row(trial, measured_window(&plan->setup));
         putchar('\n');
     }
 }
@@ -97,20 +145,6 @@ void print_tables(const Plan *plan, const Verdicts *verdicts) {
     printf("%s in %s time: %g s a run, the first %d s left out, seed %llu\n", setup->game_name,
            setup->realtime ? "real" : "virtual", setup->seconds, WARM_UP_SECONDS,
            (unsigned long long)setup->seed);
-    heading(
-        "Update delay in ms: each sender's p99, then Freshet's median, position error and fairness",
-        (const char *[]){"relay", "unpaced", "FRESHET", "limit", "median", "err mean", "err p99",
-                         "fairness", NULL});
-    print_rows(plan, false, freshness_row);
-    heading(
-        "Freshet's bandwidth in kbit/s, for a client that only watches; a movement record in bytes",
-        (const char *[]){"DOWN", "headers", "state", "repeats", "lost", "UP", "acks", "record",
-                         NULL});
-    print_rows(plan, false, bandwidth_row);
-    heading("Commands: p99 delay in ms; lost, doubled or reordered; kbit/s of commands, and of all "
-            "going up",
-            (const char *[]){"p99 up", "p99 down", "sent", "faults", "dropouts", "cmd up", "all up",
-                             "cmd down", NULL});
-    print_rows(plan, true, command_row);
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) print_table(&TABLES[i], plan);
     print_verdicts(verdicts);
 }

@@ -1,5 +1,7 @@
 #include "bench/run/targets.h"
 
+#include "bench/run/agreement.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +31,13 @@ static const FreshnessTarget FRESHNESS[] = {
     {"steer", "bursty", " (1.5 x limit)", .times_limit = 1.5},
     {"steer", "handover", ", from 5 s after (1.5 x limit)", {25, 60}, .times_limit = 1.5},
 };
+
+typedef struct CommandTarget {
+    const char *workload, *link;
+    double p99_ms;
+} CommandTarget;
+
+static const CommandTarget COMMANDS[] = {{"steer", "slow", 300}, {"steer", "lossy", 500}};
 
 static void add(Verdicts *verdicts, const char *name, const char *unit, double measured,
                 double target, bool at_least) {
@@ -67,7 +76,7 @@ static void judge_freshness(Verdicts *verdicts, const Plan *plan) {
 
 static void judge_browser(Verdicts *verdicts, const Plan *plan) {
     const Trial *trial = plan_find(plan, TRIAL_BROWSER, "steer", "slow");
-    if (!trial) return;
+    if (!trial || !trial->senders[SENDER_FRESHET].taken) return;
     at_most(verdicts, "p99 delay: steer, slow, a browser over TCP", "ms",
             p99_ms(trial, SENDER_FRESHET, measured_window(&plan->setup)), 1200);
     at_most(verdicts, "the browser's p99 from 50 to 60 s, against 5 to 15 s", "ms",
@@ -75,17 +84,25 @@ static void judge_browser(Verdicts *verdicts, const Plan *plan) {
             p99_ms(trial, SENDER_FRESHET, (Window){5, 15}));
 }
 
-static void judge_command_delay(Verdicts *verdicts, const Plan *plan, const char *link,
-                                double target_ms) {
-    const Trial *trial = plan_find(plan, TRIAL_MATRIX, "steer", link);
-    if (!trial) return;
+bool has_command_target(const Trial *trial) {
+    for (size_t i = 0; trial->kind == TRIAL_MATRIX && i < COUNT_OF(COMMANDS); i++)
+        if (!strcmp(trial->workload->name, COMMANDS[i].workload) &&
+            !strcmp(trial->link_name, COMMANDS[i].link))
+            return true;
+    return false;
+}
+
+static void judge_command_delay(Verdicts *verdicts, const Plan *plan, const CommandTarget *row) {
+    const Trial *trial = plan_find(plan, TRIAL_MATRIX, row->workload, row->link);
+    if (!trial || (plan->setup.realtime && !trial->commands.taken)) return;
     Window window = measured_window(&plan->setup);
     char name[VERDICT_NAME_BYTES];
-    snprintf(name, sizeof name, "p99 command delay, the slower way: steer, %s", link);
+    snprintf(name, sizeof name, "p99 command delay, the slower way: %s, %s", row->workload,
+             row->link);
     at_most(verdicts, name, "ms",
             fmax(samples_summary(&trial->commands.up_delays_ms, window).p99,
                  samples_summary(&trial->commands.down_delays_ms, window).p99),
-            target_ms);
+            row->p99_ms);
 }
 
 static void judge_commands(Verdicts *verdicts, const Plan *plan) {
@@ -97,9 +114,10 @@ static void judge_commands(Verdicts *verdicts, const Plan *plan) {
     }
     char name[VERDICT_NAME_BYTES];
     snprintf(name, sizeof name, "commands lost, doubled or reordered, of %.0f", sent);
-    at_most(verdicts, name, "", sent > 0 ? faults : NAN, 0);
-    judge_command_delay(verdicts, plan, "slow", 300);
-    judge_command_delay(verdicts, plan, "lossy", 500);
+    /* In real time, not every row has a talker. */
+    if (sent > 0 || !plan->setup.realtime) at_most(verdicts, name, "", sent > 0 ? faults : NAN, 0);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        judge_command_delay(verdicts, plan, &COMMANDS[i]);
     const Trial *endurance = plan_find(plan, TRIAL_ENDURANCE, "world", "30% loss");
     if (endurance)
         at_most(verdicts, "disconnects in forty 10-minute runs at 30% loss", "",
@@ -144,10 +162,30 @@ static void judge_size(Verdicts *verdicts, const Plan *plan) {
                 1);
 }
 
+static void judge_agreement(Verdicts *verdicts, const Plan *plan) {
+    unsigned rows = 0, other_delay = 0, other_bandwidth = 0;
+    for (size_t i = 0; i < plan->trials.count; i++) {
+        if (!plan->trials.items[i].simulated.taken) continue;
+        Agreement agreement = agreement_of(&plan->trials.items[i], measured_window(&plan->setup));
+        rows++;
+        other_delay += !agreement.p99_ms.agrees;
+        other_bandwidth += !agreement.kbit_per_s.agrees;
+    }
+    if (!rows) return;
+    char name[VERDICT_NAME_BYTES];
+    snprintf(name, sizeof name, "p99 delays over %d%% from virtual time's, of %u",
+             AGREEMENT_PERCENT, rows);
+    at_most(verdicts, name, "", other_delay, 0);
+    snprintf(name, sizeof name, "bandwidths over %d%% from virtual time's, of %u",
+             AGREEMENT_PERCENT, rows);
+    at_most(verdicts, name, "", other_bandwidth, 0);
+}
+
 Verdicts judge(const Plan *plan) {
     Verdicts verdicts = {0};
     const Setup *setup = &plan->setup;
-    if (setup->seconds != STANDARD_SECONDS || setup->players ||
+    judge_agreement(&verdicts, plan);
+    if (setup->seconds != STANDARD_SECONDS || !setup->game || setup->players ||
         strcmp(setup->game_name, "nanommo") != 0)
         return verdicts;
     judge_freshness(&verdicts, plan);

@@ -17,5 +17,8 @@ typedef struct Verdict {
 
 typedef ARRAY(Verdict) Verdicts;
 
-/* Only for trials that the plan has, and none unless it ran the standard game, players and time. */
+/* Only for trials that the plan has. Unless it ran the standard game, players and time, only the
+ * agreement between real and virtual time is judged. */
 Verdicts judge(const Plan *plan);
+
+bool has_command_target(const Trial *trial);

@@ -1,9 +1,11 @@
 /* One workload on one link: what to run, and then what was found. */
 #pragma once
 
-#include "bench/bots/workload.h"
+#include "bench/bots/bot.h"
 #include "bench/link/link.h"
+#include "bench/measure/ledger.h"
 #include "bench/measure/measures.h"
+#include "support/address.h"
 
 #include <freshet/game.h>
 
@@ -40,11 +42,12 @@ typedef struct Trial {
 
     Measures senders[SENDER_COUNT];
     CommandMeasures commands;
+    Measures simulated; /* In real time: what Freshet does on the same row in virtual time. */
 } Trial;
 
 /* What all trials of a run share. */
 typedef struct Setup {
-    const FreshetGame *game; /* For virtual time. */
+    const FreshetGame *game; /* For virtual time. NULL for somebody's own program. */
     const char *game_name;
     const char *program; /* The server to start, for real time. */
     const char *join_json;
@@ -52,6 +55,8 @@ typedef struct Setup {
     double seconds;
     uint64_t seed;
     bool realtime;
+    HostPort listen; /* Of the real server. */
+    HostPort via;    /* If it has a port: a way to the server that stands in for the link. */
 } Setup;
 
 typedef struct Plan {
@@ -63,6 +68,25 @@ typedef struct Plan {
 static inline Window measured_window(const Setup *setup) {
     return (Window){WARM_UP_SECONDS, setup->seconds};
 }
+
+static inline uint32_t setup_players(const Setup *setup, const Workload *workload) {
+    return setup->players ? setup->players : workload->players;
+}
+
+/* Those who measure take index 0, which puts them in the first group. */
+BotOptions setup_bot_options(const Setup *setup, const Workload *workload, const char *prefix,
+                             size_t index);
+
+/* Observers have stream 0 and talkers count from 1, in real time as in virtual time. */
+LinkOptions seeded_link(const Setup *setup, LinkOptions link, const Timeline *timeline,
+                        uint64_t stream);
+
+typedef struct TrialName {
+    char text[64];
+} TrialName;
+
+/* Such as "steer, slow, browser". */
+TrialName trial_name(const Trial *trial);
 
 const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, const char *link);
 void trial_free(Trial *trial);

@@ -34,14 +34,8 @@ typedef struct Run {
     size_t speaker_count;
 } Run;
 
-/* Those who measure take index 0, which puts them in the first group. */
 static BotOptions bot_options(const Run *run, const char *prefix, size_t index) {
-    return (BotOptions){.workload = run->trial->workload,
-                        .prefix = prefix,
-                        .join_json = run->setup->join_json,
-                        .index = (uint32_t)index,
-                        .group_size = run->setup->group_size,
-                        .seed = run->setup->seed << 16};
+    return setup_bot_options(run->setup, run->trial->workload, prefix, index);
 }
 
 static void run_bot(Station *station, Micros now) {
@@ -51,7 +45,7 @@ static void run_bot(Station *station, Micros now) {
 
 static bool gather_bots(Run *run, Failure *failure) {
     const Trial *trial = run->trial;
-    run->bot_count = run->setup->players ? run->setup->players : trial->workload->players;
+    run->bot_count = setup_players(run->setup, trial->workload);
     run->bots = allocate(run->bot_count, sizeof(Bot));
     run->restless = *trial->workload;
     run->restless.interval = ticks_duration(1);
@@ -75,15 +69,9 @@ static bool gather_bots(Run *run, Failure *failure) {
     return true;
 }
 
-static LinkOptions seeded_link(const Run *run, LinkOptions link, uint64_t stream) {
-    link.seed = run->setup->seed << 16 | stream;
-    link.start = run->timeline.start;
-    return link;
-}
-
 static void add_watcher(Run *run, Sender sender, LinkOptions link, const char *name) {
     BotOptions login = bot_options(run, name, 0);
-    link = seeded_link(run, link, 0);
+    link = seeded_link(run->setup, link, &run->timeline, 0);
     watcher_start(&run->watchers[run->watcher_count++], run->network, sender, &link, &login);
 }
 
@@ -97,7 +85,8 @@ static void run_speaker(Station *station, Micros now) {
 static void add_speaker(Run *run, Micros interval) {
     Speaker *speaker = &run->speakers[run->speaker_count];
     BotOptions login = bot_options(run, "talker", run->speaker_count++);
-    LinkOptions link = seeded_link(run, run->trial->link, run->speaker_count);
+    LinkOptions link =
+        seeded_link(run->setup, run->trial->link, &run->timeline, run->speaker_count);
     Station *station = network_add(run->network, &link, &(FreshetClientOptions){0});
     *speaker =
         (Speaker){.talker = {.bot = bot_create(station->client, &login), .interval = interval},
@@ -113,11 +102,15 @@ static void add_measurers(Run *run) {
         while (run->speaker_count < ENDURANCE_TALKERS) add_speaker(run, SECONDS(1));
         return;
     }
+    if (run->setup->realtime) { /* Only for comparison, so the baselines would be wasted. */
+        add_watcher(run, SENDER_FRESHET, trial->link, "observer");
+        return;
+    }
     for (Sender sender = 0; sender < SENDER_COUNT; sender++)
         add_watcher(run, sender, trial->link, SENDER_NAMES[sender]);
     if (trial->kind == TRIAL_SLOW_NEIGHBOR)
         add_watcher(run, SENDER_FRESHET, link_catalog_find("trickle")->options, "neighbor");
-    if (trial->kind != TRIAL_IDLE) add_speaker(run, MILLIS(100));
+    if (trial->kind != TRIAL_IDLE) add_speaker(run, TALK_INTERVAL);
 }
 
 static void after_tick(Host *host, void *data) {
@@ -146,7 +139,9 @@ static void play(Run *run, Micros duration) {
 static void collect_watchers(Run *run) {
     for (size_t i = 0; i < run->watcher_count; i++) {
         Measures measures = watcher_finish(&run->watchers[i], &run->timeline);
-        if (i < SENDER_COUNT)
+        if (run->setup->realtime)
+            run->trial->simulated = measures;
+        else if (i < SENDER_COUNT)
             run->trial->senders[i] = measures;
         else
             measures_free(&measures);
