@@ -3,8 +3,9 @@
 #include "protocol/bounds.h"
 #include "support/numbers.h"
 
-/* Fair queueing: a slot that falls due waits one stride of virtual time, divided by its weight, and
- * serving a slot moves virtual time up to its turn. With equal weights that is oldest first. */
+/* Fair queueing: a slot that falls due waits one stride of virtual time, divided by its weight. A
+ * stride passes while as many records are sent as the due slots weigh together. With equal weights
+ * that is oldest first. */
 static const double STRIDE = 0x1p24;
 
 void slots_put_back(Slots *slots, SlotIndex index) {
@@ -15,11 +16,14 @@ void slots_put_back(Slots *slots, SlotIndex index) {
               (HeapEntry){slot->turn, index});
 }
 
+static double weight_of(const Slot *slot) {
+    return slot->entity ? slot->entity->weight : 1;
+}
+
 void slots_enqueue(Slots *slots, SlotIndex index) {
     Slot *slot = &slots->all.items[index];
     if (slot->queued) return;
-    double weight = slot->entity ? slot->entity->weight : 1;
-    slot->turn = ++slots->virtual_time + (uint64_t)(STRIDE / weight);
+    slot->turn = ++slots->virtual_time + (uint64_t)(STRIDE / weight_of(slot));
     slots_put_back(slots, index);
 }
 
@@ -45,7 +49,7 @@ void slots_on_sent(Slots *slots, SlotIndex index, Stamp packet_tick) {
     Slot *slot = &slots->all.items[index];
     delivery_on_sent(&slot->delivery, packet_tick);
     slot->newest_sent = packet_tick;
-    if ((int64_t)(slot->turn - slots->virtual_time) > 0) slots->virtual_time = slot->turn;
+    if (slots->due_weight > 0) slots->virtual_time += (uint64_t)(STRIDE / slots->due_weight);
 }
 
 void slots_on_outcome(Slots *slots, SlotIndex index, Stamp packet_tick, bool arrived) {
@@ -137,6 +141,7 @@ static void admit_visible(Slots *slots, const View *view, Viewing *viewing, Stam
 static void dismiss_unseen(Slots *slots, Stamp now) {
     slots->unsettled.count = 0;
     slots->held_through = now;
+    slots->due_weight = 0;
     for (size_t i = 0; i < slots->all.count; i++) {
         Slot *slot = &slots->all.items[i];
         if (!slot->entity && (slot->state == SLOT_ENTERING || slot->state == SLOT_LIVE)) {
@@ -147,6 +152,7 @@ static void dismiss_unseen(Slots *slots, Stamp now) {
         }
         if (delivery_is_settled(&slot->delivery)) continue;
         ARRAY_PUSH(slots->unsettled, (SlotIndex)i);
+        if (slot->queued) slots->due_weight += weight_of(slot);
         slots->held_through = MIN(slots->held_through, slot->lacking_since - 1);
     }
 }

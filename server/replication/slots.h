@@ -39,6 +39,7 @@ typedef struct Slots {
     uint64_t virtual_time;
     Stamp updated_at;
     SlotList unsettled; /* As of that update. */
+    double due_weight;  /* Of the queued slots, as of that update. */
     Stamp held_through; /* The client has the whole view's state up to this tick. */
 } Slots;
 
