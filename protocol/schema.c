@@ -65,9 +65,12 @@ static bool settle_range(FreshetField *field, Failure *failure) {
     if (field->step == 0) field->step = STEP_DEFAULT;
     if (!(field->min < field->max)) return fail(failure, "min must be below max");
     if (!(field->step > 0 && isnormal(field->step))) return fail(failure, "step must be positive");
-    double steps = fmax(-field->min, field->max) / (field->type == FRESHET_INT ? 1 : field->step);
-    return steps <= (double)SAFE_INTEGER_MAX ||
-           fail(failure, "the range has more than 2^53 steps; narrow it or raise step");
+    double reach = fmax(-field->min, field->max);
+    if (field->type == FRESHET_INT)
+        return reach <= (double)SAFE_INTEGER_MAX || fail(failure, "the range passes 2^53");
+    /* With more, a number that is on its step can be rounded to the next. */
+    return reach / field->step < 0x1p51 ||
+           fail(failure, "the range has more than 2^51 steps; narrow it or raise step");
 }
 
 static bool starts_with_two(const FreshetField *field, FreshetType type, FreshetType other_type) {

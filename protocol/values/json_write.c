@@ -52,13 +52,14 @@ void json_write_string(Buffer *out, Bytes text) {
 }
 
 static void write_items(Buffer *out, FreshetValue value) {
-    bool is_object = value.type == FRESHET_STRUCT && (!value.length || value.as.items[0].name);
+    bool is_object = value.type == FRESHET_STRUCT;
+    for (size_t i = 0; i < value.length; i++) is_object = is_object && value.as.items[i].name;
     buffer_append_text(out, is_object ? "{" : "[");
     for (size_t i = 0; i < value.length; i++) {
         FreshetValue item = value.as.items[i];
         if (i) buffer_append_text(out, ",");
         if (is_object) {
-            json_write_string(out, text_bytes(item.name ? item.name : ""));
+            json_write_string(out, text_bytes(item.name));
             buffer_append_text(out, ":");
         }
         json_write(out, item);
