@@ -58,8 +58,8 @@ static inline void write_unary(BitWriter *writer, unsigned count) {
 /* Exp-Golomb: values below 2^order take order + 1 bits, and each doubling two more. */
 static inline void write_varying(BitWriter *writer, uint64_t value, unsigned order) {
     uint64_t shifted = value + (UINT64_C(1) << order);
-    unsigned low_bits = bit_width(shifted >> 1);
-    write_unary(writer, low_bits - order);
+    unsigned extra_bits = bit_width(shifted >> (order + 1)), low_bits = order + extra_bits;
+    write_unary(writer, extra_bits);
     write_bits(writer, shifted - (UINT64_C(1) << low_bits), low_bits);
 }
 

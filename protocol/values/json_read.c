@@ -55,7 +55,7 @@ static bool convert(json_t *json, Arena *arena, int depth, FreshetValue *value) 
 
 static bool is_blank(Bytes text) {
     for (size_t i = 0; i < text.size; i++)
-        if (!memchr(" \t\r\n", text.data[i], 4)) return false;
+        if (!text.data[i] || !strchr(" \t\r\n", text.data[i])) return false;
     return true;
 }
 

@@ -37,7 +37,7 @@ bool base64_decode(Bytes text, Arena *arena, Bytes *bytes) {
     uint32_t pending = 0;
     unsigned pending_bits = 0;
     for (size_t at = 0; at < text.size; at++) {
-        const char *digit = memchr(BASE64_DIGITS, text.data[at], 64);
+        const char *digit = text.data[at] ? strchr(BASE64_DIGITS, text.data[at]) : NULL;
         if (!digit) return false;
         pending = pending << 6 | (uint32_t)(digit - BASE64_DIGITS);
         pending_bits += 6;

@@ -119,13 +119,14 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
 
 /* The game may create and destroy worlds from its callback, so this goes by ids. */
 static void tick_realms(Host *host) {
+    void (*on_tick)(FreshetWorld world) = host->game->on_tick;
+    if (!on_tick) return;
     Ids *ids = &host->realm_snapshot;
     ids->count = 0;
-    for (size_t i = 0; host->game->on_tick && i < host->realms.count; i++)
-        ARRAY_PUSH(*ids, host->realms.items[i]->id);
+    for (size_t i = 0; i < host->realms.count; i++) ARRAY_PUSH(*ids, host->realms.items[i]->id);
     for (size_t i = 0; i < ids->count; i++)
         if (handles_find(&host->realm_ids, ids->items[i]))
-            host->game->on_tick((FreshetWorld){host, ids->items[i]});
+            on_tick((FreshetWorld){host, ids->items[i]});
 }
 
 /* Commands are applied as they arrive, so the next tick begins as soon as this one is sent. */
