@@ -1,0 +1,30 @@
+#include "tests/helpers/scenario.h"
+
+#include "server/games/nanommo/nanommo.h"
+
+Test(nanommo, a_character_walks_at_100_units_a_second_and_keeps_its_angle) {
+    Scenario *run = scenario_start(&(ScenarioOptions){.game = &nanommo});
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    FreshetEntity character = guest_avatar(bob);
+    guest_send(bob, "set-dst", "{\"X\":400,\"y\":500,\"run\":true}");
+    scenario_rest(run, MILLIS(2500));
+    assert_near(freshet_position(character), AT(250, 300), 2);
+    scenario_rest(run, SECONDS(3));
+    assert_at(guest_entity(ann, character)->confirmed.position, 400, 500);
+    assert_between(guest_entity(ann, character)->confirmed.facing_radians, 0.927, 0.9275);
+
+    guest_send(bob, "set-dst", "{\"x\":-5.5,\"y\":1e9}");
+    scenario_rest(run, MILLIS(200));
+    assert_at(guest_entity(ann, character)->confirmed.destination, 0, 8192);
+    scenario_stop(run);
+}
+
+Test(nanommo, chat_reaches_the_speaker_and_those_in_view) {
+    Scenario *run = scenario_start(&(ScenarioOptions){.game = &nanommo});
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    guest_send(bob, "say", "\"<i>hi</i>\"");
+    assert_json(guest_await(ann, FRESHET_EVENT_MESSAGE).value,
+                "{\"from\":\"bob\",\"text\":\"<i>hi</i>\"}");
+    assert_text(guest_await(bob, FRESHET_EVENT_MESSAGE).name, "say");
+    scenario_stop(run);
+}

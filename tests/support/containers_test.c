@@ -1,0 +1,64 @@
+#include "support/arena.h"
+#include "support/heap.h"
+#include "support/queue.h"
+#include "support/random.h"
+#include "tests/helpers/check.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+Test(containers, a_reused_arena_gives_zeroed_aligned_memory_from_one_block) {
+    Arena arena = {0};
+    uint8_t *firsts[4];
+    for (size_t round = 0; round < COUNT_OF(firsts); round++) {
+        firsts[round] = arena_allocate(&arena, 1, 1);
+        for (size_t size = 1; size < 300; size += 7) {
+            uint8_t *bytes = arena_allocate(&arena, size, 1);
+            assert_int((uintptr_t)bytes % alignof(max_align_t), 0);
+            assert_int(bytes[0] | bytes[size - 1], 0);
+            memset(bytes, 0xFF, size);
+        }
+        arena_clear(&arena);
+    }
+    cr_assert(firsts[2] == firsts[3]);
+    arena_free(&arena);
+}
+
+Test(containers, a_buffer_grows_at_the_end_and_shrinks_at_the_front) {
+    Buffer buffer = {0};
+    assert_text(buffer_text(&buffer), "");
+    buffer_append_text(&buffer, "tick ");
+    buffer_printf(&buffer, "%d of %s", 59, repeated("6", 500));
+    assert_int(buffer.size, 511);
+    buffer_drop_front(&buffer, 5);
+    assert_text(buffer_text(&buffer), formatted("59 of %s", repeated("6", 500)));
+    buffer_free(&buffer);
+}
+
+Test(containers, a_queue_keeps_order_and_reuses_its_memory) {
+    Queue queue = {0};
+    Random random = {1};
+    uint8_t item[64];
+    for (size_t pushed = 0, popped = 0; popped < 20000;) {
+        if (!queue.count || (queue.count < 20 && random_chance(&random, 0.5))) {
+            memset(item, (uint8_t)pushed, sizeof item);
+            queue_push(&queue, (Bytes){item, pushed++ % sizeof item});
+            continue;
+        }
+        Bytes front = queue_pop(&queue);
+        assert_int(front.size, popped % sizeof item);
+        if (front.size) assert_int(front.data[front.size - 1], (uint8_t)popped);
+        popped++;
+    }
+    assert_between(queue.storage.capacity, 1, 8192);
+    queue_free(&queue);
+}
+
+Test(containers, a_heap_gives_the_lowest_key_first_across_a_wrap) {
+    Heap heap = {0};
+    const uint64_t first_key = UINT64_MAX - 500;
+    for (uint64_t i = 0; i < 1000; i++)
+        heap_push(&heap, (HeapEntry){first_key + i * 617 % 1000, i * 617 % 1000});
+    for (uint64_t i = 0; i < 1000; i++) assert_int(heap_pop(&heap).value, i);
+    free(heap.items);
+}
