@@ -106,6 +106,7 @@ static void send_command_preamble(Session *session, Micros now) {
 FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now) {
     Queue *unconfirmed = &session->unconfirmed_commands;
     if (!has_player(session)) return refuse(session, FRESHET_OFFLINE, "not logged in");
+    if (!op) op = "";
     const FreshetField *command = field_named(session->schema->game.commands, op);
     if (!command) return refuse(session, FRESHET_INVALID, "unknown command '%s'", op);
     arena_clear(&session->call_arena);

@@ -1,0 +1,155 @@
+/* What is drawn: the avatar at once, and others smoothly. */
+#include "tests/helpers/scenario.h"
+
+#include "protocol/values/value.h"
+
+#define FRAME MILLIS(10) /* At the usual speed, an entity moves one unit in each. */
+
+static Guest *start_on(const FreshetGame *game, LinkOptions link, FreshetClientOptions options) {
+    Scenario *run = scenario_start(
+        &(ScenarioOptions){.seed = 1, .game = game, .host.spawn = "1000,1000", .link = link});
+    options.name = "bob";
+    Guest *guest = scenario_join_with(run, &options);
+    guest->frame = FRAME;
+    scenario_rest(run, SECONDS(2));
+    return guest;
+}
+
+static Guest *start(LinkOptions link) {
+    return start_on(&sandbox, link, (FreshetClientOptions){0});
+}
+
+/* Draws every frame for a while, and returns the longest step between two. */
+static double longest_step(Guest *guest, FreshetEntity entity, Micros duration) {
+    double longest = 0;
+    for (Micros drawn = 0; drawn < duration; drawn += FRAME) {
+        FreshetPoint before = guest_draws(guest, entity);
+        scenario_rest(guest->run, FRAME);
+        longest = fmax(longest, distance(before, guest_draws(guest, entity)));
+    }
+    return longest;
+}
+
+Test(drawing, a_walk_starts_at_once_and_ends_where_the_server_says) {
+    Guest *bob = start((LinkOptions){.rtt_ms = 300});
+    FreshetEntity avatar = guest_avatar(bob);
+    guest_send(bob, "walk", "[1200,1000]");
+    assert_at(guest_entity(bob, avatar)->pose.destination, 1200, 1000);
+    longest_step(bob, avatar, MILLIS(100));
+    assert_near(guest_draws(bob, avatar), AT(1010, 1000), 2);
+    assert_at(freshet_position(avatar), 1000, 1000);
+
+    assert_between(longest_step(bob, avatar, SECONDS(3)), 1, 1.5);
+    assert_near(guest_draws(bob, avatar), AT(1200, 1000), 0.01);
+    assert_at(freshet_client_view(bob->client)->center, guest_draws(bob, avatar).x, 1000);
+    scenario_stop(bob->run);
+}
+
+Test(drawing, steering_answers_at_once_and_converges_on_a_lossy_link) {
+    Guest *bob = start((LinkOptions){.rtt_ms = 200, .jitter_ms = 20, .loss_percent = 10});
+    FreshetEntity avatar = guest_avatar(bob);
+    for (int turn = 0; turn < 40; turn++) {
+        double x = turn % 2 ? -1 : 1;
+        guest_hold(bob, x, 0);
+        const FreshetPose *pose = &guest_entity(bob, avatar)->pose;
+        assert_between((pose->destination.x - pose->position.x) * x, 70, 130);
+        assert_between(longest_step(bob, avatar, MILLIS(370)), 0.5, 5);
+    }
+    guest_hold(bob, 0, 0);
+    longest_step(bob, avatar, SECONDS(2));
+    assert_near(guest_draws(bob, avatar), freshet_position(avatar), 0.01);
+    scenario_stop(bob->run);
+}
+
+static void refuse_to_walk(FreshetPlayer player, FreshetValue destination) {
+    (void)destination;
+    freshet_reject(player, "Stunned");
+}
+
+Test(drawing, a_walk_that_the_game_rejects_glides_back) {
+    FreshetGame game = sandbox;
+    FreshetCommand commands[] = {sandbox.commands[0], {0}};
+    commands[0].run = refuse_to_walk;
+    game.commands = commands;
+    Guest *bob = start_on(&game, (LinkOptions){.rtt_ms = 200}, (FreshetClientOptions){0});
+    guest_send(bob, "walk", "[1200,1000]");
+    assert_between(longest_step(bob, guest_avatar(bob), SECONDS(2)), 1, 4);
+    assert_near(guest_draws(bob, guest_avatar(bob)), AT(1000, 1000), 0.01);
+    assert_text(guest_await(bob, FRESHET_EVENT_ERROR).text, "Stunned");
+    scenario_stop(bob->run);
+}
+
+/* The game's own rule: twice the usual speed, and a wall at x = 1100. */
+static void step_body(FreshetBody *body, const FreshetValue *input, void *data) {
+    (void)data;
+    double x = fmin(body->position.x + freshet_to_point(*input).x * 200 / TICKS_PER_SECOND, 1100);
+    body->velocity.x = (x - body->position.x) * TICKS_PER_SECOND;
+    body->position.x = x;
+}
+
+static void step_players(FreshetWorld world) {
+    FreshetPlayer player = freshet_player_at(world, 0);
+    FreshetBody body = {.position = freshet_position(freshet_avatar(player))};
+    FreshetValue input = freshet_input(player);
+    step_body(&body, &input, NULL);
+    freshet_place(freshet_avatar(player), body.position, body.velocity);
+}
+
+Test(drawing, a_games_own_rule_is_replayed_over_unconfirmed_input) {
+    FreshetGame game = sandbox;
+    game.on_input = NULL;
+    game.on_tick = step_players;
+    Guest *bob =
+        start_on(&game, (LinkOptions){.rtt_ms = 300}, (FreshetClientOptions){.predict = step_body});
+    FreshetEntity avatar = guest_avatar(bob);
+    guest_hold(bob, 1, 0);
+    longest_step(bob, avatar, MILLIS(100));
+    assert_near(guest_draws(bob, avatar), AT(1020, 1000), 6);
+    for (int frame = 0; frame < 150; frame++) {
+        assert_between(longest_step(bob, avatar, FRAME), 0, 3);
+        assert_between(guest_draws(bob, avatar).x, 1000, 1101);
+    }
+    assert_near(guest_draws(bob, avatar), AT(1100, 1000), 0.5);
+    scenario_stop(bob->run);
+}
+
+static FreshetEntity spawn_dot_for(Guest *guest) {
+    FreshetEntity dot = freshet_spawn(guest->run->home, "dot", AT(1000, 1000));
+    AWAIT(guest->run, guest_sees(guest, dot), SECONDS(5));
+    return dot;
+}
+
+Test(drawing, others_follow_their_true_path_a_little_in_the_past) {
+    Guest *bob = start((LinkOptions){.rtt_ms = 100, .jitter_ms = 10});
+    FreshetEntity dot = spawn_dot_for(bob);
+    for (int turn = 0; turn < 20; turn++) {
+        freshet_move(dot, AT(turn % 2 ? -100 : 100, 0));
+        assert_between(longest_step(bob, dot, MILLIS(500)), 0.9, 1.25);
+        assert_between(distance(guest_draws(bob, dot), freshet_position(dot)), 12, 19);
+    }
+    scenario_stop(bob->run);
+}
+
+Test(drawing, a_late_update_is_glided_into) {
+    Guest *bob = start((LinkOptions){.rtt_ms = 100});
+    FreshetEntity dot = spawn_dot_for(bob);
+    freshet_move(dot, AT(100, 0));
+    longest_step(bob, dot, SECONDS(1));
+    guest_black_out(bob, MILLIS(400));
+    freshet_move(dot, AT(-100, 0));
+    assert_between(longest_step(bob, dot, SECONDS(2)), 2, 15); /* It was some 100 units off. */
+    assert_between(distance(guest_draws(bob, dot), freshet_position(dot)), 12, 19);
+    scenario_stop(bob->run);
+}
+
+Test(drawing, a_teleport_is_not_smoothed_even_when_a_walk_follows_it) {
+    Guest *bob = start((LinkOptions){.rtt_ms = 100});
+    FreshetEntity entities[] = {spawn_dot_for(bob), guest_avatar(bob)};
+    for (size_t i = 0; i < COUNT_OF(entities); i++) {
+        freshet_teleport(entities[i], AT(1000, 1200));
+        freshet_walk_to(entities[i], AT(1005, 1200), 0);
+        assert_between(longest_step(bob, entities[i], SECONDS(1)), 199, 201);
+        assert_at(guest_draws(bob, entities[i]), 1005, 1200);
+    }
+    scenario_stop(bob->run);
+}
