@@ -11,6 +11,7 @@
 #define GATHERING SECONDS(2)
 #define REFERENCE_TIMEOUT SECONDS(20)
 #define LAST_LINES_TIMEOUT SECONDS(60)
+#define STALL MILLIS(100)
 #define CHECK_INTERVAL MILLIS(250)
 
 typedef ARRAY(Trial *) Trials;
@@ -146,6 +147,14 @@ static void finish_onlookers(Stage *stage) {
         onlooker_finish(stage->onlookers.items[--stage->onlookers.count]);
 }
 
+static void warn_of_stall(const Stage *stage) {
+    if (stage->reference.worst_delay < STALL) return;
+    show_progress(1, "");
+    log_warn("%s: a change took %.0f ms with no link at all, so the machine was busy and the "
+             "figures include that",
+             stage->workload->name, to_millis(stage->reference.worst_delay));
+}
+
 static bool measure(Stage *stage, Failure *failure) {
     Timeline *timeline = &stage->reference.timeline;
     timeline->start = clock_now();
@@ -157,6 +166,7 @@ static bool measure(Stage *stage, Failure *failure) {
         onlooker_end_warm_up(stage->onlookers.items[i]);
     if (!play(stage, timeline->end, NULL, failure)) return false;
     finish_onlookers(stage);
+    warn_of_stall(stage);
     return play(stage, timeline->end + LAST_LINES_TIMEOUT, has_heard_all, failure);
 }
 

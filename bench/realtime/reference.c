@@ -41,11 +41,13 @@ static bool is_owed_to_all(const Reference *reference, const Replicated *entity,
            point_distance_squared(position, session->view.point) <= radius * radius;
 }
 
-static void on_update(Reference *reference, const FreshetEvent *event) {
+static void on_update(Reference *reference, const FreshetEvent *event, Micros now) {
     const Replicated *entity = replica_find(&session_of(reference)->replica, event->entity);
     /* Some of our own entities' fields are for our eyes only. */
     if (!entity || (entity->state.owned && !event->moved)) return;
     Tick tick = tick_of_change(entity, event);
+    Micros delay = now - timeline_time_of(&reference->timeline, tick);
+    if (reference->observers.count) reference->worst_delay = MAX(reference->worst_delay, delay);
     bool owed_to_all = is_owed_to_all(reference, entity, tick);
     for (size_t i = 0; i < reference->observers.count; i++) {
         Observer *observer = reference->observers.items[i];
@@ -90,7 +92,7 @@ void reference_serve(Reference *reference, const PollSet *set) {
     if (!client_is_due(client, set)) return;
     for (const FreshetEvent *event; (event = freshet_client_poll(client));) {
         bot_on_event(&reference->bot, event);
-        if (event->type == FRESHET_EVENT_UPDATE) on_update(reference, event);
+        if (event->type == FRESHET_EVENT_UPDATE) on_update(reference, event, client->now);
         if (event->type == FRESHET_EVENT_LEAVE) on_leave(reference, event, client->now);
     }
     const Session *session = client->session;

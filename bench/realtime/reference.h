@@ -13,6 +13,7 @@ typedef struct Reference {
     bool has_clock;
     Timeline timeline; /* The owner sets `start` and `end`. */
     Tick compared_tick;
+    Micros worst_delay; /* Of a change. Beyond a send interval, only a busy machine explains it. */
     ARRAY(Observer *) observers; /* Those who are told the truth. */
 } Reference;
 
