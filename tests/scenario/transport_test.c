@@ -102,7 +102,7 @@ Test(transport, half_open_peers_cannot_fill_the_server) {
         send_connect(silent, id);
         if (id % 100 == 0) scenario_rest(run, MILLIS(1));
     }
-    assert_between(half_open_peers(run), 1, TRANSPORT_PEERS_MAX / 2);
+    assert_between(half_open_peers(run), 1, TRANSPORT_PEERS_MAX / 2.0);
     guest_send(bob, "note", "0");
     scenario_rest(run, MILLIS(100));
     guest_assert_notes(bob, 1);

@@ -54,7 +54,7 @@ static Score score_on(LinkOptions link, size_t crowd) {
 Test(rewind, matches_the_screen_on_a_good_link) {
     Score score = score_on((LinkOptions){.rtt_ms = 150, .jitter_ms = 10}, 5);
     assert_int(score.hits, SHOTS);
-    assert_between(score.present_hits, 0, SHOTS / 4);
+    assert_between(score.present_hits, 0, 0.25 * SHOTS);
 }
 
 Test(rewind, matches_the_screen_on_a_slow_link) {
