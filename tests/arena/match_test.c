@@ -84,8 +84,9 @@ Test(match, stock_bots_fight_without_misuse_or_entering_a_wall) {
     Scenario *run = stage_start("mobile", 1);
     arena_settings.drones = 12;
     Guest *watcher = scenario_join(run, "watcher");
-    Bot bots[10];
-    for (uint32_t i = 0; i < COUNT_OF(bots); i++) {
+    const uint32_t bot_count = 10;
+    Bot *bots = allocate(bot_count, sizeof *bots);
+    for (uint32_t i = 0; i < bot_count; i++) {
         Station *station = scenario_add_station(run, &(FreshetClientOptions){0});
         bots[i] = bot_create(station->client,
                              &(BotOptions){.workload = workload_named("crowd"), .index = i});
@@ -101,7 +102,8 @@ Test(match, stock_bots_fight_without_misuse_or_entering_a_wall) {
                 cr_assert_fail("a fighter is in a wall");
         }
     }
-    assert_int(freshet_player_count(world), COUNT_OF(bots) + 1);
+    assert_int(freshet_player_count(world), bot_count + 1);
     cr_assert(last_heard(watcher, "kill").type && last_heard(watcher, "beam").type);
     stage_stop(run);
+    free(bots);
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { agesMs, classicAgeMs, startClock, summarize } from "./support/lag.js";
-import { Page, startChromium } from "./support/page.js";
+import { connectThrough, Page, startChromium } from "./support/page.js";
 import { Classic } from "./support/sockets.js";
 import { startLink, startStack, startSteeringBots } from "./support/stack.js";
 import { letPass, until } from "./support/wait.js";
@@ -17,15 +17,6 @@ const LATE_MS = [54_000, 60_000];
 
 /** Noise is allowed for. A queue that grew by a hundredth of the time would exceed this. */
 const DRIFT_MS_MAX = 400;
-
-/** Runs in the page. Its files come directly, since they would take half a minute at this rate. */
-function connectThrough(address) {
-  globalThis.WebSocket = class extends WebSocket {
-    constructor(_url, subprotocol) {
-      super(`ws://${address}/`, subprotocol);
-    }
-  };
-}
 
 async function measure(probes, startedAt, [fromMs, toMs]) {
   const samples = probes.map(() => []);

@@ -28,6 +28,15 @@ export async function startChromium(t) {
   return browser;
 }
 
+/** Runs in the page. Its files come directly, since a slow link would take too long over them. */
+export function connectThrough(address) {
+  globalThis.WebSocket = class extends WebSocket {
+    constructor(_url, subprotocol) {
+      super(`ws://${address}/`, subprotocol);
+    }
+  };
+}
+
 /** The stock page. An exception, or a file that is missing or that the CSP blocks, fails the test. */
 export class Page extends Player {
   /**
