@@ -35,12 +35,26 @@ all_running() {
 
 run_game() {
   local address=127.0.0.1:${FRESHET_PORT:-48888}
+  local program=freshet-server page=web workload=world
+  case ${1:-} in
+    '' | -*) ;;
+    nanommo) shift ;;
+    arena)
+      program=freshet-arena page=arena workload=crowd
+      shift
+      ;;
+    *)
+      say "unknown game '$1'; there are nanommo and arena"
+      exit 2
+      ;;
+  esac
   trap stop_children EXIT
   trap 'exit 0' INT TERM
 
-  start build/bin/freshet-server --listen "$address" "$@"
-  start build/bin/freshet-gateway --listen "$address" --server "$address"
-  start build/bin/freshet-bench bots --server "$address" --count 8 --workload world
+  start "build/bin/$program" --listen "$address" "$@"
+  start build/bin/freshet-gateway --listen "$address" --server "$address" \
+    --web "build/share/freshet/$page"
+  start build/bin/freshet-bench bots --server "$address" --count 8 --workload "$workload"
 
   printf '\n  Play in a browser:  http://%s/\n' "$address"
   printf '  Or natively:        build/bin/freshet-client %s\n\n  Ctrl-C stops it.\n\n' "$address"

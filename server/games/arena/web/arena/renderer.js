@@ -8,12 +8,11 @@
 /** @import { Weapons } from "./weapons.js" */
 
 import { Caption } from "../page/captions.js";
-import { hueOf } from "../page/figures.js";
 import { Surface } from "../page/surface.js";
 import { drawCharge, drawDrone, drawFighter, drawHealth, drawPickup } from "./figures.js";
 import { paintGround } from "./ground.js";
 import { DRONE_HEALTH, FIGHTER_HEALTH } from "./rules.js";
-import { NIGHT, OWN } from "./theme.js";
+import { colorOf, NIGHT, OWN } from "./theme.js";
 
 /** Keeps the picture of the ground within the largest canvas that phones allow. */
 const GROUND_PIXELS_PER_UNIT_MAX = 2.5;
@@ -98,7 +97,7 @@ export class Renderer {
       drawCharge(context, this.#parts.weapons.railCharge);
       drawFighter(context, OWN, this.#parts.controls.aimRadians);
     } else {
-      drawFighter(context, `hsl(${hueOf(fields.name)} 80% 66%)`, pose.facingRadians);
+      drawFighter(context, colorOf(fields.name), pose.facingRadians);
       drawHealth(context, fields.health / FIGHTER_HEALTH);
     }
     context.restore();

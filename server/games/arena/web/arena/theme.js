@@ -1,9 +1,18 @@
+import { hueOf } from "../page/figures.js";
 import { line, oval, polygon, TAU } from "../page/shapes.js";
 
 export const NIGHT = "#10152b";
 export const OWN = "#ffd75e";
 export const HOSTILE = "#ff5d7d";
 export const HEALTHY = "#6ff0a0";
+
+/**
+ * Any hue but the yellows, which are the player's own.
+ * @param {string} name
+ */
+export function colorOf(name) {
+  return `hsl(${90 + 0.8 * hueOf(name)} 80% 66%)`;
+}
 
 /**
  * `paint` draws the item's sign around the origin, with a radius of about 8.
