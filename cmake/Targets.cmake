@@ -25,7 +25,11 @@ function(freshet_compile target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
     -Wmissing-prototypes -Wvla -UNDEBUG $<$<BOOL:${FRESHET_WERROR}>:-Werror>)
-  if(FRESHET_SANITIZE)
+  if(FRESHET_FUZZ)
+    target_compile_definitions(${target} PRIVATE FRESHET_FUZZING)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+  if(FRESHET_SANITIZE OR FRESHET_FUZZ)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     target_compile_options(${target} PRIVATE ${sanitizers} -fno-omit-frame-pointer)
     target_link_options(${target} PRIVATE ${sanitizers})

@@ -13,6 +13,7 @@ is_debian_12() {
 is_provided() {
   case $1 in
     gcc | libc6-dev) command -v cc ;;
+    libclang-rt-*) command -v clang ;;
     ninja-build) command -v ninja ;;
     nodejs) command -v node ;;
     gnuplot-nox) command -v gnuplot ;;

@@ -16,6 +16,15 @@ typedef struct ArenaBlock {
     alignas(max_align_t) unsigned char bytes[];
 } ArenaBlock;
 
+#ifdef FRESHET_FUZZING
+/* ASan cannot see an overrun from one allocation into the next of the same block. */
+void *arena_allocate(Arena *arena, size_t count, size_t item_bytes) {
+    ArenaBlock *block = allocate(1, sizeof *block + count * item_bytes);
+    block->older = arena->newest;
+    arena->newest = block;
+    return block->bytes;
+}
+#else
 void *arena_allocate(Arena *arena, size_t count, size_t item_bytes) {
     size_t size_bytes = (count * item_bytes + alignof(max_align_t) - 1) & -alignof(max_align_t);
     ArenaBlock *block = arena->newest;
@@ -31,6 +40,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t item_bytes) {
     block->used_bytes += size_bytes;
     return memset(memory, 0, size_bytes);
 }
+#endif
 
 char *arena_copy(Arena *arena, const void *bytes, size_t size_bytes) {
     char *copy = arena_allocate(arena, size_bytes + 1, 1);

@@ -32,6 +32,7 @@ static bool settle_options(Host *host, Failure *failure) {
     HostOptions *options = &host->options;
     const FreshetGame *game = host->game;
     options->players_max = first_set(options->players_max, 0, 4000);
+    options->connections_max = first_set(options->connections_max, 0, TRANSPORT_PEERS_MAX);
     options->world_size = first_set(options->world_size, game->world_size, 8192);
     options->view_radius = first_set(options->view_radius, game->view_radius, 2400);
     options->view_entities_max = first_set(options->view_entities_max, 0, 2048);
@@ -105,10 +106,11 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
     if (!settle_options(host, failure) || !compile_schema(host, failure))
         failure_prefix(failure, "the game is not valid");
     else
-        host->transport = transport_open(&(TransportOptions){.listen = &options->listen,
-                                                             .peers_max = TRANSPORT_PEERS_MAX,
-                                                             .io = options->io},
-                                         now, failure);
+        host->transport =
+            transport_open(&(TransportOptions){.listen = &options->listen,
+                                               .peers_max = host->options.connections_max,
+                                               .io = options->io},
+                           now, failure);
     if (!host->transport) {
         host_destroy(host);
         return NULL;

@@ -26,7 +26,7 @@ typedef struct FreshetServer Host;
 typedef struct HostOptions {
     Address listen;
     const DatagramIo *io;
-    uint32_t players_max;
+    uint32_t players_max, connections_max;
     uint32_t world_size, view_radius;
     uint32_t view_entities_max;
     uint32_t sends_per_second;
