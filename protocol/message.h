@@ -22,6 +22,7 @@ typedef enum MessageType {
     MESSAGE_CLOSE,
     MESSAGE_SYNC,
     MESSAGE_ACK,
+    MESSAGE_ANNOUNCEMENT,
     MESSAGE_UNKNOWN
 } MessageType;
 

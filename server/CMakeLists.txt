@@ -5,9 +5,10 @@ freshet_module(freshet_server_core
     replication/replicator.c replication/rewind.c replication/slots.c replication/view.c
     host/blobs.c host/commands.c host/connection.c host/host.c host/login.c host/main.c host/names.c
     host/outbox.c host/player.c host/posts.c host/realm.c host/timers.c
+    host/tally.c admin/admin.c admin/lists.c admin/metrics.c admin/orders.c
     host/bans.c
     api/entities.c api/handles.c api/messages.c api/motion.c api/players.c api/worlds.c
-  USES freshet_protocol)
+  USES freshet_protocol freshet_admin_http)
 target_include_directories(freshet_server_core PUBLIC include)
 
 add_subdirectory(games)

@@ -150,6 +150,9 @@ static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failu
     case MESSAGE_EVENT:
         if (!on_event(session, items, failure)) return false;
         break;
+    case MESSAGE_ANNOUNCEMENT:
+        session_emit(session, FRESHET_EVENT_ANNOUNCEMENT, NULL, take_string(items));
+        break;
     case MESSAGE_ERROR:
         take_value(items);
         session_emit(session, FRESHET_EVENT_ERROR, NULL, take_string(items));

@@ -255,6 +255,8 @@ TransportTotals transport_totals(Transport *transport) {
         host->totalSentData + (uint64_t)host->totalSentPackets * UDP_IP_HEADER_BYTES;
     transport->totals.received_bytes +=
         host->totalReceivedData + (uint64_t)host->totalReceivedPackets * UDP_IP_HEADER_BYTES;
+    transport->totals.sent_datagrams += host->totalSentPackets;
+    transport->totals.received_datagrams += host->totalReceivedPackets;
     host->totalSentData = host->totalSentPackets = 0;
     host->totalReceivedData = host->totalReceivedPackets = 0;
     return transport->totals;

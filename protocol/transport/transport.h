@@ -52,6 +52,7 @@ typedef struct TransportEvent {
 
 typedef struct TransportTotals {
     uint64_t sent_bytes, received_bytes; /* With UDP and IP headers. */
+    uint64_t sent_datagrams, received_datagrams;
 } TransportTotals;
 
 Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure);

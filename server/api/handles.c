@@ -27,6 +27,7 @@ void report_misuse(Host *host, const char *call, const char *format, ...) {
     vsnprintf(misuse->text, sizeof misuse->text, format, arguments);
     va_end(arguments);
     failure_prefix(misuse, call);
+    host->tally.misuses++;
     if (rate_limit_take(&host->misuse_limit, host->now)) log_error("%s", misuse->text);
 }
 

@@ -70,6 +70,7 @@ void commands_on_command(Connection *connection, Message *message, const char *p
         connection_send_error(connection, 0, "Log in before sending commands");
         return;
     }
+    connection->host->tally.commands++;
     uint32_t number = ++connection->player->commands;
     Failure failure;
     if (!problem && !run(connection, &message->items, &failure)) problem = failure.text;

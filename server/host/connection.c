@@ -17,14 +17,19 @@ static Stamp send_interval_ticks(const Host *host) {
     return MAX(TICKS_PER_SECOND / host->options.sends_per_second, 1);
 }
 
+static void close_peer(Host *host, Peer *peer, const char *code, const char *text) {
+    tally_code(&host->tally.closes, code);
+    peer_close(peer, code, text);
+}
+
 static void on_connected(Host *host, Peer *peer) {
     if (host->stopping) {
-        peer_close(peer, CODE_STOPPING, TEXT_STOPPING);
+        close_peer(host, peer, CODE_STOPPING, TEXT_STOPPING);
         return;
     }
     if (peer_packet_bytes_max(peer) <
         SYNC_ENVELOPE_BYTES_MAX + host->schema->largest_record_bytes) {
-        peer_close(peer, CODE_PROTOCOL, "The client's MTU is too small for this game");
+        close_peer(host, peer, CODE_PROTOCOL, "The client's MTU is too small for this game");
         return;
     }
     Connection *connection = NEW(Connection);
@@ -56,7 +61,7 @@ static void part_with_player(Connection *connection) {
 }
 
 void connection_close(Connection *connection, const char *code, const char *text) {
-    if (connection->peer) peer_close(connection->peer, code, text);
+    if (connection->peer) close_peer(connection->host, connection->peer, code, text);
     part_with_player(connection);
 }
 
@@ -82,6 +87,7 @@ void connection_send(Connection *connection, Bytes message) {
 }
 
 void connection_send_error(Connection *connection, uint32_t command, const char *text) {
+    connection->host->tally.rejections++;
     connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_ERROR,
                                         freshet_int(command), freshet_string(text)));
 }
@@ -152,6 +158,7 @@ static void on_packet(Connection *connection, Bytes bytes) {
 
 static void on_closed(Connection *connection, bool left) {
     Player *player = connection->player;
+    tally_code(&connection->host->tally.closes, left ? CODE_LEFT : CODE_LOST);
     part_with_player(connection);
     if (player && left)
         player_remove(connection->host, player, CODE_LEFT, "Left");

@@ -193,6 +193,7 @@ static void catch_up(Host *host) {
         host->schedule_tick = host->universe.tick;
     }
     while (host->now >= tick_due_at(host, host->universe.tick + 1)) {
+        host->tally.missed_ticks++;
         simulate(host);
         begin_next_tick(host);
     }

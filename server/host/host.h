@@ -12,6 +12,7 @@
 #include "server/host/bans.h"
 #include "server/host/outbox.h"
 #include "server/host/posts.h"
+#include "server/host/tally.h"
 #include "server/host/timers.h"
 #include "server/replication/replicator.h"
 #include "support/client_ip.h"
@@ -140,6 +141,7 @@ struct FreshetServer {
     void (*after_sending)(Host *host, void *data);
     void *after_sending_data;
 
+    Tally tally;
     Failure last_misuse;
     RateLimit misuse_limit;
     Decoder decoder;

@@ -11,6 +11,7 @@
 #define GAME_ANSWER_TIMEOUT SECONDS(30)
 
 static void refuse(Connection *connection, const char *code, const char *text) {
+    tally_code(&connection->host->tally.refusals, code);
     connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_REFUSED,
                                         freshet_string(code), freshet_string(text)));
 }

@@ -1,6 +1,7 @@
 /* freshet_main: the stock flags, and the loop that gives the host its clock. */
 #include "server/host/host.h"
 
+#include "server/admin/admin.h"
 #include "support/flags.h"
 #include "support/log.h"
 #include "support/signals.h"
@@ -21,6 +22,7 @@ typedef struct Settings {
     int64_t players_max, world_size, view_radius, view_entities_max, sends_per_second, seed;
     double grace_seconds;
     const char *spawn;
+    AdminSettings admin;
 } Settings;
 
 static void add_stock_flags(Flags *flags, Settings *settings) {
@@ -42,6 +44,10 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &settings->grace_seconds, .min = 0, .max = 86400},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &settings->seed},
+        {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
+         .address = &settings->admin.listen},
+        {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
+         .text = &settings->admin.token},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
 }
@@ -88,7 +94,7 @@ static bool parse_flags(int argc, char **argv, const FreshetGame *game, Settings
 }
 
 static bool read_options(int argc, char **argv, const FreshetGame *game, HostOptions *options,
-                         Failure *failure) {
+                         AdminSettings *admin, Failure *failure) {
     Settings settings = {
         .listen = {DEFAULT_HOST, DEFAULT_PORT}, .sends_per_second = 20, .grace_seconds = -1};
     random_secret(&settings.seed, sizeof settings.seed);
@@ -97,6 +103,7 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         usage_error("--%s", failure->text);
     if (TICKS_PER_SECOND % settings.sends_per_second) usage_error("--send-rate must divide 60");
 
+    *admin = settings.admin;
     *options = (HostOptions){
         .players_max = (uint32_t)settings.players_max,
         .world_size = (uint32_t)settings.world_size,
@@ -107,36 +114,43 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         .wall_clock = clock_wall,
         .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
         .seed = (uint64_t)settings.seed};
-    return address_resolve(&settings.listen, &options->listen, failure);
+    return admin_resolve(admin, failure) &&
+           address_resolve(&settings.listen, &options->listen, failure);
 }
 
-static void update_by(Host *host, Micros deadline) {
+static void update_by(Host *host, Admin *admin, Micros deadline) {
     struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
     poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
     host_update(host, clock_now());
+    admin_update(admin, clock_now() - host->now);
 }
 
 int freshet_main(int argc, char **argv, const FreshetGame *game) {
     HostOptions options;
+    AdminSettings admin_settings;
+    Admin *admin = NULL;
     Failure failure;
     signals_catch();
-    Host *host = read_options(argc, argv, game, &options, &failure)
+    Host *host = read_options(argc, argv, game, &options, &admin_settings, &failure)
                      ? host_create(game, &options, clock_now(), &failure)
                      : NULL;
-    if (!host) {
+    if (!host || !admin_open(&admin, host, &admin_settings, &failure)) {
         log_error("%s", failure.text);
+        host_destroy(host);
         return EXIT_FAILURE;
     }
     log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
              address_text(transport_address(host->transport)).text,
              transport_receive_buffer_bytes(host->transport) / 1024, game->id);
+    if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
     log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
-    while (!signals_stop_requested()) update_by(host, host_next_tick_at(host));
+    while (!signals_stop_requested()) update_by(host, admin, host_next_tick_at(host));
 
     host_stop(host);
     Micros deadline = clock_now() + GOODBYE_TIMEOUT;
     while (transport_peer_count(host->transport) && clock_now() < deadline)
-        update_by(host, clock_now() + TRANSPORT_POLL_INTERVAL);
+        update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
+    admin_close(admin);
     host_destroy(host);
     log_info("stopped");
     return EXIT_SUCCESS;

@@ -62,3 +62,19 @@ Test(flags, set_the_log_whose_lines_a_player_cannot_forge) {
     fflush(stderr);
     assert_text(logged, "demo: warning: name a\\x0ab\\x1b[0m\n");
 }
+
+Test(flags, set_the_log_which_escapes_what_is_not_utf8) {
+    PARSE("--log-level", "warn");
+    log_warn("%s", "\xff \xed\xa0\x80 \xc3");
+    fflush(stderr);
+    assert_text(logged, "demo: warning: \\xff \\xed\\xa0\\x80 \\xc3\n");
+}
+
+Test(flags, set_the_log_where_a_flood_hides_no_error) {
+    PARSE("--log-level", "info");
+    for (int i = 0; i < 2000; i++) log_info("chatter");
+    uint64_t dropped = log_dropped_count();
+    log_error("trouble");
+    cr_assert(dropped > 0 && dropped <= 1000);
+    cr_assert(log_dropped_count() == dropped);
+}

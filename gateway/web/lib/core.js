@@ -207,6 +207,7 @@ export class Core {
     else if (type === "welcome") this.#onWelcome(this.schema, first, now);
     else if (type === "refused") this.#onRefused({ code: first, text: second }, now);
     else if (type === "error") this.#port.emit("error", { command: first, text: second });
+    else if (type === "announcement") this.#port.emit("announcement", { text: first });
   }
 
   /**

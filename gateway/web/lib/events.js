@@ -20,6 +20,7 @@
  * @property {{op: string, value: any, tick: number}} message One of the game's events.
  * @property {{name: string, bytes: Uint8Array}} blob
  * @property {{command: number, text: string}} error The server rejected a command.
+ * @property {{text: string}} announcement From the server's operator, for the player to read.
  * @property {Reason & {delayMs: number}} reconnecting The next attempt comes after the delay.
  * @property {{lostCommands: number}} reset No resume was possible: this is a new player.
  * @property {Reason} closed The last event.

@@ -31,6 +31,7 @@ export class Chat {
     this.#client = client;
     onChat(client, (from, text) => this.#addSpeech(from, text));
     client.on("error", ({ text }) => this.addNotice(text));
+    client.on("announcement", ({ text }) => this.addNotice(text));
     client.on("reset", () => this.addNotice("The game could not be resumed, so you start afresh."));
     client.on("welcome", () => {
       this.#form.hidden = !commandFor(client, "chat");

@@ -68,7 +68,8 @@ typedef enum FreshetEventType {
     FRESHET_EVENT_ERROR,        /* The server rejected a command; `text` says why. */
     FRESHET_EVENT_RECONNECTING, /* The connection broke. `name` is a code and `text` says how. */
     FRESHET_EVENT_RESET,        /* No resume was possible: commands in flight may be lost. */
-    FRESHET_EVENT_CLOSED        /* The last event. `name` is a code and `text` the reason. */
+    FRESHET_EVENT_CLOSED,       /* The last event. `name` is a code and `text` the reason. */
+    FRESHET_EVENT_ANNOUNCEMENT  /* `text` is from the server's operator, for the player to read. */
 } FreshetEventType;
 
 typedef struct FreshetEvent {

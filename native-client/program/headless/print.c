@@ -68,6 +68,7 @@ void print_event(FreshetClient *client, const FreshetEvent *event, bool first_we
     case FRESHET_EVENT_BLOB:
         PRINT("blob", TEXT("name", event->name), freshet_named("data", event->value));
         break;
+    case FRESHET_EVENT_ANNOUNCEMENT: PRINT("announcement", TEXT("message", event->text)); break;
     case FRESHET_EVENT_ERROR: print_error("command", event->text); break;
     case FRESHET_EVENT_RECONNECTING: PRINT("reconnecting", TEXT("message", event->text)); break;
     case FRESHET_EVENT_RESET: PRINT("reset", TEXT("message", event->text)); break;

@@ -72,6 +72,7 @@ static void handle_event(Play *play, const FreshetEvent *event, Micros now) {
     case FRESHET_EVENT_MESSAGE:
         if (roles_is_chat(play->client, event)) hear(play, event->value, now);
         break;
+    case FRESHET_EVENT_ANNOUNCEMENT:
     case FRESHET_EVENT_ERROR: notify(play, event->text, now); break;
     case FRESHET_EVENT_RESET: notify(play, "You have joined afresh.", now); break;
     case FRESHET_EVENT_RECONNECTING:

@@ -1,0 +1,167 @@
+/* Reading is strict: with a misspelt "seconds" skipped, a ban for an hour would be for good. */
+#include "server/admin/admin.h"
+
+#include "protocol/values/json.h"
+#include "protocol/values/value.h"
+#include "server/host/names.h"
+#include "support/log.h"
+
+#include <string.h>
+
+#define BAN_SECONDS_MAX 3e9
+
+enum {
+    ANNOUNCEMENT_BYTES_MAX = 500
+};
+
+typedef struct Order {
+    const char *example;
+    const char *keys[6];
+    /* Replies if it works. A failure is ADMIN_BAD_REQUEST unless it sets another status. */
+    bool (*carry_out)(Host *host, FreshetValue args, AdminReply *reply, Failure *failure);
+} Order;
+
+/* `*text` is left alone if the key is absent. */
+static bool read_text(FreshetValue args, const char *key, size_t bytes_max, const char **text,
+                      Failure *failure) {
+    FreshetValue value = value_find(args, key);
+    if (value.type == FRESHET_NONE) return *text || fail(failure, "'%s' is missing", key);
+    if (value.type != FRESHET_STRING || !value.length || value.length > bytes_max)
+        return fail(failure, "'%s' takes a string of 1 to %zu bytes", key, bytes_max);
+    *text = value.as.string;
+    return true;
+}
+
+static bool read_subject(FreshetValue args, BanOrder *ban, Failure *failure) {
+    size_t given = 0;
+    for (BanKind kind = 0; kind < BAN_KINDS; kind++) {
+        if (value_find(args, ban_kind_name(kind)).type == FRESHET_NONE) continue;
+        ban->kind = kind;
+        given++;
+    }
+    if (given != 1) return fail(failure, "give one of 'name', 'account' and 'address'");
+    return read_text(args, ban_kind_name(ban->kind), BAN_SUBJECT_BYTES_MAX, &ban->subject, failure);
+}
+
+static bool read_duration(FreshetValue args, Micros *duration, Failure *failure) {
+    FreshetValue value = value_find(args, "seconds");
+    double seconds = value_number(value);
+    if (value.type != FRESHET_NONE && (seconds < 1 || seconds > BAN_SECONDS_MAX))
+        return fail(failure,
+                    "'seconds' takes a number from 1 to %.0f; without it, a ban is for good",
+                    BAN_SECONDS_MAX);
+    *duration = from_seconds(seconds);
+    return true;
+}
+
+static bool reply_count(AdminReply *reply, const char *key, size_t count) {
+    admin_reply(reply, FRESHET_STRUCT_OF(freshet_named(key, freshet_int((int64_t)count))));
+    return true;
+}
+
+static bool kick(Host *host, FreshetValue args, AdminReply *reply, Failure *failure) {
+    const char *given = NULL, *reason = "An operator removed you from the game";
+    if (!read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure) ||
+        !read_text(args, "reason", BAN_REASON_BYTES_MAX, &reason, failure))
+        return false;
+    Name name;
+    Player *player = name_normalize(given, &name) ? player_named(host, name.text) : NULL;
+    if (!player) {
+        reply->status = ADMIN_NOT_FOUND;
+        return fail(failure, "no player is named '%s'", given);
+    }
+    log_info("admin: kicked %s: %s", player->name, reason);
+    player_remove(host, player, CODE_KICKED, reason);
+    return reply_count(reply, "kicked", 1);
+}
+
+static bool ban(Host *host, FreshetValue args, AdminReply *reply, Failure *failure) {
+    BanOrder order = {.reason = "You are banned"};
+    size_t kicked;
+    if (!read_subject(args, &order, failure) || !read_duration(args, &order.duration, failure) ||
+        !read_text(args, "reason", BAN_REASON_BYTES_MAX, &order.reason, failure) ||
+        !bans_add(host, &order, &kicked, failure))
+        return false;
+    log_info("admin: banned the %s %s: %s", ban_kind_name(order.kind), order.subject, order.reason);
+    return reply_count(reply, "kicked", kicked);
+}
+
+static bool unban(Host *host, FreshetValue args, AdminReply *reply, Failure *failure) {
+    BanOrder order = {0};
+    if (!read_subject(args, &order, failure)) return false;
+    if (!bans_remove(host, order.kind, order.subject, failure)) {
+        reply->status = ADMIN_NOT_FOUND;
+        return false;
+    }
+    log_info("admin: unbanned the %s %s", ban_kind_name(order.kind), order.subject);
+    return reply_count(reply, "unbanned", 1);
+}
+
+static bool announce(Host *host, FreshetValue args, AdminReply *reply, Failure *failure) {
+    const char *text = NULL;
+    if (!read_text(args, "text", ANNOUNCEMENT_BYTES_MAX, &text, failure)) return false;
+    size_t told = 0;
+    for (size_t i = 0; i < host->players.count; i++) {
+        Player *player = host->players.items[i];
+        if (player->state != PLAYER_PLAYING || !player->connection) continue;
+        connection_send(player->connection,
+                        MESSAGE(&host->scratch, MESSAGE_ANNOUNCEMENT, freshet_string(text)));
+        told++;
+    }
+    log_info("admin: announced: %s", text);
+    return reply_count(reply, "players", told);
+}
+
+static bool is_listed(const char *const *keys, const char *key) {
+    while (*keys && strcmp(*keys, key) != 0) keys++;
+    return *keys;
+}
+
+/* Editors on Windows put it at the start of a file. */
+static Bytes without_byte_order_mark(Bytes text) {
+    bool has_mark = text.size >= 3 && !memcmp(text.data, "\xEF\xBB\xBF", 3);
+    return has_mark ? (Bytes){text.data + 3, text.size - 3} : text;
+}
+
+static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue *args,
+                      Failure *failure) {
+    Failure cause = {"expected a JSON object"};
+    bool valid = json_read(without_byte_order_mark(body), arena, args, &cause) &&
+                 args->type == FRESHET_STRUCT;
+    for (size_t i = 0; valid && i < args->length; i++)
+        valid = is_listed(order->keys, args->as.items[i].name) ||
+                fail(&cause, "unknown key '%s'", args->as.items[i].name);
+    return valid || fail(failure, "%s; send something like %s", cause.text, order->example);
+}
+
+static void obey(Admin *admin, const Order *order, Bytes body, AdminReply *reply) {
+    FreshetValue args;
+    Failure failure;
+    if (admin->host->stopping)
+        admin_reply_error(reply, ADMIN_UNAVAILABLE, "the server is stopping");
+    else if (!read_args(order, body, &admin->arena, &args, &failure) ||
+             !order->carry_out(admin->host, args, reply, &failure))
+        admin_reply_error(reply, MAX(reply->status, ADMIN_BAD_REQUEST), failure.text);
+}
+
+void admin_post_kick(void *data, Bytes body, AdminReply *reply) {
+    static const Order order = {"{\"name\":\"bob\",\"reason\":\"Idle\"}", {"name", "reason"}, kick};
+    obey(data, &order, body, reply);
+}
+
+void admin_post_ban(void *data, Bytes body, AdminReply *reply) {
+    static const Order order = {"{\"name\":\"bob\",\"reason\":\"Spam\",\"seconds\":3600}",
+                                {"name", "account", "address", "reason", "seconds"},
+                                ban};
+    obey(data, &order, body, reply);
+}
+
+void admin_post_unban(void *data, Bytes body, AdminReply *reply) {
+    static const Order order = {"{\"name\":\"bob\"}", {"name", "account", "address"}, unban};
+    obey(data, &order, body, reply);
+}
+
+void admin_post_announce(void *data, Bytes body, AdminReply *reply) {
+    static const Order order = {"{\"text\":\"Back in a minute\"}", {"text"}, announce};
+    obey(data, &order, body, reply);
+}

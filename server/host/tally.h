@@ -1,0 +1,21 @@
+/* What has happened since the start, for the operator. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    CODES_MAX = 32
+};
+
+typedef struct CodeCounts {
+    const char *codes[CODES_MAX]; /* As they first came up. */
+    uint64_t counts[CODES_MAX];
+} CodeCounts;
+
+typedef struct Tally {
+    uint64_t missed_ticks, commands, rejections, misuses;
+    CodeCounts refusals, closes;
+} Tally;
+
+/* `code` is one of message.h's, and never a peer's own text. */
+void tally_code(CodeCounts *counts, const char *code);
