@@ -1,17 +1,22 @@
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(SSL REQUIRED IMPORTED_TARGET libssl>=3 libcrypto)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # Everything that needs no socket of its own.
 freshet_module(freshet_gateway_core
   SOURCES
-    browser.c site.c
+    browser.c gzip_cache.c refusal.c site.c
     classic/classic.c classic/request.c classic/view.c
+    rules/list.c rules/origins.c rules/proxies.c rules/quotas.c
     v1/downlink.c v1/sync_queue.c v1/uplink.c v1/v1.c
-  USES freshet_client_core)
+  USES freshet_client_core PkgConfig::ZLIB)
 
 freshet_program(freshet-gateway
-  SOURCES main.c gateway.c net/http.c net/listener.c net/web_server.c
-  USES freshet_gateway_core PkgConfig::LWS PkgConfig::UV)
+  SOURCES
+    admin.c gateway.c main.c settings.c
+    net/door.c net/endpoint.c net/http.c net/listener.c net/tls.c net/web_server.c
+  USES freshet_gateway_core freshet_admin_http PkgConfig::LWS PkgConfig::SSL PkgConfig::UV)
 
 # The program looks for its page in ../share/freshet/web, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/freshet)

@@ -11,16 +11,24 @@
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
     OUTBOX_BYTES_MAX = 1024 * 1024,
+    FRAME_BYTES_MAX = 1024 * 1024, /* Up to here, one that is too long only gets an error. */
+    FRAME_BURST_SECONDS = 8,
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
 
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, Micros now) {
+Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, ClientIp ip,
+                        Micros now) {
+    uint32_t frame_rate = commons->options.frames_per_second_max;
     Browser *browser = allocate(1, dialect->browser_bytes);
-    *browser = (Browser){
-        .dialect = dialect, .commons = commons, .peer = peer, .heard_at = now, .probed_at = now};
+    *browser = (Browser){.dialect = dialect,
+                         .commons = commons,
+                         .peer = peer,
+                         .ip = ip,
+                         .frame_limit = rate_limit(frame_rate, FRAME_BURST_SECONDS * frame_rate),
+                         .heard_at = now,
+                         .probed_at = now};
     commons->counters.browsers++;
     if (dialect->start) dialect->start(browser);
-    if (!peer) browser_dismiss(browser, PARTING_FOR_GOOD, CODE_FULL, "The server is full");
     return browser;
 }
 
@@ -40,6 +48,13 @@ void commons_free(Commons *commons) {
     buffer_free(&commons->json);
 }
 
+/* On the stream, unlike a disconnect, it is reliable and comes after the last command. */
+static void send_leave(Peer *peer, Commons *commons, uint32_t linger_ms) {
+    FreshetValue items = linger_ms ? FRESHET_LIST_OF(freshet_int(linger_ms)) : freshet_none();
+    peer_send_message(peer,
+                      message_encode(&commons->message, MESSAGE_LEAVE, items, STRUCTS_AS_ARRAYS));
+}
+
 void browser_hang_up(Browser *browser, Parting parting) {
     Peer *peer = browser->peer;
     browser->peer = NULL;
@@ -49,10 +64,10 @@ void browser_hang_up(Browser *browser, Parting parting) {
         peer_abandon(peer, true);
         return;
     }
-    /* On the stream, unlike a disconnect, it is reliable and comes after the last command. */
     if (parting == PARTING_FOR_GOOD || !browser->dialect->can_resume)
-        peer_send_message(peer, message_encode(&browser->commons->message, MESSAGE_LEAVE,
-                                               freshet_none(), STRUCTS_AS_ARRAYS));
+        send_leave(peer, browser->commons, 0);
+    else if (parting == PARTING_BRIEF)
+        send_leave(peer, browser->commons, browser->commons->options.linger_ms);
     peer_close(peer, NULL, NULL);
 }
 
@@ -62,6 +77,14 @@ void browser_dismiss(Browser *browser, Parting parting, const char *code, const 
     browser->dialect->write_close(json, code, text);
     queue_push(&browser->outbox, buffer_bytes(json));
     browser_hang_up(browser, parting);
+}
+
+void browser_refuse(Browser *browser, Refusal refusal) {
+    if (browser->ended) return;
+    refusals_note(&browser->commons->counters.refusals, refusal, browser->ip);
+    /* To be slow is no offence, but to flood is. */
+    browser_dismiss(browser, refusal == REFUSAL_UNREAD ? PARTING_RESUMABLE : PARTING_FOR_GOOD,
+                    refusal == REFUSAL_FULL ? CODE_FULL : CODE_LIMIT, refusal_text(refusal));
 }
 
 Buffer *browser_blank_json(Browser *browser) {
@@ -77,7 +100,7 @@ void browser_send(Browser *browser, Bytes frame) {
     }
     /* The reason should not wait behind a megabyte, and a resume brings those events again. */
     queue_free(&browser->outbox);
-    browser_dismiss(browser, PARTING_RESUMABLE, CODE_LIMIT, "Too many messages went unread");
+    browser_refuse(browser, REFUSAL_UNREAD);
 }
 
 static void drain_inbox(Browser *browser, Micros now) {
@@ -90,7 +113,16 @@ static void drain_inbox(Browser *browser, Micros now) {
     }
 }
 
+/* Each piece counts, so neither long frames nor endless empty fragments get around the limit. */
+static void count_frame(Browser *browser, Micros now) {
+    if (!rate_limit_take(&browser->frame_limit, now)) browser_refuse(browser, REFUSAL_FRAME_RATE);
+}
+
 void browser_receive(Browser *browser, FramePiece piece, Micros now) {
+    browser->commons->counters.received_bytes += piece.bytes.size;
+    browser->frame_bytes += piece.bytes.size;
+    if (browser->frame_bytes > FRAME_BYTES_MAX) browser_refuse(browser, REFUSAL_FRAME_SIZE);
+    count_frame(browser, now);
     if (browser->ended) return;
     browser->heard_at = now;
     Buffer *frame = &browser->partial_frame;
@@ -99,12 +131,13 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     buffer_append(frame, piece.bytes.data, MIN(piece.bytes.size, room_bytes));
     if (!piece.last) return;
     queue_push(&browser->inbox, buffer_bytes(frame));
-    frame->size = 0;
+    frame->size = browser->frame_bytes = 0;
     drain_inbox(browser, now);
 }
 
 /* A ping carries its number, because a browser may answer only the newest of several. */
 void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
+    count_frame(browser, now);
     uint32_t number;
     if (payload.size != sizeof number) return;
     memcpy(&number, payload.data, sizeof number);

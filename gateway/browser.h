@@ -6,19 +6,29 @@
  */
 #pragma once
 
+#include "gateway/refusal.h"
 #include "protocol/transport/transport.h"
 #include "protocol/values/pack.h"
 #include "support/queue.h"
+#include "support/rate_limit.h"
 
 typedef struct Dialect Dialect;
 
 typedef struct Counters {
     uint64_t browsers, bad_frames, replaced_syncs;
+    uint64_t sent_bytes, received_bytes;
+    Refusals refusals;
 } Counters;
 
+typedef struct BrowserOptions {
+    uint32_t frames_per_second_max;
+    uint32_t linger_ms;
+} BrowserOptions;
+
 /* What all browsers share. Nothing in its memory lasts from one call to the next, so a thousand
- * browsers work in the same few cache lines. Zero is ready to use. */
+ * browsers work in the same few cache lines. Only the options need to be set. */
 typedef struct Commons {
+    BrowserOptions options;
     Decoder decoder;
     Arena arena;
     Buffer message, json;
@@ -29,8 +39,11 @@ typedef struct Browser {
     const Dialect *dialect;
     Commons *commons;
     Peer *peer; /* NULL once it has ended. */
+    ClientIp ip;
     bool connected, ended;
     Buffer partial_frame;
+    size_t frame_bytes; /* So far, with what was cut off. */
+    RateLimit frame_limit;
     Queue inbox;  /* Frames that the server cannot be given yet. */
     Queue outbox; /* Frames that must arrive. */
     bool ping_due;
@@ -59,11 +72,13 @@ typedef struct Outgoing {
 
 typedef enum Parting {
     PARTING_RESUMABLE, /* The server keeps the player for the grace time. */
+    PARTING_BRIEF,     /* Likewise, but only for as long as a reload takes. */
     PARTING_FOR_GOOD
 } Parting;
 
-/* `peer` is still dialling. With NULL, the browser is told that there is no room. */
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, Micros now);
+/* `peer` is still dialling. With NULL, the caller goes on to browser_refuse. */
+Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, ClientIp ip,
+                        Micros now);
 void browser_destroy(Browser *browser);
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now);
@@ -86,5 +101,8 @@ void browser_hang_up(Browser *browser, Parting parting);
 
 /* Hangs up on the browser, after what it is owed and the reason. */
 void browser_dismiss(Browser *browser, Parting parting, const char *code, const char *text);
+
+/* Dismisses it for one of the gateway's own limits. */
+void browser_refuse(Browser *browser, Refusal refusal);
 
 void commons_free(Commons *commons);

@@ -1,7 +1,7 @@
 #include "gateway/gateway.h"
 
+#include "gateway/admin.h"
 #include "gateway/net/listener.h"
-#include "gateway/net/web_server.h"
 #include "protocol/message.h"
 #include "support/log.h"
 
@@ -18,30 +18,33 @@ enum {
 };
 static_assert(MILLIS(TIMER_MS) <= TRANSPORT_POLL_INTERVAL, "resends happen on time");
 
-static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct Gateway {
+    const Settings *settings;
     uv_loop_t loop;
+    Tls tls;
+    AdminHttp *admin;
+    uv_timer_t admin_timer;
     Listener listener;
     WebServer web;
     uv_poll_t datagrams;
     uv_timer_t timer; /* One for all browsers. */
     uv_prepare_t turn_end;
-    uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
-    bool server_is_down;
+    uv_signal_t signals[COUNT_OF(SIGNALS)];
     Micros stop_by;
 } Gateway;
 
 /* One line for each outage, however many browsers run into it. */
 static void log_server_health(Gateway *gateway, const TransportEvent *event) {
-    if (event->type == TRANSPORT_CONNECTED && gateway->server_is_down) {
+    if (event->type == TRANSPORT_CONNECTED && gateway->web.server_is_down) {
         log_info("the server at %s answers again", address_text(gateway->web.game_server).text);
-        gateway->server_is_down = false;
+        gateway->web.server_is_down = false;
     }
-    if (event->type != TRANSPORT_CLOSED || gateway->server_is_down) return;
-    gateway->server_is_down =
+    if (event->type != TRANSPORT_CLOSED || gateway->web.server_is_down) return;
+    gateway->web.server_is_down =
         !strcmp(event->code, CODE_UNREACHABLE) || !strcmp(event->code, CODE_LOST);
-    if (gateway->server_is_down) log_warn("%s", event->text);
+    if (gateway->web.server_is_down) log_warn("%s", event->text);
 }
 
 static void read_server(Gateway *gateway, Micros now) {
@@ -66,7 +69,10 @@ static void on_timer(uv_timer_t *timer) {
     Micros now = clock_now();
     read_server(gateway, now);
     web_server_update(&gateway->web, now);
-    if (!is_empty(gateway) && now < gateway->stop_by) return;
+    /* Those who only fetch files have deadlines to be kept, but do not hold up a stop. */
+    bool has_work =
+        !is_empty(gateway) || (gateway->web.door.visitors.count && !gateway->web.stopping);
+    if (has_work && now < gateway->stop_by) return;
     uv_timer_stop(timer);
     if (gateway->web.stopping) uv_stop(timer->loop);
 }
@@ -74,17 +80,24 @@ static void on_timer(uv_timer_t *timer) {
 /* A flush scans every peer, so all that a turn has sent shares one. */
 static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
-    if (!gateway->web.has_sent) return;
+    if (gateway->web.has_sent) transport_flush(gateway->web.transport, clock_now());
     gateway->web.has_sent = false;
-    transport_flush(gateway->web.transport, clock_now());
-    bool needs_timer = gateway->web.connections.count || gateway->web.stopping;
+    bool needs_timer = gateway->web.door.visitors.count || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
         uv_timer_start(&gateway->timer, on_timer, TIMER_MS, TIMER_MS);
 }
 
-static void on_signal(uv_signal_t *signal, int number) {
-    (void)number;
-    Gateway *gateway = signal->loop->data;
+static void reload_certificate(Tls *tls) {
+    Failure failure;
+    if (!tls)
+        log_info("there is no certificate to reload");
+    else if (tls_load(tls, &failure))
+        log_info("reloaded the certificate %s", tls->certificate_path);
+    else
+        log_error("keeping the old certificate: %s", failure.text);
+}
+
+static void begin_stop(Gateway *gateway) {
     if (gateway->web.stopping) return;
     Micros now = clock_now();
     gateway->stop_by = now + STOP_TIMEOUT;
@@ -93,8 +106,20 @@ static void on_signal(uv_signal_t *signal, int number) {
     gateway->web.has_sent = true;
 }
 
-static void on_accept(void *web, int fd) {
-    web_server_adopt(web, fd);
+static void on_signal(uv_signal_t *signal, int number) {
+    Gateway *gateway = signal->loop->data;
+    if (number == SIGHUP)
+        reload_certificate(gateway->web.tls);
+    else
+        begin_stop(gateway);
+}
+
+static void on_accept(void *web, int fd, ClientIp from) {
+    web_server_adopt(web, fd, from);
+}
+
+static void on_admin_timer(uv_timer_t *timer) {
+    admin_http_serve(((Gateway *)timer->loop->data)->admin);
 }
 
 static void start_handles(Gateway *gateway) {
@@ -103,29 +128,39 @@ static void start_handles(Gateway *gateway) {
     uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->web.transport));
     uv_poll_start(&gateway->datagrams, UV_READABLE, on_datagrams);
     uv_timer_init(loop, &gateway->timer);
+    uv_timer_init(loop, &gateway->admin_timer);
+    if (gateway->admin)
+        uv_timer_start(&gateway->admin_timer, on_admin_timer, 0, ADMIN_SERVE_INTERVAL / MILLIS(1));
     uv_prepare_init(loop, &gateway->turn_end);
     uv_prepare_start(&gateway->turn_end, on_turn_end);
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(loop, &gateway->signals[i]);
-        uv_signal_start(&gateway->signals[i], on_signal, STOP_SIGNALS[i]);
+        uv_signal_start(&gateway->signals[i], on_signal, SIGNALS[i]);
     }
 }
 
 static void close_handles(Gateway *gateway) {
     uv_close((uv_handle_t *)&gateway->datagrams, NULL);
     uv_close((uv_handle_t *)&gateway->timer, NULL);
+    uv_close((uv_handle_t *)&gateway->admin_timer, NULL);
     uv_close((uv_handle_t *)&gateway->turn_end, NULL);
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_close((uv_handle_t *)&gateway->signals[i], NULL);
-        signal(STOP_SIGNALS[i], SIG_IGN); /* A second one must not spoil a clean exit. */
+        signal(SIGNALS[i], SIG_IGN); /* A second one must not spoil a clean exit. */
     }
+}
+
+static void announce(const Gateway *gateway) {
+    if (gateway->admin)
+        log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
+    log_info("listening on %s (%s), for the server at %s",
+             endpoint_text(gateway->listener.endpoint).text, gateway->web.tls ? "TCP, TLS" : "TCP",
+             address_text(gateway->web.game_server).text);
 }
 
 static void serve(Gateway *gateway) {
     start_handles(gateway);
-    log_info("listening on %s (TCP), for the server at %s",
-             address_text(gateway->listener.address).text,
-             address_text(gateway->web.game_server).text);
+    announce(gateway);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
     close_handles(gateway);
 
@@ -138,7 +173,8 @@ static bool run_loop(Gateway *gateway, Failure *failure) {
     int status = uv_loop_init(&gateway->loop);
     if (status < 0) return fail(failure, "cannot start libuv: %s", uv_strerror(status));
     gateway->loop.data = gateway;
-    bool started = web_server_start(&gateway->web, &gateway->loop, failure);
+    bool started =
+        web_server_start(&gateway->web, &gateway->settings->door, &gateway->loop, failure);
     if (started) serve(gateway);
     web_server_close(&gateway->web);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
@@ -147,18 +183,50 @@ static bool run_loop(Gateway *gateway, Failure *failure) {
     return started;
 }
 
-bool gateway_run(const GatewayOptions *options, Failure *failure) {
-    Gateway gateway = {.listener = {.on_accept = on_accept, .context = &gateway.web},
-                       .web = {.site = options->site,
-                               .game_server = options->server,
-                               .browsers_max = options->browsers_max},
-                       .stop_by = NEVER};
-    if (!listener_open(&gateway.listener, options->listen, failure)) return false;
+static bool open_tls(Gateway *gateway, Failure *failure) {
+    const Settings *settings = gateway->settings;
+    if (!settings->certificate_path) return true;
+    gateway->tls =
+        (Tls){.certificate_path = settings->certificate_path, .key_path = settings->key_path};
+    gateway->web.tls = &gateway->tls;
+    return tls_load(&gateway->tls, failure);
+}
+
+static bool open_transport(Gateway *gateway, Failure *failure) {
+    if (!address_resolve(&gateway->settings->server, &gateway->web.game_server, failure))
+        return false;
     /* More peers than browsers, because a peer takes a moment to say goodbye. */
-    gateway.web.transport =
-        transport_open(&(TransportOptions){.peers_max = TRANSPORT_PEERS_MAX}, clock_now(), failure);
-    bool ran = gateway.web.transport && run_loop(&gateway, failure);
+    TransportOptions options = {.peers_max = TRANSPORT_PEERS_MAX};
+    gateway->web.transport = transport_open(&options, clock_now(), failure);
+    return gateway->web.transport;
+}
+
+static bool open_admin(Gateway *gateway, Failure *failure) {
+    const Settings *settings = gateway->settings;
+    if (!*settings->admin.host) return true;
+    AdminHttpOptions options = {
+        .token = settings->admin_token, .routes = GATEWAY_ADMIN_ROUTES, .data = &gateway->web};
+    if (address_resolve(&settings->admin, &options.listen, failure))
+        gateway->admin = admin_http_open(&options, failure);
+    return gateway->admin;
+}
+
+bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
+    Gateway gateway = {.settings = settings,
+                       .listener = {.on_accept = on_accept, .context = &gateway.web},
+                       .web = {.site = site,
+                               .browsers_max = (size_t)settings->browsers_max,
+                               .commons.options = settings->browser},
+                       .stop_by = NEVER};
+    Endpoint listen;
+    if (!endpoint_resolve(&settings->listen, &listen, failure) ||
+        !listener_open(&gateway.listener, listen, failure))
+        return false;
+    bool ran = open_tls(&gateway, failure) && open_transport(&gateway, failure) &&
+               open_admin(&gateway, failure) && run_loop(&gateway, failure);
     if (!ran) close(gateway.listener.fd);
+    admin_http_close(gateway.admin);
     transport_close(gateway.web.transport);
+    tls_free(&gateway.tls);
     return ran;
 }

@@ -1,6 +1,4 @@
 #include "gateway/gateway.h"
-#include "protocol/transport/transport.h"
-#include "support/flags.h"
 #include "support/log.h"
 
 #include <libgen.h>
@@ -13,41 +11,9 @@
 #define STOCK_FOLDER_FROM_PROGRAM "../share/freshet/web"
 
 enum {
-    BROWSERS_DEFAULT = 4000,
     /* A loading page opens several more. No higher, since libwebsockets sizes tables by it. */
     DESCRIPTORS_WANTED = 32768
 };
-
-typedef struct Arguments {
-    HostPort listen, server;
-    const char *web;
-    int64_t max_clients;
-} Arguments;
-
-static Arguments parse_flags(int argc, char **argv) {
-    Arguments given = {.listen = {DEFAULT_HOST, DEFAULT_PORT},
-                       .server = {DEFAULT_HOST, DEFAULT_PORT},
-                       .max_clients = BROWSERS_DEFAULT};
-    const Flag flags[] = {
-        {"listen", "HOST:PORT", "where browsers connect, on TCP (" DEFAULT_ADDRESS ")",
-         .address = &given.listen},
-        {"server", "HOST:PORT", "the game server, on UDP (" DEFAULT_ADDRESS ")",
-         .address = &given.server},
-        {"web", "DIR", "serve these files, and the stock page's where it lacks one",
-         .text = &given.web},
-        {"max-clients", "N", "WebSockets at once (4000)", .integer = &given.max_clients, .min = 1,
-         .max = TRANSPORT_PEERS_MAX},
-        {.name = NULL},
-    };
-    const Usage usage = {
-        .program = "freshet-gateway",
-        .summary = "Serves the game's page, and connects browsers to a Freshet server.",
-        .flags = flags,
-    };
-    flags_parse(&usage, argc, argv);
-    if (!given.server.port) usage_error("--server needs a port other than 0");
-    return given;
-}
 
 static bool add_stock_folder(Site *site, Failure *failure) {
     char program[PATH_MAX], folder[PATH_MAX];
@@ -71,17 +37,13 @@ static void set_descriptor_limit(void) {
 }
 
 int main(int argc, char **argv) {
-    Arguments given = parse_flags(argc, argv);
+    Settings settings = settings_parse(argc, argv);
     set_descriptor_limit();
     signal(SIGPIPE, SIG_IGN);
 
     Site site = {0};
-    GatewayOptions options = {.site = &site, .browsers_max = given.max_clients};
     Failure failure;
-    if (open_site(&site, given.web, &failure) &&
-        address_resolve(&given.listen, &options.listen, &failure) &&
-        address_resolve(&given.server, &options.server, &failure) &&
-        gateway_run(&options, &failure))
+    if (open_site(&site, settings.web, &failure) && gateway_run(&settings, &site, &failure))
         return EXIT_SUCCESS;
     log_error("%s", failure.text);
     return EXIT_FAILURE;

@@ -70,8 +70,9 @@ static bool find_in(const char *folder, const char *url_path, SiteFile *file) {
         return false;
 
     file->media_type = media_type_of(wanted);
-    /* Whole seconds would miss a quick second edit. */
-    snprintf(file->etag, sizeof file->etag, "\"%jx-%jx-%lx\"", (uintmax_t)status.st_size,
+    file->size_bytes = (size_t)status.st_size;
+    /* Weak, as it also stands for the compressed form. Whole seconds would miss a quick edit. */
+    snprintf(file->etag, sizeof file->etag, "W/\"%jx-%jx-%lx\"", (uintmax_t)status.st_size,
              (uintmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
     return true;
 }

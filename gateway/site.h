@@ -19,6 +19,7 @@ typedef struct Site {
 typedef struct SiteFile {
     char path[PATH_MAX];
     const char *media_type;
+    size_t size_bytes;
     char etag[64];
 } SiteFile;
 

@@ -24,6 +24,8 @@ is_provided() {
     libutf8proc-dev) pkg-config --exists libutf8proc ;;
     libwebsockets-dev | libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
     libmicrohttpd-dev) pkg-config --exists libmicrohttpd ;;
+    zlib1g-dev) pkg-config --exists zlib ;;
+    nginx-light) PATH=$PATH:/usr/sbin command -v nginx ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
     libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;

@@ -1,7 +1,8 @@
 #include "gateway/net/http.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
+#include <sys/socket.h>
 
 enum {
     HEADER_BYTES_MAX = 1024
@@ -34,13 +35,18 @@ static bool add(struct lws *wsi, Headers *headers, enum lws_token_indexes name, 
 /* A browser may keep a file but must ask before each use, so it never mixes two versions. */
 static bool add_caching(struct lws *wsi, Headers *headers, const SiteFile *file) {
     return add(wsi, headers, WSI_TOKEN_HTTP_CACHE_CONTROL, "no-cache") &&
+           add(wsi, headers, WSI_TOKEN_HTTP_VARY, "accept-encoding") &&
            add(wsi, headers, WSI_TOKEN_HTTP_ETAG, file->etag);
 }
 
-static bool has_current_copy(struct lws *wsi, const SiteFile *file) {
-    char etags[HEADER_BYTES_MAX];
-    return lws_hdr_copy(wsi, etags, sizeof etags, WSI_TOKEN_HTTP_IF_NONE_MATCH) > 0 &&
-           strstr(etags, file->etag);
+void http_read_header(struct lws *wsi, enum lws_token_indexes name, Header *header) {
+    if (lws_hdr_copy(wsi, header->text, sizeof header->text, name) <= 0) *header->text = '\0';
+}
+
+static bool header_has(struct lws *wsi, enum lws_token_indexes name, const char *word) {
+    Header header;
+    http_read_header(wsi, name, &header);
+    return strstr(header.text, word);
 }
 
 static int send_not_modified(struct lws *wsi, const SiteFile *file) {
@@ -61,27 +67,55 @@ static int send_file(struct lws *wsi, const SiteFile *file) {
                                (int)(headers.at - headers.start));
 }
 
+/* libwebsockets keeps whatever the kernel does not take, and ends the transaction after it. */
+static int send_gzipped(struct lws *wsi, const SiteFile *file, Bytes packed) {
+    Headers headers;
+    headers_start(&headers);
+    if (lws_add_http_common_headers(wsi, HTTP_STATUS_OK, file->media_type, packed.size, &headers.at,
+                                    headers.end) ||
+        !add(wsi, &headers, WSI_TOKEN_HTTP_CONTENT_ENCODING, "gzip") ||
+        !add_caching(wsi, &headers, file) ||
+        lws_finalize_http_header(wsi, &headers.at, headers.end))
+        return -1;
+    Buffer response = {0};
+    buffer_append(&response, headers.storage, (size_t)(headers.at - headers.storage));
+    buffer_append(&response, packed.data, packed.size);
+    int written =
+        lws_write(wsi, response.data + LWS_PRE, response.size - LWS_PRE, LWS_WRITE_HTTP_FINAL);
+    buffer_free(&response);
+    return written < 0 ? -1 : lws_http_transaction_completed(wsi);
+}
+
 static int send_not_found(struct lws *wsi) {
     if (lws_return_http_status(wsi, HTTP_STATUS_NOT_FOUND, NULL)) return -1;
     return lws_http_transaction_completed(wsi);
 }
 
-/* Closes, because what is left of the request is of no use. */
-static int refuse(struct lws *wsi, unsigned status) {
-    lws_return_http_status(wsi, status, NULL);
+int http_refuse(struct lws *wsi, unsigned status, const char *reason) {
+    lws_return_http_status(wsi, status, reason);
     return -1;
 }
 
-int http_answer(struct lws *wsi, const Site *site, const char *url_path) {
-    SiteFile file;
-    if (!lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) &&
-        !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI))
-        return refuse(wsi, HTTP_STATUS_METHOD_NOT_ALLOWED);
-    if (!site_find(site, url_path, &file)) return send_not_found(wsi);
-    return has_current_copy(wsi, &file) ? send_not_modified(wsi, &file) : send_file(wsi, &file);
+void http_refuse_socket(int fd, const char *status, const char *reason) {
+    char text[HEADER_BYTES_MAX];
+    /* To close with a request unread would reset the connection, and lose the answer. */
+    recv(fd, text, sizeof text, MSG_DONTWAIT);
+    int length = snprintf(text, sizeof text,
+                          "HTTP/1.1 %s\r\nconnection: close\r\ncontent-type: text/plain\r\n"
+                          "content-length: %zu\r\n\r\n%s",
+                          status, strlen(reason), reason);
+    send(fd, text, (size_t)length, MSG_DONTWAIT);
 }
 
-/* Over HTTP/2, libwebsockets cannot stop reading a WebSocket, and the inbox would have no bound. */
-int http_confirm_upgrade(struct lws *wsi, const char *protocol) {
-    return strcasecmp(protocol, "websocket") ? refuse(wsi, HTTP_STATUS_BAD_REQUEST) : 0;
+int http_answer(struct lws *wsi, const Site *site, GzipCache *cache, const char *url_path) {
+    SiteFile file;
+    bool is_get = lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI);
+    if (!is_get && !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI))
+        return http_refuse(wsi, HTTP_STATUS_METHOD_NOT_ALLOWED, NULL);
+    if (!site_find(site, url_path, &file)) return send_not_found(wsi);
+    if (header_has(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH, file.etag))
+        return send_not_modified(wsi, &file);
+    bool takes_gzip = is_get && header_has(wsi, WSI_TOKEN_HTTP_ACCEPT_ENCODING, "gzip");
+    Bytes packed = takes_gzip ? gzip_cache_get(cache, &file) : (Bytes){0};
+    return packed.size ? send_gzipped(wsi, &file, packed) : send_file(wsi, &file);
 }

@@ -31,20 +31,21 @@ static void tune(int fd) {
 #endif
 }
 
-bool listener_open(Listener *listener, Address address, Failure *failure) {
-    struct sockaddr_in local = {
-        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.ip};
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
+bool listener_open(Listener *listener, Endpoint endpoint, Failure *failure) {
+    SocketAddress local = endpoint_to_socket(endpoint);
+    int fd = socket(local.any.sa_family, SOCK_STREAM, 0);
     if (fd < 0) return fail(failure, "cannot open a TCP socket: %s", strerror(errno));
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (bind(fd, (struct sockaddr *)&local, sizeof local) < 0 || listen(fd, SOMAXCONN) < 0) {
-        failure_set(failure, "cannot listen on TCP %s: %s", address_text(address).text,
+    /* So that [::] takes IPv4 too, whatever the system's default. */
+    if (local.any.sa_family == AF_INET6) set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+    if (bind(fd, &local.any, local.size_bytes) < 0 || listen(fd, SOMAXCONN) < 0) {
+        failure_set(failure, "cannot listen on TCP %s: %s", endpoint_text(endpoint).text,
                     strerror(errno));
         close(fd);
         return false;
     }
-    getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local});
-    listener->address = (Address){address.ip, ntohs(local.sin_port)};
+    getsockname(fd, &local.any, &local.size_bytes);
+    listener->endpoint = endpoint_from_socket(&local);
     listener->fd = fd;
     return true;
 }
@@ -60,10 +61,11 @@ static void on_readable(uv_poll_t *readable, int status, int events) {
     (void)status, (void)events;
     Listener *listener = readable->data;
     for (int accepts = 0; accepts < ACCEPTS_PER_TURN_MAX; accepts++) {
-        int fd = accept(listener->fd, NULL, NULL);
+        SocketAddress from = {.size_bytes = sizeof from.v6};
+        int fd = accept(listener->fd, &from.any, &from.size_bytes);
         if (fd >= 0) {
             tune(fd);
-            listener->on_accept(listener->context, fd);
+            listener->on_accept(listener->context, fd, endpoint_from_socket(&from).ip);
             continue;
         }
         if (errno != EMFILE && errno != ENFILE && errno != ENOMEM) return;

@@ -1,21 +1,21 @@
 /* The TCP port. libwebsockets could open it, but would not say why it failed. */
 #pragma once
 
-#include "support/address.h"
+#include "gateway/net/endpoint.h"
 
 #include <uv.h>
 
 typedef struct Listener {
-    void (*on_accept)(void *context, int fd); /* Takes the socket over. */
+    void (*on_accept)(void *context, int fd, ClientIp from); /* Takes the socket over. */
     void *context;
-    Address address; /* With the real port. */
+    Endpoint endpoint; /* With the real port. */
     int fd;
     uv_poll_t readable;
     uv_timer_t rest;
 } Listener;
 
 /* Binds, and needs no loop yet. */
-bool listener_open(Listener *listener, Address address, Failure *failure);
+bool listener_open(Listener *listener, Endpoint endpoint, Failure *failure);
 void listener_start(Listener *listener, uv_loop_t *loop);
 
 /* The listener's memory must last until the loop has ended. */

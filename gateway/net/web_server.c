@@ -6,11 +6,13 @@
 #include "support/log.h"
 
 #include <string.h>
+#include <strings.h>
+
+#define GOODBYE_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
 
 enum {
     READ_BYTES = 4096,
     WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
-    REQUEST_BYTES_MAX = 16 * 1024, /* Other programs on the same host may have left cookies. */
 };
 
 typedef enum Phase {
@@ -23,6 +25,7 @@ typedef enum Phase {
 struct Connection {
     struct lws *wsi;
     Browser *browser;
+    Claim claim;
     size_t index;
     Phase phase;
     bool paused, awaits_writable;
@@ -30,6 +33,7 @@ struct Connection {
 
 /* Tells libwebsockets what the browser now waits for. Each change costs a system call. */
 static void follow_browser(Connection *connection, Micros now) {
+    if (connection->browser->ended) door_cut_off_by(connection->wsi, now + GOODBYE_TIMEOUT);
     if (connection->paused == browser_wants_input(connection->browser)) {
         connection->paused = !connection->paused;
         lws_rx_flow_control(connection->wsi, !connection->paused);
@@ -41,19 +45,24 @@ static void follow_browser(Connection *connection, Micros now) {
     lws_callback_on_writable(connection->wsi);
 }
 
+/* The game goes on, so to the libraries this is a lost link, and they resume. */
 static void dismiss_for_stop(Connection *connection) {
-    browser_dismiss(connection->browser, PARTING_FOR_GOOD, CODE_STOPPING,
-                    "The gateway is stopping");
+    browser_dismiss(connection->browser, PARTING_RESUMABLE, CODE_LOST, "The gateway is stopping");
 }
 
+/* A page cannot read why an upgrade failed, so these limits are told on the open WebSocket. */
 static void on_open(WebServer *server, Connection *connection, struct lws *wsi, Micros now) {
-    bool has_room = server->connections.count < server->browsers_max;
+    *connection = (Connection){.wsi = wsi, .index = server->connections.count};
+    ClientIp ip = door_client_ip(wsi);
+    Refusal refusal = quotas_claim_browser(&server->door.quotas, ip, &connection->claim, now);
+    bool has_room = !refusal && server->connections.count < server->browsers_max;
     Peer *peer = has_room ? transport_connect(server->transport, server->game_server, now) : NULL;
-    if (peer) peer_set_data(peer, connection);
-    const Dialect *dialect = lws_get_protocol(wsi)->user;
-    *connection = (Connection){.wsi = wsi,
-                               .browser = browser_create(dialect, &server->commons, peer, now),
-                               .index = server->connections.count};
+    connection->browser =
+        browser_create(lws_get_protocol(wsi)->user, &server->commons, peer, ip, now);
+    if (peer)
+        peer_set_data(peer, connection);
+    else
+        browser_refuse(connection->browser, refusal ? refusal : REFUSAL_FULL);
     ARRAY_PUSH(server->connections, connection);
     if (server->stopping) dismiss_for_stop(connection);
 }
@@ -61,6 +70,7 @@ static void on_open(WebServer *server, Connection *connection, struct lws *wsi, 
 static void on_closed(WebServer *server, Connection *connection) {
     server->connections.items[server->connections.count - 1]->index = connection->index;
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
+    claim_release(&connection->claim);
     browser_destroy(connection->browser);
     connection->browser = NULL;
 }
@@ -70,10 +80,13 @@ static void on_closing(Connection *connection, Parting parting) {
     connection->phase = PHASE_CLOSING;
 }
 
-static void on_close_frame(Connection *connection, Bytes payload) {
-    int status = payload.size >= 2 ? payload.data[0] << 8 | payload.data[1] : 0;
-    bool leaves = status == LWS_CLOSE_STATUS_NORMAL || status == LWS_CLOSE_STATUS_GOINGAWAY;
-    on_closing(connection, leaves ? PARTING_FOR_GOOD : PARTING_RESUMABLE);
+/* A browser is "going away" both when its tab is closed and when it reloads. */
+static Parting parting_for(Bytes close_payload) {
+    switch (close_payload.size >= 2 ? close_payload.data[0] << 8 | close_payload.data[1] : 0) {
+    case LWS_CLOSE_STATUS_NORMAL: return PARTING_FOR_GOOD;
+    case LWS_CLOSE_STATUS_GOINGAWAY: return PARTING_BRIEF;
+    default: return PARTING_RESUMABLE;
+    }
 }
 
 static void on_piece(Connection *connection, Bytes bytes, Micros now) {
@@ -85,6 +98,7 @@ static void on_piece(Connection *connection, Bytes bytes, Micros now) {
 
 /* libwebsockets keeps whatever the kernel does not take, so a short write is no error. */
 static bool write_frame(WebServer *server, struct lws *wsi, Outgoing frame) {
+    server->commons.counters.sent_bytes += frame.bytes.size;
     server->frame.size = 0;
     uint8_t *payload = buffer_extend(&server->frame, LWS_PRE + frame.bytes.size) + LWS_PRE;
     memcpy(payload, frame.bytes.data, frame.bytes.size);
@@ -115,7 +129,7 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     switch (reason) {
     case LWS_CALLBACK_RECEIVE: on_piece(connection, bytes, now); break;
     case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes, now); break;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_close_frame(connection, bytes); break;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_closing(connection, parting_for(bytes)); break;
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL: on_closing(connection, PARTING_RESUMABLE); break;
     case LWS_CALLBACK_CLOSED: on_closed(server, connection); return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
@@ -127,12 +141,29 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     return 0;
 }
 
+static int on_request(WebServer *server, struct lws *wsi, const char *url_path) {
+    door_on_request(wsi);
+    return http_answer(wsi, server->site, &server->gzip_cache, url_path);
+}
+
+/* Over HTTP/2, libwebsockets cannot stop reading a WebSocket, and the inbox would have no bound. */
+static int on_upgrade(WebServer *server, struct lws *wsi, const char *protocol) {
+    door_on_request(wsi);
+    if (strcasecmp(protocol, "websocket") != 0)
+        return http_refuse(wsi, HTTP_STATUS_BAD_REQUEST, NULL);
+    return door_on_upgrade(&server->door, wsi) ? 0 : -1;
+}
+
 static int on_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                        size_t length) {
     WebServer *server = lws_context_user(lws_get_context(wsi));
     switch (reason) {
-    case LWS_CALLBACK_HTTP: return http_answer(wsi, server->site, in);
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return http_confirm_upgrade(wsi, in);
+    case LWS_CALLBACK_HTTP: return on_request(server, wsi, in);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(server, wsi, in);
+    case LWS_CALLBACK_WSI_DESTROY: door_on_gone(&server->door, wsi); return 0;
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
+        tls_serve(server->tls, user);
+        return 0;
     case LWS_CALLBACK_ESTABLISHED:
     case LWS_CALLBACK_RECEIVE:
     case LWS_CALLBACK_RECEIVE_PONG:
@@ -160,18 +191,28 @@ static void log_library(int level, const char *line) {
     log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
+bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loop,
+                      Failure *failure) {
+    server->door = (Door){.options = door,
+                          .refusals = &server->commons.counters.refusals,
+                          .speaks_tls = server->tls,
+                          .quotas = quotas_create(&door->quota)};
+    const uint64_t tls_options =
+        LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
     /* Its own keepalive walks a list of all connections at each pong. */
     static const lws_retry_bo_t no_keepalive = {0};
     const struct lws_context_creation_info options = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                   LWS_SERVER_OPTION_VALIDATE_UTF8,
+                   LWS_SERVER_OPTION_VALIDATE_UTF8 | (server->tls ? tls_options : 0),
         .foreign_loops = (void *[]){loop},
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = PROTOCOLS,
         .headers = HTTP_COMMON_HEADERS,
         .retry_and_idle_policy = &no_keepalive,
-        .max_http_header_data = REQUEST_BYTES_MAX,
+        .max_http_header_data = HTTP_REQUEST_BYTES_MAX,
+        /* For later requests. It is longer than the door's, which has a reason to give. */
+        .timeout_secs_ah_idle = (unsigned)to_seconds(door->request_timeout) + 2,
+        .alpn = "http/1.1", /* See on_upgrade. */
         .user = server,
         .pcontext = &server->context,
         .uid = -1,
@@ -184,8 +225,8 @@ bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
            fail(failure, "cannot start libwebsockets: is its libuv plugin installed?");
 }
 
-void web_server_adopt(WebServer *server, int fd) {
-    lws_adopt_socket_vhost(server->vhost, fd); /* Closes it on failure. */
+void web_server_adopt(WebServer *server, int fd, ClientIp from) {
+    door_on_accept(&server->door, server->vhost, fd, from, clock_now());
 }
 
 void web_server_deliver(const TransportEvent *event, Micros now) {
@@ -203,6 +244,7 @@ static void send_close_frame(Connection *connection) {
 }
 
 void web_server_update(WebServer *server, Micros now) {
+    door_sweep(&server->door, now);
     /* Backwards, because closing may remove the connection at once. */
     for (size_t i = server->connections.count; i-- > 0;) {
         Connection *connection = server->connections.items[i];
@@ -230,6 +272,8 @@ void web_server_close(WebServer *server) {
 
 void web_server_free(WebServer *server) {
     lws_context_destroy(server->context);
+    door_free(&server->door);
+    gzip_cache_free(&server->gzip_cache);
     commons_free(&server->commons);
     buffer_free(&server->frame);
     free(server->connections.items);

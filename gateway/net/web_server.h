@@ -2,7 +2,9 @@
 #pragma once
 
 #include "gateway/browser.h"
-#include "gateway/site.h"
+#include "gateway/gzip_cache.h"
+#include "gateway/net/door.h"
+#include "gateway/net/tls.h"
 #include "support/memory.h"
 
 #include <uv.h>
@@ -15,9 +17,13 @@ typedef struct WebServer {
     Transport *transport;
     Address game_server;
     size_t browsers_max;
+    Tls *tls; /* NULL for plain HTTP. */
+    bool server_is_down;
 
     bool has_sent; /* To the transport, since the owner last cleared this. */
     bool stopping;
+    Door door;
+    GzipCache gzip_cache;
     ARRAY(Connection *) connections;
     Commons commons;
     Buffer frame; /* With the room that libwebsockets needs in front. */
@@ -25,10 +31,11 @@ typedef struct WebServer {
     struct lws_vhost *vhost;
 } WebServer;
 
-bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure);
+bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loop,
+                      Failure *failure);
 
 /* Takes over a socket that has just been accepted. */
-void web_server_adopt(WebServer *server, int fd);
+void web_server_adopt(WebServer *server, int fd, ClientIp from);
 
 /* Hands a transport event to the browser whose peer it is. */
 void web_server_deliver(const TransportEvent *event, Micros now);

@@ -111,6 +111,18 @@ static void on_watch(Connection *connection) {
     connection_show_world(connection, &host->home->world);
 }
 
+/* A page that may only be reloading asks for its player to be kept a little longer. */
+static void on_leave(Connection *connection, Items items) {
+    Micros linger = MILLIS(take_u32(&items));
+    Player *player = connection->player;
+    if (!player || !linger) {
+        dismiss(connection, CODE_LEFT, "Left");
+        return;
+    }
+    connection_close(connection, CODE_LEFT, "Left");
+    player_on_disconnect(connection->host, player, linger);
+}
+
 static void on_message(Connection *connection, Bytes bytes) {
     Host *host = connection->host;
     Message message;
@@ -139,7 +151,7 @@ static void on_message(Connection *connection, Bytes bytes) {
     else if (message.type == MESSAGE_SIGHT)
         connection->has_sight = sight_decode(message.items, &connection->sight);
     else if (message.type == MESSAGE_LEAVE)
-        dismiss(connection, CODE_LEFT, "Left");
+        on_leave(connection, message.items);
 }
 
 static void on_packet(Connection *connection, Bytes bytes) {
@@ -163,7 +175,7 @@ static void on_closed(Connection *connection, bool left) {
     if (player && left)
         player_remove(connection->host, player, CODE_LEFT, "Left");
     else if (player)
-        player_on_disconnect(connection->host, player);
+        player_on_disconnect(connection->host, player, NEVER);
 }
 
 void connection_on_event(Host *host, const TransportEvent *event) {

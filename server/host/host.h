@@ -190,7 +190,7 @@ void commands_release_input(Host *host, Player *player);
 Player *player_create(Host *host, const char *name, FreshetValue join_args);
 Player *player_named(const Host *host, const char *name);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
-void player_on_disconnect(Host *host, Player *player);
+void player_on_disconnect(Host *host, Player *player, Micros grace_max);
 void player_check(Host *host, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */

@@ -75,7 +75,11 @@ static void resume(Connection *connection, Player *player, FreshetValue events_r
     welcome(player, in_step);
     connection_show_world(connection, &player->realm->world);
     log_debug("%s resumed", player->name);
+    FreshetPlayer handle = player_handle(host, player);
     commands_release_input(host, player);
+    /* The game may have removed the player when its input was released. */
+    if (!in_step && host->game->on_reset && handles_find(&host->player_ids, handle.id))
+        host->game->on_reset(handle);
 }
 
 static bool check_game(const Host *host, FreshetValue login, Failure *failure) {

@@ -95,12 +95,12 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
     destroy(host, player);
 }
 
-void player_on_disconnect(Host *host, Player *player) {
+void player_on_disconnect(Host *host, Player *player, Micros grace_max) {
     if (player->transient || player->state != PLAYER_PLAYING) {
         player_remove(host, player, CODE_LOST, "Lost the connection");
         return;
     }
-    player->deadline = host->now + host->options.grace;
+    player->deadline = host->now + MIN(host->options.grace, grace_max);
     commands_release_input(host, player);
 }
 

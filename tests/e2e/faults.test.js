@@ -83,7 +83,8 @@ test("slow and stopped readers cost little, slow nobody, and resume in the prese
 });
 
 test("a browser that leaves a megabyte of messages unread is told so, and let go", async (t) => {
-  const { server, gateway } = await startStack(t, "--grace", 0);
+  const server = await startServer(t, "--grace", 0);
+  const gateway = await startGateway(t, server, "--max-frame-rate", 1_000_000);
   const witness = await Headless.join(t, server, "witness");
   const bob = await BareV1.join(t, gateway, "bob");
   await witness.sees("bob");

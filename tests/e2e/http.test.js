@@ -1,28 +1,12 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { copyFile, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
-import { request } from "node:http";
-import { tmpdir } from "node:os";
+import { copyFile, mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
-import { defer } from "./support/cleanup.js";
+import { gunzipSync } from "node:zlib";
+import { temporaryFolder } from "./support/files.js";
 import { BIN, Program } from "./support/program.js";
 import { startGateway, startServer, startStack } from "./support/stack.js";
-
-/** Sends the path as it is, which `fetch` would tidy first. */
-async function get({ address }, path, options) {
-  const sent = request(`http://${address}`, { path, ...options }).end();
-  const [response] = await once(sent, "response");
-  const body = String(await buffer(response));
-  return { status: response.statusCode, headers: response.headers, body };
-}
-
-async function temporaryFolder(t) {
-  const folder = await mkdtemp(join(tmpdir(), "freshet-"));
-  defer(t, () => rm(folder, { recursive: true }));
-  return folder;
-}
+import { get } from "./support/web.js";
 
 /** A game's own folder, with files next to it that must stay private. */
 async function startWithOwnFolder(t) {
@@ -66,6 +50,20 @@ test("a game's folder goes before the stock one, and an edit shows at once", asy
   const large = "edited ".repeat(300_000);
   await writeFile(join(folder, "index.html"), large);
   assert((await revalidate()).body === large);
+});
+
+test("text goes compressed to those who take it, and never stale", async (t) => {
+  const { folder, gateway } = await startWithOwnFolder(t);
+  const headers = { "accept-encoding": "gzip, br" };
+  const numbers = Array.from({ length: 12_000 }, Math.random).join();
+  for (const text of ["short ".repeat(100), numbers]) {
+    await writeFile(join(folder, "index.html"), text);
+    const response = await get(gateway, "/", { headers });
+    assert.equal(response.headers["content-encoding"], "gzip");
+    assert.equal(response.headers.vary, "accept-encoding");
+    assert(String(gunzipSync(response.bytes)) === text);
+  }
+  assert((await get(gateway, "/")).body === numbers);
 });
 
 test("no path leads out of the folders", async (t) => {

@@ -140,14 +140,14 @@ describe("the programs", { concurrency: 4 }, () => {
   });
 
   for (const signal of ["SIGTERM", "SIGINT"]) {
-    test(`on ${signal} the gateway tells its browsers and takes their players out`, async (t) => {
+    test(`on ${signal} the gateway tells its browsers and takes classic players out`, async (t) => {
       const stack = await startStack(t, "--grace", 600);
       const players = await joinOneOfEach(t, stack);
       await players.native.sees("classic");
       await stack.gateway.stop(signal);
-      await assertToldWhy(players, "stopping", /stopping/);
-      await players.native.losesSightOf("v1");
+      await assertToldWhy(players, "lost", /gateway is stopping/);
       await players.native.losesSightOf("classic");
+      assert(players.native.characters().has("v1"));
     });
   }
 

@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
 import { BareV1 } from "./support/sockets.js";
-import { startStack } from "./support/stack.js";
-import { until } from "./support/wait.js";
+import { startGateway, startServer, startStack } from "./support/stack.js";
+import { timed, until } from "./support/wait.js";
 
 test("the conversation runs from schema to close, one frame for each message", async (t) => {
   const { gateway } = await startStack(t);
@@ -24,16 +24,18 @@ test("the conversation runs from schema to close, one frame for each message", a
   assert.equal(bob.frames.at(-1)[1], "left");
 });
 
-test("a close with 1000 or 1001 leaves the game", async (t) => {
-  const { server, gateway } = await startStack(t, "--grace", 600);
+test("a close with 1000 leaves the game at once, and one with 1001 after --linger", async (t) => {
+  const server = await startServer(t, "--grace", 600);
+  const gateway = await startGateway(t, server, "--linger", 1.5);
   const ann = await Headless.join(t, server, "ann");
   for (const code of [1000, 1001]) {
     const bob = await BareV1.join(t, gateway, "bob");
     await ann.sees("bob");
     bob.say(`Bye with ${code}`);
     bob.socket.close(code);
+    const stayedMs = await timed(() => ann.losesSightOf("bob"));
+    assert.equal(stayedMs >= 1400, code === 1001, `${code} stayed for ${stayedMs} ms`);
     await ann.hears("bob", `Bye with ${code}`);
-    await ann.losesSightOf("bob");
   }
 });
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { Page, startChromium } from "./support/page.js";
 import { Classic } from "./support/sockets.js";
-import { startStack } from "./support/stack.js";
+import { startGateway, startServer, startStack } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
 const DESKTOP = { viewport: { width: 1280, height: 720 } };
@@ -25,7 +25,8 @@ async function outcomeOf(act, witness, name) {
 }
 
 test("a native client, a page and a classic client share one world", async (t) => {
-  const { server, gateway } = await startStack(t, "--spawn", "2000,2000");
+  const server = await startServer(t, "--spawn", "2000,2000");
+  const gateway = await startGateway(t, server, "--linger", 0.5);
   const browser = await startChromium(t);
   const native = await Headless.join(t, server, "Nat");
   const classic = await Classic.join(t, gateway, "Clara");

@@ -14,7 +14,7 @@ enum {
 static Transport *server, *gateway;
 static Peer *server_side;
 static Browser *browser;
-static Commons commons;
+static Commons commons = {.options = {.frames_per_second_max = 1000, .linger_ms = 7000}};
 static Buffer scratch;
 
 /* What came on each of the server's channels, and what the browser was sent, as JSON. */
@@ -50,7 +50,7 @@ static void set_up(void) {
     gateway = transport_open(&(TransportOptions){0}, 0, &failure);
     cr_assert(server && gateway, "%s", failure.text);
     Peer *peer = transport_connect(gateway, transport_address(server), 0);
-    browser = browser_create(&V1_DIALECT, &commons, peer, 0);
+    browser = browser_create(&V1_DIALECT, &commons, peer, (ClientIp){0}, 0);
 }
 
 static void tear_down(void) {
@@ -166,6 +166,20 @@ Test(browser, silence_draws_pings_and_outlasts_five_minutes) {
     cr_expect(browser_is_dead(browser, SECONDS(400)));
     browser_on_pong(browser, ping.bytes, SECONDS(330));
     cr_expect_not(browser_is_dead(browser, SECONDS(400)));
+}
+
+Test(browser, a_tab_that_goes_away_asks_for_its_player_to_linger) {
+    greet();
+    browser_hang_up(browser, PARTING_BRIEF);
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream), "[\"leave\",7000]");
+}
+
+Test(browser, endless_empty_fragments_count_as_frames) {
+    greet();
+    for (int i = 0; i < 10000; i++) send_piece("", false);
+    cr_expect_str_eq(read_frames(), "[\"close\",\"limit\",\"Too many frames a second\"]");
+    cr_expect_eq(commons.counters.refusals.counts[REFUSAL_FRAME_RATE], 1);
 }
 
 Test(browser, only_pongs_for_our_own_pings_count) {

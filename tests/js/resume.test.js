@@ -60,7 +60,7 @@ test("a restarted server means a reset, with every count and the clock anew", ()
   rig.run(200);
   assert.deepEqual(
     rig.events.find(({ type }) => type === "reset"),
-    { type: "reset", lostCommands: 1 },
+    { type: "reset", lostCommands: 1, reloaded: false },
   );
   assert.ok(rig.frames.every((frame) => /^ack\|.*,0]$/.test(frame)));
   assert.equal(Math.round(rig.core.scene.renderTick), 56);

@@ -53,16 +53,22 @@ export class Rig {
   sequence = 0;
   epoch = 0;
 
-  constructor({ schema = SCHEMA, now = 0, firstTick = 1000, ...options } = {}) {
+  constructor({ schema = SCHEMA, now = 0, firstTick = 1000, bookmark, ...options } = {}) {
     Object.assign(this, { schema, now, firstTick, startedAt: now });
     const port = {
       open: () => this.opens++,
       write: (frame) => this.frames.push(frame),
       close: (leaving) => this.closes.push(leaving),
+      identify: (answer) => this.identify(answer),
       emit: (type, event) => this.events.push({ type, ...event }),
       random: () => 0,
     };
-    this.core = new Core(options, port, now);
+    this.core = new Core(options, port, now, bookmark);
+  }
+
+  /** A test may replace it, to answer late or with credentials. */
+  identify(answer) {
+    answer({}, this.now);
   }
 
   /** Logged in, with the avatar (id 1, slot 0) at rest at (100, 100). */

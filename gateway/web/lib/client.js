@@ -1,9 +1,12 @@
-/** @import { CoreOptions } from "./core.js" */
+/** @import { Answer, CoreOptions } from "./core.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Events } from "./events.js" */
+/** @import { Credentials, IdentityOptions } from "./identity.js" */
 
 import { Core } from "./core.js";
 import { EventQueue } from "./events.js";
+import { credentialsFor } from "./identity.js";
+import { Reload } from "./reload.js";
 import { Stalls } from "./stalls.js";
 
 const SUBPROTOCOL = "freshet.v1";
@@ -20,7 +23,7 @@ const CLOSE_RESUMABLE = 4000;
  *   one, as in Node 20: that of the `ws` package.
  */
 
-/** @typedef {CoreOptions & SocketOptions} ClientOptions */
+/** @typedef {CoreOptions & IdentityOptions & SocketOptions} ClientOptions */
 
 /**
  * A connection to a Freshet game that mends itself.
@@ -37,6 +40,7 @@ export class Client {
   #events = new EventQueue();
   #stalls = new Stalls(performance.now());
   #core;
+  #reload;
   #timer;
   /** @type {WebSocket | null} */
   #socket = null;
@@ -49,10 +53,14 @@ export class Client {
       open: () => this.#adopt(new WebSocket(String(url), SUBPROTOCOL)),
       write: (/** @type {string} */ frame) => this.#socket?.send(frame),
       close: (/** @type {boolean} */ leaving) => this.#abandon(leaving),
+      identify: (/** @type {Answer} */ answer) =>
+        this.#identify(credentialsFor(options, url), answer),
       emit: this.#events.emit,
       random: Math.random,
     };
-    this.#core = new Core(options, port, performance.now());
+    this.#reload = new Reload(url);
+    this.#core = new Core(options, port, performance.now(), this.#reload.take());
+    this.#reload.watch(() => this.#core.bookmark);
     this.#timer = setInterval(() => this.#run((now) => this.#core.poll(now)), POLL_MS);
   }
 
@@ -68,6 +76,11 @@ export class Client {
   /** The player's name as the server holds it, or null when not logged in. */
   get name() {
     return this.#core.player?.name ?? null;
+  }
+
+  /** Whether the tab's player from before a reload is being resumed, so that no login is needed. */
+  get returning() {
+    return this.#core.returning;
   }
 
   /** @returns {ReadonlyMap<number, Entity>} What is in view, by id. */
@@ -141,9 +154,21 @@ export class Client {
   #run(action) {
     const now = performance.now();
     const result = action(now, this.#stalls.blindMs(now));
-    if (this.#core.state === "closed") clearInterval(this.#timer);
+    if (this.#core.state === "closed") {
+      clearInterval(this.#timer);
+      this.#reload.stop();
+    }
     this.#events.dispatch();
     return result;
+  }
+
+  /**
+   * @param {Promise<Credentials>} credentials
+   * @param {Answer} answer
+   */
+  async #identify(credentials, answer) {
+    const outcome = await credentials.catch((error) => new Error(error?.message ?? error));
+    this.#run((now) => answer(outcome, now));
   }
 
   /** @param {WebSocket} socket */

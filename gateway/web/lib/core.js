@@ -6,7 +6,9 @@
 //                        └─────── reconnecting
 
 /** @import { Emit, Reason } from "./events.js" */
+/** @import { Credentials } from "./identity.js" */
 /** @import { Predict } from "./prediction.js" */
+/** @import { Bookmark } from "./reload.js" */
 /** @import { Schema } from "./schema.js" */
 
 import { Acks } from "./acks.js";
@@ -50,11 +52,14 @@ const NAME_LENGTH_MAX = 1024;
  * @property {boolean} [persistent] Reconnect for ever, even to a server that said it was stopping.
  */
 
+/** @typedef {(outcome: Credentials | Error, now: number) => void} Answer */
+
 /**
  * @typedef {object} Port
  * @property {() => void} open
  * @property {(frame: string) => void} write
  * @property {(leaving: boolean) => void} close Unless leaving, the player must stay resumable.
+ * @property {(answer: Answer) => void} identify Fetches the credentials for a login.
  * @property {Emit} emit
  * @property {() => number} random From 0 up to 1.
  */
@@ -73,8 +78,10 @@ export class Core {
   #backoff;
   #watchdog = new Watchdog();
   #link = newLink();
-  /** @type {{name: string | null, join?: object, attempts: number} | null} */
+  /** @type {{name: string | null, join?: object, args?: unknown, attempts: number} | null} */
   #login = null;
+  /** @type {Bookmark | null} From before a reload, until the server has answered it. */
+  #inherited = null;
   /** @type {unknown[] | null} */
   #held = null;
   #leaving = false;
@@ -86,14 +93,32 @@ export class Core {
    * @param {CoreOptions} options
    * @param {Port} port
    * @param {number} now
+   * @param {Bookmark | null} [bookmark]
    */
-  constructor(options, port, now) {
+  constructor(options, port, now, bookmark = null) {
     this.#options = options;
     this.#port = port;
     this.#backoff = new Backoff(options.persistent ?? false, port.random);
     this.scene = new Scene(options.interpolationMs ?? 100, port.emit);
     if (options.name !== undefined) this.login(options.name, options.join, now);
+    if (bookmark && (options.name === undefined || options.name === bookmark.name)) {
+      this.#inherited = bookmark;
+      this.#login ??= { name: bookmark.name, args: bookmark.args, attempts: 0 };
+    }
     this.#open(now);
+  }
+
+  get returning() {
+    return this.#inherited !== null;
+  }
+
+  /** @returns {Bookmark | null} What another page would need to carry on as this player. */
+  get bookmark() {
+    if (this.#leaving) return null;
+    if (!this.player || !this.#login) return this.#inherited;
+    const { name, args } = this.#login;
+    const { resumeToken: resume, commands } = this.player;
+    return { name, args, resume, lostCommands: commands.unconfirmed.length };
   }
 
   /** @returns {Stats} */
@@ -229,24 +254,51 @@ export class Core {
   /** @param {number} now */
   #sendLogin(now) {
     if (!this.#login || !this.schema) return;
-    const { name, join } = this.#login;
+    const login = this.#login;
+    const { name, join } = login;
     if (name && (name.length > NAME_LENGTH_MAX || !isWireText(name))) {
       this.#onRefused({ code: "name", text: "That is not a valid name" }, now);
       return;
     }
-    let args;
     try {
-      args = encode(this.schema.join, join);
+      if (join || !login.args) login.args = encode(this.schema.join, join);
     } catch (error) {
       this.#onRefused({ code: "args", text: /** @type {Error} */ (error).message }, now);
       return;
     }
+    const link = this.#link;
+    login.attempts++;
+    link.loginAgainAt = Infinity;
+    this.#watchdog.arm(now);
+    this.#port.identify((outcome, then) => {
+      if (link !== this.#link) return;
+      if (outcome instanceof Error) this.#onNoToken(outcome, then);
+      else this.#writeLogin({ name, args: login.args, ...outcome }, then);
+    });
+  }
+
+  /**
+   * @param {object} who
+   * @param {number} now
+   */
+  #writeLogin(who, now) {
     const { game, gameVersion: version } = this.#options;
-    const { resumeToken: resume, eventsReceived: events } = this.player ?? {};
-    this.#login.attempts++;
+    // With no count of events, as after a reload, the server starts both streams afresh.
+    const resume = this.player?.resumeToken ?? this.#inherited?.resume;
+    const events = this.player?.eventsReceived;
     this.#link.loginSentAt = now;
-    this.#link.loginAgainAt = Infinity;
-    this.#request(`login|${JSON.stringify({ name, args, game, version, resume, events })}`, now);
+    this.#request(`login|${JSON.stringify({ ...who, game, version, resume, events })}`, now);
+  }
+
+  /**
+   * @param {Error} error
+   * @param {number} now
+   */
+  #onNoToken({ message }, now) {
+    const text = `Cannot get a login token: ${message}`;
+    // What broke our connection may well have cut us off from the game's backend too.
+    if (this.player) this.#end({ code: "lost", text }, now);
+    else this.#onRefused({ code: "token", text }, now);
   }
 
   /**
@@ -346,15 +398,17 @@ export class Core {
    */
   #idle(now) {
     this.#backoff.succeed(now);
+    if (!this.#link.watching) this.#watchdog.disarm();
     if (!this.#options.watch || this.#link.watching) return;
     this.#link.watching = true;
     this.#request("watch|", now);
   }
 
   #dropPlayer() {
-    if (!this.player) return;
-    this.#port.emit("reset", { lostCommands: this.player.commands.unconfirmed.length });
-    this.player = null;
+    const lostCommands = this.player?.commands.unconfirmed.length ?? this.#inherited?.lostCommands;
+    if (lostCommands === undefined) return;
+    this.#port.emit("reset", { lostCommands, reloaded: this.returning });
+    this.player = this.#inherited = null;
   }
 
   /** @param {number} now */
@@ -405,7 +459,7 @@ export class Core {
     this.#reopenAt = now + (delayMs ?? Infinity);
     if (delayMs === null) {
       this.state = "closed";
-      this.player = null;
+      this.player = this.#inherited = null;
       this.#port.emit("closed", reason);
     } else {
       this.state = "reconnecting";

@@ -22,7 +22,9 @@
  * @property {{command: number, text: string}} error The server rejected a command.
  * @property {{text: string}} announcement From the server's operator, for the player to read.
  * @property {Reason & {delayMs: number}} reconnecting The next attempt comes after the delay.
- * @property {{lostCommands: number}} reset No resume was possible: this is a new player.
+ * @property {{lostCommands: number, reloaded: boolean}} reset Commands and events start afresh,
+ *   because the page was reloaded or no resume was possible. Each lost command was applied once or
+ *   not at all.
  * @property {Reason} closed The last event.
  */
 

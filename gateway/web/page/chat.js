@@ -32,7 +32,9 @@ export class Chat {
     onChat(client, (from, text) => this.#addSpeech(from, text));
     client.on("error", ({ text }) => this.addNotice(text));
     client.on("announcement", ({ text }) => this.addNotice(text));
-    client.on("reset", () => this.addNotice("The game could not be resumed, so you start afresh."));
+    client.on("reset", ({ reloaded }) => {
+      if (!reloaded) this.addNotice("The game could not be resumed, so you start afresh.");
+    });
     client.on("welcome", () => {
       this.#form.hidden = !commandFor(client, "chat");
     });

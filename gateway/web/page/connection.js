@@ -34,9 +34,25 @@ export class StatusBar {
       setText(this.#state, STATE_NAMES[state]);
       setText(this.#players, `${stats.players} ${stats.players === 1 ? "player" : "players"}`);
     };
+    this.element.append(createLeaveButton(client));
     refresh();
     setInterval(refresh, REFRESH_MS);
   }
+}
+
+/**
+ * Takes the character out at once, where closing the tab would leave it standing for a while.
+ * @param {Client} client
+ */
+export function createLeaveButton(client) {
+  const onclick = () => client.leave();
+  const button = element("button", { id: "leave", hidden: true, onclick }, "Leave");
+  for (const type of /** @type {const} */ (["welcome", "refused", "closed"])) {
+    client.on(type, () => {
+      button.hidden = type !== "welcome";
+    });
+  }
+  return button;
 }
 
 /** Says why the game has stopped, and what happens next. */

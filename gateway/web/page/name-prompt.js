@@ -1,16 +1,17 @@
 /** @import { Client, Field, Schema } from "../lib/index.js" */
 
 import { zeroValue } from "../lib/index.js";
+import { pageStore, Stored } from "../lib/storage.js";
 import { element, setText } from "./dom.js";
 
-const STORAGE_KEY = "freshet.name";
+const lastName = new Stored(pageStore("localStorage"), "freshet.name");
 
 /** Asks for a name and the game's join arguments, until the server takes them. */
 export class NamePrompt {
   #game = element("p", { id: "join-game" }, "Looking for the server…");
   #name = element("input", {
     id: "join-name",
-    value: recallName(),
+    value: lastName.read() ?? "",
     placeholder: "Leave empty to be given one",
     autocomplete: "off",
     autocapitalize: "off",
@@ -37,9 +38,10 @@ export class NamePrompt {
 
   /** @param {Client} client */
   constructor(client) {
+    this.element.hidden = client.returning;
     client.on("connected", ({ schema }) => this.#describe(schema));
     client.on("welcome", () => {
-      if (!this.element.hidden) rememberName(this.#name.value.trim());
+      if (!this.element.hidden) lastName.write(this.#name.value.trim());
       this.element.hidden = true;
     });
     client.on("closed", () => {
@@ -103,21 +105,4 @@ export class NamePrompt {
     this.#arguments.append(element("label", {}, name, input));
     return read;
   }
-}
-
-// Storage throws where the browser blocks it. The name is then simply not remembered.
-
-function recallName() {
-  try {
-    return localStorage.getItem(STORAGE_KEY) ?? "";
-  } catch {
-    return "";
-  }
-}
-
-/** @param {string} name */
-function rememberName(name) {
-  try {
-    localStorage.setItem(STORAGE_KEY, name);
-  } catch {}
 }

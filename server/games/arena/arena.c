@@ -162,6 +162,7 @@ const FreshetGame arena_game = {
     .on_login = match_login,
     .on_join = match_join,
     .on_leave = match_leave,
+    .on_reset = match_send_map,
     .on_tick = tick,
     .on_arrive = arrive,
     .can_see = stealth_can_see,

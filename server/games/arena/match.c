@@ -68,6 +68,11 @@ static FreshetWorld start_match(FreshetServer *server, const MatchCode *code) {
     return world;
 }
 
+void match_send_map(FreshetPlayer player) {
+    const Match *match = freshet_world_data(freshet_player_world(player));
+    freshet_send_blob(player, "map", &match->map, sizeof match->map);
+}
+
 void match_join(FreshetPlayer player) {
     const Seat *seat = freshet_player_data(player);
     FreshetWorld world = find_match(player.server, &seat->code);
@@ -75,7 +80,7 @@ void match_join(FreshetPlayer player) {
     const Match *match = freshet_world_data(world);
 
     freshet_move_player(player, world, (FreshetPoint){0});
-    freshet_send_blob(player, "map", &match->map, sizeof match->map);
+    match_send_map(player);
     freshet_watch(player, match->scoreboard, true);
     scoreboard_publish(world);
     fighter_spawn(player);

@@ -27,4 +27,5 @@ static inline const Map *match_map(FreshetWorld world) {
 
 void match_login(FreshetPlayer player);
 void match_join(FreshetPlayer player);
+void match_send_map(FreshetPlayer player);
 void match_leave(FreshetPlayer player);

@@ -102,6 +102,10 @@ typedef struct FreshetGame {
     void (*on_join)(FreshetPlayer player);  /* Accepted, and in the home world. */
     void (*on_leave)(FreshetPlayer player); /* What the player still owns is removed after it. */
 
+    /* The player carries on in a client that has none of the events and blobs sent so far, as after
+     * a page reload. Send again what it cannot do without. */
+    void (*on_reset)(FreshetPlayer player);
+
     /* The held input changed. It becomes zero when the player falls silent. */
     void (*on_input)(FreshetPlayer player, FreshetValue input);
     void (*on_arrive)(FreshetEntity entity); /* At a destination, or at the last waypoint. */

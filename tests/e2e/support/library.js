@@ -3,6 +3,7 @@ import { Client } from "../../../gateway/web/lib/index.js";
 import { defer } from "./cleanup.js";
 import { isBot } from "./lag.js";
 import { Player } from "./player.js";
+import { socketUrl } from "./web.js";
 
 /** The JavaScript library in Node, with its socket laid open. */
 export class LibraryClient extends Player {
@@ -17,7 +18,7 @@ export class LibraryClient extends Player {
     return player;
   }
 
-  constructor(t, { address }, name) {
+  constructor(t, gateway, name) {
     super(name);
     const adopt = (socket) => {
       this.socket = socket;
@@ -25,11 +26,11 @@ export class LibraryClient extends Player {
     };
     class ExposedSocket extends WebSocket {
       constructor(...args) {
-        super(...args);
+        super(...args, { ca: gateway.ca });
         adopt(this);
       }
     }
-    this.client = new Client({ url: `ws://${address}/`, name, WebSocket: ExposedSocket });
+    this.client = new Client({ url: socketUrl(gateway), name, WebSocket: ExposedSocket });
     this.client.on("message", ({ value }) => this.#chat.push(value));
     this.client.on("reconnecting", (reason) => this.interruptions.push(reason));
     defer(t, () => {

@@ -6,6 +6,7 @@ import { defer } from "./cleanup.js";
 import { isBot } from "./lag.js";
 import { Player } from "./player.js";
 import { until } from "./wait.js";
+import { pageUrl } from "./web.js";
 
 /** Small, because without a GPU every pixel of every frame is drawn on a core that tests need. */
 export const SMALL_WINDOW = { viewport: { width: 480, height: 360 } };
@@ -43,7 +44,7 @@ export class Page extends Player {
    * `device` is a Playwright context's options. `prepare` runs in the page before its own scripts,
    * with `argument`.
    */
-  static async open(t, browser, { address }, { device = SMALL_WINDOW, prepare, argument } = {}) {
+  static async open(t, browser, gateway, { device = SMALL_WINDOW, prepare, argument } = {}) {
     const tab = await (await browser.newContext(device)).newPage();
     const problems = [];
     tab.on("pageerror", (error) => problems.push(error.message));
@@ -53,7 +54,7 @@ export class Page extends Player {
     });
     defer(t, () => assert.deepEqual(problems, []));
     if (prepare) await tab.addInitScript(prepare, argument);
-    await tab.goto(`http://${address}/`);
+    await tab.goto(pageUrl(gateway));
     return new Page(tab);
   }
 

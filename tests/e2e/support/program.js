@@ -54,7 +54,7 @@ export class Program {
   async listening() {
     [, this.address] = await until(`${this.#name} to listen`, () => {
       assert.equal(this.status, undefined, `${this.#name} ended: ${this.stderr}`);
-      return this.stderr.match(/listening on ([\d.]+:\d+)\s/);
+      return this.stderr.match(/listening on (\S+:\d+)\s/);
     });
     return this;
   }

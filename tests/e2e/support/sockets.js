@@ -5,6 +5,7 @@ import WebSocket from "ws";
 import { defer } from "./cleanup.js";
 import { Player } from "./player.js";
 import { until } from "./wait.js";
+import { socketUrl } from "./web.js";
 
 class BareClient extends Player {
   frames = [];
@@ -12,8 +13,8 @@ class BareClient extends Player {
   closeCode = undefined;
 
   /** `options` are those of the `ws` package. */
-  static async open(t, { address }, options = {}) {
-    const client = new this(t, `ws://${address}/`, options);
+  static async open(t, gateway, options = {}) {
+    const client = new this(t, socketUrl(gateway), { ca: gateway.ca, ...options });
     await once(client.socket, "open");
     return client;
   }
@@ -84,8 +85,8 @@ export class Classic extends BareClient {
 
 /** Speaks freshet.v1 but acknowledges nothing. */
 export class BareV1 extends BareClient {
-  static async join(t, gateway, name) {
-    const client = await BareV1.open(t, gateway);
+  static async join(t, gateway, name, options) {
+    const client = await BareV1.open(t, gateway, options);
     client.login(name);
     await client.receives("welcome");
     return client;

@@ -1,7 +1,7 @@
 // arena's page: its own picture and controls, around the stock page's panels.
 
 import { Chat } from "../page/chat.js";
-import { ConnectionBanner } from "../page/connection.js";
+import { ConnectionBanner, createLeaveButton } from "../page/connection.js";
 import { byId } from "../page/dom.js";
 import { NetworkPanel } from "../page/network-panel.js";
 import { Belt } from "./belt.js";
@@ -36,6 +36,7 @@ byId("hud").append(
   news.headline,
   new Belt(game, weapons).element,
   new Chat(client).element,
+  createLeaveButton(client),
   new NetworkPanel(client).element,
   new ConnectionBanner(client).element,
   lobby.element,

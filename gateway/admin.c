@@ -1,0 +1,63 @@
+#include "gateway/admin.h"
+
+#include "support/metrics.h"
+
+#define PREFIX "freshet_gateway_"
+
+static void write_load(Buffer *out, const WebServer *web) {
+    const Counters *counters = &web->commons.counters;
+    metrics_gauge(out, PREFIX "sockets", "Open TCP connections, WebSockets included.",
+                  (double)web->door.visitors.count);
+    metrics_gauge(out, PREFIX "browsers", "Open WebSockets.", (double)web->connections.count);
+    metrics_counter(out, PREFIX "browsers_total", "WebSockets opened.", counters->browsers);
+    metrics_counter(out, PREFIX "bad_frames_total", "Frames that could not be used.",
+                    counters->bad_frames);
+    metrics_counter(out, PREFIX "replaced_syncs_total", "Syncs that a browser was too slow for.",
+                    counters->replaced_syncs);
+    metrics_heading(out, PREFIX "refusals_total", "counter", "Connections refused or cut off.");
+    for (Refusal refusal = REFUSAL_NONE + 1; refusal < REFUSAL_COUNT; refusal++)
+        metrics_sample(out, PREFIX "refusals_total", "reason", refusal_label(refusal),
+                       (double)counters->refusals.counts[refusal]);
+}
+
+static void write_traffic(Buffer *out, const WebServer *web) {
+    const Counters *counters = &web->commons.counters;
+    TransportTotals server = transport_totals(web->transport);
+    metrics_heading(out, PREFIX "sent_bytes_total", "counter", "Of frames, and of datagrams.");
+    metrics_sample(out, PREFIX "sent_bytes_total", "to", "browsers", (double)counters->sent_bytes);
+    metrics_sample(out, PREFIX "sent_bytes_total", "to", "server", (double)server.sent_bytes);
+    metrics_heading(out, PREFIX "received_bytes_total", "counter", "Of frames, and of datagrams.");
+    metrics_sample(out, PREFIX "received_bytes_total", "from", "browsers",
+                   (double)counters->received_bytes);
+    metrics_sample(out, PREFIX "received_bytes_total", "from", "server",
+                   (double)server.received_bytes);
+}
+
+static void get_metrics(void *data, Bytes body, AdminReply *reply) {
+    (void)body;
+    const WebServer *web = data;
+    reply->content_type = METRICS_CONTENT_TYPE;
+    metrics_process(&reply->body);
+    write_load(&reply->body, web);
+    write_traffic(&reply->body, web);
+    metrics_gauge(&reply->body, PREFIX "server_up", "0 while the game server does not answer.",
+                  !web->server_is_down);
+    if (web->tls)
+        metrics_gauge(&reply->body, PREFIX "certificate_remaining_seconds",
+                      "Until the certificate in use expires.", tls_remaining_seconds(web->tls));
+}
+
+/* The server's state does not decide it. Only browsers find out that the server is back, so a
+ * balancer that kept them away would keep the gateway unhealthy for ever. */
+static void get_health(void *data, Bytes body, AdminReply *reply) {
+    (void)body;
+    const WebServer *web = data;
+    if (web->stopping)
+        admin_reply_error(reply, ADMIN_UNAVAILABLE, "stopping");
+    else
+        buffer_printf(&reply->body, "{\"status\":\"ok\",\"server\":\"%s\",\"browsers\":%zu}\n",
+                      web->server_is_down ? "down" : "up", web->connections.count);
+}
+
+const AdminRoute GATEWAY_ADMIN_ROUTES[] = {
+    {"GET", "/metrics", get_metrics}, {"GET", "/health", get_health}, {.method = NULL}};

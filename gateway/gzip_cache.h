@@ -1,0 +1,16 @@
+/* The site's small text files, each compressed once. The stock page shrinks to less than half,
+ * which on the slowest links saves ten seconds before anybody can play. */
+#pragma once
+
+#include "gateway/site.h"
+#include "support/buffer.h"
+#include "support/memory.h"
+
+typedef struct GzipFile GzipFile;
+
+/* Zero is an empty cache. */
+typedef ARRAY(GzipFile *) GzipCache;
+
+/* Empty for a file that should go as it is. The bytes last until the next call. */
+Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file);
+void gzip_cache_free(GzipCache *cache);

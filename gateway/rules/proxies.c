@@ -1,0 +1,67 @@
+#include "gateway/rules/proxies.h"
+
+#include "gateway/rules/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    V4_BITS = 32,
+    V6_BITS = 128
+};
+
+static bool parse_network(ListItem item, Network *network) {
+    char *prefix = item.text;
+    const char *ip = strsep(&prefix, "/");
+    *network = (Network){.prefix_bits = V6_BITS};
+    if (!client_ip_parse(ip, &network->ip)) return false;
+    if (!prefix) return true;
+
+    unsigned long width_bits = strchr(ip, ':') ? V6_BITS : V4_BITS;
+    char *end;
+    unsigned long bits = strtoul(prefix, &end, 10);
+    if (*prefix < '0' || *prefix > '9' || *end || bits > width_bits) return false;
+    network->prefix_bits = (unsigned)(V6_BITS - width_bits + bits);
+    return true;
+}
+
+bool proxies_parse(const char *list, Proxies *proxies, Failure *failure) {
+    proxies->count = 0;
+    for (ListItem item; list_next(&list, &item);) {
+        if (proxies->count == PROXY_NETWORKS_MAX)
+            return fail(failure, "more than %d networks", PROXY_NETWORKS_MAX);
+        if (!parse_network(item, &proxies->networks[proxies->count++]))
+            return fail(failure, "'%s' is not an address or ADDRESS/BITS", item.text);
+    }
+    return true;
+}
+
+static bool contains(const Network *network, ClientIp ip) {
+    unsigned whole_bytes = network->prefix_bits / 8, odd_bits = network->prefix_bits % 8;
+    if (memcmp(ip.bytes, network->ip.bytes, whole_bytes) != 0) return false;
+    return !odd_bits ||
+           !((ip.bytes[whole_bytes] ^ network->ip.bytes[whole_bytes]) >> (8 - odd_bits));
+}
+
+bool proxies_include(const Proxies *proxies, ClientIp ip) {
+    for (size_t i = 0; i < proxies->count; i++)
+        if (contains(&proxies->networks[i], ip)) return true;
+    return false;
+}
+
+/* Each proxy appends the address that it heard from. So the list is read from the right, and from
+ * the first stranger on it is whatever that stranger chose to send. */
+ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for) {
+    ClientIp client = peer;
+    const char *entry = forwarded_for + strlen(forwarded_for);
+    while (entry > forwarded_for && proxies_include(proxies, client)) {
+        do entry--;
+        while (entry > forwarded_for && entry[-1] != ',');
+        ListItem item;
+        ClientIp earlier;
+        if (!list_next(&(const char *){entry}, &item) || !client_ip_parse(item.text, &earlier))
+            break;
+        client = earlier;
+    }
+    return client;
+}

@@ -1,0 +1,29 @@
+/* The reverse proxies whose word is taken for where a browser is. */
+#pragma once
+
+#include "support/client_ip.h"
+#include "support/failure.h"
+
+#include <stddef.h>
+
+enum {
+    PROXY_NETWORKS_MAX = 64
+};
+
+typedef struct Network {
+    ClientIp ip;
+    unsigned prefix_bits; /* Of the 128. */
+} Network;
+
+/* Zero trusts nobody. */
+typedef struct Proxies {
+    Network networks[PROXY_NETWORKS_MAX];
+    size_t count;
+} Proxies;
+
+/* Takes a list such as "127.0.0.1,10.0.0.0/8,fd00::/8", or NULL. */
+bool proxies_parse(const char *list, Proxies *proxies, Failure *failure);
+bool proxies_include(const Proxies *proxies, ClientIp ip);
+
+/* Who is behind `peer`, given its X-Forwarded-For header. */
+ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for);

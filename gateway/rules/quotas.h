@@ -1,0 +1,38 @@
+/* How much of the gateway one address may use.
+ *
+ * Addresses are hashed into a fixed table under a secret key, so there is nothing to allocate or
+ * expire, and nobody can aim at another's entry. Two that collide by chance share a quota. */
+#pragma once
+
+#include "gateway/refusal.h"
+#include "support/client_ip.h"
+#include "support/rate_limit.h"
+
+typedef struct Quota {
+    uint32_t sockets, browsers;
+    RateLimit arrivals;
+} Quota;
+
+typedef struct QuotaOptions {
+    uint32_t browsers_max;
+    bool limit_loopback;
+    uint64_t key;
+} QuotaOptions;
+
+typedef struct Quotas {
+    QuotaOptions options;
+    Quota *table;
+} Quotas;
+
+/* One unit of a quota, held until it is released. Zero holds nothing. */
+typedef struct Claim {
+    uint32_t *count;
+} Claim;
+
+Quotas quotas_create(const QuotaOptions *options);
+void quotas_free(Quotas *quotas);
+
+/* `claim` is set only when the answer is REFUSAL_NONE. */
+Refusal quotas_claim_socket(Quotas *quotas, ClientIp ip, Claim *claim, Micros now);
+Refusal quotas_claim_browser(Quotas *quotas, ClientIp ip, Claim *claim, Micros now);
+void claim_release(Claim *claim);

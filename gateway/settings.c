@@ -1,0 +1,88 @@
+#include "gateway/settings.h"
+
+#include "gateway/net/endpoint.h"
+#include "gateway/rules/origins.h"
+#include "support/admin_http.h"
+#include "support/flags.h"
+#include "support/random.h"
+
+/* What needs more work before it can be used. */
+typedef struct Typed {
+    const char *listen, *proxies;
+    int64_t browsers_per_address, frames_per_second;
+    double request_timeout_s, linger_s;
+} Typed;
+
+static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) {
+    const Flag flags[] = {
+        {"listen", "HOST:PORT", "where browsers connect; [::] is IPv6 too (" DEFAULT_ADDRESS ")",
+         .text = &typed->listen},
+        {"server", "HOST:PORT", "the game server, on UDP (" DEFAULT_ADDRESS ")",
+         .address = &settings->server},
+        {"web", "DIR", "serve these files, and the stock page's where it lacks one",
+         .text = &settings->web},
+        {"cert", "FILE", "serve https and wss with this PEM chain; SIGHUP reads it again",
+         .text = &settings->certificate_path},
+        {"key", "FILE", "the certificate's private key", .text = &settings->key_path},
+        {"allow-origin", "LIST", "other sites whose pages may connect, such as https://a.example",
+         .text = &settings->door.allowed_origins},
+        {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For is believed",
+         .text = &typed->proxies},
+        {"max-clients", "N", "WebSockets at once (4000)", .integer = &settings->browsers_max,
+         .min = 1, .max = TRANSPORT_PEERS_MAX},
+        {"max-per-address", "N", "WebSockets from one address (64)",
+         .integer = &typed->browsers_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
+        {"limit-loopback", NULL, "apply the limits for an address to loopback too",
+         .on = &settings->door.quota.limit_loopback},
+        {"max-frame-rate", "N", "frames a second from one WebSocket (1000)",
+         .integer = &typed->frames_per_second, .min = 10, .max = 1000000},
+        {"request-timeout", "SECONDS", "for the TLS handshake and the request (10)",
+         .number = &typed->request_timeout_s, .min = 0.1, .max = 10},
+        {"linger", "SECONDS", "how long a closed or reloading tab's player waits (10)",
+         .number = &typed->linger_s, .min = 0, .max = 86400},
+        {"admin", "HOST:PORT", "serve /metrics and /health here", .address = &settings->admin},
+        {"admin-token", "TOKEN", "the bearer token that --admin needs beyond loopback",
+         .text = &settings->admin_token},
+        {.name = NULL},
+    };
+    const Usage usage = {
+        .program = "freshet-gateway",
+        .summary = "Serves the game's page, and connects browsers to a Freshet server.",
+        .flags = flags,
+    };
+    flags_parse(&usage, argc, argv);
+}
+
+static void check(Settings *settings, const Typed *typed) {
+    Failure failure;
+    if (!endpoint_parse(typed->listen, &settings->listen, &failure))
+        usage_error("--listen: %s", failure.text);
+    if (!settings->server.port) usage_error("--server needs a port other than 0");
+    if (!settings->certificate_path != !settings->key_path)
+        usage_error("--cert and --key go together");
+    if (!origins_check(settings->door.allowed_origins, &failure))
+        usage_error("--allow-origin: %s", failure.text);
+    if (!proxies_parse(typed->proxies, &settings->door.proxies, &failure))
+        usage_error("--trusted-proxy: %s", failure.text);
+    Address admin;
+    if (address_resolve_at_once(&settings->admin, &admin) &&
+        !admin_http_check(admin, settings->admin_token, &failure))
+        usage_error("%s", failure.text);
+}
+
+Settings settings_parse(int argc, char **argv) {
+    Settings settings = {.server = {DEFAULT_HOST, DEFAULT_PORT}, .browsers_max = 4000};
+    Typed typed = {.listen = DEFAULT_ADDRESS,
+                   .browsers_per_address = 64,
+                   .frames_per_second = 1000,
+                   .request_timeout_s = 10,
+                   .linger_s = 10};
+    read_flags(argc, argv, &settings, &typed);
+    check(&settings, &typed);
+    settings.door.quota.browsers_max = (uint32_t)typed.browsers_per_address;
+    random_secret(&settings.door.quota.key, sizeof settings.door.quota.key);
+    settings.door.request_timeout = from_seconds(typed.request_timeout_s);
+    settings.browser.frames_per_second_max = (uint32_t)typed.frames_per_second;
+    settings.browser.linger_ms = (uint32_t)(typed.linger_s * 1000);
+    return settings;
+}

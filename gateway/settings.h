@@ -1,0 +1,19 @@
+/* The gateway's command line. docs/gateway.md explains each flag. */
+#pragma once
+
+#include "gateway/browser.h"
+#include "gateway/net/door.h"
+#include "support/address.h"
+
+typedef struct Settings {
+    HostPort listen, server, admin; /* No admin port without a host. */
+    const char *web;
+    const char *certificate_path, *key_path;
+    const char *admin_token;
+    int64_t browsers_max;
+    DoorOptions door;
+    BrowserOptions browser;
+} Settings;
+
+/* Exits after --help or a mistake. */
+Settings settings_parse(int argc, char **argv);
