@@ -87,8 +87,8 @@ static double pick_between(Bot *bot, double low, double high, double world_size)
 static void walk(Bot *bot, const FreshetField *command, Arena *arena) {
     const Workload *workload = bot->options.workload;
     FreshetPoint size = freshet_client_view(bot->client)->world_size;
-    FreshetPoint center = workload->roam_units ? bot->home : (FreshetPoint){0};
-    double reach = workload->roam_units ? workload->roam_units : workload->square_units;
+    FreshetPoint center = workload->roam_units > 0 ? bot->home : (FreshetPoint){0};
+    double reach = workload->roam_units > 0 ? workload->roam_units : workload->square_units;
     FreshetValue args = value_zero(command, arena);
     FreshetValue *members = (FreshetValue *)args.as.items;
     members[0] = freshet_named(

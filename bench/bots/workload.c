@@ -5,9 +5,9 @@
 #include <string.h>
 
 const Workload WORKLOADS[] = {
-    {"crowd", 100, 1024, 2400, SECONDS(2), .square_units = 1024},
-    {"steer", 100, 1024, 2400, MILLIS(100), .regular = true, .square_units = 1024},
-    {"world", 400, 8192, 600, SECONDS(2), .roam_units = 512},
+    {"crowd", 100, 1024, 2400, .interval = SECONDS(2), .square_units = 1024},
+    {"steer", 100, 1024, 2400, .regular = true, .interval = MILLIS(100), .square_units = 1024},
+    {"world", 400, 8192, 600, .interval = SECONDS(2), .roam_units = 512},
     {0},
 };
 

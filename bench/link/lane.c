@@ -74,7 +74,8 @@ static void launch_datagram(Lane *lane, Parcel *parcel) {
     Line *line = &lane->in_order;
     parcel->due = lane->now + draw_delay(lane);
     if (random_chance(&lane->reordering, options->reorder_percent / 100)) {
-        parcel->due += from_millis(options->reorder_ms ? options->reorder_ms : DEFAULT_REORDER_MS);
+        parcel->due +=
+            from_millis(options->reorder_ms > 0 ? options->reorder_ms : DEFAULT_REORDER_MS);
         line = &lane->held_back;
     }
     line_push(line, parcel);
