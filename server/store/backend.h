@@ -1,0 +1,21 @@
+/* Where a store keeps its records. Every call may block, and they are made one at a time. */
+#pragma once
+
+#include "server/store/batch.h"
+#include "support/failure.h"
+
+typedef struct Backend Backend;
+
+/* Returns false, with a failure, to end a scan. */
+typedef bool RecordVisitor(void *context, const char *key, Bytes value, Failure *failure);
+
+struct Backend {
+    /* Appends the value, or nothing if there is no such key. */
+    bool (*read)(Backend *backend, Space space, const char *key, Buffer *value, Failure *failure);
+    bool (*scan)(Backend *backend, Space space, RecordVisitor *visit, void *context,
+                 Failure *failure);
+
+    /* All or nothing, whatever happens to the process. True means that it is durable. */
+    bool (*write)(Backend *backend, const Batch *batch, Failure *failure);
+    void (*close)(Backend *backend);
+};

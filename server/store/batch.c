@@ -1,0 +1,49 @@
+#include "server/store/batch.h"
+
+#include <search.h>
+#include <string.h>
+
+const char *space_name(Space space) {
+    static const char *const names[] = {"accounts", "bans", "game"};
+    return names[space];
+}
+
+static int compare(const void *first, const void *second) {
+    const Change *a = first, *b = second;
+    return a->space != b->space ? (int)a->space - (int)b->space : strcmp(a->key, b->key);
+}
+
+static Change *find(const Batch *batch, Space space, const char *key) {
+    Change **node = tfind(&(Change){.space = space, .key = key}, &batch->index, compare);
+    return node ? *node : NULL;
+}
+
+const Change *batch_find(const Batch *batch, Space space, const char *key) {
+    return find(batch, space, key);
+}
+
+void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
+    Change *change = find(batch, space, key);
+    if (!change) {
+        change = NEW(Change);
+        *change = (Change){.space = space, .key = copy_string(key)};
+        if (!tsearch(change, &batch->index, compare)) abort(); /* Out of memory. */
+        ARRAY_PUSH(batch->changes, change);
+        batch->size_bytes += sizeof *change + strlen(key);
+    }
+    batch->size_bytes += value.size - change->value.size;
+    buffer_free(&change->value);
+    buffer_append(&change->value, value.data, value.size);
+}
+
+void batch_free(Batch *batch) {
+    for (size_t i = 0; i < batch->changes.count; i++) {
+        Change *change = batch->changes.items[i];
+        tdelete(change, &batch->index, compare);
+        buffer_free(&change->value);
+        free((char *)change->key);
+        free(change);
+    }
+    free(batch->changes.items);
+    *batch = (Batch){0};
+}

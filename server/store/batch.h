@@ -1,0 +1,31 @@
+/* Changes that are written together. It keeps only the newest for each key. Zero is empty. */
+#pragma once
+
+#include "support/buffer.h"
+#include "support/memory.h"
+
+/* Each has keys of its own. */
+typedef enum Space {
+    SPACE_ACCOUNTS,
+    SPACE_BANS,
+    SPACE_GAME
+} Space;
+
+typedef struct Change {
+    Space space;
+    const char *key;
+    Buffer value; /* Empty removes the key. */
+} Change;
+
+typedef struct Batch {
+    ARRAY(Change *) changes;
+    void *index; /* A balanced tree, since players choose the keys and could flood a hash. */
+    size_t size_bytes;
+} Batch;
+
+/* As stored. */
+const char *space_name(Space space);
+
+void batch_put(Batch *batch, Space space, const char *key, Bytes value);
+const Change *batch_find(const Batch *batch, Space space, const char *key);
+void batch_free(Batch *batch);

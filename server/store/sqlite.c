@@ -1,0 +1,98 @@
+#include "server/store/sqlite.h"
+
+#include "server/store/database.h"
+
+typedef enum Query {
+    QUERY_READ,
+    QUERY_SCAN,
+    QUERY_PUT,
+    QUERY_REMOVE,
+    QUERIES
+} Query;
+
+static const char *const SQL[QUERIES] = {
+    [QUERY_READ] = "SELECT key, value FROM records WHERE space = ?1 AND key = ?2",
+    [QUERY_SCAN] = "SELECT key, value FROM records WHERE space = ?1",
+    [QUERY_PUT] = "INSERT OR REPLACE INTO records VALUES (?1, ?2, ?3)",
+    [QUERY_REMOVE] = "DELETE FROM records WHERE space = ?1 AND key = ?2",
+};
+
+typedef struct Sqlite {
+    Backend backend;
+    Database database;
+    sqlite3_stmt *statements[QUERIES];
+} Sqlite;
+
+static sqlite3_stmt *bound(Backend *backend, Query query, Space space, const char *key) {
+    sqlite3_stmt *statement = ((Sqlite *)backend)->statements[query];
+    sqlite3_bind_text(statement, 1, space_name(space), -1, SQLITE_STATIC);
+    if (key) sqlite3_bind_text(statement, 2, key, -1, SQLITE_STATIC);
+    return statement;
+}
+
+static bool run(sqlite3_stmt *statement, RecordVisitor *visit, void *context, Failure *failure) {
+    int result;
+    while ((result = sqlite3_step(statement)) == SQLITE_ROW && visit) {
+        const char *key = (const char *)sqlite3_column_text(statement, 0);
+        const uint8_t *value = sqlite3_column_blob(statement, 1);
+        Bytes bytes = {value, (size_t)sqlite3_column_bytes(statement, 1)};
+        if (!visit(context, key ? key : "", bytes, failure)) break;
+    }
+    if (result != SQLITE_DONE && result != SQLITE_ROW)
+        sql_fail(sqlite3_db_handle(statement), failure);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE;
+}
+
+static bool copy_value(void *buffer, const char *key, Bytes value, Failure *failure) {
+    (void)key;
+    buffer_append(buffer, value.data, value.size);
+    return value.size || fail(failure, "the record is damaged");
+}
+
+static bool read_record(Backend *backend, Space space, const char *key, Buffer *value,
+                        Failure *failure) {
+    return run(bound(backend, QUERY_READ, space, key), copy_value, value, failure);
+}
+
+static bool scan_space(Backend *backend, Space space, RecordVisitor *visit, void *context,
+                       Failure *failure) {
+    return run(bound(backend, QUERY_SCAN, space, NULL), visit, context, failure);
+}
+
+static bool write_change(Backend *backend, const Change *change, Failure *failure) {
+    const Buffer *value = &change->value;
+    sqlite3_stmt *statement =
+        bound(backend, value->size ? QUERY_PUT : QUERY_REMOVE, change->space, change->key);
+    if (value->size) sqlite3_bind_blob64(statement, 3, value->data, value->size, SQLITE_STATIC);
+    return run(statement, NULL, NULL, failure);
+}
+
+static bool write_batch(Backend *backend, const Batch *batch, Failure *failure) {
+    sqlite3 *db = ((Sqlite *)backend)->database.db;
+    bool ok = sql_run(db, "BEGIN IMMEDIATE", failure);
+    for (size_t i = 0; ok && i < batch->changes.count; i++)
+        ok = write_change(backend, batch->changes.items[i], failure);
+    if (sql_end_transaction(db, ok, failure)) return true;
+    /* On a full disk, this lets the next try use the log's own room again. */
+    sqlite3_wal_checkpoint(db, NULL);
+    return false;
+}
+
+static void close_backend(Backend *backend) {
+    Sqlite *sqlite = (Sqlite *)backend;
+    for (Query query = 0; query < QUERIES; query++) sqlite3_finalize(sqlite->statements[query]);
+    database_close(&sqlite->database);
+    free(sqlite);
+}
+
+Backend *sqlite_backend_open(const char *folder_path, const char *game_id, Failure *failure) {
+    Sqlite *sqlite = NEW(Sqlite);
+    sqlite->backend = (Backend){read_record, scan_space, write_batch, close_backend};
+    bool ok = database_open(&sqlite->database, folder_path, game_id, failure);
+    for (Query query = 0; ok && query < QUERIES; query++)
+        ok = sql_prepare(sqlite->database.db, SQL[query], &sqlite->statements[query], failure);
+    if (ok) return &sqlite->backend;
+    close_backend(&sqlite->backend);
+    return NULL;
+}

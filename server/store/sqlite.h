@@ -1,0 +1,6 @@
+#pragma once
+
+#include "server/store/backend.h"
+
+/* Creates and locks the folder. With a NULL path, records last as long as the backend. */
+Backend *sqlite_backend_open(const char *folder_path, const char *game_id, Failure *failure);

@@ -1,0 +1,56 @@
+/* Keys and values for the tick thread, which never waits for them.
+ *
+ *     store_put -> open batch -- store_write --> batch being written --> backend
+ *                      ^------------- after a failure -----'
+ *
+ * A write takes every change so far, and only one is under way at a time. So the backend always
+ * holds the state of some earlier call of store_write, and never a mixture of two.
+ */
+#pragma once
+
+#include "server/store/backend.h"
+#include "support/clock.h"
+
+#define STORE_WRITE_INTERVAL SECONDS(1)
+
+enum {
+    STORE_UNWRITTEN_BYTES_MAX = 64 << 20,
+    STORE_CALLBACKS_MAX = 65536 /* Of reads, and of commits. */
+};
+
+typedef struct Store Store;
+
+/* Runs exactly once, from store_poll, store_flush or store_close. A commit's value is empty. */
+typedef void StoreCallback(void *context, bool ok, Bytes value);
+
+/* Takes over the backend, even when it fails and returns NULL. */
+Store *store_open(Backend *backend, bool threaded, Failure *failure);
+
+/* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
+void store_put(Store *store, Space space, const char *key, Bytes value);
+
+/* Gives the value as it is when the callback runs, with every put until then; empty if there is
+ * none. So a callback can change what it read, and lose no other change. False if too many wait. */
+bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context);
+
+/* Makes the next write due at once, and calls back when it is durable. `done` may be NULL. */
+bool store_commit(Store *store, StoreCallback *done, void *context);
+
+/* The owner calls store_write when it is due, at a moment when what it has put is consistent. */
+bool store_write_is_due(const Store *store, Micros now);
+void store_write(Store *store, Micros now);
+
+/* Runs the callbacks that are ready. */
+void store_poll(Store *store);
+
+/* Too much is unwritten. It changes only between callbacks, so their puts all get one answer. */
+bool store_is_full(const Store *store);
+
+/* Why the last write failed, or NULL. */
+const char *store_problem(const Store *store);
+
+/* Writes everything, and waits for that and for every read. False if a write failed. */
+bool store_flush(Store *store);
+
+/* Flushes, and tells the commits that are left that they failed. False if anything was lost. */
+bool store_close(Store *store);
