@@ -29,6 +29,8 @@ typedef enum MessageType {
 /* Why a login was refused or a connection closed. */
 #define CODE_NAME "name"
 #define CODE_ARGS "args"
+#define CODE_TOKEN "token"
+#define CODE_STORAGE "storage"
 #define CODE_GAME "game"
 #define CODE_VERSION "version"
 #define CODE_LEFT "left"

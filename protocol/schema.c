@@ -94,6 +94,19 @@ static bool check_role(const FreshetField *field, Failure *failure) {
            fail(failure, "the role 'label' needs a string");
 }
 
+static bool holds_entity(const FreshetField *field) {
+    for (const FreshetField *member = field->members; member->name; member++)
+        if (holds_entity(member)) return true;
+    return field->type == FRESHET_ENTITY;
+}
+
+static bool check_saved(const FreshetField *field, int depth, Failure *failure) {
+    if (!field->saved) return true;
+    if (depth != 1) return fail(failure, "only a whole field of a kind can be saved");
+    return !holds_entity(field) ||
+           fail(failure, "an entity's id does not outlast the server, so it cannot be saved");
+}
+
 static bool copy_fields(Builder *builder, const FreshetField **fields, size_t count_max, int depth);
 
 static bool settle_field(Builder *builder, FreshetField *field, int depth) {
@@ -115,7 +128,7 @@ static bool settle_field(Builder *builder, FreshetField *field, int depth) {
     if (has_members && depth > STRUCT_NESTING_MAX) return fail(failure, "nested too deeply");
     return settle_range(field, failure) &&
            copy_fields(builder, &field->members, FIELDS_MAX, depth + 1) &&
-           check_role(field, failure);
+           check_role(field, failure) && check_saved(field, depth, failure);
 }
 
 /* Commands and events are at depth 0, and a kind's fields at depth 1. */

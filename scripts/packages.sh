@@ -26,6 +26,9 @@ is_provided() {
     libmicrohttpd-dev) pkg-config --exists libmicrohttpd ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     nginx-light) PATH=$PATH:/usr/sbin command -v nginx ;;
+    libsqlite3-dev) pkg-config --exists sqlite3 ;;
+    libjwt-dev) pkg-config --exists libjwt ;;
+    libssl-dev) pkg-config --exists openssl ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
     libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;

@@ -51,7 +51,7 @@ run_game() {
   trap stop_children EXIT
   trap 'exit 0' INT TERM
 
-  start "build/bin/$program" --listen "$address" "$@"
+  start "build/bin/$program" --listen "$address" --data "build/data/$program" "$@"
   start build/bin/freshet-gateway --listen "$address" --server "$address" \
     --web "build/share/freshet/$page"
   start build/bin/freshet-bench bots --server "$address" --count 8 --workload "$workload"

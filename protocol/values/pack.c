@@ -17,8 +17,8 @@ static int append(void *buffer, const char *data, size_t size_bytes) {
     return 0;
 }
 
-static void pack_number(msgpack_packer *packer, double number) {
-    if (number == floor(number) && fabs(number) <= INT32_MAX)
+static void pack_number(msgpack_packer *packer, double number, StructForm form) {
+    if (form != STRUCTS_AS_STORED && number == floor(number) && fabs(number) <= INT32_MAX)
         msgpack_pack_int32(packer, (int32_t)number);
     else if (fabs(number) <= FLT_MAX && (double)(float)number == number)
         msgpack_pack_float(packer, (float)number);
@@ -27,12 +27,12 @@ static void pack_number(msgpack_packer *packer, double number) {
 }
 
 static void pack(msgpack_packer *packer, FreshetValue value, StructForm form) {
-    bool is_map = value.type == FRESHET_STRUCT && form == STRUCTS_AS_MAPS;
+    bool is_map = value.type == FRESHET_STRUCT && form != STRUCTS_AS_ARRAYS;
     switch (value.type) {
     case FRESHET_NONE: msgpack_pack_nil(packer); return;
     case FRESHET_BOOL: (value.as.boolean ? msgpack_pack_true : msgpack_pack_false)(packer); return;
     case FRESHET_INT: msgpack_pack_int64(packer, value.as.integer); return;
-    case FRESHET_NUMBER: pack_number(packer, value.as.number); return;
+    case FRESHET_NUMBER: pack_number(packer, value.as.number, form); return;
     case FRESHET_ENTITY: msgpack_pack_uint64(packer, value.as.entity); return;
     case FRESHET_STRING: msgpack_pack_str_with_body(packer, value.as.string, value.length); return;
     case FRESHET_BYTES: msgpack_pack_bin_with_body(packer, value.as.bytes, value.length); return;

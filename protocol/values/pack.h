@@ -10,7 +10,8 @@
 /* Names cost bytes, and can be left out when the reader has the schema. */
 typedef enum StructForm {
     STRUCTS_AS_ARRAYS,
-    STRUCTS_AS_MAPS
+    STRUCTS_AS_MAPS,
+    STRUCTS_AS_STORED /* As maps, and a whole number does not turn into an integer. */
 } StructForm;
 
 void value_pack(Buffer *out, FreshetValue value, StructForm form);

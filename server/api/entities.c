@@ -21,21 +21,24 @@ FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint a
                          spawn(world.server, REALM_TO_CHANGE(world), kind, at, __func__));
 }
 
+/* A label shorter than the name gets as many whole characters as fit. */
+static void set_label(FreshetEntity entity, const FreshetField *label, const char *text) {
+    FreshetValue name = freshet_string(text);
+    name.length = MIN(name.length, label->max_length);
+    while ((text[name.length] & 0xC0) == 0x80) name.length--;
+    freshet_set(entity, label->name, name);
+}
+
 FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind, FreshetPoint at) {
     Player *owner = joined_player(player, __func__);
     Entity *entity = owner ? spawn(player.server, owner->realm, kind, at, __func__) : NULL;
     FreshetEntity avatar = entity_handle(player.server, entity);
     if (!entity) return avatar;
     entity_set_owner(player.server, entity, owner);
-    freshet_follow(player, avatar);
-
     const FreshetField *label = field_with_role(entity->kind->fields, FRESHET_ROLE_LABEL);
-    if (!label) return avatar;
-    /* A label shorter than the name gets as many whole characters as fit. */
-    FreshetValue name = freshet_string(owner->name);
-    name.length = MIN(name.length, label->max_length);
-    while ((owner->name[name.length] & 0xC0) == 0x80) name.length--;
-    freshet_set(avatar, label->name, name);
+    if (label) set_label(avatar, label, owner->name);
+    character_embody(player.server, owner, entity);
+    freshet_follow(player, avatar);
     return avatar;
 }
 

@@ -1,6 +1,7 @@
 #include "server/host/bans.h"
 
 #include "protocol/values/text.h"
+#include "protocol/values/value.h"
 #include "server/host/host.h"
 #include "server/host/names.h"
 
@@ -51,7 +52,49 @@ static Ban *find(const Bans *bans, BanKind kind, const char *subject) {
     return NULL;
 }
 
+/* The key is "kind:subject". */
+static void put_record(Host *host, const Ban *ban, FreshetValue record) {
+    Buffer key = {0}, packed = {0};
+    buffer_printf(&key, "%s:%s", ban_kind_name(ban->kind), ban->subject);
+    if (record.type != FRESHET_NONE) value_pack(&packed, record, STRUCTS_AS_STORED);
+    store_put(host->saves.store, SPACE_BANS, buffer_text(&key), buffer_bytes(&packed));
+    store_commit(host->saves.store, NULL, NULL);
+    buffer_free(&key);
+    buffer_free(&packed);
+}
+
+static void save(Host *host, const Ban *ban) {
+    FreshetValue expiry = ban->expires_at == NEVER ? freshet_none() : freshet_int(ban->expires_at);
+    put_record(host, ban,
+               FRESHET_STRUCT_OF(freshet_named("reason", freshet_string(ban->reason)),
+                                 freshet_named("expires_us", expiry)));
+}
+
+static bool read_key(Ban *ban, const char *key) {
+    for (ban->kind = 0; ban->kind < BAN_KINDS; ban->kind++) {
+        size_t length = strlen(ban_kind_name(ban->kind));
+        if (!strncmp(key, ban_kind_name(ban->kind), length) && key[length] == ':')
+            return set_text(ban->subject, BAN_SUBJECT_BYTES_MAX, key + length + 1);
+    }
+    return false;
+}
+
+bool bans_restore(void *context, const char *key, Bytes value, Failure *failure) {
+    Host *host = context;
+    Ban ban;
+    FreshetValue record = freshet_none();
+    bool readable = value_unpack(&host->saves.decoder, value, &record, failure);
+    FreshetValue reason = value_find(record, "reason"), expiry = value_find(record, "expires_us");
+    if (!readable || !read_key(&ban, key) || reason.type != FRESHET_STRING ||
+        !set_text(ban.reason, BAN_REASON_BYTES_MAX, reason.as.string))
+        return fail(failure, "the ban '%s' is damaged; restore a backup", key);
+    ban.expires_at = expiry.type == FRESHET_INT ? expiry.as.integer : NEVER;
+    ARRAY_PUSH(host->bans, ban);
+    return true;
+}
+
 static void lift(Host *host, Ban *ban) {
+    put_record(host, ban, freshet_none());
     ARRAY_SWAP_REMOVE(host->bans, ban - host->bans.items);
 }
 
@@ -101,6 +144,7 @@ bool bans_add(Host *host, const BanOrder *order, size_t *kicked, Failure *failur
         *earlier = ban;
     else
         ARRAY_PUSH(host->bans, ban);
+    save(host, &ban);
     size_t count = enforce(host, &ban);
     if (kicked) *kicked = count;
     return true;

@@ -1,10 +1,9 @@
 /* Who may not play. Times here are on the wall clock, since a ban outlives the process. */
 #pragma once
 
+#include "server/store/backend.h"
 #include "support/client_ip.h"
 #include "support/clock.h"
-#include "support/failure.h"
-#include "support/memory.h"
 
 #include <freshet/game.h>
 
@@ -46,6 +45,9 @@ bool bans_add(FreshetServer *host, const BanOrder *order, size_t *kicked, Failur
 
 /* False if there is no such ban. */
 bool bans_remove(FreshetServer *host, BanKind kind, const char *subject, Failure *failure);
+
+/* Takes a stored ban, at start-up. The context is the host. */
+RecordVisitor bans_restore;
 
 /* Those in force, until the next call that adds, removes or lists. */
 const Bans *bans_list(FreshetServer *host);

@@ -104,7 +104,8 @@ void connection_show_world(Connection *connection, const World *world) {
 static void on_watch(Connection *connection) {
     Host *host = connection->host;
     connection->syncing = true;
-    if (!host->game->open_view || connection->player || connection->open_view.world) return;
+    bool is_open = host->game->open_view && !host->options.tokens.required;
+    if (!is_open || connection->player || connection->open_view.world) return;
     connection->open_view = (View){.world = &host->home->world,
                                    .center = realm_open_view_center(host, host->home),
                                    .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};

@@ -105,7 +105,8 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
     posts_start(&host->posts);
     if (!settle_options(host, failure) || !compile_schema(host, failure))
         failure_prefix(failure, "the game is not valid");
-    else
+    else if (token_rules_load(&host->token_rules, &options->tokens, game->id, failure) &&
+             saves_open(host, failure))
         host->transport =
             transport_open(&(TransportOptions){.listen = &options->listen,
                                                .peers_max = host->options.connections_max,
@@ -172,6 +173,7 @@ static void run_tick(Host *host) {
     serve_connections(host);
     transport_flush(host->transport, host->now);
     if (host->after_sending) host->after_sending(host, host->after_sending_data);
+    saves_end_tick(host);
     begin_next_tick(host);
 }
 
@@ -202,6 +204,7 @@ static void catch_up(Host *host) {
 void host_update(Host *host, Micros now) {
     host->now = now;
     if (!host->stopping) catch_up(host);
+    store_poll(host->saves.store);
     for (TransportEvent event; transport_poll(host->transport, now, &event);)
         connection_on_event(host, &event);
     if (host->stopping)
@@ -218,14 +221,18 @@ void host_stop(Host *host) {
     while (host->players.count)
         player_remove(host, host->players.items[0], CODE_STOPPING, TEXT_STOPPING);
     if (!host->home) return;
+    store_flush(host->saves.store); /* The game gets its answers before it ends. */
     if (host->game->on_stop) host->game->on_stop(host);
     posts_run(&host->posts, host);
+    store_flush(host->saves.store);
 }
 
-void host_destroy(Host *host) {
-    if (!host) return;
+bool host_destroy(Host *host) {
+    if (!host) return true;
     host_stop(host);
     while (host->realms.count) realm_destroy(host, host->realms.items[host->realms.count - 1]);
+    bool saved = saves_close(host);
+    token_rules_free(&host->token_rules);
     for (size_t i = 0; i < host->connections.count; i++)
         connection_destroy(host->connections.items[i]);
     transport_close(host->transport);
@@ -252,4 +259,5 @@ void host_destroy(Host *host) {
     free(host->neighbors.items);
     free(host->data);
     free(host);
+    return saved;
 }

@@ -2,6 +2,7 @@
  *
  *     connection.c  a peer's messages in, and its share of each tick out
  *     login.c       from a login to a player, and resuming
+ *     admission.c   who may have which name and account
  *     commands.c    commands and held input, on their way to the game
  *     player.c      a player's life and belongings
  *     realm.c       a world together with its players
@@ -10,8 +11,11 @@
 
 #include "protocol/transport/transport.h"
 #include "server/host/bans.h"
+#include "server/host/character.h"
+#include "server/host/identity.h"
 #include "server/host/outbox.h"
 #include "server/host/posts.h"
+#include "server/host/saves.h"
 #include "server/host/tally.h"
 #include "server/host/timers.h"
 #include "server/replication/replicator.h"
@@ -35,6 +39,8 @@ typedef struct HostOptions {
     Micros grace;
     uint64_t seed;
     Stamp first_tick;
+    const char *data_path; /* A folder, which saves_open creates and locks. */
+    TokenOptions tokens;
     Micros (*wall_clock)(void); /* Since 1970. Without it, `now` serves. */
 } HostOptions;
 
@@ -70,6 +76,8 @@ typedef struct Player {
     uint64_t id;
     PlayerState state;
     char *name, *account;
+    Identity identity;
+    Character character;
     char resume_token[RESUME_TOKEN_BYTES_MAX];
     bool transient;
     ClientIp ip; /* Of its newest connection. */
@@ -97,6 +105,8 @@ typedef struct Connection {
     Peer *peer;  /* NULL once closed. It is freed at the end of the tick. */
     ClientIp ip; /* The player's own, even through a gateway. */
     Player *player;
+    struct Application *application; /* A login that waits for the store. */
+
     View open_view; /* Without a player. */
     bool syncing;   /* It has shown that it has the schema. */
     Stamp next_send;
@@ -136,6 +146,8 @@ struct FreshetServer {
     Posts posts;
     Blobs blobs;
     Bans bans;
+    Saves saves;
+    TokenRules token_rules;
 
     /* For measuring: sees each tick as it was sent. */
     void (*after_sending)(Host *host, void *data);
@@ -163,7 +175,9 @@ Micros host_next_tick_at(const Host *host);
 /* Tells every client and ends the game. Updating on, until the transport has no peers, delivers it.
  */
 void host_stop(Host *host);
-void host_destroy(Host *host);
+
+/* False if some changes could not be saved. */
+bool host_destroy(Host *host);
 
 /* connection.c */
 void connection_on_event(Host *host, const TransportEvent *event);
@@ -178,8 +192,14 @@ void connection_destroy(Connection *connection);
 
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);
+void login_ask_game(Connection *connection, Player *player);
+void login_resume(Connection *connection, Player *player, FreshetValue events_received);
+void login_send_refusal(Connection *connection, const char *code, const char *text);
 void login_accept(Host *host, Player *player);
 void login_refuse(Host *host, Player *player, const char *text);
+
+/* admission.c */
+void admission_apply(Connection *connection, FreshetValue login);
 
 /* commands.c */
 void commands_on_command(Connection *connection, Message *message, const char *problem);
@@ -187,8 +207,9 @@ void commands_on_input(Connection *connection, Items items);
 void commands_release_input(Host *host, Player *player);
 
 /* player.c */
-Player *player_create(Host *host, const char *name, FreshetValue join_args);
+Player *player_create(Host *host, const char *name, const char *account, FreshetValue join_args);
 Player *player_named(const Host *host, const char *name);
+Player *player_with_account(const Host *host, const char *account);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
 void player_on_disconnect(Host *host, Player *player, Micros grace_max);
 void player_check(Host *host, Player *player);

@@ -1,16 +1,15 @@
 #include "server/host/host.h"
 
-#include "protocol/values/conform.h"
 #include "protocol/values/value.h"
-#include "server/host/names.h"
 #include "support/log.h"
 
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <string.h>
 
 #define GAME_ANSWER_TIMEOUT SECONDS(30)
 
-static void refuse(Connection *connection, const char *code, const char *text) {
+void login_send_refusal(Connection *connection, const char *code, const char *text) {
     tally_code(&connection->host->tally.refusals, code);
     connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_REFUSED,
                                         freshet_string(code), freshet_string(text)));
@@ -23,14 +22,6 @@ static void attach(Connection *connection, Player *player) {
     player->ip = connection->ip;
 }
 
-static bool close_if_banned(Connection *connection, const char *name) {
-    Failure account;
-    failure_set(&account, "guest:%s", name);
-    const Ban *ban = bans_match(connection->host, connection->ip, name, account.text);
-    if (ban) connection_close(connection, CODE_BANNED, ban->reason);
-    return ban;
-}
-
 static void welcome(Player *player, bool resumed) {
     player->deadline = NEVER;
     connection_send(player->connection,
@@ -41,13 +32,8 @@ static void welcome(Player *player, bool resumed) {
                                      freshet_named("commands", freshet_int(player->commands))));
 }
 
-/* Takes the same time wherever the first difference is. */
 static bool is_same_secret(const char *known, FreshetValue given) {
-    if (given.length != strlen(known)) return false;
-    unsigned difference = 0;
-    for (size_t i = 0; i < given.length; i++)
-        difference |= (unsigned)(known[i] ^ given.as.string[i]);
-    return !difference;
+    return given.length == strlen(known) && !CRYPTO_memcmp(known, given.as.string, given.length);
 }
 
 /* A token starts with its player's id. */
@@ -59,9 +45,13 @@ static Player *player_to_resume(const Host *host, FreshetValue token) {
     return matches ? player : NULL;
 }
 
-static void resume(Connection *connection, Player *player, FreshetValue events_received) {
+void login_resume(Connection *connection, Player *player, FreshetValue events_received) {
     Host *host = connection->host;
-    if (close_if_banned(connection, player->name)) return;
+    const Ban *ban = bans_match(host, connection->ip, player->name, player->account);
+    if (ban) {
+        connection_close(connection, CODE_BANNED, ban->reason);
+        return;
+    }
     if (player->connection)
         connection_close(player->connection, CODE_REPLACED, "This player continued somewhere else");
     attach(connection, player);
@@ -93,54 +83,28 @@ static bool check_game(const Host *host, FreshetValue login, Failure *failure) {
     return true;
 }
 
-static bool choose_name(Host *host, FreshetValue wanted, Name *name) {
-    if (wanted.type != FRESHET_NONE)
-        return wanted.type == FRESHET_STRING && name_normalize(wanted.as.string, name) &&
-               !player_named(host, name->text);
-    do
-        snprintf(name->text, sizeof name->text, "Player-%llu",
-                 (unsigned long long)++host->names_made);
-    while (player_named(host, name->text));
-    return true;
-}
-
-static void log_in(Connection *connection, FreshetValue login) {
+void login_ask_game(Connection *connection, Player *player) {
     Host *host = connection->host;
-    Name name;
-    Failure failure;
-    FreshetValue args;
-    if (host->players.count >= host->options.players_max) {
-        connection_close(connection, CODE_FULL, "The server is full");
-    } else if (!choose_name(host, login.type == FRESHET_STRUCT ? value_find(login, "name") : login,
-                            &name)) {
-        refuse(connection, CODE_NAME, TEXT_NAME_REFUSED);
-    } else if (!value_conform(&host->schema->game.join, value_find(login, "args"),
-                              &host->decoder.arena, &args, &failure)) {
-        refuse(connection, CODE_ARGS, failure.text);
-    } else if (!close_if_banned(connection, name.text)) {
-        Player *player = player_create(host, name.text, args);
-        player->transient = value_equal(value_find(login, "transient"), freshet_bool(true));
-        player->deadline = host->now + GAME_ANSWER_TIMEOUT;
-        attach(connection, player);
-        if (host->game->on_login)
-            host->game->on_login(player_handle(host, player));
-        else
-            login_accept(host, player);
-    }
+    player->deadline = host->now + GAME_ANSWER_TIMEOUT;
+    attach(connection, player);
+    if (host->game->on_login)
+        host->game->on_login(player_handle(host, player));
+    else
+        login_accept(host, player);
 }
 
 void login_on_message(Connection *connection, FreshetValue login) {
     Failure failure;
     Player *returning = player_to_resume(connection->host, value_find(login, "resume"));
     connection->syncing = true;
-    if (connection->player)
+    if (connection->player || connection->application)
         connection_send_error(connection, 0, "login: already logged in");
     else if (!check_game(connection->host, login, &failure))
-        refuse(connection, CODE_VERSION, failure.text);
+        login_send_refusal(connection, CODE_VERSION, failure.text);
     else if (returning)
-        resume(connection, returning, value_find(login, "events"));
+        login_resume(connection, returning, value_find(login, "events"));
     else
-        log_in(connection, login);
+        admission_apply(connection, login);
 }
 
 void login_accept(Host *host, Player *player) {
@@ -154,6 +118,7 @@ void login_accept(Host *host, Player *player) {
               address_text(peer_address(player->connection->peer)).text);
     player->state = PLAYER_PLAYING;
     host->replication.players++;
+    if (player->character.stored) character_capture(host, player); /* This claims the name. */
     welcome(player, false);
     player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
     if (host->game->on_join) host->game->on_join(player_handle(host, player));
@@ -164,7 +129,7 @@ void login_refuse(Host *host, Player *player, const char *text) {
     if (connection) {
         connection->player = NULL;
         player->connection = NULL;
-        refuse(connection, CODE_GAME, text);
+        login_send_refusal(connection, CODE_GAME, text);
     }
     player_remove(host, player, CODE_GAME, text);
 }

@@ -23,6 +23,8 @@ typedef struct Settings {
     double grace_seconds;
     const char *spawn;
     AdminSettings admin;
+    const char *data_path;
+    TokenOptions tokens;
 } Settings;
 
 static void add_stock_flags(Flags *flags, Settings *settings) {
@@ -43,6 +45,16 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
          .integer = &settings->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &settings->grace_seconds, .min = 0, .max = 86400},
+        {"data", "DIR", "the folder for accounts, bans and saves (nothing is stored)",
+         .text = &settings->data_path},
+        {"jwt-key", "FILE", "the shared key, or the public key in PEM, for login tokens",
+         .text = &settings->tokens.key_path},
+        {"jwt-algorithm", "NAME", "the only one that tokens may use, such as ES256 (HS256)",
+         .text = &settings->tokens.algorithm},
+        {"jwt-audience", "TEXT", "what a token's aud must be (the game's id)",
+         .text = &settings->tokens.audience},
+        {"require-token", NULL, "admit no guests and no watchers",
+         .on = &settings->tokens.required},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &settings->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &settings->admin.listen},
@@ -101,6 +113,7 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
     if (!parse_flags(argc, argv, game, &settings, failure)) return false;
     if (settings.spawn && !spawn_rule_parse(settings.spawn, &(SpawnRule){0}, failure))
         usage_error("--%s", failure->text);
+    if (!token_options_check(&settings.tokens, failure)) usage_error("%s", failure->text);
     if (TICKS_PER_SECOND % settings.sends_per_second) usage_error("--send-rate must divide 60");
 
     *admin = settings.admin;
@@ -111,6 +124,8 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         .view_entities_max = (uint32_t)settings.view_entities_max,
         .sends_per_second = (uint32_t)settings.sends_per_second,
         .spawn = settings.spawn,
+        .data_path = settings.data_path,
+        .tokens = settings.tokens,
         .wall_clock = clock_wall,
         .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
         .seed = (uint64_t)settings.seed};
@@ -151,7 +166,7 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     while (transport_peer_count(host->transport) && clock_now() < deadline)
         update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
     admin_close(admin);
-    host_destroy(host);
+    if (!host_destroy(host)) return EXIT_FAILURE;
     log_info("stopped");
     return EXIT_SUCCESS;
 }

@@ -6,13 +6,11 @@
 
 #include <string.h>
 
-Player *player_create(Host *host, const char *name, FreshetValue join_args) {
+Player *player_create(Host *host, const char *name, const char *account, FreshetValue join_args) {
     Player *player = NEW(Player);
-    Buffer account = {0};
-    buffer_printf(&account, "guest:%s", name);
     player->id = handles_add(&host->player_ids, player);
     player->name = copy_string(name);
-    player->account = (char *)buffer_text(&account);
+    player->account = copy_string(account);
     player->view = (View){.player = player->id,
                           .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};
     if (host->game->player_data_bytes) player->data = allocate(1, host->game->player_data_bytes);
@@ -25,6 +23,12 @@ Player *player_create(Host *host, const char *name, FreshetValue join_args) {
 Player *player_named(const Host *host, const char *name) {
     for (size_t i = 0; i < host->players.count; i++)
         if (!strcmp(host->players.items[i]->name, name)) return host->players.items[i];
+    return NULL;
+}
+
+Player *player_with_account(const Host *host, const char *account) {
+    for (size_t i = 0; i < host->players.count; i++)
+        if (!strcmp(host->players.items[i]->account, account)) return host->players.items[i];
     return NULL;
 }
 
@@ -50,6 +54,8 @@ void player_enter_realm(Host *host, Player *player, Realm *realm, Point at) {
 
 void entity_set_owner(Host *host, Entity *entity, Player *player) {
     Player *previous = handles_find(&host->player_ids, entity->owner);
+    if (previous && previous != player && previous->character.avatar == entity->id)
+        character_disembody(host, previous);
     if (previous) ids_remove(&previous->view.owned, entity->id);
     entity->owner = player ? player->id : 0;
     if (player) ARRAY_PUSH(player->view.owned, entity->id);
@@ -72,6 +78,8 @@ static void destroy(Host *host, Player *player) {
     view_free(&player->view);
     value_release(&player->join_args);
     value_release(&player->input);
+    identity_free(&player->identity);
+    character_free(&player->character);
     free(player->name);
     free(player->account);
     free(player->data);

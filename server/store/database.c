@@ -41,8 +41,8 @@ static bool create(int folder, const char *folder_path, const char *game_id, Fai
     close(draft);
 
     sqlite3 *db;
-    bool ok = connect_to(folder_path, DRAFT_FILE, &db, failure) &&
-              format_create(db, game_id, failure);
+    bool ok =
+        connect_to(folder_path, DRAFT_FILE, &db, failure) && format_create(db, game_id, failure);
     sqlite3_close(db);
     if (ok && (renameat(folder, DRAFT_FILE, folder, DATABASE_FILE) || fsync(folder)))
         ok = fail(failure, "%s", strerror(errno));

@@ -137,7 +137,8 @@ static void finish_write(Store *store) {
     answer_commits(store, store->written_commits, true);
 }
 
-/* Jobs come back in order, so whatever the read was too early for is still in one of the batches. */
+/* Jobs come back in order, so whatever the read was too early for is still in one of the batches.
+ */
 static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
     const Change *newer = batch_find(&store->open, job->space, job->key);

@@ -1,4 +1,5 @@
-/* Runs a backend's calls on another thread. Jobs run, and come back, in the order of their start. */
+/* Runs a backend's calls on another thread. Jobs run, and come back, in the order of their start.
+ */
 #pragma once
 
 #include "server/store/backend.h"

@@ -28,7 +28,8 @@ typedef struct FreshetField {
     bool optional;    /* A member that senders may leave out; it then reads as zero. */
     bool owner_only;  /* An entity's field that only its owner receives. */
     bool after_state; /* An event that waits until the client holds the state of its tick. */
-    bool reserved_flags[5];
+    bool saved;       /* An avatar's field that its player gets back at the next login. */
+    bool reserved_flags[4];
     void *reserved[3];
 } FreshetField;
 
@@ -40,9 +41,11 @@ typedef struct FreshetKind {
     double radius; /* How large the stock clients draw it (16). */
     double weight; /* Its share of a full link against other entities (1). */
     const char *role;
-    size_t data_bytes; /* Zeroed server-side storage for each entity. */
-    bool rewind;       /* Keep its recent motion, for lag compensation. */
-    bool reserved_flags[7];
+    size_t data_bytes;   /* Zeroed server-side storage for each entity. */
+    bool rewind;         /* Keep its recent motion, for lag compensation. */
+    bool saved_position; /* A returning player's avatar starts where it last was in the home world.
+                          */
+    bool reserved_flags[6];
     void *reserved[4];
 } FreshetKind;
 

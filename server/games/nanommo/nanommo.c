@@ -56,7 +56,8 @@ static const FreshetField events[] = {
 const FreshetGame nanommo = {
     .id = "nanommo",
     .version = 1,
-    .kinds = FRESHET_KINDS({.name = "character", .fields = character, .speed = 100}),
+    .kinds = FRESHET_KINDS(
+        {.name = "character", .fields = character, .speed = 100, .saved_position = true}),
     .commands = commands,
     .events = events,
     .input = {.members = direction, .role = FRESHET_ROLE_STEER},

@@ -220,7 +220,9 @@ FRESHET_API FreshetEntity freshet_owned_at(FreshetPlayer player, size_t index);
 
 FRESHET_API FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint at);
 
-/* Spawns an entity that the player owns and follows, with the player's name as its label. */
+/* Spawns an entity that the player owns and follows, with the player's name as its label and
+ * with the player's saved fields. From then on it is the one entity that is saved for the player.
+ */
 FRESHET_API FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind,
                                                FreshetPoint at);
 FRESHET_API void freshet_remove(FreshetEntity entity);
@@ -287,6 +289,52 @@ FRESHET_API void freshet_reject(FreshetPlayer player, const char *reason);
  * The bytes are copied once, however many players get them. */
 FRESHET_API void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes,
                                    size_t size_bytes);
+
+/* ---- Accounts and saving ----
+ *
+ * Saved fields and keys are written together and only between ticks. After a crash, every player
+ * and every key is as it was at the end of one and the same tick. */
+
+/* What the player's token says, as a struct; none for a guest. The second gives one claim, or none.
+ */
+FRESHET_API FreshetValue freshet_claims(FreshetPlayer player);
+FRESHET_API FreshetValue freshet_claim(FreshetPlayer player, const char *name);
+
+/* False for a guest with no secret or a generated name, and for everyone without --data. */
+FRESHET_API bool freshet_player_is_saved(FreshetPlayer player);
+
+/* A field as it was stored when the player logged in, even one that the game no longer has. None if
+ * it was never saved, as for a new player. Lasts until the next call. */
+FRESHET_API FreshetValue freshet_saved(FreshetPlayer player, const char *field);
+
+typedef struct FreshetAnswer {
+    bool ok; /* The key could be read, or the commit is durable. */
+    const char *key;
+    FreshetValue value; /* None if the key has none. */
+    FreshetPlayer player;
+    void *data;
+} FreshetAnswer;
+
+/* If the call that takes it returns true, `run` is called exactly once, and never inside it. */
+typedef struct FreshetCallback {
+    void (*run)(FreshetServer *server, const FreshetAnswer *answer);
+    FreshetPlayer player; /* These two are passed on. The player may have left by then. */
+    void *data;
+    void *reserved[4];
+} FreshetCallback;
+
+/* The game's own data: keys of up to 256 bytes, values of up to 1 MiB. freshet_none() removes.
+ * False while 64 MiB wait for a full disk, and then for every put of the same callback. */
+FRESHET_API bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value);
+
+/* Gives the value as it is when `then` runs, so `then` can change it and lose no other change. */
+FRESHET_API bool freshet_store_get(FreshetServer *server, const char *key,
+                                   const FreshetCallback *then);
+
+/* Writes every saved field and key that has changed, all or nothing, at the end of this tick and
+ * not up to a second later. `then` may be NULL. It runs when they are durable, however long the
+ * disk is full, and is told "not ok" only without --data or if the server stops first. */
+FRESHET_API bool freshet_commit(FreshetServer *server, const FreshetCallback *then);
 
 #ifdef __cplusplus
 }

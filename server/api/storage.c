@@ -1,0 +1,139 @@
+/* The public calls on accounts, keys and commits. */
+#include "server/api/handles.h"
+
+#include "protocol/bounds.h"
+#include "protocol/values/text.h"
+#include "protocol/values/value.h"
+#include "support/log.h"
+
+#include <string.h>
+
+enum {
+    KEY_BYTES_MAX = 256,
+    VALUE_BYTES_MAX = 1 << 20
+};
+
+typedef struct Request {
+    Host *host;
+    FreshetCallback callback;
+    char key[];
+} Request;
+
+FreshetValue freshet_claims(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->identity.claims : freshet_none();
+}
+
+FreshetValue freshet_claim(FreshetPlayer player, const char *name) {
+    return name ? value_find(freshet_claims(player), name) : freshet_none();
+}
+
+bool freshet_player_is_saved(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found && found->character.stored;
+}
+
+FreshetValue freshet_saved(FreshetPlayer player, const char *field) {
+    const Player *found = player_of(player);
+    AccountRecord record;
+    bool exists = found && field &&
+                  account_record_decode(&player.server->saves.game_decoder,
+                                        buffer_bytes(&found->character.at_login), &record);
+    return exists ? value_find(record.fields, field) : freshet_none();
+}
+
+static bool check_key(Host *host, const char *key, const char *call) {
+    if (!to_change(host, host, call)) return false;
+    if (key && *key && strlen(key) <= KEY_BYTES_MAX && text_is_valid(text_bytes(key))) return true;
+    report_misuse(host, call, "a key is 1 to %d bytes of UTF-8", KEY_BYTES_MAX);
+    return false;
+}
+
+/* What could not be read back as it was put, or NULL. */
+static const char *unstorable_part(FreshetValue value, int depth) {
+    if (value.type == FRESHET_ENTITY) return "an entity's id does not outlast the server";
+    if (value.type == FRESHET_STRING && !text_is_valid(value_bytes(value)))
+        return "a string is not valid UTF-8";
+    if (value_has_items(value) && depth >= NESTING_MAX) return "nested too deeply";
+    for (size_t i = 0; value_has_items(value) && i < value.length; i++) {
+        const char *name = value.as.items[i].name;
+        if (value.type == FRESHET_STRUCT && !(name && text_is_valid(text_bytes(name))))
+            return "each member of a struct needs a name";
+        const char *problem = unstorable_part(value.as.items[i], depth + 1);
+        if (problem) return problem;
+    }
+    return NULL;
+}
+
+bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value) {
+    if (!check_key(server, key, __func__) || store_is_full(server->saves.store)) return false;
+    Buffer *packed = &server->saves.scratch;
+    const char *problem = unstorable_part(value, 0);
+    packed->size = 0;
+    if (!problem && value.type != FRESHET_NONE) value_pack(packed, value, STRUCTS_AS_STORED);
+    if (packed->size > VALUE_BYTES_MAX) problem = "a value takes 1 MiB at most";
+    if (problem)
+        MISUSE(server, "%s: %s", key, problem);
+    else
+        store_put(server->saves.store, SPACE_GAME, key, buffer_bytes(packed));
+    return !problem;
+}
+
+static Request *request_create(Host *host, const FreshetCallback *callback, const char *key,
+                               const char *call) {
+    if (!callback || !callback->run) {
+        report_misuse(host, call, "the callback needs a run function");
+        return NULL;
+    }
+    Request *request = allocate(1, sizeof *request + strlen(key) + 1);
+    request->host = host;
+    request->callback = *callback;
+    memcpy(request->key, key, strlen(key) + 1);
+    return request;
+}
+
+static void answer(Request *request, bool ok, FreshetValue value) {
+    const FreshetCallback *callback = &request->callback;
+    callback->run(request->host, &(FreshetAnswer){.ok = ok,
+                                                  .key = request->key,
+                                                  .value = value,
+                                                  .player = callback->player,
+                                                  .data = callback->data});
+    free(request);
+}
+
+static void on_value(void *context, bool ok, Bytes bytes) {
+    Request *request = context;
+    Decoder decoder = {0};
+    Failure failure;
+    FreshetValue value = freshet_none();
+    if (bytes.size && !value_unpack(&decoder, bytes, &value, &failure)) {
+        log_error("the value of '%s' is damaged: %s", request->key, failure.text);
+        ok = false;
+    }
+    answer(request, ok, ok ? value : freshet_none());
+    decoder_free(&decoder);
+}
+
+bool freshet_store_get(FreshetServer *server, const char *key, const FreshetCallback *then) {
+    Request *request =
+        check_key(server, key, __func__) ? request_create(server, then, key, __func__) : NULL;
+    if (request && store_get(server->saves.store, SPACE_GAME, key, on_value, request)) return true;
+    free(request);
+    return false;
+}
+
+static void on_written(void *context, bool ok, Bytes nothing) {
+    (void)nothing;
+    Request *request = context;
+    answer(request, ok && request->host->options.data_path, freshet_none());
+}
+
+bool freshet_commit(FreshetServer *server, const FreshetCallback *then) {
+    if (!to_change(server, server, __func__)) return false;
+    if (!then) return store_commit(server->saves.store, NULL, NULL);
+    Request *request = request_create(server, then, "", __func__);
+    if (request && store_commit(server->saves.store, on_written, request)) return true;
+    free(request);
+    return false;
+}

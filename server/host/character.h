@@ -1,0 +1,41 @@
+/* What is kept of a player: the saved fields and the position of its avatar. An account's record is
+ * the msgpack map {secret: bin or nil, position: [x, y] or nil, fields: {name: value}}. */
+#pragma once
+
+#include "protocol/values/pack.h"
+#include "server/world/entity.h"
+
+#include <freshet/game.h>
+
+struct Player;
+
+typedef struct AccountRecord {
+    FreshetValue secret_hash, position, fields;
+} AccountRecord;
+
+/* It lasts until the decoder is used again, and while `bytes` do. No bytes give an empty record. */
+bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record);
+
+typedef struct Character {
+    bool stored;     /* Otherwise the record ends with the player. */
+    Buffer at_login; /* For freshet_saved. */
+    Buffer record;   /* As last captured. */
+    uint64_t avatar; /* The entity whose fields count, or 0. */
+    bool has_spawned;
+    Stamp captured_at; /* A tick that the record covers to its end. */
+} Character;
+
+void character_start(Character *character, Bytes record, bool stored);
+void character_free(Character *character);
+
+/* Gives a new avatar what was saved, and saves that entity from now on. */
+void character_embody(FreshetServer *host, struct Player *player, Entity *avatar);
+
+/* The avatar is about to be removed, or to change hands. */
+void character_disembody(FreshetServer *host, struct Player *player);
+
+/* Brings the record up to date, and puts it in the store if that changed it. */
+void character_capture(FreshetServer *host, struct Player *player);
+
+/* At the end of a tick: captures if a saved field has changed, or with `moves` the position. */
+void character_capture_changes(FreshetServer *host, struct Player *player, bool moves);

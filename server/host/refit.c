@@ -1,0 +1,53 @@
+#include "server/host/refit.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+
+#include <math.h>
+
+static FreshetValue refit_struct(const FreshetField *members, FreshetValue saved, Arena *arena) {
+    size_t count = field_count(members);
+    FreshetValue *items = arena_allocate(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = value_refit(&members[i], value_find(saved, members[i].name), arena);
+    return freshet_struct(items, count);
+}
+
+static FreshetValue refit_list(const FreshetField *field, FreshetValue saved, Arena *arena) {
+    size_t count = MIN(saved.length, field->max_length);
+    FreshetValue *items = arena_allocate(arena, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = refit_struct(field->members, saved.as.items[i], arena);
+    return freshet_list(items, count);
+}
+
+static FreshetValue cut_text(FreshetValue saved, uint32_t bytes_max) {
+    if (saved.length <= bytes_max) return saved;
+    saved.length = bytes_max;
+    while (saved.type == FRESHET_STRING && (saved.as.bytes[saved.length] & 0xC0) == 0x80)
+        saved.length--;
+    return saved;
+}
+
+static bool is_numeric(FreshetType type) {
+    return type == FRESHET_INT || type == FRESHET_NUMBER;
+}
+
+static FreshetValue refit(const FreshetField *field, FreshetValue saved, Arena *arena) {
+    if (is_numeric(field->type) && is_numeric(saved.type)) {
+        double number = fmin(fmax(value_number(saved), field->min), field->max);
+        return field_from_steps(field, field_steps(field, number));
+    }
+    if (field->type != saved.type) return value_zero(field, arena);
+    switch (field->type) {
+    case FRESHET_STRUCT: return refit_struct(field->members, saved, arena);
+    case FRESHET_LIST: return refit_list(field, saved, arena);
+    case FRESHET_STRING:
+    case FRESHET_BYTES: return cut_text(saved, field->max_length);
+    default: return saved;
+    }
+}
+
+FreshetValue value_refit(const FreshetField *field, FreshetValue saved, Arena *arena) {
+    return freshet_named(field->name, refit(field, saved, arena));
+}

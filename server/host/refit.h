@@ -1,0 +1,10 @@
+#pragma once
+
+#include "support/arena.h"
+
+#include <freshet/schema.h>
+
+/* The value of `field` that is nearest to one that an earlier version of the game saved. Numbers
+ * are clamped, text and lists are cut, members go by name, and the rest becomes zero. It may share
+ * memory with `saved`. */
+FreshetValue value_refit(const FreshetField *field, FreshetValue saved, Arena *arena);

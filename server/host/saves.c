@@ -1,0 +1,58 @@
+#include "server/host/saves.h"
+
+#include "server/host/host.h"
+#include "server/store/sqlite.h"
+#include "support/log.h"
+
+#include <unistd.h>
+
+enum {
+    POSITION_INTERVAL_TICKS = 2 * TICKS_PER_SECOND,
+    LAST_TRIES = 3 /* A second apart. */
+};
+
+bool saves_open(Host *host, Failure *failure) {
+    const HostOptions *options = &host->options;
+    Backend *backend = sqlite_backend_open(options->data_path, host->schema->game.id, failure);
+    if (backend && !backend->scan(backend, SPACE_BANS, bans_restore, host, failure)) {
+        backend->close(backend);
+    } else if (backend) {
+        /* A simulated network runs in virtual time, which a thread would not keep. */
+        host->saves.store = store_open(backend, options->data_path && !options->io, failure);
+    }
+    if (host->saves.store) return true;
+    Failure context;
+    failure_set(&context, "cannot use the data folder %s",
+                options->data_path ? options->data_path : "in memory");
+    return fail_within(failure, context.text);
+}
+
+/* Most players move all the time. Positions take turns, so that no tick has to capture them all. */
+void saves_end_tick(Host *host) {
+    Store *store = host->saves.store;
+    bool writes = store_write_is_due(store, host->now);
+    for (size_t i = 0; host->options.data_path && i < host->players.count; i++) {
+        Player *player = host->players.items[i];
+        bool has_turn = (player->id + host->universe.tick) % POSITION_INTERVAL_TICKS == 0;
+        if (writes || has_turn) character_capture_changes(host, player, has_turn);
+    }
+    if (writes) store_write(store, host->now);
+}
+
+static bool close_store(Host *host) {
+    Store *store = host->saves.store;
+    for (int i = 0; i < LAST_TRIES && !store_flush(store) && !host->options.io; i++) sleep(1);
+    if (store_close(store)) return true;
+    log_error("the changes since the last save are lost; what was saved before is intact");
+    return false;
+}
+
+bool saves_close(Host *host) {
+    Saves *saves = &host->saves;
+    bool saved = !saves->store || close_store(host);
+    decoder_free(&saves->decoder);
+    decoder_free(&saves->game_decoder);
+    arena_free(&saves->arena);
+    buffer_free(&saves->scratch);
+    return saved;
+}
