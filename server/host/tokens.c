@@ -81,7 +81,8 @@ void token_rules_free(TokenRules *rules) {
 static bool check_algorithm(const TokenRules *rules, const char *token, Failure *failure) {
     jwt_t *unverified;
     if (jwt_decode(&unverified, token, NULL, 0)) return fail(failure, "The token is malformed");
-    bool matches = (int)jwt_get_alg(unverified) == rules->algorithm;
+    const char *named = jwt_get_header(unverified, "alg"); /* jwt_get_alg needs a key. */
+    bool matches = named && !strcmp(named, jwt_alg_str(rules->algorithm));
     jwt_free(unverified);
     return matches ||
            fail(failure, "The token is not signed with %s", jwt_alg_str(rules->algorithm));
