@@ -53,15 +53,15 @@ bool proxies_include(const Proxies *proxies, ClientIp ip) {
  * the first stranger on it is whatever that stranger chose to send. */
 ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for) {
     ClientIp client = peer;
-    const char *entry = forwarded_for + strlen(forwarded_for);
-    while (entry > forwarded_for && proxies_include(proxies, client)) {
-        do entry--;
-        while (entry > forwarded_for && entry[-1] != ',');
+    for (size_t end = strlen(forwarded_for); end && proxies_include(proxies, client);) {
+        size_t start = end;
+        while (start && forwarded_for[start - 1] != ',') start--;
         ListItem item;
         ClientIp earlier;
-        if (!list_next(&(const char *){entry}, &item) || !client_ip_parse(item.text, &earlier))
-            break;
+        list_next(&(const char *){forwarded_for + start}, &item);
+        if (!client_ip_parse(item.text, &earlier)) break;
         client = earlier;
+        end = start ? start - 1 : 0;
     }
     return client;
 }

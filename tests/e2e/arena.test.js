@@ -115,6 +115,14 @@ test("arena is played in a browser through the mobile link", async (t) => {
     );
   });
 
+  await t.test("after a reload she has the map again", async () => {
+    await page.tab.reload();
+    await until("the map", () =>
+      page.tab.evaluate(() => !!arena.game.map && freshet.name === "Ada"),
+    );
+    await page.screenshot("arena-reloaded");
+  });
+
   await t.test("the stock page plays it from its schema", async (t) => {
     await page.tab.close();
     const stock = await Page.join(t, browser, await startGateway(t, server), "Stock");
