@@ -30,7 +30,7 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
          .text = &typed->proxies},
         {"max-clients", "N", "WebSockets at once (4000)", .integer = &settings->browsers_max,
          .min = 1, .max = TRANSPORT_PEERS_MAX},
-        {"max-per-address", "N", "WebSockets from one address (64)",
+        {"connections-per-address", "N", "WebSockets from one address (64)",
          .integer = &typed->browsers_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"limit-loopback", NULL, "apply the limits for an address to loopback too",
          .on = &settings->door.quota.limit_loopback},

@@ -10,7 +10,7 @@ import { startGateway, startServer } from "./support/stack.js";
 import { until } from "./support/wait.js";
 import { adminOf, dial, get, HAS_IPV6, metric, portOf, refusals } from "./support/web.js";
 
-const ONE_EACH = ["--max-per-address", 1, "--limit-loopback"];
+const ONE_EACH = ["--connections-per-address", 1, "--limit-loopback"];
 
 const start = async (t, ...flags) =>
   startGateway(t, await startServer(t), "--admin", ":0", ...flags);
@@ -65,7 +65,7 @@ describe("the gateway's door", { concurrency: 3 }, () => {
   });
 
   test("loopback has no limit unless a flag says so", async (t) => {
-    const gateway = await start(t, "--max-per-address", 1);
+    const gateway = await start(t, "--connections-per-address", 1);
     for (const name of ["one", "two"]) await BareV1.join(t, gateway, name);
   });
 
