@@ -3,6 +3,8 @@
 #include "gateway/admin.h"
 #include "gateway/net/listener.h"
 #include "protocol/message.h"
+#include "protocol/security/trust.h"
+#include "support/files.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -22,6 +24,7 @@ static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct Gateway {
     const Settings *settings;
+    Trust *trust; /* In the game server. */
     uv_loop_t loop;
     Tls tls;
     AdminHttp *admin;
@@ -193,10 +196,17 @@ static bool open_tls(Gateway *gateway, Failure *failure) {
 }
 
 static bool open_transport(Gateway *gateway, Failure *failure) {
-    if (!address_resolve(&gateway->settings->server, &gateway->web.game_server, failure))
+    const Settings *settings = gateway->settings;
+    Path state;
+    bool has_home = xdg_folder("XDG_STATE_HOME", ".local/state", &state);
+    gateway->trust =
+        trust_create(&(TrustOptions){settings->server, settings->server_fingerprint,
+                                     settings->server_ca, has_home ? state.text : NULL},
+                     failure);
+    if (!gateway->trust || !address_resolve(&settings->server, &gateway->web.game_server, failure))
         return false;
     /* More peers than browsers, because a peer takes a moment to say goodbye. */
-    TransportOptions options = {.peers_max = TRANSPORT_PEERS_MAX};
+    TransportOptions options = {.peers_max = TRANSPORT_PEERS_MAX, .trust = gateway->trust};
     gateway->web.transport = transport_open(&options, clock_now(), failure);
     return gateway->web.transport;
 }
@@ -227,6 +237,7 @@ bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
     if (!ran) close(gateway.listener.fd);
     admin_http_close(gateway.admin);
     transport_close(gateway.web.transport);
+    trust_destroy(gateway.trust);
     tls_free(&gateway.tls);
     return ran;
 }

@@ -7,6 +7,7 @@
 
 typedef struct Settings {
     HostPort listen, server, admin; /* No admin port without a host. */
+    const char *server_fingerprint, *server_ca;
     const char *web;
     const char *certificate_path, *key_path;
     const char *admin_token;

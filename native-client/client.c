@@ -1,6 +1,7 @@
 /* The public client's connection: dialling, polling and reconnecting. */
 #include "native-client/client.h"
 
+#include "native-client/secret.h"
 #include "protocol/values/json.h"
 
 #include <poll.h>
@@ -15,20 +16,40 @@ static Micros read_clock(const FreshetClient *client) {
     return client->simulated_now ? *client->simulated_now : clock_now();
 }
 
+static bool prepare(FreshetClient *client, FreshetClientOptions *options, Secret *secret,
+                    Failure *failure) {
+    if (!host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
+                         failure))
+        return false;
+    if (options->storage_path && !options->secret && !options->token) {
+        if (!secret_for_host(options->storage_path, &client->server, secret, failure)) return false;
+        options->secret = secret->text;
+    }
+    if (options->plaintext)
+        return !(options->fingerprint || options->ca_path) ||
+               fail(failure, "plaintext cannot verify a server");
+    client->trust = trust_create(&(TrustOptions){client->server, options->fingerprint,
+                                                 options->ca_path, options->storage_path},
+                                 failure);
+    return client->trust;
+}
+
 FreshetClient *client_create_simulated(const FreshetClientOptions *options, const DatagramIo *io,
                                        const Micros *now) {
     FreshetClient *client = NEW(FreshetClient);
     client->simulated_now = now;
     client->now = client->unwatched_since = client->dial_at = read_clock(client);
-    client->session = session_create(options);
     client->persistent = options->persistent;
     if (!now) random_secret(&client->jitter, sizeof client->jitter);
 
     Failure failure;
-    if (host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
-                        &failure))
+    Secret secret;
+    FreshetClientOptions prepared = *options;
+    if (prepare(client, &prepared, &secret, &failure))
         client->transport =
-            transport_open(&(TransportOptions){.peers_max = 2, .io = io}, client->now, &failure);
+            transport_open(&(TransportOptions){.peers_max = 2, .io = io, .trust = client->trust},
+                           client->now, &failure);
+    client->session = session_create(&prepared);
     if (!client->transport) session_close(client->session, CODE_UNREACHABLE, failure.text);
     return client;
 }
@@ -42,6 +63,7 @@ void freshet_client_destroy(FreshetClient *client) {
     if (client->session->peer) peer_abandon(client->session->peer, true);
     resolver_release(client->resolver);
     transport_close(client->transport);
+    trust_destroy(client->trust);
     session_destroy(client->session);
     free(client);
 }

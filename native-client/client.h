@@ -3,10 +3,12 @@
 
 #include "native-client/resolver.h"
 #include "native-client/session/session.h"
+#include "protocol/security/trust.h"
 #include "support/random.h"
 
 struct FreshetClient {
     Session *session;
+    Trust *trust;
     Transport *transport;
     HostPort server;
     bool persistent;

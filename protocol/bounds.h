@@ -11,6 +11,7 @@ enum {
     ENET_HEADER_BYTES = 10,   /* Of an unsequenced packet alone in its datagram. */
     ENET_RESERVED_BYTES = 28, /* ENet fragments a packet that leaves less than this of the MTU. */
     PACKET_BYTES_MAX = DATAGRAM_BYTES_MAX - ENET_RESERVED_BYTES,
+    SEALING_BYTES = 18, /* What encryption adds to a packet. */
     RECORD_BYTES_MAX = 1024,
 
     MESSAGE_BYTES_MAX = 16 * 1024,

@@ -23,6 +23,8 @@ typedef enum MessageType {
     MESSAGE_SYNC,
     MESSAGE_ACK,
     MESSAGE_ANNOUNCEMENT,
+    MESSAGE_TLS,
+    MESSAGE_FORWARDED,
     MESSAGE_UNKNOWN
 } MessageType;
 
@@ -41,6 +43,7 @@ typedef enum MessageType {
 #define CODE_REPLACED "replaced"
 #define CODE_LIMIT "limit"
 #define CODE_PROTOCOL "protocol"
+#define CODE_UNTRUSTED "untrusted"
 #define CODE_LOST "lost"
 #define CODE_UNREACHABLE "unreachable"
 

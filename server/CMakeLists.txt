@@ -7,11 +7,11 @@ freshet_module(freshet_server_core
     host/outbox.c host/player.c host/posts.c host/realm.c host/timers.c
     host/tally.c admin/admin.c admin/lists.c admin/metrics.c admin/orders.c
     host/admission.c host/bans.c host/character.c host/identity.c host/refit.c host/saves.c
-    host/tokens.c api/storage.c
+    host/address_limits.c host/tokens.c api/storage.c
     store/batch.c store/database.c store/folder.c store/format.c store/sql.c store/sqlite.c
     store/store.c store/worker.c
     api/entities.c api/handles.c api/messages.c api/motion.c api/players.c api/worlds.c
-  USES freshet_protocol freshet_admin_http PkgConfig::SQLITE PkgConfig::JWT PkgConfig::CRYPTO)
+  USES freshet_protocol freshet_admin_http PkgConfig::SQLITE PkgConfig::JWT)
 target_include_directories(freshet_server_core PUBLIC include)
 
 add_subdirectory(games)

@@ -12,4 +12,5 @@ typedef struct RateLimit {
 } RateLimit;
 
 RateLimit rate_limit(uint32_t per_second, uint32_t burst);
+RateLimit rate_limit_per_minute(uint32_t count); /* All of which may come at once. */
 bool rate_limit_take(RateLimit *limit, Micros now);

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stddef.h>
 
-static volatile sig_atomic_t stop_requested;
+static volatile sig_atomic_t stop_requested, reload_requested;
 
 static void request_stop(int signal_number) {
     (void)signal_number;
@@ -20,4 +20,20 @@ void signals_catch(void) {
 
 bool signals_stop_requested(void) {
     return stop_requested;
+}
+
+static void request_reload(int signal_number) {
+    (void)signal_number;
+    reload_requested = 1;
+}
+
+void signals_catch_reload(void) {
+    sigaction(SIGHUP, &(struct sigaction){.sa_handler = request_reload, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+bool signals_take_reload(void) {
+    if (!reload_requested) return false;
+    reload_requested = 0;
+    return true;
 }

@@ -6,3 +6,7 @@
  * file at its size limit fail the write, and do not end the process. */
 void signals_catch(void);
 bool signals_stop_requested(void);
+
+/* After this, SIGHUP asks for a reload. Each one is taken once. */
+void signals_catch_reload(void);
+bool signals_take_reload(void);

@@ -1,12 +1,13 @@
 #include "bench/sim/network.h"
 
+#include <arpa/inet.h>
+
 #define STEP MILLIS(1)
 
 enum {
+    FIRST_IP = 10 << 24,
     FIRST_PORT = 1024
 };
-
-static const Address SERVER = {.ip = 0x0100007F, .port = DEFAULT_PORT};
 
 static void carry(Station *station, LinkDirection direction, Bytes datagram) {
     if (station->tap) station->tap(station, direction, datagram);
@@ -22,14 +23,29 @@ static bool collect(Station *station, LinkDirection direction, Bytes *datagram) 
     return arrived;
 }
 
-/* A station's address is its index. None of these addresses ever reaches a socket. */
+/* None of these addresses ever reaches a socket. */
 static Address address_of(const Station *station) {
-    return (Address){(uint32_t)station->index, station->port};
+    return (Address){station->ip, station->port};
+}
+
+static bool is_at(const Station *station, Address address) {
+    return station->ip == address.ip && station->port == address.port;
+}
+
+static uint32_t own_ip(size_t index) {
+    return htonl(FIRST_IP + (uint32_t)index);
 }
 
 static void server_send(void *context, Address to, Bytes datagram) {
-    Station *station = ((Network *)context)->stations.items[to.ip - 1];
-    if (station->port == to.port) carry(station, LINK_DOWN, datagram);
+    Network *network = context;
+    /* Unless stations have moved, the search ends where it starts. */
+    size_t count = network->stations.count, first = (ntohl(to.ip) - FIRST_IP - 1) % count;
+    for (size_t i = 0; i < count; i++) {
+        Station *station = network->stations.items[(first + i) % count];
+        if (!is_at(station, to)) continue;
+        carry(station, LINK_DOWN, datagram);
+        return;
+    }
 }
 
 static bool find_mail_for_server(Network *network) {
@@ -50,12 +66,12 @@ static bool server_receive(void *context, Address *from, Bytes *datagram) {
 }
 
 static void station_send(void *context, Address to, Bytes datagram) {
-    (void)to;
+    ((Station *)context)->server = to;
     carry(context, LINK_UP, datagram);
 }
 
 static bool station_receive(void *context, Address *from, Bytes *datagram) {
-    *from = SERVER;
+    *from = ((Station *)context)->server;
     return collect(context, LINK_DOWN, datagram);
 }
 
@@ -92,6 +108,7 @@ Station *network_add(Network *network, const LinkOptions *link,
     Station *station = NEW(Station);
     *station = (Station){.network = network,
                          .index = network->stations.count + 1,
+                         .ip = own_ip(network->stations.count + 1),
                          .port = FIRST_PORT,
                          .link = link_create(link),
                          .io = {station_send, station_receive, station},
@@ -115,9 +132,7 @@ Connection *station_connection(const Station *station) {
     const Host *host = station->network->host;
     for (size_t i = host->connections.count; i--;) {
         Connection *connection = host->connections.items[i];
-        if (connection->peer && peer_address(connection->peer).ip == station->index &&
-            peer_address(connection->peer).port == station->port)
-            return connection;
+        if (connection->peer && is_at(station, peer_address(connection->peer))) return connection;
     }
     return NULL;
 }

@@ -12,7 +12,9 @@ typedef struct Network Network;
 typedef struct Station {
     Network *network;
     size_t index;
-    uint16_t port; /* Change it to move the client to another address. */
+    uint32_t ip; /* Its own at first. Change either to move the client to another address. */
+    uint16_t port;
+    Address server; /* Whatever it dials is the server. */
     Link *link;
     DatagramIo io;
     FreshetClient *client; /* NULL for a station whose owner uses `io` directly. */

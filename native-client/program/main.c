@@ -1,5 +1,6 @@
 #include "native-client/program/headless/headless.h"
 #include "native-client/program/window/window.h"
+#include "support/files.h"
 #include "support/flags.h"
 #include "support/signals.h"
 
@@ -11,14 +12,22 @@ static void check_address(const char *text) {
 }
 
 int main(int argc, char **argv) {
-    Settings settings = {.address = DEFAULT_ADDRESS};
+    Settings settings = {.client.address = DEFAULT_ADDRESS};
     bool headless = false;
     const Flag flags[] = {
         {"name", "NAME", "log in as NAME (the window asks; headless, the server picks one)",
-         .text = &settings.name},
-        {"join", "JSON", "the game's join arguments, as an object", .text = &settings.join_json},
+         .text = &settings.client.name},
+        {"join", "JSON", "the game's join arguments, as an object",
+         .text = &settings.client.join_json},
         {"headless", NULL, "no window: send op|json lines from stdin, print events as JSON",
          .on = &headless},
+        {"token", "JWT", "log in with a token from the game's backend",
+         .text = &settings.client.token},
+        {"fingerprint", "SHA256", "accept only the server with this key",
+         .text = &settings.client.fingerprint},
+        {"ca", "FILE|system", "accept only a server that this CA vouches for",
+         .text = &settings.client.ca_path},
+        {"plaintext", NULL, "do not encrypt", .on = &settings.client.plaintext},
         {"font", "FILE", "the window's TrueType font", .text = &settings.font_path},
         {"scale", "FACTOR", "how large the window draws (as the display says)",
          .number = &settings.scale, .min = 0.5, .max = 4},
@@ -30,11 +39,14 @@ int main(int argc, char **argv) {
         .summary = "Plays any Freshet game, at " DEFAULT_ADDRESS " unless told otherwise.\n"
                    "Click to walk, hold WASD or the arrows to steer, and press Enter to chat.",
         .flags = flags,
-        .operand = &settings.address,
+        .operand = &settings.client.address,
     };
     flags_parse(&usage, argc, argv);
-    check_address(settings.address);
+    check_address(settings.client.address);
     signals_catch();
+    Path storage;
+    if (xdg_folder("XDG_DATA_HOME", ".local/share", &storage))
+        settings.client.storage_path = storage.text;
 
     if (headless) return headless_run(&settings);
 #if FRESHET_WINDOW

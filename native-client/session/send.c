@@ -37,6 +37,8 @@ void session_send_login(Session *session, Micros now) {
             freshet_named("args", args), freshet_named("game", freshet_string(login->game)),
             freshet_named("version",
                           login->game ? freshet_int(login->game_version) : freshet_none()),
+            freshet_named("secret", freshet_string(login->secret)),
+            freshet_named("token", freshet_string(login->token)),
             freshet_named("transient", freshet_bool(login->transient)),
             freshet_named("resume", freshet_string(login->resume_token)),
             freshet_named("events", freshet_int(session->events_received))));

@@ -2,24 +2,38 @@
 #include "native-client/session/session.h"
 
 #include "protocol/bounds.h"
+#include "protocol/values/text.h"
 #include "protocol/values/value.h"
 
 #include <string.h>
 
 #define INTERPOLATION_DEFAULT MILLIS(100)
 
+static char *copy_if_set(const char *text) {
+    return text ? copy_string(text) : NULL;
+}
+
+static bool can_travel(const char *text) {
+    return !text || (strlen(text) <= COMMAND_BYTES_MAX && text_is_valid(text_bytes(text)));
+}
+
 Session *session_create(const FreshetClientOptions *options) {
     Session *session = NEW(Session);
     *session =
         (Session){.state = FRESHET_CONNECTING,
                   .watch = options->watch,
-                  .login = {.game = options->game ? copy_string(options->game) : NULL,
+                  .login = {.secret = copy_if_set(options->secret),
+                            .token = copy_if_set(options->token),
+                            .game = copy_if_set(options->game),
                             .game_version = options->game_version},
                   .interpolation = options->interpolation_ms ? MILLIS(options->interpolation_ms)
                                                              : INTERPOLATION_DEFAULT,
                   .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMANDS_UNCONFIRMED_MAX),
                   .prediction = {.step = options->predict, .step_data = options->predict_data}};
-    if (options->name && session_login(session, options->name, options->join_json, 0) != FRESHET_OK)
+    if (!can_travel(options->secret) || !can_travel(options->token) || !can_travel(options->game))
+        session_close(session, CODE_ARGS, "A secret, token or game is 4096 bytes of UTF-8 at most");
+    else if (options->name &&
+             session_login(session, options->name, options->join_json, 0) != FRESHET_OK)
         session_close(session, CODE_ARGS, session->error.text);
     return session;
 }
@@ -29,6 +43,8 @@ void session_destroy(Session *session) {
     free(session->login.name);
     free(session->login.join_json);
     free(session->login.game);
+    free(session->login.secret);
+    free(session->login.token);
     free(session->login.resume_token);
     free(session->login.player_name);
     replica_free(&session->replica);

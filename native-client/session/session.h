@@ -19,6 +19,7 @@ typedef struct Login {
     bool transient; /* Asks the server not to wait for a resume. */
     char *name;     /* NULL lets the server choose. */
     char *join_json;
+    char *secret, *token;
     char *game;
     uint32_t game_version;
     char *resume_token, *player_name; /* Set once welcomed. */

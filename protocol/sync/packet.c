@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-static_assert(SYNC_ENVELOPE_BYTES_MAX + RECORD_BYTES_MAX <= PACKET_BYTES_MAX,
+static_assert(SYNC_ENVELOPE_BYTES_MAX + RECORD_BYTES_MAX + SEALING_BYTES <= PACKET_BYTES_MAX,
               "a record never fragments");
 
 static FreshetValue note(bool present, const FreshetValue *items, size_t count) {

@@ -53,12 +53,43 @@ static int send_simulated(const DatagramIo *io, const ENetAddress *address,
     return (int)size_bytes;
 }
 
+typedef union Control {
+    struct cmsghdr alignment;
+    uint8_t bytes[CMSG_SPACE(sizeof(struct in_pktinfo))];
+} Control;
+
+/* ENet passes the address that is inside its peer, which tells us the slot. */
+static void send_from_called_address(const ENetAddress *address, struct msghdr *header,
+                                     Control *control) {
+    const Transport *transport = running_transport;
+    if (!transport || !transport->called_ips) return;
+    size_t slot = ((uintptr_t)address - (uintptr_t)transport->host->peers) / sizeof(ENetPeer);
+    if (slot >= transport->peers_max) return;
+    header->msg_control = control;
+    header->msg_controllen = sizeof *control;
+    struct cmsghdr *message = CMSG_FIRSTHDR(header);
+    struct in_pktinfo source = {.ipi_spec_dst.s_addr = transport->called_ips[slot]};
+    *message = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof source), .cmsg_level = IPPROTO_IP, .cmsg_type = IP_PKTINFO};
+    memcpy(CMSG_DATA(message), &source, sizeof source);
+}
+
+static uint32_t called_address(struct msghdr *header) {
+    const struct cmsghdr *message = CMSG_FIRSTHDR(header);
+    struct in_pktinfo destination = {0};
+    if (message && message->cmsg_level == IPPROTO_IP && message->cmsg_type == IP_PKTINFO)
+        memcpy(&destination, CMSG_DATA(message), sizeof destination);
+    return destination.ipi_spec_dst.s_addr;
+}
+
 int freshet_enet_socket_send(ENetSocket socket, const ENetAddress *address,
                              const ENetBuffer *buffers, size_t count) {
     if (address && simulated_io()) return send_simulated(simulated_io(), address, buffers, count);
     struct sockaddr_in to = {.sin_family = AF_INET};
     struct msghdr header = {.msg_iov = (struct iovec *)buffers, .msg_iovlen = count};
+    Control control = {0};
     if (address) {
+        send_from_called_address(address, &header, &control);
         to.sin_addr.s_addr = address->host;
         to.sin_port = htons(address->port);
         header.msg_name = &to;
@@ -84,7 +115,10 @@ int freshet_enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuf
                                 size_t count) {
     if (address && simulated_io()) return receive_simulated(simulated_io(), address, buffers);
     struct sockaddr_in from = {0};
-    struct msghdr header = {.msg_name = &from,
+    Control control;
+    struct msghdr header = {.msg_control = &control,
+                            .msg_controllen = sizeof control,
+                            .msg_name = &from,
                             .msg_namelen = sizeof from,
                             .msg_iov = (struct iovec *)buffers,
                             .msg_iovlen = count};
@@ -92,6 +126,7 @@ int freshet_enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuf
     if (received < 0) return errno == EWOULDBLOCK ? 0 : -1;
     /* ENet would take an empty datagram for an empty socket. */
     if (header.msg_flags & MSG_TRUNC || (!received && running_transport)) return -1;
+    if (running_transport) running_transport->called_ip = called_address(&header);
     if (address) *address = (ENetAddress){from.sin_addr.s_addr, ntohs(from.sin_port)};
     return (int)received;
 }

@@ -1,10 +1,13 @@
 /* What ENet is allowed to see, and the peers that it holds without telling us. */
 #include "protocol/transport/internal.h"
 
+#include "support/client_ip.h"
+
 #include <enet/time.h>
 
 enum {
-    HALF_OPEN_MAX = 1024,
+    HANDSHAKES_MAX = 1024,
+    HANDSHAKES_PER_ADDRESS_MAX = 32,
     HALF_OPEN_MS = 2750, /* With the sweep's interval, 3 s. */
     ENET_PROCESS = 0,
     ENET_DROP = 1,
@@ -51,30 +54,60 @@ void filter_make_room(Transport *transport) {
     transport->host->peerCount = MIN(transport->host->peerCount + 1, transport->peers_max);
 }
 
+void transport_exempt(Transport *transport, Address address) {
+    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
+}
+
+static bool is_exempt(const Transport *transport, uint32_t ip) {
+    for (size_t i = 0; i < MIN(transport->exemptions_made, EXEMPT_ADDRESSES_MAX); i++)
+        if (transport->exempt_ips[i] == ip) return true;
+    return !transport->limits_loopback && client_ip_is_loopback(client_ip_from_v4(ip));
+}
+
+/* One that was refused counts until it has gone, so it cannot hold slots by never finishing. */
+static bool is_uncounted(const ENetPeer *enet) {
+    const Peer *peer = enet->data;
+    return enet->state != ENET_PEER_STATE_DISCONNECTED && (!peer || peer->state != PEER_OPEN);
+}
+
+/* A client that is dropped here tries again by itself, a few times a second. */
+static bool admit_connect(Transport *transport) {
+    const ENetHost *host = transport->host;
+    size_t all = 0, from_here = 0, free_slot = host->peerCount;
+    for (size_t i = host->peerCount; i--;) {
+        const ENetPeer *enet = &host->peers[i];
+        if (enet->state == ENET_PEER_STATE_DISCONNECTED) free_slot = i;
+        all += is_uncounted(enet);
+        from_here += is_uncounted(enet) && enet->address.host == host->receivedAddress.host;
+    }
+    if (all >= HANDSHAKES_MAX || free_slot == transport->peers_max ||
+        (from_here >= HANDSHAKES_PER_ADDRESS_MAX &&
+         !is_exempt(transport, host->receivedAddress.host)))
+        return false;
+    if (free_slot == host->peerCount) filter_make_room(transport);
+    if (transport->called_ips) transport->called_ips[free_slot] = transport->called_ip;
+    return true;
+}
+
 int filter_datagram(ENetHost *host, ENetEvent *event) {
     (void)event;
     Transport *transport = running_transport;
     Contents contents = inspect((Bytes){host->receivedData, host->receivedDataLength});
     if (!contents.acceptable) return ENET_DROP;
-    if (!contents.connects) return ENET_PROCESS;
-    if (!transport->listening || transport->half_open_count >= HALF_OPEN_MAX) return ENET_DROP;
-    transport->half_open_count++;
-    filter_make_room(transport);
-    return ENET_PROCESS;
+    return !contents.connects || (transport->listening && admit_connect(transport)) ? ENET_PROCESS
+                                                                                    : ENET_DROP;
 }
 
 /* An unanswered connect would hold its slot for 31 s, and draw five times its bytes. */
 void filter_sweep(Transport *transport) {
     ENetHost *host = transport->host;
     size_t slots_in_use = 1;
-    transport->half_open_count = 0;
     for (size_t i = 0; i < host->peerCount; i++) {
         ENetPeer *enet = &host->peers[i];
         /* After the first resend, earliestTimeout is when the answer was first sent. */
         if (enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && enet->earliestTimeout &&
             ENET_TIME_DIFFERENCE(host->serviceTime, enet->earliestTimeout) >= HALF_OPEN_MS)
             enet_peer_reset(enet);
-        transport->half_open_count += enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
         if (enet->state != ENET_PEER_STATE_DISCONNECTED) slots_in_use = i + 1;
     }
     host->peerCount = slots_in_use;

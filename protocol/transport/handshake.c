@@ -1,18 +1,47 @@
-/* The messages that open and close a connection. A completed ENet connect does not prove that the
- * client is at its address; the echo of a random challenge does. */
+/* The messages that open and close a connection.
+ *
+ *     server   challenge                 tls                  (sealed from here on)
+ *     client               echo, tls              tls, (sealed from here on)
+ *
+ * A completed ENet connect does not prove that the client is at its address; the echo does.
+ */
 #include "protocol/transport/internal.h"
 
+#include "support/client_ip.h"
 #include "support/random.h"
 
 #include <string.h>
 
 enum {
-    FEATURES = 0
+    FEATURE_ENCRYPTION = 1,
+    NONCE_BYTES_MAX = 64,
+    TLS_MESSAGE_BYTES_MAX = 8 * 1024
 };
 
-static void send_greeting(Peer *peer, MessageType type, Bytes nonce) {
-    peer_send_message(peer, MESSAGE(&peer->transport->scratch, type, freshet_int(PROTOCOL_VERSION),
-                                    freshet_int(FEATURES), freshet_bytes(nonce.data, nonce.size)));
+typedef struct Greeting {
+    uint32_t version, features;
+    Bytes nonce;
+} Greeting;
+
+static bool read_greeting(Message *message, MessageType type, Greeting *greeting) {
+    greeting->version = take_u32(&message->items);
+    greeting->features = take_u32(&message->items);
+    greeting->nonce = take_bytes(&message->items);
+    return message->type == type && !message->items.failed &&
+           greeting->nonce.size <= NONCE_BYTES_MAX;
+}
+
+/* The keys depend on both greetings, so altering one in flight only breaks the connection. */
+static void remember(Peer *peer, Bytes greeting) {
+    buffer_append(&peer->greetings, greeting.data, greeting.size);
+}
+
+static void send_greeting(Peer *peer, MessageType type, bool encrypts, Bytes nonce) {
+    Bytes greeting = MESSAGE(&peer->transport->scratch, type, freshet_int(PROTOCOL_VERSION),
+                             freshet_int(encrypts ? FEATURE_ENCRYPTION : 0),
+                             freshet_bytes(nonce.data, nonce.size));
+    remember(peer, greeting);
+    peer_send_message(peer, greeting);
 }
 
 void handshake_start(Peer *peer) {
@@ -20,50 +49,105 @@ void handshake_start(Peer *peer) {
     peer_enter(peer, PEER_PROVING);
     if (peer->outgoing) return;
     random_secret(peer->nonce, NONCE_BYTES);
-    send_greeting(peer, MESSAGE_CHALLENGE, (Bytes){peer->nonce, NONCE_BYTES});
+    send_greeting(peer, MESSAGE_CHALLENGE, peer->transport->certificate,
+                  (Bytes){peer->nonce, NONCE_BYTES});
+}
+
+void handshake_free(Peer *peer) {
+    tls_destroy(peer->tls);
+    peer->tls = NULL;
+    buffer_free(&peer->greetings);
 }
 
 static bool open_peer(Peer *peer, TransportEvent *event) {
-    peer->proven = true;
+    handshake_free(peer);
+    peer->opened = true;
     peer_enter(peer, PEER_OPEN);
     *event = (TransportEvent){.type = TRANSPORT_CONNECTED, .peer = peer};
     return true;
 }
 
-static bool report_close(Peer *peer, const char *code, const char *text, TransportEvent *event) {
+/* A server tells the client, and a client tells its caller. */
+static bool give_up(Peer *peer, const char *code, const char *text, TransportEvent *event) {
+    if (!peer->outgoing) {
+        peer_close(peer, code, text);
+        return false;
+    }
     peer_discard_backlog(peer);
     peer_close(peer, NULL, NULL);
     *event = (TransportEvent){.type = TRANSPORT_CLOSED, .peer = peer, .code = code, .text = text};
     return true;
 }
 
+static void send_tls(Peer *peer, Bytes bytes) {
+    for (size_t at = 0; at < bytes.size; at += TLS_MESSAGE_BYTES_MAX)
+        peer_send_message(
+            peer,
+            MESSAGE(&peer->transport->scratch, MESSAGE_TLS,
+                    freshet_bytes(bytes.data + at, MIN(bytes.size - at, TLS_MESSAGE_BYTES_MAX))));
+}
+
+static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
+    Transport *transport = peer->transport;
+    Failure *failure = &transport->close_text;
+    Buffer answer = {0};
+    TlsProgress progress = tls_advance(peer->tls, received, &answer, failure);
+    if (progress == TLS_DONE && peer->outgoing &&
+        !tls_check_server(peer->tls, transport->trust, failure))
+        progress = TLS_FAILED;
+    if (progress != TLS_FAILED) send_tls(peer, buffer_bytes(&answer));
+    buffer_free(&answer);
+    if (progress != TLS_DONE)
+        return progress == TLS_FAILED && give_up(peer, CODE_UNTRUSTED, failure->text, event);
+
+    peer->cipher = tls_export_cipher(peer->tls, buffer_bytes(&peer->greetings));
+    stream_seal_from_here(&peer->stream);
+    return open_peer(peer, event);
+}
+
+static bool start_tls(Peer *peer, Tls *tls, TransportEvent *event) {
+    peer->tls = tls;
+    peer_enter(peer, PEER_SECURING);
+    return advance_tls(peer, (Bytes){0}, event);
+}
+
+static bool accepts_plaintext(const Peer *peer) {
+    return peer->transport->plaintext_from_anywhere ||
+           client_ip_is_loopback(client_ip_from_v4(peer->address.ip));
+}
+
 static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
-    uint32_t version = take_u32(&message->items);
-    take_value(&message->items); /* Features. */
-    Bytes nonce = take_bytes(&message->items);
-    if (message->type != MESSAGE_ECHO || nonce.size != NONCE_BYTES ||
-        memcmp(nonce.data, peer->nonce, NONCE_BYTES) != 0) {
-        peer_close(peer, CODE_PROTOCOL, "Echo the challenge first");
+    const Certificate *certificate = peer->transport->certificate;
+    Greeting echo;
+    if (!read_greeting(message, MESSAGE_ECHO, &echo) || echo.nonce.size != NONCE_BYTES ||
+        memcmp(echo.nonce.data, peer->nonce, NONCE_BYTES) != 0) {
+        peer_abandon(peer, false); /* A reason would go to an address that is still unproven. */
         return false;
     }
-    if (version == PROTOCOL_VERSION) return open_peer(peer, event);
-    Failure reason;
-    failure_set(&reason, "The client speaks protocol version %u and this server version %d",
-                version, PROTOCOL_VERSION);
-    peer_close(peer, CODE_VERSION, reason.text);
-    return false;
+    peer->proven = true;
+    if (echo.version != PROTOCOL_VERSION) {
+        Failure reason;
+        failure_set(&reason, "The client speaks protocol version %u and this server version %d",
+                    echo.version, PROTOCOL_VERSION);
+        return give_up(peer, CODE_VERSION, reason.text, event);
+    }
+    if (certificate && echo.features & FEATURE_ENCRYPTION)
+        return start_tls(peer, tls_accept(certificate), event);
+    if (accepts_plaintext(peer)) return open_peer(peer, event);
+    return give_up(peer, CODE_UNTRUSTED, "This server takes plaintext only from loopback", event);
 }
 
 static bool on_challenge(Peer *peer, Message *message, TransportEvent *event) {
-    uint32_t version = take_u32(&message->items);
-    take_value(&message->items); /* Features. */
-    Bytes nonce = take_bytes(&message->items);
-    if (message->type != MESSAGE_CHALLENGE || message->items.failed)
-        return report_close(peer, CODE_PROTOCOL, "That is not a Freshet server", event);
-    if (version < PROTOCOL_VERSION)
-        return report_close(peer, CODE_VERSION, "The server's protocol is too old", event);
-    send_greeting(peer, MESSAGE_ECHO, nonce);
-    return open_peer(peer, event);
+    bool encrypts = peer->transport->trust;
+    Greeting challenge;
+    if (!read_greeting(message, MESSAGE_CHALLENGE, &challenge))
+        return give_up(peer, CODE_PROTOCOL, "That is not a Freshet server", event);
+    if (challenge.version < PROTOCOL_VERSION)
+        return give_up(peer, CODE_VERSION, "The server's protocol is too old", event);
+    if (encrypts && !(challenge.features & FEATURE_ENCRYPTION))
+        return give_up(peer, CODE_UNTRUSTED, "The server offers no encryption", event);
+    send_greeting(peer, MESSAGE_ECHO, encrypts, challenge.nonce);
+    return encrypts ? start_tls(peer, tls_connect(), event) : open_peer(peer, event);
 }
 
 bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event) {
@@ -74,8 +158,15 @@ bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event) {
     /* One that cannot be decoded has no items, and fails the checks that follow. */
     Message message;
     message_decode(&peer->transport->decoder, bytes, &message, &(Failure){0});
-    if (!peer->outgoing) return on_echo(peer, &message, event);
-    if (message.type != MESSAGE_CLOSE) return on_challenge(peer, &message, event);
-    const char *code = take_string(&message.items);
-    return report_close(peer, code, take_string(&message.items), event);
+    if (peer->outgoing && message.type == MESSAGE_CLOSE) {
+        const char *code = take_string(&message.items);
+        return give_up(peer, code, take_string(&message.items), event);
+    }
+    if (peer->state == PEER_PROVING) {
+        remember(peer, bytes);
+        return (peer->outgoing ? on_challenge : on_echo)(peer, &message, event);
+    }
+    Bytes records = take_bytes(&message.items);
+    if (message.type == MESSAGE_TLS && records.size) return advance_tls(peer, records, event);
+    return give_up(peer, CODE_PROTOCOL, "Finish the TLS handshake first", event);
 }

@@ -3,6 +3,7 @@
 
 #include "protocol/bounds.h"
 #include "protocol/message.h"
+#include "protocol/security/tls.h"
 #include "protocol/transport/transport.h"
 #include "support/memory.h"
 #include "support/queue.h"
@@ -29,6 +30,7 @@ typedef struct Piece {
 typedef struct Stream {
     Queue waiting;           /* Whole messages. */
     size_t front_sent_bytes; /* Of the first one, its length included. */
+    size_t unsealed_count;   /* Those at the front that belong to the handshake. */
     size_t in_flight_bytes, window_bytes;
     ARRAY(Piece) span; /* From the oldest unacknowledged piece to the newest. */
     size_t span_bytes;
@@ -42,6 +44,7 @@ typedef struct Stream {
 typedef enum PeerState {
     PEER_DIALING, /* Ours, and ENet has not connected it yet. */
     PEER_PROVING,
+    PEER_SECURING,
     PEER_OPEN,
     PEER_CLOSING, /* The caller has let go of it. */
     PEER_DEAD     /* Freed when the caller cannot be holding it any more. */
@@ -52,12 +55,19 @@ struct Peer {
     ENetPeer *enet; /* NULL once dead. */
     void *data;
     PeerState state;
-    bool outgoing, proven, answered, lossy;
+    bool outgoing, answered, proven, opened, lossy;
     Address address;
     Micros created_at, state_since, heard_at;
     uint32_t last_ack_time_ms;
     uint8_t nonce[NONCE_BYTES];
+    Buffer greetings; /* The challenge and the echo, until the keys are made. */
+    Tls *tls;
+    Cipher *cipher; /* NULL for plaintext. */
     Stream stream;
+};
+
+enum {
+    EXEMPT_ADDRESSES_MAX = 64
 };
 
 struct Transport {
@@ -66,7 +76,16 @@ struct Transport {
     bool listening, hooked;
     size_t peers_max;
     ARRAY(Peer *) peers;
-    size_t half_open_count;
+    const Certificate *certificate;
+    Trust *trust;
+    bool plaintext_from_anywhere, limits_loopback;
+    uint32_t exempt_ips[EXEMPT_ADDRESSES_MAX];
+    size_t exemptions_made;
+
+    /* On a host with several addresses, replies must come from the one that was called. */
+    uint32_t called_ip;   /* Of the datagram being read; 0 where it is not known. */
+    uint32_t *called_ips; /* By ENet's slot. NULL unless it listens on every address. */
+
     Micros now, next_sweep;
     size_t sweep_cursor; /* Peers below it have been looked at in this sweep. */
     unsigned reads;      /* Of the socket, in this run of polls. */
@@ -95,17 +114,20 @@ void peer_enter(Peer *peer, PeerState state);
 void peer_kill(Peer *peer);
 void peer_destroy(Peer *peer);
 bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event);
+bool peer_end(Peer *peer, bool left, TransportEvent *event);
 bool peer_check_deadlines(Peer *peer, TransportEvent *event);
 void peer_before_flush(Peer *peer);
 void peer_cap_timeouts(Peer *peer);
 
 /* handshake.c */
 void handshake_start(Peer *peer);
+void handshake_free(Peer *peer);
 bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event);
 
 /* stream.c */
 void stream_start(Stream *stream);
 void stream_free(Stream *stream);
+void stream_seal_from_here(Stream *stream);
 void stream_pump(Peer *peer);
 void stream_receive(Stream *stream, Bytes piece);
 bool stream_next_message(Stream *stream, Bytes *message);

@@ -8,16 +8,22 @@
 #define DIAL_TIMEOUT SECONDS(15)
 #define REDIAL_AFTER SECONDS(4) /* By then the server has swept a half-open peer. */
 #define PROOF_TIMEOUT SECONDS(5)
+#define SECURING_TIMEOUT SECONDS(10)
 #define PING_AFTER_SILENCE SECONDS(3)
 #define LINGER SECONDS(5)
 
 enum {
     DIAL_RTT_MS = 200, /* ENet's guess of 500 leaves too few tries on a lossy link. */
+    PADDING_BYTES = 48,
+    CHALLENGE_DATAGRAM_BYTES = 26,
     RESEND_MARGIN_MS = 20,
     EARLY_COPY_MS = 30,
     RESENDS_WITHOUT_BACKOFF = 8,
     RESEND_BACKOFF_MS = 50,
 };
+
+static_assert((int)SEALING_BYTES == CIPHER_PACKET_OVERHEAD_BYTES,
+              "bounds.h leaves room for the seal");
 
 static const double LOSSY = 0.08; /* Below this, two losses in a row hit under 1% of commands. */
 
@@ -56,6 +62,7 @@ static void detach(Peer *peer) {
 
 bool peer_dial(Peer *peer) {
     detach(peer);
+    handshake_free(peer);
     filter_make_room(peer->transport);
     ENetAddress address = {peer->address.ip, peer->address.port};
     ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT, 0);
@@ -72,6 +79,8 @@ void peer_kill(Peer *peer) {
 }
 
 void peer_destroy(Peer *peer) {
+    handshake_free(peer);
+    cipher_destroy(peer->cipher);
     stream_free(&peer->stream);
     free(peer);
 }
@@ -88,11 +97,11 @@ void peer_close(Peer *peer, const char *code, const char *text) {
 }
 
 /* Only a peer that the caller knows about gets an event. */
-static bool end(Peer *peer, bool left, TransportEvent *event) {
+bool peer_end(Peer *peer, bool left, TransportEvent *event) {
     bool known = peer->state == PEER_OPEN || (peer->outgoing && peer->state < PEER_OPEN);
     Failure *text = &peer->transport->close_text;
-    const char *code = left ? CODE_LEFT : peer->proven ? CODE_LOST : CODE_UNREACHABLE;
-    failure_set(text, peer->proven ? "Lost the connection to %s" : "No answer from %s (UDP)",
+    const char *code = left ? CODE_LEFT : peer->opened ? CODE_LOST : CODE_UNREACHABLE;
+    failure_set(text, peer->opened ? "Lost the connection to %s" : "No answer from %s (UDP)",
                 address_text(peer->address).text);
     *event =
         (TransportEvent){.type = TRANSPORT_CLOSED, .peer = peer, .code = code, .text = text->text};
@@ -104,7 +113,7 @@ bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event) {
     bool still_dialing = peer->outgoing && peer->state < PEER_OPEN &&
                          peer->transport->now - peer->created_at < DIAL_TIMEOUT;
     if (still_dialing && peer_dial(peer)) return false;
-    return end(peer, data == DISCONNECT_LEAVING && !peer->outgoing, event);
+    return peer_end(peer, data == DISCONNECT_LEAVING && !peer->outgoing, event);
 }
 
 static Micros silence(Peer *peer) {
@@ -127,13 +136,16 @@ static bool is_overdue(Peer *peer) {
     if (peer->state == PEER_OPEN) return is_silent(peer);
     /* The reason is last in the stream, and a client that missed it would come straight back. */
     if (peer->state == PEER_CLOSING) return silence(peer) >= LINGER;
-    if (!peer->outgoing) return in_state >= PROOF_TIMEOUT;
+    if (!peer->outgoing) return in_state >= (peer->proven ? SECURING_TIMEOUT : PROOF_TIMEOUT);
     if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
-    return peer->state == PEER_PROVING && in_state >= REDIAL_AFTER && !peer_dial(peer);
+    if (peer->state != PEER_PROVING) return false;
+    /* The challenge is late. These bytes pay for the server to send it again. */
+    peer_send_packet(peer, (Bytes){(const uint8_t[PADDING_BYTES]){0}, PADDING_BYTES});
+    return in_state >= REDIAL_AFTER && !peer_dial(peer);
 }
 
 bool peer_check_deadlines(Peer *peer, TransportEvent *event) {
-    return is_overdue(peer) && end(peer, false, event);
+    return is_overdue(peer) && peer_end(peer, false, event);
 }
 
 void peer_before_flush(Peer *peer) {
@@ -144,13 +156,28 @@ void peer_before_flush(Peer *peer) {
         enet_peer_disconnect(peer->enet, 0);
 }
 
+/* An unproven address may draw three times its bytes. Its connect pays for ENet's answers, and the
+ * ack of those for the first challenge. Later bytes draw at most twice as many in acks, and the
+ * third share pays for resends. */
+static void hold_back_challenge(ENetPeer *enet, ENetOutgoingCommand *challenge) {
+    uint32_t later_bytes =
+        enet->incomingDataTotal - MIN(enet->incomingDataTotal, sizeof(ENetProtocolAcknowledge) + 2);
+    bool paid_for = challenge->sendAttempts <= later_bytes / CHALLENGE_DATAGRAM_BYTES;
+    challenge->roundTripTimeout = paid_for ? DIAL_RTT_MS : SILENCE_TIMEOUT / 1000;
+    enet->nextTimeout = challenge->sentTime + challenge->roundTripTimeout;
+}
+
 /* ENet doubles a command's timeout without limit, which on a lossy link delays commands by seconds
  * and then drops the connection. This keeps it near one round trip. It leaves time for what is in
- * flight to cross a bottleneck, so resends cannot flood one, and it spares an unproven address. */
+ * flight to cross a bottleneck, so resends cannot flood one. */
 void peer_cap_timeouts(Peer *peer) {
     ENetPeer *enet = peer->enet;
-    if (!enet || !(peer->proven || peer->outgoing)) return;
+    if (!enet || enet_list_empty(&enet->sentReliableCommands)) return;
     ENetList *sent = &enet->sentReliableCommands;
+    if (!peer->proven && !peer->outgoing) {
+        hold_back_challenge(enet, (ENetOutgoingCommand *)enet_list_begin(sent));
+        return;
+    }
     for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
         ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
         command->roundTripTimeout =
@@ -171,13 +198,19 @@ void peer_set_loss(Peer *peer, double loss) {
 
 void peer_send_packet(Peer *peer, Bytes packet) {
     assert(packet.size <= peer_packet_bytes_max(peer));
+    uint8_t sealed[PACKET_BYTES_MAX];
+    if (peer->cipher) packet = (Bytes){sealed, cipher_seal_packet(peer->cipher, packet, sealed)};
     /* Not merely unreliable: ENet sends every 65,536th sequenced packet reliably. */
     ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
     if (copy && enet_peer_send(peer->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
 }
 
 size_t peer_packet_bytes_max(const Peer *peer) {
-    return peer->enet->mtu - ENET_RESERVED_BYTES;
+    return peer->enet->mtu - ENET_RESERVED_BYTES - (peer->cipher ? SEALING_BYTES : 0);
+}
+
+size_t peer_packet_overhead_bytes(const Peer *peer) {
+    return UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + (peer->cipher ? SEALING_BYTES : 0);
 }
 
 void *peer_data(const Peer *peer) {

@@ -56,6 +56,7 @@ void peer_discard_backlog(Peer *peer) {
     if (stream->front_sent_bytes) queue_push(&kept, queue_front(&stream->waiting));
     queue_free(&stream->waiting);
     stream->waiting = kept;
+    stream->unsealed_count = MIN(stream->unsealed_count, kept.count);
 }
 
 uint32_t stream_drain_time_ms(const Stream *stream) {
@@ -119,8 +120,15 @@ static size_t fill_piece(Stream *stream, uint8_t *piece, size_t capacity_bytes) 
         if (*sent < LENGTH_BYTES + message.size) continue;
         queue_pop(&stream->waiting);
         *sent = 0;
+        if (stream->unsealed_count && !--stream->unsealed_count) break;
     }
     return size_bytes;
+}
+
+/* Whatever followed the handshake in its last piece was not sealed, so it is not to be believed. */
+void stream_seal_from_here(Stream *stream) {
+    stream->unsealed_count = stream->waiting.count;
+    stream->received_offset = stream->received.size;
 }
 
 static bool window_has_room(const Peer *peer) {
@@ -146,7 +154,9 @@ void stream_pump(Peer *peer) {
     while (stream->waiting.count && window_has_room(peer) && !waits_for_company(peer)) {
         stream->pumped_at = peer->transport->now;
         uint8_t bytes[PACKET_BYTES_MAX];
+        bool seals = peer->cipher && !stream->unsealed_count;
         size_t size_bytes = fill_piece(stream, bytes, peer_packet_bytes_max(peer));
+        if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
         ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
         /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
         if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();

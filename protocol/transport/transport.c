@@ -2,6 +2,7 @@
 #include "protocol/transport/internal.h"
 
 #include <errno.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -46,6 +47,13 @@ static void configure_host(Transport *transport) {
     enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 }
 
+static void learn_called_addresses(Transport *transport) {
+#ifdef IP_PKTINFO
+    setsockopt(transport->host->socket, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
+#endif
+    transport->called_ips = allocate(transport->peers_max, sizeof *transport->called_ips);
+}
+
 Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialize_enet);
@@ -68,8 +76,13 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
                              .io = options->io ? *options->io : (DatagramIo){0},
                              .listening = options->listen != NULL,
                              .peers_max = peers_max,
+                             .certificate = options->certificate,
+                             .trust = options->trust,
+                             .plaintext_from_anywhere = options->plaintext_from_anywhere,
+                             .limits_loopback = options->limits_loopback,
                              .next_sweep = now + SWEEP_INTERVAL};
     configure_host(transport);
+    if (binds && !address.ip) learn_called_addresses(transport);
     transport_flush(transport, now); /* The hooks set `hooked` if ENet really calls them. */
     if (!options->io || transport->hooked) return transport;
     failure_set(failure, "this build of ENet cannot run on a simulated network");
@@ -94,6 +107,7 @@ void transport_close(Transport *transport) {
     decoder_free(&transport->decoder);
     buffer_free(&transport->scratch);
     free(transport->peers.items);
+    free(transport->called_ips);
     free(transport);
 }
 
@@ -110,7 +124,6 @@ static void on_connect(Transport *transport, ENetPeer *enet) {
     if (!peer) {
         peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
         peer_attach(peer, enet);
-        transport->half_open_count -= transport->half_open_count > 0;
     }
     /* ENet's throttle would drop sync packets behind the pacer's back when the round trip rises.
      * Set directly, since enet_peer_throttle_configure also sends a command to an unproven address,
@@ -120,18 +133,40 @@ static void on_connect(Transport *transport, ENetPeer *enet) {
     handshake_start(peer);
 }
 
-static bool on_receive(Peer *peer, const ENetEvent *enet_event, TransportEvent *event) {
-    Transport *transport = peer->transport;
-    Bytes bytes = {enet_event->packet->data, enet_event->packet->dataLength};
-    peer->heard_at = transport->now;
-    if (peer->state == PEER_CLOSING) return false;
-    if (enet_event->channelID == CHANNEL_STREAM) {
-        stream_receive(&peer->stream, bytes);
-        transport->reading = peer;
-        return false;
+static void say_goodbye(Peer *peer, uint32_t data) {
+    enter_enet(peer->transport, peer->transport->now);
+    enet_peer_disconnect_now(peer->enet, data);
+    running_transport = NULL;
+}
+
+static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
+    Bytes bytes = {piece->data, piece->dataLength};
+    /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
+    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->dataLength, &bytes)) {
+        say_goodbye(peer, 0);
+        return peer_end(peer, false, event);
     }
+    peer->heard_at = peer->transport->now;
+    stream_receive(&peer->stream, bytes);
+    peer->transport->reading = peer;
+    return false;
+}
+
+static bool on_packet(Peer *peer, ENetPacket *packet, TransportEvent *event) {
+    Bytes bytes = {packet->data, packet->dataLength};
+    if (peer->state != PEER_OPEN ||
+        (peer->cipher &&
+         !cipher_open_packet(peer->cipher, packet->data, packet->dataLength, &bytes)))
+        return false;
+    peer->heard_at = peer->transport->now;
     *event = (TransportEvent){.type = TRANSPORT_PACKET, .peer = peer, .bytes = bytes};
-    return peer->state == PEER_OPEN;
+    return true;
+}
+
+static bool on_receive(Peer *peer, const ENetEvent *enet_event, TransportEvent *event) {
+    if (peer->state == PEER_CLOSING) return false;
+    return (enet_event->channelID == CHANNEL_STREAM ? on_piece
+                                                    : on_packet)(peer, enet_event->packet, event);
 }
 
 static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
@@ -219,12 +254,14 @@ void transport_flush(Transport *transport, Micros now) {
 }
 
 void peer_abandon(Peer *peer, bool leaving) {
-    if (peer->enet) {
-        enter_enet(peer->transport, peer->transport->now);
-        enet_peer_disconnect_now(peer->enet, leaving ? DISCONNECT_LEAVING : 0);
-        running_transport = NULL;
-    }
+    /* Even a goodbye is more than an unproven address has paid for. */
+    if (peer->enet && (peer->outgoing || peer->proven))
+        say_goodbye(peer, leaving ? DISCONNECT_LEAVING : 0);
     peer_kill(peer);
+}
+
+void transport_set_certificate(Transport *transport, const Certificate *certificate) {
+    transport->certificate = certificate;
 }
 
 int transport_socket(const Transport *transport) {

@@ -21,6 +21,8 @@ enum {
 
 typedef struct Transport Transport;
 typedef struct Peer Peer;
+struct Certificate;
+struct Trust;
 
 /* Takes the place of the socket, to run the real ENet on a simulated network. */
 typedef struct DatagramIo {
@@ -33,6 +35,13 @@ typedef struct TransportOptions {
     const Address *listen; /* NULL only makes connections. */
     size_t peers_max;      /* (1) */
     const DatagramIo *io;
+
+    /* Both are borrowed. A listener with no certificate, or a dialler with no trust, is plaintext.
+     */
+    const struct Certificate *certificate;
+    struct Trust *trust;
+    bool plaintext_from_anywhere; /* Otherwise only from loopback. */
+    bool limits_loopback;
 } TransportOptions;
 
 typedef enum TransportEventType {
@@ -68,6 +77,12 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
 /* Scans every peer, so call it once for a batch of sends. */
 void transport_flush(Transport *transport, Micros now);
 
+/* For the handshakes that follow. */
+void transport_set_certificate(Transport *transport, const struct Certificate *certificate);
+
+/* Lets an address, a gateway's, have any number of handshakes under way. */
+void transport_exempt(Transport *transport, Address address);
+
 int transport_socket(const Transport *transport);
 bool transport_is_hooked(const Transport *transport); /* See enet_hooks.c. */
 Address transport_address(const Transport *transport);
@@ -81,6 +96,9 @@ void *peer_data(const Peer *peer);
 void peer_set_data(Peer *peer, void *data);
 Address peer_address(const Peer *peer);
 size_t peer_packet_bytes_max(const Peer *peer);
+
+/* What a packet alone in its datagram costs on the wire, beyond its own bytes. */
+size_t peer_packet_overhead_bytes(const Peer *peer);
 
 /* Returns false, and queues nothing, when a megabyte is waiting already. */
 bool peer_send_message(Peer *peer, Bytes message);

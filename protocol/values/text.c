@@ -19,6 +19,14 @@ bool text_is_valid(Bytes text) {
     return true;
 }
 
+void hex_write(Bytes bytes, char *text) {
+    for (size_t i = 0; i < bytes.size; i++) {
+        *text++ = "0123456789abcdef"[bytes.data[i] >> 4];
+        *text++ = "0123456789abcdef"[bytes.data[i] & 15];
+    }
+    *text = '\0';
+}
+
 void base64_append(Buffer *out, Bytes bytes) {
     for (size_t at = 0; at < bytes.size; at += 3) {
         size_t count = MIN(bytes.size - at, 3);

@@ -125,7 +125,7 @@ static bool consider(Connection *connection, Application *application) {
     Player *holder = player_with_account(host, account.text);
     if (holder) return reclaim(connection, application, holder);
     if (host->players.count >= host->options.players_max)
-        return turn_away(connection, CODE_FULL, "The server is full");
+        return turn_away(connection, CODE_FULL, TEXT_FULL);
     if (player_named(host, name)) return refuse(connection, CODE_NAME, TEXT_NAME_REFUSED);
 
     if (host->options.data_path && !application->name_checked)

@@ -41,6 +41,7 @@ static void on_connected(Host *host, Peer *peer) {
         .next_send = host->universe.tick + host->connections_made++ % send_interval_ticks(host),
         .replicator = {.shared = &host->replication,
                        .packet_bytes_max = peer_packet_bytes_max(peer),
+                       .packet_overhead_bytes = peer_packet_overhead_bytes(peer),
                        .send = send_sync_packet,
                        .context = connection},
         .input = {.expires_at = NEVER},
@@ -51,6 +52,7 @@ static void on_connected(Host *host, Peer *peer) {
                      host->now);
     ARRAY_PUSH(host->connections, connection);
     peer_set_data(peer, connection);
+    address_limits_on_connected(connection);
     connection_send(connection, buffer_bytes(&host->schema_message));
 }
 
@@ -135,6 +137,7 @@ static void on_message(Connection *connection, Bytes bytes) {
         dismiss(connection, CODE_LIMIT, "Too many commands: the limit is 100 a second");
         return;
     }
+    if (!address_limits_on_message(connection, &message)) return;
     if (is_command && bytes.size > COMMAND_BYTES_MAX)
         readable = fail(&failure, "%zu bytes is more than %d", bytes.size, COMMAND_BYTES_MAX);
     if (!readable) failure_prefix(&failure, is_command ? "malformed command" : "malformed message");
@@ -231,6 +234,7 @@ static void send_state(Connection *connection) {
 /* Commands first; state gets what is left, and blobs what is left then. */
 void connection_serve(Connection *connection) {
     Host *host = connection->host;
+    address_limits_check(connection);
     send_commands(connection);
     bool has_turn = host->universe.tick >= connection->next_send || connection->world_is_new;
     if (!connection->peer || !has_turn) return;

@@ -37,6 +37,7 @@ static bool settle_options(Host *host, Failure *failure) {
     options->view_radius = first_set(options->view_radius, game->view_radius, 2400);
     options->view_entities_max = first_set(options->view_entities_max, 0, 2048);
     options->sends_per_second = first_set(options->sends_per_second, 0, 20);
+    options->client_kbit_per_s_max = first_set(options->client_kbit_per_s_max, 0, 8000);
     options->first_tick = MAX(options->first_tick, 1);
     if (!options->grace) options->grace = GRACE_DEFAULT;
     if (!options->spawn) options->spawn = game->spawn ? game->spawn : "100,100";
@@ -90,12 +91,39 @@ static void start_game(Host *host) {
     host->replication =
         (Replication){.schema = host->schema,
                       .universe = &host->universe,
+                      .rate_max = host->options.client_kbit_per_s_max * 1000.0 / 8,
                       .viewing = {.entities_max = host->options.view_entities_max,
                                   .can_see = game->can_see ? ask_game_can_see : NULL,
                                   .context = host}};
     if (game->server_data_bytes) host->data = allocate(1, game->server_data_bytes);
     host->home = realm_create(host, &(FreshetWorldOptions){0});
     if (game->on_start) game->on_start(host);
+}
+
+static void listen_for_clients(Host *host, Failure *failure) {
+    const HostOptions *options = &host->options;
+    address_limits_start(&host->limits, &options->limits, options->seed);
+    host->certificate = certificate_obtain(&options->certificate, failure);
+    if (!host->certificate) return;
+    host->transport = transport_open(
+        &(TransportOptions){.listen = &options->listen,
+                            .peers_max = options->connections_max,
+                            .io = options->io,
+                            .certificate = host->certificate,
+                            .plaintext_from_anywhere = options->plaintext_from_anywhere,
+                            .limits_loopback = options->limits.limits_loopback},
+        host->now, failure);
+}
+
+bool host_reload_certificate(Host *host, Failure *failure) {
+    const CertificateOptions *source = &host->options.certificate;
+    if (!source->chain_path && !source->folder) return true;
+    Certificate *renewed = certificate_obtain(source, failure);
+    if (!renewed) return false;
+    transport_set_certificate(host->transport, renewed);
+    certificate_destroy(host->certificate);
+    host->certificate = renewed;
+    return true;
 }
 
 Host *host_create(const FreshetGame *game, const HostOptions *options, Micros now,
@@ -107,11 +135,7 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
         failure_prefix(failure, "the game is not valid");
     else if (token_rules_load(&host->token_rules, &options->tokens, game->id, failure) &&
              saves_open(host, failure))
-        host->transport =
-            transport_open(&(TransportOptions){.listen = &options->listen,
-                                               .peers_max = host->options.connections_max,
-                                               .io = options->io},
-                           now, failure);
+        listen_for_clients(host, failure);
     if (!host->transport) {
         host_destroy(host);
         return NULL;
@@ -236,6 +260,7 @@ bool host_destroy(Host *host) {
     for (size_t i = 0; i < host->connections.count; i++)
         connection_destroy(host->connections.items[i]);
     transport_close(host->transport);
+    certificate_destroy(host->certificate);
     timers_free(&host->timers);
     posts_free(&host->posts);
     packer_free(&host->replication.packer);

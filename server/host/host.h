@@ -9,7 +9,9 @@
  */
 #pragma once
 
+#include "protocol/security/certificate.h"
 #include "protocol/transport/transport.h"
+#include "server/host/address_limits.h"
 #include "server/host/bans.h"
 #include "server/host/character.h"
 #include "server/host/identity.h"
@@ -41,6 +43,10 @@ typedef struct HostOptions {
     Stamp first_tick;
     const char *data_path; /* A folder, which saves_open creates and locks. */
     TokenOptions tokens;
+    uint32_t client_kbit_per_s_max;
+    CertificateOptions certificate;
+    bool plaintext_from_anywhere;
+    AddressLimitOptions limits;
     Micros (*wall_clock)(void); /* Since 1970. Without it, `now` serves. */
 } HostOptions;
 
@@ -68,6 +74,7 @@ enum {
     RESUME_TOKEN_BYTES_MAX = 64
 };
 
+#define TEXT_FULL "The server is full"
 #define TEXT_STOPPING "The server is stopping"
 #define TEXT_TOO_SLOW "The connection is too slow for the game's messages"
 
@@ -102,8 +109,11 @@ typedef struct InputState {
 
 typedef struct Connection {
     Host *host;
-    Peer *peer;  /* NULL once closed. It is freed at the end of the tick. */
-    ClientIp ip; /* The player's own, even through a gateway. */
+    Peer *peer;   /* NULL once closed. It is freed at the end of the tick. */
+    ClientIp ip;  /* The player's own, even through a gateway. */
+    bool counted; /* Against that address. */
+    bool has_spoken;
+    Micros login_deadline;
     Player *player;
     struct Application *application; /* A login that waits for the store. */
 
@@ -124,7 +134,9 @@ struct FreshetServer {
     SpawnRule spawn;
     Schema *schema;
     Buffer schema_message;
+    Certificate *certificate;
     Transport *transport;
+    AddressLimits limits;
     void *data;
 
     Micros now;
@@ -167,6 +179,9 @@ struct FreshetServer {
 bool spawn_rule_parse(const char *text, SpawnRule *rule, Failure *failure);
 Host *host_create(const FreshetGame *game, const HostOptions *options, Micros now,
                   Failure *failure);
+
+/* Reads the certificate again. After a failure the old one stays. */
+bool host_reload_certificate(Host *host, Failure *failure);
 
 /* Reads the network and runs the ticks that are due. */
 void host_update(Host *host, Micros now);

@@ -2,6 +2,7 @@
 #include "server/host/host.h"
 
 #include "server/admin/admin.h"
+#include "support/files.h"
 #include "support/flags.h"
 #include "support/log.h"
 #include "support/signals.h"
@@ -12,6 +13,7 @@
 #define GOODBYE_TIMEOUT SECONDS(2)
 
 enum {
+    GATEWAY_SECRET_BYTES_MIN = 16,
     GAME_FLAGS_MAX = 64
 };
 
@@ -25,6 +27,10 @@ typedef struct Settings {
     AdminSettings admin;
     const char *data_path;
     TokenOptions tokens;
+    int64_t client_rate_max, connections_per_address, logins_per_minute;
+    double login_timeout_seconds;
+    const char *certificate, *key, *gateway_secret;
+    bool allow_plaintext, limit_loopback;
 } Settings;
 
 static void add_stock_flags(Flags *flags, Settings *settings) {
@@ -55,6 +61,23 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
          .text = &settings->tokens.audience},
         {"require-token", NULL, "admit no guests and no watchers",
          .on = &settings->tokens.required},
+        {"cert", "FILE", "a PEM certificate chain, read again on SIGHUP (one of its own)",
+         .text = &settings->certificate},
+        {"key", "FILE", "its private key (in the same file)", .text = &settings->key},
+        {"allow-plaintext", NULL, "accept unencrypted clients from beyond loopback",
+         .on = &settings->allow_plaintext},
+        {"gateway-secret", "TEXT", "lets a gateway that knows it report its browsers' addresses",
+         .text = &settings->gateway_secret},
+        {"connections-per-address", "N", "at once (64)",
+         .integer = &settings->connections_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
+        {"logins-per-minute", "N", "attempts from one address (120)",
+         .integer = &settings->logins_per_minute, .min = 1, .max = 1e6},
+        {"limit-loopback", NULL, "apply the limits by address to loopback too",
+         .on = &settings->limit_loopback},
+        {"login-timeout", "SECONDS", "how long a connection may go without a login (600)",
+         .number = &settings->login_timeout_seconds, .min = 0.1, .max = 1e7},
+        {"client-rate", "KBIT", "the most state that one client is sent (8000)",
+         .integer = &settings->client_rate_max, .min = 4, .max = 1e6},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &settings->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &settings->admin.listen},
@@ -114,6 +137,9 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
     if (settings.spawn && !spawn_rule_parse(settings.spawn, &(SpawnRule){0}, failure))
         usage_error("--%s", failure->text);
     if (!token_options_check(&settings.tokens, failure)) usage_error("%s", failure->text);
+    if (settings.key && !settings.certificate) usage_error("--key needs --cert");
+    if (settings.gateway_secret && strlen(settings.gateway_secret) < GATEWAY_SECRET_BYTES_MIN)
+        usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
     if (TICKS_PER_SECOND % settings.sends_per_second) usage_error("--send-rate must divide 60");
 
     *admin = settings.admin;
@@ -126,6 +152,14 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         .spawn = settings.spawn,
         .data_path = settings.data_path,
         .tokens = settings.tokens,
+        .client_kbit_per_s_max = (uint32_t)settings.client_rate_max,
+        .certificate = {settings.certificate, settings.key, settings.data_path},
+        .plaintext_from_anywhere = settings.allow_plaintext,
+        .limits = {.connections_per_address = (uint32_t)settings.connections_per_address,
+                   .logins_per_minute = (uint32_t)settings.logins_per_minute,
+                   .login_timeout = from_seconds(settings.login_timeout_seconds),
+                   .limits_loopback = settings.limit_loopback,
+                   .gateway_secret = settings.gateway_secret},
         .wall_clock = clock_wall,
         .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
         .seed = (uint64_t)settings.seed};
@@ -140,15 +174,28 @@ static void update_by(Host *host, Admin *admin, Micros deadline) {
     admin_update(admin, clock_now() - host->now);
 }
 
+static void reload(Host *host) {
+    Failure failure;
+    if (host_reload_certificate(host, &failure))
+        log_info("reloaded the certificate; its fingerprint is %s",
+                 host->certificate->fingerprint.text);
+    else
+        log_warn("keeping the old certificate: %s", failure.text);
+}
+
 int freshet_main(int argc, char **argv, const FreshetGame *game) {
     HostOptions options;
     AdminSettings admin_settings;
     Admin *admin = NULL;
     Failure failure;
+    Path state_folder;
     signals_catch();
-    Host *host = read_options(argc, argv, game, &options, &admin_settings, &failure)
-                     ? host_create(game, &options, clock_now(), &failure)
-                     : NULL;
+    signals_catch_reload();
+    bool has_options = read_options(argc, argv, game, &options, &admin_settings, &failure);
+    if (has_options && !options.data_path &&
+        xdg_folder("XDG_STATE_HOME", ".local/state", &state_folder))
+        options.certificate.folder = state_folder.text;
+    Host *host = has_options ? host_create(game, &options, clock_now(), &failure) : NULL;
     if (!host || !admin_open(&admin, host, &admin_settings, &failure)) {
         log_error("%s", failure.text);
         host_destroy(host);
@@ -159,7 +206,11 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
              transport_receive_buffer_bytes(host->transport) / 1024, game->id);
     if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
     log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
-    while (!signals_stop_requested()) update_by(host, admin, host_next_tick_at(host));
+    log_info("the certificate's fingerprint is %s", host->certificate->fingerprint.text);
+    while (!signals_stop_requested()) {
+        if (signals_take_reload()) reload(host);
+        update_by(host, admin, host_next_tick_at(host));
+    }
 
     host_stop(host);
     Micros deadline = clock_now() + GOODBYE_TIMEOUT;

@@ -22,7 +22,7 @@ enum {
     COPIES_MAX = 16
 };
 
-static const double RATE_INITIAL = 4000, RATE_MIN = 400, RATE_MAX = 2e6;
+static const double RATE_INITIAL = 4000, RATE_MIN = 400;
 static const double CUT = 0.92;
 static const double SECOND_THOUGHT = 0.8; /* Cuts again at once if the link is this much slower. */
 static const double HEAVY_LOSS = 0.35;
@@ -30,9 +30,10 @@ static const double GROWTH_MIN = 0.02, GROWTH_MAX = 0.6; /* In a round. */
 static const double CAUTIOUS_ROUNDS = 7, ROUNDS_TO_DOUBLE_GROWTH = 2;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
-Pacer pacer_create(Micros send_interval, Micros now) {
+Pacer pacer_create(Micros send_interval, double rate_max, Micros now) {
     return (Pacer){.send_interval = send_interval,
-                   .rate = RATE_INITIAL,
+                   .rate_max = rate_max,
+                   .rate = fmin(RATE_INITIAL, rate_max),
                    .refilled_at = now - send_interval,
                    .grown_at = now,
                    .held_back_at = LONG_AGO,
@@ -97,7 +98,7 @@ void pacer_held_back(Pacer *pacer, Micros now) {
 }
 
 static void set_rate(Pacer *pacer, double rate) {
-    pacer->rate = CLAMP(rate, RATE_MIN, RATE_MAX);
+    pacer->rate = CLAMP(rate, RATE_MIN, pacer->rate_max);
 }
 
 /* With a queue, packets arrive at the link's own pace. Those lost at random used it as well, but

@@ -17,6 +17,7 @@ typedef struct LossTest {
 typedef struct Pacer {
     LinkEstimate link;
     Micros send_interval;
+    double rate_max;
     double rate;   /* Bytes a second on the wire. */
     double tokens; /* Bytes. Negative is a debt, which is paid by waiting. */
     Micros refilled_at, grown_at, held_back_at;
@@ -43,7 +44,7 @@ typedef struct Budget {
     size_t spare_bytes; /* Up to this, packets may also carry repeats. */
 } Budget;
 
-Pacer pacer_create(Micros send_interval, Micros now);
+Pacer pacer_create(Micros send_interval, double rate_max, Micros now);
 Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now);
 void pacer_spend(Pacer *pacer, size_t wire_bytes);
 

@@ -11,7 +11,6 @@
 #define PROBE_INTERVAL_MAX SECONDS(1)
 
 enum {
-    HEADER_BYTES = UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + SYNC_ENVELOPE_BYTES,
     RECORD_BYTES_ASSUMED = 8,
     /* Only sync packets are acknowledged end to end, so some must go among the commands. */
     COMMAND_BYTES_BETWEEN_PACKETS = 512,
@@ -29,8 +28,12 @@ typedef struct Chance {
     size_t packets;
 } Chance;
 
+static size_t header_bytes(const Replicator *replicator) {
+    return replicator->packet_overhead_bytes + SYNC_ENVELOPE_BYTES;
+}
+
 void replicator_start(Replicator *replicator, Micros send_interval, Micros now) {
-    replicator->pacer = pacer_create(send_interval, now);
+    replicator->pacer = pacer_create(send_interval, replicator->shared->rate_max, now);
     replicator->record_bytes = RECORD_BYTES_ASSUMED;
     replicator->sent_at = now;
     replicator->status_at = LONG_AGO;
@@ -147,7 +150,7 @@ static void add_notes(Replicator *replicator, const Chance *chance, SyncPacket *
 
 static size_t room_for_records(const Replicator *replicator, const Chance *chance,
                                size_t budget_bytes) {
-    size_t used_bytes = chance->spent_bytes + HEADER_BYTES;
+    size_t used_bytes = chance->spent_bytes + header_bytes(replicator);
     return MIN(budget_bytes > used_bytes ? budget_bytes - used_bytes : 0,
                replicator->packet_bytes_max - SYNC_ENVELOPE_BYTES_MAX);
 }
@@ -177,7 +180,7 @@ static void transmit(Replicator *replicator, Chance *chance, const SyncPacket *p
     Flight *flight = &replicator->flight;
     const SlotList *slots = &replicator->shared->packer.batch;
     Bytes bytes = sync_packet_encode(packet, &replicator->shared->packet);
-    size_t wire_bytes = bytes.size + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
+    size_t wire_bytes = bytes.size + replicator->packet_overhead_bytes;
     replicator->send(replicator->context, bytes);
     pacer_spend(&replicator->pacer, wire_bytes);
     chance->spent_bytes += wire_bytes;
@@ -231,7 +234,7 @@ static bool can_afford_more(const Replicator *replicator, const Chance *chance) 
     size_t for_due = room_for_records(replicator, chance, chance->budget.due_bytes);
     size_t for_repeats = room_for_records(replicator, chance, chance->budget.spare_bytes);
     /* After a full packet, a scrap of budget is better saved for the next chance. */
-    size_t worthwhile = chance->packets ? HEADER_BYTES : 1;
+    size_t worthwhile = chance->packets ? header_bytes(replicator) : 1;
     if (chance->packets ? slots_due_count(&replicator->slots) : due_bytes(replicator, chance->now))
         return for_due >= worthwhile;
     return (chance->packets ? replicator->shared->packer.repeats.count
@@ -271,7 +274,7 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
     chance.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
     chance.budget = pacer_budget(&replicator->pacer,
                                  &(Demand){.due_bytes = due_bytes(replicator, now),
-                                           .header_bytes = HEADER_BYTES,
+                                           .header_bytes = header_bytes(replicator),
                                            .in_flight_bytes = flight_bytes_out(flight),
                                            .in_flight_packets = flight_packets_out(flight)},
                                  now);

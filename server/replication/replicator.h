@@ -15,6 +15,7 @@ typedef struct Replication {
     Packer packer;
     Buffer packet;
     uint32_t players;
+    double rate_max; /* Bytes a second for one client, whatever its acks claim. */
 } Replication;
 
 /* What the server has applied of the player's doing. */
@@ -25,7 +26,7 @@ typedef struct Progress {
 
 typedef struct Replicator {
     Replication *shared;
-    size_t packet_bytes_max;
+    size_t packet_bytes_max, packet_overhead_bytes;
     void (*send)(void *context, Bytes packet);
     void *context;
 
@@ -46,7 +47,7 @@ typedef struct Replicator {
     double record_bytes;  /* The recent mean. */
 } Replicator;
 
-/* Set the first four members, and zero the rest, before this. */
+/* Set the members up to `context`, and zero the rest, before this. */
 void replicator_start(Replicator *replicator, Micros send_interval, Micros now);
 void replicator_free(Replicator *replicator);
 

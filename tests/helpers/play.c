@@ -69,7 +69,7 @@ static void join(Scenario *run) {
 
 static void trouble_guest(Scenario *run) {
     Guest *guest = any_guest(run);
-    if (!guest) return;
+    if (!guest || guest->stays) return;
     switch (below(run, 8)) {
     case 0: freshet_client_leave(guest->client); break;
     case 1: guest_quit(guest); break;

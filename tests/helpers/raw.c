@@ -33,16 +33,23 @@ static void poll_transport(Station *station, Micros now) {
 }
 
 Raw *raw_connect(Scenario *run) {
+    return raw_connect_from(run, 0);
+}
+
+Raw *raw_connect_from(Scenario *run, uint32_t ip) {
     Raw *raw = NEW(Raw);
     Failure failure;
     *raw = (Raw){.run = run, .station = scenario_add_station(run, NULL)};
+    if (ip) raw->station->ip = ip;
+    raw->station->port += (uint16_t)raw->station->index;
     raw->station->data = raw;
     raw->station->run = poll_transport;
+    raw->trust = trust_create(&(TrustOptions){.server = {DEFAULT_HOST, DEFAULT_PORT}}, &failure);
     raw->transport =
-        transport_open(&(TransportOptions){.io = &raw->station->io}, scenario_now(run), &failure);
+        transport_open(&(TransportOptions){.io = &raw->station->io, .trust = raw->trust},
+                       scenario_now(run), &failure);
     cr_assert(raw->transport, "%s", failure.text);
 
-    /* The station says that everything comes from here. */
     Address server;
     address_resolve_at_once(&(HostPort){DEFAULT_HOST, DEFAULT_PORT}, &server);
     transport_connect(raw->transport, server, scenario_now(run));
@@ -61,6 +68,7 @@ Raw *raw_join(Scenario *run, const char *name) {
 void raw_free(Raw *raw) {
     raw->station->run = NULL;
     transport_close(raw->transport);
+    trust_destroy(raw->trust);
     decoder_free(&raw->decoder);
     buffer_free(&raw->scratch);
     buffer_free(&raw->transcript);

@@ -6,6 +6,7 @@
 typedef struct Raw {
     Scenario *run;
     Station *station;
+    Trust *trust;
     Transport *transport;
     Peer *peer; /* NULL unless it is connected. */
     Decoder decoder;
@@ -16,6 +17,7 @@ typedef struct Raw {
 
 /* These return once the schema, or the welcome and the world, have come and been taken. */
 Raw *raw_connect(Scenario *run);
+Raw *raw_connect_from(Scenario *run, uint32_t ip);
 Raw *raw_join(Scenario *run, const char *name);
 
 /* Call it before scenario_stop. */

@@ -35,6 +35,7 @@ typedef struct Guest {
     Ids held;
     Micros frame; /* It polls only this often. 0 is whenever there is news. */
     void (*on_event)(struct Guest *guest, const FreshetEvent *event);
+    bool stays; /* Random play neither ends it nor troubles its link. */
     bool recording;
     Buffer recorded; /* The datagrams sent to it while `recording`, end to end. */
     size_t largest_datagram_bytes;

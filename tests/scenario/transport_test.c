@@ -11,29 +11,35 @@ static struct {
     Bytes greeting;
     size_t offset;
     uint8_t flipped_bits;
+    unsigned count;
 } edit;
 
 static void edit_greeting(Station *station, LinkDirection direction, Bytes datagram) {
     (void)station;
     (void)direction;
     uint8_t *found = (uint8_t *)find_bytes(datagram, edit.greeting);
+    edit.count += found != NULL;
     if (found) found[edit.offset] ^= edit.flipped_bits;
 }
 
 static void assert_greeting_ends_in(Bytes greeting, size_t offset, uint8_t flipped_bits,
                                     const char *expected) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.link.rtt_ms = 40, .host.plaintext_from_anywhere = true});
     edit.greeting = greeting;
     edit.offset = offset;
     edit.flipped_bits = flipped_bits;
-    Guest *bob = scenario_add(run, &(FreshetClientOptions){.name = "bob"});
+    edit.count = 0;
+    /* Encrypted, any edit would spoil the keys. */
+    Guest *bob = scenario_add(run, &(FreshetClientOptions){.name = "bob", .plaintext = true});
     bob->station->tap = edit_greeting;
-    AWAIT(run, bob->heard.count, SECONDS(1));
+    AWAIT(run, bob->heard.count, SECONDS(12));
+    assert_between(edit.count, 1, 100);
     assert_text(formatted("%s: %s", bob->heard.items[0].name, bob->heard.items[0].text), expected);
     scenario_stop(run);
 }
 
-#define CHALLENGE BYTES("\x94\x00\x01\x00\xc4\x08")
+#define CHALLENGE BYTES("\x94\x00\x01\x01\xc4\x08")
 #define ECHO BYTES("\x94\x01\x01\x00\xc4\x08")
 
 Test(transport, another_protocol_version_is_told_so) {
@@ -44,11 +50,12 @@ Test(transport, another_protocol_version_is_told_so) {
 
 Test(transport, a_newer_server_with_unknown_features_is_accepted) {
     assert_greeting_ends_in(CHALLENGE, 2, 3, ": ");
-    assert_greeting_ends_in(CHALLENGE, 3, 0x55, ": ");
+    assert_greeting_ends_in(CHALLENGE, 3, 0x54, ": ");
 }
 
 Test(transport, a_wrong_greeting_ends_the_connection) {
-    assert_greeting_ends_in(ECHO, 6, 1, "protocol: Echo the challenge first");
+    /* The address is unproven, so the server spends no bytes on a reason. */
+    assert_greeting_ends_in(ECHO, 6, 1, "lost: Lost the connection to 127.0.0.1:48888");
     assert_greeting_ends_in(CHALLENGE, 1, 9, "protocol: That is not a Freshet server");
 }
 
@@ -92,6 +99,53 @@ Test(transport, a_half_open_peer_is_swept_and_draws_at_most_three_times_its_byte
     assert_between(link_counters(silent->link, LINK_DOWN)->offered.wire_bytes, 1,
                    3 * link_counters(silent->link, LINK_UP)->offered.wire_bytes);
     scenario_stop(run);
+}
+
+static size_t payload_bytes(const Station *station, LinkDirection direction) {
+    LinkCount offered = link_counters(station->link, direction)->offered;
+    return offered.wire_bytes - offered.packets * UDP_IP_HEADER_BYTES;
+}
+
+/* One who cannot see the server's datagrams can still guess the ack that completes a connect. */
+Test(transport, a_completed_connect_draws_at_most_three_times_its_bytes) {
+    for (int pings = 0; pings <= 40; pings += 8) {
+        Scenario *run = scenario_start(&(ScenarioOptions){0});
+        Station *blind = scenario_add_station(run, NULL);
+        send_connect(blind, 1);
+        scenario_rest(run, MILLIS(2500));
+        const ENetPeer *slot = &run->host->transport->host->peers[0];
+        uint8_t session = (uint8_t)(slot->incomingSessionID << 4);
+        uint16_t time = (uint16_t)(scenario_now(run) / 1000);
+        const uint8_t ack[] = {session,
+                               0,
+                               ENET_PROTOCOL_COMMAND_ACKNOWLEDGE,
+                               0xFF,
+                               0,
+                               1,
+                               0,
+                               1,
+                               (uint8_t)(time >> 8),
+                               (uint8_t)time};
+        const uint8_t ping[] = {0x80 | session,
+                                0,
+                                0,
+                                0,
+                                ENET_PROTOCOL_COMMAND_PING | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE,
+                                0xFF,
+                                0,
+                                2};
+        send_datagram(blind, (Bytes){ack, sizeof ack});
+        scenario_rest(run, MILLIS(50));
+        assert_int(slot->state, ENET_PEER_STATE_CONNECTED);
+        for (int i = 0; i < pings; i++) {
+            send_datagram(blind, (Bytes){ping, sizeof ping});
+            scenario_rest(run, MILLIS(100));
+        }
+        scenario_rest(run, SECONDS(20));
+        assert_int(slot->state, ENET_PEER_STATE_DISCONNECTED);
+        assert_between(payload_bytes(blind, LINK_DOWN), 1, 3 * payload_bytes(blind, LINK_UP));
+        scenario_stop(run);
+    }
 }
 
 Test(transport, half_open_peers_cannot_fill_the_server) {

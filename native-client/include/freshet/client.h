@@ -41,9 +41,21 @@ typedef struct FreshetClientOptions {
     uint32_t interpolation_ms; /* How far behind the newest state others are drawn (100). */
     FreshetPredict *predict;   /* For games with their own movement rules. */
     void *predict_data;
+
+    /* A folder for the secret that claims a guest's name, and for servers' keys. Many clients may
+     * share it. Without one, the player is an unsaved guest unless it has a secret or a token. */
+    const char *storage_path;
+    const char *secret; /* In place of the stored one: random, and 128 bytes at most. */
+    const char *token;  /* A JWT from the game's own backend. */
+
+    /* With neither, a server is trusted by the system's CAs, or else as it was on first use. */
+    const char *fingerprint; /* Of its key, as the server logs it. */
+    const char *ca_path;     /* A PEM file, or "system". */
+    bool plaintext;          /* No encryption. Servers accept that only from loopback. */
+
     bool watch;      /* See the world before logging in, where the game allows it. */
     bool persistent; /* Reconnect for ever, even to a server that said it was stopping. */
-    bool reserved_flags[6];
+    bool reserved_flags[5];
     void *reserved[12];
 } FreshetClientOptions;
 

@@ -47,7 +47,8 @@ static void give_up(Headless *self, const char *code, const char *reason) {
 }
 
 static void log_in_unnamed(Headless *self) {
-    if (freshet_client_login(self->client, NULL, self->settings->join_json) == FRESHET_INVALID)
+    if (freshet_client_login(self->client, NULL, self->settings->client.join_json) ==
+        FRESHET_INVALID)
         give_up(self, "args", freshet_client_error(self->client));
 }
 
@@ -56,7 +57,7 @@ static void handle_event(Headless *self, const FreshetEvent *event) {
     print_event(self->client, event, joining);
     switch (event->type) {
     case FRESHET_EVENT_CONNECTED:
-        if (joining && !self->settings->name) log_in_unnamed(self);
+        if (joining && !self->settings->client.name) log_in_unnamed(self);
         break;
     case FRESHET_EVENT_WELCOME:
         if (joining) self->phase = PHASE_SENDING;
@@ -165,8 +166,7 @@ int headless_run(const Settings *settings) {
     Headless self = {.settings = settings, .deadline = NEVER};
     /* The socket is about to take the number of a closed stdin. */
     self.lines.ended = fcntl(self.lines.fd, F_GETFD) < 0;
-    self.client = freshet_client_create(&(FreshetClientOptions){
-        .address = settings->address, .name = settings->name, .join_json = settings->join_json});
+    self.client = freshet_client_create(&settings->client);
 
     for (;;) {
         handle_events(&self);

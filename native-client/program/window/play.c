@@ -10,21 +10,19 @@ enum {
 };
 
 static void connect_as(Play *play, const char *name) {
-    play->client = freshet_client_create(&(FreshetClientOptions){
-        .address = play->settings->address,
-        .name = name,
-        .join_json = play->settings->join_json,
-        .watch = !name,
-        .persistent = true,
-    });
+    FreshetClientOptions options = play->settings->client;
+    options.name = name;
+    options.watch = !name;
+    options.persistent = true;
+    play->client = freshet_client_create(&options);
     play->joining = name;
     play->focus = name ? FOCUS_WORLD : FOCUS_NAME;
 }
 
 void play_start(Play *play, const Settings *settings) {
     *play = (Play){.settings = settings};
-    if (settings->name) editor_type(&play->name, settings->name, NAME_BYTES_MAX);
-    connect_as(play, settings->name);
+    if (settings->client.name) editor_type(&play->name, settings->client.name, NAME_BYTES_MAX);
+    connect_as(play, settings->client.name);
 }
 
 void play_stop(Play *play) {
@@ -113,7 +111,7 @@ static void log_in(Play *play) {
     if (play->joining) return;
     play->refusal = (Failure){0};
     play->joining = freshet_client_login(play->client, chosen_name(play),
-                                         play->settings->join_json) == FRESHET_OK;
+                                         play->settings->client.join_json) == FRESHET_OK;
     if (!play->joining) on_refused(play, freshet_client_error(play->client));
 }
 

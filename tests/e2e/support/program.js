@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defer } from "./cleanup.js";
@@ -17,9 +18,14 @@ const ENVIRONMENT = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("FRESHET_")),
 );
 
+// Nor may a test touch the developer's own keys.
+const HOME = mkdtempSync(resolve(tmpdir(), "freshet-home-"));
+Object.assign(ENVIRONMENT, { XDG_DATA_HOME: HOME, XDG_STATE_HOME: HOME });
+
 const running = new Set();
 process.on("exit", () => {
   for (const child of running) child.kill("SIGKILL");
+  rmSync(HOME, { recursive: true, force: true });
 });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
 

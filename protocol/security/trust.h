@@ -1,0 +1,30 @@
+/* How a client decides that a server is the one it meant.
+ *
+ *   with a fingerprint   only that key
+ *   with a CA            a chain to it, for the host's name
+ *   otherwise            loopback; or a chain to one of the system's CAs; or the key that this host
+ *                        and port had the first time, as ssh does
+ */
+#pragma once
+
+#include "protocol/security/certificate.h"
+#include "support/address.h"
+
+#include <openssl/x509.h>
+
+#define TRUST_SYSTEM_CAS "system"
+
+typedef struct Trust Trust;
+
+typedef struct TrustOptions {
+    HostPort server;
+    const char *fingerprint;
+    const char *ca_path;      /* A PEM file, or TRUST_SYSTEM_CAS. */
+    const char *storage_path; /* For first-use keys. Without it they last as long as the Trust. */
+} TrustOptions;
+
+Trust *trust_create(const TrustOptions *options, Failure *failure);
+void trust_destroy(Trust *trust);
+
+/* `chain` starts with the server's own certificate, whose key it has proved to hold. */
+bool trust_check(Trust *trust, STACK_OF(X509) * chain, Failure *failure);

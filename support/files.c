@@ -1,0 +1,86 @@
+#include "support/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FILE_BYTES_MAX = 1024 * 1024
+};
+
+/* A path too long for this is too long for the system as well, and fails when it is used. */
+static Path path_of(const char *first, const char *between, const char *last) {
+    Path path;
+    if (snprintf(path.text, sizeof path.text, "%s%s%s", first, between, last) >=
+        (int)sizeof path.text)
+        memset(path.text, 'x', sizeof path.text - 1);
+    return path;
+}
+
+Path path_join(const char *folder, const char *name) {
+    return path_of(folder, "/", name);
+}
+
+bool xdg_folder(const char *variable, const char *under_home, Path *folder) {
+    const char *base = getenv(variable), *home = getenv("HOME");
+    if (base && base[0] == '/')
+        *folder = path_join(base, "freshet");
+    else if (home && home[0]) {
+        Path usual = path_join(home, under_home);
+        *folder = path_join(usual.text, "freshet");
+    } else
+        return false;
+    return true;
+}
+
+bool file_read(const char *path, Buffer *contents, Failure *failure) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return fail(failure, "cannot read %s: %s", path, strerror(errno));
+    contents->size = 0;
+    uint8_t block[4096];
+    for (size_t size;
+         contents->size <= FILE_BYTES_MAX && (size = fread(block, 1, sizeof block, file));)
+        buffer_append(contents, block, size);
+    int error = ferror(file) ? errno : contents->size > FILE_BYTES_MAX ? EFBIG : 0;
+    fclose(file);
+    return !error || fail(failure, "cannot read %s: %s", path, strerror(error));
+}
+
+static void make_folders_above(Path path) {
+    for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path.text, S_IRWXU);
+        *slash = '/';
+    }
+}
+
+/* Writes beside the file, then gives it its name in one step: link fails if the name is taken, and
+ * rename replaces. Returns an errno. */
+static int publish(const char *path, Bytes contents, int (*give_name)(const char *, const char *)) {
+    Path draft = path_of(path, ".", "XXXXXX");
+    make_folders_above(draft);
+    int file = mkstemp(draft.text);
+    if (file < 0) return errno;
+    errno = ENOSPC; /* A short write sets none. */
+    bool done = write(file, contents.data, contents.size) == (ssize_t)contents.size &&
+                fsync(file) == 0 && give_name(draft.text, path) == 0;
+    int error = done ? 0 : errno;
+    close(file);
+    unlink(draft.text);
+    return error;
+}
+
+bool file_write(const char *path, Bytes contents, Failure *failure) {
+    int error = publish(path, contents, rename);
+    return !error || fail(failure, "cannot write %s: %s", path, strerror(error));
+}
+
+bool file_read_or_write(const char *path, Buffer *contents, Failure *failure) {
+    int error = access(path, F_OK) == 0 ? 0 : publish(path, buffer_bytes(contents), link);
+    if (error && error != EEXIST)
+        return fail(failure, "cannot write %s: %s", path, strerror(error));
+    return file_read(path, contents, failure);
+}
