@@ -14,6 +14,7 @@
 
 enum {
     DIAL_RTT_MS = 200, /* ENet's guess of 500 leaves too few tries on a lossy link. */
+    ENET_TIMEOUT_MS = SILENCE_TIMEOUT / 1000 + 1000, /* After ours, because it says no goodbye. */
     PADDING_BYTES = 48,
     CHALLENGE_DATAGRAM_BYTES = 26,
     RESEND_MARGIN_MS = 20,
@@ -46,8 +47,7 @@ void peer_attach(Peer *peer, ENetPeer *enet) {
     peer->enet = enet;
     enet->data = peer;
     enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
-    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, SILENCE_TIMEOUT / 1000,
-                      SILENCE_TIMEOUT / 1000);
+    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, ENET_TIMEOUT_MS, ENET_TIMEOUT_MS);
     /* ENet pings whatever else flows. We ping only into silence. */
     enet_peer_ping_interval(enet, UINT32_MAX);
     stream_start(&peer->stream);
@@ -105,7 +105,8 @@ bool peer_end(Peer *peer, bool left, TransportEvent *event) {
                 address_text(peer->address).text);
     *event =
         (TransportEvent){.type = TRANSPORT_CLOSED, .peer = peer, .code = code, .text = text->text};
-    peer_kill(peer);
+    /* The link may have healed this instant, and the other side would wait in vain. */
+    peer_abandon(peer, false);
     return known;
 }
 

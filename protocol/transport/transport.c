@@ -133,19 +133,11 @@ static void on_connect(Transport *transport, ENetPeer *enet) {
     handshake_start(peer);
 }
 
-static void say_goodbye(Peer *peer, uint32_t data) {
-    enter_enet(peer->transport, peer->transport->now);
-    enet_peer_disconnect_now(peer->enet, data);
-    running_transport = NULL;
-}
-
 static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
     Bytes bytes = {piece->data, piece->dataLength};
     /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
-    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->dataLength, &bytes)) {
-        say_goodbye(peer, 0);
+    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->dataLength, &bytes))
         return peer_end(peer, false, event);
-    }
     peer->heard_at = peer->transport->now;
     stream_receive(&peer->stream, bytes);
     peer->transport->reading = peer;
@@ -255,8 +247,11 @@ void transport_flush(Transport *transport, Micros now) {
 
 void peer_abandon(Peer *peer, bool leaving) {
     /* Even a goodbye is more than an unproven address has paid for. */
-    if (peer->enet && (peer->outgoing || peer->proven))
-        say_goodbye(peer, leaving ? DISCONNECT_LEAVING : 0);
+    if (peer->enet && (peer->outgoing || peer->proven)) {
+        enter_enet(peer->transport, peer->transport->now);
+        enet_peer_disconnect_now(peer->enet, leaving ? DISCONNECT_LEAVING : 0);
+        running_transport = NULL;
+    }
     peer_kill(peer);
 }
 

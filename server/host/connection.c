@@ -222,8 +222,8 @@ static void send_state(Connection *connection) {
     outbox_release_waiting(&player->outbox, replicator->slots.held_through);
     if (!player->outbox.blobs.count) return;
     /* A piece that had to wait in the stream would hold up the events behind it. */
-    if (!peer_has_waiting(connection->peer)) {
-        Pacer *pacer = &replicator->pacer;
+    Pacer *pacer = &replicator->pacer;
+    if (!peer_has_waiting(connection->peer) && !pacer_is_pausing(pacer, host->now)) {
         outbox_advance_blob(&player->outbox, spare_bytes,
                             (size_t)(pacer->rate * to_seconds(pacer->send_interval)),
                             &host->scratch);

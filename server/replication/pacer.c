@@ -38,6 +38,7 @@ Pacer pacer_create(Micros send_interval, double rate_max, Micros now) {
                    .grown_at = now,
                    .held_back_at = LONG_AGO,
                    .cut_at = LONG_AGO,
+                   .paused_until = LONG_AGO,
                    .loss_test.resting_until = LONG_AGO};
 }
 
@@ -93,6 +94,10 @@ void pacer_spend_on_commands(Pacer *pacer, size_t wire_bytes) {
     pacer->tokens = fmax(pacer->tokens - (double)wire_bytes, deepest);
 }
 
+bool pacer_is_pausing(const Pacer *pacer, Micros now) {
+    return now < pacer->paused_until || is_draining(pacer);
+}
+
 void pacer_held_back(Pacer *pacer, Micros now) {
     pacer->held_back_at = now;
 }
@@ -113,6 +118,7 @@ static double capacity(const Pacer *pacer) {
 static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
     double link_rate = fmax(capacity(pacer), RATE_MIN);
     bool sees_last_cut = sample->sent_at > pacer->cut_at;
+    bool was_draining = is_draining(pacer);
     bool is_worse_than_thought = link_rate < SECOND_THOUGHT * pacer->rate;
     if (sees_last_cut) {
         if (!pacer->cuts_in_a_row++) pacer->rate_before_cuts = pacer->rate;
@@ -129,7 +135,10 @@ static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
         link_queueing(&pacer->link, 1) +
         from_seconds((double)(sample->burst_bytes + sample->in_flight_bytes) / link_rate) -
         (now - sample->sent_at);
-    pacer->tokens = fmin(pacer->tokens, -pacer->rate * to_seconds(CLAMP(queue, 0, PAUSE_MAX)));
+    Micros pause = CLAMP(queue, 0, PAUSE_MAX);
+    pacer->tokens = fmin(pacer->tokens, -pacer->rate * to_seconds(pause));
+    pacer->paused_until = now + pause;
+    if (!was_draining) pacer->drained_by = pacer->paused_until + round_time(pacer);
     pacer->refilled_at = now;
 }
 
@@ -182,7 +191,8 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
     bool sees_last_cut = sample->sent_at > pacer->cut_at;
     if (sees_last_cut && link_excess(link) <= allowed) pacer->cuts_in_a_row = 0;
 
-    if (sample->alone && is_draining(pacer)) {
+    /* While commands flow no packet is ever alone, and having waited long enough must do. */
+    if (is_draining(pacer) && (sample->alone || sample->sent_at >= pacer->drained_by)) {
         link_estimate_raise_floor(link, sample, now);
         set_rate(pacer, pacer->rate_before_cuts);
         pacer->cuts_in_a_row = 0;

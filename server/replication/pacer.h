@@ -25,6 +25,7 @@ typedef struct Pacer {
     Micros cut_at;      /* LONG_AGO until the first queue. */
     double calm_rounds; /* Without a queue. */
     unsigned cuts_in_a_row;
+    Micros paused_until, drained_by;
     double rate_before_cuts, rate_before_last_cut;
     LossTest loss_test;
 
@@ -50,6 +51,9 @@ void pacer_spend(Pacer *pacer, size_t wire_bytes);
 
 /* Commands never wait for the budget; state makes up for them afterwards. */
 void pacer_spend_on_commands(Pacer *pacer, size_t wire_bytes);
+
+/* It is waiting for a queue to empty, so only commands should go. */
+bool pacer_is_pausing(const Pacer *pacer, Micros now);
 
 /* There was more to send than the budget allowed. */
 void pacer_held_back(Pacer *pacer, Micros now);

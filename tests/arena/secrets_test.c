@@ -2,23 +2,6 @@
  * it in the bytes of a client that may know it, to show that the search works. */
 #include "tests/arena/stage.h"
 
-/* Records are packed, so a word may start at any bit. */
-static bool was_sent(const Guest *guest, const char *word) {
-    const Buffer *sent = &guest->recorded;
-    uint8_t *shifted = allocate(sent->size + 1, 1);
-    bool found = false;
-    for (int bits = 0; bits < 8 && !found; bits++) {
-        for (size_t i = 0; i < sent->size; i++) {
-            unsigned next = i + 1 < sent->size ? sent->data[i + 1] : 0;
-            shifted[i] = (uint8_t)((next << 8 | sent->data[i]) >> bits);
-        }
-        found = find_bytes((Bytes){shifted, sent->size},
-                           (Bytes){(const uint8_t *)word, strlen(word)}) != NULL;
-    }
-    free(shifted);
-    return found;
-}
-
 static Guest *record(Guest *guest) {
     guest->recording = true;
     return guest;
@@ -46,9 +29,9 @@ Test(secrets, an_inventory_goes_to_its_owner_alone) {
     AWAIT(run, freshet_client_view(bob->client)->entity == avatar.id, SECONDS(2));
     scenario_rest(run, SECONDS(2));
 
-    cr_assert(was_sent(ann, "contraband"));
-    cr_assert(was_sent(bob, "public-word") && was_sent(cat, "public-word"));
-    cr_assert(!was_sent(bob, "contraband") && !was_sent(cat, "contraband"));
+    cr_assert(guest_was_sent(ann, "contraband"));
+    cr_assert(guest_was_sent(bob, "public-word") && guest_was_sent(cat, "public-word"));
+    cr_assert(!guest_was_sent(bob, "contraband") && !guest_was_sent(cat, "contraband"));
     stage_stop(run);
 }
 
@@ -67,14 +50,14 @@ static void assert_hidden_by(void (*hide)(Guest *guest)) {
     put(ann, AT(130, 130));
     guest_send(ann, "use", "\"medkit\"");
     scenario_rest(run, SECONDS(3));
-    cr_assert(was_sent(cat, "in-hiding") && was_sent(cat, "used"));
-    cr_assert(!was_sent(bob, "in-hiding") && !was_sent(bob, "used"));
+    cr_assert(guest_was_sent(cat, "in-hiding") && guest_was_sent(cat, "used"));
+    cr_assert(!guest_was_sent(bob, "in-hiding") && !guest_was_sent(bob, "used"));
     assert_int(bob->heard.count, heard_before); /* Nor did any record or event decode to news. */
 
     shoot(ann, "rail", -1);
     AWAIT(run, last_heard(bob, "beam").type, SECONDS(2));
     cr_assert(guest_sees(bob, avatar), "a beam waits for its shooter");
-    cr_assert(was_sent(bob, "in-hiding"));
+    cr_assert(guest_was_sent(bob, "in-hiding"));
     stage_stop(run);
 }
 

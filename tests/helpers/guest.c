@@ -31,8 +31,29 @@ static void remember(Guest *guest, const FreshetEvent *event, Micros now) {
     if (event->type == FRESHET_EVENT_WELCOME) guest->name = heard.text;
 }
 
+static Guest *polling;
+
+static void record(TransportEvent *event) {
+    if (polling->recording) buffer_append(&polling->recorded, event->bytes.data, event->bytes.size);
+}
+
+/* Records are not aligned, so a text can start at any bit. */
+bool guest_was_sent(const Guest *guest, const char *text) {
+    Buffer shifted = {0};
+    for (size_t offset = 0; offset < 8; offset++) {
+        BitReader reader = {.bytes = buffer_bytes(&guest->recorded), .position_bits = offset};
+        while (guest->recorded.size && bits_left(&reader) >= 8)
+            *buffer_extend(&shifted, 1) = (uint8_t)read_bits(&reader, 8);
+    }
+    bool found = find_bytes(buffer_bytes(&shifted), text_bytes(text));
+    buffer_free(&shifted);
+    return found;
+}
+
 static void poll_client(Station *station, Micros now) {
     Guest *guest = station->data;
+    polling = guest;
+    if (guest->recording) guest->client->inspect = record;
     for (const FreshetEvent *event; (event = freshet_client_poll(guest->client));) {
         remember(guest, event, now);
         if (guest->on_event) guest->on_event(guest, event);
@@ -45,7 +66,6 @@ static void observe(Station *station, LinkDirection direction, Bytes datagram) {
     guest->largest_datagram_bytes = MAX(guest->largest_datagram_bytes, datagram.size);
     if (direction != LINK_DOWN) return;
     guest->datagrams++;
-    if (guest->recording) buffer_append(&guest->recorded, datagram.data, datagram.size);
 }
 
 Guest *scenario_add(Scenario *run, const FreshetClientOptions *options) {

@@ -37,7 +37,7 @@ typedef struct Guest {
     void (*on_event)(struct Guest *guest, const FreshetEvent *event);
     bool stays; /* Random play neither ends it nor troubles its link. */
     bool recording;
-    Buffer recorded; /* The datagrams sent to it while `recording`, end to end. */
+    Buffer recorded; /* Every byte that it could decrypt while `recording`. */
     size_t largest_datagram_bytes;
     uint64_t datagrams; /* Sent to it. */
 } Guest;
@@ -115,6 +115,7 @@ FreshetEntity guest_avatar(const Guest *guest);
 void guest_send(Guest *guest, const char *op, const char *json);
 void guest_hold(Guest *guest, double x, double y);
 
+bool guest_was_sent(const Guest *guest, const char *text); /* In what it recorded. */
 bool guest_sees(const Guest *guest, FreshetEntity entity);
 
 /* These fail the test unless the guest sees the entity. */

@@ -123,6 +123,7 @@ Test(login, a_name_that_hides_or_controls_is_refused) {
 Test(login, the_longest_name_reaches_others_whole) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *ann = scenario_join(run, repeated("𠮷", 32)), *bob = scenario_join(run, "bob");
+    AWAIT(run, guest_sees(bob, guest_avatar(ann)), SECONDS(1));
     assert_text(guest_field(bob, guest_avatar(ann), "name").as.string, repeated("𠮷", 32));
     scenario_stop(run);
 }

@@ -1,21 +1,6 @@
 /* Who is sent what, judged by the bytes on the wire where secrecy matters. */
 #include "tests/helpers/scenario.h"
 
-#include "protocol/sync/bits.h"
-
-/* Records are not aligned, so a text can start at any bit. */
-static bool was_sent(const Guest *guest, const char *text) {
-    Buffer shifted = {0};
-    for (size_t offset = 0; offset < 8; offset++) {
-        BitReader reader = {.bytes = buffer_bytes(&guest->recorded), .position_bits = offset};
-        while (guest->recorded.size && bits_left(&reader) >= 8)
-            *buffer_extend(&shifted, 1) = (uint8_t)read_bits(&reader, 8);
-    }
-    bool found = find_bytes(buffer_bytes(&shifted), text_bytes(text));
-    buffer_free(&shifted);
-    return found;
-}
-
 static Guest *join_recorded(Scenario *run, const char *name) {
     Guest *guest = scenario_join(run, name);
     guest->recording = true;
@@ -31,7 +16,7 @@ Test(visibility, owner_only_fields_reach_only_the_owner_of_the_moment) {
     freshet_set(chest, "stash", parsed("[[\"ruby-of-ann\"]]"));
     freshet_set(chest, "text", freshet_string("for-everyone"));
     scenario_rest(run, SECONDS(2));
-    cr_assert(was_sent(ann, "ruby-of-ann") && was_sent(bob, "for-everyone"));
+    cr_assert(guest_was_sent(ann, "ruby-of-ann") && guest_was_sent(bob, "for-everyone"));
     assert_json(guest_field(bob, chest, "stash"), "null");
 
     freshet_set(chest, "stash", parsed("[[\"pearl-of-bob\"]]"));
@@ -39,7 +24,7 @@ Test(visibility, owner_only_fields_reach_only_the_owner_of_the_moment) {
     scenario_rest(run, SECONDS(2));
     assert_json(guest_field(bob, chest, "stash"), "[{\"tag\":\"pearl-of-bob\",\"parts\":[]}]");
     assert_json(guest_field(ann, chest, "stash"), "null");
-    cr_assert(!was_sent(bob, "ruby-of-ann") && !was_sent(ann, "pearl-of-bob"));
+    cr_assert(!guest_was_sent(bob, "ruby-of-ann") && !guest_was_sent(ann, "pearl-of-bob"));
     scenario_stop(run);
 }
 
@@ -69,8 +54,8 @@ Test(visibility, a_filtered_entity_and_its_events_stay_off_the_wire) {
     freshet_set(rogue, "text", freshet_string("in-the-shadows"));
     freshet_send_to_viewers(rogue, "said", freshet_string("a-whisper"));
     scenario_rest(run, SECONDS(2));
-    cr_assert(was_sent(ann, "in-the-shadows") && was_sent(ann, "a-whisper"));
-    cr_assert(!was_sent(bob, "in-the-shadows") && !was_sent(bob, "a-whisper"));
+    cr_assert(guest_was_sent(ann, "in-the-shadows") && guest_was_sent(ann, "a-whisper"));
+    cr_assert(!guest_was_sent(bob, "in-the-shadows") && !guest_was_sent(bob, "a-whisper"));
     cr_assert_not(guest_sees(bob, rogue));
 
     sandbox_hide(rogue, guest_player(bob), false);
@@ -90,8 +75,8 @@ Test(visibility, a_list_sends_only_the_items_that_changed) {
     freshet_set(chest, "items", parsed("[[\"first-item\"],[\"other-item\"],[\"third-item\"]]"));
     cr_assert(freshet_set_item(chest, "items", 3, parsed("[\"added-item\"]")));
     scenario_rest(run, SECONDS(1));
-    cr_assert(was_sent(bob, "other-item") && was_sent(bob, "added-item"));
-    cr_assert(!was_sent(bob, "first-item") && !was_sent(bob, "third-item"));
+    cr_assert(guest_was_sent(bob, "other-item") && guest_was_sent(bob, "added-item"));
+    cr_assert(!guest_was_sent(bob, "first-item") && !guest_was_sent(bob, "third-item"));
 
     cr_assert(freshet_set_item(chest, "items", 0, freshet_none()));
     cr_assert(freshet_set_item(chest, "items", 2, freshet_none()));
