@@ -16,7 +16,7 @@ readonly SHAPED=10.77.1 CLEAN=10.77.2 PORT=48888
 
 # The simulator counts a datagram from its IP header, so Ethernet's is taken off.
 readonly ETHERNET_BYTES=14
-# The least that passes our largest datagram. The simulator has no such allowance for bursts.
+# The least that passes our largest datagram. The simulator is given the same bucket.
 readonly BUCKET_BYTES=1260
 
 namespaces=()
@@ -84,7 +84,7 @@ measure() {
     --seconds $((DURATION_S + 60)) --log-level warn
   start_in "$NEAR" run --realtime --listen "$SHAPED.1:$PORT" --via "$CLEAN.2:$PORT" \
     --workload steer --rate "$RATE_KBIT" --loss "$LOSS_PERCENT" --rtt "$RTT_MS" \
-    --seconds "$DURATION_S" >"$results"
+    --bucket "$BUCKET_BYTES" --seconds "$DURATION_S" >"$results"
   wait $! || fail "the benchmark failed"
   unset 'children[-1]'
 }

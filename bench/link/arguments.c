@@ -11,7 +11,7 @@ enum {
 LinkFlags link_flags_for(LinkArguments *given) {
     given->rate = given->up_rate = given->rtt = given->jitter = UNSET;
     given->loss = given->burst = given->reorder = given->duplicate = UNSET;
-    given->queue = given->mtu = UNSET;
+    given->queue = given->bucket = given->mtu = UNSET;
     snprintf(given->name_help, sizeof given->name_help, "one of %s", link_catalog_names().text);
     return (LinkFlags){{
         {"link", "NAME", given->name_help, .text = &given->name},
@@ -21,6 +21,8 @@ LinkFlags link_flags_for(LinkArguments *given) {
          .min = 0.1, .max = 1e8},
         {"queue", "BYTES", "the queue in front of the rate (262144)", .integer = &given->queue,
          .min = 1, .max = 1 << 26},
+        {"bucket", "BYTES", "shape by a token bucket, which lets this much burst",
+         .integer = &given->bucket, .min = 1, .max = 1 << 26},
         {"rtt", "MS", "round-trip time", .number = &given->rtt, .max = 60000},
         {"jitter", "MS", "more or less delay, each way", .number = &given->jitter, .max = 60000},
         {"loss", "PERCENT", "packets lost, each way", .number = &given->loss, .max = 100},
@@ -40,9 +42,10 @@ LinkFlags link_flags_for(LinkArguments *given) {
 }
 
 bool link_is_altered(const LinkArguments *given) {
-    const double conditions[] = {
-        given->rate,  given->up_rate, given->rtt,       given->jitter,        given->loss,
-        given->burst, given->reorder, given->duplicate, (double)given->queue, (double)given->mtu};
+    const double conditions[] = {given->rate,           given->up_rate,    given->rtt,
+                                 given->jitter,         given->loss,       given->burst,
+                                 given->reorder,        given->duplicate,  (double)given->queue,
+                                 (double)given->bucket, (double)given->mtu};
     for (size_t i = 0; i < COUNT_OF(conditions); i++)
         if (conditions[i] != UNSET) return true;
     return given->blackout || given->bulk;
@@ -71,6 +74,7 @@ LinkOptions link_options_from(const LinkArguments *given, const char *name) {
     if (given->rate != UNSET) link.rate_kbit_per_s = given->rate;
     if (given->up_rate != UNSET) link.up.rate_kbit_per_s = given->up_rate;
     if (given->queue != UNSET) link.queue_bytes = given->queue;
+    if (given->bucket != UNSET) link.bucket_bytes = given->bucket;
     if (given->rtt != UNSET) link.rtt_ms = given->rtt;
     if (given->jitter != UNSET) link.jitter_ms = given->jitter;
     if (given->loss != UNSET) link.loss_percent = given->loss;

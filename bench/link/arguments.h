@@ -7,7 +7,7 @@
 typedef struct LinkArguments {
     const char *name, *blackout;
     double rate, up_rate, rtt, jitter, loss, burst, reorder, duplicate;
-    int64_t queue, mtu, seed;
+    int64_t queue, bucket, mtu, seed;
     bool bulk;
     char name_help[sizeof(LinkNames) + 16];
 } LinkArguments;

@@ -19,14 +19,22 @@ Micros bottleneck_departure(const Bottleneck *bottleneck, Micros now) {
 }
 
 void bottleneck_run(Bottleneck *bottleneck, Micros elapsed) {
-    if (bottleneck->queue.front) bottleneck->sent_microbit += elapsed * bottleneck->bits_per_s;
+    if (!bottleneck->bits_per_s) return;
+    int64_t full_microbit = to_microbit(bottleneck->bucket_bytes);
+    Micros until_full = (full_microbit - bottleneck->sent_microbit) / bottleneck->bits_per_s;
+    if (!bottleneck->queue.front && elapsed > until_full)
+        bottleneck->sent_microbit = full_microbit;
+    else
+        bottleneck->sent_microbit += elapsed * bottleneck->bits_per_s;
 }
 
 Parcel *bottleneck_depart(Bottleneck *bottleneck) {
     Parcel *parcel = line_pop(&bottleneck->queue);
     /* The rest of the last microsecond goes to the next in line, which keeps fast links exact. */
     int64_t spare_microbit = bottleneck->sent_microbit - to_microbit(parcel->wire_bytes);
-    bottleneck->sent_microbit = bottleneck->queue.front ? MAX(spare_microbit, 0) : 0;
+    if (!bottleneck->queue.front)
+        spare_microbit = MIN(spare_microbit, to_microbit(bottleneck->bucket_bytes));
+    bottleneck->sent_microbit = MAX(spare_microbit, 0);
     return parcel;
 }
 

@@ -8,6 +8,7 @@ typedef struct Bottleneck {
     Line queue;            /* Its front is being sent. */
     int64_t bits_per_s;    /* 0 is unlimited. */
     int64_t limit_bytes;   /* Of the queue. */
+    int64_t bucket_bytes;  /* How far `sent_microbit` may run ahead while the queue is empty. */
     int64_t sent_microbit; /* Of the front; below 0 while paying for a retransmission. */
 } Bottleneck;
 

@@ -35,6 +35,7 @@ void lane_reread_options(Lane *lane) {
     lane->conditions = schedule_conditions(lane->options, lane->direction, lane->now);
     lane->conditions_until = schedule_next_change(lane->options, lane->now);
     lane->bottleneck.bits_per_s = (int64_t)ceil(lane->conditions.rate_kbit_per_s * 1e3);
+    lane->bottleneck.bucket_bytes = lane->options->bucket_bytes;
     lane->bottleneck.limit_bytes = lane->conditions.queue_bytes;
 }
 

@@ -52,6 +52,7 @@ typedef struct LinkOptions {
     uint64_t seed;
     double rate_kbit_per_s; /* Headers count. 0 is unlimited. */
     int64_t queue_bytes;    /* In front of the bottleneck (256 KiB). */
+    int64_t bucket_bytes;   /* A token bucket: after a pause, this much passes at once. */
     double rtt_ms;          /* Each direction takes half. */
     double jitter_ms;       /* Either way, in each direction. It never reorders. */
     double loss_percent;    /* In each direction. */

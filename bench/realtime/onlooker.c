@@ -15,6 +15,7 @@ struct Onlooker {
     Browser *browser; /* Or else the bot has a client. */
     Page page;
     const Traffic *traffic;
+    MeterReading last;
 };
 
 static void on_event(void *data, const FreshetEvent *event, Micros now) {
@@ -74,7 +75,6 @@ Onlooker *onlooker_create(Trial *trial, const Setup *setup, Reference *reference
         destroy(onlooker);
         return NULL;
     }
-    onlooker_end_warm_up(onlooker); /* In case the run is cut short. */
     ARRAY_PUSH(reference->observers, &onlooker->observer);
     return onlooker;
 }
@@ -101,6 +101,10 @@ void onlooker_end_warm_up(Onlooker *onlooker) {
     onlooker->observer.warmed_up = read_meter(onlooker->link, onlooker->traffic);
 }
 
+void onlooker_end(Onlooker *onlooker) {
+    onlooker->last = read_meter(onlooker->link, onlooker->traffic);
+}
+
 bool onlooker_is_admitted(const Onlooker *onlooker, Failure *failure) {
     const Bot *bot = &onlooker->bot;
     bool was_cut_off = bot->client && freshet_client_state(bot->client) == FRESHET_CLOSED;
@@ -110,8 +114,7 @@ bool onlooker_is_admitted(const Onlooker *onlooker, Failure *failure) {
 }
 
 void onlooker_finish(Onlooker *onlooker) {
-    MeterReading last = read_meter(onlooker->link, onlooker->traffic);
     onlooker->trial->senders[SENDER_FRESHET] =
-        observer_finish(&onlooker->observer, &onlooker->reference->timeline, &last);
+        observer_finish(&onlooker->observer, &onlooker->reference->timeline, &onlooker->last);
     destroy(onlooker);
 }

@@ -14,9 +14,11 @@ Onlooker *onlooker_create(Trial *trial, const Setup *setup, Reference *reference
 void onlooker_watch(Onlooker *onlooker, PollSet *set);
 void onlooker_serve(Onlooker *onlooker, const PollSet *set);
 void onlooker_end_warm_up(Onlooker *onlooker);
+void onlooker_end(Onlooker *onlooker);
 
 /* A lost connection is a measurement, but a refused login leaves nothing to measure. */
 bool onlooker_is_admitted(const Onlooker *onlooker, Failure *failure);
 
-/* Gives the trial its measures, and frees the rest. */
+/* Gives the trial its measures, and frees the rest. It takes a while, so nothing may be timed
+ * afterwards. */
 void onlooker_finish(Onlooker *onlooker);

@@ -27,6 +27,7 @@ typedef struct Stage {
     Reference reference;
     ARRAY(Onlooker *) onlookers;
     ARRAY(Speaker *) speakers;
+    bool is_observing;
     PollSet waiting;
     Micros check_at;
 } Stage;
@@ -35,13 +36,13 @@ static void take_turn(Stage *stage, Micros deadline) {
     PollSet *set = &stage->waiting;
     poll_set_restart(set, deadline);
     reference_watch(&stage->reference, set);
-    for (size_t i = 0; i < stage->onlookers.count; i++)
+    for (size_t i = 0; stage->is_observing && i < stage->onlookers.count; i++)
         onlooker_watch(stage->onlookers.items[i], set);
     for (size_t i = 0; i < stage->speakers.count; i++) speaker_watch(stage->speakers.items[i], set);
     if (!poll_set_wait(set)) return;
 
     reference_serve(&stage->reference, set);
-    for (size_t i = 0; i < stage->onlookers.count; i++)
+    for (size_t i = 0; stage->is_observing && i < stage->onlookers.count; i++)
         onlooker_serve(stage->onlookers.items[i], set);
     for (size_t i = 0; i < stage->speakers.count; i++) speaker_serve(stage->speakers.items[i], set);
 }
@@ -141,10 +142,10 @@ static bool add_speakers(Stage *stage, Failure *failure) {
     return true;
 }
 
-static void finish_onlookers(Stage *stage) {
+static void end_observing(Stage *stage) {
+    for (size_t i = 0; i < stage->onlookers.count; i++) onlooker_end(stage->onlookers.items[i]);
     stage->reference.observers.count = 0;
-    while (stage->onlookers.count)
-        onlooker_finish(stage->onlookers.items[--stage->onlookers.count]);
+    stage->is_observing = false;
 }
 
 static void warn_of_stall(const Stage *stage) {
@@ -157,6 +158,7 @@ static void warn_of_stall(const Stage *stage) {
 
 static bool measure(Stage *stage, Failure *failure) {
     Timeline *timeline = &stage->reference.timeline;
+    stage->is_observing = true;
     timeline->start = clock_now();
     timeline->end = timeline->start + from_seconds(stage->setup->seconds);
     if (!add_onlookers(stage, failure) || !add_speakers(stage, failure) ||
@@ -165,13 +167,13 @@ static bool measure(Stage *stage, Failure *failure) {
     for (size_t i = 0; i < stage->onlookers.count; i++)
         onlooker_end_warm_up(stage->onlookers.items[i]);
     if (!play(stage, timeline->end, NULL, failure)) return false;
-    finish_onlookers(stage);
+    end_observing(stage);
     warn_of_stall(stage);
     return play(stage, timeline->end + LAST_LINES_TIMEOUT, has_heard_all, failure);
 }
 
 static void clear(Stage *stage) {
-    finish_onlookers(stage);
+    for (size_t i = 0; i < stage->onlookers.count; i++) onlooker_finish(stage->onlookers.items[i]);
     for (size_t i = 0; i < stage->speakers.count; i++) speaker_finish(stage->speakers.items[i]);
     reference_stop(&stage->reference);
     programs_stop(&stage->programs);

@@ -125,6 +125,15 @@ Test(link, the_rate_counts_headers) {
     trial_stop(&trial);
 }
 
+Test(link, a_token_bucket_lets_a_burst_through_and_refills) {
+    Trial trial = run(&(LinkOptions){.rate_kbit_per_s = 1000, .bucket_bytes = 2500}, 0, 4);
+    send_every(&trial, 0, 4);
+    wait_for(&trial, SECONDS(1));
+    const int delays_ms[] = {0, 0, 4, 12};
+    for (size_t i = 0; i < 8; i++) cr_assert_eq(delay_at(&trial, i), MILLIS(delays_ms[i % 4]));
+    trial_stop(&trial);
+}
+
 Test(link, a_fast_rate_is_not_rounded_to_microseconds) {
     Trial trial = run(&(LinkOptions){.rate_kbit_per_s = 3000000}, 0, 150);
     cr_assert_eq(longest_delay(&trial), 400);
