@@ -3,12 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { credentialsFor } from "../../gateway/web/lib/identity.js";
-import { Rig, SCHEMA } from "./rig.js";
-
-function memoryStore() {
-  const items = new Map();
-  return { getItem: (key) => items.get(key), setItem: (key, text) => items.set(key, text) };
-}
+import { memoryStore, Rig, SCHEMA } from "./rig.js";
 
 const secretFor = async (options, url = "wss://a.example/") =>
   (await credentialsFor(options, url)).secret;

@@ -160,6 +160,11 @@ export class Eye {
   };
 }
 
+export function memoryStore() {
+  const items = new Map();
+  return { getItem: (key) => items.get(key), setItem: (key, text) => items.set(key, text) };
+}
+
 export function assertNear(actual, expected, tolerance) {
   if (Math.abs(actual - expected) <= tolerance) return;
   throw new Error(`${actual} is not within ${tolerance} of ${expected}`);

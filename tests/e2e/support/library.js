@@ -12,13 +12,13 @@ export class LibraryClient extends Player {
   interruptions = [];
   #chat = [];
 
-  static async join(t, gateway, name) {
-    const player = new LibraryClient(t, gateway, name);
+  static async join(t, gateway, name, options) {
+    const player = new LibraryClient(t, gateway, name, options);
     await player.sees(name);
     return player;
   }
 
-  constructor(t, gateway, name) {
+  constructor(t, gateway, name, options) {
     super(name);
     const adopt = (socket) => {
       this.socket = socket;
@@ -30,7 +30,12 @@ export class LibraryClient extends Player {
         adopt(this);
       }
     }
-    this.client = new Client({ url: socketUrl(gateway), name, WebSocket: ExposedSocket });
+    this.client = new Client({
+      url: socketUrl(gateway),
+      name,
+      WebSocket: ExposedSocket,
+      ...options,
+    });
     this.client.on("message", ({ value }) => this.#chat.push(value));
     this.client.on("reconnecting", (reason) => this.interruptions.push(reason));
     defer(t, () => {
