@@ -150,7 +150,19 @@ void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
 static const char *public_reason(const TransportEvent *event) {
     if (!strcmp(event->code, CODE_UNREACHABLE)) return "The game server does not answer";
     if (!strcmp(event->code, CODE_LOST)) return "Lost the connection to the game server";
+    if (!strcmp(event->code, CODE_UNTRUSTED))
+        return "The gateway and the game server do not trust each other";
     return event->text;
+}
+
+/* The server takes this only as a connection's first message. */
+static void report_address(Browser *browser) {
+    Commons *commons = browser->commons;
+    if (!commons->options.gateway_secret) return;
+    ClientIpText ip = client_ip_text(browser->ip);
+    peer_send_message(browser->peer, MESSAGE(&commons->message, MESSAGE_FORWARDED,
+                                             freshet_string(commons->options.gateway_secret),
+                                             freshet_string(ip.text)));
 }
 
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now) {
@@ -159,6 +171,7 @@ void browser_on_server(Browser *browser, const TransportEvent *event, Micros now
         browser_dismiss(browser, PARTING_RESUMABLE, event->code, public_reason(event));
         return;
     }
+    if (event->type == TRANSPORT_CONNECTED) report_address(browser);
     browser->connected = true;
     browser->dialect->on_server(browser, event, now);
     drain_inbox(browser, now);

@@ -21,6 +21,7 @@ typedef struct Counters {
 } Counters;
 
 typedef struct BrowserOptions {
+    const char *gateway_secret; /* NULL keeps each browser's address from the server. */
     uint32_t frames_per_second_max;
     uint32_t linger_ms;
 } BrowserOptions;

@@ -45,8 +45,9 @@ static void log_server_health(Gateway *gateway, const TransportEvent *event) {
         gateway->web.server_is_down = false;
     }
     if (event->type != TRANSPORT_CLOSED || gateway->web.server_is_down) return;
-    gateway->web.server_is_down =
-        !strcmp(event->code, CODE_UNREACHABLE) || !strcmp(event->code, CODE_LOST);
+    gateway->web.server_is_down = !strcmp(event->code, CODE_UNREACHABLE) ||
+                                  !strcmp(event->code, CODE_LOST) ||
+                                  !strcmp(event->code, CODE_UNTRUSTED);
     if (gateway->web.server_is_down) log_warn("%s", event->text);
 }
 
@@ -154,6 +155,12 @@ static void close_handles(Gateway *gateway) {
 }
 
 static void announce(const Gateway *gateway) {
+    const Settings *settings = gateway->settings;
+    bool is_public =
+        !client_ip_is_loopback(gateway->listener.endpoint.ip) || settings->door.proxies.count;
+    if (is_public && !settings->browser.gateway_secret)
+        log_warn("without --gateway-secret, the server's limits and bans take all browsers for one "
+                 "address");
     if (gateway->admin)
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
     log_info("listening on %s (%s), for the server at %s",

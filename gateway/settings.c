@@ -2,9 +2,12 @@
 
 #include "gateway/net/endpoint.h"
 #include "gateway/rules/origins.h"
+#include "protocol/bounds.h"
 #include "support/admin_http.h"
 #include "support/flags.h"
 #include "support/random.h"
+
+#include <string.h>
 
 /* What needs more work before it can be used. */
 typedef struct Typed {
@@ -23,6 +26,9 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
          .text = &settings->server_fingerprint},
         {"server-ca", "FILE|system", "accept only a game server that this CA vouches for",
          .text = &settings->server_ca},
+        {"gateway-secret", "TEXT",
+         "the server's; lets it limit and ban browsers by their addresses",
+         .text = &settings->browser.gateway_secret},
         {"web", "DIR", "serve these files, and the stock page's where it lacks one",
          .text = &settings->web},
         {"cert", "FILE", "serve https and wss with this PEM chain; SIGHUP reads it again",
@@ -64,6 +70,9 @@ static void check(Settings *settings, const Typed *typed) {
     if (!settings->server.port) usage_error("--server needs a port other than 0");
     if (!settings->certificate_path != !settings->key_path)
         usage_error("--cert and --key go together");
+    const char *secret = settings->browser.gateway_secret;
+    if (secret && strlen(secret) < GATEWAY_SECRET_BYTES_MIN)
+        usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
     if (!origins_check(settings->door.allowed_origins, &failure))
         usage_error("--allow-origin: %s", failure.text);
     if (!proxies_parse(typed->proxies, &settings->door.proxies, &failure))

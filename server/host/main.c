@@ -13,7 +13,6 @@
 #define GOODBYE_TIMEOUT SECONDS(2)
 
 enum {
-    GATEWAY_SECRET_BYTES_MIN = 16,
     GAME_FLAGS_MAX = 64
 };
 

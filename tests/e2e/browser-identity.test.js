@@ -6,9 +6,14 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { memoryStore } from "../js/rig.js";
+import { startAdminServer } from "./support/admin.js";
 import { temporaryFolder } from "./support/files.js";
 import { LibraryClient } from "./support/library.js";
-import { startStack } from "./support/stack.js";
+import { BareV1, Classic } from "./support/sockets.js";
+import { startGateway, startServer, startStack } from "./support/stack.js";
+import { until } from "./support/wait.js";
+
+const SECRET = ["--gateway-secret", "a-secret-of-some-length"];
 
 const next = ({ client }, type) => new Promise((resolve) => client.on(type, resolve));
 
@@ -45,4 +50,53 @@ test("a token function is asked again for each login", { timeout: 20_000 }, asyn
   assert.equal((await next(ada, "refused")).code, "token");
   ada.client.login();
   assert.equal((await next(ada, "welcome")).name, "Ada");
+});
+
+test("of two browsers, only the one whose address is banned is shut out", async (t) => {
+  const { server, admin } = await startAdminServer(t, ...SECRET);
+  const gateway = await startGateway(t, server, ...SECRET, "--trusted-proxy", "127.0.0.1");
+  const forwardedFor = (address) => ({ headers: { "x-forwarded-for": address } });
+  const direct = await Classic.join(t, gateway, "direct", { localAddress: "127.0.0.2" });
+  const proxied = await BareV1.join(t, gateway, "proxied", forwardedFor("2001:db8::1"));
+  const framed = { localAddress: "127.0.0.3", ...forwardedFor("127.0.0.2") };
+  const bystander = await BareV1.join(t, gateway, "bystander", framed);
+
+  assert.deepEqual(await admin.post("/ban", { address: "127.0.0.2" }), { kicked: 1 });
+  await direct.closes();
+  assert.deepEqual(direct.errors, ["You are banned"]);
+  assert.deepEqual(await admin.post("/ban", { address: "2001:db8::1" }), { kicked: 1 });
+  assert.equal((await proxied.receives("close"))[0], "banned");
+
+  const disguised = await BareV1.open(t, gateway, {
+    localAddress: "127.0.0.2",
+    ...forwardedFor("192.0.2.1"),
+  });
+  disguised.login("disguised");
+  assert.equal((await disguised.receives("close"))[0], "banned");
+  bystander.say("unharmed");
+  await bystander.hears("bystander", "unharmed");
+});
+
+test("the server's limit for an address goes by the browser's, not the gateway's", async (t) => {
+  const server = await startServer(
+    t,
+    ...SECRET,
+    "--connections-per-address",
+    1,
+    "--limit-loopback",
+  );
+  const gateway = await startGateway(t, server, ...SECRET);
+  await BareV1.join(t, gateway, "first", { localAddress: "127.0.0.2" });
+  await Classic.join(t, gateway, "neighbour", { localAddress: "127.0.0.3" });
+  const second = await BareV1.open(t, gateway, { localAddress: "127.0.0.2" });
+  assert.equal((await second.receives("close"))[0], "limit");
+});
+
+test("a wrong gateway secret is named in the log, and so is a missing one", async (t) => {
+  const server = await startServer(t, ...SECRET);
+  const wrong = await startGateway(t, server, "--gateway-secret", "another-long-secret");
+  assert.equal((await (await BareV1.open(t, wrong)).receives("close"))[0], "untrusted");
+  await until("the cause", () => /warning: .*gateway's secret/.test(wrong.stderr));
+  const missing = await startGateway(t, server, "--trusted-proxy", "127.0.0.1");
+  assert.match(missing.stderr, /warning: without --gateway-secret/);
 });
