@@ -129,7 +129,8 @@ static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
         Failure reason;
         failure_set(&reason, "The client speaks protocol version %u and this server version %d",
                     echo.version, PROTOCOL_VERSION);
-        return give_up(peer, CODE_VERSION, reason.text, event);
+        peer_close(peer, CODE_VERSION, reason.text);
+        return false;
     }
     if (certificate && echo.features & FEATURE_ENCRYPTION)
         return start_tls(peer, tls_accept(certificate), event);
