@@ -3,19 +3,25 @@
 #include "protocol/values/json.h"
 
 #include <math.h>
+#include <string.h>
 
 #define TEXT(key, text) freshet_named(key, freshet_string(text))
 #define WHOLE(key, number) freshet_named(key, freshet_int(llround((double)(number))))
+
+/* The game plays on while it cannot save, and the operator should hear of it before a restart. */
+static const char *status_name(const Host *host) {
+    if (host->stopping) return "stopping";
+    return store_problem(host->saves.store) ? "not saving" : "ok";
+}
 
 void admin_get_health(void *data, Bytes body, AdminReply *reply) {
     (void)body;
     const Admin *admin = data;
     const Host *host = admin->host;
-    if (host->stopping) reply->status = ADMIN_UNAVAILABLE;
+    if (strcmp(status_name(host), "ok") != 0) reply->status = ADMIN_UNAVAILABLE;
     admin_reply(reply, FRESHET_STRUCT_OF(
-                           TEXT("status", host->stopping ? "stopping" : "ok"),
-                           TEXT("game", host->game->id), TEXT("version", FRESHET_VERSION),
-                           WHOLE("players", host->players.count),
+                           TEXT("status", status_name(host)), TEXT("game", host->game->id),
+                           TEXT("version", FRESHET_VERSION), WHOLE("players", host->players.count),
                            WHOLE("uptime_seconds", to_seconds(host->now - admin->started_at))));
 }
 

@@ -102,5 +102,7 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_traffic(out, transport_totals(admin->host->transport));
     write_links(out, &admin->links);
     write_tally(out, &admin->host->tally);
+    metrics_gauge(out, "freshet_store_failing", "1 while writes to the data folder fail.",
+                  store_problem(admin->host->saves.store) != NULL);
     metrics_process(out);
 }

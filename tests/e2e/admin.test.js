@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { startAdminServer } from "./support/admin.js";
 import { defer } from "./support/cleanup.js";
@@ -42,6 +44,18 @@ test("an operator lists, kicks, bans and unbans", async (t) => {
     { address: "127.0.0.1", reason: "You are banned", seconds: null },
   ]);
   assert.match(server.stderr, /admin: kicked bób: Idle/);
+});
+
+test("a ban given just before SIGTERM is there after the restart", async (t) => {
+  const data = mkdtempSync(join(tmpdir(), "freshet-admin-"));
+  defer(t, () => rmSync(data, { recursive: true }));
+  const first = await startAdminServer(t, "--data", data);
+  await first.admin.post("/ban", { account: "token:7", reason: "Fraud" });
+  await first.server.stop();
+  const { admin } = await startAdminServer(t, "--data", data);
+  assert.deepEqual(await admin.get("/bans"), [
+    { account: "token:7", reason: "Fraud", seconds: null },
+  ]);
 });
 
 test("a wrong order changes nothing, and says what is wrong", async (t) => {

@@ -1,13 +1,15 @@
 /* Strangers at the server's port: the filter, ENet behind it, the stream's framing and the
- * handshake, as far as somebody gets who cannot see the answers.
+ * greeting. A stranger may go on in plaintext.
  *
  *     d  a datagram    o  the next ones come from another port    t  time passes
  */
 #include "tests/fuzz/fuzz.h"
 
+#include "protocol/transport/internal.h"
 #include "support/log.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum {
     PEERS_MAX = 4,
@@ -28,14 +30,31 @@ static bool receive(void *context, Address *from, Bytes *datagram) {
     return true;
 }
 
+/* The fuzzer cannot read the challenge, so every one is made the same. */
+static void fix_nonces(Transport *transport) {
+    for (size_t i = 0; i < transport->peers.count; i++)
+        memcpy(transport->peers.items[i]->nonce, "12345678", NONCE_BYTES);
+}
+
+/* Sending each message back reads all of it, and gives the stranger something to acknowledge. */
+static void serve(Transport *transport, Micros now) {
+    for (TransportEvent event; transport_poll(transport, now, &event);)
+        if (event.type == TRANSPORT_MESSAGE && event.bytes.size <= MESSAGE_BYTES_MAX)
+            peer_send_message(event.peer, event.bytes);
+    transport_flush(transport, now);
+    fix_nonces(transport);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Stranger stranger = {.address = {.ip = 1, .port = 1}};
     DatagramIo io = {SILENT_NETWORK.send, receive, &stranger};
     Micros now = SECONDS(1);
     log_set_level(LOG_LEVEL_ERROR);
-    Transport *transport = transport_open(
-        &(TransportOptions){.listen = &(Address){0}, .peers_max = PEERS_MAX, .io = &io}, now,
-        &(Failure){0});
+    Transport *transport = transport_open(&(TransportOptions){.listen = &(Address){0},
+                                                              .peers_max = PEERS_MAX,
+                                                              .io = &io,
+                                                              .plaintext_from_anywhere = true},
+                                          now, &(Failure){0});
     assert(transport);
 
     for (Script script = {.rest = {data, size}}; script_next(&script);) {
@@ -43,9 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         stranger.unread = is_datagram ? &script.bytes : NULL;
         if (script.action == 'o') stranger.address.port++;
         if (script.action == 't') now += script_pause(&script);
-        bool got_in = transport_poll(transport, now, &(TransportEvent){0});
-        assert(!got_in);
-        transport_flush(transport, now);
+        serve(transport, now);
     }
     transport_close(transport);
     return 0;

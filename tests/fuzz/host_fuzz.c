@@ -88,7 +88,10 @@ static void shoot(FreshetPlayer player) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const HostOptions options = {.io = &SILENT_NETWORK, .connections_max = 1};
+    const HostOptions options = {
+        .io = &SILENT_NETWORK,
+        .connections_max = 1,
+        .limits = {.gateway_secret = "a-gateway-secret-of-ours", .limits_loopback = true}};
     Failure failure;
     log_set_level(LOG_LEVEL_ERROR);
     Rig rig = {
