@@ -73,5 +73,6 @@ freshet_pkg_config(freshet-server "Write a game on Freshet" ${hooks} -lfreshet-s
 # ---- Documents ----
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY packaging/nginx DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN examples/CMakeLists.txt EXCLUDE)
