@@ -55,7 +55,8 @@ Test(format, version_1_opens) {
     bool answered = false;
     freshet_store_get(run->host, "vault",
                       &(FreshetCallback){.run = expect_seven_gold, .data = &answered});
-    AWAIT(run, answered, SECONDS(1));
+    scenario_rest(run, MILLIS(50));
+    cr_assert(answered);
     scenario_stop(run);
 }
 
