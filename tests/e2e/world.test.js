@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { startAdminServer } from "./support/admin.js";
 import { Headless } from "./support/headless.js";
 import { Page, startChromium } from "./support/page.js";
 import { Classic } from "./support/sockets.js";
-import { startGateway, startServer, startStack } from "./support/stack.js";
+import { startGateway, startStack } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
 const DESKTOP = { viewport: { width: 1280, height: 720 } };
@@ -25,7 +26,7 @@ async function outcomeOf(act, witness, name) {
 }
 
 test("a native client, a page and a classic client share one world", async (t) => {
-  const server = await startServer(t, "--spawn", "2000,2000");
+  const { server, admin } = await startAdminServer(t, "--spawn", "2000,2000");
   const gateway = await startGateway(t, server, "--linger", 0.5);
   const browser = await startChromium(t);
   const native = await Headless.join(t, server, "Nat");
@@ -72,6 +73,11 @@ test("a native client, a page and a classic client share one world", async (t) =
     }
     await page.screenshot("desktop");
     assert.deepEqual(classic.errors, []);
+  });
+
+  await t.test("the page shows an announcement, as text", async () => {
+    await admin.post("/announce", { text: "<b>Back soon</b>" });
+    await page.shows("#chat-log .notice", /<b>Back soon<\/b>/);
   });
 
   await t.test("each sees the others leave", async () => {
