@@ -20,7 +20,6 @@ is_provided() {
     chromium) command -v "${FRESHET_CHROMIUM:-chromium}" || command -v chromium-browser ;;
     libenet-dev) pkg-config --exists libenet ;;
     libmsgpack-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
-    libssl-dev) pkg-config --exists openssl ;;
     libjansson-dev) pkg-config --exists jansson ;;
     libutf8proc-dev) pkg-config --exists libutf8proc ;;
     libwebsockets-dev | libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;

@@ -48,7 +48,7 @@ void door_on_accept(Door *door, struct lws_vhost *vhost, int fd, ClientIp ip, Mi
     *visitor = (Visitor){.wsi = wsi,
                          .ip = ip,
                          .socket = socket,
-.owes_request = true,
+                         .owes_request = true,
                          .deadline = now + door->options->request_timeout,
                          .index = door->visitors.count};
     ARRAY_PUSH(door->visitors, visitor);
