@@ -86,6 +86,7 @@ static void track_delay(LinkEstimate *link, const AckSample *sample, Micros now)
     link->last_step = step;
     link->jitter +=
         (MIN(surprise, JITTER_SAMPLE_MAX) - link->jitter) / (Micros)MIN(link->samples + 4, 32);
+    if (sample->blind >= STALL_MIN) return; /* That was the client's delay, not the link's. */
     link->rtt_variation += (llabs(sample->rtt - link->rtt) - link->rtt_variation) / 4;
     link->rtt += (sample->rtt - link->rtt) / 8;
     floor_add(&link->lowest_rtt, (Floor){sample->rtt, sample->burst_bytes}, now);
