@@ -3,6 +3,9 @@
 #include "protocol/message.h"
 #include "support/memory.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PROBE_AFTER SECONDS(30)
@@ -135,12 +138,19 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     drain_inbox(browser, now);
 }
 
-/* A ping carries its number, because a browser may answer only the newest of several. */
+/* A ping carries its number, because a browser may answer only the newest of several. It is text,
+ * because libwebsockets closes a connection whose pong is not UTF-8. */
+static Bytes ping_payload(Browser *browser) {
+    snprintf(browser->ping_text, sizeof browser->ping_text, "%08" PRIx32, browser->pings_sent);
+    return text_bytes(browser->ping_text);
+}
+
 void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
-    count_frame(browser, now);
-    uint32_t number;
-    if (payload.size != sizeof number) return;
-    memcpy(&number, payload.data, sizeof number);
+    char text[sizeof browser->ping_text] = {0}, *end;
+    browser->heard_at = now;
+    if (payload.size != sizeof text - 1) return;
+    uint32_t number = (uint32_t)strtoul(memcpy(text, payload.data, payload.size), &end, 16);
+    if (end != text + payload.size) return;
     if (number - browser->pings_answered > browser->pings_sent - browser->pings_answered) return;
     browser->pings_answered = number;
     browser->heard_at = now;
@@ -204,8 +214,7 @@ Outgoing browser_next_frame(Browser *browser, Micros now) {
     if (browser->ping_due) {
         browser->ping_due = false;
         browser->pings_sent++;
-        Bytes number = {(const uint8_t *)&browser->pings_sent, sizeof browser->pings_sent};
-        return (Outgoing){OUTGOING_PING, number};
+        return (Outgoing){OUTGOING_PING, ping_payload(browser)};
     }
     if (browser->outbox.count) return (Outgoing){OUTGOING_TEXT, queue_pop(&browser->outbox)};
     if (browser->ended) return (Outgoing){.type = OUTGOING_CLOSE};

@@ -49,6 +49,7 @@ typedef struct Browser {
     Queue outbox; /* Frames that must arrive. */
     bool ping_due;
     uint32_t pings_sent, pings_answered;
+    char ping_text[sizeof "ffffffff"];
     Micros heard_at, probed_at;
 } Browser;
 

@@ -52,6 +52,14 @@ test("a walk is shown as of now, 20 times a second at most", async (t) => {
   assert(steps.every((x, i) => i === 0 || x > steps[i - 1]));
 });
 
+test("a client outlives its 128th ping, whose number is no longer one byte of UTF-8", async (t) => {
+  const { gateway } = await startStack(t);
+  const bob = await Classic.join(t, gateway, "bob");
+  bob.walkTo({ x: 8000, y: 100 });
+  await until("140 views", () => bob.frames.length > 140 || bob.closeCode, 60_000);
+  assert.equal(bob.closeCode, undefined);
+});
+
 test("with two pings unanswered the gateway waits, then writes the newest view", async (t) => {
   const { server, gateway } = await startStack(t);
   const ann = await Headless.join(t, server, "ann");

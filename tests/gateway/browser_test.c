@@ -2,6 +2,7 @@
 #include "gateway/dialect.h"
 #include "gateway/v1/downlink.h"
 #include "protocol/sync/packet.h"
+#include "tests/helpers/check.h"
 
 #include <criterion/criterion.h>
 #include <poll.h>
@@ -187,7 +188,7 @@ Test(browser, only_pongs_for_our_own_pings_count) {
     browser->pings_sent = 1;
     const uint32_t numbers[] = {2, 1, 0}, answered[] = {UINT32_MAX, 1, 1};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        browser_on_pong(browser, (Bytes){(const uint8_t *)&numbers[i], sizeof numbers[i]}, 0);
+        browser_on_pong(browser, text_bytes(formatted("%08x", numbers[i])), 0);
         cr_expect_eq(browser->pings_answered, answered[i]);
     }
 }
