@@ -147,7 +147,7 @@ static Bytes ping_payload(Browser *browser) {
 
 void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
     char text[sizeof browser->ping_text] = {0}, *end;
-    browser->heard_at = now;
+    count_frame(browser, now);
     if (payload.size != sizeof text - 1) return;
     uint32_t number = (uint32_t)strtoul(memcpy(text, payload.data, payload.size), &end, 16);
     if (end != text + payload.size) return;

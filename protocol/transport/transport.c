@@ -119,7 +119,24 @@ Peer *transport_connect(Transport *transport, Address address, Micros now) {
     return NULL;
 }
 
-static void on_connect(Transport *transport, ENetPeer *enet) {
+/* ENet tells connections from one socket apart by the server's slot. After a restart the server
+ * hands out slots that older peers of ours still write to, which would garble the new connections.
+ */
+static bool end_predecessor(const Peer *peer, TransportEvent *event) {
+    const Transport *transport = peer->transport;
+    for (size_t i = 0; peer->outgoing && i < transport->peers.count; i++) {
+        Peer *other = transport->peers.items[i];
+        if (other == peer || !other->enet || other->state == PEER_DIALING ||
+            other->enet->outgoingPeerID != peer->enet->outgoingPeerID ||
+            other->address.ip != peer->address.ip || other->address.port != peer->address.port)
+            continue;
+        enet_peer_reset(other->enet); /* Now its goodbye is not sent, and cannot end the new one. */
+        return peer_on_disconnect(other, 0, event);
+    }
+    return false;
+}
+
+static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *event) {
     Peer *peer = enet->data;
     if (!peer) {
         peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
@@ -131,6 +148,7 @@ static void on_connect(Transport *transport, ENetPeer *enet) {
     enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
     enet->packetThrottleDeceleration = 0;
     handshake_start(peer);
+    return end_predecessor(peer, event);
 }
 
 static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
@@ -166,7 +184,8 @@ static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
     Peer *peer = enet_event->peer->data;
     return_lent_packet(transport);
     transport->lent = enet_event->packet;
-    if (enet_event->type == ENET_EVENT_TYPE_CONNECT) on_connect(transport, enet_event->peer);
+    if (enet_event->type == ENET_EVENT_TYPE_CONNECT)
+        return on_connect(transport, enet_event->peer, event);
     if (!peer) return false;
     if (enet_event->type == ENET_EVENT_TYPE_RECEIVE) return on_receive(peer, enet_event, event);
     return enet_event->type == ENET_EVENT_TYPE_DISCONNECT &&

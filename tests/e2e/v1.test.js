@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
+import { Program } from "./support/program.js";
 import { BareV1 } from "./support/sockets.js";
 import { startGateway, startServer, startStack } from "./support/stack.js";
 import { timed, until } from "./support/wait.js";
@@ -56,4 +57,19 @@ test("after any other end the same player resumes, and misses nothing", async (t
     assert.deepEqual(texts.sort(), ["one", "three", "two"]);
   }
   assert.deepEqual(ann.all("leave"), []);
+});
+
+test("a browser from before a server's crash does not garble one that comes after", async (t) => {
+  const { server, gateway } = await startStack(t);
+  const old = await LibraryClient.join(t, gateway, "old");
+  old.client.hold({ x: 1, y: 0 });
+  old.client.send("say", "hello");
+  await until("the chat line", () => old.heard().length > 0);
+  await server.crash();
+  await new Program(t, "freshet-server", ["--listen", server.address]).listening();
+
+  const fresh = await LibraryClient.join(t, gateway, "fresh");
+  await fresh.sees("old");
+  assert.deepEqual(fresh.interruptions, []);
+  assert.equal(old.interruptions.length, 1);
 });
