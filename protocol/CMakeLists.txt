@@ -1,6 +1,6 @@
 freshet_module(freshet_protocol
   SOURCES
-    message.c motion.c schema.c schema_wire.c
+    message.c motion.c schema.c schema_wire.c transfer.c
     values/conform.c values/json_read.c values/json_write.c values/pack.c values/text.c
     values/value.c
     security/cipher.c security/certificate.c security/tls.c security/trust.c

@@ -25,6 +25,7 @@ typedef enum MessageType {
     MESSAGE_ANNOUNCEMENT,
     MESSAGE_TLS,
     MESSAGE_FORWARDED,
+    MESSAGE_TRANSFER,
     MESSAGE_UNKNOWN
 } MessageType;
 
@@ -41,6 +42,7 @@ typedef enum MessageType {
 #define CODE_BANNED "banned"
 #define CODE_STOPPING "stopping"
 #define CODE_REPLACED "replaced"
+#define CODE_MOVED "moved"
 #define CODE_LIMIT "limit"
 #define CODE_PROTOCOL "protocol"
 #define CODE_UNTRUSTED "untrusted"

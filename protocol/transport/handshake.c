@@ -93,7 +93,7 @@ static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
     Buffer answer = {0};
     TlsProgress progress = tls_advance(peer->tls, received, &answer, failure);
     if (progress == TLS_DONE && peer->outgoing &&
-        !tls_check_server(peer->tls, transport->trust, failure))
+        !tls_check_server(peer->tls, peer->trust ? peer->trust : transport->trust, failure))
         progress = TLS_FAILED;
     if (progress != TLS_FAILED) send_tls(peer, buffer_bytes(&answer));
     buffer_free(&answer);

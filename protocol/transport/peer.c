@@ -222,6 +222,10 @@ void peer_set_data(Peer *peer, void *data) {
     peer->data = data;
 }
 
+void peer_set_trust(Peer *peer, Trust *trust) {
+    peer->trust = trust;
+}
+
 Address peer_address(const Peer *peer) {
     return peer->address;
 }

@@ -94,6 +94,10 @@ size_t transport_peer_count(const Transport *transport);
 
 void *peer_data(const Peer *peer);
 void peer_set_data(Peer *peer, void *data);
+
+/* Verifies a peer that was just dialled by this, which is borrowed until its handshake ends. */
+void peer_set_trust(Peer *peer, struct Trust *trust);
+
 Address peer_address(const Peer *peer);
 size_t peer_packet_bytes_max(const Peer *peer);
 

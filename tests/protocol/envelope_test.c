@@ -1,7 +1,8 @@
-/* Sync packets and acks. */
+/* Sync packets, acks and transfers. */
 #include "protocol/bounds.h"
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
+#include "protocol/transfer.h"
 #include "tests/helpers/check.h"
 
 static Buffer out;
@@ -64,5 +65,26 @@ Test(envelope, an_ack_names_exactly_the_applied_packets_across_the_wrap) {
         for (int age = -2; age < 40; age++)
             assert_int(applied_has(applied, (Sequence)(applied.newest - age)),
                        age >= 0 && age <= ACK_EARLIER_BITS && age % step == 0);
+    }
+}
+
+Test(envelope, a_transfer_has_a_ticket_and_a_count_or_neither) {
+    Transfer sent = {"east.example:7", "east", "sha256:ab", "t1", 5}, read;
+    cr_assert(transfer_decode(items_in(transfer_encode(&sent, &out)), &read));
+    assert_text(read.address, sent.address);
+    assert_text(read.zone, sent.zone);
+    assert_text(read.fingerprint, sent.fingerprint);
+    assert_text(read.ticket, sent.ticket);
+    assert_int(read.commands, 5);
+    sent.ticket = NULL;
+    cr_assert(transfer_decode(items_in(transfer_encode(&sent, &out)), &read));
+    cr_assert_null(read.ticket);
+
+    const char *wrong[] = {"\"zone\":\"z\"", "\"fingerprint\":\"f\",\"zone\":\"\"",
+                           "\"fingerprint\":\"f\",\"zone\":\"z\",\"ticket\":\"t\"",
+                           "\"fingerprint\":\"f\",\"zone\":\"z\",\"ticket\":7,\"commands\":0"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        Items items = items_of(parsed(formatted("[{\"address\":\"a\",%s}]", wrong[i])));
+        cr_assert_not(transfer_decode(items, &read), "%s", wrong[i]);
     }
 }
