@@ -1,8 +1,10 @@
 freshet_module(freshet_server_core
   SOURCES
-    world/entity.c world/grid.c world/handles.c world/history.c world/movement.c world/world.c
+    world/entity.c world/grid.c world/handles.c world/history.c world/movement.c
+    world/holders.c world/world.c
     replication/flight.c replication/link_estimate.c replication/pacer.c replication/packer.c
-    replication/replicator.c replication/rewind.c replication/slots.c replication/view.c
+    replication/replicator.c replication/rewind.c replication/slots.c replication/survey.c
+    replication/turns.c replication/view.c
     host/blobs.c host/commands.c host/connection.c host/host.c host/login.c host/main.c host/names.c
     host/outbox.c host/player.c host/posts.c host/realm.c host/timers.c
     host/tally.c admin/admin.c admin/lists.c admin/metrics.c admin/orders.c

@@ -9,7 +9,9 @@
 
 uint8_t *buffer_extend(Buffer *buffer, size_t size_bytes) {
     /* The spare byte is for buffer_text. */
-    buffer->data = grow_array(buffer->data, &buffer->capacity, buffer->size + size_bytes + 1, 1);
+    size_t needed = buffer->size + size_bytes + 1;
+    if (needed > buffer->capacity)
+        buffer->data = grow_array(buffer->data, &buffer->capacity, needed, 1);
     buffer->size += size_bytes;
     return buffer->data + buffer->size - size_bytes;
 }

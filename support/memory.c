@@ -15,12 +15,16 @@ void *allocate(size_t count, size_t item_bytes) {
     return checked(calloc(MAX(count, 1), MAX(item_bytes, 1)));
 }
 
+void *allocate_aligned(size_t size_bytes) {
+    size_t lines = (size_bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES;
+    return checked(aligned_alloc(CACHE_LINE_BYTES, lines * CACHE_LINE_BYTES));
+}
+
 char *copy_string(const char *string) {
     return checked(strdup(string));
 }
 
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes) {
-    if (items && needed <= *capacity) return items;
     *capacity = MAX(MAX(needed, *capacity * 2), 4);
     return checked(realloc(items, *capacity * item_bytes));
 }

@@ -4,7 +4,12 @@
 
 #include <stdlib.h>
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull)); /* Zeroed. */
+void *allocate_aligned(size_t size_bytes) __attribute__((returns_nonnull));       /* Whole lines. */
 char *copy_string(const char *string) __attribute__((returns_nonnull));
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes)
     __attribute__((returns_nonnull));
@@ -19,8 +24,10 @@ void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes
     }
 
 #define ARRAY_RESERVE(array, needed)                                                               \
-    ((array).items = grow_array((array).items, &(array).capacity, (needed),                        \
-                                sizeof(__typeof__(*(array).items))))
+    ((array).items && (needed) <= (array).capacity                                                 \
+         ? (void)0                                                                                 \
+         : (void)((array).items = grow_array((array).items, &(array).capacity, (needed),           \
+                                             sizeof(__typeof__(*(array).items)))))
 
 #define ARRAY_PUSH(array, ...)                                                                     \
     (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count] = (__VA_ARGS__),        \

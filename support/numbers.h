@@ -13,6 +13,10 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+static inline int64_t squared(int64_t length) {
+    return length * length;
+}
+
 /* The bits needed to write `value`: none for 0, three for 5. */
 static inline unsigned bit_width(uint64_t value) {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;

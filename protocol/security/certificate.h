@@ -30,4 +30,4 @@ Certificate *certificate_obtain(const CertificateOptions *options, Failure *fail
 /* Handshakes that are under way keep what they need. */
 void certificate_destroy(Certificate *certificate);
 
-Fingerprint fingerprint_of(const X509 *certificate);
+Fingerprint fingerprint_of(const X509 *x509);

@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum {
     BITS_AT_ONCE_MAX = 56
@@ -27,13 +28,21 @@ typedef struct BitReader {
 
 static inline void write_bits(BitWriter *writer, uint64_t value, unsigned count) {
     assert(count <= BITS_AT_ONCE_MAX && !(value >> count));
-    writer->pending |= value << writer->pending_bits;
-    for (writer->pending_bits += count; writer->pending_bits >= 8; writer->pending_bits -= 8) {
-        if (writer->whole_bytes < writer->capacity_bytes)
-            writer->data[writer->whole_bytes] = (uint8_t)writer->pending;
-        writer->whole_bytes++;
-        writer->pending >>= 8;
-    }
+    uint64_t pending = writer->pending | value << writer->pending_bits;
+    size_t at = writer->whole_bytes;
+    unsigned total_bits = writer->pending_bits + count;
+    writer->whole_bytes += total_bits / 8;
+    writer->pending = pending >> total_bits / 8 * 8;
+    writer->pending_bits = total_bits % 8;
+
+    /* A whole word is one store, where a loop over the finished bytes would be mispredicted. */
+    uint8_t word[] = {(uint8_t)pending,         (uint8_t)(pending >> 8),  (uint8_t)(pending >> 16),
+                      (uint8_t)(pending >> 24), (uint8_t)(pending >> 32), (uint8_t)(pending >> 40),
+                      (uint8_t)(pending >> 48), (uint8_t)(pending >> 56)};
+    if (at + sizeof word <= writer->capacity_bytes)
+        memcpy(writer->data + at, word, sizeof word);
+    else if (at < writer->capacity_bytes)
+        memcpy(writer->data + at, word, writer->capacity_bytes - at);
 }
 
 static inline size_t bits_written(const BitWriter *writer) {

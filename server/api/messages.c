@@ -44,7 +44,7 @@ void freshet_send(FreshetPlayer player, const char *event, FreshetValue value) {
 static bool sees(const Host *host, const Player *player, const Entity *entity) {
     Visibility visibility = view_judge(&player->view, &host->replication.viewing, entity);
     return visibility == SEEN || (visibility == SEEN_IF_HELD && player->connection &&
-                                  slots_find(&player->connection->replicator.slots, entity->id));
+                                  slots_find(&player->connection->replicator.slots, entity));
 }
 
 void freshet_send_to_viewers(FreshetEntity entity, const char *event, FreshetValue value) {

@@ -117,5 +117,5 @@ bool freshet_seen_at(FreshetPlayer player, FreshetEntity entity, FreshetPoint *p
         return replicator_rewind(&connection->replicator, seen, &connection->sight, position);
     /* The avatar is drawn in the present, and a client that sends no sight gets no rewind. */
     *position = freshet_position(entity);
-    return slots_find(&connection->replicator.slots, entity.id);
+    return slots_find(&connection->replicator.slots, seen);
 }

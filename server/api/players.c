@@ -113,8 +113,9 @@ void freshet_set_view_radius(FreshetPlayer player, double radius) {
 void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
     Player *viewer = joined_player(player, __func__);
     if (!viewer) return;
-    ids_remove(&viewer->view.watched, entity.id);
+    bool watched = ids_remove(&viewer->view.watched, entity.id);
     if (watching && entity_of(entity)) ARRAY_PUSH(viewer->view.watched, entity.id);
+    viewer->view.watched_changes += watched != watching;
 }
 
 FreshetEntity freshet_avatar(FreshetPlayer player) {

@@ -113,8 +113,8 @@ size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, co
     Neighbors *neighbors = &host->neighbors;
     neighbors->count = 0;
     /* Not clamped to the world, or a query from outside would find what is at the edge. */
-    grid_find(&realm->world.grid, (Point){query_eighths(center.x), query_eighths(center.y)},
-              query_eighths(radius), neighbors);
+    Ring disc = {{query_eighths(center.x), query_eighths(center.y)}, 0, query_eighths(radius)};
+    grid_find(&realm->world.grid, disc, neighbors);
     neighbors_sort(neighbors);
     size_t count = 0;
     for (size_t i = 0; i < neighbors->count && count < capacity; i++)

@@ -219,7 +219,8 @@ static void send_state(Connection *connection) {
         replicator, player ? &player->view : &connection->open_view, progress, host->now);
     if (!player) return;
 
-    outbox_release_waiting(&player->outbox, replicator->slots.held_through);
+    if (player->outbox.waiting.count)
+        outbox_release_waiting(&player->outbox, slots_held_through(&replicator->slots));
     if (!player->outbox.blobs.count) return;
     /* A piece that had to wait in the stream would hold up the events behind it. */
     Pacer *pacer = &replicator->pacer;

@@ -273,7 +273,7 @@ bool host_destroy(Host *host) {
     buffer_free(&host->replication.packet);
     buffer_free(&host->schema_message);
     buffer_free(&host->scratch);
-    free(host->replication.viewing.visible.items);
+    free(host->replication.viewing.found.items);
     free(host->realms.items);
     free(host->players.items);
     free(host->connections.items);

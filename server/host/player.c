@@ -59,6 +59,7 @@ void entity_set_owner(Host *host, Entity *entity, Player *player) {
     if (previous) ids_remove(&previous->view.owned, entity->id);
     entity->owner = player ? player->id : 0;
     if (player) ARRAY_PUSH(player->view.owned, entity->id);
+    world_note_jump(entity);
 }
 
 void entity_remove(Host *host, Entity *entity) {

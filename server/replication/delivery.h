@@ -5,10 +5,10 @@
 #include "server/world/entity.h"
 
 typedef struct Delivery {
-    Stamp changed;  /* When the value last changed. */
-    Stamp sent;     /* The newest packet that carried it and may still arrive. */
-    Stamp acked;    /* The newest packet that carried it and did arrive. */
-    uint8_t copies; /* Packets that have carried the newest value. */
+    Stamp changed;    /* When the value last changed. */
+    Stamp acked;      /* The newest packet that carried it and did arrive. */
+    Stamp sent : 56;  /* The newest packet that carried it and may still arrive. */
+    Stamp copies : 8; /* Packets that have carried the newest value. */
 } Delivery;
 
 /* Sent is not delivered: only an acknowledgement settles it. */
@@ -28,7 +28,7 @@ static inline bool delivery_wants_repeat(const Delivery *delivery, unsigned copi
 static inline void delivery_on_sent(Delivery *delivery, Stamp packet_tick) {
     if (delivery->sent < delivery->changed) delivery->copies = 0;
     if (delivery->copies < UINT8_MAX) delivery->copies++;
-    delivery->sent = packet_tick;
+    delivery->sent = packet_tick & (UINT64_MAX >> 8);
 }
 
 /* Outcomes come in the order of sending, so a loss matters only if no later copy is on its way. */

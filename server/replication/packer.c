@@ -6,36 +6,37 @@ enum {
 };
 
 void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted) {
-    unsigned most_copies = 0;
-    for (size_t i = 0; copies_wanted > 1 && i < slots->unsettled.count; i++)
-        most_copies = MAX(most_copies, slots->all.items[slots->unsettled.items[i]].delivery.copies);
-
     packer->repeats.count = 0;
+    if (copies_wanted < 2) return;
+    unsigned most_copies = 0;
+    FOR_EACH_MEMBER (index, slots->unsettled, slots->count)
+        most_copies = MAX(most_copies, (unsigned)slots->all[index].delivery.copies);
+
     for (unsigned copies = MIN(most_copies, copies_wanted - 1); copies > 0; copies--) {
-        for (size_t i = 0; i < slots->unsettled.count; i++) {
-            const Slot *slot = &slots->all.items[slots->unsettled.items[i]];
+        FOR_EACH_MEMBER (index, slots->unsettled, slots->count) {
+            const Slot *slot = &slots->all[index];
             if (slot->delivery.copies == copies && !slot->queued &&
                 delivery_wants_repeat(&slot->delivery, copies_wanted))
-                ARRAY_PUSH(packer->repeats, slots->unsettled.items[i]);
+                ARRAY_PUSH(packer->repeats, (SlotIndex)index);
         }
     }
 }
 
-static void take_from(Packer *packer, Slots *slots, Heap *queue, size_t batch_max) {
+static void take_from(Packer *packer, Slots *slots, Turns *queue, size_t batch_max) {
     SlotIndex index;
     while (packer->batch.count < batch_max && slots_take(slots, queue, &index))
         ARRAY_PUSH(packer->batch, index);
 }
 
 static bool carries_motion(const Slot *slot) {
-    return slot->entity && slot->entity->moved_at > slot->delivery.acked;
+    return slot_is_in_view(slot) && slot->entity->moved_at > slot->delivery.acked;
 }
 
 /* A record has everything that is not acknowledged, so it stands whatever was lost before it. */
 static Record describe(const Slot *slot, SlotIndex index, const Schema *schema, Arena *arena) {
     const Entity *entity = slot->entity;
     Record record = {.type = RECORD_LEAVE, .slot = index};
-    if (!entity) return record;
+    if (!slot_is_in_view(slot)) return record;
     record.id = entity->id;
     record.kind = (uint32_t)(entity->kind - schema->game.kinds);
     record.owned = slot->owned;
@@ -79,7 +80,7 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick
     size_t due_count = choose_batch(packer, slots, limits);
     Extent extent = {0};
     for (size_t i = 0; i < packer->batch.count; i++) {
-        const Slot *slot = &slots->all.items[packer->batch.items[i]];
+        const Slot *slot = &slots->all[packer->batch.items[i]];
         extent_include(&extent, packer->batch.items[i],
                        carries_motion(slot) ? &slot->entity->motion : NULL);
     }
@@ -89,7 +90,7 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick
         records_start(schema, (Tick)tick, &extent, packer->storage, sizeof packer->storage);
     for (size_t i = 0; i < packer->batch.count; i++) {
         SlotIndex index = packer->batch.items[i];
-        const Slot *slot = &slots->all.items[index];
+        const Slot *slot = &slots->all[index];
         Record record = describe(slot, index, schema, &packer->arena);
         size_t limit_bytes = i >= due_count ? limits->spare_bytes
                              : i            ? limits->due_bytes

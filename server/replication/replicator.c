@@ -47,6 +47,7 @@ void replicator_free(Replicator *replicator) {
 uint8_t replicator_new_epoch(Replicator *replicator) {
     Delivery due = {.changed = replicator->shared->universe->tick};
     slots_free(&replicator->slots);
+    replicator->survey = (Survey){0};
     replicator->progress_delivery = replicator->view_delivery = due;
     replicator->status_at = LONG_AGO;
     replicator->epoch = replicator->epoch % (EPOCHS - 1) + 1;
@@ -64,8 +65,7 @@ static const SentPacket *decide_next(Replicator *replicator, const Applied *appl
     const SlotIndex *slots;
     SentPacket *packet = flight_decide_next(&replicator->flight, &slots);
     packet->arrived = applied && applied_has(*applied, packet->sequence);
-    for (size_t i = 0; i < packet->slot_count; i++)
-        slots_on_outcome(&replicator->slots, slots[i], packet->tick, packet->arrived);
+    slots_on_outcome(&replicator->slots, slots, packet->slot_count, packet->tick, packet->arrived);
     if (packet->has_echo)
         delivery_on_outcome(&replicator->progress_delivery, packet->tick, packet->arrived);
     if (packet->has_view)
@@ -119,11 +119,10 @@ static void update_notes(Replicator *replicator, const View *view, Progress prog
 /* An echo tells the client to stop predicting an action, so its result must come with it. */
 static void bring_avatar_along(Replicator *replicator) {
     Slots *slots = &replicator->slots;
-    for (size_t i = 0; i < slots->unsettled.count; i++) {
-        const Slot *slot = &slots->all.items[slots->unsettled.items[i]];
-        if (slot->owned && slot->entity_id == replicator->view_note.entity)
-            slots_put_back(slots, slots->unsettled.items[i]);
-    }
+    const Slot *slot = slots_find(
+        slots, handles_find(&replicator->shared->universe->entities, replicator->view_note.entity));
+    if (slot && slot->owned && !delivery_is_settled(&slot->delivery))
+        slots_put_back(slots, (SlotIndex)(slot - slots->all));
 }
 
 static void add_notes(Replicator *replicator, const Chance *chance, SyncPacket *packet) {
@@ -170,9 +169,9 @@ static Bytes pack_records(Replicator *replicator, const Chance *chance) {
             ((double)records.size / (double)packer->batch.count - replicator->record_bytes) / 8;
     /* Own entities go first, but not twice in a row at the cost of all the others. */
     if (limits.first_bytes)
-        replicator->others_waited =
-            !limits.others_first && slots->others_queue.count && packer->batch.count &&
-            slots->all.items[packer->batch.items[packer->batch.count - 1]].owned;
+        replicator->others_waited = !limits.others_first && turns_count(&slots->others_queue) &&
+                                    packer->batch.count &&
+                                    slots->all[packer->batch.items[packer->batch.count - 1]].owned;
     return records;
 }
 
@@ -266,7 +265,7 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
     Chance chance = {.tick = shared->universe->tick, .now = now};
     flight_forget_before(
         flight, chance.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, chance.tick) : 0));
-    slots_update(&replicator->slots, view, &shared->viewing, chance.tick);
+    survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, chance.tick);
     if (replicator->epoch) update_notes(replicator, view, progress, chance.tick);
 
     bool probing = is_probe_due(replicator, now);

@@ -6,6 +6,7 @@
 #include "server/replication/flight.h"
 #include "server/replication/pacer.h"
 #include "server/replication/packer.h"
+#include "server/replication/survey.h"
 
 /* What all of a server's replicators share. */
 typedef struct Replication {
@@ -31,6 +32,7 @@ typedef struct Replicator {
     void *context;
 
     uint8_t epoch;
+    Survey survey;
     Slots slots;
     Flight flight;
     Pacer pacer;

@@ -18,8 +18,8 @@ static bool was_applied(const SentPacket *packet, const Sight *sight) {
 
 bool replicator_rewind(const Replicator *replicator, const Entity *entity, const Sight *sight,
                        FreshetPoint *position) {
-    const Slot *slot = slots_find(&replicator->slots, entity->id);
-    if (!slot || !slot->newest_sent) return false;
+    const Slot *slot = slots_find(&replicator->slots, entity);
+    if (!slot || !slot->ever_sent) return false;
     Stamp now = replicator->shared->universe->tick;
     Stamp earliest = now - MIN(REWIND_TICKS_MAX, now);
     int32_t back = ticks_since((Tick)now, sight->render_tick);
@@ -34,7 +34,7 @@ bool replicator_rewind(const Replicator *replicator, const Entity *entity, const
     for (size_t i = 0; i < flight->packets.count; slots += flight->packets.items[i++].slot_count) {
         const SentPacket *packet = &flight->packets.items[i];
         if (packet->tick < slot->since || !was_applied(packet, sight) ||
-            !carries(slots, packet->slot_count, (SlotIndex)(slot - replicator->slots.all.items)))
+            !carries(slots, packet->slot_count, (SlotIndex)(slot - replicator->slots.all)))
             continue;
         const Motion *held = history_at(entity->history, MAX(packet->tick, earliest));
         if (!shown || ticks_since(render, held->start) >= 0) shown = held;

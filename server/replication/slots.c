@@ -1,185 +1,246 @@
 #include "server/replication/slots.h"
 
-#include "protocol/bounds.h"
 #include "support/numbers.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    NO_SLOT = UINT16_MAX,
+    CAPACITY_STEP_MIN = 16
+};
+
+static_assert(sizeof(Slot) <= CACHE_LINE_BYTES, "a record touches one line of the table");
 
 /* Fair queueing: a slot that falls due waits one stride of virtual time, divided by its weight. A
  * stride passes while as many records are sent as the due slots weigh together. With equal weights
  * that is oldest first. */
 static const double STRIDE = 0x1p24;
 
-void slots_put_back(Slots *slots, SlotIndex index) {
-    Slot *slot = &slots->all.items[index];
-    if (slot->queued) return;
-    slot->queued = true;
-    heap_push(slot->owned ? &slots->own_queue : &slots->others_queue,
-              (HeapEntry){slot->turn, index});
+static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15; /* Its multiples spread evenly. */
+
+static SlotIndex index_of(const Slots *slots, const Slot *slot) {
+    return (SlotIndex)(slot - slots->all);
 }
 
-static double weight_of(const Slot *slot) {
-    return slot->entity ? slot->entity->weight : 1;
+/* By address, so that looking an entity up does not read it. */
+static SlotIndex *bucket_of(const Slots *slots, const Entity *entity) {
+    return &slots->buckets[(uintptr_t)entity * GOLDEN_RATIO >> (64 - slots->bucket_bits)];
 }
 
-void slots_enqueue(Slots *slots, SlotIndex index) {
-    Slot *slot = &slots->all.items[index];
-    if (slot->queued) return;
-    slot->turn = ++slots->virtual_time + (uint64_t)(STRIDE / weight_of(slot));
-    slots_put_back(slots, index);
+static void add_to_bucket(Slots *slots, Slot *slot) {
+    SlotIndex *bucket = bucket_of(slots, slot->entity);
+    slot->next_in_bucket = *bucket;
+    *bucket = index_of(slots, slot);
+}
+
+static void remove_from_bucket(Slots *slots, const Slot *slot) {
+    SlotIndex *link = bucket_of(slots, slot->entity);
+    while (&slots->all[*link] != slot) link = &slots->all[*link].next_in_bucket;
+    *link = slot->next_in_bucket;
+}
+
+/* Leaving or not. */
+static Slot *find(const Slots *slots, const Entity *entity) {
+    SlotIndex index = slots->count ? *bucket_of(slots, entity) : NO_SLOT;
+    while (index != NO_SLOT && slots->all[index].entity != entity)
+        index = slots->all[index].next_in_bucket;
+    return index == NO_SLOT ? NULL : &slots->all[index];
+}
+
+Slot *slots_find(const Slots *slots, const Entity *entity) {
+    Slot *slot = find(slots, entity);
+    return slot && slot_is_in_view(slot) ? slot : NULL;
+}
+
+static void grow(Slots *slots) {
+    slots->capacity += MAX(slots->capacity / 4, CAPACITY_STEP_MIN);
+    Slot *larger = allocate_aligned(slots->capacity * sizeof(Slot));
+    if (slots->count) memcpy(larger, slots->all, slots->count * sizeof(Slot));
+    free(slots->all);
+    slots->all = larger;
+
+    free(slots->buckets);
+    slots->bucket_bits = bit_width(slots->capacity) + 1;
+    slots->buckets = allocate((size_t)1 << slots->bucket_bits, sizeof(SlotIndex));
+    for (size_t i = 0; i < (size_t)1 << slots->bucket_bits; i++) slots->buckets[i] = NO_SLOT;
+    for (size_t i = 0; i < slots->count; i++)
+        if (slots->all[i].entity) add_to_bucket(slots, &slots->all[i]);
+}
+
+static Slot *claim(Slots *slots, Entity *entity) {
+    if (!slots->unused.count && slots->count == slots->count_max) return NULL;
+    if (!slots->unused.count && slots->count == slots->capacity) grow(slots);
+    SlotIndex index = slots->unused.count ? slots->unused.items[--slots->unused.count]
+                                          : (SlotIndex)slots->count++;
+    Slot *slot = &slots->all[index];
+    *slot = (Slot){.entity = entity,
+                   .holder_place = entity_hold(entity, (Holder){slots->changed, index})};
+    add_to_bucket(slots, slot);
+    return slot;
 }
 
 /* A slot that is freed while queued is reused only once it has come out, in the right queue. */
-static void release(Slots *slots, SlotIndex index) {
-    Slot *slot = &slots->all.items[index];
+static void release(Slots *slots, Slot *slot) {
+    remove_from_bucket(slots, slot);
+    entity_let_go(slot->entity, slot->holder_place);
+    bitset_remove(slots->unsettled, index_of(slots, slot));
     *slot = (Slot){.queued = slot->queued};
-    if (!slot->queued) ARRAY_PUSH(slots->unused, index);
+    if (!slot->queued) ARRAY_PUSH(slots->unused, index_of(slots, slot));
 }
 
-bool slots_take(Slots *slots, Heap *queue, SlotIndex *index) {
-    while (queue->count) {
-        *index = (SlotIndex)heap_pop(queue).value;
-        Slot *slot = &slots->all.items[*index];
+static float weight_of(const Slot *slot) {
+    return slot_is_in_view(slot) ? slot->entity->weight : 1;
+}
+
+void slots_put_back(Slots *slots, SlotIndex index) {
+    Slot *slot = &slots->all[index];
+    if (slot->queued) return;
+    slot->queued = true;
+    Turn turn = {slot->turn, weight_of(slot), index};
+    slots->due_weight += turn.weight;
+    turns_add(slot->owned ? &slots->own_queue : &slots->others_queue, turn);
+}
+
+static void unsettle(Slots *slots, Slot *slot, Stamp changed_at) {
+    if (delivery_is_settled(&slot->delivery)) slot->lacking_since = slots->updated_at + 1;
+    slot->delivery.changed = changed_at;
+    bitset_add(slots->unsettled, index_of(slots, slot));
+    if (slot->queued) return;
+    slot->turn = ++slots->virtual_time + (uint64_t)(STRIDE / weight_of(slot));
+    slots_put_back(slots, index_of(slots, slot));
+}
+
+static void begin(Slots *slots, Slot *slot, SlotState state, Stamp now) {
+    slot->state = state & 3;
+    slot->since = now;
+    unsettle(slots, slot, now);
+    slot->delivery = (Delivery){.changed = now};
+}
+
+/* Slots that are leaving count too, so twice the view's size bounds the table. */
+void slots_begin_update(Slots *slots, size_t in_view_max) {
+    if (slots->changed) return;
+    slots->count_max = MIN(2 * in_view_max, NO_SLOT);
+    slots->changed = allocate(BITSET_WORDS(slots->count_max), sizeof(uint64_t));
+    slots->unsettled = allocate(BITSET_WORDS(slots->count_max), sizeof(uint64_t));
+}
+
+static void collect_change(Slots *slots, Slot *slot, const World *world, Stamp now) {
+    if (!slot_is_in_view(slot)) return;
+    const Entity *entity = slot->entity;
+    Stamp changed_at = MAX(entity->changed_at, slot->owned ? entity->owner_only_changed_at : 0);
+    if (entity->world != world)
+        slots_dismiss(slots, slot, now);
+    else if (changed_at > slot->delivery.changed)
+        unsettle(slots, slot, changed_at);
+}
+
+static void collect_from(Slots *slots, size_t first, const World *world, Stamp now) {
+    for (size_t index = first;
+         (index = bitset_next(slots->changed, index, slots->count)) < slots->count; index++) {
+        bitset_remove(slots->changed, index);
+        collect_change(slots, &slots->all[index], world, now);
+    }
+}
+
+void slots_collect_changes(Slots *slots, const World *world, Stamp now) {
+    FOR_EACH_MEMBER (index, slots->changed, slots->count) __builtin_prefetch(&slots->all[index]);
+    /* From another place each time, or the first slots would always be first in the queue. */
+    collect_from(slots, (now * GOLDEN_RATIO >> 32) * slots->count >> 32, world, now);
+    collect_from(slots, 0, world, now);
+}
+
+Slot *slots_admit(Slots *slots, Entity *entity, bool owned, Stamp now) {
+    Slot *slot = find(slots, entity);
+    if (!slot) slot = claim(slots, entity);
+    if (!slot) return NULL;
+    assert(!slot_is_in_view(slot));
+    slots->in_view_count++;
+    slot->owned = owned;
+    begin(slots, slot, SLOT_ENTERING, now);
+    return slot;
+}
+
+void slots_set_owned(Slots *slots, Slot *slot, bool owned, Stamp now) {
+    if (slot->owned == owned) return;
+    slot->owned = owned;
+    begin(slots, slot, SLOT_ENTERING, now);
+}
+
+void slots_dismiss(Slots *slots, Slot *slot, Stamp now) {
+    slots->in_view_count--;
+    if (slot->ever_sent)
+        begin(slots, slot, SLOT_LEAVING, now);
+    else
+        release(slots, slot);
+}
+
+void slots_end_update(Slots *slots, Stamp now) {
+    slots->updated_at = now;
+    slots->record_time = slots->due_weight > 0 ? (uint64_t)(STRIDE / slots->due_weight) : 0;
+}
+
+bool slots_take(Slots *slots, Turns *queue, SlotIndex *index) {
+    while (turns_count(queue)) {
+        Turn turn = turns_take(queue);
+        slots->due_weight = slots_due_count(slots) ? slots->due_weight - turn.weight : 0;
+        *index = turn.slot;
+        Slot *slot = &slots->all[turn.slot];
         slot->queued = false;
         if (!delivery_is_settled(&slot->delivery)) return true;
-        if (slot->state == SLOT_FREE) release(slots, *index);
+        if (slot->state == SLOT_FREE) ARRAY_PUSH(slots->unused, turn.slot);
     }
     return false;
 }
 
 void slots_on_sent(Slots *slots, SlotIndex index, Stamp packet_tick) {
-    Slot *slot = &slots->all.items[index];
+    Slot *slot = &slots->all[index];
     delivery_on_sent(&slot->delivery, packet_tick);
-    slot->newest_sent = packet_tick;
-    if (slots->due_weight > 0) slots->virtual_time += (uint64_t)(STRIDE / slots->due_weight);
+    slot->ever_sent = true;
+    slots->virtual_time += slots->record_time;
 }
 
-void slots_on_outcome(Slots *slots, SlotIndex index, Stamp packet_tick, bool arrived) {
-    Slot *slot = index < slots->all.count ? &slots->all.items[index] : NULL;
-    if (!slot || slot->state == SLOT_FREE || packet_tick < slot->since) return;
+static void on_outcome(Slots *slots, SlotIndex index, Stamp packet_tick, bool arrived) {
+    Slot *slot = &slots->all[index];
+    if (slot->state == SLOT_FREE || packet_tick < slot->since) return;
     delivery_on_outcome(&slot->delivery, packet_tick, arrived);
     if (!arrived) {
         if (delivery_is_due(&slot->delivery)) slots_put_back(slots, index);
     } else if (slot->state == SLOT_LEAVING) {
-        release(slots, index);
+        release(slots, slot);
     } else {
         slot->state = SLOT_LIVE;
         slot->lacking_since = packet_tick + 1;
+        if (delivery_is_settled(&slot->delivery)) bitset_remove(slots->unsettled, index);
     }
 }
 
-static void begin(Slots *slots, SlotIndex index, SlotState state, Stamp now) {
-    Slot *slot = &slots->all.items[index];
-    if (delivery_is_settled(&slot->delivery)) slot->lacking_since = slots->updated_at + 1;
-    slot->state = (uint8_t)state;
-    slot->since = now;
-    slot->delivery = (Delivery){.changed = now};
-    slots_enqueue(slots, index);
+/* A packet of an earlier epoch may name a slot that this table lacks. */
+void slots_on_outcome(Slots *slots, const SlotIndex *carried, size_t count, Stamp packet_tick,
+                      bool arrived) {
+    for (size_t i = 0; i < count; i++)
+        if (carried[i] < slots->count) __builtin_prefetch(&slots->all[carried[i]]);
+    for (size_t i = 0; i < count; i++)
+        if (carried[i] < slots->count) on_outcome(slots, carried[i], packet_tick, arrived);
 }
 
-static bool is_owned(const View *view, const Entity *entity) {
-    return view->player && entity->owner == view->player;
-}
-
-static void keep_in_view(Slots *slots, const View *view, Entity *entity, Stamp now) {
-    SlotIndex index = (SlotIndex)entity->visit_slot;
-    Slot *slot = &slots->all.items[index];
-    slot->entity = entity;
-    if (slot->state == SLOT_LEAVING || slot->state == SLOT_FREE ||
-        slot->owned != is_owned(view, entity)) {
-        slot->entity_id = entity->id;
-        slot->owned = is_owned(view, entity);
-        begin(slots, index, SLOT_ENTERING, now);
-        return;
-    }
-    Stamp changed = MAX(entity->changed_at, slot->owned ? entity->owner_only_changed_at : 0);
-    if (changed <= slot->delivery.changed) return;
-    if (delivery_is_settled(&slot->delivery)) slot->lacking_since = slots->updated_at + 1;
-    slot->delivery.changed = changed;
-    slots_enqueue(slots, index);
-}
-
-/* Slots that are leaving count too, so twice the view's size bounds the table. */
-static bool claim_slot(Slots *slots, const Viewing *viewing, Entity *entity) {
-    if (slots->unused.count) {
-        entity->visit_slot = slots->unused.items[--slots->unused.count];
-        return true;
-    }
-    if (slots->all.count >= MIN(2 * viewing->entities_max, SLOTS_MAX)) return false;
-    entity->visit_slot = (uint32_t)slots->all.count;
-    ARRAY_PUSH(slots->all, (Slot){0});
-    return true;
-}
-
-/* Marks each entity that has a slot: with `visit` if it is in view, and one less if it is leaving.
- */
-static void mark_held(Slots *slots, const View *view, Viewing *viewing) {
-    viewing->visit += 2;
-    for (size_t i = 0; i < slots->all.count; i++) {
-        Slot *slot = &slots->all.items[i];
-        Entity *entity = view->world ? world_find(view->world, slot->entity_id) : NULL;
-        slot->entity = NULL;
-        if (!entity) continue;
-        entity->visit = viewing->visit - (slot->state == SLOT_LEAVING);
-        entity->visit_slot = (uint32_t)i;
-    }
-}
-
-static void admit_visible(Slots *slots, const View *view, Viewing *viewing, Stamp now) {
-    Neighbors *visible = &viewing->visible;
-    size_t newcomers = 0;
-    for (size_t i = 0; i < visible->count; i++) {
-        if (visible->items[i].entity->visit >= viewing->visit - 1)
-            keep_in_view(slots, view, visible->items[i].entity, now);
-        else
-            visible->items[newcomers++] = visible->items[i];
-    }
-    visible->count = newcomers;
-    neighbors_sort(visible);
-    for (size_t i = 0; i < newcomers && claim_slot(slots, viewing, visible->items[i].entity); i++)
-        keep_in_view(slots, view, visible->items[i].entity, now);
-}
-
-static void dismiss_unseen(Slots *slots, Stamp now) {
-    slots->unsettled.count = 0;
-    slots->held_through = now;
-    slots->due_weight = 0;
-    for (size_t i = 0; i < slots->all.count; i++) {
-        Slot *slot = &slots->all.items[i];
-        if (!slot->entity && (slot->state == SLOT_ENTERING || slot->state == SLOT_LIVE)) {
-            if (slot->newest_sent)
-                begin(slots, (SlotIndex)i, SLOT_LEAVING, now);
-            else
-                release(slots, (SlotIndex)i);
-        }
-        if (delivery_is_settled(&slot->delivery)) continue;
-        ARRAY_PUSH(slots->unsettled, (SlotIndex)i);
-        if (slot->queued) slots->due_weight += weight_of(slot);
-        slots->held_through = MIN(slots->held_through, slot->lacking_since - 1);
-    }
-}
-
-void slots_update(Slots *slots, View *view, Viewing *viewing, Stamp now) {
-    mark_held(slots, view, viewing);
-    view_gather(view, viewing);
-    admit_visible(slots, view, viewing, now);
-    dismiss_unseen(slots, now);
-    slots->updated_at = now;
-}
-
-const Slot *slots_find(const Slots *slots, uint64_t entity_id) {
-    for (size_t i = 0; i < slots->all.count; i++) {
-        const Slot *slot = &slots->all.items[i];
-        if (slot->entity_id == entity_id &&
-            (slot->state == SLOT_ENTERING || slot->state == SLOT_LIVE))
-            return slot;
-    }
-    return NULL;
+Stamp slots_held_through(const Slots *slots) {
+    Stamp held_through = slots->updated_at;
+    FOR_EACH_MEMBER (index, slots->unsettled, slots->count)
+        held_through = MIN(held_through, slots->all[index].lacking_since - 1);
+    return held_through;
 }
 
 void slots_free(Slots *slots) {
-    free(slots->all.items);
+    for (size_t i = 0; i < slots->count; i++)
+        if (slots->all[i].entity) entity_let_go(slots->all[i].entity, slots->all[i].holder_place);
+    free(slots->all);
+    free(slots->changed);
+    free(slots->unsettled);
+    free(slots->buckets);
     free(slots->unused.items);
-    free(slots->own_queue.items);
-    free(slots->others_queue.items);
-    free(slots->unsettled.items);
+    free(slots->own_queue.all.items);
+    free(slots->others_queue.all.items);
     *slots = (Slots){0};
 }

@@ -9,6 +9,7 @@ typedef struct View {
     uint64_t followed;
     Point center; /* Where the followed entity was last, if there is one. */
     int32_t radius;
+    uint32_t watched_changes;
     Ids owned, watched;
 } View;
 
@@ -17,8 +18,7 @@ typedef struct Viewing {
     size_t entities_max;
     bool (*can_see)(void *context, uint64_t player, const Entity *entity); /* May be NULL. */
     void *context;
-    uint64_t visit; /* Marks the entities that the view being updated holds already. */
-    Neighbors visible;
+    Neighbors found; /* A survey's scratch. */
 } Viewing;
 
 typedef enum Visibility {
@@ -27,9 +27,28 @@ typedef enum Visibility {
     SEEN
 } Visibility;
 
+enum {
+    HYSTERESIS_DIVISOR = 16
+};
+
+/* What is held stays in view as far as this. */
+static inline int32_t view_outer_radius(const View *view) {
+    return view->radius + view->radius / HYSTERESIS_DIVISOR;
+}
+
+static inline bool view_owns(const View *view, const Entity *entity) {
+    return view->player && entity->owner == view->player;
+}
+
+Point view_center(const View *view);
+
+/* Followed, owned or watched: distance does not matter. */
+bool view_pins(const View *view, const Entity *entity);
+
+bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *entity);
 Visibility view_judge(const View *view, const Viewing *viewing, const Entity *entity);
 
-/* Fills `viewing->visible`. The caller has marked what it holds with `viewing->visit`. */
-void view_gather(View *view, Viewing *viewing);
+/* Appends the pinned entities that it sees, as nearer than anything. */
+void view_gather_pinned(View *view, const Viewing *viewing, Neighbors *found);
 
 void view_free(View *view);

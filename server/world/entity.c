@@ -23,6 +23,12 @@ Entity *entity_create(const FreshetKind *kind, Stamp now) {
     return entity;
 }
 
+static void free_if_forgotten(Entity *entity) {
+    if (entity->world || entity->holders.count) return;
+    free(entity->holders.places.items);
+    free(entity);
+}
+
 void entity_destroy(Entity *entity) {
     for (size_t i = 0; i < entity->field_count; i++) {
         value_release(&entity->fields[i].value);
@@ -31,7 +37,23 @@ void entity_destroy(Entity *entity) {
     free(entity->path);
     free(entity->history);
     free(entity->data);
-    free(entity);
+    entity->world = NULL;
+    holders_tell(&entity->holders);
+    free_if_forgotten(entity);
+}
+
+uint32_t entity_hold(Entity *entity, Holder holder) {
+    return holders_add(&entity->holders, holder);
+}
+
+void entity_let_go(Entity *entity, uint32_t place) {
+    holders_remove(&entity->holders, place);
+    free_if_forgotten(entity);
+}
+
+void entity_tell_holders(Entity *entity, Stamp now) {
+    if (entity->told_at != now) holders_tell(&entity->holders);
+    entity->told_at = now;
 }
 
 void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now) {
@@ -41,7 +63,8 @@ void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp no
         if (i >= stored->value.length || !value_equal(stored->value.as.items[i], value.as.items[i]))
             stored->item_changed_at[i] = now;
     value_assign(&stored->value, value);
-    stored->changed_at = now;
+    stored->changed_at = entity->fields_changed_at = now;
+    entity_tell_holders(entity, now);
     /* Others must not even learn that a private field changed. */
     if (entity->kind->fields[index].owner_only)
         entity->owner_only_changed_at = now;
@@ -58,6 +81,7 @@ static FreshetValue changed_items(const StoredField *stored, Stamp since, Arena 
 
 const FreshetValue *entity_changes(const Entity *entity, Stamp since, bool for_owner,
                                    Arena *arena) {
+    if (entity->fields_changed_at <= since) return NULL;
     FreshetValue *values = NULL;
     for (size_t i = 0; i < entity->field_count; i++) {
         const StoredField *stored = &entity->fields[i];

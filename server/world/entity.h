@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/motion.h"
+#include "server/world/holders.h"
 #include "support/arena.h"
 
 #include <freshet/schema.h>
@@ -17,35 +18,43 @@ typedef struct StoredField {
 } StoredField;
 
 typedef struct Entity {
-    /* What a view reads of every entity near it comes first. */
-    struct Entity *next_in_cell;
-    Point position;
-    uint64_t visit;      /* A view's scratch: the update that last marked this entity... */
-    uint32_t visit_slot; /* ...and the slot that it has there. */
-    float weight;
-    uint64_t id, owner;
-    Stamp changed_at, owner_only_changed_at;
-
-    struct World *world;
-    struct Entity **link_in_cell;
-    size_t index, mover_index;
-
+    /* What a tick reads of a mover comes first, then what a record needs. */
     Motion motion;
-    Stamp moved_at, teleported_at;
+    Point position;
+    struct Cell *cell;
+    uint32_t index_in_cell;
+    float weight;
+    struct World *world; /* NULL once it is removed. */
+    Stamp changed_at, owner_only_changed_at;
+    Stamp moved_at, teleported_at, fields_changed_at;
+    uint64_t id, owner;
+    const FreshetKind *kind;
+
+    Holders holders;
+    Stamp told_at;
+    size_t index, mover_index;
     struct Path *path;
     struct History *history;
     bool faces_by_order; /* The game has set its facing, so placing it does not turn it. */
     Stamp placed_at;
     FreshetPoint placed_position, placed_velocity;
 
-    const FreshetKind *kind;
     size_t field_count;
     void *data;
     StoredField fields[];
 } Entity;
 
 Entity *entity_create(const FreshetKind *kind, Stamp now);
+
+/* Tells its holders. The struct itself stays, without a world, until the last has let go. */
 void entity_destroy(Entity *entity);
+
+/* Returns the place to pass to entity_let_go. */
+uint32_t entity_hold(Entity *entity, Holder holder);
+void entity_let_go(Entity *entity, uint32_t place);
+
+/* Holders look only once a tick has ended, so one telling covers all of its changes. */
+void entity_tell_holders(Entity *entity, Stamp now);
 
 /* `value` has been conformed to the field. */
 void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now);

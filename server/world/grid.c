@@ -2,6 +2,8 @@
 
 #include "support/numbers.h"
 
+#include <math.h>
+
 enum {
     CELL_SHIFT_MIN = 11 /* 256 units */,
     CELLS_A_SIDE_MAX = 256
@@ -12,58 +14,84 @@ Grid grid_create(Point bounds) {
     while (MAX(bounds.x, bounds.y) >> grid.cell_shift >= CELLS_A_SIDE_MAX) grid.cell_shift++;
     grid.columns = (bounds.x >> grid.cell_shift) + 1;
     grid.rows = (bounds.y >> grid.cell_shift) + 1;
-    grid.cells = allocate((size_t)grid.columns * grid.rows, sizeof(Entity *));
+    grid.cells = allocate((size_t)grid.columns * grid.rows, sizeof(Cell));
     return grid;
 }
 
 void grid_free(Grid *grid) {
+    for (int32_t i = 0; i < grid->columns * grid->rows; i++) free(grid->cells[i].occupants.items);
     free(grid->cells);
 }
 
-static Point cell_near(const Grid *grid, int32_t x, int32_t y) {
-    return (Point){MIN(MAX(x, 0) >> grid->cell_shift, grid->columns - 1),
-                   MIN(MAX(y, 0) >> grid->cell_shift, grid->rows - 1)};
+static int32_t column_near(const Grid *grid, int64_t x) {
+    return (int32_t)MIN(MAX(x, 0) >> grid->cell_shift, grid->columns - 1);
 }
 
-static Entity **cell_of(const Grid *grid, Point position) {
-    Point cell = cell_near(grid, position.x, position.y);
-    return &grid->cells[cell.y * grid->columns + cell.x];
+static int32_t row_near(const Grid *grid, int64_t y) {
+    return (int32_t)MIN(MAX(y, 0) >> grid->cell_shift, grid->rows - 1);
+}
+
+static Cell *cell_of(const Grid *grid, Point position) {
+    return &grid->cells[row_near(grid, position.y) * grid->columns + column_near(grid, position.x)];
 }
 
 void grid_insert(Grid *grid, Entity *entity) {
-    Entity **cell = cell_of(grid, entity->position);
-    entity->next_in_cell = *cell;
-    entity->link_in_cell = cell;
-    if (*cell) (*cell)->link_in_cell = &entity->next_in_cell;
-    *cell = entity;
+    entity->cell = cell_of(grid, entity->position);
+    entity->index_in_cell = (uint32_t)entity->cell->occupants.count;
+    ARRAY_PUSH(entity->cell->occupants, (Occupant){entity->position, entity});
 }
 
 void grid_remove(Entity *entity) {
-    *entity->link_in_cell = entity->next_in_cell;
-    if (entity->next_in_cell) entity->next_in_cell->link_in_cell = entity->link_in_cell;
+    Cell *cell = entity->cell;
+    cell->occupants.items[cell->occupants.count - 1].entity->index_in_cell = entity->index_in_cell;
+    ARRAY_SWAP_REMOVE(cell->occupants, entity->index_in_cell);
 }
 
 void grid_move(Grid *grid, Entity *entity, Point to) {
-    bool changes_cell = cell_of(grid, entity->position) != cell_of(grid, to);
     entity->position = to;
-    if (!changes_cell) return;
+    if (cell_of(grid, to) == entity->cell) {
+        entity->cell->occupants.items[entity->index_in_cell].position = to;
+        return;
+    }
     grid_remove(entity);
     grid_insert(grid, entity);
 }
 
-void grid_find(const Grid *grid, Point center, int32_t radius, Neighbors *found) {
-    Point first = cell_near(grid, center.x - radius, center.y - radius);
-    Point last = cell_near(grid, center.x + radius, center.y + radius);
-    for (int32_t row = first.y; row <= last.y; row++) {
-        for (int32_t column = first.x; column <= last.x; column++) {
-            for (Entity *entity = grid->cells[row * grid->columns + column]; entity;
-                 entity = entity->next_in_cell) {
-                int64_t distance_squared = point_distance_squared(entity->position, center);
-                if (distance_squared <= (int64_t)radius * radius)
-                    ARRAY_PUSH(*found, (Neighbor){entity, distance_squared});
-            }
-        }
+/* Without a branch on the distance, which could not be predicted. */
+static void find_in_cell(const Cell *cell, Ring ring, Neighbors *found) {
+    uint64_t least = (uint64_t)squared(ring.inner), range = (uint64_t)squared(ring.outer) - least;
+    ARRAY_RESERVE(*found, found->count + cell->occupants.count);
+    Neighbor *next = found->items + found->count;
+    for (size_t i = 0, count = cell->occupants.count; i < count; i++) {
+        Occupant occupant = cell->occupants.items[i];
+        *next = (Neighbor){occupant.entity, point_distance_squared(occupant.position, ring.center)};
+        next += (uint64_t)next->distance_squared - least <= range;
     }
+    found->count = (size_t)(next - found->items);
+}
+
+/* Half the width of a circle at `height` from its center, rounded down. */
+static int64_t half_chord(int32_t radius, int64_t height) {
+    return height < radius ? (int64_t)sqrt((double)(squared(radius) - squared(height))) : 0;
+}
+
+static void find_in_row(const Grid *grid, int32_t row, Ring ring, Neighbors *found) {
+    int64_t side = INT64_C(1) << grid->cell_shift, x = ring.center.x;
+    int64_t top = row * side - ring.center.y, bottom = top + side;
+    int64_t reach = half_chord(ring.outer, MAX(MAX(top, -bottom), 0)) + 1;
+    int64_t hole = half_chord(ring.inner, MAX(-top, bottom)) - 1;
+    const Cell *cells = &grid->cells[(size_t)row * grid->columns];
+    for (int32_t column = column_near(grid, x - reach), last = column_near(grid, x + reach);
+         column <= last; column++) {
+        bool in_hole = column * side >= x - hole && (column + 1) * side <= x + hole;
+        if (!in_hole && cells[column].occupants.count) find_in_cell(&cells[column], ring, found);
+    }
+}
+
+void grid_find(const Grid *grid, Ring ring, Neighbors *found) {
+    int32_t last = row_near(grid, (int64_t)ring.center.y + ring.outer);
+    for (int32_t row = row_near(grid, (int64_t)ring.center.y - ring.outer); row <= last; row++)
+        find_in_row(grid, row, ring, found);
 }
 
 static int compare_neighbors(const void *left, const void *right) {
@@ -76,4 +104,24 @@ static int compare_neighbors(const void *left, const void *right) {
 void neighbors_sort(Neighbors *neighbors) {
     if (neighbors->count > 1)
         qsort(neighbors->items, neighbors->count, sizeof(Neighbor), compare_neighbors);
+}
+
+/* Quickselect. */
+void neighbors_select(Neighbors *neighbors, size_t count) {
+    Neighbor *items = neighbors->items;
+    ptrdiff_t low = 0, high = (ptrdiff_t)neighbors->count - 1, boundary = (ptrdiff_t)count;
+    while (low < high) {
+        Neighbor pivot = items[low + (high - low) / 2];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (compare_neighbors(&items[left], &pivot) < 0) left++;
+            while (compare_neighbors(&items[right], &pivot) > 0) right--;
+            if (left > right) break;
+            Neighbor nearer = items[right];
+            items[right--] = items[left];
+            items[left++] = nearer;
+        }
+        if (right < boundary) low = left;
+        if (boundary < left) high = right;
+    }
 }

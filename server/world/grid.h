@@ -4,10 +4,20 @@
 #include "server/world/entity.h"
 #include "support/memory.h"
 
+/* The position is repeated here, so that a search reads no entity. */
+typedef struct Occupant {
+    Point position;
+    Entity *entity;
+} Occupant;
+
+typedef struct Cell {
+    ARRAY(Occupant) occupants;
+} Cell;
+
 typedef struct Grid {
     unsigned cell_shift; /* A cell's side is 2 to this, in eighths. */
     int32_t columns, rows;
-    Entity **cells;
+    Cell *cells;
 } Grid;
 
 typedef struct Neighbor {
@@ -17,6 +27,12 @@ typedef struct Neighbor {
 
 typedef ARRAY(Neighbor) Neighbors;
 
+/* From `inner` to `outer` eighths away, both included. With an `inner` of 0, a disc. */
+typedef struct Ring {
+    Point center;
+    int32_t inner, outer;
+} Ring;
+
 Grid grid_create(Point bounds);
 void grid_free(Grid *grid);
 void grid_insert(Grid *grid, Entity *entity);
@@ -25,8 +41,11 @@ void grid_remove(Entity *entity);
 /* The only way to change the position of an entity that is in a grid. */
 void grid_move(Grid *grid, Entity *entity, Point to);
 
-/* Appends every entity within `radius` eighths. */
-void grid_find(const Grid *grid, Point center, int32_t radius, Neighbors *found);
+/* Appends every entity in the ring. Cells that lie wholly in its hole cost nothing. */
+void grid_find(const Grid *grid, Ring ring, Neighbors *found);
 
 /* Nearest first; ties by id, so that a seed repeats a run. */
 void neighbors_sort(Neighbors *neighbors);
+
+/* Moves the `count` nearest to the front, in no order. */
+void neighbors_select(Neighbors *neighbors, size_t count);

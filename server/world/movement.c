@@ -124,10 +124,14 @@ static void finish_leg(Entity *entity, Ids *arrived) {
 
 void world_advance(World *world, Ids *arrived) {
     Tick tick = (Tick)world->universe->tick;
+    int64_t longest_step_squared = 0;
     /* Downwards, because one that stops leaves the list. */
     for (size_t i = world->movers.count; i--;) {
         Entity *entity = world->movers.items[i];
-        grid_move(&world->grid, entity, motion_position(&entity->motion, tick, world->bounds));
+        Point position = motion_position(&entity->motion, tick, world->bounds);
+        int64_t step_squared = point_distance_squared(position, entity->position);
+        longest_step_squared = MAX(longest_step_squared, step_squared);
+        grid_move(&world->grid, entity, position);
         if (motion_has_arrived(&entity->motion, tick)) {
             finish_leg(entity, arrived);
         } else if (ticks_since(tick, entity->motion.start) > SEGMENT_TICKS_MAX) {
@@ -135,4 +139,5 @@ void world_advance(World *world, Ids *arrived) {
             world_set_motion(entity, &next);
         }
     }
+    world->drift += (uint64_t)ceil(sqrt((double)longest_step_squared));
 }

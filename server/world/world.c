@@ -19,6 +19,11 @@ static void stop_moving(Entity *entity) {
     ARRAY_SWAP_REMOVE(world->movers, entity->mover_index);
 }
 
+void world_note_jump(const Entity *entity) {
+    World *world = entity->world;
+    world->jumped[world->jump_count++ % JUMPS_KEPT] = entity->id;
+}
+
 void world_set_motion(Entity *entity, const Motion *motion) {
     World *world = entity->world;
     bool moved = entity->motion.type != MOTION_REST, moves = motion->type != MOTION_REST;
@@ -29,6 +34,8 @@ void world_set_motion(Entity *entity, const Motion *motion) {
     }
     entity->motion = *motion;
     entity->moved_at = entity->changed_at = world->universe->tick;
+    entity_tell_holders(entity, entity->moved_at);
+    if (!point_equal(entity->position, motion->from)) world_note_jump(entity);
     grid_move(&world->grid, entity, motion->from);
     if (entity->history) history_add(entity->history, motion, entity->moved_at);
 }
@@ -39,6 +46,7 @@ static void enter(World *world, Entity *entity, Point at) {
     entity->index = world->entities.count;
     ARRAY_PUSH(world->entities, entity);
     grid_insert(&world->grid, entity);
+    world_note_jump(entity);
     if (entity->kind->rewind) entity->history = NEW(History);
 
     Motion rest = motion_then_rest(&entity->motion, (Tick)world->universe->tick, world->bounds);
@@ -74,6 +82,7 @@ void world_remove(Entity *entity) {
 
 void world_adopt(World *world, Entity *entity, Point at) {
     leave(entity);
+    holders_tell(&entity->holders); /* Even if they have looked in this tick already. */
     free(entity->path);
     free(entity->history);
     entity->path = NULL;

@@ -10,12 +10,22 @@ typedef struct Universe {
     Handles entities;
 } Universe;
 
+enum {
+    JUMPS_KEPT = 256
+};
+
 typedef struct World {
     Universe *universe;
     Point bounds;
     Grid grid;
     ARRAY(Entity *) entities;
     ARRAY(Entity *) movers; /* Those that are not at rest; the others cost nothing in a tick. */
+
+    /* Between two moments, an entity has moved no further than the drift has grown, or it is among
+     * the jumps since. */
+    uint64_t drift; /* In eighths. */
+    uint64_t jump_count;
+    uint64_t jumped[JUMPS_KEPT]; /* A ring of ids. */
 } World;
 
 typedef ARRAY(uint64_t) Ids;
@@ -31,6 +41,9 @@ void world_remove(Entity *entity);
 
 /* Takes an entity from its world, and puts it at rest in this one. */
 void world_adopt(World *world, Entity *entity, Point at);
+
+/* Has every view judge it afresh. */
+void world_note_jump(const Entity *entity);
 
 /* NULL unless it exists and is in this world. */
 Entity *world_find(const World *world, uint64_t id);
