@@ -10,7 +10,7 @@ freshet_module(freshet_relay
 
 freshet_module(freshet_bots
   SOURCES bots/bot.c bots/command.c bots/workload.c
-  USES freshet_client_core)
+  USES freshet_client_core freshet_process)
 
 freshet_module(freshet_sim
   SOURCES sim/network.c
@@ -22,7 +22,7 @@ freshet_module(freshet_measure
   USES freshet_bots freshet_link)
 
 freshet_module(freshet_process
-  SOURCES process/child.c
+  SOURCES process/child.c process/resources.c
   USES freshet_support)
 
 freshet_module(freshet_run
@@ -36,7 +36,7 @@ freshet_module(freshet_realtime
   USES freshet_process freshet_relay freshet_run)
 if(FRESHET_GATEWAY)
   pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
-  target_sources(freshet_realtime PRIVATE realtime/browser.c)
+  target_sources(freshet_realtime PRIVATE realtime/browser.c realtime/web_socket.c)
   target_link_libraries(freshet_realtime PRIVATE PkgConfig::LWS)
 else()
   target_sources(freshet_realtime PRIVATE realtime/no_browser.c)
@@ -46,4 +46,16 @@ freshet_module(freshet_report
   SOURCES report/page.c report/plots.c report/report.c
   USES freshet_process freshet_run)
 
-freshet_program(freshet-bench SOURCES main.c run/command.c USES freshet_realtime freshet_report)
+freshet_module(freshet_swarm
+  SOURCES swarm/command.c swarm/delays.c swarm/lean_bot.c swarm/load.c swarm/native_wire.c
+          swarm/probes.c swarm/swarm.c
+  USES freshet_realtime)
+if(FRESHET_GATEWAY)
+  target_sources(freshet_swarm PRIVATE swarm/web_wire.c)
+  target_link_libraries(freshet_swarm PRIVATE PkgConfig::LWS)
+else()
+  target_sources(freshet_swarm PRIVATE swarm/no_web_wire.c)
+endif()
+
+freshet_program(freshet-bench SOURCES main.c run/command.c
+  USES freshet_realtime freshet_report freshet_swarm)

@@ -1,6 +1,7 @@
 #include "bench/bots/command.h"
 #include "bench/relay/command.h"
 #include "bench/run/command.h"
+#include "bench/swarm/command.h"
 #include "support/flags.h"
 #include "support/log.h"
 
@@ -17,6 +18,7 @@ typedef struct Command {
 static const Command COMMANDS[] = {
     {"run", "measure freshness and bandwidth on many links", run_command},
     {"bots", "play any game with bots", bots_command},
+    {"swarm", "load a running server with thousands of lean bots", swarm_command},
     {"link", "relay UDP or TCP through a simulated bad network", relay_command},
 };
 

@@ -80,23 +80,13 @@ void bot_on_event(Bot *bot, const FreshetEvent *event) {
     }
 }
 
-static double pick_between(Bot *bot, double low, double high, double world_size) {
-    return floor(random_between(&bot->random, fmax(low, 0), fmin(high, world_size)));
-}
-
 static void walk(Bot *bot, const FreshetField *command, Arena *arena) {
-    const Workload *workload = bot->options.workload;
-    FreshetPoint size = freshet_client_view(bot->client)->world_size;
-    FreshetPoint center = workload->roam_units > 0 ? bot->home : (FreshetPoint){0};
-    double reach = workload->roam_units > 0 ? workload->roam_units : workload->square_units;
+    FreshetPoint to = workload_destination(bot->options.workload, &bot->random, bot->home,
+                                           freshet_client_view(bot->client)->world_size);
     FreshetValue args = value_zero(command, arena);
     FreshetValue *members = (FreshetValue *)args.as.items;
-    members[0] = freshet_named(
-        members[0].name,
-        freshet_number(pick_between(bot, center.x - reach, center.x + reach, size.x)));
-    members[1] = freshet_named(
-        members[1].name,
-        freshet_number(pick_between(bot, center.y - reach, center.y + reach, size.y)));
+    members[0] = freshet_named(members[0].name, freshet_number(to.x));
+    members[1] = freshet_named(members[1].name, freshet_number(to.y));
     freshet_client_send(bot->client, command->name, args);
 }
 
@@ -132,9 +122,7 @@ void bot_act(Bot *bot, Micros now) {
     Arena arena = {0};
     if (now >= bot->move_at) {
         move(bot, freshet_client_schema(bot->client), &arena);
-        Micros interval = workload->regular ? workload->interval : pause(bot, workload->interval);
-        /* The schedule holds through small delays, and does not make up for long ones. */
-        bot->move_at = MAX(bot->move_at, now - workload->interval) + interval;
+        bot->move_at = workload_next_move(workload, &bot->random, bot->move_at, now);
     }
     if (now >= bot->command_at) {
         give_command(bot, freshet_client_schema(bot->client), &arena);

@@ -2,6 +2,7 @@
 #include "bench/bots/command.h"
 
 #include "bench/bots/bot.h"
+#include "bench/process/resources.h"
 #include "support/flags.h"
 #include "support/log.h"
 #include "support/memory.h"
@@ -9,7 +10,6 @@
 
 #include <poll.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #define ROUND MILLIS(5)
@@ -28,13 +28,6 @@ typedef struct Swarm {
     struct pollfd *sockets;
     Micros *polled_at;
 } Swarm;
-
-static void raise_file_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 static void add_bot(Swarm *swarm) {
     FreshetClient *client =

@@ -2,6 +2,7 @@
 
 #include "support/flags.h"
 
+#include <math.h>
 #include <string.h>
 
 const Workload WORKLOADS[] = {
@@ -15,4 +16,22 @@ const Workload *workload_named(const char *name) {
     for (const Workload *workload = WORKLOADS; workload->name; workload++)
         if (!strcmp(workload->name, name)) return workload;
     usage_error("unknown workload '%s'; the known ones are " WORKLOAD_NAMES, name);
+}
+
+static double pick_around(Random *random, double center, double reach, double world_size) {
+    return floor(random_between(random, fmax(center - reach, 0), fmin(center + reach, world_size)));
+}
+
+FreshetPoint workload_destination(const Workload *workload, Random *random, FreshetPoint home,
+                                  FreshetPoint world_size) {
+    FreshetPoint center = workload->roam_units > 0 ? home : (FreshetPoint){0};
+    double reach = workload->roam_units > 0 ? workload->roam_units : workload->square_units;
+    double x = pick_around(random, center.x, reach, world_size.x);
+    return (FreshetPoint){x, pick_around(random, center.y, reach, world_size.y)};
+}
+
+Micros workload_next_move(const Workload *workload, Random *random, Micros due_at, Micros now) {
+    Micros mean = workload->interval;
+    Micros interval = workload->regular ? mean : (Micros)random_exponential(random, (double)mean);
+    return MAX(due_at, now - mean) + interval;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "support/clock.h"
+#include "support/random.h"
 
-#include <stdbool.h>
+#include <freshet/value.h>
 
 typedef struct Workload {
     const char *name;
@@ -22,3 +23,11 @@ extern const Workload WORKLOADS[];
 
 /* A usage error for an unknown name. */
 const Workload *workload_named(const char *name);
+
+/* In whole units. */
+FreshetPoint workload_destination(const Workload *workload, Random *random, FreshetPoint home,
+                                  FreshetPoint world_size);
+
+/* After the move that was due at `due_at`. The schedule holds through small delays, and does not
+ * make up for long ones. */
+Micros workload_next_move(const Workload *workload, Random *random, Micros due_at, Micros now);

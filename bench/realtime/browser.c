@@ -1,13 +1,9 @@
 #include "bench/realtime/browser.h"
 
-#include <libwebsockets.h>
-#include <string.h>
-
-#define SUBPROTOCOL "freshet.v1"
+#include "bench/realtime/web_socket.h"
 
 enum {
-    RECEIVE_BYTES = 65536,
-    NEVER_WAIT = -1
+    RECEIVE_BYTES = 65536
 };
 
 struct Browser {
@@ -28,12 +24,7 @@ static void on_piece(Browser *browser, const void *piece, size_t size_bytes) {
 }
 
 static bool write_one(Browser *browser) {
-    if (!browser->page->outgoing.count) return true;
-    Bytes frame = queue_pop(&browser->page->outgoing);
-    browser->outgoing.size = 0;
-    uint8_t *payload = buffer_extend(&browser->outgoing, LWS_PRE + frame.size) + LWS_PRE;
-    memcpy(payload, frame.data, frame.size);
-    return lws_write(browser->socket, payload, frame.size, LWS_WRITE_TEXT) >= 0;
+    return web_socket_write_next(browser->socket, &browser->page->outgoing, &browser->outgoing);
 }
 
 static void on_ended(Browser *browser) {
@@ -58,29 +49,13 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
 }
 
 static const struct lws_protocols PROTOCOLS[] = {
-    {.name = SUBPROTOCOL, .callback = on_socket, .rx_buffer_size = RECEIVE_BYTES}, {0}};
-
-static void dial(Browser *browser, Address gateway) {
-    AddressText host = address_text(gateway), ip = host;
-    *strchr(ip.text, ':') = '\0';
-    browser->socket =
-        lws_client_connect_via_info(&(struct lws_client_connect_info){.context = browser->context,
-                                                                      .address = ip.text,
-                                                                      .port = gateway.port,
-                                                                      .host = host.text,
-                                                                      .path = "/",
-                                                                      .protocol = SUBPROTOCOL,
-                                                                      .userdata = browser});
-}
+    {.name = WEB_SOCKET_SUBPROTOCOL, .callback = on_socket, .rx_buffer_size = RECEIVE_BYTES}, {0}};
 
 Browser *browser_open(Address gateway, Page *page, Failure *failure) {
     Browser *browser = NEW(Browser);
     browser->page = page;
-    lws_set_log_level(0, NULL);
-    /* An empty proxy, or libwebsockets would take one from the environment even for loopback. */
-    browser->context = lws_create_context(&(struct lws_context_creation_info){
-        .port = CONTEXT_PORT_NO_LISTEN, .protocols = PROTOCOLS, .http_proxy_address = ""});
-    if (browser->context) dial(browser, gateway);
+    browser->context = web_socket_context(PROTOCOLS);
+    if (browser->context) browser->socket = web_socket_dial(browser->context, gateway, browser);
     if (browser->socket) return browser;
     failure_set(failure, "cannot open a WebSocket to %s", address_text(gateway).text);
     browser_close(browser);
@@ -116,5 +91,5 @@ void browser_serve(Browser *browser, const PollSet *set) {
     browser->served_at = now;
     page_update(browser->page, now);
     if (browser->page->outgoing.count) lws_callback_on_writable(browser->socket);
-    lws_service(browser->context, NEVER_WAIT);
+    web_socket_serve(browser->context);
 }

@@ -139,15 +139,19 @@ void page_receive(Page *page, Bytes frame, Micros now) {
     page_update(page, now);
 }
 
+Bytes page_ack_frame(const Ack *ack, Buffer *frame) {
+    frame->size = 0;
+    buffer_printf(frame, "ack|[%u,%u,%u,%u,%u,%u]", ack->applied.newest, ack->applied.earlier,
+                  ack->held_ms, ack->arrival_ms, ack->blind_ms, ack->events);
+    return buffer_bytes(frame);
+}
+
 void page_update(Page *page, Micros now) {
     if (now < page_next_update(page)) return;
     Ack ack = receipts_report(&page->receipts, page->events_received, now);
-    Buffer *frame = &page->scratch;
-    frame->size = 0;
-    buffer_printf(frame, "ack|[%u,%u,%u,%u,%u,%u]", ack.applied.newest, ack.applied.earlier,
-                  ack.held_ms, ack.arrival_ms, ack.blind_ms, ack.events);
-    queue_push(&page->outgoing, buffer_bytes(frame));
-    page->traffic.sent_ack_bytes += frame->size;
+    Bytes frame = page_ack_frame(&ack, &page->scratch);
+    queue_push(&page->outgoing, frame);
+    page->traffic.sent_ack_bytes += frame.size;
 }
 
 Micros page_next_update(const Page *page) {

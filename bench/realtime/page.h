@@ -32,3 +32,6 @@ void page_receive(Page *page, Bytes frame, Micros now);
 void page_update(Page *page, Micros now);
 Micros page_next_update(const Page *page);
 void page_free(Page *page);
+
+/* Replaces the contents of `frame`, and returns them. */
+Bytes page_ack_frame(const Ack *ack, Buffer *frame);

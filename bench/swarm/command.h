@@ -1,0 +1,4 @@
+#pragma once
+
+/* freshet-bench swarm */
+int swarm_command(int argc, char **argv);

@@ -1,0 +1,76 @@
+#include "bench/swarm/lean_bot.h"
+
+#include <stdio.h>
+
+LeanBot lean_bot_create(Troop *troop, uint32_t index, uint64_t seed) {
+    Random seeds = {seed + index};
+    return (LeanBot){
+        .troop = troop, .index = index, .move_at = NEVER, .random = {random_next(&seeds)}};
+}
+
+BotName lean_bot_name(const LeanBot *bot) {
+    BotName name;
+    snprintf(name.text, sizeof name.text, "%s-%u", bot->troop->prefix, bot->index + 1);
+    return name;
+}
+
+static void on_world(LeanBot *bot, Items *items) {
+    bot->epoch = take_u32(items);
+    bot->world_size.x = take_u32(items);
+    bot->world_size.y = take_u32(items);
+}
+
+void lean_bot_on_message(LeanBot *bot, Message *message) {
+    switch (message->type) {
+    case MESSAGE_WORLD: on_world(bot, &message->items); break;
+    case MESSAGE_EVENT:
+    case MESSAGE_BLOB: bot->events_received++; break;
+    case MESSAGE_REFUSED:
+    case MESSAGE_ERROR:
+    case MESSAGE_CLOSE:
+        take_value(&message->items);
+        lean_bot_on_loss(bot, take_string(&message->items));
+        break;
+    default: break;
+    }
+}
+
+bool lean_bot_on_sync(LeanBot *bot, Sequence sequence, uint32_t epoch, Micros now, Micros blind) {
+    if (epoch != bot->epoch || !receipts_is_newer(&bot->receipts, sequence)) return false;
+    bot->troop->tally.packets++;
+    receipts_add(&bot->receipts, sequence, now, blind);
+    return true;
+}
+
+void lean_bot_on_view(LeanBot *bot, uint64_t entity, Point point, Micros now) {
+    if (bot->entity || !entity || bot->lost) return;
+    bot->entity = entity;
+    bot->home = point_units(point);
+    bot->move_at = now + random_below(&bot->random, (uint32_t)bot->troop->workload->interval);
+    bot->troop->tally.playing++;
+}
+
+void lean_bot_on_loss(LeanBot *bot, const char *reason) {
+    SwarmTally *tally = &bot->troop->tally;
+    if (bot->lost) return;
+    bot->lost = true;
+    bot->move_at = NEVER;
+    if (bot->entity) tally->playing--;
+    if (!tally->lost++) failure_set(&tally->first_loss, "%s: %s", lean_bot_name(bot).text, reason);
+}
+
+bool lean_bot_take_walk(LeanBot *bot, Micros now, FreshetPoint *to) {
+    Troop *troop = bot->troop;
+    if (now < bot->move_at) return false;
+    *to = workload_destination(troop->workload, &bot->random, bot->home, bot->world_size);
+    bot->move_at = workload_next_move(troop->workload, &bot->random, bot->move_at, now);
+    Point eighths = {(int32_t)to->x * EIGHTHS_PER_UNIT, (int32_t)to->y * EIGHTHS_PER_UNIT};
+    ARRAY_PUSH(troop->orders, (Order){bot->entity, eighths, now});
+    return true;
+}
+
+bool lean_bot_take_ack(LeanBot *bot, Micros now, Ack *ack) {
+    if (now < receipts_due_at(&bot->receipts, bot->events_received)) return false;
+    *ack = receipts_report(&bot->receipts, bot->events_received, now);
+    return true;
+}

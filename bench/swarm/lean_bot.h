@@ -1,0 +1,66 @@
+/* A player that costs the server what a real one does, and us far less: it walks and acknowledges
+ * by the client library's rules, but reads no records. It holds no socket and reads no clock. */
+#pragma once
+
+#include "bench/bots/workload.h"
+#include "native-client/session/receipts.h"
+#include "protocol/motion.h"
+#include "support/memory.h"
+
+/* A walk that a bot asked for. */
+typedef struct Order {
+    uint64_t entity;
+    Point to;
+    Micros sent_at;
+} Order;
+
+typedef ARRAY(Order) Orders;
+
+/* Totals since the start. */
+typedef struct SwarmTally {
+    uint32_t playing, lost;
+    uint64_t packets, payload_bytes;
+    uint64_t missed_packets; /* Native only. Over TCP, it is the gateway that drops them. */
+    Micros behind; /* How long the average bot has been kept from its socket beyond reason. */
+    Micros cpu;
+    Failure first_loss;
+} SwarmTally;
+
+/* What the bots of one swarm share. */
+typedef struct Troop {
+    const Workload *workload;
+    const char *prefix, *walk_op;
+    Orders orders;
+    SwarmTally tally;
+} Troop;
+
+typedef struct LeanBot {
+    Troop *troop;
+    void *link; /* The wire's. NULL while there is no connection. */
+    uint32_t index, epoch, events_received;
+    bool lost;
+    Micros move_at;
+    Receipts receipts;
+    uint64_t entity; /* 0 until it plays. */
+    FreshetPoint home, world_size;
+    Random random;
+} LeanBot;
+
+typedef struct BotName {
+    char text[64];
+} BotName;
+
+LeanBot lean_bot_create(Troop *troop, uint32_t index, uint64_t seed);
+BotName lean_bot_name(const LeanBot *bot);
+
+/* Any message but `schema`, which the wire answers with a login, and `sync`. */
+void lean_bot_on_message(LeanBot *bot, Message *message);
+
+/* Whether the packet counts. `blind` is how long the socket had gone unwatched. */
+bool lean_bot_on_sync(LeanBot *bot, Sequence sequence, uint32_t epoch, Micros now, Micros blind);
+void lean_bot_on_view(LeanBot *bot, uint64_t entity, Point point, Micros now);
+void lean_bot_on_loss(LeanBot *bot, const char *reason);
+
+/* Each returns whether one is due, and the wire then sends it. */
+bool lean_bot_take_walk(LeanBot *bot, Micros now, FreshetPoint *to);
+bool lean_bot_take_ack(LeanBot *bot, Micros now, Ack *ack);

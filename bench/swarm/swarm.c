@@ -1,0 +1,155 @@
+/* Squads take turns, one each millisecond. Waking for each datagram would cost more than reading
+ * it, and serving all bots at once would hand the server its input in unnaturally few batches. */
+#include "bench/swarm/swarm.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+#define TURN MILLIS(1)
+#define BLIND_TOLERATED MILLIS(50) /* One send interval. */
+
+enum {
+    SQUADS = 10,
+    JOINING_MAX = 128
+};
+
+static const double BEHIND_SHARE_MAX = 0.01, MISSED_SHARE_MAX = 0.01;
+
+typedef struct Squad {
+    void *state;
+    LeanBot *bots;
+    size_t count;
+    Micros served_at;
+} Squad;
+
+struct Swarm {
+    SwarmOptions options;
+    Troop troop;
+    Squad squads[SQUADS];
+    uint32_t dialled;
+    Micros started_at;
+
+    pthread_t thread;
+    atomic_bool stopping;
+    pthread_mutex_t lock; /* Of `published`. */
+    SwarmTally published;
+};
+
+static bool is_time_to_dial(const Swarm *swarm, Micros now) {
+    const SwarmOptions *options = &swarm->options;
+    const SwarmTally *tally = &swarm->troop.tally;
+    if (swarm->dialled == options->count) return false;
+    if (!options->join_within) return swarm->dialled - tally->playing - tally->lost < JOINING_MAX;
+    return now - swarm->started_at >= options->join_within * swarm->dialled / options->count;
+}
+
+static void dial_next(Swarm *swarm, Micros now) {
+    Squad *squad = &swarm->squads[swarm->dialled % SQUADS];
+    LeanBot *bot = &squad->bots[squad->count++];
+    *bot = lean_bot_create(&swarm->troop, swarm->dialled++, swarm->options.seed);
+    swarm->options.wire->dial(squad->state, bot, now);
+}
+
+static void serve(Swarm *swarm, Squad *squad) {
+    Micros now = clock_now(), blind = now - squad->served_at;
+    squad->served_at = now;
+    swarm->troop.tally.behind += MAX(blind - BLIND_TOLERATED, 0) / SQUADS;
+    while (is_time_to_dial(swarm, now)) dial_next(swarm, now);
+    swarm->options.wire->serve(squad->state, squad->bots, squad->count, now, blind);
+}
+
+static void publish(Swarm *swarm) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    swarm->troop.tally.cpu = SECONDS(used.tv_sec) + used.tv_nsec / 1000;
+    pthread_mutex_lock(&swarm->lock);
+    swarm->published = swarm->troop.tally;
+    pthread_mutex_unlock(&swarm->lock);
+}
+
+static void *play(void *data) {
+    Swarm *swarm = data;
+    Micros turn_at = clock_now();
+    while (!swarm->stopping) {
+        for (Squad *squad = swarm->squads; squad < swarm->squads + SQUADS; squad++) {
+            serve(swarm, squad);
+            Micros now = clock_now();
+            turn_at = MAX(turn_at + TURN, now - SQUADS * TURN);
+            if (turn_at > now)
+                nanosleep(&(struct timespec){.tv_nsec = (turn_at - now) * 1000}, NULL);
+        }
+        publish(swarm);
+    }
+    return NULL;
+}
+
+static void destroy(Swarm *swarm) {
+    for (Squad *squad = swarm->squads; squad < swarm->squads + SQUADS; squad++) {
+        if (squad->state) swarm->options.wire->close(squad->state, squad->bots, squad->count);
+        free(squad->bots);
+    }
+    pthread_mutex_destroy(&swarm->lock);
+    free(swarm->troop.orders.items);
+    free(swarm);
+}
+
+static bool open_squads(Swarm *swarm, Failure *failure) {
+    const SwarmOptions *options = &swarm->options;
+    size_t bots_max = options->count / SQUADS + 1;
+    for (Squad *squad = swarm->squads; squad < swarm->squads + SQUADS; squad++) {
+        squad->bots = allocate(bots_max, sizeof(LeanBot));
+        squad->state = options->wire->open(options->address, bots_max, failure);
+        if (!squad->state) return false;
+    }
+    swarm->started_at = clock_now();
+    for (size_t i = 0; i < SQUADS; i++) swarm->squads[i].served_at = swarm->started_at;
+    return true;
+}
+
+static bool start_thread(Swarm *swarm, Failure *failure) {
+    int error = pthread_create(&swarm->thread, NULL, play, swarm);
+    return !error || fail(failure, "cannot start a thread: %s", strerror(error));
+}
+
+Swarm *swarm_start(const SwarmOptions *options, Failure *failure) {
+    Swarm *swarm = NEW(Swarm);
+    swarm->options = *options;
+    swarm->troop = (Troop){
+        .workload = options->workload, .prefix = options->prefix, .walk_op = options->walk_op};
+    pthread_mutex_init(&swarm->lock, NULL);
+    if (open_squads(swarm, failure) && start_thread(swarm, failure)) return swarm;
+    destroy(swarm);
+    return NULL;
+}
+
+SwarmTally swarm_tally(Swarm *swarm) {
+    if (!swarm) return (SwarmTally){0};
+    pthread_mutex_lock(&swarm->lock);
+    SwarmTally tally = swarm->published;
+    pthread_mutex_unlock(&swarm->lock);
+    return tally;
+}
+
+void swarm_stop(Swarm *swarm, Orders *orders) {
+    if (!swarm) return;
+    swarm->stopping = true;
+    pthread_join(swarm->thread, NULL);
+    for (size_t i = 0; i < swarm->troop.orders.count; i++)
+        ARRAY_PUSH(*orders, swarm->troop.orders.items[i]);
+    destroy(swarm);
+}
+
+bool swarm_kept_up(const SwarmTally *first, const SwarmTally *last, Micros duration, Failure *why) {
+    double behind_share = (double)(last->behind - first->behind) / (double)duration;
+    double missed = (double)(last->missed_packets - first->missed_packets);
+    double sent = missed + (double)(last->packets - first->packets);
+    if (last->lost)
+        return fail(why, "%u bots were lost, first %s", last->lost, last->first_loss.text);
+    if (behind_share > BEHIND_SHARE_MAX)
+        return fail(why, "the bots were behind for %.1f%% of the time", 100 * behind_share);
+    if (missed > MISSED_SHARE_MAX * sent)
+        return fail(why, "the bots missed %.1f%% of their packets", 100 * missed / sent);
+    return true;
+}
