@@ -22,7 +22,7 @@ static void write_load(Buffer *out, const WebServer *web) {
 
 static void write_traffic(Buffer *out, const WebServer *web) {
     const Counters *counters = &web->commons.counters;
-    TransportTotals server = transport_totals(web->transport);
+    TransportTotals server = transport_totals(web->board->transport);
     metrics_heading(out, PREFIX "sent_bytes_total", "counter", "Of frames, and of datagrams.");
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "browsers", (double)counters->sent_bytes);
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "server", (double)server.sent_bytes);
@@ -40,8 +40,8 @@ static void get_metrics(void *data, Bytes body, AdminReply *reply) {
     metrics_process(&reply->body);
     write_load(&reply->body, web);
     write_traffic(&reply->body, web);
-    metrics_gauge(&reply->body, PREFIX "server_up", "0 while the game server does not answer.",
-                  !web->server_is_down);
+    metrics_gauge(&reply->body, PREFIX "server_up", "0 while no game server answers.",
+                  !servers_are_down(&web->board->servers));
     if (web->tls)
         metrics_gauge(&reply->body, PREFIX "certificate_remaining_seconds",
                       "Until the certificate in use expires.", tls_remaining_seconds(web->tls));
@@ -56,7 +56,8 @@ static void get_health(void *data, Bytes body, AdminReply *reply) {
         admin_reply_error(reply, ADMIN_UNAVAILABLE, "stopping");
     else
         buffer_printf(&reply->body, "{\"status\":\"ok\",\"server\":\"%s\",\"browsers\":%zu}\n",
-                      web->server_is_down ? "down" : "up", web->connections.count);
+                      servers_are_down(&web->board->servers) ? "down" : "up",
+                      web->connections.count);
 }
 
 const AdminRoute GATEWAY_ADMIN_ROUTES[] = {

@@ -19,13 +19,11 @@ enum {
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
 
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, ClientIp ip,
-                        Micros now) {
+Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, Micros now) {
     uint32_t frame_rate = commons->options.frames_per_second_max;
     Browser *browser = allocate(1, dialect->browser_bytes);
     *browser = (Browser){.dialect = dialect,
                          .commons = commons,
-                         .peer = peer,
                          .ip = ip,
                          .frame_limit = rate_limit(frame_rate, FRAME_BURST_SECONDS * frame_rate),
                          .heard_at = now,
@@ -61,6 +59,7 @@ static void send_leave(Peer *peer, Commons *commons, uint32_t linger_ms) {
 void browser_hang_up(Browser *browser, Parting parting) {
     Peer *peer = browser->peer;
     browser->peer = NULL;
+    browser->course = NULL;
     browser->ended = true;
     if (!peer) return;
     if (!browser->connected) {
@@ -88,6 +87,14 @@ void browser_refuse(Browser *browser, Refusal refusal) {
     /* To be slow is no offence, but to flood is. */
     browser_dismiss(browser, refusal == REFUSAL_UNREAD ? PARTING_RESUMABLE : PARTING_FOR_GOOD,
                     refusal == REFUSAL_FULL ? CODE_FULL : CODE_LIMIT, refusal_text(refusal));
+}
+
+void browser_move(Browser *browser, const Course *course, Micros now) {
+    browser->peer = NULL;
+    browser->connected = false;
+    browser->has_moved = true;
+    browser->course = course;
+    browser->moved_at = now;
 }
 
 Buffer *browser_blank_json(Browser *browser) {

@@ -7,6 +7,8 @@
 #pragma once
 
 #include "gateway/refusal.h"
+#include "gateway/servers.h"
+#include "native-client/session/course.h"
 #include "protocol/transport/transport.h"
 #include "protocol/values/pack.h"
 #include "support/queue.h"
@@ -39,9 +41,13 @@ typedef struct Commons {
 typedef struct Browser {
     const Dialect *dialect;
     Commons *commons;
-    Peer *peer; /* NULL once it has ended. */
+    void *owner;
+    Peer *peer; /* The switchboard sets it. NULL while there is a course, and at the end. */
+    const Course *course; /* From a transfer until its server is dialled. */
+    Micros moved_at;
+    ServerSet tried_servers;
     ClientIp ip;
-    bool connected, ended;
+    bool connected, has_moved, ended;
     Buffer partial_frame;
     size_t frame_bytes; /* So far, with what was cut off. */
     RateLimit frame_limit;
@@ -78,9 +84,8 @@ typedef enum Parting {
     PARTING_FOR_GOOD
 } Parting;
 
-/* `peer` is still dialling. With NULL, the caller goes on to browser_refuse. */
-Browser *browser_create(const Dialect *dialect, Commons *commons, Peer *peer, ClientIp ip,
-                        Micros now);
+/* The caller goes on to switchboard_connect or browser_refuse. */
+Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, Micros now);
 void browser_destroy(Browser *browser);
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now);

@@ -2,15 +2,11 @@
 
 #include "gateway/admin.h"
 #include "gateway/net/listener.h"
-#include "protocol/message.h"
-#include "protocol/security/trust.h"
-#include "support/files.h"
 #include "support/log.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 #define STOP_TIMEOUT SECONDS(2)
@@ -24,7 +20,7 @@ static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct Gateway {
     const Settings *settings;
-    Trust *trust; /* In the game server. */
+    Switchboard board;
     uv_loop_t loop;
     Tls tls;
     AdminHttp *admin;
@@ -38,24 +34,9 @@ typedef struct Gateway {
     Micros stop_by;
 } Gateway;
 
-/* One line for each outage, however many browsers run into it. */
-static void log_server_health(Gateway *gateway, const TransportEvent *event) {
-    if (event->type == TRANSPORT_CONNECTED && gateway->web.server_is_down) {
-        log_info("the server at %s answers again", address_text(gateway->web.game_server).text);
-        gateway->web.server_is_down = false;
-    }
-    if (event->type != TRANSPORT_CLOSED || gateway->web.server_is_down) return;
-    gateway->web.server_is_down = !strcmp(event->code, CODE_UNREACHABLE) ||
-                                  !strcmp(event->code, CODE_LOST) ||
-                                  !strcmp(event->code, CODE_UNTRUSTED);
-    if (gateway->web.server_is_down) log_warn("%s", event->text);
-}
-
 static void read_server(Gateway *gateway, Micros now) {
-    for (TransportEvent event; transport_poll(gateway->web.transport, now, &event);) {
-        log_server_health(gateway, &event);
-        web_server_deliver(&event, now);
-    }
+    for (TransportEvent event; transport_poll(gateway->board.transport, now, &event);)
+        web_server_deliver(&gateway->web, &event, now);
     gateway->web.has_sent = true; /* ENet's acknowledgements, at the least. */
 }
 
@@ -65,7 +46,7 @@ static void on_datagrams(uv_poll_t *datagrams, int status, int events) {
 }
 
 static bool is_empty(const Gateway *gateway) {
-    return !gateway->web.connections.count && !transport_peer_count(gateway->web.transport);
+    return !gateway->web.connections.count && !transport_peer_count(gateway->board.transport);
 }
 
 static void on_timer(uv_timer_t *timer) {
@@ -84,7 +65,7 @@ static void on_timer(uv_timer_t *timer) {
 /* A flush scans every peer, so all that a turn has sent shares one. */
 static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
-    if (gateway->web.has_sent) transport_flush(gateway->web.transport, clock_now());
+    if (gateway->web.has_sent) transport_flush(gateway->board.transport, clock_now());
     gateway->web.has_sent = false;
     bool needs_timer = gateway->web.door.visitors.count || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
@@ -129,7 +110,7 @@ static void on_admin_timer(uv_timer_t *timer) {
 static void start_handles(Gateway *gateway) {
     uv_loop_t *loop = &gateway->loop;
     listener_start(&gateway->listener, loop);
-    uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->web.transport));
+    uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->board.transport));
     uv_poll_start(&gateway->datagrams, UV_READABLE, on_datagrams);
     uv_timer_init(loop, &gateway->timer);
     uv_timer_init(loop, &gateway->admin_timer);
@@ -165,7 +146,7 @@ static void announce(const Gateway *gateway) {
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
     log_info("listening on %s (%s), for the server at %s",
              endpoint_text(gateway->listener.endpoint).text, gateway->web.tls ? "TCP, TLS" : "TCP",
-             address_text(gateway->web.game_server).text);
+             servers_text(&gateway->board.servers).text);
 }
 
 static void serve(Gateway *gateway) {
@@ -202,22 +183,6 @@ static bool open_tls(Gateway *gateway, Failure *failure) {
     return tls_load(&gateway->tls, failure);
 }
 
-static bool open_transport(Gateway *gateway, Failure *failure) {
-    const Settings *settings = gateway->settings;
-    Path state;
-    bool has_home = xdg_folder("XDG_STATE_HOME", ".local/state", &state);
-    gateway->trust =
-        trust_create(&(TrustOptions){settings->server, settings->server_fingerprint,
-                                     settings->server_ca, has_home ? state.text : NULL},
-                     failure);
-    if (!gateway->trust || !address_resolve(&settings->server, &gateway->web.game_server, failure))
-        return false;
-    /* More peers than browsers, because a peer takes a moment to say goodbye. */
-    TransportOptions options = {.peers_max = TRANSPORT_PEERS_MAX, .trust = gateway->trust};
-    gateway->web.transport = transport_open(&options, clock_now(), failure);
-    return gateway->web.transport;
-}
-
 static bool open_admin(Gateway *gateway, Failure *failure) {
     const Settings *settings = gateway->settings;
     if (!*settings->admin.host) return true;
@@ -232,6 +197,7 @@ bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
     Gateway gateway = {.settings = settings,
                        .listener = {.on_accept = on_accept, .context = &gateway.web},
                        .web = {.site = site,
+                               .board = &gateway.board,
                                .browsers_max = (size_t)settings->browsers_max,
                                .commons.options = settings->browser},
                        .stop_by = NEVER};
@@ -239,12 +205,12 @@ bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
     if (!endpoint_resolve(&settings->listen, &listen, failure) ||
         !listener_open(&gateway.listener, listen, failure))
         return false;
-    bool ran = open_tls(&gateway, failure) && open_transport(&gateway, failure) &&
+    bool ran = open_tls(&gateway, failure) &&
+               switchboard_open(&gateway.board, &settings->servers, failure) &&
                open_admin(&gateway, failure) && run_loop(&gateway, failure);
     if (!ran) close(gateway.listener.fd);
     admin_http_close(gateway.admin);
-    transport_close(gateway.web.transport);
-    trust_destroy(gateway.trust);
+    switchboard_close(&gateway.board);
     tls_free(&gateway.tls);
     return ran;
 }

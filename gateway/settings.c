@@ -1,6 +1,7 @@
 #include "gateway/settings.h"
 
 #include "gateway/net/endpoint.h"
+#include "gateway/rules/list.h"
 #include "gateway/rules/origins.h"
 #include "protocol/bounds.h"
 #include "support/admin_http.h"
@@ -11,7 +12,7 @@
 
 /* What needs more work before it can be used. */
 typedef struct Typed {
-    const char *listen, *proxies;
+    const char *listen, *servers, *proxies;
     int64_t browsers_per_address, frames_per_second;
     double request_timeout_s, linger_s;
 } Typed;
@@ -20,12 +21,12 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
     const Flag flags[] = {
         {"listen", "HOST:PORT", "where browsers connect; [::] is IPv6 too (" DEFAULT_ADDRESS ")",
          .text = &typed->listen},
-        {"server", "HOST:PORT", "the game server, on UDP (" DEFAULT_ADDRESS ")",
-         .address = &settings->server},
-        {"server-fingerprint", "SHA256", "accept only the game server with this key",
-         .text = &settings->server_fingerprint},
+        {"server", "HOST:PORT", "the game server, on UDP, or a list of zones (" DEFAULT_ADDRESS ")",
+         .text = &typed->servers},
+        {"server-fingerprint", "SHA256", "accept only the game server with this key, or a list",
+         .text = &settings->servers.fingerprints},
         {"server-ca", "FILE|system", "accept only a game server that this CA vouches for",
-         .text = &settings->server_ca},
+         .text = &settings->servers.ca_path},
         {"gateway-secret", "TEXT",
          "the server's; lets it limit and ban browsers by their addresses",
          .text = &settings->browser.gateway_secret},
@@ -63,11 +64,26 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
     flags_parse(&usage, argc, argv);
 }
 
+static void read_servers(const char *list, ServerOptions *servers) {
+    Failure failure;
+    ListItem item;
+    while (list_next(&list, &item)) {
+        if (servers->count == SERVERS_MAX) usage_error("--server takes %d at most", SERVERS_MAX);
+        HostPort *name = &servers->names[servers->count++];
+        if (!host_port_parse(item.text, name, &failure)) usage_error("--server: %s", failure.text);
+        if (!name->port) usage_error("--server needs a port other than 0");
+    }
+    size_t fingerprints = 0;
+    for (list = servers->fingerprints; list_next(&list, &item);) fingerprints++;
+    if (fingerprints > 1 && fingerprints != servers->count)
+        usage_error("--server-fingerprint needs one key for all servers, or one for each");
+}
+
 static void check(Settings *settings, const Typed *typed) {
     Failure failure;
     if (!endpoint_parse(typed->listen, &settings->listen, &failure))
         usage_error("--listen: %s", failure.text);
-    if (!settings->server.port) usage_error("--server needs a port other than 0");
+    read_servers(typed->servers, &settings->servers);
     if (!settings->certificate_path != !settings->key_path)
         usage_error("--cert and --key go together");
     const char *secret = settings->browser.gateway_secret;
@@ -84,8 +100,9 @@ static void check(Settings *settings, const Typed *typed) {
 }
 
 Settings settings_parse(int argc, char **argv) {
-    Settings settings = {.server = {DEFAULT_HOST, DEFAULT_PORT}, .browsers_max = 4000};
+    Settings settings = {.browsers_max = 4000};
     Typed typed = {.listen = DEFAULT_ADDRESS,
+                   .servers = DEFAULT_ADDRESS,
                    .browsers_per_address = 64,
                    .frames_per_second = 1000,
                    .request_timeout_s = 10,

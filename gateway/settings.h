@@ -6,8 +6,8 @@
 #include "support/address.h"
 
 typedef struct Settings {
-    HostPort listen, server, admin; /* No admin port without a host. */
-    const char *server_fingerprint, *server_ca;
+    HostPort listen, admin; /* No admin port without a host. */
+    ServerOptions servers;
     const char *web;
     const char *certificate_path, *key_path;
     const char *admin_token;

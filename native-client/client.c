@@ -76,12 +76,20 @@ static bool is_worth_retrying(const FreshetClient *client, const char *code) {
     return is_outage && client->now - client->interrupted_at < RECONNECT_TIMEOUT;
 }
 
+/* A zone may be gone for good, and then the first server knows where the player is. That one may be
+ * gone too, so they are tried in turns. */
 static void on_closed(FreshetClient *client, const char *code, const char *text) {
     client->dialing = NULL;
-    if (client->session->state != FRESHET_RECONNECTING) {
+    if (!client->recovering) {
         client->interrupted_at = client->now;
         client->backoff = BACKOFF_MIN;
     }
+    /* The zone has restarted under a new key, for which only a new transfer can vouch. */
+    if (client->recovering && client->away && !strcmp(code, CODE_UNTRUSTED))
+        code = CODE_UNREACHABLE;
+    if (client->session->course.trust && !strcmp(code, CODE_UNREACHABLE))
+        client->away = !client->away;
+    client->recovering = true;
     if (!is_worth_retrying(client, code)) {
         session_close(client->session, code, text);
         return;
@@ -94,13 +102,15 @@ static void on_closed(FreshetClient *client, const char *code, const char *text)
 
 /* The name is looked up for each attempt, because the server may have moved. */
 static void dial(FreshetClient *client) {
-    if (!client->resolver) client->resolver = resolver_start(&client->server);
+    const Course *course = &client->session->course;
+    const HostPort *server = client->away ? &course->server : &client->server;
+    if (!client->resolver) client->resolver = resolver_start(server);
     Address address;
     Failure failure;
     Resolution resolution = resolver_check(client->resolver, &address, &failure);
     if (resolution == RESOLUTION_PENDING) {
         if (client->now - client->dial_at < RESOLVE_TIMEOUT) return;
-        failure_set(&failure, "cannot resolve '%s': no answer", client->server.host);
+        failure_set(&failure, "cannot resolve '%s': no answer", server->host);
     }
     resolver_release(client->resolver);
     client->resolver = NULL;
@@ -109,7 +119,19 @@ static void dial(FreshetClient *client) {
         client->dialing = transport_connect(client->transport, address, client->now);
         failure_set(&failure, "Earlier connections are still closing");
     }
-    if (!client->dialing) on_closed(client, CODE_UNREACHABLE, failure.text);
+    if (!client->dialing)
+        on_closed(client, CODE_UNREACHABLE, failure.text);
+    else if (client->away)
+        peer_set_trust(client->dialing, course->trust);
+}
+
+static void steer_by(FreshetClient *client, const FreshetEvent *event) {
+    bool is_idle = event->type == FRESHET_EVENT_CONNECTED && !client->session->login.wanted;
+    if (is_idle || event->type == FRESHET_EVENT_WELCOME || event->type == FRESHET_EVENT_REFUSED)
+        client->recovering = false;
+    if (event->type != FRESHET_EVENT_TRANSFER) return;
+    client->away = true;
+    client->dial_at = client->now;
 }
 
 static void flush(FreshetClient *client) {
@@ -123,6 +145,7 @@ const FreshetEvent *freshet_client_poll(FreshetClient *client) {
     Session *session = client->session;
     for (;;) {
         const FreshetEvent *event = session_next_event(session);
+        if (event) steer_by(client, event);
         if (event || !client->transport) return event;
         client->now = read_clock(client);
         if (client->now >= client->dial_at && session->state != FRESHET_CLOSED) dial(client);
@@ -169,6 +192,9 @@ FreshetResult freshet_client_login(FreshetClient *client, const char *name, cons
 
 void freshet_client_leave(FreshetClient *client) {
     session_leave(client->session);
+    /* The player is expected there, with its last commands. */
+    if (client->session->state == FRESHET_TRANSFERRING && session_is_resuming(client->session))
+        return;
     if (client->dialing) peer_abandon(client->dialing, true);
     client->dialing = NULL;
     if (!client->session->peer) session_close(client->session, CODE_LEFT, "Left");
@@ -216,6 +242,10 @@ const char *freshet_client_name(const FreshetClient *client) {
     const Session *session = client->session;
     bool logged_in = session->login.resume_token && session->state != FRESHET_CLOSED;
     return logged_in ? session->login.player_name : NULL;
+}
+
+const char *freshet_client_zone(const FreshetClient *client) {
+    return freshet_client_name(client) ? client->session->login.zone : NULL;
 }
 
 const FreshetSchema *freshet_client_schema(const FreshetClient *client) {

@@ -12,6 +12,8 @@ struct FreshetClient {
     Transport *transport;
     HostPort server;
     bool persistent;
+    bool away;       /* It dials the session's course, and not `server`. */
+    bool recovering; /* From a break until it has all that it had before. */
 
     Resolver *resolver; /* While looking the server up. */
     Peer *dialing;      /* Until it has connected. */

@@ -88,6 +88,7 @@ static void on_event(Classic *classic, const FreshetEvent *event, Micros now) {
         browser->peer = NULL; /* The session has abandoned it. */
         browser_dismiss(browser, PARTING_FOR_GOOD, event->name, event->text);
         break;
+    case FRESHET_EVENT_TRANSFER: browser_move(browser, &classic->session->course, now); break;
     case FRESHET_EVENT_WORLD:
         classic->settled_by = now + SETTLE_MAX;
         classic->settled_at = now + SETTLE_QUIET;
@@ -116,7 +117,8 @@ static void update(Browser *browser, Micros now) {
 
 /* Where the game has no open view, packets come without a world, and the view is empty. */
 static bool knows_view(const Session *session) {
-    return session->synced || (!session->epoch && session->receipts.any);
+    return session->synced ||
+           (!session->epoch && session->receipts.any && session->state != FRESHET_TRANSFERRING);
 }
 
 static bool has_state(const Browser *browser, Micros now) {

@@ -56,12 +56,9 @@ static void on_open(WebServer *server, Connection *connection, struct lws *wsi, 
     ClientIp ip = door_client_ip(wsi);
     Refusal refusal = quotas_claim_browser(&server->door.quotas, ip, &connection->claim, now);
     bool has_room = !refusal && server->connections.count < server->browsers_max;
-    Peer *peer = has_room ? transport_connect(server->transport, server->game_server, now) : NULL;
-    connection->browser =
-        browser_create(lws_get_protocol(wsi)->user, &server->commons, peer, ip, now);
-    if (peer)
-        peer_set_data(peer, connection);
-    else
+    connection->browser = browser_create(lws_get_protocol(wsi)->user, &server->commons, ip, now);
+    connection->browser->owner = connection;
+    if (!has_room || !switchboard_connect(server->board, connection->browser, now))
         browser_refuse(connection->browser, refusal ? refusal : REFUSAL_FULL);
     ARRAY_PUSH(server->connections, connection);
     if (server->stopping) dismiss_for_stop(connection);
@@ -229,10 +226,11 @@ void web_server_adopt(WebServer *server, int fd, ClientIp from) {
     door_on_accept(&server->door, server->vhost, fd, from, clock_now());
 }
 
-void web_server_deliver(const TransportEvent *event, Micros now) {
-    Connection *connection = peer_data(event->peer);
-    browser_on_server(connection->browser, event, now);
-    follow_browser(connection, now);
+void web_server_deliver(WebServer *server, const TransportEvent *event, Micros now) {
+    Browser *browser = switchboard_deliver(server->board, event, now);
+    if (!browser) return;
+    if (browser->course) switchboard_follow(server->board, browser, now);
+    follow_browser(browser->owner, now);
 }
 
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
@@ -248,6 +246,8 @@ void web_server_update(WebServer *server, Micros now) {
     /* Backwards, because closing may remove the connection at once. */
     for (size_t i = server->connections.count; i-- > 0;) {
         Connection *connection = server->connections.items[i];
+        if (connection->browser->course)
+            switchboard_follow(server->board, connection->browser, now);
         browser_update(connection->browser, now);
         follow_browser(connection, now);
         bool is_dead = connection->phase == PHASE_OPEN && browser_is_dead(connection->browser, now);
@@ -257,6 +257,7 @@ void web_server_update(WebServer *server, Micros now) {
 
 void web_server_dismiss_all(WebServer *server, Micros now) {
     server->stopping = true;
+    servers_stop_probing(&server->board->servers);
     for (size_t i = 0; i < server->connections.count; i++) {
         dismiss_for_stop(server->connections.items[i]);
         follow_browser(server->connections.items[i], now);

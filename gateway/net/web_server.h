@@ -5,6 +5,7 @@
 #include "gateway/gzip_cache.h"
 #include "gateway/net/door.h"
 #include "gateway/net/tls.h"
+#include "gateway/switchboard.h"
 #include "support/memory.h"
 
 #include <uv.h>
@@ -14,11 +15,9 @@ typedef struct Connection Connection;
 typedef struct WebServer {
     /* The owner sets these. */
     const Site *site;
-    Transport *transport;
-    Address game_server;
+    Switchboard *board;
     size_t browsers_max;
     Tls *tls; /* NULL for plain HTTP. */
-    bool server_is_down;
 
     bool has_sent; /* To the transport, since the owner last cleared this. */
     bool stopping;
@@ -38,7 +37,7 @@ bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loo
 void web_server_adopt(WebServer *server, int fd, ClientIp from);
 
 /* Hands a transport event to the browser whose peer it is. */
-void web_server_deliver(const TransportEvent *event, Micros now);
+void web_server_deliver(WebServer *server, const TransportEvent *event, Micros now);
 void web_server_update(WebServer *server, Micros now);
 
 /* Ending takes three steps, with the loop running in between. */

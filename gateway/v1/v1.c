@@ -16,6 +16,8 @@ typedef struct V1 {
     Browser browser;
     Schema *schema;
     SyncQueue syncs;
+    Course course;
+    bool awaits_login; /* After a transfer. What comes before it was meant for the old server. */
 
     Buffer input; /* The newest, as a message. */
     uint32_t input_number, streamed_input_number;
@@ -30,6 +32,7 @@ static void finish(Browser *browser) {
     schema_destroy(v1->schema);
     sync_queue_free(&v1->syncs);
     buffer_free(&v1->input);
+    course_free(&v1->course);
 }
 
 static void send_input(V1 *v1, const Translation *input) {
@@ -58,6 +61,12 @@ static void forward(V1 *v1, const Translation *translation) {
     }
 }
 
+static void tell(Browser *browser, MessageType type, Items items) {
+    Buffer *json = browser_blank_json(browser);
+    downlink_write_message(json, type, items);
+    browser_send(browser, buffer_bytes(json));
+}
+
 static void reject(V1 *v1, MessageType type, const char *why) {
     Browser *browser = &v1->browser;
     browser->commons->counters.bad_frames++;
@@ -66,10 +75,8 @@ static void reject(V1 *v1, MessageType type, const char *why) {
         send_after_input(v1, MESSAGE(&browser->commons->message, MESSAGE_COMMAND, freshet_none(),
                                      freshet_none()));
     uint32_t number = type == MESSAGE_COMMAND && v1->welcomed ? v1->commands : 0;
-    Buffer *json = browser_blank_json(browser);
-    downlink_write_message(json, MESSAGE_ERROR,
-                           items_of(FRESHET_LIST_OF(freshet_int(number), freshet_string(why))));
-    browser_send(browser, buffer_bytes(json));
+    tell(browser, MESSAGE_ERROR,
+         items_of(FRESHET_LIST_OF(freshet_int(number), freshet_string(why))));
 }
 
 static bool on_frame(Browser *browser, Incoming frame, Micros now) {
@@ -81,6 +88,8 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
     Failure failure;
     bool translated = uplink_translate(frame, peer_packet_bytes_max(browser->peer),
                                        browser->commons, &translation, &failure);
+    if (v1->awaits_login && translation.type != MESSAGE_LOGIN) return true;
+    v1->awaits_login = false;
     if (translation.type == MESSAGE_LOGIN && !v1->welcomed) v1->commands = 0;
     if (translation.type == MESSAGE_COMMAND) v1->commands++;
     if (translated)
@@ -96,26 +105,48 @@ static bool take_note_of(V1 *v1, Message message, Failure *failure) {
         v1->commands += take_u32(&keys);
         v1->welcomed = true;
     }
+    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED) v1->course.hops = 0;
     if (message.type != MESSAGE_SCHEMA) return true;
     schema_destroy(v1->schema);
     v1->schema = schema_decode(&message, failure);
     return v1->schema != NULL;
 }
 
-static void on_message(V1 *v1, Bytes bytes) {
+/* The browser logs in there itself, as on a new connection. Where "there" is, it is not told. */
+static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
     Browser *browser = &v1->browser;
+    Transfer transfer;
+    if (!course_change(&v1->course, items, &transfer, failure)) return false;
+    peer_abandon(browser->peer, false);
+    browser_move(browser, &v1->course, now);
+    schema_destroy(v1->schema);
+    v1->schema = NULL;
+    while (v1->syncs.frames.count) sync_queue_pop(&v1->syncs);
+    v1->input_number = v1->streamed_input_number = 0;
+    v1->welcomed = false;
+    v1->awaits_login = true;
+    tell(browser, MESSAGE_TRANSFER,
+         items_of(FRESHET_LIST_OF(
+             FRESHET_STRUCT_OF(freshet_named("zone", freshet_string(transfer.zone)),
+                               freshet_named("ticket", freshet_string(transfer.ticket)),
+                               freshet_named("commands", freshet_int(transfer.commands))))));
+    return true;
+}
+
+static bool pass_on(V1 *v1, Bytes bytes, Micros now, Failure *failure) {
     Message message;
+    if (!message_decode(&v1->browser.commons->decoder, bytes, &message, failure)) return false;
+    if (message.type == MESSAGE_TRANSFER) return follow(v1, message.items, now, failure);
+    if (!take_note_of(v1, message, failure)) return false;
+    if (message.type != MESSAGE_UNKNOWN) tell(&v1->browser, message.type, message.items);
+    return true;
+}
+
+static void on_message(V1 *v1, Bytes bytes, Micros now) {
     Failure failure;
-    if (!message_decode(&browser->commons->decoder, bytes, &message, &failure) ||
-        !take_note_of(v1, message, &failure)) {
-        failure_prefix(&failure, "The server sent something unreadable");
-        browser_dismiss(browser, PARTING_FOR_GOOD, CODE_PROTOCOL, failure.text);
-        return;
-    }
-    if (message.type == MESSAGE_UNKNOWN) return;
-    Buffer *json = browser_blank_json(browser);
-    downlink_write_message(json, message.type, message.items);
-    browser_send(browser, buffer_bytes(json));
+    if (pass_on(v1, bytes, now, &failure)) return;
+    failure_prefix(&failure, "The server sent something unreadable");
+    browser_dismiss(&v1->browser, PARTING_FOR_GOOD, CODE_PROTOCOL, failure.text);
 }
 
 /* One that cannot be read goes unacknowledged, like one that was lost. */
@@ -130,7 +161,7 @@ static void on_packet(V1 *v1, Bytes bytes, Micros now) {
 }
 
 static void on_server(Browser *browser, const TransportEvent *event, Micros now) {
-    if (event->type == TRANSPORT_MESSAGE) on_message((V1 *)browser, event->bytes);
+    if (event->type == TRANSPORT_MESSAGE) on_message((V1 *)browser, event->bytes, now);
     if (event->type == TRANSPORT_PACKET) on_packet((V1 *)browser, event->bytes, now);
 }
 

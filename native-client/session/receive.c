@@ -5,10 +5,12 @@
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 
-static void on_connected(Session *session, Peer *peer) {
+static void on_connected(Session *session, Peer *peer, Micros now) {
     session->peer = peer;
     session->epoch = 0;
     session->receipts = (Receipts){0};
+    /* Not waiting for the schema shortens the player's pause by a round trip. */
+    if (session->state == FRESHET_TRANSFERRING) session_send_login(session, now);
 }
 
 static void forget_player(Session *session) {
@@ -41,9 +43,10 @@ static bool on_schema(Session *session, Message *message, Bytes bytes, Micros no
                       Failure *failure) {
     if (!adopt_schema(session, message, bytes, failure)) return false;
     /* A player who is resuming is still reconnecting until the welcome. */
-    if (!session->login.resume_token) session->state = FRESHET_CONNECTED;
+    if (!session->login.resume_token && session->state != FRESHET_TRANSFERRING)
+        session->state = FRESHET_CONNECTED;
     session_emit(session, FRESHET_EVENT_CONNECTED, NULL, NULL);
-    if (session->leaving && !session->login.resume_token) return true;
+    if (session->login.pending || (session->leaving && !session->login.resume_token)) return true;
     if (session->watch && !session->login.resume_token)
         peer_send_message(session->peer, message_encode(&session->scratch, MESSAGE_WATCH,
                                                         freshet_none(), STRUCTS_AS_ARRAYS));
@@ -54,6 +57,16 @@ static bool on_schema(Session *session, Message *message, Bytes bytes, Micros no
 static void start_over(Session *session) {
     if (session->login.resume_token) session_emit(session, FRESHET_EVENT_RESET, NULL, NULL);
     forget_player(session);
+}
+
+static void end_login(Session *session) {
+    session->login.pending = false;
+    session_keep_string(&session->login.ticket, NULL);
+    session->course.hops = 0;
+}
+
+static bool says_true(FreshetValue map, const char *key) {
+    return value_equal(value_find(map, key), freshet_bool(true));
 }
 
 static void on_welcome(Session *session, Items *items, Micros now) {
@@ -67,13 +80,16 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     if (items->failed) return;
 
     Login *login = &session->login;
-    bool resumed = value_equal(value_find(welcome, "resumed"), freshet_bool(true));
-    if (!resumed) start_over(session);
-    free(login->player_name);
-    login->player_name = copy_string(name);
-    free(login->resume_token);
-    login->resume_token = copy_string(token);
-    login->pending = false;
+    FreshetValue zone = value_find(welcome, "zone");
+    bool resumed = says_true(welcome, "resumed");
+    if (login->ticket && says_true(welcome, "transferred"))
+        session->confirmed_commands = commands;
+    else if (!resumed)
+        start_over(session);
+    session_keep_string(&login->player_name, name);
+    session_keep_string(&login->resume_token, token);
+    session_keep_string(&login->zone, zone.type == FRESHET_STRING ? zone.as.string : NULL);
+    end_login(session);
     if (!session->status.rtt_ms) session->clock.rtt = now - login->sent_at;
     session->state = FRESHET_PLAYING;
     session->synced = false;
@@ -92,10 +108,33 @@ static void on_welcome(Session *session, Items *items, Micros now) {
 static void on_refused(Session *session, Items *items) {
     const char *code = take_string(items);
     start_over(session);
-    session->login.wanted = session->login.pending = false;
+    end_login(session);
+    session->login.wanted = false;
     session->state = FRESHET_CONNECTED;
     if (session->leaving) session_send_leave(session);
     session_emit(session, FRESHET_EVENT_REFUSED, code, take_string(items));
+}
+
+static bool on_transfer(Session *session, Items items, Failure *failure) {
+    Transfer transfer;
+    if (!session->login.wanted) return fail(failure, "a transfer before any login");
+    if (!course_change(&session->course, items, &transfer, failure)) return false;
+    if (transfer.ticket) {
+        session_keep_string(&session->login.ticket, transfer.ticket);
+        session_confirm_commands(session, transfer.commands);
+        session->events_received = 0;
+        session->blob.size = 0;
+    }
+    peer_abandon(session->peer, false);
+    session->peer = NULL;
+    session->login.pending = session->synced = false;
+    if (session->leaving && !session->login.resume_token) {
+        session_close(session, CODE_LEFT, "Left");
+        return true;
+    }
+    if (session->state != FRESHET_RECONNECTING) session->state = FRESHET_TRANSFERRING;
+    session_emit(session, FRESHET_EVENT_TRANSFER, transfer.zone, NULL);
+    return true;
 }
 
 static void on_world(Session *session, Items *items) {
@@ -145,6 +184,7 @@ static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failu
     switch (message.type) {
     case MESSAGE_WELCOME: on_welcome(session, items, now); break;
     case MESSAGE_REFUSED: on_refused(session, items); break;
+    case MESSAGE_TRANSFER: return on_transfer(session, *items, failure);
     case MESSAGE_WORLD: on_world(session, items); break;
     case MESSAGE_BLOB: on_blob(session, items); break;
     case MESSAGE_EVENT:
@@ -215,7 +255,7 @@ static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
 
 void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind) {
     Failure failure;
-    if (event->type == TRANSPORT_CONNECTED) on_connected(session, event->peer);
+    if (event->type == TRANSPORT_CONNECTED) on_connected(session, event->peer, now);
     if (event->type == TRANSPORT_PACKET) on_packet(session, event->bytes, now, blind);
     if (event->type != TRANSPORT_MESSAGE || on_message(session, event->bytes, now, &failure))
         return;

@@ -13,12 +13,6 @@ enum {
 
 #define refuse(session, result, ...) (failure_set(&(session)->error, __VA_ARGS__), result)
 
-static void replace_string(char **owned, const char *text) {
-    char *copy = text ? copy_string(text) : NULL;
-    free(*owned);
-    *owned = copy;
-}
-
 static bool read_join_args(Session *session, const char *json, FreshetValue *args) {
     arena_clear(&session->call_arena);
     return json_read(text_bytes(json ? json : ""), &session->call_arena, args, &session->error);
@@ -40,7 +34,8 @@ void session_send_login(Session *session, Micros now) {
             freshet_named("secret", freshet_string(login->secret)),
             freshet_named("token", freshet_string(login->token)),
             freshet_named("transient", freshet_bool(login->transient)),
-            freshet_named("resume", freshet_string(login->resume_token)),
+            freshet_named("ticket", freshet_string(login->ticket)),
+            freshet_named("resume", freshet_string(login->ticket ? NULL : login->resume_token)),
             freshet_named("events", freshet_int(session->events_received))));
 }
 
@@ -58,8 +53,8 @@ FreshetResult session_login(Session *session, const char *name, const char *join
     /* A name that cannot even travel is refused by the server like any other bad one. */
     bool travels =
         !name || (text_is_valid(text_bytes(name)) && text_bytes(name).size <= COMMAND_BYTES_MAX);
-    replace_string(&login->name, travels ? name : "");
-    replace_string(&login->join_json, join_json);
+    session_keep_string(&login->name, travels ? name : "");
+    session_keep_string(&login->join_json, join_json);
     login->wanted = true;
     if (session->state == FRESHET_CONNECTED) session_send_login(session, now);
     return FRESHET_OK;
@@ -74,8 +69,7 @@ void session_send_leave(Session *session) {
 void session_leave(Session *session) {
     if (session->leaving) return;
     session->leaving = true;
-    bool resuming = session->state == FRESHET_RECONNECTING && session->login.resume_token;
-    if (session->peer && !resuming) session_send_leave(session);
+    if (session->peer && !session_is_resuming(session)) session_send_leave(session);
 }
 
 static uint32_t commands_sent(const Session *session) {

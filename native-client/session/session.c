@@ -13,6 +13,12 @@ static char *copy_if_set(const char *text) {
     return text ? copy_string(text) : NULL;
 }
 
+void session_keep_string(char **owned, const char *text) {
+    char *copy = copy_if_set(text);
+    free(*owned);
+    *owned = copy;
+}
+
 static bool can_travel(const char *text) {
     return !text || (strlen(text) <= COMMAND_BYTES_MAX && text_is_valid(text_bytes(text)));
 }
@@ -47,6 +53,9 @@ void session_destroy(Session *session) {
     free(session->login.token);
     free(session->login.resume_token);
     free(session->login.player_name);
+    free(session->login.zone);
+    free(session->login.ticket);
+    course_free(&session->course);
     replica_free(&session->replica);
     prediction_reset(&session->prediction);
     value_release(&session->input.value);
@@ -83,6 +92,7 @@ const FreshetEvent *session_next_event(Session *session) {
 void session_interrupt(Session *session, const char *code, const char *text) {
     session->peer = NULL;
     session->login.pending = false;
+    session->course.hops = 0;
     if (session->state != FRESHET_RECONNECTING)
         session_emit(session, FRESHET_EVENT_RECONNECTING, code, text);
     session->state = FRESHET_RECONNECTING;
@@ -92,6 +102,11 @@ void session_close(Session *session, const char *code, const char *text) {
     session->peer = NULL;
     if (session->state != FRESHET_CLOSED) session_emit(session, FRESHET_EVENT_CLOSED, code, text);
     session->state = FRESHET_CLOSED;
+}
+
+bool session_is_resuming(const Session *session) {
+    return (session->state == FRESHET_RECONNECTING || session->state == FRESHET_TRANSFERRING) &&
+           session->login.resume_token;
 }
 
 Moment session_render_moment(Session *session, Micros now) {

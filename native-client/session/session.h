@@ -7,6 +7,7 @@
 #pragma once
 
 #include "native-client/replica/prediction.h"
+#include "native-client/session/course.h"
 #include "native-client/session/held_input.h"
 #include "native-client/session/receipts.h"
 #include "protocol/transport/transport.h"
@@ -23,6 +24,8 @@ typedef struct Login {
     char *game;
     uint32_t game_version;
     char *resume_token, *player_name; /* Set once welcomed. */
+    char *zone;
+    char *ticket; /* From a transfer until the answer to its login. */
     Micros sent_at;
 } Login;
 
@@ -38,6 +41,7 @@ typedef struct Session {
     Peer *peer; /* NULL between connections. */
     bool watch, leaving;
     Login login;
+    Course course;
     Schema *schema, *retired_schema; /* Events may still point into the one before. */
     Buffer schema_message;
 
@@ -77,7 +81,8 @@ Session *session_create(const FreshetClientOptions *options);
 /* The caller closes or abandons `session->peer` itself. */
 void session_destroy(Session *session);
 
-/* Takes CONNECTED, MESSAGE and PACKET. `blind` is how long the socket had gone unwatched. */
+/* Takes CONNECTED, MESSAGE and PACKET. `blind` is how long the socket had gone unwatched.
+ * After FRESHET_EVENT_TRANSFER the session has dropped its peer, and the caller dials `course`. */
 void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind);
 
 /* After TRANSPORT_CLOSED, one of these: wait for another connection, or end for good. */
@@ -95,11 +100,15 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
 FreshetResult session_hold(Session *session, FreshetValue input, Micros now);
 void session_leave(Session *session);
 
+/* Whether the player is between connections, and will be back with its last commands. */
+bool session_is_resuming(const Session *session);
+
 /* The moment at which other entities are drawn. */
 Moment session_render_moment(Session *session, Micros now);
 
 /* Between the session's own files. */
 void session_emit(Session *session, FreshetEventType type, const char *name, const char *text);
+void session_keep_string(char **owned, const char *text);
 void session_send_login(Session *session, Micros now);
 void session_send_leave(Session *session);
 void session_confirm_commands(Session *session, uint32_t count);

@@ -48,7 +48,7 @@ typedef enum TransportEventType {
     TRANSPORT_CONNECTED, /* The handshake is done. */
     TRANSPORT_MESSAGE,   /* From the command stream. */
     TRANSPORT_PACKET,    /* From the sync stream. */
-    TRANSPORT_CLOSED     /* The peer's last event; only peer_data may still be called. */
+    TRANSPORT_CLOSED     /* The peer's last event; only peer_data and peer_address still work. */
 } TransportEventType;
 
 /* Lasts until the next poll. */

@@ -50,8 +50,8 @@ static void set_up(void) {
     server = transport_open(&(TransportOptions){.listen = &loopback}, 0, &failure);
     gateway = transport_open(&(TransportOptions){0}, 0, &failure);
     cr_assert(server && gateway, "%s", failure.text);
-    Peer *peer = transport_connect(gateway, transport_address(server), 0);
-    browser = browser_create(&V1_DIALECT, &commons, peer, (ClientIp){0}, 0);
+    browser = browser_create(&V1_DIALECT, &commons, (ClientIp){0}, 0);
+    browser->peer = transport_connect(gateway, transport_address(server), 0);
 }
 
 static void tear_down(void) {

@@ -78,6 +78,11 @@ export class Client {
     return this.#core.player?.name ?? null;
   }
 
+  /** The zone that last welcomed the player. Null when not logged in, and outside a cluster. */
+  get zone() {
+    return this.#core.player?.zone ?? null;
+  }
+
   /** Whether the tab's player from before a reload is being resumed, so that no login is needed. */
   get returning() {
     return this.#core.returning;

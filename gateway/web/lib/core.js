@@ -3,7 +3,7 @@
 //     connecting ──▶ connected ──▶ playing ──▶ closed
 //                        ▲            ▲ │
 //                        │            │ ▼
-//                        └─────── reconnecting
+//                        └─────── reconnecting, transferring
 
 /** @import { Emit, Reason } from "./events.js" */
 /** @import { Credentials } from "./identity.js" */
@@ -21,7 +21,25 @@ import { decode, encode, fromBase64, isWireText } from "./values.js";
 /** Far more than any name that the server takes, and far less than a frame. */
 const NAME_LENGTH_MAX = 1024;
 
-/** @typedef {"connecting" | "connected" | "playing" | "reconnecting" | "closed"} State */
+const LEFT = { code: "left", text: "You left the game" };
+
+/** Servers that disagree must not pass us round for ever. */
+const TRANSFERS_IN_A_ROW_MAX = 8;
+
+/**
+ * @typedef {"connecting" | "connected" | "playing" | "reconnecting" | "transferring" | "closed"}
+ *   State
+ */
+
+/**
+ * @typedef {object} Welcome
+ * @property {string} name
+ * @property {string} resume
+ * @property {boolean} resumed
+ * @property {number} commands
+ * @property {string} [zone]
+ * @property {boolean} [transferred]
+ */
 
 /**
  * "busy": too many commands at once; try again shortly. "offline": not logged in.
@@ -84,6 +102,11 @@ export class Core {
   #inherited = null;
   /** @type {unknown[] | null} */
   #held = null;
+  /** @type {Credentials} Those of the last login. */
+  #credentials = {};
+  /** @type {string | undefined} From a transfer until the answer to its login. */
+  #ticket;
+  #transfersInARow = 0;
   #leaving = false;
   #blindMs = 0;
   #reopenAt = Infinity;
@@ -171,7 +194,8 @@ export class Core {
     if (this.state === "closed" || this.#leaving) return;
     this.#leaving = true;
     if (this.state === "playing") this.#request("leave|", now);
-    else this.#end({ code: "left", text: "You left the game" }, now);
+    // A player who is expected in another zone leaves from there, after its last commands.
+    else if (this.state !== "transferring" || !this.player) this.#end(LEFT, now);
   }
 
   /**
@@ -230,6 +254,7 @@ export class Core {
     else if (type === "blob") this.#onBlob(items);
     else if (type === "world") this.#onWorld(items);
     else if (type === "welcome") this.#onWelcome(this.schema, first, now);
+    else if (type === "transfer") this.#onTransfer(first, now);
     else if (type === "refused") this.#onRefused({ code: first, text: second }, now);
     else if (type === "error") this.#port.emit("error", { command: first, text: second });
     else if (type === "announcement") this.#port.emit("announcement", { text: first });
@@ -245,7 +270,7 @@ export class Core {
     this.schema = schema;
     this.#link.greeted = true;
     this.#watchdog.disarm();
-    if (!this.player) this.state = "connected";
+    if (!this.player && this.state !== "transferring") this.state = "connected";
     this.#port.emit("connected", { schema });
     if (this.#login) this.#sendLogin(now);
     else this.#idle(now);
@@ -270,11 +295,17 @@ export class Core {
     login.attempts++;
     link.loginAgainAt = Infinity;
     this.#watchdog.arm(now);
-    this.#port.identify((outcome, then) => {
+    /** @type {Answer} */
+    const answer = (outcome, then) => {
       if (link !== this.#link) return;
-      if (outcome instanceof Error) this.#onNoToken(outcome, then);
-      else this.#writeLogin({ name, args: login.args, ...outcome }, then);
-    });
+      if (outcome instanceof Error) return this.#onNoToken(outcome, then);
+      this.#credentials = outcome;
+      this.#writeLogin({ name, args: login.args, ...outcome }, then);
+    };
+    // The game's backend is not worth a longer pause: the ticket vouches for us, or else the
+    // credentials are a moment old.
+    if (this.state === "transferring") answer(this.#credentials, now);
+    else this.#port.identify(answer);
   }
 
   /**
@@ -287,7 +318,8 @@ export class Core {
     const resume = this.player?.resumeToken ?? this.#inherited?.resume;
     const events = this.player?.eventsReceived;
     this.#link.loginSentAt = now;
-    this.#request(`login|${JSON.stringify({ ...who, game, version, resume, events })}`, now);
+    const claim = this.#ticket ? { ticket: this.#ticket } : { resume, events };
+    this.#request(`login|${JSON.stringify({ ...who, game, version, ...claim })}`, now);
   }
 
   /**
@@ -303,13 +335,16 @@ export class Core {
 
   /**
    * @param {Schema} schema
-   * @param {{name: string, resume: string, resumed: boolean, commands: number}} welcome
+   * @param {Welcome} welcome
    * @param {number} now
    */
-  #onWelcome(schema, { name, resume, resumed, commands }, now) {
-    if (!resumed) this.#dropPlayer();
+  #onWelcome(schema, { name, resume, resumed, commands, zone, transferred }, now) {
+    const traveller = transferred && this.#ticket ? this.player : null;
+    if (traveller) this.player = traveller.arrive(schema, commands ?? 0);
+    else if (!resumed) this.#dropPlayer();
+    this.#endLogin();
     this.player ??= new Player(schema, this.scene, this.#options.predict);
-    Object.assign(this.player, { name, resumeToken: resume });
+    Object.assign(this.player, { name, resumeToken: resume, zone: zone ?? null });
     const uplink = { write: this.#write, acks: this.#link.acks };
     this.player.attach(uplink, commands ?? 0, this.#held ?? encode(schema.input, {}));
 
@@ -317,6 +352,36 @@ export class Core {
     this.#backoff.succeed(now);
     this.state = "playing";
     this.#port.emit("welcome", { name, resumed: !!resumed });
+    if (this.#leaving) this.#request("leave|", now);
+  }
+
+  /**
+   * The gateway dials the zone, and its schema comes as on a new connection.
+   * @param {{zone: string, ticket: string | null, commands: number}} transfer
+   * @param {number} now
+   */
+  #onTransfer({ zone, ticket, commands }, now) {
+    if (!this.#login) throw new RangeError("a transfer before any login");
+    if (++this.#transfersInARow > TRANSFERS_IN_A_ROW_MAX) {
+      throw new RangeError(`more than ${TRANSFERS_IN_A_ROW_MAX} transfers in a row`);
+    }
+    if (ticket) {
+      this.#ticket = ticket;
+      this.player?.commands.confirm(commands);
+    } else {
+      this.#login.attempts--; // That one made no player whom we could meet under our own name.
+    }
+    this.#link = newLink();
+    this.player?.detach();
+    this.scene.leaveWorld();
+    this.#watchdog.arm(now);
+    if (this.state !== "reconnecting") this.state = "transferring";
+    this.#port.emit("transfer", { zone });
+  }
+
+  #endLogin() {
+    this.#ticket = undefined;
+    this.#transfersInARow = 0;
   }
 
   /**
@@ -324,6 +389,8 @@ export class Core {
    * @param {number} now
    */
   #onRefused(reason, now) {
+    if (this.#leaving) return this.#end(LEFT, now);
+    this.#endLogin();
     // After a break, the one who has our name is probably us, until the server notices.
     const ourOwn = reason.code === "name" && (this.#login?.attempts ?? 0) > 1;
     const delayMs = ourOwn ? this.#backoff.whilePatient(now) : null;
@@ -455,6 +522,7 @@ export class Core {
     this.#port.close(delayMs === null);
     this.#watchdog.disarm();
     this.#link = newLink();
+    this.#transfersInARow = 0;
     this.player?.detach();
     this.#reopenAt = now + (delayMs ?? Infinity);
     if (delayMs === null) {

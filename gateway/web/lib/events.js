@@ -25,6 +25,7 @@
  * @property {{lostCommands: number, reloaded: boolean}} reset Commands and events start afresh,
  *   because the page was reloaded or no resume was possible. Each lost command was applied once or
  *   not at all.
+ * @property {{zone: string}} transfer On the way to that zone. A welcome follows from there.
  * @property {Reason} closed The last event.
  */
 

@@ -18,6 +18,8 @@ const FRAME_BYTES_MAX = 16384;
 export class Player {
   name = "";
   resumeToken = "";
+  /** @type {string | null} */
+  zone = null;
   commands = new Commands();
   eventsReceived = 0;
   blobs = new BlobReader();
@@ -56,6 +58,18 @@ export class Player {
     this.#scene.prediction = new Prediction(zeroValue(this.#schema.input), this.#predict);
     this.commands.confirm(processedCommands);
     for (const frame of this.commands.unconfirmed) uplink.write(frame);
+  }
+
+  /**
+   * The same player in another zone, where only its unprocessed commands carry on.
+   * @param {Schema} schema
+   * @param {number} processedCommands From the welcome.
+   */
+  arrive(schema, processedCommands) {
+    const player = new Player(schema, this.#scene, this.#predict);
+    player.commands = this.commands;
+    player.commands.confirmed = processedCommands;
+    return player;
   }
 
   detach() {

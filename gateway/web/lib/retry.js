@@ -9,7 +9,7 @@ const SILENCE_MS = 10_000;
 const FROZEN_MS = 2500;
 
 /** Coming back would be rude, or would start a tug of war with another tab, or cannot work. */
-const FINAL_CODES = new Set(["left", "kicked", "banned", "banned", "replaced", "version"]);
+const FINAL_CODES = new Set(["left", "kicked", "banned", "replaced", "version"]);
 const LINK_CODES = new Set(["lost", "unreachable"]);
 
 export class Backoff {

@@ -37,6 +37,7 @@ export class Scene {
   #focus = { id: 0, center: { x: 0, y: 0 }, radius: 0 };
   #interpolationTicks;
   #now = 0;
+  #hasLeft = false;
 
   /**
    * @param {number} interpolationMs
@@ -53,7 +54,7 @@ export class Scene {
 
   /** The first state of this world has arrived. */
   get synced() {
-    return this.#clock.started;
+    return this.#clock.started && !this.#hasLeft;
   }
 
   /** The moment at which others are drawn. */
@@ -74,9 +75,15 @@ export class Scene {
     };
   }
 
+  /** The picture stays until the next world comes. */
+  leaveWorld() {
+    this.#hasLeft = true;
+  }
+
   /** @param {Point} size In units. */
   enterWorld(size) {
     this.#replica.clear(this.#clock.newestTick >>> 0);
+    this.#hasLeft = false;
     this.world = toEighths(size);
     // This may be a restarted server, whose ticks have nothing to do with the old ones.
     this.#clock = new Clock();

@@ -9,6 +9,7 @@ const STATE_NAMES = {
   connected: "Watching",
   playing: "Online",
   reconnecting: "Reconnecting",
+  transferring: "Travelling",
   closed: "Disconnected",
 };
 

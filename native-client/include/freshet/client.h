@@ -64,7 +64,8 @@ typedef enum FreshetState {
     FRESHET_CONNECTED, /* The schema is here; not logged in. */
     FRESHET_PLAYING,
     FRESHET_RECONNECTING,
-    FRESHET_CLOSED
+    FRESHET_CLOSED,
+    FRESHET_TRANSFERRING /* On the way to another zone. */
 } FreshetState;
 
 typedef enum FreshetEventType {
@@ -81,7 +82,8 @@ typedef enum FreshetEventType {
     FRESHET_EVENT_RECONNECTING, /* The connection broke. `name` is a code and `text` says how. */
     FRESHET_EVENT_RESET,        /* No resume was possible: commands in flight may be lost. */
     FRESHET_EVENT_CLOSED,       /* The last event. `name` is a code and `text` the reason. */
-    FRESHET_EVENT_ANNOUNCEMENT  /* `text` is from the server's operator, for the player to read. */
+    FRESHET_EVENT_ANNOUNCEMENT, /* `text` is from the server's operator, for the player to read. */
+    FRESHET_EVENT_TRANSFER      /* On the way to the zone `name`. A welcome follows from there. */
 } FreshetEventType;
 
 typedef struct FreshetEvent {
@@ -177,6 +179,9 @@ FRESHET_API FreshetState freshet_client_state(const FreshetClient *client);
 
 /* The player's name as the server holds it, or NULL when not logged in. */
 FRESHET_API const char *freshet_client_name(const FreshetClient *client);
+
+/* The zone that last welcomed the player. NULL when not logged in, and outside a cluster. */
+FRESHET_API const char *freshet_client_zone(const FreshetClient *client);
 
 /* NULL until FRESHET_EVENT_CONNECTED; lasts until the next such event. */
 FRESHET_API const FreshetSchema *freshet_client_schema(const FreshetClient *client);

@@ -32,7 +32,8 @@ typedef struct Headless {
     const Settings *settings;
     FreshetClient *client;
     Phase phase;
-    Micros deadline; /* Of the exit. */
+    const char *next_welcome; /* What a later one is printed as. */
+    Micros deadline;          /* Of the exit. */
     int status;
     Lines lines;
     Line line;
@@ -54,11 +55,15 @@ static void log_in_unnamed(Headless *self) {
 
 static void handle_event(Headless *self, const FreshetEvent *event) {
     bool joining = self->phase == PHASE_JOINING;
-    print_event(self->client, event, joining);
+    /* Scripts count on the welcome being the first line. */
+    if (joining && event->type == FRESHET_EVENT_TRANSFER) return;
+    print_event(self->client, event, joining ? "welcome" : self->next_welcome);
     switch (event->type) {
-    case FRESHET_EVENT_CONNECTED:
-        if (joining && !self->settings->client.name) log_in_unnamed(self);
+    case FRESHET_EVENT_TRANSFER:
+        if (freshet_client_state(self->client) == FRESHET_TRANSFERRING)
+            self->next_welcome = "arrived";
         break;
+    case FRESHET_EVENT_RECONNECTING: self->next_welcome = "reconnected"; break;
     case FRESHET_EVENT_WELCOME:
         if (joining) self->phase = PHASE_SENDING;
         break;
@@ -163,10 +168,11 @@ static void wait_for_work(Headless *self) {
 }
 
 int headless_run(const Settings *settings) {
-    Headless self = {.settings = settings, .deadline = NEVER};
+    Headless self = {.settings = settings, .next_welcome = "reconnected", .deadline = NEVER};
     /* The socket is about to take the number of a closed stdin. */
     self.lines.ended = fcntl(self.lines.fd, F_GETFD) < 0;
     self.client = freshet_client_create(&settings->client);
+    if (!settings->client.name) log_in_unnamed(&self);
 
     for (;;) {
         handle_events(&self);

@@ -41,15 +41,14 @@ static void print_entity(const char *event, const FreshetEntityState *entity) {
 
 static void print_welcome(FreshetClient *client, const char *event, const char *name) {
     const FreshetSchema *schema = freshet_client_schema(client);
-    PRINT(event, TEXT("name", name), TEXT("game", schema->id), INTEGER("version", schema->version));
+    PRINT(event, TEXT("name", name), TEXT("game", schema->id), INTEGER("version", schema->version),
+          freshet_named("zone", freshet_string(freshet_client_zone(client))));
 }
 
-void print_event(FreshetClient *client, const FreshetEvent *event, bool first_welcome) {
+void print_event(FreshetClient *client, const FreshetEvent *event, const char *welcome_name) {
     switch (event->type) {
-    case FRESHET_EVENT_CONNECTED: break; /* Scripts count on the welcome being the first line. */
-    case FRESHET_EVENT_WELCOME:
-        print_welcome(client, first_welcome ? "welcome" : "reconnected", event->text);
-        break;
+    case FRESHET_EVENT_CONNECTED: break;
+    case FRESHET_EVENT_WELCOME: print_welcome(client, welcome_name, event->text); break;
     case FRESHET_EVENT_WORLD: {
         FreshetPoint size = freshet_client_view(client)->world_size;
         PRINT("world", NUMBER("width", size.x), NUMBER("height", size.y));
@@ -71,6 +70,7 @@ void print_event(FreshetClient *client, const FreshetEvent *event, bool first_we
     case FRESHET_EVENT_ANNOUNCEMENT: PRINT("announcement", TEXT("message", event->text)); break;
     case FRESHET_EVENT_ERROR: print_error("command", event->text); break;
     case FRESHET_EVENT_RECONNECTING: PRINT("reconnecting", TEXT("message", event->text)); break;
+    case FRESHET_EVENT_TRANSFER: PRINT("transfer", TEXT("zone", event->name)); break;
     case FRESHET_EVENT_RESET: PRINT("reset", TEXT("message", event->text)); break;
     case FRESHET_EVENT_REFUSED:
     case FRESHET_EVENT_CLOSED: break; /* Only the caller knows whether these are errors. */

@@ -3,7 +3,7 @@
 
 #include <freshet/client.h>
 
-/* `first_welcome` tells a login from the return after a reconnection. */
-void print_event(FreshetClient *client, const FreshetEvent *event, bool first_welcome);
+/* A welcome is printed as `welcome_name`, which tells a login from a return or an arrival. */
+void print_event(FreshetClient *client, const FreshetEvent *event, const char *welcome_name);
 void print_error(const char *code, const char *message);
 void print_bad_line(uint64_t line_number, const char *message);

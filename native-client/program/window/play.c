@@ -26,7 +26,8 @@ void play_start(Play *play, const Settings *settings) {
 }
 
 void play_stop(Play *play) {
-    if (freshet_client_state(play->client) == FRESHET_PLAYING) {
+    FreshetState state = freshet_client_state(play->client);
+    if (state == FRESHET_PLAYING || state == FRESHET_TRANSFERRING) {
         freshet_client_leave(play->client);
         Micros deadline = clock_now() + MILLIS(GOODBYE_MS);
         while (freshet_client_state(play->client) != FRESHET_CLOSED && clock_now() < deadline)

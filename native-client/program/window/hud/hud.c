@@ -14,7 +14,7 @@ static void draw_status(const Frame *frame, FreshetState state) {
     static const char *const names[] = {
         [FRESHET_CONNECTING] = "Connecting…", [FRESHET_CONNECTED] = "Connected",
         [FRESHET_PLAYING] = "Online",         [FRESHET_RECONNECTING] = "Reconnecting…",
-        [FRESHET_CLOSED] = "Disconnected",
+        [FRESHET_CLOSED] = "Disconnected",    [FRESHET_TRANSFERRING] = "Travelling…",
     };
     bool online = state == FRESHET_CONNECTED || state == FRESHET_PLAYING;
     Color light = color_faded(COLOR_GOLD, 0.65 + 0.35 * sin(to_seconds(frame->now) * 6));
@@ -54,7 +54,7 @@ static void draw_veil(const Canvas *canvas) {
 
 void hud_draw(const Frame *frame) {
     FreshetState state = freshet_client_state(frame->play->client);
-    if (state != FRESHET_PLAYING) draw_veil(frame->canvas);
+    if (state != FRESHET_PLAYING && state != FRESHET_TRANSFERRING) draw_veil(frame->canvas);
     network_panel_draw(frame);
     draw_status(frame, state);
     if (state == FRESHET_RECONNECTING) draw_trouble(frame);

@@ -1,0 +1,55 @@
+/* The game servers that the gateway was given. A new browser goes to the first that answers. */
+#pragma once
+
+#include "protocol/security/trust.h"
+#include "protocol/transport/transport.h"
+
+enum {
+    SERVERS_MAX = 16
+};
+
+typedef struct ServerOptions {
+    HostPort names[SERVERS_MAX];
+    size_t count;
+    const char *fingerprints; /* A list: one for all, or one each. NULL for none. */
+    const char *ca_path;
+} ServerOptions;
+
+typedef struct Server {
+    Address address;
+    Trust *trust;
+    bool is_down;
+    Peer *probe; /* Finds out that it is back, while browsers go elsewhere. Its data is NULL. */
+} Server;
+
+typedef struct Servers {
+    Server items[SERVERS_MAX];
+    size_t count;
+} Servers;
+
+/* A bit for each server. */
+typedef uint16_t ServerSet;
+
+/* May block, to look names up. Call servers_close even after a failure. */
+bool servers_open(Servers *servers, const ServerOptions *options, const char *storage_path,
+                  Failure *failure);
+void servers_close(Servers *servers);
+
+/* Dials the best one that is not in `tried`, and adds it. NULL when there is no server or no peer
+ * left. */
+Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Micros now);
+
+/* Takes every CONNECTED and CLOSED event of the transport. */
+void servers_observe(Servers *servers, const TransportEvent *event);
+
+void servers_stop_probing(Servers *servers);
+bool servers_are_down(const Servers *servers); /* All of them. */
+
+typedef struct ServersText {
+    char text[SERVERS_MAX * (sizeof(AddressText) + sizeof " or ")];
+} ServersText;
+
+ServersText servers_text(const Servers *servers);
+
+/* Whether a connection that closed with this code found its server out of order. */
+bool is_outage(const char *code);
