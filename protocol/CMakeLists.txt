@@ -5,14 +5,14 @@ freshet_module(freshet_protocol
     values/value.c
     security/cipher.c security/certificate.c security/tls.c security/trust.c
     sync/ack.c sync/fields.c sync/packet.c sync/records.c
-    transport/filter.c transport/handshake.c transport/peer.c transport/stream.c
-    transport/transport.c
+    transport/filter.c transport/handshake.c transport/peer.c transport/service.c
+    transport/stream.c transport/transport.c
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
        PkgConfig::OPENSSL)
 target_include_directories(freshet_protocol PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(freshet_protocol PRIVATE transport/enet_hooks.c)
+  target_sources(freshet_protocol PRIVATE transport/batch.c transport/enet_hooks.c)
   # The overrides go into each program, and into no library.
   add_library(freshet_enet_overrides OBJECT transport/enet_overrides.c)
   freshet_compile(freshet_enet_overrides)

@@ -6,7 +6,7 @@ freshet_module(freshet_server_core
     replication/replicator.c replication/rewind.c replication/slots.c replication/survey.c
     replication/turns.c replication/view.c
     host/blobs.c host/commands.c host/connection.c host/host.c host/login.c host/main.c host/names.c
-    host/outbox.c host/player.c host/posts.c host/realm.c host/timers.c
+    host/outbox.c host/player.c host/posts.c host/realm.c host/serving.c host/timers.c
     host/tally.c admin/admin.c admin/lists.c admin/metrics.c admin/orders.c
     host/admission.c host/bans.c host/character.c host/identity.c host/refit.c host/saves.c
     host/address_limits.c host/tokens.c api/storage.c

@@ -15,6 +15,10 @@ static inline void bitset_remove(uint64_t *set, size_t member) {
     set[member / 64] &= ~(UINT64_C(1) << member % 64);
 }
 
+static inline bool bitset_has(const uint64_t *set, size_t member) {
+    return set[member / 64] >> member % 64 & 1;
+}
+
 /* The lowest member from `first` on, or `end` if there is none below that. */
 static inline size_t bitset_next(const uint64_t *set, size_t first, size_t end) {
     for (; first < end; first = (first | 63) + 1) {

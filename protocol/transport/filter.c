@@ -16,6 +16,7 @@ enum {
 typedef struct Contents {
     bool acceptable;
     bool connects;
+    bool needs_answer; /* Or changes what ENet has to send: anything but sync packets. */
 } Contents;
 
 static size_t read_u16(const uint8_t *at) {
@@ -32,6 +33,8 @@ static Contents inspect(Bytes datagram) {
         uint8_t command = datagram.data[at] & ENET_PROTOCOL_COMMAND_MASK;
         if (command == ENET_PROTOCOL_COMMAND_NONE || command >= ENET_PROTOCOL_COMMAND_COUNT)
             return refused;
+        contents.needs_answer |= datagram.data[at] != (ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED |
+                                                       ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED);
         at += enet_protocol_command_size(command);
         if (at > datagram.size) return refused;
         switch (command) {
@@ -48,10 +51,11 @@ static Contents inspect(Bytes datagram) {
     return at == datagram.size ? contents : refused;
 }
 
-/* ENet scans `peerCount` slots several times in each call and fills them from the front. So we show
- * it only those in use, and one more for each that connects. */
+/* ENet fills its slots from the front, so we show it only those in use, and one more for each that
+ * connects. */
 void filter_make_room(Transport *transport) {
-    transport->host->peerCount = MIN(transport->host->peerCount + 1, transport->peers_max);
+    transport->slots_in_use = MIN(transport->slots_in_use + 1, transport->peers_max);
+    service_show_all(transport);
 }
 
 void transport_exempt(Transport *transport, Address address) {
@@ -86,6 +90,7 @@ static bool admit_connect(Transport *transport) {
         return false;
     if (free_slot == host->peerCount) filter_make_room(transport);
     if (transport->called_ips) transport->called_ips[free_slot] = transport->called_ip;
+    service_mark_busy(transport, &transport->slots[free_slot]);
     return true;
 }
 
@@ -94,6 +99,10 @@ int filter_datagram(ENetHost *host, ENetEvent *event) {
     Transport *transport = running_transport;
     Contents contents = inspect((Bytes){host->receivedData, host->receivedDataLength});
     if (!contents.acceptable) return ENET_DROP;
+    service_show_all(transport);
+    size_t slot = read_u16(host->receivedData) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    if (contents.needs_answer && slot < transport->slots_in_use)
+        service_mark_busy(transport, &transport->slots[slot]);
     return !contents.connects || (transport->listening && admit_connect(transport)) ? ENET_PROCESS
                                                                                     : ENET_DROP;
 }
@@ -110,5 +119,6 @@ void filter_sweep(Transport *transport) {
             enet_peer_reset(enet);
         if (enet->state != ENET_PEER_STATE_DISCONNECTED) slots_in_use = i + 1;
     }
-    host->peerCount = slots_in_use;
+    transport->slots_in_use = slots_in_use;
+    service_show_all(transport);
 }

@@ -53,7 +53,28 @@ void handshake_start(Peer *peer) {
                   (Bytes){peer->nonce, NONCE_BYTES});
 }
 
+static void stop_awaiting_tls(Peer *peer) {
+    Transport *transport = peer->transport;
+    Peer **awaiting = transport->awaiting_tls.items;
+    size_t at = 0;
+    while (awaiting[at] != peer) at++;
+    memmove(awaiting + at, awaiting + at + 1,
+            (--transport->awaiting_tls.count - at) * sizeof(Peer *));
+    peer->awaits_tls = false;
+}
+
+/* A crowd that arrives at once takes turns, so that it cannot stall those who are playing. */
+Peer *handshake_next_turn(Transport *transport) {
+    if (!transport->awaiting_tls.count || !rate_limit_take(&transport->tls_limit, transport->now))
+        return NULL;
+    Peer *peer = transport->awaiting_tls.items[0];
+    stop_awaiting_tls(peer);
+    peer->tls = tls_accept(transport->certificate);
+    return peer;
+}
+
 void handshake_free(Peer *peer) {
+    if (peer->awaits_tls) stop_awaiting_tls(peer);
     tls_destroy(peer->tls);
     peer->tls = NULL;
     buffer_free(&peer->greetings);
@@ -105,8 +126,8 @@ static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
     return open_peer(peer, event);
 }
 
-static bool start_tls(Peer *peer, Tls *tls, TransportEvent *event) {
-    peer->tls = tls;
+static bool start_tls(Peer *peer, TransportEvent *event) {
+    peer->tls = tls_connect();
     peer_enter(peer, PEER_SECURING);
     return advance_tls(peer, (Bytes){0}, event);
 }
@@ -132,8 +153,12 @@ static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
         peer_close(peer, CODE_VERSION, reason.text);
         return false;
     }
-    if (certificate && echo.features & FEATURE_ENCRYPTION)
-        return start_tls(peer, tls_accept(certificate), event);
+    if (certificate && echo.features & FEATURE_ENCRYPTION) {
+        peer_enter(peer, PEER_SECURING);
+        peer->awaits_tls = true;
+        ARRAY_PUSH(peer->transport->awaiting_tls, peer);
+        return false;
+    }
     if (accepts_plaintext(peer)) return open_peer(peer, event);
     return give_up(peer, CODE_UNTRUSTED, "This server takes plaintext only from loopback", event);
 }
@@ -148,7 +173,7 @@ static bool on_challenge(Peer *peer, Message *message, TransportEvent *event) {
     if (encrypts && !(challenge.features & FEATURE_ENCRYPTION))
         return give_up(peer, CODE_UNTRUSTED, "The server offers no encryption", event);
     send_greeting(peer, MESSAGE_ECHO, encrypts, challenge.nonce);
-    return encrypts ? start_tls(peer, tls_connect(), event) : open_peer(peer, event);
+    return encrypts ? start_tls(peer, event) : open_peer(peer, event);
 }
 
 bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event) {

@@ -7,6 +7,7 @@
 #include "protocol/transport/transport.h"
 #include "support/memory.h"
 #include "support/queue.h"
+#include "support/rate_limit.h"
 
 #include <enet/enet.h>
 
@@ -56,6 +57,7 @@ struct Peer {
     void *data;
     PeerState state;
     bool outgoing, answered, proven, opened, lossy;
+    bool awaits_tls; /* Its stream is not read until its turn comes. */
     Address address;
     Micros created_at, state_since, heard_at;
     uint32_t last_ack_time_ms;
@@ -76,12 +78,21 @@ struct Transport {
     DatagramIo io;
     bool listening, hooked;
     size_t peers_max;
+    ENetPeer *slots;         /* All of ENet's peers, whichever the host shows. */
+    size_t slots_in_use;     /* None above these. */
+    uint64_t *busy_slots;    /* A bitset: those with something to send, or to send again. */
+    bool deaf;               /* The hooks give ENet no datagram. */
+    struct Batches *batches; /* Both are set by the hooks. */
+    void (*send_batch)(Transport *transport);
+
     ARRAY(Peer *) peers;
     const Certificate *certificate;
     Trust *trust;
     bool plaintext_from_anywhere, limits_loopback;
     uint32_t exempt_ips[EXEMPT_ADDRESSES_MAX];
     size_t exemptions_made;
+    RateLimit tls_limit;
+    ARRAY(Peer *) awaiting_tls; /* In order of arrival. */
 
     /* On a host with several addresses, replies must come from the one that was called. */
     uint32_t called_ip;   /* Of the datagram being read; 0 where it is not known. */
@@ -101,6 +112,15 @@ struct Transport {
 
 /* ENet's callbacks carry no context. This is set while one of our calls into ENet runs. */
 extern _Thread_local Transport *running_transport;
+
+/* service.c */
+void service_start(Transport *transport);
+bool service_read(Transport *transport); /* Whether more may be waiting. */
+void service_show_all(Transport *transport);
+void service_say_goodbye(Transport *transport, ENetPeer *enet, uint32_t data);
+
+/* Whatever gives ENet work for a peer must call this. `enet` may be NULL. */
+void service_mark_busy(Transport *transport, const ENetPeer *enet);
 
 /* filter.c */
 int filter_datagram(ENetHost *host, ENetEvent *event);
@@ -123,6 +143,7 @@ void peer_cap_timeouts(Peer *peer);
 /* handshake.c */
 void handshake_start(Peer *peer);
 void handshake_free(Peer *peer);
+Peer *handshake_next_turn(Transport *transport); /* NULL if none waits, or none is due. */
 bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event);
 
 /* stream.c */

@@ -46,6 +46,7 @@ void peer_enter(Peer *peer, PeerState state) {
 void peer_attach(Peer *peer, ENetPeer *enet) {
     peer->enet = enet;
     enet->data = peer;
+    service_mark_busy(peer->transport, enet);
     enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
     enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, ENET_TIMEOUT_MS, ENET_TIMEOUT_MS);
     /* ENet pings whatever else flows. We ping only into silence. */
@@ -94,6 +95,7 @@ void peer_close(Peer *peer, const char *code, const char *text) {
         queue_push(&peer->stream.waiting, MESSAGE(&peer->transport->scratch, MESSAGE_CLOSE,
                                                   freshet_string(code), freshet_string(text)));
     peer_enter(peer, PEER_CLOSING);
+    service_mark_busy(peer->transport, peer->enet);
 }
 
 /* Only a peer that the caller knows about gets an event. */
@@ -126,8 +128,10 @@ static Micros silence(Peer *peer) {
 }
 
 static bool is_silent(Peer *peer) {
-    if (silence(peer) >= PING_AFTER_SILENCE && enet_list_empty(&peer->enet->sentReliableCommands))
+    if (silence(peer) >= PING_AFTER_SILENCE && enet_list_empty(&peer->enet->sentReliableCommands)) {
         enet_peer_ping(peer->enet);
+        service_mark_busy(peer->transport, peer->enet);
+    }
     return silence(peer) >= SILENCE_TIMEOUT;
 }
 
@@ -204,6 +208,7 @@ void peer_send_packet(Peer *peer, Bytes packet) {
     /* Not merely unreliable: ENet sends every 65,536th sequenced packet reliably. */
     ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
     if (copy && enet_peer_send(peer->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
+    service_mark_busy(peer->transport, peer->enet);
 }
 
 size_t peer_packet_bytes_max(const Peer *peer) {

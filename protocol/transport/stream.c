@@ -47,6 +47,7 @@ bool peer_send_message(Peer *peer, Bytes message) {
     assert(message.size <= UINT16_MAX);
     if (peer_backlog_bytes(peer) + message.size > BACKLOG_BYTES_MAX) return false;
     queue_push(&peer->stream.waiting, message);
+    service_mark_busy(peer->transport, peer->enet);
     return true;
 }
 
@@ -150,7 +151,7 @@ static bool waits_for_company(const Peer *peer) {
 
 void stream_pump(Peer *peer) {
     Stream *stream = &peer->stream;
-    if (peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
+    if (!stream->waiting.count || peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
     while (stream->waiting.count && window_has_room(peer) && !waits_for_company(peer)) {
         stream->pumped_at = peer->transport->now;
         uint8_t bytes[PACKET_BYTES_MAX];

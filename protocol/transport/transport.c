@@ -1,6 +1,8 @@
 /* The host: opening it, and turning ENet's events into ours. */
 #include "protocol/transport/internal.h"
 
+#include "support/bitset.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <pthread.h>
@@ -10,29 +12,17 @@
 #define SWEEP_INTERVAL MILLIS(250)
 
 enum {
-    ENET_DATAGRAMS_PER_READ = 256,
     READS_PER_POLL_MAX = 32, /* A flood must not keep the caller from its tick. */
     BUSY_PEERS_MIN = 16,     /* Fewer fit in the socket buffer that ENet asks for. */
     SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
+    /* A TLS handshake costs as much as serving a hundred players for a tick. */
+    TLS_HANDSHAKES_PER_SECOND = 1000,
+    TLS_HANDSHAKES_AT_ONCE = 16,
+    AWAITING_TLS_BYTES_MAX = 16 * 1024,
 };
-
-_Thread_local Transport *running_transport;
 
 static void initialize_enet(void) {
     enet_initialize();
-}
-
-/* ENet's own clock is the wall clock. Without the hooks, we set it before each use. */
-static void enter_enet(Transport *transport, Micros now) {
-    transport->now = now;
-    running_transport = transport;
-    if (!transport->hooked) enet_time_set((enet_uint32)(now / 1000));
-}
-
-static void leave_enet(Transport *transport) {
-    running_transport = NULL;
-    for (size_t i = 0; i < transport->peers.count; i++)
-        peer_cap_timeouts(transport->peers.items[i]);
 }
 
 static void configure_host(Transport *transport) {
@@ -41,7 +31,7 @@ static void configure_host(Transport *transport) {
     host->maximumPacketSize = ENET_PROTOCOL_MAXIMUM_MTU;
     host->maximumWaitingData = WAITING_BYTES_MAX;
     host->intercept = filter_datagram;
-    host->peerCount = 1;
+    service_show_all(transport);
     if (transport->peers_max < BUSY_PEERS_MIN) return;
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
     enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
@@ -72,18 +62,24 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
         return NULL;
     }
     Transport *transport = NEW(Transport);
-    *transport = (Transport){.host = host,
-                             .io = options->io ? *options->io : (DatagramIo){0},
-                             .listening = options->listen != NULL,
-                             .peers_max = peers_max,
-                             .certificate = options->certificate,
-                             .trust = options->trust,
-                             .plaintext_from_anywhere = options->plaintext_from_anywhere,
-                             .limits_loopback = options->limits_loopback,
-                             .next_sweep = now + SWEEP_INTERVAL};
+    *transport =
+        (Transport){.host = host,
+                    .io = options->io ? *options->io : (DatagramIo){0},
+                    .listening = options->listen != NULL,
+                    .peers_max = peers_max,
+                    .slots = host->peers,
+                    .slots_in_use = 1,
+                    .busy_slots = allocate(BITSET_WORDS(peers_max), sizeof(uint64_t)),
+                    .tls_limit = rate_limit(TLS_HANDSHAKES_PER_SECOND, TLS_HANDSHAKES_AT_ONCE),
+                    .now = now,
+                    .certificate = options->certificate,
+                    .trust = options->trust,
+                    .plaintext_from_anywhere = options->plaintext_from_anywhere,
+                    .limits_loopback = options->limits_loopback,
+                    .next_sweep = now + SWEEP_INTERVAL};
     configure_host(transport);
     if (binds && !address.ip) learn_called_addresses(transport);
-    transport_flush(transport, now); /* The hooks set `hooked` if ENet really calls them. */
+    service_start(transport);
     if (!options->io || transport->hooked) return transport;
     failure_set(failure, "this build of ENet cannot run on a simulated network");
     transport_close(transport);
@@ -107,7 +103,10 @@ void transport_close(Transport *transport) {
     decoder_free(&transport->decoder);
     buffer_free(&transport->scratch);
     free(transport->peers.items);
+    free(transport->awaiting_tls.items);
     free(transport->called_ips);
+    free(transport->busy_slots);
+    free(transport->batches);
     free(transport);
 }
 
@@ -158,6 +157,8 @@ static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
         return peer_end(peer, false, event);
     peer->heard_at = peer->transport->now;
     stream_receive(&peer->stream, bytes);
+    if (peer->awaits_tls && peer->stream.received.size > AWAITING_TLS_BYTES_MAX)
+        return peer_end(peer, false, event);
     peer->transport->reading = peer;
     return false;
 }
@@ -195,25 +196,11 @@ static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
 static bool next_message(Transport *transport, TransportEvent *event) {
     Peer *peer = transport->reading;
     Bytes bytes;
-    while (peer && peer->state < PEER_CLOSING && stream_next_message(&peer->stream, &bytes))
+    while (peer && peer->state < PEER_CLOSING && !peer->awaits_tls &&
+           stream_next_message(&peer->stream, &bytes))
         if (handshake_on_message(peer, bytes, event)) return true;
     transport->reading = NULL;
     return false;
-}
-
-static void read_socket(Transport *transport) {
-    ENetHost *host = transport->host;
-    /* Or else each connect and disconnect sends a reliable command to every peer. */
-    host->recalculateBandwidthLimits = 0;
-    host->bandwidthThrottleEpoch = (enet_uint32)(transport->now / 1000);
-    enet_uint32 datagrams_before = host->totalReceivedPackets;
-    enter_enet(transport, transport->now);
-    /* -1 means one bad datagram, and 0 does not mean that the socket is empty. */
-    bool interrupted = enet_host_service(host, NULL, 0) < 0;
-    leave_enet(transport);
-    bool more =
-        interrupted || host->totalReceivedPackets - datagrams_before >= ENET_DATAGRAMS_PER_READ;
-    transport->drained = !more || ++transport->reads >= READS_PER_POLL_MAX;
 }
 
 /* Stops at each event, and carries on from there at the next call. */
@@ -245,9 +232,11 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
         if (enet_host_check_events(transport->host, &enet_event) > 0) {
             if (on_enet_event(transport, &enet_event, event)) return true;
         } else if (!transport->drained) {
-            read_socket(transport);
+            transport->drained =
+                !service_read(transport) || ++transport->reads >= READS_PER_POLL_MAX;
         } else {
-            break;
+            transport->reading = handshake_next_turn(transport);
+            if (!transport->reading) break;
         }
     }
     if (now >= transport->next_sweep && sweep(transport, event)) return true;
@@ -256,21 +245,10 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
     return false;
 }
 
-void transport_flush(Transport *transport, Micros now) {
-    enter_enet(transport, now);
-    for (size_t i = 0; i < transport->peers.count; i++)
-        peer_before_flush(transport->peers.items[i]);
-    enet_host_flush(transport->host);
-    leave_enet(transport);
-}
-
 void peer_abandon(Peer *peer, bool leaving) {
     /* Even a goodbye is more than an unproven address has paid for. */
-    if (peer->enet && (peer->outgoing || peer->proven)) {
-        enter_enet(peer->transport, peer->transport->now);
-        enet_peer_disconnect_now(peer->enet, leaving ? DISCONNECT_LEAVING : 0);
-        running_transport = NULL;
-    }
+    if (peer->enet && (peer->outgoing || peer->proven))
+        service_say_goodbye(peer->transport, peer->enet, leaving ? DISCONNECT_LEAVING : 0);
     peer_kill(peer);
 }
 

@@ -74,7 +74,7 @@ Peer *transport_connect(Transport *transport, Address address, Micros now);
 
 bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
 
-/* Scans every peer, so call it once for a batch of sends. */
+/* Sends what is queued, many datagrams to a system call, so call it once for a batch of sends. */
 void transport_flush(Transport *transport, Micros now);
 
 /* For the handshakes that follow. */
@@ -116,6 +116,9 @@ void peer_set_loss(Peer *peer, double loss);
 /* Hands waiting messages to ENet as far as the link allows, ahead of any packet sent later. A flush
  * does this too. Returns the bytes that the stream has put on the wire since the last call. */
 size_t peer_pump(Peer *peer);
+
+/* Optional: does this peer's part of the next transport_flush now, while it is in the cache. */
+void peer_flush(Peer *peer);
 
 /* Bytes of messages that wait, or that the other side has yet to acknowledge. */
 size_t peer_backlog_bytes(const Peer *peer);

@@ -39,6 +39,12 @@ static void write_ticks(Buffer *out, const Admin *admin) {
                       &admin->tick_seconds);
     metrics_counter(out, "freshet_ticks_missed_total", "Ticks that came too late to be sent.",
                     admin->host->tally.missed_ticks);
+    metrics_counter(out, "freshet_ticks_overloaded_total",
+                    "Ticks that ran out of time to send state.",
+                    admin->host->tally.overloaded_ticks);
+    metrics_counter(out, "freshet_sends_put_off_total",
+                    "Times that a client's state waited a tick for that reason.",
+                    admin->host->tally.turns_put_off);
 }
 
 static void write_population(Buffer *out, const Host *host) {

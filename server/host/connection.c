@@ -197,7 +197,7 @@ static Player *playing(const Connection *connection) {
     return player && player->state == PLAYER_PLAYING ? player : NULL;
 }
 
-static void send_commands(Connection *connection) {
+void connection_send_commands(Connection *connection) {
     Player *player = playing(connection);
     for (Bytes message;
          player && connection->peer && outbox_next_unsent(&player->outbox, &message);)
@@ -207,7 +207,7 @@ static void send_commands(Connection *connection) {
     if (connection->syncing) replicator_on_commands_sent(&connection->replicator, sent_bytes);
 }
 
-static void send_state(Connection *connection) {
+static void send_state(Connection *connection, Micros now) {
     Host *host = connection->host;
     Replicator *replicator = &connection->replicator;
     Player *player = playing(connection);
@@ -215,8 +215,8 @@ static void send_state(Connection *connection) {
     Progress progress = {.commands = player ? player->commands : 0,
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
-    size_t spare_bytes = replicator_send(
-        replicator, player ? &player->view : &connection->open_view, progress, host->now);
+    size_t spare_bytes =
+        replicator_send(replicator, player ? &player->view : &connection->open_view, progress, now);
     if (!player) return;
 
     if (player->outbox.waiting.count)
@@ -224,25 +224,27 @@ static void send_state(Connection *connection) {
     if (!player->outbox.blobs.count) return;
     /* A piece that had to wait in the stream would hold up the events behind it. */
     Pacer *pacer = &replicator->pacer;
-    if (!peer_has_waiting(connection->peer) && !pacer_is_pausing(pacer, host->now)) {
+    if (!peer_has_waiting(connection->peer) && !pacer_is_pausing(pacer, now)) {
         outbox_advance_blob(&player->outbox, spare_bytes,
                             (size_t)(pacer->rate * to_seconds(pacer->send_interval)),
                             &host->scratch);
-        pacer_held_back(pacer, host->now);
+        pacer_held_back(pacer, now);
     }
 }
 
-/* Commands first; state gets what is left, and blobs what is left then. */
-void connection_serve(Connection *connection) {
+bool connection_has_turn(const Connection *connection) {
+    return connection->peer &&
+           (connection->host->universe.tick >= connection->next_send || connection->world_is_new);
+}
+
+/* Commands have gone first; state gets what is left, and blobs what is left then. */
+void connection_take_turn(Connection *connection, Micros now) {
     Host *host = connection->host;
-    address_limits_check(connection);
-    send_commands(connection);
-    bool has_turn = host->universe.tick >= connection->next_send || connection->world_is_new;
-    if (!connection->peer || !has_turn) return;
     connection->world_is_new = false;
     while (connection->next_send <= host->universe.tick)
         connection->next_send += send_interval_ticks(host);
     if (!connection->syncing) return;
-    send_state(connection);
-    send_commands(connection);
+    send_state(connection, now);
+    connection_send_commands(connection);
+    if (connection->peer) peer_flush(connection->peer);
 }

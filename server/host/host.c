@@ -173,18 +173,6 @@ static void check_players(Host *host) {
         if (i < host->players.count) player_check(host, host->players.items[i]);
 }
 
-static void serve_connections(Host *host) {
-    for (size_t i = host->connections.count; i--;) {
-        Connection *connection = host->connections.items[i];
-        if (connection->peer) {
-            connection_serve(connection);
-            continue;
-        }
-        ARRAY_SWAP_REMOVE(host->connections, i);
-        connection_destroy(connection);
-    }
-}
-
 static void simulate(Host *host) {
     posts_run(&host->posts, host);
     timers_run(&host->timers, host);

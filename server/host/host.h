@@ -1,6 +1,7 @@
 /* The server: connections, players and worlds around a 60 Hz tick. Only main.c reads a clock.
  *
  *     connection.c  a peer's messages in, and its share of each tick out
+ *     serving.c     whose turn it is, and what gives when a tick runs out of time
  *     login.c       from a login to a player, and resuming
  *     admission.c   who may have which name and account
  *     commands.c    commands and held input, on their way to the game
@@ -48,6 +49,7 @@ typedef struct HostOptions {
     bool plaintext_from_anywhere;
     AddressLimitOptions limits;
     Micros (*wall_clock)(void); /* Since 1970. Without it, `now` serves. */
+    Micros (*clock)(void);      /* The one that `now` is from. Without it, a tick takes no time. */
 } HostOptions;
 
 typedef struct SpawnRule {
@@ -153,6 +155,7 @@ struct FreshetServer {
     ARRAY(Realm *) realms;
     ARRAY(Player *) players;
     ARRAY(Connection *) connections;
+    size_t first_to_serve; /* Among the connections: where the last tick ran out of time. */
     uint64_t connections_made, names_made;
     Timers timers;
     Posts posts;
@@ -199,11 +202,16 @@ void connection_on_event(Host *host, const TransportEvent *event);
 void connection_send(Connection *connection, Bytes message);
 void connection_send_error(Connection *connection, uint32_t command, const char *text);
 void connection_show_world(Connection *connection, const World *world);
-void connection_serve(Connection *connection);
+void connection_send_commands(Connection *connection);
+bool connection_has_turn(const Connection *connection);
+void connection_take_turn(Connection *connection, Micros now);
 
 /* Leaves its player without a connection. */
 void connection_close(Connection *connection, const char *code, const char *text);
 void connection_destroy(Connection *connection);
+
+/* serving.c */
+void serve_connections(Host *host);
 
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);

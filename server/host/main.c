@@ -13,7 +13,9 @@
 #define GOODBYE_TIMEOUT SECONDS(2)
 
 enum {
-    GAME_FLAGS_MAX = 64
+    GAME_FLAGS_MAX = 64,
+    CONNECTIONS_PER_NAP_MS = 50,
+    NAP_MS_MAX = 4 /* What 4,000 players send in this time fits the smallest socket buffer. */
 };
 
 typedef ARRAY(Flag) Flags;
@@ -160,15 +162,23 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
                    .limits_loopback = settings.limit_loopback,
                    .gateway_secret = settings.gateway_secret},
         .wall_clock = clock_wall,
+        .clock = clock_now,
         .grace = settings.grace_seconds < 0 ? 0 : MAX(from_seconds(settings.grace_seconds), 1),
         .seed = (uint64_t)settings.seed};
     return admin_resolve(admin, failure) &&
            address_resolve(&settings.listen, &options->listen, failure);
 }
 
-static void update_by(Host *host, Admin *admin, Micros deadline) {
+/* Waking costs as much as reading a dozen datagrams, so a busy server lets them gather. */
+static void wait_for_work(const Host *host, Micros deadline) {
+    int left_ms = clock_timeout_ms(deadline, clock_now());
+    int nap_ms = MIN((int)host->connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX);
     struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
-    poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
+    if (left_ms) poll(&socket, nap_ms ? 0 : 1, nap_ms ? MIN(nap_ms, left_ms) : left_ms);
+}
+
+static void update_by(Host *host, Admin *admin, Micros deadline) {
+    wait_for_work(host, deadline);
     host_update(host, clock_now());
     admin_update(admin, clock_now() - host->now);
 }

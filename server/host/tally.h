@@ -13,7 +13,8 @@ typedef struct CodeCounts {
 } CodeCounts;
 
 typedef struct Tally {
-    uint64_t missed_ticks, commands, rejections, misuses;
+    uint64_t missed_ticks, overloaded_ticks, turns_put_off;
+    uint64_t commands, rejections, misuses;
     CodeCounts refusals, closes;
 } Tally;
 

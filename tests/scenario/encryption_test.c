@@ -125,7 +125,9 @@ static void count_packets(TransportEvent *event) {
 /* Under a new ENet sequence number each time, so that it is the cipher that has to decide. */
 static size_t accepted_of(Guest *guest, Bytes sealed) {
     size_t before = packets_accepted;
-    enet_peer_send(station_connection(guest->station)->peer->enet, CHANNEL_SYNC,
+    Peer *peer = station_connection(guest->station)->peer;
+    service_mark_busy(peer->transport, peer->enet);
+    enet_peer_send(peer->enet, CHANNEL_SYNC,
                    enet_packet_create(sealed.data, sealed.size, ENET_PACKET_FLAG_UNSEQUENCED));
     scenario_rest(guest->run, MILLIS(20));
     return packets_accepted - before;

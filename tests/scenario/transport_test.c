@@ -164,6 +164,12 @@ Test(transport, half_open_peers_cannot_fill_the_server) {
     scenario_stop(run);
 }
 
+static int let_everything_in(ENetHost *host, ENetEvent *event) {
+    (void)host, (void)event;
+    service_show_all(running_transport);
+    return 0;
+}
+
 Test(transport, fragments_are_dropped_before_enet_allocates_for_them) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *bob = scenario_join(run, "bob");
@@ -191,7 +197,7 @@ Test(transport, fragments_are_dropped_before_enet_allocates_for_them) {
     guest_assert_notes(bob, 1);
 
     /* The datagram is a real one: without the filter, ENet takes it. */
-    run->host->transport->host->intercept = NULL;
+    run->host->transport->host->intercept = let_everything_in;
     fragment.header.reliableSequenceNumber = fragment.startSequenceNumber = htons(ntohs(next) + 9);
     memcpy(datagram + sizeof header, &fragment, sizeof fragment);
     send_datagram(bob->station, (Bytes){datagram, sizeof datagram});
