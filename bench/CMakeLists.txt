@@ -22,7 +22,7 @@ freshet_module(freshet_measure
   USES freshet_bots freshet_link)
 
 freshet_module(freshet_process
-  SOURCES process/child.c process/resources.c
+  SOURCES process/child.c process/listener.c process/resources.c
   USES freshet_support)
 
 freshet_module(freshet_run
@@ -59,3 +59,14 @@ endif()
 
 freshet_program(freshet-bench SOURCES main.c run/command.c
   USES freshet_realtime freshet_report freshet_swarm)
+
+# It reads /proc, and its floor is made of Linux's batched socket calls.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  freshet_module(freshet_capacity
+    SOURCES capacity/colyseus.c capacity/command.c capacity/floor.c capacity/freshet.c
+            capacity/json.c capacity/plan.c capacity/plot.c capacity/reading.c capacity/scrape.c
+            capacity/stage.c capacity/tables.c capacity/targets.c capacity/usage.c
+    USES freshet_report freshet_swarm)
+  target_compile_definitions(freshet_capacity PRIVATE _GNU_SOURCE INTERFACE FRESHET_CAPACITY)
+  target_link_libraries(freshet-bench PRIVATE freshet_capacity)
+endif()

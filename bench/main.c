@@ -1,4 +1,6 @@
 #include "bench/bots/command.h"
+#include "bench/capacity/command.h"
+#include "bench/capacity/stage.h"
 #include "bench/relay/command.h"
 #include "bench/run/command.h"
 #include "bench/swarm/command.h"
@@ -17,6 +19,10 @@ typedef struct Command {
 
 static const Command COMMANDS[] = {
     {"run", "measure freshness and bandwidth on many links", run_command},
+#ifdef FRESHET_CAPACITY
+    {"capacity", "measure what 100 to 4,000 players cost", capacity_command},
+    {"stage", "serve the default game with idle entities or a pile-up", stage_command},
+#endif
     {"bots", "play any game with bots", bots_command},
     {"swarm", "load a running server with thousands of lean bots", swarm_command},
     {"link", "relay UDP or TCP through a simulated bad network", relay_command},
@@ -24,10 +30,10 @@ static const Command COMMANDS[] = {
 
 static int print_help(void) {
     puts("Usage: freshet-bench COMMAND [OPTION]...\n\n"
-         "Shows what players get on bad networks.\n\n"
+         "Shows what players get on bad networks, and what they cost the server.\n\n"
          "Commands:");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        printf("  %-6s  %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+        printf("  %-8s  %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     puts("\n'freshet-bench COMMAND --help' lists a command's options.");
     return EXIT_SUCCESS;
 }

@@ -1,52 +1,16 @@
 #include "bench/realtime/programs.h"
 
-#include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <unistd.h>
-
-typedef struct Path {
-    char text[PATH_MAX];
-} Path;
-
-typedef struct Number {
-    char text[24];
-} Number;
-
-static Number number(uint64_t value) {
-    Number written;
-    snprintf(written.text, sizeof written.text, "%" PRIu64, value);
-    return written;
-}
-
-/* Beside this program. Where the system does not say where that is, the search path decides. */
-static Path sibling(const char *name) {
-    Path own = {0}, found;
-    if (readlink("/proc/self/exe", own.text, sizeof own.text - 1) > 0)
-        snprintf(found.text, sizeof found.text, "%s/%s", dirname(own.text), name);
-    else
-        snprintf(found.text, sizeof found.text, "%s", name);
-    return found;
-}
-
-static bool start_listener(Child *child, const char *const *arguments, Address *address,
-                           Failure *failure) {
-    AddressText logged;
-    HostPort parsed;
-    return child_start(child, &(ChildOptions){.arguments = arguments}, failure) &&
-           child_await(child, "listening on ", logged.text, sizeof logged.text, failure) &&
-           host_port_parse(logged.text, &parsed, failure) &&
-           address_resolve(&parsed, address, failure);
-}
+#include "bench/process/listener.h"
 
 static bool start_server(Programs *programs, const Setup *setup, const Workload *workload,
                          Failure *failure) {
     Address address;
     if (!address_resolve(&setup->listen, &address, failure)) return false;
-    Path built_in = sibling(setup->program);
+    Path built_in = sibling_program(setup->program);
     AddressText listen = address_text(address);
-    Number size = number(workload->world_size), radius = number(workload->view_radius);
-    Number seed = number(setup->seed);
+    NumberText size = number_text(workload->world_size),
+               radius = number_text(workload->view_radius);
+    NumberText seed = number_text(setup->seed);
     /* clang-format off */
     const char *const arguments[] = {
         setup->game ? built_in.text : setup->program,
@@ -57,24 +21,25 @@ static bool start_server(Programs *programs, const Setup *setup, const Workload 
         "--seed", seed.text,
         NULL};
     /* clang-format on */
-    return start_listener(&programs->server, arguments, &programs->server_address, failure);
+    return listener_start(&programs->server, arguments, &programs->server_address, failure);
 }
 
 static bool start_gateway(Programs *programs, Failure *failure) {
-    Path path = sibling("freshet-gateway");
+    Path path = sibling_program("freshet-gateway");
     AddressText server = address_text(programs->server_address);
     const char *const arguments[] = {path.text,  "--listen",  "127.0.0.1:0",
                                      "--server", server.text, NULL};
-    return start_listener(&programs->gateway, arguments, &programs->gateway_address, failure);
+    return listener_start(&programs->gateway, arguments, &programs->gateway_address, failure);
 }
 
 static bool start_bots(Programs *programs, const Setup *setup, const Workload *workload,
                        Failure *failure) {
-    Path path = sibling("freshet-bench");
+    Path path = sibling_program("freshet-bench");
     AddressText server = address_text(programs->server_address);
     uint32_t players = setup_players(setup, workload);
-    Number count = number(players), group = number(setup->group_size ? setup->group_size : players);
-    Number seed = number(setup_bot_options(setup, workload, NULL, 0).seed);
+    NumberText count = number_text(players),
+               group = number_text(setup->group_size ? setup->group_size : players);
+    NumberText seed = number_text(setup_bot_options(setup, workload, NULL, 0).seed);
     /* clang-format off */
     const char *const arguments[] = {
         path.text, "bots",

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Line styles 1 to 4 are the senders', in Okabe and Ito's colours for the colour-blind. */
-static const char THEME[] =
+const char PLOT_THEME[] =
     "set encoding utf8\n"
     "set terminal svg size 900,520 dynamic noenhanced font 'Helvetica,Arial,sans-serif,14' "
     "background 'white'\n"
@@ -34,7 +34,7 @@ static const char *const SENDER_TITLES[SENDER_COUNT] = {"relay everything", "new
 static Buffer *add_plot(Plots *plots, const char *file_name, const char *caption) {
     Plot plot = {.caption = caption};
     snprintf(plot.file_name, sizeof plot.file_name, "%s", file_name);
-    buffer_append_text(&plot.script, THEME);
+    buffer_append_text(&plot.script, PLOT_THEME);
     ARRAY_PUSH(*plots, plot);
     return &plots->items[plots->count - 1].script;
 }

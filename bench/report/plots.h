@@ -11,6 +11,9 @@ typedef struct Plot {
 
 typedef ARRAY(Plot) Plots;
 
+/* What every script starts with. */
+extern const char PLOT_THEME[];
+
 /* Those whose trials the plan has. */
 Plots plots_of(const Plan *plan);
 void plots_free(Plots *plots);

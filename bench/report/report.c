@@ -44,7 +44,7 @@ static FILE *create(const char *folder, const char *name, Failure *failure) {
     return file;
 }
 
-static bool save(const char *folder, const char *name, Bytes contents, Failure *failure) {
+bool report_save(const char *folder, const char *name, Bytes contents, Failure *failure) {
     FILE *file = create(folder, name, failure);
     if (!file) return false;
     bool whole = fwrite(contents.data, 1, contents.size, file) == contents.size;
@@ -52,7 +52,7 @@ static bool save(const char *folder, const char *name, Bytes contents, Failure *
            fail(failure, "cannot write %s/%s: %s", folder, name, strerror(errno));
 }
 
-static bool draw(const char *folder, const Plot *plot, Failure *failure) {
+bool report_draw(const char *folder, const Plot *plot, Failure *failure) {
     FILE *file = create(folder, plot->file_name, failure);
     if (!file) return false;
     bool drawn = run_gnuplot(buffer_bytes(&plot->script), file, failure);
@@ -66,10 +66,10 @@ bool report_write(const char *folder, const Plan *plan, const Verdicts *verdicts
     Plots plots = plots_of(plan);
     write_json(&json, plan, verdicts);
     write_page(&page, plan, verdicts, &plots);
-    bool written = save(folder, "results.json", buffer_bytes(&json), failure) &&
-                   save(folder, "index.html", buffer_bytes(&page), failure);
+    bool written = report_save(folder, "results.json", buffer_bytes(&json), failure) &&
+                   report_save(folder, "index.html", buffer_bytes(&page), failure);
     for (size_t i = 0; written && i < plots.count; i++)
-        written = draw(folder, &plots.items[i], failure);
+        written = report_draw(folder, &plots.items[i], failure);
     plots_free(&plots);
     buffer_free(&page);
     buffer_free(&json);

@@ -1,36 +1,13 @@
 #include "bench/run/output.h"
 
+#include "bench/run/json_values.h"
 #include "protocol/values/json.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-/* Values are built in an arena, since they outlive the functions that make them. */
-static FreshetValue keep(Arena *arena, FreshetValue value) {
-    FreshetValue *items = arena_allocate(arena, value.length, sizeof *items);
-    value.as.items = memcpy(items, value.as.items, value.length * sizeof *items);
-    return value;
-}
-
-static FreshetValue rounded(double number) {
-    return freshet_number(round(number * 1e4) / 1e4);
-}
-
-static FreshetValue number(const char *name, double value) {
-    return freshet_named(name, rounded(value));
-}
-
-static FreshetValue text(const char *name, const char *value) {
-    return freshet_named(name, freshet_string(value));
-}
 
 static FreshetValue summary(Arena *arena, const char *name, const Samples *samples, Window window) {
-    Summary found = samples_summary(samples, window);
-    FreshetValue members[] = {number("count", (double)found.count), number("mean", found.mean),
-                              number("p50", found.p50), number("p99", found.p99),
-                              number("max", found.max)};
-    return freshet_named(name, keep(arena, freshet_struct(members, COUNT_OF(members))));
+    return figures_of(arena, name, samples_summary(samples, window));
 }
 
 static FreshetValue bandwidth(Arena *arena, const char *name, const Bandwidth *split) {

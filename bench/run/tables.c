@@ -20,7 +20,7 @@ void show_progress(double share_done, const char *label) {
                 share_done * 100, label);
 }
 
-static void cell(double value, int decimals) {
+void print_cell(double value, int decimals) {
     if (isnan(value))
         printf(" %8s", "-");
     else
@@ -31,11 +31,11 @@ static void freshness_row(const Trial *trial, Window window) {
     const Measures *freshet = &trial->senders[SENDER_FRESHET];
     Summary error = samples_summary(&freshet->position_errors, window);
     for (Sender sender = 0; sender < SENDER_COUNT; sender++)
-        cell(samples_summary(&trial->senders[sender].delays_ms, window).p99, 0);
-    cell(samples_summary(&freshet->delays_ms, window).p50, 0);
-    cell(error.mean, 1);
-    cell(error.p99, 1);
-    cell(freshet->fairness, 3);
+        print_cell(samples_summary(&trial->senders[sender].delays_ms, window).p99, 0);
+    print_cell(samples_summary(&freshet->delays_ms, window).p50, 0);
+    print_cell(error.mean, 1);
+    print_cell(error.p99, 1);
+    print_cell(freshet->fairness, 3);
 }
 
 static void bandwidth_row(const Trial *trial, Window window) {
@@ -45,25 +45,25 @@ static void bandwidth_row(const Trial *trial, Window window) {
     const double values[] = {
         down->total,       down->headers, down->state, down->repeats,
         down->undelivered, up->total,     up->acks,    freshet->move_record_bytes};
-    for (size_t i = 0; i < COUNT_OF(values); i++) cell(values[i], 1);
+    for (size_t i = 0; i < COUNT_OF(values); i++) print_cell(values[i], 1);
 }
 
 static void command_row(const Trial *trial, Window window) {
     const CommandMeasures *commands = &trial->commands;
     window.to_seconds = INFINITY;
-    cell(samples_summary(&commands->up_delays_ms, window).p99, 0);
-    cell(samples_summary(&commands->down_delays_ms, window).p99, 0);
-    cell(commands->sent, 0);
-    cell(commands->lost + commands->doubled + commands->reordered, 0);
-    cell(commands->disconnects, 0);
-    cell(commands->up.commands, 1);
-    cell(commands->up.total, 1);
-    cell(commands->down.commands, 1);
+    print_cell(samples_summary(&commands->up_delays_ms, window).p99, 0);
+    print_cell(samples_summary(&commands->down_delays_ms, window).p99, 0);
+    print_cell(commands->sent, 0);
+    print_cell(commands->lost + commands->doubled + commands->reordered, 0);
+    print_cell(commands->disconnects, 0);
+    print_cell(commands->up.commands, 1);
+    print_cell(commands->up.total, 1);
+    print_cell(commands->down.commands, 1);
 }
 
 static void comparison_cells(Comparison comparison, int decimals) {
-    cell(comparison.real, decimals);
-    cell(comparison.simulated, decimals);
+    print_cell(comparison.real, decimals);
+    print_cell(comparison.simulated, decimals);
     printf(" %+7.0f%% %8s", comparison.difference_percent, comparison.agrees ? "met" : "MISSED");
 }
 

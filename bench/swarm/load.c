@@ -43,7 +43,7 @@ bool load_fill(Load *load, uint32_t count, Failure *failure) {
 
 bool load_add_latecomers(Load *load, uint32_t count, Micros within, Failure *failure) {
     SwarmOptions options = swarm_options(load, count);
-    options.prefix = "latecomer";
+    options.prefix = LATECOMER_PREFIX;
     options.join_within = within;
     options.seed = random_next(&(Random){options.seed});
     load->latecomers = swarm_start(&options, failure);

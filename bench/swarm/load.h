@@ -4,6 +4,8 @@
 #include "bench/swarm/probes.h"
 #include "bench/swarm/swarm.h"
 
+#define LATECOMER_PREFIX "latecomer"
+
 typedef struct LoadOptions {
     Address server, gateway; /* Without a gateway's port, all are native. */
     const Workload *workload;

@@ -2,10 +2,11 @@
  * it, and serving all bots at once would hand the server its input in unnaturally few batches. */
 #include "bench/swarm/swarm.h"
 
+#include "bench/process/resources.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #define TURN MILLIS(1)
 #define BLIND_TOLERATED MILLIS(50) /* One send interval. */
@@ -61,9 +62,7 @@ static void serve(Swarm *swarm, Squad *squad) {
 }
 
 static void publish(Swarm *swarm) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    swarm->troop.tally.cpu = SECONDS(used.tv_sec) + used.tv_nsec / 1000;
+    swarm->troop.tally.cpu = cpu_time(CLOCK_THREAD_CPUTIME_ID);
     pthread_mutex_lock(&swarm->lock);
     swarm->published = swarm->troop.tally;
     pthread_mutex_unlock(&swarm->lock);
@@ -77,8 +76,7 @@ static void *play(void *data) {
             serve(swarm, squad);
             Micros now = clock_now();
             turn_at = MAX(turn_at + TURN, now - SQUADS * TURN);
-            if (turn_at > now)
-                nanosleep(&(struct timespec){.tv_nsec = (turn_at - now) * 1000}, NULL);
+            sleep_until(turn_at);
         }
         publish(swarm);
     }

@@ -1,0 +1,4 @@
+#pragma once
+
+/* freshet-bench capacity */
+int capacity_command(int argc, char **argv);

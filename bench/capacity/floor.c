@@ -1,0 +1,153 @@
+/* On loopback the sender pays for the delivery too, so the far end is laid out as the swarm is:
+ * ten sockets that take turns, and never sleep on a socket. */
+#include "bench/capacity/floor.h"
+
+#include "bench/process/resources.h"
+#include "protocol/bounds.h"
+#include "protocol/ticks.h"
+
+#include <errno.h>
+#include <math.h>
+#include <netinet/in.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define CLIENT_TURN MILLIS(1)
+#define SLACK MILLIS(50) /* For what is on its way when the time is up. */
+
+enum {
+    CLIENT_SOCKETS = 10,
+    BATCH = 256,
+    SOCKET_BUFFER_BYTES = 8 * 1024 * 1024
+};
+
+static const double MOVED_SHARE_MIN = 0.98;
+
+typedef struct Socket {
+    int fd;
+    struct sockaddr_in address;
+} Socket;
+
+/* One end's traffic. */
+typedef struct End {
+    double datagrams_per_s;
+    struct iovec payload;
+    uint64_t sent, received;
+    struct mmsghdr outgoing[BATCH], incoming[BATCH];
+    struct iovec pieces[BATCH];
+    struct sockaddr_in senders[BATCH];
+    uint8_t out_bytes[DATAGRAM_BYTES_MAX], in_bytes[BATCH][DATAGRAM_BYTES_MAX];
+} End;
+
+typedef struct Floor {
+    Socket server, clients[CLIENT_SOCKETS];
+    End server_end, client_end;
+    Micros start, duration;
+    atomic_bool stopping;
+} Floor;
+
+static bool open_socket(Socket *opened) {
+    opened->fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    opened->address =
+        (struct sockaddr_in){.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    if (opened->fd < 0) return false;
+    struct sockaddr *address = (struct sockaddr *)&opened->address;
+    setsockopt(opened->fd, SOL_SOCKET, SO_RCVBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
+    return !bind(opened->fd, address, sizeof opened->address) &&
+           !getsockname(opened->fd, address, &(socklen_t){sizeof opened->address});
+}
+
+static struct mmsghdr message(struct sockaddr_in *address, struct iovec *piece) {
+    return (struct mmsghdr){.msg_hdr = {.msg_name = address,
+                                        .msg_namelen = sizeof *address,
+                                        .msg_iov = piece,
+                                        .msg_iovlen = 1}};
+}
+
+static void prepare(End *end, double datagrams_per_s, double bytes_per_s, Socket *targets,
+                    size_t target_count) {
+    long size_bytes = lround(bytes_per_s / datagrams_per_s) - UDP_IP_HEADER_BYTES;
+    end->datagrams_per_s = datagrams_per_s;
+    end->payload = (struct iovec){end->out_bytes, CLAMP(size_bytes, 1, DATAGRAM_BYTES_MAX)};
+    for (size_t i = 0; i < BATCH; i++) {
+        end->pieces[i] = (struct iovec){end->in_bytes[i], DATAGRAM_BYTES_MAX};
+        end->incoming[i] = message(&end->senders[i], &end->pieces[i]);
+        end->outgoing[i] = message(&targets[i % target_count].address, &end->payload);
+    }
+}
+
+static uint64_t datagrams_in(const End *end, Micros duration) {
+    return (uint64_t)(end->datagrams_per_s * to_seconds(duration));
+}
+
+static void take_turn(const Floor *floor, End *end, int fd) {
+    for (int count = BATCH; count == BATCH; end->received += MAX(count, 0))
+        count = recvmmsg(fd, end->incoming, BATCH, 0, NULL);
+    Micros elapsed = clock_now() - floor->start;
+    uint64_t due = datagrams_in(end, MIN(elapsed, floor->duration));
+    for (int count = 1; count > 0 && end->sent < due; end->sent += MAX(count, 0))
+        count = sendmmsg(fd, end->outgoing, (unsigned)MIN(due - end->sent, BATCH), 0);
+}
+
+static void *play_clients(void *data) {
+    Floor *floor = data;
+    for (int64_t turn = 0; !floor->stopping; turn++) {
+        sleep_until(floor->start + turn * CLIENT_TURN);
+        take_turn(floor, &floor->client_end, floor->clients[turn % CLIENT_SOCKETS].fd);
+    }
+    for (size_t i = 0; i < CLIENT_SOCKETS; i++)
+        take_turn(floor, &floor->client_end, floor->clients[i].fd);
+    return NULL;
+}
+
+static Micros serve(Floor *floor) {
+    Micros cpu_before = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+    for (int64_t tick = 1; ticks_duration(tick) <= floor->duration + SLACK; tick++) {
+        sleep_until(floor->start + ticks_duration(tick));
+        take_turn(floor, &floor->server_end, floor->server.fd);
+    }
+    return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+}
+
+static bool run(Floor *floor, Figures *figures, Failure *failure) {
+    End *server = &floor->server_end, *clients = &floor->client_end;
+    prepare(server, figures->sent_datagrams_per_s, figures->sent_bytes_per_s, floor->clients,
+            CLIENT_SOCKETS);
+    prepare(clients, figures->received_datagrams_per_s, figures->received_bytes_per_s,
+            &floor->server, 1);
+    pthread_t thread;
+    floor->start = clock_now();
+    int error = pthread_create(&thread, NULL, play_clients, floor);
+    if (error) return fail(failure, "cannot start a thread: %s", strerror(error));
+    Micros cpu = serve(floor);
+    floor->stopping = true;
+    pthread_join(thread, NULL);
+
+    uint64_t moved = server->received + clients->received;
+    uint64_t wanted =
+        datagrams_in(server, floor->duration) + datagrams_in(clients, floor->duration);
+    if ((double)moved < MOVED_SHARE_MIN * (double)wanted)
+        return fail(failure, "the floor moved only %.0f%% of its datagrams",
+                    100 * (double)moved / (double)wanted);
+    figures->floor_cpu = (double)cpu / (double)floor->duration;
+    return true;
+}
+
+bool floor_measure(Figures *figures, Micros duration, Failure *failure) {
+    if (!(figures->sent_datagrams_per_s > 0 && figures->received_datagrams_per_s > 0))
+        return fail(failure, "the server moved no datagrams");
+    Floor *floor = NEW(Floor);
+    floor->duration = duration;
+    size_t tried = 0;
+    bool opened = open_socket(&floor->server);
+    while (opened && tried < CLIENT_SOCKETS) opened = open_socket(&floor->clients[tried++]);
+    bool measured = opened ? run(floor, figures, failure)
+                           : fail(failure, "cannot open a UDP socket: %s", strerror(errno));
+    close(floor->server.fd);
+    while (tried) close(floor->clients[--tried].fd);
+    free(floor);
+    return measured;
+}

@@ -1,0 +1,39 @@
+#include "bench/process/listener.h"
+
+#include <inttypes.h>
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+NumberText number_text(uint64_t value) {
+    NumberText written;
+    snprintf(written.text, sizeof written.text, "%" PRIu64, value);
+    return written;
+}
+
+Path sibling_program(const char *name) {
+    Path own = {0}, found;
+    if (readlink("/proc/self/exe", own.text, sizeof own.text - 1) > 0)
+        return path_join(dirname(own.text), name);
+    snprintf(found.text, sizeof found.text, "%s", name);
+    return found;
+}
+
+static bool await_address(Child *child, const char *before, Address *address, Failure *failure) {
+    AddressText logged;
+    HostPort parsed;
+    if (!child_await(child, before, logged.text, sizeof logged.text, failure)) return false;
+    logged.text[strcspn(logged.text, "/")] = '\0';
+    return host_port_parse(logged.text, &parsed, failure) &&
+           address_resolve(&parsed, address, failure);
+}
+
+bool listener_start(Child *child, const char *const *arguments, Address *address,
+                    Failure *failure) {
+    return child_start(child, &(ChildOptions){.arguments = arguments}, failure) &&
+           await_address(child, "listening on ", address, failure);
+}
+
+bool listener_await_admin(Child *child, Address *address, Failure *failure) {
+    return await_address(child, "admin on http://", address, failure);
+}
