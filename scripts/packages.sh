@@ -78,9 +78,11 @@ require_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# In the checkout's root, unless a folder is given.
 require_node_modules() {
+  local folder=${1:-.}
   require_packages nodejs npm
-  [[ node_modules/.package-lock.json -nt package-lock.json ]] && return
-  say "installing the JavaScript tools into node_modules/"
-  npm ci --no-audit --no-fund --loglevel=error
+  [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] && return
+  say "installing JavaScript packages into $folder/node_modules/"
+  npm ci --prefix "$folder" --no-audit --no-fund --loglevel=error
 }

@@ -68,6 +68,7 @@ static void measure_row(Row *row, const CapacityPlan *plan) {
 static void measure(CapacityPlan *plan) {
     for (size_t i = 0; i < plan->rows.count && !signals_stop_requested(); i++) {
         show_progress((double)i / (double)plan->rows.count, row_name(&plan->rows.items[i]).text);
+        log_debug("measuring %s", row_name(&plan->rows.items[i]).text);
         measure_row(&plan->rows.items[i], plan);
     }
     show_progress(1, "");
