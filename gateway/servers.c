@@ -49,7 +49,7 @@ Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Mic
     for (Server *other = servers->items; other < servers->items + servers->count; other++)
         if (!*tried && other != best && other->is_down && !other->probe)
             other->probe = dial(other, transport, now);
-    *tried |= 1U << (best - servers->items);
+    *tried |= (ServerSet)(1U << (best - servers->items));
     return peer;
 }
 
