@@ -6,7 +6,8 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 # Everything that needs no socket of its own.
 freshet_module(freshet_gateway_core
   SOURCES
-    browser.c gzip_cache.c look_ups.c refusal.c servers.c site.c switchboard.c
+    browser.c gzip_cache.c look_ups.c refusal.c servers.c shared_schema.c site.c
+    switchboard.c
     classic/classic.c classic/request.c classic/view.c
     rules/list.c rules/origins.c rules/proxies.c rules/quotas.c
     v1/downlink.c v1/sync_queue.c v1/uplink.c v1/v1.c

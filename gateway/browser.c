@@ -47,6 +47,7 @@ void commons_free(Commons *commons) {
     arena_free(&commons->arena);
     buffer_free(&commons->message);
     buffer_free(&commons->json);
+    shared_schema_release(commons->newest_schema);
 }
 
 /* On the stream, unlike a disconnect, it is reliable and comes after the last command. */
@@ -136,6 +137,13 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     if (browser->ended) return;
     browser->heard_at = now;
     Buffer *frame = &browser->partial_frame;
+    /* The usual frame is whole and need not wait, so it is not copied. */
+    if (piece.last && !frame->size && !browser->inbox.count && browser->connected &&
+        piece.bytes.size <= browser->dialect->frame_bytes_max &&
+        browser->dialect->on_frame(browser, (Incoming){piece.bytes, piece.binary}, now)) {
+        browser->frame_bytes = 0;
+        return;
+    }
     if (!frame->size) *buffer_extend(frame, BINARY_FLAG_BYTES) = piece.binary;
     size_t room_bytes = BINARY_FLAG_BYTES + browser->dialect->frame_bytes_max + 1 - frame->size;
     buffer_append(frame, piece.bytes.data, MIN(piece.bytes.size, room_bytes));
@@ -201,6 +209,11 @@ void browser_update(Browser *browser, Micros now) {
     if (now - MAX(browser->heard_at, browser->probed_at) < PROBE_AFTER) return;
     browser->ping_due = true;
     browser->probed_at = now;
+}
+
+bool browser_is_idle(const Browser *browser) {
+    return !browser->dialect->update && !browser->inbox.count && !browser->course &&
+           !browser->ended;
 }
 
 bool browser_is_dead(const Browser *browser, Micros now) {

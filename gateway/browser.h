@@ -8,6 +8,7 @@
 
 #include "gateway/refusal.h"
 #include "gateway/servers.h"
+#include "gateway/shared_schema.h"
 #include "native-client/session/course.h"
 #include "protocol/transport/transport.h"
 #include "protocol/values/pack.h"
@@ -28,13 +29,14 @@ typedef struct BrowserOptions {
     uint32_t linger_ms;
 } BrowserOptions;
 
-/* What all browsers share. Nothing in its memory lasts from one call to the next, so a thousand
+/* What all browsers share. Nothing in its buffers lasts from one call to the next, so a thousand
  * browsers work in the same few cache lines. Only the options need to be set. */
 typedef struct Commons {
     BrowserOptions options;
     Decoder decoder;
     Arena arena;
     Buffer message, json;
+    SharedSchema *newest_schema;
     Counters counters;
 } Commons;
 
@@ -92,6 +94,9 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now);
 void browser_on_pong(Browser *browser, Bytes payload, Micros now);
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now);
 void browser_update(Browser *browser, Micros now);
+
+/* Whether its next update can wait a second. */
+bool browser_is_idle(const Browser *browser);
 
 /* It has answered nothing for so long that there is no point in saying goodbye. */
 bool browser_is_dead(const Browser *browser, Micros now);

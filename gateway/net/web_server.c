@@ -9,10 +9,12 @@
 #include <strings.h>
 
 #define GOODBYE_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
+#define IDLE_UPDATE_INTERVAL SECONDS(1)
 
 enum {
     READ_BYTES = 4096,
     WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
+    UNCHECKED_BYTES_MAX = 4096,
 };
 
 typedef enum Phase {
@@ -27,12 +29,15 @@ struct Connection {
     Browser *browser;
     Claim claim;
     size_t index;
+    size_t unchecked_bytes; /* Written since the socket last said that it had room. */
     Phase phase;
     bool paused, awaits_writable;
 };
 
 /* Tells libwebsockets what the browser now waits for. Each change costs a system call. */
-static void follow_browser(Connection *connection, Micros now) {
+static void follow_browser(WebServer *server, Connection *connection, Micros now) {
+    if (!browser_is_idle(connection->browser))
+        server->connections.items[connection->index].update_at = now;
     if (connection->browser->ended) door_cut_off_by(connection->wsi, now + GOODBYE_TIMEOUT);
     if (connection->paused == browser_wants_input(connection->browser)) {
         connection->paused = !connection->paused;
@@ -55,17 +60,17 @@ static void on_open(WebServer *server, Connection *connection, struct lws *wsi, 
     *connection = (Connection){.wsi = wsi, .index = server->connections.count};
     ClientIp ip = door_client_ip(wsi);
     Refusal refusal = quotas_claim_browser(&server->door.quotas, ip, &connection->claim, now);
-    bool has_room = !refusal && server->connections.count < server->browsers_max;
+    bool admitted = !refusal && server->connections.count < server->browsers_max;
     connection->browser = browser_create(lws_get_protocol(wsi)->user, &server->commons, ip, now);
     connection->browser->owner = connection;
-    if (!has_room || !switchboard_connect(server->board, connection->browser, now))
+    if (!admitted || !switchboard_connect(server->board, connection->browser, now))
         browser_refuse(connection->browser, refusal ? refusal : REFUSAL_FULL);
-    ARRAY_PUSH(server->connections, connection);
+    ARRAY_PUSH(server->connections, (Seat){connection, now});
     if (server->stopping) dismiss_for_stop(connection);
 }
 
 static void on_closed(WebServer *server, Connection *connection) {
-    server->connections.items[server->connections.count - 1]->index = connection->index;
+    server->connections.items[server->connections.count - 1].connection->index = connection->index;
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
     claim_release(&connection->claim);
     browser_destroy(connection->browser);
@@ -103,18 +108,32 @@ static bool write_frame(WebServer *server, struct lws *wsi, Outgoing frame) {
                      frame.type == OUTGOING_PING ? LWS_WRITE_PING : LWS_WRITE_TEXT) >= 0;
 }
 
-/* False ends the connection. */
-static bool on_writable(WebServer *server, Connection *connection, Micros now) {
-    connection->awaits_writable = false;
-    if (connection->phase != PHASE_OPEN) return true;
-    do {
-        Outgoing frame = browser_next_frame(connection->browser, now);
-        if (frame.type == OUTGOING_CLOSE) connection->phase = PHASE_SAID_ALL;
-        if (frame.type == OUTGOING_CLOSE || frame.type == OUTGOING_NOTHING) break;
-        if (!write_frame(server, connection->wsi, frame)) return false;
-    } while (browser_has_output(connection->browser, now) &&
-             !lws_send_pipe_choked(connection->wsi));
+/* Asking costs a system call, and the kernel takes far more than a slow browser should be sent. */
+static bool has_room(Connection *connection) {
+    if (lws_partial_buffered(connection->wsi)) return false;
+    if (connection->unchecked_bytes < UNCHECKED_BYTES_MAX) return true;
+    if (lws_send_pipe_choked(connection->wsi)) return false;
+    connection->unchecked_bytes = 0;
     return true;
+}
+
+/* This does not wait for libwebsockets' callback, which costs more system calls than the write. */
+static void write_what_fits(WebServer *server, Connection *connection, Micros now) {
+    while (connection->phase == PHASE_OPEN && !connection->awaits_writable &&
+           browser_has_output(connection->browser, now) && has_room(connection)) {
+        Outgoing frame = browser_next_frame(connection->browser, now);
+        if (frame.type == OUTGOING_NOTHING) return;
+        connection->unchecked_bytes += frame.bytes.size;
+        if (frame.type != OUTGOING_CLOSE && write_frame(server, connection->wsi, frame)) continue;
+        connection->phase = PHASE_SAID_ALL;
+        server->connections.items[connection->index].update_at = now;
+    }
+}
+
+static void on_writable(WebServer *server, Connection *connection, Micros now) {
+    connection->awaits_writable = false;
+    connection->unchecked_bytes = 0;
+    write_what_fits(server, connection, now);
 }
 
 static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_reasons reason,
@@ -129,12 +148,10 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_closing(connection, parting_for(bytes)); break;
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL: on_closing(connection, PARTING_RESUMABLE); break;
     case LWS_CALLBACK_CLOSED: on_closed(server, connection); return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (!on_writable(server, connection, now)) return -1;
-        break;
+    case LWS_CALLBACK_SERVER_WRITEABLE: on_writable(server, connection, now); break;
     default: break;
     }
-    follow_browser(connection, now);
+    follow_browser(server, connection, now);
     return 0;
 }
 
@@ -226,11 +243,15 @@ void web_server_adopt(WebServer *server, int fd, ClientIp from) {
     door_on_accept(&server->door, server->vhost, fd, from, clock_now());
 }
 
+static void serve(WebServer *server, Connection *connection, Micros now) {
+    if (connection->browser->course) switchboard_follow(server->board, connection->browser, now);
+    write_what_fits(server, connection, now);
+    follow_browser(server, connection, now);
+}
+
 void web_server_deliver(WebServer *server, const TransportEvent *event, Micros now) {
     Browser *browser = switchboard_deliver(server->board, event, now);
-    if (!browser) return;
-    if (browser->course) switchboard_follow(server->board, browser, now);
-    follow_browser(browser->owner, now);
+    if (browser) serve(server, browser->owner, now);
 }
 
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
@@ -245,11 +266,12 @@ void web_server_update(WebServer *server, Micros now) {
     door_sweep(&server->door, now);
     /* Backwards, because closing may remove the connection at once. */
     for (size_t i = server->connections.count; i-- > 0;) {
-        Connection *connection = server->connections.items[i];
-        if (connection->browser->course)
-            switchboard_follow(server->board, connection->browser, now);
+        Seat *seat = &server->connections.items[i];
+        if (now < seat->update_at) continue;
+        Connection *connection = seat->connection;
+        seat->update_at = now + IDLE_UPDATE_INTERVAL;
         browser_update(connection->browser, now);
-        follow_browser(connection, now);
+        serve(server, connection, now);
         bool is_dead = connection->phase == PHASE_OPEN && browser_is_dead(connection->browser, now);
         if (connection->phase == PHASE_SAID_ALL || is_dead) send_close_frame(connection);
     }
@@ -259,8 +281,8 @@ void web_server_dismiss_all(WebServer *server, Micros now) {
     server->stopping = true;
     servers_stop_probing(&server->board->servers);
     for (size_t i = 0; i < server->connections.count; i++) {
-        dismiss_for_stop(server->connections.items[i]);
-        follow_browser(server->connections.items[i], now);
+        dismiss_for_stop(server->connections.items[i].connection);
+        follow_browser(server, server->connections.items[i].connection, now);
     }
 }
 

@@ -12,6 +12,12 @@
 
 typedef struct Connection Connection;
 
+/* Apart from its connection, so that passing over those that are not due touches little memory. */
+typedef struct Seat {
+    Connection *connection;
+    Micros update_at;
+} Seat;
+
 typedef struct WebServer {
     /* The owner sets these. */
     const Site *site;
@@ -23,7 +29,7 @@ typedef struct WebServer {
     bool stopping;
     Door door;
     GzipCache gzip_cache;
-    ARRAY(Connection *) connections;
+    ARRAY(Seat) connections;
     Commons commons;
     Buffer frame; /* With the room that libwebsockets needs in front. */
     struct lws_context *context;

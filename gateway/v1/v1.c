@@ -14,7 +14,7 @@ enum {
 
 typedef struct V1 {
     Browser browser;
-    Schema *schema;
+    SharedSchema *schema;
     SyncQueue syncs;
     Course course;
     bool awaits_login; /* After a transfer. What comes before it was meant for the old server. */
@@ -29,7 +29,7 @@ typedef struct V1 {
 
 static void finish(Browser *browser) {
     V1 *v1 = (V1 *)browser;
-    schema_destroy(v1->schema);
+    shared_schema_release(v1->schema);
     sync_queue_free(&v1->syncs);
     buffer_free(&v1->input);
     course_free(&v1->course);
@@ -99,7 +99,7 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
     return true;
 }
 
-static bool take_note_of(V1 *v1, Message message, Failure *failure) {
+static bool take_note_of(V1 *v1, Bytes bytes, Message message, Failure *failure) {
     if (message.type == MESSAGE_WELCOME) {
         Items keys = items_of(FRESHET_LIST_OF(value_find(take_value(&message.items), "commands")));
         v1->commands += take_u32(&keys);
@@ -107,8 +107,8 @@ static bool take_note_of(V1 *v1, Message message, Failure *failure) {
     }
     if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED) v1->course.hops = 0;
     if (message.type != MESSAGE_SCHEMA) return true;
-    schema_destroy(v1->schema);
-    v1->schema = schema_decode(&message, failure);
+    shared_schema_release(v1->schema);
+    v1->schema = shared_schema_take(&v1->browser.commons->newest_schema, bytes, &message, failure);
     return v1->schema != NULL;
 }
 
@@ -119,7 +119,7 @@ static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
     if (!course_change(&v1->course, items, &transfer, failure)) return false;
     peer_abandon(browser->peer, false);
     browser_move(browser, &v1->course, now);
-    schema_destroy(v1->schema);
+    shared_schema_release(v1->schema);
     v1->schema = NULL;
     while (v1->syncs.frames.count) sync_queue_pop(&v1->syncs);
     v1->input_number = v1->streamed_input_number = 0;
@@ -137,7 +137,7 @@ static bool pass_on(V1 *v1, Bytes bytes, Micros now, Failure *failure) {
     Message message;
     if (!message_decode(&v1->browser.commons->decoder, bytes, &message, failure)) return false;
     if (message.type == MESSAGE_TRANSFER) return follow(v1, message.items, now, failure);
-    if (!take_note_of(v1, message, failure)) return false;
+    if (!take_note_of(v1, bytes, message, failure)) return false;
     if (message.type != MESSAGE_UNKNOWN) tell(&v1->browser, message.type, message.items);
     return true;
 }
@@ -156,7 +156,7 @@ static void on_packet(V1 *v1, Bytes bytes, Micros now) {
     Message message;
     if (v1->schema && message_decode(&commons->decoder, bytes, &message, &(Failure){0}) &&
         message.type == MESSAGE_SYNC &&
-        downlink_write_sync(json, v1->schema, message.items, &commons->decoder.arena))
+        downlink_write_sync(json, v1->schema->schema, message.items, &commons->decoder.arena))
         commons->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
 }
 

@@ -10,6 +10,11 @@ enum {
     JSON_NESTING_MAX = NESTING_MAX - 1
 };
 
+enum {
+    COUNTS_MAX = 8,
+    COUNT_DIGITS_MAX = 15 /* A double holds these exactly. */
+};
+
 static bool convert(json_t *json, Arena *arena, int depth, FreshetValue *value);
 
 static bool convert_array(json_t *json, Arena *arena, int depth, FreshetValue *value) {
@@ -59,9 +64,35 @@ static bool is_blank(Bytes text) {
     return true;
 }
 
+static bool read_count(const uint8_t **at, const uint8_t *end, int64_t *count) {
+    const uint8_t *start = *at;
+    for (*count = 0; *at < end && *at - start < COUNT_DIGITS_MAX && **at >= '0' && **at <= '9';
+         ++*at)
+        *count = *count * 10 + **at - '0';
+    return *at > start && (*start != '0' || *at == start + 1);
+}
+
+/* Nearly all that a gateway reads is acks, such as [300,5,20,50000,0,0], for which jansson
+ * allocates a dozen times. Whatever has any other shape, valid or not, is left to it. */
+static bool read_counts(Bytes text, Arena *arena, FreshetValue *value) {
+    int64_t counts[COUNTS_MAX];
+    size_t length = 0;
+    const uint8_t *at = text.data, *last = text.data + text.size - 1;
+    if (*at != '[' || *last != ']') return false;
+    do {
+        at++;
+        if (length == COUNTS_MAX || !read_count(&at, last, &counts[length++])) return false;
+    } while (*at == ',');
+    if (at != last) return false;
+    FreshetValue *items = arena_allocate(arena, length, sizeof *items);
+    for (size_t i = 0; i < length; i++) items[i] = freshet_int(counts[i]);
+    *value = freshet_list(items, length);
+    return true;
+}
+
 bool json_read(Bytes text, Arena *arena, FreshetValue *value, Failure *failure) {
     *value = freshet_none();
-    if (is_blank(text)) return true;
+    if (is_blank(text) || read_counts(text, arena, value)) return true;
     json_error_t error;
     json_t *json =
         json_loadb((const char *)text.data, text.size,

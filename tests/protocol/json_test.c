@@ -1,4 +1,5 @@
 #include "protocol/values/json.h"
+#include "protocol/values/value.h"
 #include "tests/helpers/check.h"
 
 #include <math.h>
@@ -33,6 +34,31 @@ Test(json, damaged_text_is_refused) {
                              BYTES("\0"),          BYTES("{\"a\":1,\"a\":2}")};
     for (size_t i = 0; i < COUNT_OF(damaged); i++)
         assert_contains(refusal(damaged[i]), "invalid JSON");
+}
+
+/* A space in front takes a text off the short path for arrays of counts. */
+Test(json, every_short_array_reads_the_same_with_a_space_in_front) {
+    const char letters[] = "019,]-. ";
+    enum {
+        LETTERS = sizeof letters - 1,
+        LENGTH_MAX = 5
+    };
+    for (int length = 0, count = 1; length <= LENGTH_MAX; length++, count *= LETTERS) {
+        for (int number = 0; number < count; number++) {
+            char text[LENGTH_MAX + sizeof " []"] = " [";
+            for (int i = 0, rest = number; i < length; i++, rest /= LETTERS)
+                text[2 + i] = letters[rest % LETTERS];
+            text[2 + length] = ']';
+            FreshetValue quick, usual;
+            bool valid = json_read(text_bytes(text), &arena, &usual, &(Failure){0});
+            if (valid != json_read(text_bytes(text + 1), &arena, &quick, &(Failure){0}) ||
+                !value_equal(quick, usual))
+                cr_assert_fail("%s", text);
+        }
+    }
+    assert_json(parsed("[999999999999999,1234567890123456789012]"),
+                "[999999999999999,1.2345678901234568e+21]");
+    assert_json(parsed("[1,2,3,4,5,6,7,8,9]"), "[1,2,3,4,5,6,7,8,9]");
 }
 
 Test(json, nesting_leaves_room_for_the_message_around_it) {

@@ -1,0 +1,31 @@
+#include "gateway/shared_schema.h"
+
+#include "support/memory.h"
+
+#include <string.h>
+
+static bool came_from(const SharedSchema *shared, Bytes bytes) {
+    return shared && shared->message.size == bytes.size &&
+           !memcmp(shared->message.data, bytes.data, bytes.size);
+}
+
+SharedSchema *shared_schema_take(SharedSchema **newest, Bytes bytes, Message *message,
+                                 Failure *failure) {
+    if (!came_from(*newest, bytes)) {
+        Schema *schema = schema_decode(message, failure);
+        if (!schema) return NULL;
+        shared_schema_release(*newest);
+        *newest = NEW(SharedSchema);
+        **newest = (SharedSchema){.schema = schema, .holders = 1};
+        buffer_append(&(*newest)->message, bytes.data, bytes.size);
+    }
+    (*newest)->holders++;
+    return *newest;
+}
+
+void shared_schema_release(SharedSchema *shared) {
+    if (!shared || --shared->holders) return;
+    schema_destroy(shared->schema);
+    buffer_free(&shared->message);
+    free(shared);
+}
