@@ -16,8 +16,8 @@ void *allocate(size_t count, size_t item_bytes) {
 }
 
 void *allocate_aligned(size_t size_bytes) {
-    size_t lines = (size_bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES;
-    return checked(aligned_alloc(CACHE_LINE_BYTES, lines * CACHE_LINE_BYTES));
+    size_t whole_bytes = (size_bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
+    return memset(checked(aligned_alloc(CACHE_LINE_BYTES, whole_bytes)), 0, whole_bytes);
 }
 
 char *copy_string(const char *string) {

@@ -9,10 +9,16 @@ enum {
 };
 
 void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull)); /* Zeroed. */
-void *allocate_aligned(size_t size_bytes) __attribute__((returns_nonnull));       /* Whole lines. */
+void *allocate_aligned(size_t size_bytes) __attribute__((returns_nonnull));       /* Zeroed too. */
 char *copy_string(const char *string) __attribute__((returns_nonnull));
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes)
     __attribute__((returns_nonnull));
+
+/* Asks for memory that will soon be read. Several misses at once cost little more than one. */
+static inline void prefetch(const void *start, size_t size_bytes) {
+    for (size_t at = 0; start && at < size_bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}
 
 #define NEW(Type) ((Type *)allocate(1, sizeof(Type)))
 

@@ -2,7 +2,9 @@
 
 #include "support/memory.h"
 
+#include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <string.h>
 
 enum {
     NONCE_BYTES = 12,
@@ -10,81 +12,84 @@ enum {
 };
 
 typedef struct Key {
-    EVP_CIPHER_CTX *context;
+    uint8_t bytes[CIPHER_KEY_BYTES];
     uint64_t next_counter;
 } Key;
 
 struct Cipher {
+    CipherEngine *engine;
     Key sent_pieces, sent_packets, received_pieces, received_packets;
     uint64_t seen_packets; /* Bit i: counter next_counter - 1 - i. */
 };
 
-static Key key_create(const uint8_t *bytes, bool seals) {
-    Key key = {.context = EVP_CIPHER_CTX_new()};
-    if (!key.context ||
-        !EVP_CipherInit_ex(key.context, EVP_aes_128_gcm(), NULL, bytes, NULL, seals))
-        abort();
-    return key;
+CipherEngine *cipher_engine_create(void) {
+    CipherEngine *engine = EVP_CIPHER_CTX_new();
+    if (!engine || !EVP_EncryptInit_ex(engine, EVP_aes_128_gcm(), NULL, NULL, NULL)) abort();
+    return engine;
 }
 
-Cipher *cipher_create(const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client) {
+void cipher_engine_destroy(CipherEngine *engine) {
+    EVP_CIPHER_CTX_free(engine);
+}
+
+Cipher *cipher_create(CipherEngine *engine, const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client) {
     const uint8_t *ours = keys + (is_client ? 0 : CIPHER_KEYS_BYTES / 2);
     const uint8_t *theirs = keys + (is_client ? CIPHER_KEYS_BYTES / 2 : 0);
     Cipher *cipher = NEW(Cipher);
-    *cipher = (Cipher){.sent_pieces = key_create(ours, true),
-                       .sent_packets = key_create(ours + CIPHER_KEY_BYTES, true),
-                       .received_pieces = key_create(theirs, false),
-                       .received_packets = key_create(theirs + CIPHER_KEY_BYTES, false)};
+    cipher->engine = engine;
+    memcpy(cipher->sent_pieces.bytes, ours, CIPHER_KEY_BYTES);
+    memcpy(cipher->sent_packets.bytes, ours + CIPHER_KEY_BYTES, CIPHER_KEY_BYTES);
+    memcpy(cipher->received_pieces.bytes, theirs, CIPHER_KEY_BYTES);
+    memcpy(cipher->received_packets.bytes, theirs + CIPHER_KEY_BYTES, CIPHER_KEY_BYTES);
     return cipher;
 }
 
 void cipher_destroy(Cipher *cipher) {
-    if (!cipher) return;
-    EVP_CIPHER_CTX_free(cipher->sent_pieces.context);
-    EVP_CIPHER_CTX_free(cipher->sent_packets.context);
-    EVP_CIPHER_CTX_free(cipher->received_pieces.context);
-    EVP_CIPHER_CTX_free(cipher->received_packets.context);
+    if (cipher) OPENSSL_cleanse(cipher, sizeof *cipher);
     free(cipher);
 }
 
-/* Everything but the tag, which is the same in both directions. */
-static bool transform(const Key *key, uint64_t counter, Bytes associated, Bytes in, uint8_t *out) {
+static bool start(CipherEngine *engine, const Key *key, uint64_t counter, bool seals) {
     uint8_t nonce[NONCE_BYTES] = {0};
     for (size_t i = 0; i < sizeof counter; i++)
         nonce[NONCE_BYTES - 1 - i] = (uint8_t)(counter >> (8 * i));
-    int size;
-    return EVP_CipherInit_ex(key->context, NULL, NULL, NULL, nonce, -1) &&
-           (!associated.size ||
-            EVP_CipherUpdate(key->context, NULL, &size, associated.data, (int)associated.size)) &&
-           (!in.size || EVP_CipherUpdate(key->context, out, &size, in.data, (int)in.size));
+    return EVP_CipherInit_ex(engine, NULL, NULL, key->bytes, nonce, seals);
 }
 
-static size_t seal(Key *key, Bytes associated, Bytes plain, uint8_t *out) {
+static bool transform(CipherEngine *engine, Bytes associated, Bytes in, uint8_t *out) {
+    int size;
+    return (!associated.size ||
+            EVP_CipherUpdate(engine, NULL, &size, associated.data, (int)associated.size)) &&
+           (!in.size || EVP_CipherUpdate(engine, out, &size, in.data, (int)in.size));
+}
+
+#define TAG_AT(tag) ((OSSL_PARAM[]){OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, CIPHER_TAG_BYTES), OSSL_PARAM_END})
+
+static size_t seal(CipherEngine *engine, Key *key, Bytes associated, Bytes plain, uint8_t *out) {
     uint8_t *tag = out + plain.size;
-    if (!transform(key, key->next_counter++, associated, plain, out) ||
-        !EVP_CipherFinal_ex(key->context, tag, &(int){0}) ||
-        !EVP_CIPHER_CTX_ctrl(key->context, EVP_CTRL_AEAD_GET_TAG, CIPHER_TAG_BYTES, tag))
+    if (!start(engine, key, key->next_counter++, true) || !transform(engine, associated, plain, out) ||
+        !EVP_CipherFinal_ex(engine, tag, &(int){0}) || !EVP_CIPHER_CTX_get_params(engine, TAG_AT(tag)))
         abort();
     return plain.size + CIPHER_TAG_BYTES;
 }
 
-static bool unseal(const Key *key, uint64_t counter, Bytes associated, uint8_t *sealed,
+static bool unseal(CipherEngine *engine, const Key *key, uint64_t counter, Bytes associated, uint8_t *sealed,
                    size_t size_bytes, Bytes *plain) {
     if (size_bytes < CIPHER_TAG_BYTES) return false;
     *plain = (Bytes){sealed, size_bytes - CIPHER_TAG_BYTES};
     uint8_t *tag = sealed + plain->size;
-    return transform(key, counter, associated, *plain, sealed) &&
-           EVP_CIPHER_CTX_ctrl(key->context, EVP_CTRL_AEAD_SET_TAG, CIPHER_TAG_BYTES, tag) &&
-           EVP_CipherFinal_ex(key->context, tag, &(int){0}) > 0;
+    return start(engine, key, counter, false) && transform(engine, associated, *plain, sealed) &&
+           EVP_CIPHER_CTX_set_params(engine, TAG_AT(tag)) &&
+           EVP_CipherFinal_ex(engine, tag, &(int){0}) > 0;
 }
 
 size_t cipher_seal_piece(Cipher *cipher, Bytes plain, uint8_t *out) {
-    return seal(&cipher->sent_pieces, (Bytes){0}, plain, out);
+    return seal(cipher->engine, &cipher->sent_pieces, (Bytes){0}, plain, out);
 }
 
 bool cipher_open_piece(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
     Key *key = &cipher->received_pieces;
-    return unseal(key, key->next_counter++, (Bytes){0}, sealed, size_bytes, plain);
+    return unseal(cipher->engine, key, key->next_counter++, (Bytes){0}, sealed, size_bytes, plain);
 }
 
 size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
@@ -92,7 +97,7 @@ size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
     out[0] = (uint8_t)(key->next_counter >> 8);
     out[1] = (uint8_t)key->next_counter;
     return CIPHER_COUNTER_BYTES +
-           seal(key, (Bytes){out, CIPHER_COUNTER_BYTES}, plain, out + CIPHER_COUNTER_BYTES);
+           seal(cipher->engine, key, (Bytes){out, CIPHER_COUNTER_BYTES}, plain, out + CIPHER_COUNTER_BYTES);
 }
 
 bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
@@ -102,7 +107,7 @@ bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Byte
     int ahead = (int16_t)(uint16_t)((sealed[0] << 8 | sealed[1]) - (uint16_t)key->next_counter);
     int age = -1 - ahead;
     if (age >= 0 && (age >= REPLAY_WINDOW || cipher->seen_packets >> age & 1)) return false;
-    if (!unseal(key, key->next_counter + ahead, (Bytes){sealed, CIPHER_COUNTER_BYTES},
+    if (!unseal(cipher->engine, key, key->next_counter + ahead, (Bytes){sealed, CIPHER_COUNTER_BYTES},
                 sealed + CIPHER_COUNTER_BYTES, size_bytes - CIPHER_COUNTER_BYTES, plain))
         return false;
 

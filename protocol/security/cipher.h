@@ -19,8 +19,15 @@ enum {
 
 typedef struct Cipher Cipher;
 
+/* OpenSSL's state, which one thread's ciphers share. Giving it a key for each message is faster
+ * than fetching a connection's own from memory, and saves 5 KiB for each. */
+typedef struct evp_cipher_ctx_st CipherEngine;
+
+CipherEngine *cipher_engine_create(void);
+void cipher_engine_destroy(CipherEngine *engine);
+
 /* The keys are the client's for the stream and for packets, then the server's. */
-Cipher *cipher_create(const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client);
+Cipher *cipher_create(CipherEngine *engine, const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client);
 void cipher_destroy(Cipher *cipher);
 
 /* `out` has room for the overhead as well. Both return the size written. */

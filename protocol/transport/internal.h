@@ -88,6 +88,7 @@ struct Transport {
     ARRAY(Peer *) peers;
     const Certificate *certificate;
     Trust *trust;
+    CipherEngine *cipher_engine; /* NULL until a peer needs it. */
     bool plaintext_from_anywhere, limits_loopback;
     uint32_t exempt_ips[EXEMPT_ADDRESSES_MAX];
     size_t exemptions_made;

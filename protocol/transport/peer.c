@@ -211,6 +211,15 @@ void peer_send_packet(Peer *peer, Bytes packet) {
     service_mark_busy(peer->transport, peer->enet);
 }
 
+void peer_prefetch(const Peer *peer) {
+    prefetch(peer, sizeof *peer);
+}
+
+void peer_prefetch_parts(const Peer *peer) {
+    prefetch(peer->enet, offsetof(ENetPeer, unsequencedWindow));
+    prefetch(peer->cipher, CIPHER_KEYS_BYTES + CACHE_LINE_BYTES);
+}
+
 size_t peer_packet_bytes_max(const Peer *peer) {
     return peer->enet->mtu - ENET_RESERVED_BYTES - (peer->cipher ? SEALING_BYTES : 0);
 }

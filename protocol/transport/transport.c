@@ -18,6 +18,7 @@ enum {
     /* A TLS handshake costs as much as serving a hundred players for a tick. */
     TLS_HANDSHAKES_PER_SECOND = 1000,
     TLS_HANDSHAKES_AT_ONCE = 16,
+    PEER_DATA_PREFETCHED_BYTES = 10 * CACHE_LINE_BYTES,
     AWAITING_TLS_BYTES_MAX = 16 * 1024,
 };
 
@@ -107,6 +108,7 @@ void transport_close(Transport *transport) {
     free(transport->called_ips);
     free(transport->busy_slots);
     free(transport->batches);
+    cipher_engine_destroy(transport->cipher_engine);
     free(transport);
 }
 
@@ -165,6 +167,7 @@ static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
 
 static bool on_packet(Peer *peer, ENetPacket *packet, TransportEvent *event) {
     Bytes bytes = {packet->data, packet->dataLength};
+    prefetch(peer->data, PEER_DATA_PREFETCHED_BYTES); /* It comes in while we decrypt. */
     if (peer->state != PEER_OPEN ||
         (peer->cipher &&
          !cipher_open_packet(peer->cipher, packet->data, packet->dataLength, &bytes)))

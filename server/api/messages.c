@@ -32,6 +32,7 @@ static void deliver(const Host *host, Player *player, const Event *event) {
         outbox_add_waiting(&player->outbox, event->message, host->universe.tick);
     else
         outbox_add(&player->outbox, event->message);
+    if (player->connection) serving_wake(player->connection);
 }
 
 void freshet_send(FreshetPlayer player, const char *event, FreshetValue value) {

@@ -50,7 +50,7 @@ static void on_connected(Host *host, Peer *peer) {
         .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};
     replicator_start(&connection->replicator, ticks_duration((int64_t)send_interval_ticks(host)),
                      host->now);
-    ARRAY_PUSH(host->connections, connection);
+    serving_add(connection);
     peer_set_data(peer, connection);
     address_limits_on_connected(connection);
     connection_send(connection, buffer_bytes(&host->schema_message));
@@ -60,6 +60,7 @@ static void part_with_player(Connection *connection) {
     if (connection->player) connection->player->connection = NULL;
     connection->player = NULL;
     connection->peer = NULL;
+    serving_wake(connection);
 }
 
 void connection_close(Connection *connection, const char *code, const char *text) {
@@ -97,6 +98,7 @@ void connection_send_error(Connection *connection, uint32_t command, const char 
 void connection_show_world(Connection *connection, const World *world) {
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
     connection->world_is_new = true;
+    serving_wake(connection);
     connection_send(connection,
                     MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
                             freshet_int(world->bounds.x / EIGHTHS_PER_UNIT),
@@ -162,6 +164,9 @@ static void on_packet(Connection *connection, Bytes bytes) {
     Host *host = connection->host;
     Message message;
     Ack ack;
+    prefetch(connection, sizeof *connection);
+    replicator_prefetch(&connection->replicator);
+    if (connection->player) prefetch(&connection->player->outbox, sizeof(Outbox));
     if (!rate_limit_take(&connection->packet_limit, host->now) ||
         !message_decode(&host->decoder, bytes, &message, &(Failure){0}))
         return;

@@ -10,6 +10,7 @@
 
 enum {
     CATCH_UP_TICKS_MAX = 3 * TICKS_PER_SECOND,
+    PLAYER_CHECK_TICKS = 12,
     MISUSE_LINES_PER_SECOND = 1,
     MISUSE_LINES_BURST = 20
 };
@@ -167,10 +168,11 @@ static void begin_next_tick(Host *host) {
             host->game->on_arrive((FreshetEntity){host, host->arrivals.items[i]});
 }
 
+/* A share in each tick. One check can end several players, through the game. */
 static void check_players(Host *host) {
-    /* One check can end several players, through the game. */
-    for (size_t i = host->players.count; i--;)
-        if (i < host->players.count) player_check(host, host->players.items[i]);
+    for (size_t i = host->universe.tick % PLAYER_CHECK_TICKS; i < host->players.count;
+         i += PLAYER_CHECK_TICKS)
+        player_check(host, host->players.items[i]);
 }
 
 static void simulate(Host *host) {
@@ -182,7 +184,7 @@ static void simulate(Host *host) {
 static void run_tick(Host *host) {
     check_players(host);
     simulate(host);
-    serve_connections(host);
+    serving_run_tick(host);
     transport_flush(host->transport, host->now);
     if (host->after_sending) host->after_sending(host, host->after_sending_data);
     saves_end_tick(host);
@@ -265,6 +267,8 @@ bool host_destroy(Host *host) {
     free(host->realms.items);
     free(host->players.items);
     free(host->connections.items);
+    free(host->serve_at.items);
+    free(host->agenda.items);
     free(host->blobs.items);
     free(host->bans.items);
     free(host->realm_snapshot.items);

@@ -115,6 +115,7 @@ typedef struct Connection {
     ClientIp ip;  /* The player's own, even through a gateway. */
     bool counted; /* Against that address. */
     bool has_spoken;
+    size_t index; /* Among the host's. */
     Micros login_deadline;
     Player *player;
     struct Application *application; /* A login that waits for the store. */
@@ -155,6 +156,8 @@ struct FreshetServer {
     ARRAY(Realm *) realms;
     ARRAY(Player *) players;
     ARRAY(Connection *) connections;
+    ARRAY(Stamp) serve_at; /* For each connection, so that a tick does not read the idle ones. */
+    ARRAY(Connection *) agenda; /* Those that this tick serves. */
     size_t first_to_serve; /* Among the connections: where the last tick ran out of time. */
     uint64_t connections_made, names_made;
     Timers timers;
@@ -211,7 +214,11 @@ void connection_close(Connection *connection, const char *code, const char *text
 void connection_destroy(Connection *connection);
 
 /* serving.c */
-void serve_connections(Host *host);
+void serving_add(Connection *connection);
+void serving_run_tick(Host *host);
+
+/* Has this tick serve it, whether it is its turn or not. */
+void serving_wake(const Connection *connection);
 
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);

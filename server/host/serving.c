@@ -5,41 +5,103 @@
 #include "server/host/host.h"
 
 #define SENDING_TIME MILLIS(12) /* From when the tick is due. The rest is for what comes in. */
-#define SENDING_TIME_MIN MILLIS(2)
+#define SENDING_TIME_MIN MILLIS(5)
 
-static void drop_closed(Host *host) {
-    for (size_t i = host->connections.count; i--;) {
-        Connection *connection = host->connections.items[i];
-        if (connection->peer) continue;
-        ARRAY_SWAP_REMOVE(host->connections, i);
-        connection_destroy(connection);
+enum {
+    WOKEN = 0
+};
+
+void serving_add(Connection *connection) {
+    Host *host = connection->host;
+    connection->index = host->connections.count;
+    ARRAY_PUSH(host->connections, connection);
+    ARRAY_PUSH(host->serve_at, WOKEN);
+}
+
+void serving_wake(const Connection *connection) {
+    connection->host->serve_at.items[connection->index] = WOKEN;
+}
+
+static void drop(Host *host, Connection *connection) {
+    host->connections.items[host->connections.count - 1]->index = connection->index;
+    ARRAY_SWAP_REMOVE(host->connections, connection->index);
+    ARRAY_SWAP_REMOVE(host->serve_at, connection->index);
+    connection_destroy(connection);
+}
+
+static void add_to_agenda(Host *host, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++)
+        if (host->serve_at.items[i] <= host->universe.tick)
+            ARRAY_PUSH(host->agenda, host->connections.items[i]);
+}
+
+static void prefetch_followed(const Host *host, const Player *player) {
+    prefetch(handles_find(&host->universe.entities, player->view.followed), sizeof(Motion));
+}
+
+/* Since its last turn, all of a connection has left the cache. Each step here follows pointers that
+ * the one before has fetched. */
+static void prefetch_ahead(const Host *host, size_t at) {
+    Connection *const *next = host->agenda.items + at;
+    size_t left = host->agenda.count - at;
+    if (left > 3) prefetch(next[3], sizeof(Connection));
+    if (left > 2) {
+        peer_prefetch(next[2]->peer);
+        prefetch(next[2]->player, sizeof(Player));
+        replicator_prefetch(&next[2]->replicator);
     }
+    if (left > 1 && next[1]->peer) peer_prefetch_parts(next[1]->peer);
+    if (left > 1 && next[1]->player) prefetch_followed(host, next[1]->player);
 }
 
 static Micros read_clock(const Host *host) {
     return host->options.clock ? host->options.clock() : host->now;
 }
 
-void serve_connections(Host *host) {
+/* The closed stay woken. */
+static void serve(Host *host, Connection *connection, bool has_time, Micros now) {
+    address_limits_check(connection);
+    connection_send_commands(connection);
+    if (has_time && connection_has_turn(connection)) connection_take_turn(connection, now);
+    if (connection->peer)
+        host->serve_at.items[connection->index] =
+            connection_has_turn(connection) ? host->universe.tick : connection->next_send;
+}
+
+/* Returns how many of the agenda it had time for. */
+static size_t serve_agenda(Host *host) {
     Micros now = read_clock(host);
     Micros deadline = MAX(host_next_tick_at(host) + SENDING_TIME, now + SENDING_TIME_MIN);
-    size_t count = host->connections.count, first = host->first_to_serve, put_off = 0;
-    bool any_closed = false;
-    for (size_t i = 0; i < count; i++) {
-        size_t index = (first + i) % count;
-        Connection *connection = host->connections.items[index];
-        address_limits_check(connection);
-        connection_send_commands(connection);
-        any_closed |= !connection->peer;
-        if (!connection_has_turn(connection)) continue;
-        if (now < deadline) {
-            connection_take_turn(connection, now);
-            now = read_clock(host);
-        } else if (!put_off++) {
-            host->first_to_serve = index;
-        }
+    size_t served = 0;
+    for (; served < host->agenda.count && now < deadline; now = read_clock(host)) {
+        prefetch_ahead(host, served);
+        serve(host, host->agenda.items[served++], true, now);
     }
-    host->tally.overloaded_ticks += put_off > 0;
-    host->tally.turns_put_off += put_off;
-    if (any_closed) drop_closed(host);
+    return served;
+}
+
+/* Those that have commands or are closed. The others are not even read. */
+static void serve_woken(Host *host) {
+    for (size_t i = host->connections.count; i--;) {
+        if (host->serve_at.items[i] != WOKEN) continue;
+        Connection *connection = host->connections.items[i];
+        if (connection->peer)
+            serve(host, connection, false, host->now);
+        else
+            drop(host, connection);
+    }
+}
+
+void serving_run_tick(Host *host) {
+    size_t first = MIN(host->first_to_serve, host->connections.count);
+    host->agenda.count = 0;
+    add_to_agenda(host, first, host->connections.count);
+    add_to_agenda(host, 0, first);
+    size_t served = serve_agenda(host);
+    if (served < host->agenda.count) {
+        host->first_to_serve = host->agenda.items[served]->index;
+        host->tally.overloaded_ticks++;
+        host->tally.turns_put_off += host->agenda.count - served;
+    }
+    serve_woken(host);
 }

@@ -259,6 +259,12 @@ static void send_packets(Replicator *replicator, Chance *chance, bool must_send)
     }
 }
 
+void replicator_prefetch(const Replicator *replicator) {
+    slots_prefetch(&replicator->slots);
+    prefetch(replicator->flight.packets.items, 3 * sizeof(SentPacket));
+    prefetch(replicator->flight.slots.items, 1);
+}
+
 size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;

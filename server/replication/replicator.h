@@ -59,6 +59,9 @@ uint8_t replicator_new_epoch(Replicator *replicator);
 /* Bytes that the command stream has put on the wire. They come out of the same budget. */
 void replicator_on_commands_sent(Replicator *replicator, size_t wire_bytes);
 
+/* Asks for what replicator_send will read beyond the struct itself. */
+void replicator_prefetch(const Replicator *replicator);
+
 /* One send chance. Returns the budget that is left, for blobs. */
 size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now);
 

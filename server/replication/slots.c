@@ -7,7 +7,8 @@
 
 enum {
     NO_SLOT = UINT16_MAX,
-    CAPACITY_STEP_MIN = 16
+    CAPACITY_STEP_MIN = 16,
+    PREFETCHED_BUCKETS_BYTES = 512
 };
 
 static_assert(sizeof(Slot) <= CACHE_LINE_BYTES, "a record touches one line of the table");
@@ -145,7 +146,7 @@ static void collect_from(Slots *slots, size_t first, const World *world, Stamp n
 }
 
 void slots_collect_changes(Slots *slots, const World *world, Stamp now) {
-    FOR_EACH_MEMBER (index, slots->changed, slots->count) __builtin_prefetch(&slots->all[index]);
+    FOR_EACH_MEMBER (index, slots->changed, slots->count) prefetch(&slots->all[index], sizeof(Slot));
     /* From another place each time, or the first slots would always be first in the queue. */
     collect_from(slots, (now * GOLDEN_RATIO >> 32) * slots->count >> 32, world, now);
     collect_from(slots, 0, world, now);
@@ -220,7 +221,7 @@ static void on_outcome(Slots *slots, SlotIndex index, Stamp packet_tick, bool ar
 void slots_on_outcome(Slots *slots, const SlotIndex *carried, size_t count, Stamp packet_tick,
                       bool arrived) {
     for (size_t i = 0; i < count; i++)
-        if (carried[i] < slots->count) __builtin_prefetch(&slots->all[carried[i]]);
+        if (carried[i] < slots->count) prefetch(&slots->all[carried[i]], sizeof(Slot));
     for (size_t i = 0; i < count; i++)
         if (carried[i] < slots->count) on_outcome(slots, carried[i], packet_tick, arrived);
 }
@@ -230,6 +231,13 @@ Stamp slots_held_through(const Slots *slots) {
     FOR_EACH_MEMBER (index, slots->unsettled, slots->count)
         held_through = MIN(held_through, slots->all[index].lacking_since - 1);
     return held_through;
+}
+
+void slots_prefetch(const Slots *slots) {
+    prefetch(slots->changed, BITSET_WORDS(slots->count) * sizeof(uint64_t));
+    prefetch(slots->unsettled, BITSET_WORDS(slots->count) * sizeof(uint64_t));
+    prefetch(slots->others_queue.all.items, 1);
+    prefetch(slots->buckets, MIN(sizeof(SlotIndex) << slots->bucket_bits, PREFETCHED_BUCKETS_BYTES));
 }
 
 void slots_free(Slots *slots) {

@@ -86,5 +86,7 @@ static inline size_t slots_due_count(const Slots *slots) {
 /* The client has the whole view's state up to this tick. */
 Stamp slots_held_through(const Slots *slots);
 
+void slots_prefetch(const Slots *slots);
+
 /* Leaves an empty table. */
 void slots_free(Slots *slots);

@@ -6,7 +6,7 @@
 
 Entity *entity_create(const FreshetKind *kind, Stamp now) {
     size_t count = field_count(kind->fields);
-    Entity *entity = allocate(1, sizeof *entity + count * sizeof(StoredField));
+    Entity *entity = allocate_aligned(sizeof *entity + count * sizeof(StoredField));
     entity->kind = kind;
     entity->field_count = count;
     entity->weight = (float)kind->weight;

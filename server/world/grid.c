@@ -5,17 +5,30 @@
 #include <math.h>
 
 enum {
-    CELL_SHIFT_MIN = 11 /* 256 units */,
-    CELLS_A_SIDE_MAX = 256
+    CELL_SHIFT_FIRST = 12 /* 512 units */,
+    CELL_SHIFT_MIN = 9,
+    CELLS_A_SIDE_MAX = 256,
+    MEAN_OCCUPANTS_MAX = 16,
+    CELLS_LISTED_MAX = 16
 };
 
-Grid grid_create(Point bounds) {
-    Grid grid = {.cell_shift = CELL_SHIFT_MIN};
-    while (MAX(bounds.x, bounds.y) >> grid.cell_shift >= CELLS_A_SIDE_MAX) grid.cell_shift++;
-    grid.columns = (bounds.x >> grid.cell_shift) + 1;
-    grid.rows = (bounds.y >> grid.cell_shift) + 1;
+static bool is_too_fine(Point bounds, unsigned cell_shift) {
+    return cell_shift < CELL_SHIFT_MIN || MAX(bounds.x, bounds.y) >> cell_shift > CELLS_A_SIDE_MAX;
+}
+
+static Grid grid_of(Point bounds, unsigned cell_shift) {
+    Grid grid = {.bounds = bounds,
+                 .cell_shift = cell_shift,
+                 .columns = (bounds.x >> cell_shift) + 1,
+                 .rows = (bounds.y >> cell_shift) + 1};
     grid.cells = allocate((size_t)grid.columns * grid.rows, sizeof(Cell));
     return grid;
+}
+
+Grid grid_create(Point bounds) {
+    unsigned cell_shift = CELL_SHIFT_FIRST;
+    while (is_too_fine(bounds, cell_shift)) cell_shift++;
+    return grid_of(bounds, cell_shift);
 }
 
 void grid_free(Grid *grid) {
@@ -35,13 +48,31 @@ static Cell *cell_of(const Grid *grid, Point position) {
     return &grid->cells[row_near(grid, position.y) * grid->columns + column_near(grid, position.x)];
 }
 
-void grid_insert(Grid *grid, Entity *entity) {
+static void occupy(Grid *grid, Entity *entity) {
+    grid->population++;
     entity->cell = cell_of(grid, entity->position);
     entity->index_in_cell = (uint32_t)entity->cell->occupants.count;
     ARRAY_PUSH(entity->cell->occupants, (Occupant){entity->position, entity});
 }
 
-void grid_remove(Entity *entity) {
+static void halve_cells(Grid *grid) {
+    Grid finer = grid_of(grid->bounds, grid->cell_shift - 1);
+    for (int32_t i = 0; i < grid->columns * grid->rows; i++)
+        for (size_t j = 0; j < grid->cells[i].occupants.count; j++)
+            occupy(&finer, grid->cells[i].occupants.items[j].entity);
+    grid_free(grid);
+    *grid = finer;
+}
+
+void grid_insert(Grid *grid, Entity *entity) {
+    if (grid->population >= (size_t)MEAN_OCCUPANTS_MAX * grid->columns * grid->rows &&
+        !is_too_fine(grid->bounds, grid->cell_shift - 1))
+        halve_cells(grid);
+    occupy(grid, entity);
+}
+
+void grid_remove(Grid *grid, Entity *entity) {
+    grid->population--;
     Cell *cell = entity->cell;
     cell->occupants.items[cell->occupants.count - 1].entity->index_in_cell = entity->index_in_cell;
     ARRAY_SWAP_REMOVE(cell->occupants, entity->index_in_cell);
@@ -53,8 +84,8 @@ void grid_move(Grid *grid, Entity *entity, Point to) {
         entity->cell->occupants.items[entity->index_in_cell].position = to;
         return;
     }
-    grid_remove(entity);
-    grid_insert(grid, entity);
+    grid_remove(grid, entity);
+    occupy(grid, entity);
 }
 
 /* Without a branch on the distance, which could not be predicted. */
@@ -75,7 +106,29 @@ static int64_t half_chord(int32_t radius, int64_t height) {
     return height < radius ? (int64_t)sqrt((double)(squared(radius) - squared(height))) : 0;
 }
 
-static void find_in_row(const Grid *grid, int32_t row, Ring ring, Neighbors *found) {
+/* Cells are asked for when they are listed and read later, so that their cache misses overlap. */
+typedef struct Search {
+    Ring ring;
+    Neighbors *found;
+    const Cell *listed[CELLS_LISTED_MAX];
+    size_t listed_count;
+} Search;
+
+static void read_listed(Search *search) {
+    for (size_t i = 0; i < search->listed_count; i++)
+        find_in_cell(search->listed[i], search->ring, search->found);
+    search->listed_count = 0;
+}
+
+static void list_cell(Search *search, const Cell *cell) {
+    if (!cell->occupants.count) return;
+    if (search->listed_count == CELLS_LISTED_MAX) read_listed(search);
+    search->listed[search->listed_count++] = cell;
+    prefetch(cell->occupants.items, MIN(cell->occupants.count, MEAN_OCCUPANTS_MAX) * sizeof(Occupant));
+}
+
+static void list_row(const Grid *grid, int32_t row, Search *search) {
+    Ring ring = search->ring;
     int64_t side = INT64_C(1) << grid->cell_shift, x = ring.center.x;
     int64_t top = row * side - ring.center.y, bottom = top + side;
     int64_t reach = half_chord(ring.outer, MAX(MAX(top, -bottom), 0)) + 1;
@@ -84,14 +137,16 @@ static void find_in_row(const Grid *grid, int32_t row, Ring ring, Neighbors *fou
     for (int32_t column = column_near(grid, x - reach), last = column_near(grid, x + reach);
          column <= last; column++) {
         bool in_hole = column * side >= x - hole && (column + 1) * side <= x + hole;
-        if (!in_hole && cells[column].occupants.count) find_in_cell(&cells[column], ring, found);
+        if (!in_hole) list_cell(search, &cells[column]);
     }
 }
 
 void grid_find(const Grid *grid, Ring ring, Neighbors *found) {
+    Search search = {.ring = ring, .found = found};
     int32_t last = row_near(grid, (int64_t)ring.center.y + ring.outer);
     for (int32_t row = row_near(grid, (int64_t)ring.center.y - ring.outer); row <= last; row++)
-        find_in_row(grid, row, ring, found);
+        list_row(grid, row, &search);
+    read_listed(&search);
 }
 
 static int compare_neighbors(const void *left, const void *right) {

@@ -14,7 +14,10 @@ typedef struct Cell {
     ARRAY(Occupant) occupants;
 } Cell;
 
+/* Its cells get smaller as it fills, since a search pays for each cell and for each occupant. */
 typedef struct Grid {
+    Point bounds;
+    size_t population;
     unsigned cell_shift; /* A cell's side is 2 to this, in eighths. */
     int32_t columns, rows;
     Cell *cells;
@@ -36,7 +39,7 @@ typedef struct Ring {
 Grid grid_create(Point bounds);
 void grid_free(Grid *grid);
 void grid_insert(Grid *grid, Entity *entity);
-void grid_remove(Entity *entity);
+void grid_remove(Grid *grid, Entity *entity);
 
 /* The only way to change the position of an entity that is in a grid. */
 void grid_move(Grid *grid, Entity *entity, Point to);

@@ -10,6 +10,10 @@ enum {
     SEGMENT_TICKS_MAX = 1 << 24
 };
 
+enum {
+    MOVERS_AHEAD = 12
+};
+
 /* The waypoints after the one that the entity is walking to. */
 typedef struct Path {
     size_t next, count;
@@ -127,6 +131,7 @@ void world_advance(World *world, Ids *arrived) {
     int64_t longest_step_squared = 0;
     /* Downwards, because one that stops leaves the list. */
     for (size_t i = world->movers.count; i--;) {
+        if (i >= MOVERS_AHEAD) prefetch(world->movers.items[i - MOVERS_AHEAD], sizeof(Motion));
         Entity *entity = world->movers.items[i];
         Point position = motion_position(&entity->motion, tick, world->bounds);
         int64_t step_squared = point_distance_squared(position, entity->position);
