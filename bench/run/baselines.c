@@ -21,6 +21,7 @@ static void relay(Connection *connection) {
     pin(connection, UNLIMITED_BYTES_PER_S, 1);
     replicator->send = send_reliably;
     connection->next_send = connection->host->universe.tick;
+    serving_wake(connection);
 }
 
 static void tell_the_truth(Connection *connection, const Link *link, const LinkOptions *options) {

@@ -63,18 +63,21 @@ static bool transform(CipherEngine *engine, Bytes associated, Bytes in, uint8_t 
            (!in.size || EVP_CipherUpdate(engine, out, &size, in.data, (int)in.size));
 }
 
-#define TAG_AT(tag) ((OSSL_PARAM[]){OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, CIPHER_TAG_BYTES), OSSL_PARAM_END})
+#define TAG_AT(tag)                                                                                \
+    ((OSSL_PARAM[]){OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, CIPHER_TAG_BYTES),    \
+                    OSSL_PARAM_END})
 
 static size_t seal(CipherEngine *engine, Key *key, Bytes associated, Bytes plain, uint8_t *out) {
     uint8_t *tag = out + plain.size;
-    if (!start(engine, key, key->next_counter++, true) || !transform(engine, associated, plain, out) ||
-        !EVP_CipherFinal_ex(engine, tag, &(int){0}) || !EVP_CIPHER_CTX_get_params(engine, TAG_AT(tag)))
+    if (!start(engine, key, key->next_counter++, true) ||
+        !transform(engine, associated, plain, out) || !EVP_CipherFinal_ex(engine, tag, &(int){0}) ||
+        !EVP_CIPHER_CTX_get_params(engine, TAG_AT(tag)))
         abort();
     return plain.size + CIPHER_TAG_BYTES;
 }
 
-static bool unseal(CipherEngine *engine, const Key *key, uint64_t counter, Bytes associated, uint8_t *sealed,
-                   size_t size_bytes, Bytes *plain) {
+static bool unseal(CipherEngine *engine, const Key *key, uint64_t counter, Bytes associated,
+                   uint8_t *sealed, size_t size_bytes, Bytes *plain) {
     if (size_bytes < CIPHER_TAG_BYTES) return false;
     *plain = (Bytes){sealed, size_bytes - CIPHER_TAG_BYTES};
     uint8_t *tag = sealed + plain->size;
@@ -96,8 +99,8 @@ size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
     Key *key = &cipher->sent_packets;
     out[0] = (uint8_t)(key->next_counter >> 8);
     out[1] = (uint8_t)key->next_counter;
-    return CIPHER_COUNTER_BYTES +
-           seal(cipher->engine, key, (Bytes){out, CIPHER_COUNTER_BYTES}, plain, out + CIPHER_COUNTER_BYTES);
+    return CIPHER_COUNTER_BYTES + seal(cipher->engine, key, (Bytes){out, CIPHER_COUNTER_BYTES},
+                                       plain, out + CIPHER_COUNTER_BYTES);
 }
 
 bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
@@ -107,8 +110,9 @@ bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Byte
     int ahead = (int16_t)(uint16_t)((sealed[0] << 8 | sealed[1]) - (uint16_t)key->next_counter);
     int age = -1 - ahead;
     if (age >= 0 && (age >= REPLAY_WINDOW || cipher->seen_packets >> age & 1)) return false;
-    if (!unseal(cipher->engine, key, key->next_counter + ahead, (Bytes){sealed, CIPHER_COUNTER_BYTES},
-                sealed + CIPHER_COUNTER_BYTES, size_bytes - CIPHER_COUNTER_BYTES, plain))
+    if (!unseal(cipher->engine, key, key->next_counter + ahead,
+                (Bytes){sealed, CIPHER_COUNTER_BYTES}, sealed + CIPHER_COUNTER_BYTES,
+                size_bytes - CIPHER_COUNTER_BYTES, plain))
         return false;
 
     /* Only what is genuine moves the window. */

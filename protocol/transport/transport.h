@@ -117,7 +117,8 @@ void peer_set_loss(Peer *peer, double loss);
  * does this too. Returns the bytes that the stream has put on the wire since the last call. */
 size_t peer_pump(Peer *peer);
 
-/* Optional: these ask for the memory that sending will touch, the second some time after the first. */
+/* Optional: these ask for the memory that sending will touch, the second some time after the first.
+ */
 void peer_prefetch(const Peer *peer);
 void peer_prefetch_parts(const Peer *peer);
 

@@ -158,7 +158,7 @@ struct FreshetServer {
     ARRAY(Connection *) connections;
     ARRAY(Stamp) serve_at; /* For each connection, so that a tick does not read the idle ones. */
     ARRAY(Connection *) agenda; /* Those that this tick serves. */
-    size_t first_to_serve; /* Among the connections: where the last tick ran out of time. */
+    size_t first_to_serve;      /* Among the connections: where the last tick ran out of time. */
     uint64_t connections_made, names_made;
     Timers timers;
     Posts posts;

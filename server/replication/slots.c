@@ -146,7 +146,8 @@ static void collect_from(Slots *slots, size_t first, const World *world, Stamp n
 }
 
 void slots_collect_changes(Slots *slots, const World *world, Stamp now) {
-    FOR_EACH_MEMBER (index, slots->changed, slots->count) prefetch(&slots->all[index], sizeof(Slot));
+    FOR_EACH_MEMBER (index, slots->changed, slots->count)
+        prefetch(&slots->all[index], sizeof(Slot));
     /* From another place each time, or the first slots would always be first in the queue. */
     collect_from(slots, (now * GOLDEN_RATIO >> 32) * slots->count >> 32, world, now);
     collect_from(slots, 0, world, now);
@@ -237,7 +238,8 @@ void slots_prefetch(const Slots *slots) {
     prefetch(slots->changed, BITSET_WORDS(slots->count) * sizeof(uint64_t));
     prefetch(slots->unsettled, BITSET_WORDS(slots->count) * sizeof(uint64_t));
     prefetch(slots->others_queue.all.items, 1);
-    prefetch(slots->buckets, MIN(sizeof(SlotIndex) << slots->bucket_bits, PREFETCHED_BUCKETS_BYTES));
+    prefetch(slots->buckets,
+             MIN(sizeof(SlotIndex) << slots->bucket_bits, PREFETCHED_BUCKETS_BYTES));
 }
 
 void slots_free(Slots *slots) {

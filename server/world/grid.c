@@ -124,7 +124,8 @@ static void list_cell(Search *search, const Cell *cell) {
     if (!cell->occupants.count) return;
     if (search->listed_count == CELLS_LISTED_MAX) read_listed(search);
     search->listed[search->listed_count++] = cell;
-    prefetch(cell->occupants.items, MIN(cell->occupants.count, MEAN_OCCUPANTS_MAX) * sizeof(Occupant));
+    prefetch(cell->occupants.items,
+             MIN(cell->occupants.count, MEAN_OCCUPANTS_MAX) * sizeof(Occupant));
 }
 
 static void list_row(const Grid *grid, int32_t row, Search *search) {
