@@ -7,16 +7,16 @@
 #define FIGURE(member) number(#member, figures->member)
 
 static FreshetValue figures_value(Arena *arena, const Figures *figures) {
-    return keep(arena, FRESHET_STRUCT_OF(
-                           FIGURE(server_cpu), FIGURE(gateway_cpu), FIGURE(floor_cpu),
-                           FIGURE(bots_cpu), FIGURE(other_cpu), FIGURE(server_mib),
-                           FIGURE(gateway_mib), FIGURE(empty_server_mib), FIGURE(tick_mean_ms),
-                           FIGURE(tick_p50_ms), FIGURE(tick_p99_ms), FIGURE(ticks_missed),
-                           figures_of(arena, "update_delay_ms", figures->delay_ms),
-                           FIGURE(packets_per_s), FIGURE(payload_bytes_per_s),
-                           FIGURE(sent_datagrams_per_s), FIGURE(sent_bytes_per_s),
-                           FIGURE(received_datagrams_per_s), FIGURE(received_bytes_per_s),
-                           FIGURE(latecomers_joined), FIGURE(latecomers_seconds)));
+    return keep(
+        arena,
+        FRESHET_STRUCT_OF(
+            FIGURE(server_cpu), FIGURE(gateway_cpu), FIGURE(floor_cpu), FIGURE(bots_cpu),
+            FIGURE(other_cpu), FIGURE(server_mib), FIGURE(gateway_mib), FIGURE(empty_server_mib),
+            FIGURE(tick_mean_ms), FIGURE(tick_p50_ms), FIGURE(tick_p99_ms), FIGURE(ticks_missed),
+            FIGURE(overloaded_share), figures_of(arena, "update_delay_ms", figures->delay_ms),
+            FIGURE(packets_per_s), FIGURE(payload_bytes_per_s), FIGURE(sent_datagrams_per_s),
+            FIGURE(sent_bytes_per_s), FIGURE(received_datagrams_per_s),
+            FIGURE(received_bytes_per_s), FIGURE(latecomers_joined), FIGURE(latecomers_seconds)));
 }
 
 static FreshetValue row_value(Arena *arena, const Row *row) {
@@ -30,12 +30,13 @@ static FreshetValue row_value(Arena *arena, const Row *row) {
 }
 
 static FreshetValue verdict_value(Arena *arena, const CostVerdict *verdict) {
-    bool is_judged = verdict->outcome == OUTCOME_MET || verdict->outcome == OUTCOME_MISSED;
+    bool is_judged = verdict->outcome < OUTCOME_INVALID;
     FreshetValue met = is_judged ? freshet_bool(verdict->outcome == OUTCOME_MET) : freshet_none();
     return keep(arena,
                 FRESHET_STRUCT_OF(text("name", verdict->name), text("unit", verdict->unit),
                                   number("measured", verdict->measured),
-                                  number("at_most", verdict->at_most), freshet_named("met", met)));
+                                  number("at_most", verdict->at_most), freshet_named("met", met),
+                                  text("outcome", outcome_name(verdict->outcome))));
 }
 
 void capacity_write_json(Buffer *out, const CapacityPlan *plan, const CostVerdicts *verdicts) {

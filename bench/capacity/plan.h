@@ -33,6 +33,7 @@ typedef struct Figures {
     double server_mib, gateway_mib;
     double empty_server_mib; /* Before the bots came. */
     double tick_mean_ms, ticks_missed;
+    double overloaded_share;         /* Of the ticks: those that put sends off for lack of time. */
     double tick_p50_ms, tick_p99_ms; /* The upper bounds of a histogram's buckets. */
     Summary delay_ms;
     double packets_per_s, payload_bytes_per_s; /* To one client. */

@@ -37,6 +37,7 @@ void row_take_figures(Row *row, Reading *first, Reading *last) {
     Micros load_cpu = last->load_cpu - first->load_cpu;
     Micros other_cpu =
         last->machine_busy - first->machine_busy - server_cpu - gateway_cpu - load_cpu;
+    double ticks = gain(first, last, TICK_SECONDS "_count");
     bool has_gateway = row->system == SYSTEM_GATEWAY;
     row->figures = (Figures){
         .server_cpu = to_seconds(server_cpu) / seconds,
@@ -47,8 +48,8 @@ void row_take_figures(Row *row, Reading *first, Reading *last) {
         .server_mib = last->server.resident_mib,
         .gateway_mib = has_gateway ? last->gateway.resident_mib : NAN,
         .empty_server_mib = NAN,
-        .tick_mean_ms =
-            1e3 * gain(first, last, TICK_SECONDS "_sum") / gain(first, last, TICK_SECONDS "_count"),
+        .tick_mean_ms = 1e3 * gain(first, last, TICK_SECONDS "_sum") / ticks,
+        .overloaded_share = gain(first, last, "freshet_ticks_overloaded_total") / ticks,
         .tick_p50_ms = tick_quantile_ms(first, last, 0.5),
         .tick_p99_ms = tick_quantile_ms(first, last, 0.99),
         .ticks_missed = gain(first, last, "freshet_ticks_missed_total"),

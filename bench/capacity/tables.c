@@ -8,13 +8,13 @@
 
 enum {
     NAME_WIDTH = 20,
-    COLUMN_COUNT = 8
+    COLUMNS_MAX = 9
 };
 
 static const double OTHER_CPU_IGNORED = 0.2;
 
 typedef struct Table {
-    const char *title, *columns[COLUMN_COUNT];
+    const char *title, *columns[COLUMNS_MAX];
     void (*print_cells)(const Figures *figures);
 } Table;
 
@@ -30,7 +30,8 @@ static void print_cost(const Figures *figures) {
 }
 
 static void print_service(const Figures *figures) {
-    const double whole[] = {figures->ticks_missed, figures->delay_ms.p50, figures->delay_ms.p99};
+    const double whole[] = {figures->ticks_missed, 100 * figures->overloaded_share,
+                            figures->delay_ms.p50, figures->delay_ms.p99};
     print_cell(figures->tick_mean_ms, 2);
     print_cell(figures->tick_p50_ms, 2);
     print_cell(figures->tick_p99_ms, 2);
@@ -43,14 +44,15 @@ static const Table TABLES[] = {
     {"Cost: CPU in s/s; resident MiB; then the CPU of the bots and of the rest of the machine",
      {"SERVER", "gateway", "floor", "x floor", "SERVER", "gateway", "bots", "other"},
      print_cost},
-    {"Service: a tick's work in ms; update delay in ms; what one client gets in a second",
-     {"mean", "p50 <=", "p99 <=", "missed", "p50", "p99", "packets", "bytes"},
+    {"Service: a tick's work in ms; ticks missed and cut short; update delay in ms; a client's "
+     "second",
+     {"mean", "p50 <=", "p99 <=", "missed", "% cut", "p50", "p99", "packets", "bytes"},
      print_service},
 };
 
 static void print_table(const Table *table, const CapacityPlan *plan) {
     printf("\n%s\n%*s", table->title, NAME_WIDTH, "");
-    for (size_t i = 0; i < COLUMN_COUNT; i++) printf("%9s", table->columns[i]);
+    for (size_t i = 0; i < COLUMNS_MAX && table->columns[i]; i++) printf("%9s", table->columns[i]);
     for (const Row *row = plan->rows.items; row < plan->rows.items + plan->rows.count; row++) {
         printf("\n%-*s", NAME_WIDTH, row_name(row).text);
         if (row->measured) table->print_cells(&row->figures);

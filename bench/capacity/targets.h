@@ -6,6 +6,7 @@
 typedef enum Outcome {
     OUTCOME_MET,
     OUTCOME_MISSED,
+    OUTCOME_THROTTLED, /* Missed too: the figure is in bounds, but the server sent less. */
     OUTCOME_INVALID,   /* A row behind it is. */
     OUTCOME_UNMEASURED /* The run lacks the row that it compares with, or that row failed. */
 } Outcome;

@@ -49,7 +49,6 @@ await joinAll("bot", (player) => {
   stopDecoding(player);
   players.push(player);
 });
-// Only now, since an overloaded room is very slow to join.
 for (const player of players) setTimeout(walk, Math.random() * intervalMs, player);
 watchOwnDelay();
 serveMetrics(() => totals);

@@ -16,6 +16,7 @@ import { Views } from "./views.js";
  */
 
 const SPEED_UNITS_PER_S = 100;
+const FILLING_PATCH_MS = 1000;
 const { worldSize, viewRadius } = settings;
 const form = FORMS[settings.form];
 const ticks = new TickTimer();
@@ -50,9 +51,11 @@ class Game extends Room {
 
   onCreate() {
     this.state = new State();
-    this.patchRate = TICK_MS;
-    this.setFixedTimestep(({ dt }) => ticks.time(() => this.#step(dt)), 1000 / TICK_MS);
+    // At the full rate, a large room has no time left for joins. Nobody walks until all are in.
+    this.patchRate = FILLING_PATCH_MS;
+    this.setFixedTimestep(() => this.#views?.update(), 1000 / FILLING_PATCH_MS);
     this.onMessage("set-dst", ({ userData: walker }, [x, y]) => {
+      if (this.patchRate !== TICK_MS) this.#startPlaying();
       walker.toX = withinWorld(x);
       walker.toY = withinWorld(y);
       form.onWalk(walker);
@@ -72,6 +75,11 @@ class Game extends Room {
     this.#walkers.push(walker);
     client.userData = walker;
     if (this.#views) client.view = this.#views.add(walker);
+  }
+
+  #startPlaying() {
+    this.setFixedTimestep(({ dt }) => ticks.time(() => this.#step(dt)), 1000 / TICK_MS);
+    this.patchRate = TICK_MS;
   }
 
   /** @param {number} seconds */

@@ -57,7 +57,7 @@ static void plan_everything(void) {
 
 TestSuite(cost_targets, .init = plan_everything);
 
-Test(cost_targets, a_comparison_needs_both_rows_and_both_valid) {
+Test(cost_targets, a_comparison_needs_two_valid_rows_and_full_service) {
     const char *name = "world 1000: CPU against tuned";
     Row *ours = measured("world", 1000, SYSTEM_NATIVE, 0.125);
     cr_assert_eq(verdict_named(name).outcome, OUTCOME_UNMEASURED);
@@ -66,6 +66,8 @@ Test(cost_targets, a_comparison_needs_both_rows_and_both_valid) {
     cr_assert_eq(verdict_named(name).outcome, OUTCOME_MISSED);
     ours->figures.server_cpu = 0.09;
     cr_assert_eq(verdict_named(name).outcome, OUTCOME_MET);
+    ours->figures.overloaded_share = 0.5;
+    cr_assert_eq(verdict_named(name).outcome, OUTCOME_THROTTLED);
     theirs->valid = false;
     cr_assert_eq(verdict_named(name).outcome, OUTCOME_INVALID);
 }
