@@ -28,6 +28,8 @@ is_provided() {
     nginx-light) PATH=$PATH:/usr/sbin command -v nginx ;;
     libsqlite3-dev) pkg-config --exists sqlite3 ;;
     libjwt-dev) pkg-config --exists libjwt ;;
+    libnats-dev) pkg-config --exists libnats ;;
+    nats-server) PATH=$PATH:/usr/sbin command -v nats-server ;;
     libssl-dev) pkg-config --exists openssl ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;

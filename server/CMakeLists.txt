@@ -11,9 +11,15 @@ freshet_module(freshet_server_core
     host/admission.c host/bans.c host/character.c host/identity.c host/refit.c host/saves.c
     host/address_limits.c host/tokens.c api/storage.c
     store/batch.c store/database.c store/folder.c store/format.c store/sql.c store/sqlite.c
-    store/store.c store/worker.c
+    store/store.c store/thread.c store/worker.c
+    store/instance_id.c store/import.c store/jetstream.c store/journal.c store/leases.c store/nats.c
+    store/records.c store/recovery.c store/stream.c
+    cluster/arrivals.c cluster/ban_feed.c cluster/cluster.c cluster/departures.c cluster/directory.c
+    cluster/drain.c cluster/instance.c cluster/mail.c cluster/messages.c cluster/metrics.c
+    cluster/questions.c cluster/repeater.c cluster/routing.c cluster/settings.c
+    cluster/subscription.c api/zones.c
     api/entities.c api/handles.c api/messages.c api/motion.c api/players.c api/worlds.c
-  USES freshet_protocol freshet_admin_http PkgConfig::SQLITE PkgConfig::JWT)
+  USES freshet_protocol freshet_admin_http PkgConfig::SQLITE PkgConfig::JWT PkgConfig::NATS PkgConfig::JANSSON)
 target_include_directories(freshet_server_core PUBLIC include)
 
 add_subdirectory(games)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "support/address.h"
+#include "support/memory.h"
 
 #include <stddef.h>
 
@@ -26,6 +27,8 @@ typedef struct Flag {
     double min, max; /* Of an integer or a number; both 0 for no limits. */
     bool required;
 } Flag;
+
+typedef ARRAY(Flag) Flags;
 
 typedef struct Usage {
     const char *program;  /* Such as "freshet-bench run". */

@@ -39,7 +39,9 @@ if(TARGET freshet_gateway_core)
   freshet_suite(gateway freshet_gateway_core)
 endif()
 
-# The game of the end-to-end persistence tests.
-add_executable(market e2e/games/market.c)
-freshet_compile(market)
-target_link_libraries(market PRIVATE freshet_server_core)
+# The games of the end-to-end tests of persistence and of zones.
+foreach(game market pilgrim)
+  add_executable(${game} e2e/games/${game}.c)
+  freshet_compile(${game})
+  target_link_libraries(${game} PRIVATE freshet_server_core)
+endforeach()

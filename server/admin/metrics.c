@@ -1,6 +1,8 @@
 /* docs/operations.md lists these too. */
 #include "server/admin/admin.h"
 
+#include "server/cluster/cluster.h"
+
 #define LINK_SAMPLE_INTERVAL SECONDS(1)
 
 enum {
@@ -81,16 +83,9 @@ static void write_links(Buffer *out, const LinkSamples *links) {
                       "Each client's queueing delay, sampled every second.", &links->queueing);
 }
 
-static void write_by_code(Buffer *out, const char *name, const char *help,
-                          const CodeCounts *counts) {
-    metrics_heading(out, name, "counter", help);
-    for (size_t i = 0; i < CODES_MAX && counts->codes[i]; i++)
-        metrics_sample(out, name, "code", counts->codes[i], (double)counts->counts[i]);
-}
-
 static void write_tally(Buffer *out, const Tally *tally) {
-    write_by_code(out, "freshet_refusals_total", "Logins refused.", &tally->refusals);
-    write_by_code(out, "freshet_closes_total", "Connections ended.", &tally->closes);
+    tally_write(out, "freshet_refusals_total", "Logins refused.", &tally->refusals);
+    tally_write(out, "freshet_closes_total", "Connections ended.", &tally->closes);
     metrics_counter(out, "freshet_commands_total", "Players' commands.", tally->commands);
     metrics_counter(out, "freshet_commands_rejected_total",
                     "Commands and other messages answered with an error.", tally->rejections);
@@ -108,7 +103,8 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_traffic(out, transport_totals(admin->host->transport));
     write_links(out, &admin->links);
     write_tally(out, &admin->host->tally);
-    metrics_gauge(out, "freshet_store_failing", "1 while writes to the data folder fail.",
+    metrics_gauge(out, "freshet_store_failing", "1 while writes to the store fail.",
                   store_problem(admin->host->saves.store) != NULL);
+    cluster_write_metrics(cluster_of(admin->host), out);
     metrics_process(out);
 }

@@ -27,5 +27,8 @@ bool check_finite(Host *host, const char *call, const char *what, FreshetPoint p
 /* NULL, after a report, if the game has no such kind. */
 const FreshetKind *kind_named(Host *host, const char *call, const char *name);
 
+/* What could not be read back as it was packed, or NULL. */
+const char *unstorable_part(FreshetValue value, int depth);
+
 /* A reason of the game's, made fit for the wire. */
 Failure reason_text(const char *reason);

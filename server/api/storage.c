@@ -9,8 +9,7 @@
 #include <string.h>
 
 enum {
-    KEY_BYTES_MAX = 256,
-    VALUE_BYTES_MAX = 1 << 20
+    KEY_BYTES_MAX = 256
 };
 
 typedef struct Request {
@@ -49,8 +48,7 @@ static bool check_key(Host *host, const char *key, const char *call) {
     return false;
 }
 
-/* What could not be read back as it was put, or NULL. */
-static const char *unstorable_part(FreshetValue value, int depth) {
+const char *unstorable_part(FreshetValue value, int depth) {
     if (value.type == FRESHET_ENTITY) return "an entity's id does not outlast the server";
     if (value.type == FRESHET_STRING && !text_is_valid(value_bytes(value)))
         return "a string is not valid UTF-8";
@@ -71,7 +69,8 @@ bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue valu
     const char *problem = unstorable_part(value, 0);
     packed->size = 0;
     if (!problem && value.type != FRESHET_NONE) value_pack(packed, value, STRUCTS_AS_STORED);
-    if (packed->size > VALUE_BYTES_MAX) problem = "a value takes 1 MiB at most";
+    if (packed->size > store_value_bytes_max(server->saves.store))
+        problem = "a value takes 1 MiB at most, and 1,000,000 bytes in a cluster";
     if (problem)
         MISUSE(server, "%s: %s", key, problem);
     else
@@ -126,7 +125,7 @@ bool freshet_store_get(FreshetServer *server, const char *key, const FreshetCall
 static void on_written(void *context, bool ok, Bytes nothing) {
     (void)nothing;
     Request *request = context;
-    answer(request, ok && request->host->options.data_path, freshet_none());
+    answer(request, ok && request->host->saves.is_durable, freshet_none());
 }
 
 bool freshet_commit(FreshetServer *server, const FreshetCallback *then) {

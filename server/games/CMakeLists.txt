@@ -7,7 +7,7 @@ function(freshet_game target)
   target_link_libraries(${target} INTERFACE freshet_server_core)
 endfunction()
 
-freshet_game(freshet_nanommo nanommo/nanommo.c)
+freshet_game(freshet_nanommo nanommo/nanommo.c nanommo/far_chat.c nanommo/portals.c)
 freshet_program(freshet-server SOURCES nanommo/main.c USES freshet_nanommo)
 
 freshet_game(freshet_arena

@@ -79,16 +79,21 @@ static bool read_key(Ban *ban, const char *key) {
     return false;
 }
 
-bool bans_restore(void *context, const char *key, Bytes value, Failure *failure) {
-    Host *host = context;
-    Ban ban;
+static bool read_ban(Host *host, const char *key, Bytes value, Ban *ban, Failure *failure) {
     FreshetValue record = freshet_none();
     bool readable = value_unpack(&host->saves.decoder, value, &record, failure);
     FreshetValue reason = value_find(record, "reason"), expiry = value_find(record, "expires_us");
-    if (!readable || !read_key(&ban, key) || reason.type != FRESHET_STRING ||
-        !set_text(ban.reason, BAN_REASON_BYTES_MAX, reason.as.string))
+    if (!readable || !read_key(ban, key) || reason.type != FRESHET_STRING ||
+        !set_text(ban->reason, BAN_REASON_BYTES_MAX, reason.as.string))
         return fail(failure, "the ban '%s' is damaged; restore a backup", key);
-    ban.expires_at = expiry.type == FRESHET_INT ? expiry.as.integer : NEVER;
+    ban->expires_at = expiry.type == FRESHET_INT ? expiry.as.integer : NEVER;
+    return true;
+}
+
+bool bans_restore(void *context, const char *key, Bytes value, Failure *failure) {
+    Host *host = context;
+    Ban ban;
+    if (!read_ban(host, key, value, &ban, failure)) return false;
     ARRAY_PUSH(host->bans, ban);
     return true;
 }
@@ -124,6 +129,18 @@ static size_t enforce(Host *host, const Ban *ban) {
             connection_close(connection, CODE_BANNED, ban->reason);
     }
     return kicked;
+}
+
+void bans_follow(Host *host, const char *key, Bytes value) {
+    Ban ban;
+    if (!read_key(&ban, key) || (value.size && !read_ban(host, key, value, &ban, &(Failure){0})))
+        return;
+    Ban *earlier = find(&host->bans, ban.kind, ban.subject);
+    if (earlier) ARRAY_SWAP_REMOVE(host->bans, earlier - host->bans.items);
+    if (!value.size || ban.expires_at <= host_wall_time(host) || host->bans.count >= BANS_MAX)
+        return;
+    ARRAY_PUSH(host->bans, ban);
+    enforce(host, &ban);
 }
 
 bool bans_add(Host *host, const BanOrder *order, size_t *kicked, Failure *failure) {

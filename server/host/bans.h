@@ -49,6 +49,9 @@ bool bans_remove(FreshetServer *host, BanKind kind, const char *subject, Failure
 /* Takes a stored ban, at start-up. The context is the host. */
 RecordVisitor bans_restore;
 
+/* Takes a ban that another zone has stored, or with no value has lifted. */
+void bans_follow(FreshetServer *host, const char *key, Bytes value);
+
 /* Those in force, until the next call that adds, removes or lists. */
 const Bans *bans_list(FreshetServer *host);
 

@@ -12,18 +12,29 @@ bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record)
     if (bytes.size && !value_unpack(decoder, bytes, &map, &(Failure){0})) return false;
     *record = (AccountRecord){.secret_hash = value_find(map, "secret"),
                               .position = value_find(map, "position"),
-                              .fields = value_find(map, "fields")};
+                              .fields = value_find(map, "fields"),
+                              .zone = value_find(map, "zone")};
     return !bytes.size || record->fields.type == FRESHET_STRUCT;
 }
 
+const char *account_record_zone(const AccountRecord *record) {
+    return record->zone.type == FRESHET_STRING ? record->zone.as.string : NULL;
+}
+
 static Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
+    FreshetValue members[] = {
+        freshet_named("secret", record->secret_hash), freshet_named("position", record->position),
+        freshet_named("fields", record->fields), freshet_named("zone", record->zone)};
     out->size = 0;
-    value_pack(out,
-               FRESHET_STRUCT_OF(freshet_named("secret", record->secret_hash),
-                                 freshet_named("position", record->position),
-                                 freshet_named("fields", record->fields)),
+    value_pack(out, freshet_struct(members, COUNT_OF(members) - !account_record_zone(record)),
                STRUCTS_AS_STORED);
     return buffer_bytes(out);
+}
+
+static void move_to_zone(AccountRecord *record, const char *zone) {
+    const char *former = account_record_zone(record);
+    if (former && strcmp(former, zone) != 0) record->position = freshet_none();
+    record->zone = freshet_string(zone);
 }
 
 static AccountRecord record_of(Host *host, const Character *character) {
@@ -31,6 +42,7 @@ static AccountRecord record_of(Host *host, const Character *character) {
     bool readable =
         account_record_decode(&host->saves.decoder, buffer_bytes(&character->record), &record);
     assert(readable); /* The login checked it. */
+    if (host->options.zone) move_to_zone(&record, host->options.zone->name);
     return record;
 }
 
@@ -43,6 +55,23 @@ void character_start(Character *character, Bytes record, bool stored) {
 void character_free(Character *character) {
     buffer_free(&character->at_login);
     buffer_free(&character->record);
+    luggage_free(&character->luggage);
+}
+
+void luggage_free(Luggage *luggage) {
+    free(luggage->origin);
+    buffer_free(&luggage->note);
+    buffer_free(&luggage->unsaved_record);
+    *luggage = (Luggage){0};
+}
+
+void character_arrive(Character *character, Luggage *luggage) {
+    if (luggage->is_unsaved) {
+        character_free(character);
+        character_start(character, buffer_bytes(&luggage->unsaved_record), false);
+    }
+    character->luggage = *luggage;
+    *luggage = (Luggage){0};
 }
 
 /* Coordinates mean nothing without their world, and only the home world outlasts a restart. */
@@ -94,6 +123,31 @@ static FreshetValue merge_fields(FreshetValue saved, const Entity *avatar, Arena
     return freshet_struct(merged, count);
 }
 
+static void keep_record(Host *host, Player *player, AccountRecord record,
+                        const FreshetPoint *position) {
+    FreshetValue coordinates[2];
+    if (position) {
+        coordinates[0] = freshet_number(position->x);
+        coordinates[1] = freshet_number(position->y);
+        record.position = freshet_list(coordinates, COUNT_OF(coordinates));
+    }
+    Bytes bytes = account_record_encode(&host->saves.scratch, &record);
+    Buffer *known = &player->character.record;
+    if (bytes.size == known->size && !memcmp(bytes.data, known->data, bytes.size)) return;
+    known->size = 0;
+    buffer_append(known, bytes.data, bytes.size);
+    if (player->character.stored)
+        store_put(host->saves.store, SPACE_ACCOUNTS, player->account, bytes);
+}
+
+void character_relocate(Host *host, Player *player, const char *zone,
+                        const FreshetPoint *position) {
+    character_capture(host, player); /* One that never had an avatar may have no record yet. */
+    AccountRecord record = record_of(host, &player->character);
+    move_to_zone(&record, zone);
+    keep_record(host, player, record, position);
+}
+
 void character_capture(Host *host, Player *player) {
     Character *character = &player->character;
     const Identity *identity = &player->identity;
@@ -103,19 +157,9 @@ void character_capture(Host *host, Player *player) {
     record.fields = merge_fields(record.fields, avatar, &host->saves.arena);
     if (identity->has_secret && !identity_has_token(identity))
         record.secret_hash = freshet_bytes(identity->secret_hash, SECRET_HASH_BYTES);
-    FreshetValue position[2];
-    if (avatar && saves_position(host, avatar)) {
-        position[0] = freshet_number(point_units(avatar->position).x);
-        position[1] = freshet_number(point_units(avatar->position).y);
-        record.position = freshet_list(position, COUNT_OF(position));
-    }
-
-    Bytes bytes = account_record_encode(&host->saves.scratch, &record);
-    Buffer *known = &character->record;
-    if (bytes.size == known->size && !memcmp(bytes.data, known->data, bytes.size)) return;
-    known->size = 0;
-    buffer_append(known, bytes.data, bytes.size);
-    if (character->stored) store_put(host->saves.store, SPACE_ACCOUNTS, player->account, bytes);
+    bool has_position = avatar && saves_position(host, avatar);
+    FreshetPoint position = has_position ? point_units(avatar->position) : (FreshetPoint){0};
+    keep_record(host, player, record, has_position ? &position : NULL);
 }
 
 static bool has_changed_fields(const Entity *avatar, Stamp since) {

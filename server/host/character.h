@@ -1,5 +1,6 @@
 /* What is kept of a player: the saved fields and the position of its avatar. An account's record is
- * the msgpack map {secret: bin or nil, position: [x, y] or nil, fields: {name: value}}. */
+ * the msgpack map {secret: bin or nil, position: [x, y] or nil, fields: {name: value}},
+ * and in a cluster also {zone: name}, to which the position belongs. */
 #pragma once
 
 #include "protocol/values/pack.h"
@@ -10,11 +11,24 @@
 struct Player;
 
 typedef struct AccountRecord {
-    FreshetValue secret_hash, position, fields;
+    FreshetValue secret_hash, position, fields, zone;
 } AccountRecord;
 
 /* It lasts until the decoder is used again, and while `bytes` do. No bytes give an empty record. */
 bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record);
+
+/* NULL if it has none. */
+const char *account_record_zone(const AccountRecord *record);
+
+/* What a transfer brings along. Zero is an ordinary login. */
+typedef struct Luggage {
+    char *origin; /* A zone's name. */
+    Buffer note;  /* The game's, packed. */
+    bool is_unsaved;
+    Buffer unsaved_record;
+} Luggage;
+
+void luggage_free(Luggage *luggage);
 
 typedef struct Character {
     bool stored;     /* Otherwise the record ends with the player. */
@@ -23,10 +37,19 @@ typedef struct Character {
     uint64_t avatar; /* The entity whose fields count, or 0. */
     bool has_spawned;
     Stamp captured_at; /* A tick that the record covers to its end. */
+    Luggage luggage;
 } Character;
 
 void character_start(Character *character, Bytes record, bool stored);
 void character_free(Character *character);
+
+/* Right after the start. Leaves `luggage` empty. */
+void character_arrive(Character *character, Luggage *luggage);
+
+/* After the last capture: the record now belongs to `zone`. With no position, it keeps its own only
+ * within a zone. */
+void character_relocate(FreshetServer *host, struct Player *player, const char *zone,
+                        const FreshetPoint *position);
 
 /* Gives a new avatar what was saved, and saves that entity from now on. */
 void character_embody(FreshetServer *host, struct Player *player, Entity *avatar);

@@ -137,7 +137,7 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
     else if (token_rules_load(&host->token_rules, &options->tokens, game->id, failure) &&
              saves_open(host, failure))
         listen_for_clients(host, failure);
-    if (!host->transport) {
+    if (!host->transport || (options->zone && !options->zone->start(host, failure))) {
         host_destroy(host);
         return NULL;
     }
@@ -218,6 +218,7 @@ static void catch_up(Host *host) {
 void host_update(Host *host, Micros now) {
     host->now = now;
     if (!host->stopping) catch_up(host);
+    if (host->options.zone && !host->stopping) host->options.zone->update(host);
     store_poll(host->saves.store);
     for (TransportEvent event; transport_poll(host->transport, now, &event);)
         connection_on_event(host, &event);
@@ -235,6 +236,7 @@ void host_stop(Host *host) {
     while (host->players.count)
         player_remove(host, host->players.items[0], CODE_STOPPING, TEXT_STOPPING);
     if (!host->home) return;
+    if (host->options.zone) host->options.zone->stop(host);
     store_flush(host->saves.store); /* The game gets its answers before it ends. */
     if (host->game->on_stop) host->game->on_stop(host);
     posts_run(&host->posts, host);

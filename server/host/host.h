@@ -21,6 +21,7 @@
 #include "server/host/saves.h"
 #include "server/host/tally.h"
 #include "server/host/timers.h"
+#include "server/host/zone.h"
 #include "server/replication/replicator.h"
 #include "support/client_ip.h"
 #include "support/random.h"
@@ -43,6 +44,7 @@ typedef struct HostOptions {
     uint64_t seed;
     Stamp first_tick;
     const char *data_path; /* A folder, which saves_open creates and locks. */
+    Zone *zone;            /* In a cluster, which takes the place of that folder. */
     TokenOptions tokens;
     uint32_t client_kbit_per_s_max;
     CertificateOptions certificate;
@@ -91,7 +93,8 @@ typedef struct Player {
     bool transient;
     ClientIp ip; /* Of its newest connection. */
     struct Connection *connection;
-    Micros deadline; /* For the game's answer, or for a resume. */
+    Micros deadline;             /* For the game's answer, or for a resume. */
+    struct Departure *departure; /* A transfer that waits for its target. */
 
     Realm *realm;
     View view;
@@ -222,6 +225,7 @@ void serving_wake(const Connection *connection);
 
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);
+Player *login_player_to_resume(const Host *host, FreshetValue token);
 void login_ask_game(Connection *connection, Player *player);
 void login_resume(Connection *connection, Player *player, FreshetValue events_received);
 void login_send_refusal(Connection *connection, const char *code, const char *text);
@@ -242,6 +246,7 @@ Player *player_named(const Host *host, const char *name);
 Player *player_with_account(const Host *host, const char *account);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
 void player_on_disconnect(Host *host, Player *player, Micros grace_max);
+void player_send_events(Player *player); /* Those that wait, ahead of a goodbye. */
 void player_check(Host *host, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */

@@ -22,22 +22,27 @@ static void attach(Connection *connection, Player *player) {
     player->ip = connection->ip;
 }
 
-static void welcome(Player *player, bool resumed) {
+static void welcome(Player *player, bool resumed, bool transferred) {
+    Host *host = player->connection->host;
+    const Zone *zone = host->options.zone;
+    FreshetValue members[] = {freshet_named("name", freshet_string(player->name)),
+                              freshet_named("resume", freshet_string(player->resume_token)),
+                              freshet_named("resumed", freshet_bool(resumed)),
+                              freshet_named("commands", freshet_int(player->commands)),
+                              freshet_named("zone", freshet_string(zone ? zone->name : "")),
+                              freshet_named("transferred", freshet_bool(transferred))};
+    FreshetValue map = freshet_struct(members, COUNT_OF(members) - (zone ? 0 : 2));
     player->deadline = NEVER;
-    connection_send(player->connection,
-                    MESSAGE_WITH_MAP(&player->connection->host->scratch, MESSAGE_WELCOME,
-                                     freshet_named("name", freshet_string(player->name)),
-                                     freshet_named("resume", freshet_string(player->resume_token)),
-                                     freshet_named("resumed", freshet_bool(resumed)),
-                                     freshet_named("commands", freshet_int(player->commands))));
+    connection_send(player->connection, message_encode(&host->scratch, MESSAGE_WELCOME,
+                                                       freshet_list(&map, 1), STRUCTS_AS_MAPS));
 }
 
 static bool is_same_secret(const char *known, FreshetValue given) {
     return given.length == strlen(known) && !CRYPTO_memcmp(known, given.as.string, given.length);
 }
 
-/* A token starts with its player's id. */
-static Player *player_to_resume(const Host *host, FreshetValue token) {
+/* A token starts with its player's id. In a cluster it ends with the process's. */
+Player *login_player_to_resume(const Host *host, FreshetValue token) {
     if (token.type != FRESHET_STRING) return NULL;
     Player *player = handles_find(&host->player_ids, strtoull(token.as.string, NULL, 16));
     bool matches =
@@ -62,7 +67,7 @@ void login_resume(Connection *connection, Player *player, FreshetValue events_re
         outbox_restart(&player->outbox);
         player->commands = 0;
     }
-    welcome(player, in_step);
+    welcome(player, in_step, false);
     connection_show_world(connection, &player->realm->world);
     log_debug("%s resumed", player->name);
     FreshetPlayer handle = player_handle(host, player);
@@ -95,7 +100,7 @@ void login_ask_game(Connection *connection, Player *player) {
 
 void login_on_message(Connection *connection, FreshetValue login) {
     Failure failure;
-    Player *returning = player_to_resume(connection->host, value_find(login, "resume"));
+    Player *returning = login_player_to_resume(connection->host, value_find(login, "resume"));
     connection->syncing = true;
     if (connection->player || connection->application)
         connection_send_error(connection, 0, "login: already logged in");
@@ -109,17 +114,19 @@ void login_on_message(Connection *connection, FreshetValue login) {
 
 void login_accept(Host *host, Player *player) {
     if (!player->connection) return; /* Its check in the next tick removes it. */
+    const Zone *zone = host->options.zone;
     uint64_t secret[2];
     random_secret(secret, sizeof secret);
-    snprintf(player->resume_token, sizeof player->resume_token, "%llx.%016llx%016llx",
+    snprintf(player->resume_token, sizeof player->resume_token, "%llx.%016llx%016llx%s%s",
              (unsigned long long)player->id, (unsigned long long)secret[0],
-             (unsigned long long)secret[1]);
+             (unsigned long long)secret[1], zone ? "." : "",
+             zone ? instance_id_text(zone->id).text : "");
     log_debug("%s joined from %s", player->name,
               address_text(peer_address(player->connection->peer)).text);
     player->state = PLAYER_PLAYING;
     host->replication.players++;
     if (player->character.stored) character_capture(host, player); /* This claims the name. */
-    welcome(player, false);
+    welcome(player, false, player->character.luggage.origin);
     player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
     if (host->game->on_join) host->game->on_join(player_handle(host, player));
 }

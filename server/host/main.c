@@ -2,6 +2,7 @@
 #include "server/host/host.h"
 
 #include "server/admin/admin.h"
+#include "server/cluster/cluster.h"
 #include "support/files.h"
 #include "support/flags.h"
 #include "support/log.h"
@@ -13,12 +14,10 @@
 #define GOODBYE_TIMEOUT SECONDS(2)
 
 enum {
-    GAME_FLAGS_MAX = 64,
+    GAME_FLAGS_MAX = 96,
     CONNECTIONS_PER_NAP_MS = 50,
     NAP_MS_MAX = 4 /* What 4,000 players send in this time fits the smallest socket buffer. */
 };
-
-typedef ARRAY(Flag) Flags;
 
 typedef struct Settings {
     HostPort listen;
@@ -26,6 +25,7 @@ typedef struct Settings {
     double grace_seconds;
     const char *spawn;
     AdminSettings admin;
+    ClusterSettings cluster;
     const char *data_path;
     TokenOptions tokens;
     int64_t client_rate_max, connections_per_address, logins_per_minute;
@@ -86,6 +86,7 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
          .text = &settings->admin.token},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
+    cluster_add_flags(flags, &settings->cluster);
 }
 
 static bool add_game_flag(Flags *flags, const FreshetFlag *given, Failure *failure) {
@@ -130,7 +131,7 @@ static bool parse_flags(int argc, char **argv, const FreshetGame *game, Settings
 }
 
 static bool read_options(int argc, char **argv, const FreshetGame *game, HostOptions *options,
-                         AdminSettings *admin, Failure *failure) {
+                         AdminSettings *admin, ClusterSettings *cluster, Failure *failure) {
     Settings settings = {
         .listen = {DEFAULT_HOST, DEFAULT_PORT}, .sends_per_second = 20, .grace_seconds = -1};
     random_secret(&settings.seed, sizeof settings.seed);
@@ -143,7 +144,10 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
         usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
     if (TICKS_PER_SECOND % settings.sends_per_second) usage_error("--send-rate must divide 60");
 
+    cluster_settings_check(&settings.cluster, &settings.listen);
+
     *admin = settings.admin;
+    *cluster = settings.cluster;
     *options = (HostOptions){
         .players_max = (uint32_t)settings.players_max,
         .world_size = (uint32_t)settings.world_size,
@@ -195,19 +199,27 @@ static void reload(Host *host) {
 int freshet_main(int argc, char **argv, const FreshetGame *game) {
     HostOptions options;
     AdminSettings admin_settings;
+    ClusterSettings cluster_settings;
     Admin *admin = NULL;
     Failure failure;
     Path state_folder;
     signals_catch();
     signals_catch_reload();
-    bool has_options = read_options(argc, argv, game, &options, &admin_settings, &failure);
+    bool has_options =
+        read_options(argc, argv, game, &options, &admin_settings, &cluster_settings, &failure);
+    if (has_options && cluster_settings.nats.urls && game->in_cluster) game = game->in_cluster;
+    if (has_options && cluster_settings.import_path) return cluster_import(&cluster_settings, game);
     if (has_options && !options.data_path &&
         xdg_folder("XDG_STATE_HOME", ".local/state", &state_folder))
         options.certificate.folder = state_folder.text;
+    Cluster *cluster = NULL;
+    has_options =
+        has_options && cluster_open(&cluster, &cluster_settings, game, &options, &failure);
     Host *host = has_options ? host_create(game, &options, clock_now(), &failure) : NULL;
     if (!host || !admin_open(&admin, host, &admin_settings, &failure)) {
         log_error("%s", failure.text);
         host_destroy(host);
+        cluster_close(cluster);
         return EXIT_FAILURE;
     }
     log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
@@ -216,7 +228,7 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
     log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
     log_info("the certificate's fingerprint is %s", host->certificate->fingerprint.text);
-    while (!signals_stop_requested()) {
+    while (!cluster_may_stop(cluster, signals_stop_requested())) {
         if (signals_take_reload()) reload(host);
         update_by(host, admin, host_next_tick_at(host));
     }
@@ -226,7 +238,8 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     while (transport_peer_count(host->transport) && clock_now() < deadline)
         update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
     admin_close(admin);
-    if (!host_destroy(host)) return EXIT_FAILURE;
+    bool saved = host_destroy(host);
+    if (!cluster_close(cluster) || !saved) return EXIT_FAILURE;
     log_info("stopped");
     return EXIT_SUCCESS;
 }

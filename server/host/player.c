@@ -72,6 +72,7 @@ static void destroy(Host *host, Player *player) {
     while (owned->count)
         entity_remove(host, handles_find(&host->universe.entities, owned->items[owned->count - 1]));
     leave_realm(player);
+    if (host->options.zone) host->options.zone->on_gone(host, player);
     for (size_t i = host->players.count; i--;)
         if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
     handles_remove(&host->player_ids, player->id);
@@ -87,14 +88,16 @@ static void destroy(Host *host, Player *player) {
     free(player);
 }
 
+void player_send_events(Player *player) {
+    for (Bytes message; player->connection && outbox_next_unsent(&player->outbox, &message);)
+        connection_send(player->connection, message);
+}
+
 void player_remove(Host *host, Player *player, const char *code, const char *text) {
     if (player->state == PLAYER_LEAVING) return;
     bool had_joined = player->state == PLAYER_PLAYING;
     player->state = PLAYER_LEAVING;
-    /* Replies to its last commands go ahead of the goodbye. */
-    for (Bytes message;
-         had_joined && player->connection && outbox_next_unsent(&player->outbox, &message);)
-        connection_send(player->connection, message);
+    if (had_joined) player_send_events(player);
     if (player->connection) connection_close(player->connection, code, text);
     if (had_joined) {
         log_debug("%s is gone: %s", player->name, text);

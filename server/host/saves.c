@@ -13,14 +13,19 @@ enum {
 
 bool saves_open(Host *host, Failure *failure) {
     const HostOptions *options = &host->options;
-    Backend *backend = sqlite_backend_open(options->data_path, host->schema->game.id, failure);
+    Zone *zone = options->zone;
+    Backend *backend =
+        zone ? zone->open_backend(zone, failure)
+             : sqlite_backend_open(options->data_path, host->schema->game.id, failure);
+    host->saves.is_durable = zone || options->data_path;
     if (backend && !backend->scan(backend, SPACE_BANS, bans_restore, host, failure)) {
         backend->close(backend);
     } else if (backend) {
         /* A simulated network runs in virtual time, which a thread would not keep. */
-        host->saves.store = store_open(backend, options->data_path && !options->io, failure);
+        host->saves.store = store_open(backend, host->saves.is_durable && !options->io, failure);
     }
     if (host->saves.store) return true;
+    if (zone) return fail_within(failure, "cannot use the cluster's store");
     Failure context;
     failure_set(&context, "cannot use the data folder %s",
                 options->data_path ? options->data_path : "in memory");
@@ -31,12 +36,13 @@ bool saves_open(Host *host, Failure *failure) {
 void saves_end_tick(Host *host) {
     Store *store = host->saves.store;
     bool writes = store_write_is_due(store, host->now);
-    for (size_t i = 0; host->options.data_path && i < host->players.count; i++) {
+    for (size_t i = 0; host->saves.is_durable && i < host->players.count; i++) {
         Player *player = host->players.items[i];
         bool has_turn = (player->id + host->universe.tick) % POSITION_INTERVAL_TICKS == 0;
         if (writes || has_turn) character_capture_changes(host, player, has_turn);
     }
     if (writes) store_write(store, host->now);
+    if (host->options.zone) store_retry(store, host->now, host->options.zone->patience);
 }
 
 static bool close_store(Host *host) {

@@ -12,6 +12,7 @@
 
 typedef struct Saves {
     Store *store; /* Without a data folder it is in memory, and holds no accounts. */
+    bool is_durable;
     Decoder decoder, game_decoder;
     Arena arena;
     Buffer scratch;

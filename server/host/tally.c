@@ -1,5 +1,7 @@
 #include "server/host/tally.h"
 
+#include "support/metrics.h"
+
 #include <string.h>
 
 void tally_code(CodeCounts *counts, const char *code) {
@@ -9,4 +11,10 @@ void tally_code(CodeCounts *counts, const char *code) {
         counts->counts[i]++;
         return;
     }
+}
+
+void tally_write(Buffer *out, const char *name, const char *help, const CodeCounts *counts) {
+    metrics_heading(out, name, "counter", help);
+    for (size_t i = 0; i < CODES_MAX && counts->codes[i]; i++)
+        metrics_sample(out, name, "code", counts->codes[i], (double)counts->counts[i]);
 }

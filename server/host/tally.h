@@ -1,7 +1,7 @@
 /* What has happened since the start, for the operator. */
 #pragma once
 
-#include <stdint.h>
+#include "support/buffer.h"
 
 enum {
     CODES_MAX = 32
@@ -18,5 +18,8 @@ typedef struct Tally {
     CodeCounts refusals, closes;
 } Tally;
 
-/* `code` is one of message.h's, and never a peer's own text. */
+/* `code` is a constant, and never a peer's own text. */
 void tally_code(CodeCounts *counts, const char *code);
+
+/* As a metric with the label "code". */
+void tally_write(Buffer *out, const char *name, const char *help, const CodeCounts *counts);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/store/batch.h"
+#include "server/store/instance_id.h"
 #include "support/failure.h"
 
 typedef struct Backend Backend;
@@ -18,4 +19,13 @@ struct Backend {
     /* All or nothing, whatever happens to the process. True means that it is durable. */
     bool (*write)(Backend *backend, const Batch *batch, Failure *failure);
     void (*close)(Backend *backend);
+
+    /* Only for a backend that processes share. Reads a key, and keeps it from the others until a
+     * write ends the lease. Fails with `*rival` set, and no failure, while another has it. */
+    bool (*take)(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *rival,
+                 Failure *failure);
+
+    /* Optional. Does a little work that can wait, and returns whether there is more. */
+    bool (*tidy)(Backend *backend);
+    size_t value_bytes_max;
 };

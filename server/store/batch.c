@@ -22,7 +22,7 @@ const Change *batch_find(const Batch *batch, Space space, const char *key) {
     return find(batch, space, key);
 }
 
-void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
+static Change *find_or_add(Batch *batch, Space space, const char *key) {
     Change *change = find(batch, space, key);
     if (!change) {
         change = NEW(Change);
@@ -31,6 +31,17 @@ void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
         ARRAY_PUSH(batch->changes, change);
         batch->size_bytes += sizeof *change + strlen(key);
     }
+    return change;
+}
+
+void batch_end_lease(Batch *batch, Space space, const char *key, bool ends) {
+    Change *change = ends ? find_or_add(batch, space, key) : find(batch, space, key);
+    if (change) change->ends_lease = ends;
+}
+
+void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
+    Change *change = find_or_add(batch, space, key);
+    change->has_value = true;
     batch->size_bytes += value.size - change->value.size;
     buffer_free(&change->value);
     buffer_append(&change->value, value.data, value.size);

@@ -4,6 +4,8 @@
 #include "support/buffer.h"
 #include "support/memory.h"
 
+#include <stdbool.h>
+
 /* Each has keys of its own. */
 typedef enum Space {
     SPACE_ACCOUNTS,
@@ -11,10 +13,14 @@ typedef enum Space {
     SPACE_GAME
 } Space;
 
+#define SPACES (SPACE_GAME + 1)
+
 typedef struct Change {
     Space space;
     const char *key;
-    Buffer value; /* Empty removes the key. */
+    Buffer value;   /* Empty removes the key. */
+    bool has_value; /* Only a shared backend gets a change without one. */
+    bool ends_lease;
 } Change;
 
 typedef struct Batch {
@@ -27,5 +33,6 @@ typedef struct Batch {
 const char *space_name(Space space);
 
 void batch_put(Batch *batch, Space space, const char *key, Bytes value);
+void batch_end_lease(Batch *batch, Space space, const char *key, bool ends);
 const Change *batch_find(const Batch *batch, Space space, const char *key);
 void batch_free(Batch *batch);

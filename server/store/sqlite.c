@@ -2,6 +2,10 @@
 
 #include "server/store/database.h"
 
+enum {
+    VALUE_BYTES_MAX = 1 << 20
+};
+
 typedef enum Query {
     QUERY_READ,
     QUERY_SCAN,
@@ -88,7 +92,8 @@ static void close_backend(Backend *backend) {
 
 Backend *sqlite_backend_open(const char *folder_path, const char *game_id, Failure *failure) {
     Sqlite *sqlite = NEW(Sqlite);
-    sqlite->backend = (Backend){read_record, scan_space, write_batch, close_backend};
+    sqlite->backend = (Backend){read_record, scan_space, write_batch, close_backend,
+                                .value_bytes_max = VALUE_BYTES_MAX};
     bool ok = database_open(&sqlite->database, folder_path, game_id, failure);
     for (Query query = 0; ok && query < QUERIES; query++)
         ok = sql_prepare(sqlite->database.db, SQL[query], &sqlite->statements[query], failure);

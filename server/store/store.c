@@ -4,10 +4,14 @@
 #include "support/log.h"
 
 #include <assert.h>
+#include <poll.h>
+
+#define RETRY_INTERVAL_MAX MILLIS(250)
 
 /* Callbacks may start more work, and a flush has to end. */
 enum {
-    FLUSH_ROUNDS_MAX = 16
+    FLUSH_ROUNDS_MAX = 16,
+    FLUSH_RETRY_WAIT_MS = 20
 };
 
 typedef struct Callback {
@@ -18,12 +22,16 @@ typedef struct Callback {
 typedef struct Read {
     Job job; /* First, so that a finished job is also its read. */
     Callback callback;
+    Micros deferred_at, tried_at; /* NEVER until store_retry has seen it. */
+    bool is_last_try;
 } Read;
 
 struct Store {
     Backend *backend;
     Worker *worker;
     size_t reads;
+    ARRAY(Read *) deferred; /* They count among `reads`. */
+    InstanceId rival;
     bool full, closing;
 
     Batch open;
@@ -49,14 +57,42 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure) {
     return store;
 }
 
+static bool is_shared(const Store *store) {
+    return store->backend->take;
+}
+
+/* Another process may be waiting for the key. */
+static void end_lease_soon(Store *store, Space space, const char *key) {
+    if (!is_shared(store)) return;
+    batch_end_lease(&store->open, space, key, true);
+    store->urgent = true;
+}
+
+void store_release(Store *store, const char *account) {
+    end_lease_soon(store, SPACE_ACCOUNTS, account);
+}
+
+void store_keep(Store *store, const char *account) {
+    batch_end_lease(&store->open, SPACE_ACCOUNTS, account, false);
+}
+
+InstanceId store_rival(const Store *store) {
+    return store->rival;
+}
+
+size_t store_value_bytes_max(const Store *store) {
+    return store->backend->value_bytes_max;
+}
+
 void store_put(Store *store, Space space, const char *key, Bytes value) {
     batch_put(&store->open, space, key, value);
+    if (is_shared(store) && space == SPACE_GAME) batch_end_lease(&store->open, space, key, true);
 }
 
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context) {
     if (store->closing || store->reads >= STORE_CALLBACKS_MAX) return false;
     Read *read = NEW(Read);
-    *read = (Read){{.space = space, .key = copy_string(key)}, {done, context}};
+    *read = (Read){{.space = space, .key = copy_string(key)}, {done, context}, NEVER, NEVER, false};
     store->reads++;
     worker_submit(store->worker, &read->job);
     return true;
@@ -97,9 +133,10 @@ static void start_write(Store *store) {
     worker_submit(store->worker, &store->write);
 }
 
+/* An empty write is how an idle process learns that it has lost its leases. */
 void store_write(Store *store, Micros now) {
     store->written_at = now;
-    if (has_unwritten(store)) start_write(store);
+    if (has_unwritten(store) || is_shared(store)) start_write(store);
 }
 
 static void answer_commits(Store *store, size_t count, bool durable) {
@@ -114,7 +151,9 @@ static void answer_commits(Store *store, size_t count, bool durable) {
 static void take_back_written(Store *store) {
     for (size_t i = 0; i < store->open.changes.count; i++) {
         const Change *newer = store->open.changes.items[i];
-        batch_put(&store->written, newer->space, newer->key, buffer_bytes(&newer->value));
+        if (newer->has_value)
+            batch_put(&store->written, newer->space, newer->key, buffer_bytes(&newer->value));
+        if (newer->ends_lease) batch_end_lease(&store->written, newer->space, newer->key, true);
     }
     batch_free(&store->open);
     store->open = store->written;
@@ -139,20 +178,70 @@ static void finish_write(Store *store) {
 
 /* Jobs come back in order, so whatever the read was too early for is still in one of the batches.
  */
+static const Change *newer_change(const Store *store, const Job *job) {
+    const Change *open = batch_find(&store->open, job->space, job->key);
+    const Change *written = batch_find(&store->written, job->space, job->key);
+    return open && open->has_value ? open : written && written->has_value ? written : NULL;
+}
+
+/* The write that is under way may be ending the very lease that the read took. */
+static bool must_wait(const Store *store, const Job *job) {
+    const Change *written = batch_find(&store->written, job->space, job->key);
+    return job->ok ? written && written->ends_lease : job->rival && job->space == SPACE_GAME;
+}
+
 static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
-    const Change *newer = batch_find(&store->open, job->space, job->key);
-    if (!newer) newer = batch_find(&store->written, job->space, job->key);
+    if (must_wait(store, job)) {
+        if (!read->is_last_try) {
+            ARRAY_PUSH(store->deferred, read);
+            return;
+        }
+        job->rival = 0;
+        job->ok = fail(&job->failure, "other zones keep it busy");
+    }
+    const Change *newer = job->ok || !is_shared(store) ? newer_change(store, job) : NULL;
     if (newer || !job->ok) job->value.size = 0;
     if (newer)
         buffer_append(&job->value, newer->value.data, newer->value.size);
-    else if (!job->ok)
+    else if (!job->ok && !job->rival)
         log_error("cannot read '%s': %s", job->key, job->failure.text);
+    if (job->ok && job->space == SPACE_GAME) end_lease_soon(store, job->space, job->key);
     store->reads--;
+    store->rival = job->rival;
     read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
     buffer_free(&job->value);
     free(job->key);
     free(read);
+}
+
+static void resubmit(Store *store, size_t index) {
+    Job *job = &store->deferred.items[index]->job;
+    ARRAY_SWAP_REMOVE(store->deferred, index);
+    job->value.size = 0;
+    job->rival = 0;
+    worker_submit(store->worker, job);
+}
+
+/* The longer a get has waited, the less often it asks. */
+void store_retry(Store *store, Micros now, Micros patience) {
+    for (size_t i = store->deferred.count; i--;) {
+        Read *read = store->deferred.items[i];
+        if (read->deferred_at == NEVER) read->deferred_at = read->tried_at = now;
+        Micros waited = now - read->deferred_at;
+        if (now - read->tried_at < MIN(waited / 8, RETRY_INTERVAL_MAX)) continue;
+        read->tried_at = now;
+        read->is_last_try = waited >= patience;
+        resubmit(store, i);
+    }
+}
+
+static void retry_at_once(Store *store, bool is_last_try) {
+    if (store->deferred.count && !is_last_try) poll(NULL, 0, FLUSH_RETRY_WAIT_MS);
+    for (size_t i = store->deferred.count; i--;) {
+        store->deferred.items[i]->is_last_try = is_last_try;
+        resubmit(store, i);
+    }
 }
 
 static void finish_jobs(Store *store, bool wait) {
@@ -174,6 +263,7 @@ bool store_flush(Store *store) {
     for (int round = 0; round < FLUSH_ROUNDS_MAX; round++) {
         while (store->writing) finish_jobs(store, true);
         if (!store->reads && !has_unwritten(store)) break;
+        retry_at_once(store, false);
         start_write(store); /* Even an empty one, which comes back after the reads. */
         while (store->writing) finish_jobs(store, true);
         if (store_problem(store)) return false;
@@ -181,17 +271,27 @@ bool store_flush(Store *store) {
     return true;
 }
 
+static bool has_values(const Batch *batch) {
+    for (size_t i = 0; i < batch->changes.count; i++)
+        if (batch->changes.items[i]->has_value) return true;
+    return false;
+}
+
 bool store_close(Store *store) {
     store_flush(store);
     store->closing = true;
-    while (store->reads) finish_jobs(store, true);
+    while (store->reads) {
+        retry_at_once(store, true);
+        finish_jobs(store, true);
+    }
     store_flush(store);
-    bool saved = !store->open.changes.count;
+    bool saved = !has_values(&store->open);
     answer_commits(store, store->commits.count, false);
     worker_stop(store->worker);
     store->backend->close(store->backend);
     batch_free(&store->open);
     free(store->commits.items);
+    free(store->deferred.items);
     free(store);
     return saved;
 }

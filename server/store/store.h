@@ -5,6 +5,10 @@
  *
  * A write takes every change so far, and only one is under way at a time. So the backend always
  * holds the state of some earlier call of store_write, and never a mixture of two.
+ *
+ * Over a backend that processes share, a get also takes the key's lease. That of a game's key ends
+ * with the next write, which holds whatever the callback put. That of an account lasts until
+ * store_release.
  */
 #pragma once
 
@@ -32,6 +36,20 @@ void store_put(Store *store, Space space, const char *key, Bytes value);
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context);
+
+/* Inside the callback of an account's failed get: the process that has the account, or 0. */
+InstanceId store_rival(const Store *store);
+
+/* Ends an account's lease with the next write, or takes that back. Both do nothing to a backend
+ * that is not shared. */
+void store_release(Store *store, const char *account);
+void store_keep(Store *store, const char *account);
+
+/* Once a tick: tries again the gets that found their key with another process. Each fails once it
+ * has waited for `patience`. */
+void store_retry(Store *store, Micros now, Micros patience);
+
+size_t store_value_bytes_max(const Store *store);
 
 /* Makes the next write due at once, and calls back when it is durable. `done` may be NULL. */
 bool store_commit(Store *store, StoreCallback *done, void *context);

@@ -1,8 +1,6 @@
 #include "server/store/worker.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <string.h>
+#include "server/store/thread.h"
 
 typedef struct Jobs {
     Job *first, *last;
@@ -10,7 +8,7 @@ typedef struct Jobs {
 
 struct Worker {
     Backend *backend;
-    bool threaded, stopping;
+    bool threaded, stopping, may_tidy;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -23,14 +21,26 @@ static void append(Jobs *jobs, Job *job) {
     jobs->last = job;
 }
 
-/* Called with the lock, which it gives up while the backend works. */
+static bool run(Backend *backend, Job *job) {
+    if (job->batch) return backend->write(backend, job->batch, &job->failure);
+    if (!backend->take || job->space == SPACE_BANS)
+        return backend->read(backend, job->space, job->key, &job->value, &job->failure);
+    return backend->take(backend, job->space, job->key, &job->value, &job->rival, &job->failure);
+}
+
+/* These two are called with the lock, which they give up while the backend works. */
+static void tidy(Worker *worker) {
+    pthread_mutex_unlock(&worker->lock);
+    worker->may_tidy = worker->backend->tidy(worker->backend);
+    pthread_mutex_lock(&worker->lock);
+}
+
 static void run_next(Worker *worker) {
-    Backend *backend = worker->backend;
     Job *job = worker->waiting.first;
     worker->waiting.first = job->next;
     pthread_mutex_unlock(&worker->lock);
-    job->ok = job->batch ? backend->write(backend, job->batch, &job->failure)
-                         : backend->read(backend, job->space, job->key, &job->value, &job->failure);
+    job->ok = run(worker->backend, job);
+    worker->may_tidy = worker->backend->tidy;
     pthread_mutex_lock(&worker->lock);
     append(&worker->finished, job);
     pthread_cond_broadcast(&worker->changed);
@@ -42,6 +52,8 @@ static void *work(void *argument) {
     while (!worker->stopping) {
         if (worker->waiting.first)
             run_next(worker);
+        else if (worker->may_tidy)
+            tidy(worker);
         else
             pthread_cond_wait(&worker->changed, &worker->lock);
     }
@@ -49,25 +61,13 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* The thread inherits a full mask, so that signals keep waking the main loop. */
-static int start_thread(Worker *worker) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&worker->thread, NULL, work, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
-}
-
 Worker *worker_start(Backend *backend, bool threaded, Failure *failure) {
     Worker *worker = NEW(Worker);
     worker->backend = backend;
     pthread_mutex_init(&worker->lock, NULL);
     pthread_cond_init(&worker->changed, NULL);
-    int error = threaded ? start_thread(worker) : 0;
-    worker->threaded = threaded && !error;
-    if (!error) return worker;
-    failure_set(failure, "cannot start a thread: %s", strerror(error));
+    worker->threaded = threaded && thread_start(&worker->thread, work, worker, failure);
+    if (worker->threaded == threaded) return worker;
     worker_stop(worker);
     return NULL;
 }

@@ -1,10 +1,8 @@
-/* The default game: walk about and chat. */
+/* The default game: walk about and chat. In a cluster it also has portals, and chat between zones.
+ */
 #include "nanommo.h"
 
-enum {
-    NAME_BYTES_MAX = 128,
-    CHAT_BYTES_MAX = 1024
-};
+#include "zones.h"
 
 static void join(FreshetPlayer player) {
     freshet_spawn_avatar(player, "character", freshet_spawn_point(freshet_player_world(player)));
@@ -19,6 +17,7 @@ static void steer(FreshetPlayer player, FreshetValue direction) {
 }
 
 static void say(FreshetPlayer player, FreshetValue text) {
+    if (freshet_zone(player.server) && far_chat_take_line(player, text.as.string)) return;
     freshet_send_to_viewers(freshet_avatar(player), "say",
                             FRESHET_STRUCT_OF(freshet_string(freshet_player_name(player)), text));
 }
@@ -41,27 +40,71 @@ static const FreshetField chat_line[] = {
     {.name = "text", .type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX},
     {0}};
 
-static const FreshetCommand commands[] = {
-    {.name = "set-dst",
-     .args = {.type = FRESHET_STRUCT, .members = point, .role = FRESHET_ROLE_WALK},
-     .run = walk},
-    {.name = "say",
-     .args = {.type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX, .role = FRESHET_ROLE_CHAT},
-     .run = say},
+static const FreshetField portal[] = {
+    {.name = "zone", .type = FRESHET_STRING, .max_length = ZONE_BYTES_MAX}, {0}};
+
+static const FreshetField zone_line[] = {
+    {.name = "from", .type = FRESHET_STRING, .max_length = FROM_BYTES_MAX},
+    {.name = "text", .type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX},
+    {0}};
+
+static const FreshetField private_line[] = {
+    {.name = "to", .type = FRESHET_STRING, .max_length = NAME_BYTES_MAX},
+    {.name = "text", .type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX},
     {0}};
 
 static const FreshetField events[] = {
     {.name = "say", .type = FRESHET_STRUCT, .members = chat_line, .role = FRESHET_ROLE_CHAT}, {0}};
 
+/* What both forms of the game have. */
+#define CHARACTER_KIND                                                                             \
+    { .name = "character", .fields = character, .speed = 100, .saved_position = true }
+
+#define COMMON_COMMANDS                                                                            \
+    {.name = "set-dst",                                                                            \
+     .args = {.type = FRESHET_STRUCT, .members = point, .role = FRESHET_ROLE_WALK},                \
+     .run = walk},                                                                                 \
+    {                                                                                              \
+        .name = "say",                                                                             \
+        .args = {.type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX, .role = FRESHET_ROLE_CHAT}, \
+        .run = say                                                                                 \
+    }
+
+#define COMMON_MEMBERS                                                                             \
+    .id = "nanommo", .version = 1, .input = {.members = direction, .role = FRESHET_ROLE_STEER},    \
+    .open_view = true, .on_join = join, .on_input = steer
+
+static const FreshetCommand zone_commands[] = {
+    COMMON_COMMANDS,
+    {.name = "travel",
+     .args = {.type = FRESHET_STRING, .max_length = ZONE_BYTES_MAX},
+     .run = portals_travel},
+    {.name = "shout",
+     .args = {.type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX},
+     .run = far_chat_shout},
+    {.name = "whisper",
+     .args = {.type = FRESHET_STRUCT, .members = private_line},
+     .run = far_chat_whisper},
+    {0}};
+
+static const FreshetGame nanommo_zone = {
+    COMMON_MEMBERS,
+    .kinds = FRESHET_KINDS(CHARACTER_KIND,
+                           {.name = "portal", .fields = portal, .radius = PORTAL_RADIUS}),
+    .commands = zone_commands,
+    .events = FRESHET_FIELDS(
+        {.name = "say", .type = FRESHET_STRUCT, .members = zone_line, .role = FRESHET_ROLE_CHAT}),
+    .server_data_bytes = sizeof(Portals),
+    .player_data_bytes = sizeof(Traveller),
+    .on_start = portals_start,
+    .on_arrive = portals_on_arrive,
+    .on_message = far_chat_on_message,
+};
+
 const FreshetGame nanommo = {
-    .id = "nanommo",
-    .version = 1,
-    .kinds = FRESHET_KINDS(
-        {.name = "character", .fields = character, .speed = 100, .saved_position = true}),
-    .commands = commands,
+    COMMON_MEMBERS,
+    .kinds = FRESHET_KINDS(CHARACTER_KIND),
+    .commands = FRESHET_COMMANDS(COMMON_COMMANDS),
     .events = events,
-    .input = {.members = direction, .role = FRESHET_ROLE_STEER},
-    .open_view = true,
-    .on_join = join,
-    .on_input = steer,
+    .in_cluster = &nanommo_zone,
 };

@@ -69,6 +69,8 @@ typedef struct FreshetFlag {
 #define FRESHET_COMMANDS(...) ((const FreshetCommand[]){__VA_ARGS__, {.name = NULL}})
 #define FRESHET_FLAGS(...) ((const FreshetFlag[]){__VA_ARGS__, {.name = NULL}})
 
+struct FreshetMessage;
+
 /* Only `id` and `kinds` are required. */
 typedef struct FreshetGame {
     const char *id;
@@ -114,7 +116,14 @@ typedef struct FreshetGame {
      * player owns or follows. Someone who watches without a login has the id 0. */
     bool (*can_see)(FreshetPlayer player, FreshetEntity entity);
 
-    void *reserved[16];
+    /* From freshet_publish, in this zone or another. */
+    void (*on_message)(FreshetServer *server, const struct FreshetMessage *message);
+
+    /* Served in place of this game with --nats, for a game that needs more kinds or commands there.
+     * The flags are still this game's. */
+    const struct FreshetGame *in_cluster;
+
+    void *reserved[14];
 } FreshetGame;
 
 /* Reads the flags and serves the game until SIGINT or SIGTERM. Returns the exit status. */
@@ -300,7 +309,7 @@ FRESHET_API void freshet_send_blob(FreshetPlayer player, const char *name, const
 FRESHET_API FreshetValue freshet_claims(FreshetPlayer player);
 FRESHET_API FreshetValue freshet_claim(FreshetPlayer player, const char *name);
 
-/* False for a guest with no secret or a generated name, and for everyone without --data. */
+/* False for a guest with no secret or a generated name, and without --data or --nats. */
 FRESHET_API bool freshet_player_is_saved(FreshetPlayer player);
 
 /* A field as it was stored when the player logged in, even one that the game no longer has. None if
@@ -308,11 +317,12 @@ FRESHET_API bool freshet_player_is_saved(FreshetPlayer player);
 FRESHET_API FreshetValue freshet_saved(FreshetPlayer player, const char *field);
 
 typedef struct FreshetAnswer {
-    bool ok; /* The key could be read, or the commit is durable. */
+    bool ok; /* The key could be read, the commit is durable, or the player is leaving. */
     const char *key;
     FreshetValue value; /* None if the key has none. */
     FreshetPlayer player;
     void *data;
+    const char *code, *text; /* Why a transfer failed: a FRESHET_TRANSFER_ code, and a sentence. */
 } FreshetAnswer;
 
 /* If the call that takes it returns true, `run` is called exactly once, and never inside it. */
@@ -333,8 +343,71 @@ FRESHET_API bool freshet_store_get(FreshetServer *server, const char *key,
 
 /* Writes every saved field and key that has changed, all or nothing, at the end of this tick and
  * not up to a second later. `then` may be NULL. It runs when they are durable, however long the
- * disk is full, and is told "not ok" only without --data or if the server stops first. */
+ * disk is full, and is told "not ok" only if nothing is stored or the server stops first. */
 FRESHET_API bool freshet_commit(FreshetServer *server, const FreshetCallback *then);
+
+/* ---- Zones ----
+ *
+ * With --nats, a process is one instance of a zone, and shares accounts, bans and keys with the
+ * others. Without it, these calls act as in a cluster that has no zones. */
+
+typedef struct FreshetInstance {
+    const char *zone, *name;
+    uint32_t players, players_max; /* As of a second ago. */
+    bool draining;                 /* It is stopping, and takes no players. */
+} FreshetInstance;
+
+/* The names of this process, or NULL without --nats. */
+FRESHET_API const char *freshet_zone(FreshetServer *server);
+FRESHET_API const char *freshet_instance(FreshetServer *server);
+
+/* Those that are running, this one too. The result lasts until the callback returns, and is NULL
+ * past the end. */
+FRESHET_API size_t freshet_instance_count(FreshetServer *server);
+FRESHET_API const FreshetInstance *freshet_instance_at(FreshetServer *server, size_t index);
+
+#define FRESHET_TRANSFER_DOWN "down"       /* No such instance answers, or NATS does not. */
+#define FRESHET_TRANSFER_FULL "full"       /* None has room. */
+#define FRESHET_TRANSFER_REFUSED "refused" /* The name is in use there, or the game differs. */
+#define FRESHET_TRANSFER_GONE "gone"       /* The player left, or lost the connection. */
+
+typedef struct FreshetTransferOptions {
+    const char *zone;       /* (this one, or any if `instance` is set) */
+    const char *instance;   /* (another one that has room) */
+    const FreshetPoint *at; /* Becomes the saved position (in another zone, none). */
+    FreshetValue note;      /* For the game there. It is not saved, and takes 16 KiB at most. */
+
+    /* Optional. With `ok`, it is the last call before on_leave, and what either changes still goes
+     * along. Otherwise the player stays. The answer's player is the one who was to go. */
+    FreshetCallback then;
+    void *reserved[6];
+} FreshetTransferOptions;
+
+/* Sends a player to another instance, where on_login and on_join run. The player plays on until
+ * that one has answered. False without --nats, and while this player's last transfer is open. */
+FRESHET_API bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *options);
+
+/* The zone that sent the player here, or NULL after an ordinary login; and its note, which lasts
+ * until the next call of this or of freshet_saved. */
+FRESHET_API const char *freshet_transfer_origin(FreshetPlayer player);
+FRESHET_API FreshetValue freshet_transfer_note(FreshetPlayer player);
+
+typedef struct FreshetMessage {
+    const char *topic;  /* 1 to 64 bytes. */
+    FreshetValue value; /* 16 KiB at most, of what freshet_store_put takes. */
+
+    /* It goes to each instance, this one too, that matches all of those that are set. */
+    const char *zone, *instance;
+    const char *player_name; /* Where this player is. */
+
+    /* Set for on_message. */
+    const char *from_zone, *from_instance;
+    FreshetPlayer player; /* The one named. */
+    void *reserved[4];
+} FreshetMessage;
+
+/* It arrives once at most, and never inside this call. False if too many wait. */
+FRESHET_API bool freshet_publish(FreshetServer *server, const FreshetMessage *message);
 
 #ifdef __cplusplus
 }

@@ -14,7 +14,7 @@ export async function startAdminServer(t, ...flags) {
 }
 
 /** Not on `fetch`, which will not send a Host of our choosing. */
-class Admin {
+export class Admin {
   constructor(port) {
     this.port = port;
     this.address = `127.0.0.1:${port}`;

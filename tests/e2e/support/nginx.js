@@ -1,32 +1,14 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { createServer } from "node:net";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { makeCertificate } from "./files.js";
-import { Program } from "./program.js";
+import { findProgram, freePorts, Program } from "./program.js";
 import { until } from "./wait.js";
 import { HAS_IPV6 } from "./web.js";
 
 const SITE = new URL("../../../packaging/nginx/freshet.conf", import.meta.url);
 const TEMPORARY_KINDS = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
-
-function findNginx() {
-  const folders = [...process.env.PATH.split(delimiter), "/usr/sbin"];
-  const path = folders.map((folder) => join(folder, "nginx")).find((file) => existsSync(file));
-  assert(path, "nginx is not on PATH");
-  return path;
-}
-
-/** nginx cannot pick its own. */
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
 
 /** The shipped site, with nothing changed but where it listens and where its files are. */
 export async function startNginx(t, gateway) {
@@ -45,7 +27,14 @@ export async function startNginx(t, gateway) {
      http { access_log off; ${temporary}\n${site} }`,
   );
 
-  const nginx = new Program(t, findNginx(), ["-p", folder, "-c", "nginx.conf", "-e", "stderr"]);
+  const nginx = new Program(t, findProgram("nginx"), [
+    "-p",
+    folder,
+    "-c",
+    "nginx.conf",
+    "-e",
+    "stderr",
+  ]);
   await until("nginx to listen", () => {
     assert.equal(nginx.status, undefined, nginx.stderr);
     return existsSync(join(folder, "nginx.pid"));

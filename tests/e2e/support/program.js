@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defer } from "./cleanup.js";
 import { until } from "./wait.js";
@@ -28,6 +30,23 @@ process.on("exit", () => {
   rmSync(HOME, { recursive: true, force: true });
 });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
+
+/** The path of a server that Debian installs. */
+export function findProgram(name) {
+  const folders = [...process.env.PATH.split(delimiter), "/usr/sbin"];
+  const path = folders.map((folder) => join(folder, name)).find((file) => existsSync(file));
+  assert(path, `${name} is not on PATH`);
+  return path;
+}
+
+/** For a program that cannot pick its own. */
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
 
 /**
  * One of Freshet's programs. It is stopped when its test ends, and fails the test unless it then
@@ -63,6 +82,11 @@ export class Program {
       return this.stderr.match(/listening on (\S+:\d+)\s/);
     });
     return this;
+  }
+
+  /** Leaves its end to the caller, for a program that those started earlier need to the last. */
+  outlast() {
+    this.#judged = true;
   }
 
   /** Resolves with the status. */

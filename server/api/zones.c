@@ -1,0 +1,82 @@
+/* The public calls on zones, transfers and messages between them. */
+#include "server/api/handles.h"
+
+#include "protocol/values/text.h"
+#include "server/cluster/internal.h"
+
+#include <string.h>
+
+const char *freshet_zone(FreshetServer *server) {
+    return cluster_of(server) ? cluster_of(server)->own.zone : NULL;
+}
+
+const char *freshet_instance(FreshetServer *server) {
+    return cluster_of(server) ? cluster_of(server)->own.name : NULL;
+}
+
+size_t freshet_instance_count(FreshetServer *server) {
+    return cluster_of(server) ? cluster_of(server)->listing.count : 0;
+}
+
+const FreshetInstance *freshet_instance_at(FreshetServer *server, size_t index) {
+    return index < freshet_instance_count(server) ? &cluster_of(server)->listing.items[index]
+                                                  : NULL;
+}
+
+static bool pack_for_other_zone(Host *host, const char *call, FreshetValue value, Bytes *bytes) {
+    Buffer *packed = &host->saves.scratch;
+    const char *problem = unstorable_part(value, 0);
+    packed->size = 0;
+    if (!problem) value_pack(packed, value, STRUCTS_AS_STORED);
+    if (packed->size > GAME_VALUE_BYTES_MAX) problem = "a value takes 16 KiB at most";
+    if (problem) report_misuse(host, call, "%s", problem);
+    *bytes = buffer_bytes(packed);
+    return !problem;
+}
+
+bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *options) {
+    static const FreshetTransferOptions defaults;
+    Host *host = player.server;
+    Player *traveller = joined_player(player, __func__);
+    Bytes note;
+    if (!options) options = &defaults;
+    if (!traveller || !pack_for_other_zone(host, __func__, options->note, &note) ||
+        (options->at && !CHECK_FINITE(host, *options->at)) || !cluster_of(host) ||
+        traveller->departure || traveller->state != PLAYER_PLAYING)
+        return false;
+    departures_begin(cluster_of(host), traveller, options, note);
+    return true;
+}
+
+const char *freshet_transfer_origin(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found ? found->character.luggage.origin : NULL;
+}
+
+FreshetValue freshet_transfer_note(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    FreshetValue note;
+    bool exists =
+        found && value_unpack(&player.server->saves.game_decoder,
+                              buffer_bytes(&found->character.luggage.note), &note, &(Failure){0});
+    return exists ? note : freshet_none();
+}
+
+static bool fits(const char *text, size_t bytes_max) {
+    return !text || (*text && strlen(text) <= bytes_max && text_is_valid(text_bytes(text)));
+}
+
+bool freshet_publish(FreshetServer *server, const FreshetMessage *message) {
+    Bytes value;
+    if (!to_change(server, server, __func__)) return false;
+    if (!message || !message->topic || !fits(message->topic, TOPIC_BYTES_MAX)) {
+        MISUSE(server, "a topic is 1 to %d bytes of UTF-8", TOPIC_BYTES_MAX);
+        return false;
+    }
+    if (!pack_for_other_zone(server, __func__, message->value, &value)) return false;
+    /* Names often come from players, so one that nobody can have is no misuse. */
+    bool can_arrive = fits(message->zone, ZONE_NAME_BYTES_MAX) &&
+                      fits(message->instance, ZONE_NAME_BYTES_MAX) &&
+                      fits(message->player_name, 2 * sizeof(Name));
+    return !can_arrive || messages_publish(server, message, value);
+}

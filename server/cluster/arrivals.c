@@ -1,0 +1,183 @@
+/* A seat is kept for one player, and its ticket stands for all that the source had checked. */
+#include "server/cluster/internal.h"
+
+#include "protocol/values/conform.h"
+#include "protocol/values/json.h"
+#include "protocol/values/value.h"
+
+#include <openssl/crypto.h>
+#include <string.h>
+
+#define SEAT_LIFETIME SECONDS(20)
+#define HANDOVER_TIMEOUT SECONDS(1)
+
+typedef struct Seat {
+    Ticket ticket;
+    Account account;
+    Micros reserved_at, expires_at;
+    bool is_handed_over, is_redeemed;
+    Application *waiting; /* It has shown the ticket, and goes on after the handover. */
+    Micros waits_until;
+
+    Name name;
+    Identity identity;
+    FreshetValue args;
+    Luggage luggage;
+} Seat;
+
+static Application *fill_in(Seat *seat) {
+    Application *application = seat->waiting;
+    seat->waiting = NULL;
+    application->flaw_code = NULL;
+    application->name = seat->name;
+    application->name_source = identity_has_token(&seat->identity) ? NAME_FROM_TOKEN : NAME_CHOSEN;
+    OPENSSL_cleanse(application->secret, sizeof application->secret);
+    identity_move(&application->identity, &seat->identity);
+    value_assign(&application->args, seat->args);
+    application->luggage = seat->luggage;
+    seat->luggage = (Luggage){0};
+    application->name_checked = application->name_source == NAME_FROM_TOKEN;
+    return application;
+}
+
+static void let_in(Seat *seat) {
+    application_continue(fill_in(seat));
+}
+
+static void destroy(Seat *seat) {
+    identity_free(&seat->identity);
+    value_release(&seat->args);
+    luggage_free(&seat->luggage);
+    free(seat);
+}
+
+static void remove_seat(Cluster *cluster, size_t index) {
+    Seat *seat = cluster->seats.items[index];
+    ARRAY_SWAP_REMOVE(cluster->seats, index);
+    if (seat->waiting) application_refuse_as_playing(seat->waiting);
+    destroy(seat);
+}
+
+/* These two give the count of seats if there is none. */
+static size_t find_account(const Cluster *cluster, const char *account) {
+    size_t i = 0;
+    while (i < cluster->seats.count && strcmp(cluster->seats.items[i]->account.text, account) != 0)
+        i++;
+    return i;
+}
+
+static size_t find_ticket(const Cluster *cluster, FreshetValue ticket) {
+    if (ticket.type != FRESHET_STRING || ticket.length != sizeof(Ticket) - 1)
+        return cluster->seats.count;
+    size_t i = 0;
+    while (i < cluster->seats.count &&
+           CRYPTO_memcmp(cluster->seats.items[i]->ticket.text, ticket.as.string, ticket.length))
+        i++;
+    return i;
+}
+
+static Seat *seat_with_ticket(const Cluster *cluster, FreshetValue ticket) {
+    size_t index = find_ticket(cluster, ticket);
+    return index < cluster->seats.count ? cluster->seats.items[index] : NULL;
+}
+
+/* Claims came as JSON, so going through it again makes a copy with its names. */
+static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue claims) {
+    identity->has_secret = secret_hash.size == SECRET_HASH_BYTES;
+    if (identity->has_secret) memcpy(identity->secret_hash, secret_hash.data, SECRET_HASH_BYTES);
+    if (claims.type == FRESHET_NONE) return true;
+    Buffer json = {0};
+    json_write(&json, claims);
+    bool ok = json_read(buffer_bytes(&json), &identity->arena, &identity->claims, &(Failure){0});
+    buffer_free(&json);
+    return ok && value_find(claims, "sub").type == FRESHET_STRING;
+}
+
+static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
+    const char *ticket = take_string(items), *origin = take_string(items);
+    const char *name = take_string(items);
+    Bytes secret_hash = take_bytes(items);
+    FreshetValue claims = take_value(items), args = take_value(items), conformed;
+    Bytes note = take_bytes(items);
+    seat->luggage.is_unsaved = !value_equal(take_value(items), freshet_bool(true));
+    if (items->failed || strlen(ticket) != sizeof(Ticket) - 1 || !instance_name_is_valid(origin) ||
+        note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->name) ||
+        !read_identity(&seat->identity, secret_hash, claims) ||
+        !value_conform(&cluster->host->schema->game.join, args, &cluster->decoder.arena, &conformed,
+                       &(Failure){0}))
+        return false;
+    memcpy(seat->ticket.text, ticket, sizeof(Ticket));
+    seat->account = account_of(&seat->identity, seat->name.text);
+    value_assign(&seat->args, conformed);
+    seat->luggage.origin = copy_string(origin);
+    buffer_append(&seat->luggage.note, note.data, note.size);
+    return true;
+}
+
+static Verdict judge(Cluster *cluster, Items *items, Seat *seat) {
+    if (!read_seat(cluster, items, seat) || player_named(cluster->host, seat->name.text))
+        return VERDICT_REFUSED;
+    size_t earlier = find_account(cluster, seat->account.text);
+    if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
+    if (!cluster_is_reachable(cluster)) return VERDICT_SILENT;
+    return cluster_has_room(cluster) ? VERDICT_ROOM : VERDICT_FULL;
+}
+
+void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
+    uint32_t number = take_u32(&items);
+    Seat *seat = NEW(Seat);
+    seat->reserved_at = cluster->host->now;
+    seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
+    Verdict verdict = judge(cluster, &items, seat);
+    if (verdict == VERDICT_ROOM)
+        ARRAY_PUSH(cluster->seats, seat);
+    else
+        destroy(seat);
+    questions_answer(cluster, from, number, verdict);
+}
+
+void arrivals_on_handover(Cluster *cluster, Items items) {
+    Seat *seat = seat_with_ticket(cluster, take_value(&items));
+    Bytes record = take_bytes(&items);
+    if (!seat || seat->is_handed_over) return;
+    seat->is_handed_over = true;
+    if (account_record_decode(&cluster->host->saves.decoder, record, &(AccountRecord){0}))
+        buffer_append(&seat->luggage.unsaved_record, record.data, record.size);
+    if (seat->waiting) let_in(seat);
+}
+
+void arrivals_on_cancel(Cluster *cluster, Items items) {
+    size_t index = find_ticket(cluster, take_value(&items));
+    if (index < cluster->seats.count) remove_seat(cluster, index);
+}
+
+bool arrivals_redeem(Cluster *cluster, Application *application, FreshetValue ticket) {
+    Seat *seat = seat_with_ticket(cluster, ticket);
+    if (!seat || seat->is_redeemed) return false;
+    seat->is_redeemed = true;
+    seat->waiting = application;
+    seat->waits_until = cluster->host->now + HANDOVER_TIMEOUT;
+    if (!seat->is_handed_over) return true;
+    fill_in(seat);
+    return false;
+}
+
+bool arrivals_take_seat(Cluster *cluster, const char *account) {
+    size_t index = find_account(cluster, account);
+    if (index == cluster->seats.count) return false;
+    const Seat *seat = cluster->seats.items[index];
+    cluster->tally.arrivals++;
+    histogram_add(&cluster->tally.arrival_seconds,
+                  to_seconds(cluster->host->now - seat->reserved_at));
+    remove_seat(cluster, index);
+    return true;
+}
+
+/* Letting one in only starts a read, or takes over a player, so the seats stay as they are. */
+void arrivals_expire(Cluster *cluster, Micros now) {
+    for (size_t i = cluster->seats.count; i--;) {
+        Seat *seat = cluster->seats.items[i];
+        if (seat->waiting && now >= seat->waits_until) let_in(seat);
+        if (!seat->waiting && now >= seat->expires_at) remove_seat(cluster, i);
+    }
+}

@@ -1,0 +1,184 @@
+#include "server/cluster/internal.h"
+
+#include "server/store/database.h"
+#include "server/store/jetstream.h"
+#include "support/files.h"
+#include "support/log.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* Beyond a lease: the beat that ends it, a question, and the recovery. */
+#define PATIENCE_MARGIN SECONDS(3)
+
+static bool is_silent(void *context, InstanceId id) {
+    return directory_is_silent(((Cluster *)context)->directory, id);
+}
+
+static void on_fenced(void *context) {
+    ((Cluster *)context)->is_fenced = true;
+}
+
+static Backend *open_backend(Zone *zone, Failure *failure) {
+    Cluster *cluster = (Cluster *)zone;
+    return jetstream_backend_open(&(JetStreamOptions){.nats = cluster->nats,
+                                                      .own = zone->id,
+                                                      .is_silent = is_silent,
+                                                      .on_fenced = on_fenced,
+                                                      .context = cluster},
+                                  failure);
+}
+
+static size_t seats_taken(const Cluster *cluster) {
+    return cluster->host->players.count + cluster->seats.count;
+}
+
+bool cluster_has_room(const Cluster *cluster) {
+    return !cluster->own.draining && seats_taken(cluster) < cluster->own.players_max;
+}
+
+bool cluster_is_reachable(const Cluster *cluster) {
+    return directory_is_reachable(cluster->directory) && !store_problem(cluster->host->saves.store);
+}
+
+static void list_instances(Cluster *cluster) {
+    if (!directory_copy(cluster->directory, &cluster->instances)) return;
+    cluster->listing.count = 0;
+    for (size_t i = 0; i < cluster->instances.count; i++) {
+        const Instance *instance = &cluster->instances.items[i];
+        ARRAY_PUSH(cluster->listing,
+                   (FreshetInstance){instance->zone, instance->name, instance->players,
+                                     instance->players_max, instance->draining});
+    }
+}
+
+static bool start(Host *host, Failure *failure) {
+    Cluster *cluster = cluster_of(host);
+    const HostPort *public_address = &cluster->settings.public_address;
+    Instance *own = &cluster->own;
+    cluster->host = host;
+    own->players_max = host->options.players_max;
+    own->fingerprint = host->certificate->fingerprint;
+    snprintf(own->address, sizeof own->address, "%s:%u", public_address->host,
+             public_address->port ? public_address->port : transport_address(host->transport).port);
+    cluster->directory = directory_open(cluster->nats, own, failure);
+    if (!cluster->directory) return fail_within(failure, "cannot join the cluster");
+    list_instances(cluster);
+    log_info("serving the zone %s as the instance %s, at %s", own->zone, own->name, own->address);
+    return true;
+}
+
+static void on_ban(Cluster *cluster, Items items) {
+    const char *key = take_string(&items);
+    Bytes record = take_bytes(&items);
+    if (!items.failed) bans_follow(cluster->host, key, record);
+}
+
+static void read_letter(Cluster *cluster, Bytes letter) {
+    FreshetValue list;
+    if (!value_unpack(&cluster->decoder, letter, &list, &(Failure){0})) return;
+    Items items = items_of(list);
+    uint32_t type = take_u32(&items);
+    InstanceId from = take_uint(&items, INSTANCE_ID_MAX);
+    if (items.failed || !from) return;
+    switch (type) {
+    case LETTER_ANSWER: questions_on_answer(cluster, from, items); break;
+    case LETTER_SEEK: routing_on_seek(cluster, from, items); break;
+    case LETTER_RESERVE: arrivals_on_reserve(cluster, from, items); break;
+    case LETTER_HANDOVER: arrivals_on_handover(cluster, items); break;
+    case LETTER_CANCEL: arrivals_on_cancel(cluster, items); break;
+    case LETTER_MESSAGE: messages_on_letter(cluster->host, items); break;
+    case LETTER_BAN: on_ban(cluster, items); break;
+    default: break;
+    }
+}
+
+static void update(Host *host) {
+    Cluster *cluster = cluster_of(host);
+    Queue letters = mail_collect(cluster->mail);
+    while (letters.count) read_letter(cluster, queue_pop(&letters));
+    queue_free(&letters);
+    if (cluster->updated_tick == host->universe.tick) return;
+    cluster->updated_tick = host->universe.tick;
+    cluster->own.players = (uint32_t)seats_taken(cluster);
+    cluster->own.fingerprint = host->certificate->fingerprint;
+    directory_set_own(cluster->directory, &cluster->own);
+    list_instances(cluster);
+    questions_expire(cluster, host->now);
+    arrivals_expire(cluster, host->now);
+}
+
+/* The game gets its answers before it ends. */
+static void stop(Host *host) {
+    Cluster *cluster = cluster_of(host);
+    cluster->own.draining = true;
+    directory_set_own(cluster->directory, &cluster->own);
+    arrivals_expire(cluster, NEVER);
+    while (cluster->questions.count) questions_expire(cluster, NEVER);
+}
+
+static Cluster *create(const ClusterSettings *settings) {
+    Cluster *cluster = NEW(Cluster);
+    Instance *own = &cluster->own;
+    *own = (Instance){.id = instance_id_draw(), .lease = from_seconds(settings->lease_seconds)};
+    snprintf(own->zone, sizeof own->zone, "%s", settings->zone);
+    snprintf(own->name, sizeof own->name, "%s",
+             settings->instance ? settings->instance : instance_id_text(own->id).text);
+    cluster->settings = *settings;
+    cluster->tally.arrival_seconds =
+        (Histogram){.bounds = {0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2, 5, 10}};
+    cluster->zone = (Zone){.name = own->zone,
+                           .id = own->id,
+                           .patience = own->lease + own->lease / 2 + PATIENCE_MARGIN,
+                           .open_backend = open_backend,
+                           .start = start,
+                           .update = update,
+                           .stop = stop,
+                           .on_gone = departures_on_gone,
+                           .on_login = routing_on_login,
+                           .on_held = routing_on_held,
+                           .place = routing_place};
+    return cluster;
+}
+
+bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
+                  HostOptions *options, Failure *failure) {
+    if (!settings->nats.urls) return true;
+    if (options->data_path && !access(path_join(options->data_path, DATABASE_FILE).text, F_OK))
+        log_warn("a zone does not use the saves in %s; --import copies them into the cluster",
+                 options->data_path);
+    Cluster *cluster = *opened = create(settings);
+    InstanceId own = cluster->own.id;
+    options->zone = &cluster->zone;
+    cluster->nats = nats_connect(&settings->nats, game->id ? game->id : "", failure);
+    if (cluster->nats) cluster->mail = mail_open(cluster->nats, own, failure);
+    if (cluster->mail)
+        cluster->ban_feed = ban_feed_start(cluster->nats, cluster->mail, own, failure);
+    return cluster->ban_feed || fail_within(failure, "cannot join the cluster");
+}
+
+bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
+    if (!cluster) return is_wanted;
+    /* The game's memory is now ahead of what was saved, as after a crash. Only a restart drops it.
+     */
+    if (cluster->is_fenced)
+        log_error("stopping: this zone was silent past its lease, and others have its characters");
+    return cluster->is_fenced || (is_wanted && drain_advance(cluster));
+}
+
+bool cluster_close(Cluster *cluster) {
+    if (!cluster) return true;
+    bool was_fenced = cluster->is_fenced;
+    ban_feed_stop(cluster->ban_feed);
+    mail_close(cluster->mail);
+    directory_close(cluster->directory);
+    nats_disconnect(cluster->nats);
+    decoder_free(&cluster->decoder);
+    buffer_free(&cluster->letter);
+    free(cluster->instances.items);
+    free(cluster->listing.items);
+    free(cluster->questions.items);
+    free(cluster->seats.items);
+    free(cluster);
+    return !was_fenced;
+}

@@ -1,0 +1,176 @@
+#include "server/cluster/internal.h"
+
+#include "protocol/transfer.h"
+
+#include <stdio.h>
+
+#define RESERVE_TIMEOUT SECONDS(2)
+
+enum {
+    INSTANCES_TRIED_MAX = 3
+};
+
+typedef struct Departure {
+    uint64_t player;
+    char *zone, *instance; /* As wished, or NULL. */
+    bool has_position;
+    FreshetPoint position;
+    Buffer note;
+    FreshetCallback then;
+
+    int tries;
+    Ticket ticket;
+    Instance target;
+    bool is_leaving;
+} Departure;
+
+static Ticket draw_ticket(void) {
+    uint8_t bytes[TICKET_RANDOM_BYTES];
+    Ticket ticket;
+    random_secret(bytes, sizeof bytes);
+    for (size_t i = 0; i < sizeof bytes; i++) snprintf(ticket.text + 2 * i, 3, "%02x", bytes[i]);
+    return ticket;
+}
+
+static Player *player_of_departure(const Cluster *cluster, const Departure *departure) {
+    return handles_find(&cluster->host->player_ids, departure->player);
+}
+
+static void tell_game(Cluster *cluster, const Departure *departure, const char *code,
+                      const char *text) {
+    if (!departure->then.run) return;
+    departure->then.run(cluster->host,
+                        &(FreshetAnswer){.ok = !code,
+                                         .key = "",
+                                         .player = {cluster->host, departure->player},
+                                         .data = departure->then.data,
+                                         .code = code ? code : "",
+                                         .text = text});
+}
+
+static void destroy(Cluster *cluster, Departure *departure) {
+    cluster->departure_count--;
+    free(departure->zone);
+    free(departure->instance);
+    buffer_free(&departure->note);
+    free(departure);
+}
+
+static void give_up(Cluster *cluster, Departure *departure, const char *code, const char *text) {
+    Player *player = player_of_departure(cluster, departure);
+    if (player) player->departure = NULL; /* The game may try again at once. */
+    tally_code(&cluster->tally.failed_transfers, code);
+    tell_game(cluster, departure, code, text);
+    destroy(cluster, departure);
+}
+
+static void cancel_seat(Cluster *cluster, const Departure *departure) {
+    SEND_LETTER(cluster, departure->target.id, LETTER_CANCEL,
+                freshet_string(departure->ticket.text));
+}
+
+/* The client sets off while the save is under way, and the target waits for the lease. */
+static void depart(Cluster *cluster, Departure *departure) {
+    Host *host = cluster->host;
+    const Instance *target = &departure->target;
+    tell_game(cluster, departure, NULL, "");
+    Player *player = player_of_departure(cluster, departure);
+    if (player) player_send_events(player);
+    if (player && player->connection)
+        connection_send(player->connection,
+                        transfer_encode(&(Transfer){.address = target->address,
+                                                    .zone = target->zone,
+                                                    .fingerprint = target->fingerprint.text,
+                                                    .ticket = departure->ticket.text,
+                                                    .commands = player->commands},
+                                        &host->scratch));
+    departure->is_leaving = true;
+    if (player)
+        player_remove(host, player, CODE_MOVED, "Moved to another server");
+    else
+        cancel_seat(cluster, departure);
+    destroy(cluster, departure);
+}
+
+void departures_on_gone(Host *host, Player *player) {
+    Cluster *cluster = cluster_of(host);
+    const Departure *departure = player->departure;
+    if (departure && departure->is_leaving) {
+        const Character *character = &player->character;
+        character_relocate(host, player, departure->target.zone,
+                           departure->has_position ? &departure->position : NULL);
+        SEND_LETTER(
+            cluster, departure->target.id, LETTER_HANDOVER, freshet_string(departure->ticket.text),
+            freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
+        cluster->tally.departures++;
+    }
+    store_release(host->saves.store, player->account);
+}
+
+static AnswerCallback on_answer;
+
+static void reserve(Cluster *cluster, Departure *departure, const Player *player) {
+    const Identity *identity = &player->identity;
+    InstanceId to = departure->target.id;
+    departure->ticket = draw_ticket();
+    FreshetValue number = questions_open(cluster, to, RESERVE_TIMEOUT, on_answer, departure);
+    SEND_LETTER(cluster, to, LETTER_RESERVE, number, freshet_string(departure->ticket.text),
+                freshet_string(cluster->own.zone), freshet_string(player->name),
+                freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
+                identity->claims, player->join_args,
+                freshet_bytes(departure->note.data, departure->note.size),
+                freshet_bool(player->character.stored));
+}
+
+static void try_an_instance(Cluster *cluster, Departure *departure, const Player *player) {
+    bool all_full = false;
+    Wish wish = {departure->zone, departure->instance, cluster->own.id};
+    Instance *target = cluster_is_reachable(cluster)
+                           ? instances_choose(&cluster->instances, wish, &all_full)
+                           : NULL;
+    if (!target || (target->unresponsive && departure->tries)) {
+        questions_settle(cluster, all_full ? VERDICT_FULL : VERDICT_SILENT, on_answer, departure);
+        return;
+    }
+    target->players++; /* So that a crowd spreads before the next announcement. */
+    departure->target = *target;
+    reserve(cluster, departure, player);
+}
+
+static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
+    Departure *departure = context;
+    const Player *player = player_of_departure(cluster, departure);
+    bool can_go = player && player->connection && cluster_is_reachable(cluster);
+    if (verdict == VERDICT_ROOM && can_go) {
+        depart(cluster, departure);
+        return;
+    }
+    if (asked) cancel_seat(cluster, departure);
+    if (!player || !player->connection)
+        give_up(cluster, departure, FRESHET_TRANSFER_GONE, "The player is not connected");
+    else if (!can_go)
+        give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "The other zones cannot be reached");
+    else if (verdict == VERDICT_REFUSED)
+        give_up(cluster, departure, FRESHET_TRANSFER_REFUSED, "That zone cannot take this player");
+    else if (asked && ++departure->tries < INSTANCES_TRIED_MAX)
+        try_an_instance(cluster, departure, player);
+    else if (verdict == VERDICT_FULL)
+        give_up(cluster, departure, FRESHET_TRANSFER_FULL, "That zone is full");
+    else
+        give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "That zone is not running");
+}
+
+void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
+                      Bytes note) {
+    Departure *departure = player->departure = NEW(Departure);
+    *departure = (Departure){.player = player->id,
+                             .zone = options->zone ? copy_string(options->zone) : NULL,
+                             .instance = options->instance ? copy_string(options->instance) : NULL,
+                             .has_position = options->at,
+                             .position = options->at ? *options->at : (FreshetPoint){0},
+                             .then = options->then};
+    if (!departure->zone && !departure->instance) departure->zone = copy_string(cluster->own.zone);
+    buffer_append(&departure->note, note.data, note.size);
+    cluster->departure_count++;
+    try_an_instance(cluster, departure, player);
+}

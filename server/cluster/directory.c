@@ -1,0 +1,167 @@
+#include "server/cluster/directory.h"
+
+#include "server/cluster/repeater.h"
+#include "server/cluster/subscription.h"
+#include "server/store/stream.h"
+#include "support/log.h"
+
+#include <pthread.h>
+
+enum {
+    BEATS_PER_LEASE = 5
+};
+
+struct Directory {
+    Stream bucket;
+    Buffer subject;
+    Subscription *subscription;
+    Repeater *heart;
+
+    pthread_mutex_t lock;
+    Instance own;
+    Instances others;
+    bool own_is_fresh, has_changed, is_reachable;
+    Micros beat_at;
+    Micros listened; /* Without a break. */
+};
+
+static void hear(void *context, Bytes json) {
+    Directory *directory = context;
+    Instance heard;
+    if (!instance_decode(json, &heard)) return;
+    pthread_mutex_lock(&directory->lock);
+    Instances *others = &directory->others;
+    Instance *known = instances_find(others, heard.id);
+    if (known && heard.stopped)
+        ARRAY_SWAP_REMOVE(*others, known - others->items);
+    else if (known)
+        *known = heard;
+    else if (!heard.stopped && heard.id != directory->own.id && others->count < INSTANCES_MAX)
+        ARRAY_PUSH(*others, heard);
+    directory->has_changed = true;
+    pthread_mutex_unlock(&directory->lock);
+}
+
+static bool announce(Directory *directory, const Instance *own, Failure *failure) {
+    Nats *nats = directory->bucket.nats;
+    Buffer buffer = {0};
+    Bytes json = instance_encode(own, &buffer);
+    if (nats_is_connected(nats))
+        natsConnection_Publish(nats->connection, buffer_text(&directory->subject), json.data,
+                               (int)json.size);
+    Outcome outcome = stream_put(&directory->bucket, instance_id_text(own->id).text, json,
+                                 &(uint64_t){REVISION_ANY}, failure);
+    buffer_free(&buffer);
+    return outcome == OUTCOME_DONE;
+}
+
+/* With the lock. A failed beat starts every count again. */
+static void count_beat(Directory *directory, bool got_through) {
+    Micros now = clock_now();
+    Micros passed = MIN(now - directory->beat_at, directory->own.lease / BEATS_PER_LEASE);
+    directory->beat_at = now;
+    directory->is_reachable = got_through;
+    directory->listened = got_through ? directory->listened + passed : 0;
+    directory->has_changed = true;
+    for (size_t i = directory->others.count; i--;) {
+        Instance *other = &directory->others.items[i];
+        other->silence = got_through ? other->silence + passed : 0;
+        if (other->silence <= other->lease) continue;
+        log_warn("the instance %s of the zone %s has fallen silent", other->name, other->zone);
+        ARRAY_SWAP_REMOVE(directory->others, i);
+    }
+}
+
+static void beat(void *context) {
+    Directory *directory = context;
+    pthread_mutex_lock(&directory->lock);
+    Instance own = directory->own;
+    bool is_alive = directory->own_is_fresh || own.draining;
+    directory->own_is_fresh = false;
+    pthread_mutex_unlock(&directory->lock);
+    if (!is_alive) return;
+    bool got_through = announce(directory, &own, &(Failure){0});
+    pthread_mutex_lock(&directory->lock);
+    count_beat(directory, got_through);
+    pthread_mutex_unlock(&directory->lock);
+}
+
+static bool read_bucket(Directory *directory, Failure *failure) {
+    Entry entry = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < INSTANCES_MAX && (!i || entry.revision); i++) {
+        ok = stream_next(&directory->bucket, NULL, entry.revision, &entry, failure);
+        if (ok) hear(directory, buffer_bytes(&entry.value));
+    }
+    entry_free(&entry);
+    return ok;
+}
+
+Directory *directory_open(Nats *nats, const Instance *own, Failure *failure) {
+    Directory *directory = NEW(Directory);
+    *directory =
+        (Directory){.own = *own, .has_changed = true, .is_reachable = true, .beat_at = clock_now()};
+    pthread_mutex_init(&directory->lock, NULL);
+    buffer_printf(&directory->subject, "freshet.%s.directory", nats->game);
+    if (stream_open(&directory->bucket, nats,
+                    &(StreamOptions){.name = "directory", .lifetime = own->lease}, failure))
+        directory->subscription =
+            subscription_start(nats, buffer_text(&directory->subject), hear, directory, failure);
+    if (directory->subscription && read_bucket(directory, failure) &&
+        announce(directory, own, failure))
+        directory->heart = repeater_start(beat, directory, own->lease / BEATS_PER_LEASE, failure);
+    if (directory->heart) return directory;
+    directory_close(directory);
+    return NULL;
+}
+
+void directory_close(Directory *directory) {
+    if (!directory) return;
+    subscription_end(directory->subscription);
+    repeater_stop(directory->heart);
+    directory->own.stopped = true;
+    if (directory->heart) announce(directory, &directory->own, &(Failure){0});
+    stream_close(&directory->bucket);
+    buffer_free(&directory->subject);
+    pthread_mutex_destroy(&directory->lock);
+    free(directory->others.items);
+    free(directory);
+}
+
+void directory_set_own(Directory *directory, const Instance *own) {
+    pthread_mutex_lock(&directory->lock);
+    bool is_news = own->draining != directory->own.draining;
+    directory->own = *own;
+    directory->own_is_fresh = true;
+    pthread_mutex_unlock(&directory->lock);
+    if (is_news) repeater_wake(directory->heart);
+}
+
+bool directory_copy(Directory *directory, Instances *instances) {
+    pthread_mutex_lock(&directory->lock);
+    bool has_changed = directory->has_changed;
+    directory->has_changed = false;
+    if (has_changed) {
+        instances->count = 0;
+        ARRAY_PUSH(*instances, directory->own);
+        for (size_t i = 0; i < directory->others.count; i++)
+            ARRAY_PUSH(*instances, directory->others.items[i]);
+    }
+    pthread_mutex_unlock(&directory->lock);
+    return has_changed;
+}
+
+bool directory_is_reachable(Directory *directory) {
+    pthread_mutex_lock(&directory->lock);
+    bool is_reachable = directory->is_reachable;
+    pthread_mutex_unlock(&directory->lock);
+    return is_reachable;
+}
+
+bool directory_is_silent(Directory *directory, InstanceId id) {
+    pthread_mutex_lock(&directory->lock);
+    bool is_silent =
+        directory->listened > directory->own.lease && !instances_find(&directory->others, id);
+    pthread_mutex_unlock(&directory->lock);
+    return is_silent;
+}

@@ -1,0 +1,60 @@
+/* Players go only to other instances of the same zone. Sending them to any zone would scatter every
+ * character whenever the whole cluster stops. */
+#include "server/cluster/internal.h"
+
+#include "support/log.h"
+
+#define DRAIN_TIMEOUT SECONDS(20)
+#define ROUND_INTERVAL MILLIS(50)
+
+enum {
+    /* In each round. Every one costs the target a TLS handshake on its tick thread. */
+    DEPARTURES_MAX = 32
+};
+
+static bool can_move(const Player *player) {
+    return player->connection && player->state == PLAYER_PLAYING;
+}
+
+static size_t connected_count(const Host *host) {
+    size_t count = 0;
+    for (size_t i = 0; i < host->players.count; i++)
+        count += host->players.items[i]->connection != NULL;
+    return count;
+}
+
+static void start_round(Cluster *cluster) {
+    const Host *host = cluster->host;
+    /* From a new place each time, so that some who are refused cannot hold up the rest. */
+    size_t first = (size_t)(host->now / ROUND_INTERVAL) * DEPARTURES_MAX;
+    for (size_t i = 0; i < host->players.count && cluster->departure_count < DEPARTURES_MAX; i++) {
+        Player *player = host->players.items[(first + i) % host->players.count];
+        if (can_move(player) && !player->departure)
+            departures_begin(cluster, player, &(FreshetTransferOptions){0}, (Bytes){0});
+    }
+}
+
+static bool has_somewhere_to_go(const Cluster *cluster) {
+    Wish wish = {.zone = cluster->own.zone, .except = cluster->own.id};
+    return cluster_is_reachable(cluster) &&
+           instances_choose(&cluster->instances, wish, &(bool){false});
+}
+
+bool drain_advance(Cluster *cluster) {
+    Micros now = cluster->host->now;
+    if (!cluster->own.draining) {
+        cluster->own.draining = true;
+        cluster->drain_deadline = now + DRAIN_TIMEOUT;
+        cluster->drain_round_at = now;
+    }
+    if (now < cluster->drain_round_at) return false;
+    cluster->drain_round_at = now + ROUND_INTERVAL;
+    size_t left = connected_count(cluster->host);
+    bool can_go_on = (left || cluster->seats.count) && has_somewhere_to_go(cluster);
+    if (now < cluster->drain_deadline && (can_go_on || cluster->departure_count)) {
+        if (can_go_on) start_round(cluster);
+        return false;
+    }
+    if (left) log_warn("no other instance of this zone took the last %zu players", left);
+    return true;
+}

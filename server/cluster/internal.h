@@ -1,0 +1,131 @@
+/* The cluster on the tick thread, which reaches NATS only through the mail, the directory and the
+ * store.
+ *
+ *     questions.c   letters that wait for an answer
+ *     routing.c     where a login belongs
+ *     departures.c  a transfer, at its source
+ *     arrivals.c    a transfer, at its target
+ *     drain.c       transferring everybody before a stop
+ *     messages.c    the game's own letters
+ *
+ *     source                         target                       client
+ *       | -- reserve(ticket) -------> | keeps a seat                |
+ *       | <-------------------- room  |                             |
+ *       | -- transfer(ticket) ------------------------------------> |
+ *       | -- handover --------------> |                             |
+ *       | saves, and ends the lease   | <----------- login(ticket)  |
+ *       |                             | takes the lease, and reads  |
+ *
+ * A character is only ever in the store, under one lease. So a crash at any step leaves an ordinary
+ * login to be made, and nothing to undo. */
+#pragma once
+
+#include "server/cluster/ban_feed.h"
+#include "server/cluster/cluster.h"
+#include "server/cluster/directory.h"
+#include "server/cluster/letter.h"
+#include "server/host/application.h"
+#include "support/metrics.h"
+
+#include <stdatomic.h>
+
+enum {
+    TICKET_RANDOM_BYTES = 16,
+    GAME_VALUE_BYTES_MAX = 16 << 10, /* A message's value, or a transfer's note. */
+    TOPIC_BYTES_MAX = 64
+};
+
+typedef struct Ticket {
+    char text[2 * TICKET_RANDOM_BYTES + 1];
+} Ticket;
+
+/* Runs exactly once, and never inside the call that asks. */
+typedef void AnswerCallback(Cluster *cluster, void *context, InstanceId asked, Verdict verdict);
+
+typedef struct Question {
+    uint32_t number;
+    InstanceId asked;
+    Micros deadline;
+    Verdict fallback;
+    AnswerCallback *run;
+    void *context;
+} Question;
+
+typedef struct ClusterTally {
+    uint64_t departures, arrivals, redirects, messages_sent, messages_received;
+    CodeCounts failed_transfers;
+    Histogram arrival_seconds;
+} ClusterTally;
+
+struct Cluster {
+    Zone zone; /* First, so that the host's zone is also its cluster. */
+    Host *host;
+    ClusterSettings settings;
+    Nats *nats;
+    Mail *mail;
+    BanFeed *ban_feed;
+    Directory *directory;
+    atomic_bool is_fenced;
+
+    Instance own;
+    Instances instances;
+    ARRAY(FreshetInstance) listing; /* The same, for the game. */
+    Stamp updated_tick;
+
+    ARRAY(Question) questions;
+    uint32_t questions_asked;
+    ARRAY(struct Seat *) seats;
+    size_t departure_count;
+    Micros drain_deadline, drain_round_at;
+
+    ClusterTally tally;
+    Decoder decoder;
+    Buffer letter;
+};
+
+#define SEND_LETTER(cluster, to, type, ...)                                                        \
+    mail_send((cluster)->mail, to, LETTER(&(cluster)->letter, type, (cluster)->own.id, __VA_ARGS__))
+
+/* cluster.c */
+bool cluster_is_reachable(const Cluster *cluster);
+bool cluster_has_room(const Cluster *cluster);
+
+/* questions.c */
+
+/* Returns the number to put in the letter. */
+FreshetValue questions_open(Cluster *cluster, InstanceId asked, Micros timeout, AnswerCallback *run,
+                            void *context);
+
+/* For an answer that is known without asking. */
+void questions_settle(Cluster *cluster, Verdict verdict, AnswerCallback *run, void *context);
+void questions_answer(Cluster *cluster, InstanceId to, uint32_t number, Verdict verdict);
+void questions_on_answer(Cluster *cluster, InstanceId from, Items items);
+void questions_expire(Cluster *cluster, Micros now);
+
+/* routing.c */
+bool routing_on_login(Application *application, FreshetValue login);
+bool routing_on_held(Application *application, InstanceId rival);
+bool routing_place(Application *application, const char *account, const char *saved_zone);
+void routing_on_seek(Cluster *cluster, InstanceId from, Items items);
+
+/* departures.c */
+void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
+                      Bytes note);
+void departures_on_gone(Host *host, Player *player);
+
+/* arrivals.c */
+void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items);
+void arrivals_on_handover(Cluster *cluster, Items items);
+void arrivals_on_cancel(Cluster *cluster, Items items);
+
+/* A good ticket fills in the application. Returns whether that must first wait for the handover. */
+bool arrivals_redeem(Cluster *cluster, Application *application, FreshetValue ticket);
+bool arrivals_take_seat(Cluster *cluster, const char *account);
+void arrivals_expire(Cluster *cluster, Micros now);
+
+/* drain.c. Returns whether there is no more to wait for. */
+bool drain_advance(Cluster *cluster);
+
+/* messages.c. These two work without a cluster too. */
+bool messages_publish(Host *host, const FreshetMessage *message, Bytes value);
+void messages_on_letter(Host *host, Items items);

@@ -1,0 +1,118 @@
+#include "server/cluster/mail.h"
+
+#include "server/cluster/repeater.h"
+#include "server/cluster/subscription.h"
+#include "support/memory.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define IDLE_INTERVAL SECONDS(60)
+
+enum {
+    WAITING_BYTES_MAX = 16 << 20 /* In each direction. */
+};
+
+struct Mail {
+    Nats *nats;
+    Subscription *to_all, *to_own;
+    Repeater *courier;
+    Buffer subject; /* The courier's, once it runs. */
+    Buffer parcel;  /* The tick thread's. */
+    atomic_uint_fast64_t dropped;
+
+    pthread_mutex_t lock;
+    Queue inbox, outbox; /* An item of the outbox starts with its InstanceId. */
+};
+
+static const char *subject_of(Mail *mail, InstanceId to) {
+    mail->subject.size = 0;
+    buffer_printf(&mail->subject, "freshet.%s.mail.%s", mail->nats->game,
+                  to ? instance_id_text(to).text : "all");
+    return buffer_text(&mail->subject);
+}
+
+static bool push(Mail *mail, Queue *queue, Bytes item) {
+    pthread_mutex_lock(&mail->lock);
+    bool fits = queue_size_bytes(queue) + item.size <= WAITING_BYTES_MAX;
+    if (fits) queue_push(queue, item);
+    pthread_mutex_unlock(&mail->lock);
+    mail->dropped += !fits;
+    return fits;
+}
+
+static Queue take_all(Mail *mail, Queue *queue) {
+    pthread_mutex_lock(&mail->lock);
+    Queue taken = *queue;
+    *queue = (Queue){0};
+    pthread_mutex_unlock(&mail->lock);
+    return taken;
+}
+
+/* The library would keep letters through an outage, and deliver them when they mean nothing. */
+static void carry(void *context) {
+    Mail *mail = context;
+    Queue parcels = take_all(mail, &mail->outbox);
+    while (parcels.count) {
+        Bytes parcel = queue_pop(&parcels);
+        InstanceId to;
+        memcpy(&to, parcel.data, sizeof to);
+        mail->dropped +=
+            !nats_is_connected(mail->nats) ||
+            natsConnection_Publish(mail->nats->connection, subject_of(mail, to),
+                                   parcel.data + sizeof to, (int)(parcel.size - sizeof to));
+    }
+    queue_free(&parcels);
+}
+
+static void receive(void *mail, Bytes letter) {
+    mail_deliver(mail, letter);
+}
+
+Mail *mail_open(Nats *nats, InstanceId own, Failure *failure) {
+    Mail *mail = NEW(Mail);
+    mail->nats = nats;
+    pthread_mutex_init(&mail->lock, NULL);
+    mail->to_all = subscription_start(nats, subject_of(mail, 0), receive, mail, failure);
+    if (mail->to_all)
+        mail->to_own = subscription_start(nats, subject_of(mail, own), receive, mail, failure);
+    if (mail->to_own) mail->courier = repeater_start(carry, mail, IDLE_INTERVAL, failure);
+    if (mail->courier) return mail;
+    mail_close(mail);
+    return NULL;
+}
+
+void mail_close(Mail *mail) {
+    if (!mail) return;
+    subscription_end(mail->to_all);
+    subscription_end(mail->to_own);
+    repeater_stop(mail->courier);
+    carry(mail);
+    pthread_mutex_destroy(&mail->lock);
+    queue_free(&mail->inbox);
+    buffer_free(&mail->subject);
+    buffer_free(&mail->parcel);
+    free(mail);
+}
+
+bool mail_send(Mail *mail, InstanceId to, Bytes letter) {
+    mail->parcel.size = 0;
+    buffer_append(&mail->parcel, &to, sizeof to);
+    buffer_append(&mail->parcel, letter.data, letter.size);
+    bool fits = push(mail, &mail->outbox, buffer_bytes(&mail->parcel));
+    repeater_wake(mail->courier);
+    return fits;
+}
+
+bool mail_deliver(Mail *mail, Bytes letter) {
+    return push(mail, &mail->inbox, letter);
+}
+
+Queue mail_collect(Mail *mail) {
+    return take_all(mail, &mail->inbox);
+}
+
+uint64_t mail_dropped_count(const Mail *mail) {
+    return mail->dropped;
+}

@@ -1,0 +1,63 @@
+#include "server/cluster/internal.h"
+
+#include <string.h>
+
+static bool matches(const char *wanted, const char *own) {
+    return !wanted || (own && !strcmp(wanted, own));
+}
+
+static bool is_for_here(Host *host, FreshetMessage *message) {
+    if (!matches(message->zone, freshet_zone(host)) ||
+        !matches(message->instance, freshet_instance(host)))
+        return false;
+    message->player = freshet_player_named(host, message->player_name);
+    return !message->player_name || message->player.id;
+}
+
+void messages_on_letter(Host *host, Items items) {
+    FreshetMessage message = {.topic = take_string(&items)};
+    Bytes value = take_bytes(&items);
+    const char **names[] = {&message.zone, &message.instance, &message.player_name,
+                            &message.from_zone, &message.from_instance};
+    for (size_t i = 0; i < COUNT_OF(names); i++) *names[i] = string_or_null(take_value(&items));
+    if (items.failed || !host->game->on_message || !is_for_here(host, &message)) return;
+    Decoder decoder = {0};
+    if (value_unpack(&decoder, value, &message.value, &(Failure){0})) {
+        if (cluster_of(host)) cluster_of(host)->tally.messages_received++;
+        host->game->on_message(host, &message);
+    }
+    decoder_free(&decoder);
+}
+
+static void receive_own(FreshetServer *host, void *letter) {
+    Decoder decoder = {0};
+    FreshetValue list;
+    if (value_unpack(&decoder, buffer_bytes(letter), &list, &(Failure){0})) {
+        Items items = items_of(list);
+        take_value(&items); /* The type and the sender. */
+        take_value(&items);
+        messages_on_letter(host, items);
+    }
+    decoder_free(&decoder);
+    buffer_free(letter);
+    free(letter);
+}
+
+/* Each receiver checks the address, so a player needs no subscription, and none can lag behind a
+ * transfer. */
+bool messages_publish(Host *host, const FreshetMessage *message, Bytes value) {
+    Cluster *cluster = cluster_of(host);
+    Buffer *letter = NEW(Buffer);
+    Bytes bytes = LETTER(letter, LETTER_MESSAGE, cluster ? cluster->own.id : 0,
+                         freshet_string(message->topic), freshet_bytes(value.data, value.size),
+                         string_or_none(message->zone), string_or_none(message->instance),
+                         string_or_none(message->player_name), string_or_none(freshet_zone(host)),
+                         string_or_none(freshet_instance(host)));
+    bool ok = !cluster || mail_send(cluster->mail, 0, bytes);
+    if (cluster) cluster->tally.messages_sent += ok;
+    /* A game that is stopping may still tell the others, and hears no more itself. */
+    if (ok && !host->stopping && posts_add(&host->posts, (Post){receive_own, letter})) return true;
+    buffer_free(letter);
+    free(letter);
+    return ok && host->stopping;
+}

@@ -1,0 +1,120 @@
+/* A client is only ever sent to an instance that has just answered for it. While the one that it
+ * belongs to is silent, the login waits here for that one's lease to end. */
+#include "server/cluster/internal.h"
+
+#include "protocol/transfer.h"
+#include "protocol/values/value.h"
+
+#include <string.h>
+
+#define SEEK_TIMEOUT SECONDS(1)
+
+void routing_on_seek(Cluster *cluster, InstanceId from, Items items) {
+    uint32_t number = take_u32(&items);
+    const char *account = string_or_null(take_value(&items));
+    const Player *player = account ? player_with_account(cluster->host, account) : NULL;
+    Verdict verdict = cluster_has_room(cluster) ? VERDICT_ROOM : VERDICT_FULL;
+    if (player) verdict = player->connection ? VERDICT_PLAYING : VERDICT_WAITING;
+    if (login_player_to_resume(cluster->host, take_value(&items))) verdict = VERDICT_WAITING;
+    if (!items.failed) questions_answer(cluster, from, number, verdict);
+}
+
+static bool seek(Application *application, InstanceId instance, const char *account,
+                 FreshetValue resume, AnswerCallback *then) {
+    Cluster *cluster = cluster_of(application->host);
+    FreshetValue number = questions_open(cluster, instance, SEEK_TIMEOUT, then, application);
+    SEND_LETTER(cluster, instance, LETTER_SEEK, number, string_or_none(account), resume);
+    return true;
+}
+
+static void try_again(Cluster *cluster, Application *application) {
+    if (cluster->host->now - application->began_at < cluster->zone.patience)
+        application_continue(application);
+    else
+        application_refuse(application, CODE_STORAGE,
+                           "The character's zone does not answer. Try again later");
+}
+
+static void redirect(Cluster *cluster, Application *application, InstanceId instance) {
+    Instance *target = instances_find(&cluster->instances, instance);
+    Connection *connection = application_connection(application);
+    if (!target || !connection) {
+        try_again(cluster, application);
+        return;
+    }
+    cluster->tally.redirects++;
+    connection_send(connection,
+                    transfer_encode(&(Transfer){.address = target->address,
+                                                .zone = target->zone,
+                                                .fingerprint = target->fingerprint.text},
+                                    &cluster->host->scratch));
+    application_turn_away(application, CODE_MOVED, "This character is on another server");
+}
+
+static void on_player_sought(Cluster *cluster, void *application, InstanceId asked,
+                             Verdict verdict) {
+    bool is_there = verdict == VERDICT_WAITING || verdict == VERDICT_PLAYING;
+    if (verdict == VERDICT_WAITING && application_sought_own(application))
+        redirect(cluster, application, asked);
+    else if (is_there)
+        application_refuse_as_playing(application);
+    else
+        try_again(cluster, application);
+}
+
+static void on_resume_sought(Cluster *cluster, void *application, InstanceId asked,
+                             Verdict verdict) {
+    if (verdict == VERDICT_WAITING)
+        redirect(cluster, application, asked);
+    else
+        application_continue(application);
+}
+
+static void on_room_sought(Cluster *cluster, void *application, InstanceId asked, Verdict verdict) {
+    if (verdict == VERDICT_ROOM)
+        redirect(cluster, application, asked);
+    else if (asked)
+        try_again(cluster, application);
+    else if (cluster->own.draining)
+        application_turn_away(application, CODE_STOPPING, TEXT_STOPPING);
+    else
+        application_turn_away(application, CODE_FULL, TEXT_FULL);
+}
+
+static InstanceId issuer_of(FreshetValue resume) {
+    bool fits = resume.type == FRESHET_STRING && resume.length < RESUME_TOKEN_BYTES_MAX;
+    const char *dot = fits ? strrchr(resume.as.string, '.') : NULL;
+    return dot ? instance_id_parse(dot + 1) : 0;
+}
+
+bool routing_on_login(Application *application, FreshetValue login) {
+    Cluster *cluster = cluster_of(application->host);
+    if (arrivals_redeem(cluster, application, value_find(login, "ticket"))) return true;
+    FreshetValue resume = value_find(login, "resume");
+    InstanceId issuer = issuer_of(resume);
+    return issuer != cluster->own.id && instances_find(&cluster->instances, issuer) &&
+           seek(application, issuer, NULL, resume, on_resume_sought);
+}
+
+bool routing_on_held(Application *application, InstanceId rival) {
+    return !application->host->stopping &&
+           seek(application, rival, application->looked_up.text, freshet_none(), on_player_sought);
+}
+
+/* A character whose zone does not run at all enters this one, or it could never play. */
+bool routing_place(Application *application, const char *account, const char *saved_zone) {
+    Cluster *cluster = cluster_of(application->host);
+    Wish wish = {.zone = saved_zone, .except = cluster->own.id};
+    Instance *other = NULL;
+    bool all_full = false, has_seat = arrivals_take_seat(cluster, account);
+    if (saved_zone && strcmp(saved_zone, cluster->own.zone) != 0)
+        other = instances_choose(&cluster->instances, wish, &all_full);
+    if (!other && !all_full) {
+        if (has_seat || cluster_has_room(cluster)) return false;
+        wish.zone = cluster->own.zone;
+        other = instances_choose(&cluster->instances, wish, &all_full);
+    }
+    if (other) return seek(application, other->id, NULL, freshet_none(), on_room_sought);
+    questions_settle(cluster, VERDICT_FULL, on_room_sought, application);
+    return true;
+}

@@ -1,0 +1,27 @@
+/* What the host asks of a cluster, which server/cluster/ answers. A single server has none. */
+#pragma once
+
+#include "server/store/backend.h"
+#include "support/clock.h"
+
+#include <freshet/game.h>
+
+struct Application;
+struct Player;
+
+typedef struct Zone {
+    const char *name;
+    InstanceId id;
+    Micros patience; /* For a lease that another process has. */
+
+    Backend *(*open_backend)(struct Zone *zone, Failure *failure);
+    bool (*start)(FreshetServer *host, Failure *failure); /* Before the game does. */
+    void (*update)(FreshetServer *host);
+    void (*stop)(FreshetServer *host); /* After the players have gone, before the game does. */
+    void (*on_gone)(FreshetServer *host, struct Player *player); /* Its record is final. */
+
+    /* True means that the zone has taken the application over; see application.h. */
+    bool (*on_login)(struct Application *application, FreshetValue login);
+    bool (*on_held)(struct Application *application, InstanceId rival);
+    bool (*place)(struct Application *application, const char *account, const char *saved_zone);
+} Zone;

@@ -1,0 +1,141 @@
+#include "server/store/journal.h"
+
+#include "protocol/message.h"
+
+#define TEXT_FENCED "another zone has taken over this one's characters"
+
+enum {
+    PART_BYTES = 256 << 10,
+    APPEND_TRIES = 3
+};
+
+/* Also finds an append that was stored although it seemed to fail. */
+static bool check_newest(Journal *journal, Failure *failure) {
+    Entry newest = {0};
+    bool ok = stream_get(&journal->stream, instance_id_text(journal->own).text, &newest, failure);
+    journal->fenced = ok && newest.revision && !newest.value.size;
+    if (ok && !journal->fenced) journal->revision = MAX(journal->revision, newest.revision);
+    if (ok && !newest.revision) ok = fail(failure, "NATS has lost this zone's journal");
+    entry_free(&newest);
+    return ok && (!journal->fenced || fail(failure, TEXT_FENCED));
+}
+
+static bool append_part(Journal *journal, size_t part, size_t parts, Bytes bytes,
+                        Failure *failure) {
+    Buffer entry = {0};
+    value_pack(&entry,
+               FRESHET_LIST_OF(freshet_int((int64_t)part), freshet_int((int64_t)parts),
+                               freshet_bytes(bytes.data, bytes.size)),
+               STRUCTS_AS_ARRAYS);
+    Outcome outcome;
+    int tries = 0;
+    do {
+        outcome = stream_put(&journal->stream, instance_id_text(journal->own).text,
+                             buffer_bytes(&entry), &journal->revision, failure);
+    } while (outcome == OUTCOME_OUTRUN && check_newest(journal, failure) && ++tries < APPEND_TRIES);
+    journal->appended_bytes += entry.size;
+    buffer_free(&entry);
+    return outcome == OUTCOME_DONE;
+}
+
+static bool append_parts(Journal *journal, FreshetValue changes, Failure *failure) {
+    Buffer whole = {0};
+    value_pack(&whole, changes, STRUCTS_AS_ARRAYS);
+    size_t parts = (whole.size + PART_BYTES - 1) / PART_BYTES;
+    bool ok = true;
+    for (size_t part = 0, at = 0; ok && part < parts; part++, at += PART_BYTES)
+        ok = append_part(journal, part, parts,
+                         (Bytes){whole.data + at, MIN(PART_BYTES, whole.size - at)}, failure);
+    buffer_free(&whole);
+    return ok;
+}
+
+bool journal_open(Journal *journal, Nats *nats, InstanceId own, Failure *failure) {
+    *journal = (Journal){.own = own};
+    return stream_open(&journal->stream, nats, &(StreamOptions){"journal", STREAM_LOG, 0},
+                       failure) &&
+           append_parts(journal, freshet_list(NULL, 0), failure);
+}
+
+void journal_close(Journal *journal) {
+    stream_close(&journal->stream);
+}
+
+bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
+    if (journal->fenced) return fail(failure, TEXT_FENCED);
+    return changes.length ? append_parts(journal, changes, failure)
+                          : check_newest(journal, failure);
+}
+
+void journal_trim(Journal *journal, InstanceId holder, uint64_t before) {
+    stream_purge(&journal->stream, instance_id_text(holder).text, before);
+}
+
+typedef struct Replay {
+    ChangeVisitor *visit;
+    void *context;
+    Decoder decoder;
+    Buffer whole;
+    uint64_t next_part;
+} Replay;
+
+static bool replay_write(Replay *replay, uint64_t revision, Failure *failure) {
+    FreshetValue changes;
+    if (!value_unpack(&replay->decoder, buffer_bytes(&replay->whole), &changes, failure) ||
+        changes.type != FRESHET_LIST)
+        return false;
+    for (size_t i = 0; i < changes.length; i++) {
+        Items change = items_of(changes.as.items[i]);
+        Space space = (Space)take_uint(&change, SPACES - 1);
+        const char *key = take_string(&change);
+        Bytes value = take_bytes(&change);
+        if (change.failed) return false;
+        replay->visit(replay->context, revision, space, key, value);
+    }
+    return true;
+}
+
+/* A write that lacks a part was either never committed, or is being trimmed. */
+static bool replay_entry(Replay *replay, const Entry *entry, Failure *failure) {
+    FreshetValue list;
+    if (!value_unpack(&replay->decoder, buffer_bytes(&entry->value), &list, failure)) return false;
+    Items items = items_of(list);
+    uint64_t part = take_u32(&items), parts = take_u32(&items);
+    Bytes bytes = take_bytes(&items);
+    if (items.failed) return false;
+    if (!part) replay->whole.size = replay->next_part = 0;
+    if (part != replay->next_part) {
+        replay->next_part = 0;
+        return true;
+    }
+    buffer_append(&replay->whole, bytes.data, bytes.size);
+    if (++replay->next_part < parts) return true;
+    replay->next_part = 0;
+    return replay_write(replay, entry->revision, failure);
+}
+
+static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *failure) {
+    if (!stream_get(stream, key, newest, failure)) return false;
+    if (newest->revision && !newest->value.size) return true;
+    newest->revision = REVISION_ANY;
+    return stream_put(stream, key, (Bytes){0}, &newest->revision, failure) == OUTCOME_DONE;
+}
+
+bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
+                   uint64_t *fence, Failure *failure) {
+    InstanceIdText key = instance_id_text(holder);
+    Replay replay = {.visit = visit, .context = context};
+    Entry entry = {0};
+    bool ok = put_fence(&journal->stream, key.text, &entry, failure);
+    *fence = entry.revision;
+    for (uint64_t after = 0; ok && after < *fence; after = entry.revision) {
+        ok = stream_next(&journal->stream, key.text, after, &entry, failure) &&
+             (entry.revision || fail(failure, "NATS: a server lags behind"));
+        if (ok && entry.value.size && !replay_entry(&replay, &entry, failure))
+            ok = fail(failure, "the journal %s is damaged", key.text);
+    }
+    entry_free(&entry);
+    decoder_free(&replay.decoder);
+    buffer_free(&replay.whole);
+    return ok;
+}

@@ -1,0 +1,196 @@
+#include "server/store/stream.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <openssl/evp.h>
+#include <string.h>
+
+#define PAUSE_AFTER_FAILURE MILLIS(250)
+#define OPEN_TIMEOUT SECONDS(15) /* Servers that have just started must first elect a leader. */
+
+enum {
+    REQUEST_TIMEOUT_MS = 2000,
+    OPEN_RETRY_MS = 100,
+    REPLICAS_DEFAULT = 3
+};
+
+static const char *subject_of(Stream *stream, const char *key) {
+    stream->subject.size = stream->prefix_bytes;
+    if (key)
+        nats_escape(&stream->subject, key);
+    else
+        buffer_append_text(&stream->subject, ">");
+    return buffer_text(&stream->subject);
+}
+
+static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    const char *subjects = subject_of(stream, NULL);
+    Nats *nats = stream->nats;
+    jsOptions request = {.Wait = REQUEST_TIMEOUT_MS};
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = buffer_text(&stream->name);
+    config.Subjects = &subjects;
+    config.SubjectsLen = 1;
+    config.MaxMsgsPerSubject = options->kind == STREAM_BUCKET ? 1 : -1;
+    config.MaxAge = options->lifetime * 1000;
+    config.Discard = js_DiscardNew;
+    config.AllowRollup = true;
+    config.Replicas = nats->replicas ? nats->replicas : REPLICAS_DEFAULT;
+    natsStatus status = js_AddStream(NULL, nats->jetstream, &config, &request, code);
+    if (*code != JSStreamReplicasNotSupportedErr || nats->replicas) return status;
+    config.Replicas = 1;
+    return js_AddStream(NULL, nats->jetstream, &config, &request, code);
+}
+
+/* One that exists keeps its settings, which the operator may have changed. */
+static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, stream->nats->jetstream, buffer_text(&stream->name),
+                                         &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, code);
+    bool is_leaderless = info && info->Cluster && !info->Cluster->Leader;
+    jsStreamInfo_Destroy(info);
+    if (is_leaderless) return NATS_TIMEOUT;
+    return *code == JSStreamNotFoundErr ? create(stream, options, code) : status;
+}
+
+bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failure *failure) {
+    bool is_bucket = options->kind == STREAM_BUCKET;
+    *stream = (Stream){.nats = nats, .retry_at = LONG_AGO};
+    buffer_printf(&stream->name, "%sfreshet-%s-%s", is_bucket ? "KV_" : "", nats->game,
+                  options->name);
+    buffer_printf(&stream->subject, is_bucket ? "$KV.freshet-%s-%s." : "freshet.%s.%s.", nats->game,
+                  options->name);
+    stream->prefix_bytes = stream->subject.size;
+    for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
+        jsErrCode code = 0;
+        natsStatus status = find_or_create(stream, options, &code);
+        if (!status) return true;
+        if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
+            return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
+        if (code == JSStreamReplicasNotSupportedErr || code == JSNotEnabledForAccountErr ||
+            clock_now() > deadline)
+            return nats_fail(status, failure);
+    }
+}
+
+void stream_close(Stream *stream) {
+    buffer_free(&stream->name);
+    buffer_free(&stream->subject);
+}
+
+void entry_free(Entry *entry) {
+    buffer_free(&entry->key);
+    buffer_free(&entry->value);
+}
+
+static bool is_reachable(const Stream *stream, Failure *failure) {
+    if (!nats_is_connected(stream->nats)) return fail(failure, "NATS: not connected");
+    return clock_now() >= stream->retry_at || fail(failure, "NATS: JetStream does not answer");
+}
+
+static bool break_off(Stream *stream, natsStatus status, Failure *failure) {
+    stream->retry_at = clock_now() + PAUSE_AFTER_FAILURE;
+    return nats_fail(status, failure);
+}
+
+static bool decode_base64(const json_t *text, Buffer *out) {
+    const char *digits = json_string_value(text);
+    size_t length = json_string_length(text);
+    if (!length) return true;
+    if (length % 4 || EVP_DecodeBlock(buffer_extend(out, length / 4 * 3), (const uint8_t *)digits,
+                                      (int)length) < 0)
+        return false;
+    out->size -= (digits[length - 1] == '=') + (digits[length - 2] == '=');
+    return true;
+}
+
+static bool read_reply(const Stream *stream, const json_t *reply, Entry *entry, Failure *failure) {
+    const json_t *error = json_object_get(reply, "error");
+    if (json_integer_value(json_object_get(error, "err_code")) == JSNoMessageFoundErr) return true;
+    const char *problem = json_string_value(json_object_get(error, "description"));
+    if (problem) return fail(failure, "NATS: %s", problem);
+
+    const json_t *message = json_object_get(reply, "message");
+    const json_t *subject = json_object_get(message, "subject");
+    entry->revision = (uint64_t)json_integer_value(json_object_get(message, "seq"));
+    if (!entry->revision || json_string_length(subject) < stream->prefix_bytes ||
+        !decode_base64(json_object_get(message, "data"), &entry->value))
+        return fail(failure, "NATS: a reply cannot be read");
+    nats_unescape(&entry->key, json_string_value(subject) + stream->prefix_bytes);
+    return true;
+}
+
+/* Takes over the query. The library has no call for the next entry that asks the leader. */
+static bool fetch(Stream *stream, Buffer *query, Entry *entry, Failure *failure) {
+    Buffer api = {0};
+    natsMsg *answer = NULL;
+    entry->revision = entry->key.size = entry->value.size = 0;
+    buffer_printf(&api, "$JS.API.STREAM.MSG.GET.%s", buffer_text(&stream->name));
+    bool ok = is_reachable(stream, failure);
+    if (ok) {
+        natsStatus status =
+            natsConnection_RequestString(&answer, stream->nats->connection, buffer_text(&api),
+                                         buffer_text(query), REQUEST_TIMEOUT_MS);
+        ok = !status || break_off(stream, status, failure);
+    }
+    if (ok) {
+        json_t *reply =
+            json_loadb(natsMsg_GetData(answer), (size_t)natsMsg_GetDataLength(answer), 0, NULL);
+        ok = read_reply(stream, reply, entry, failure);
+        json_decref(reply);
+    }
+    natsMsg_Destroy(answer);
+    buffer_free(&api);
+    buffer_free(query);
+    return ok;
+}
+
+bool stream_get(Stream *stream, const char *key, Entry *entry, Failure *failure) {
+    Buffer query = {0};
+    buffer_printf(&query, "{\"last_by_subj\":\"%s\"}", subject_of(stream, key));
+    return fetch(stream, &query, entry, failure);
+}
+
+bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, Failure *failure) {
+    Buffer query = {0};
+    buffer_printf(&query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
+                  subject_of(stream, key));
+    return fetch(stream, &query, entry, failure);
+}
+
+Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
+                   Failure *failure) {
+    if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
+    jsPubOptions options = {.MaxWait = REQUEST_TIMEOUT_MS,
+                            .ExpectLastSubjectSeq = *revision == REVISION_ANY ? 0 : *revision,
+                            .ExpectNoMessage = !*revision};
+    jsPubAck *ack = NULL;
+    jsErrCode code = 0;
+    natsStatus status = js_Publish(&ack, stream->nats->jetstream, subject_of(stream, key),
+                                   value.data, (int)value.size, &options, &code);
+    if (!status) *revision = ack->Sequence;
+    jsPubAck_Destroy(ack);
+    if (!status) return OUTCOME_DONE;
+    if (code == JSStreamWrongLastSequenceErr) {
+        failure_set(failure, "NATS: others keep changing '%s'", key);
+        return OUTCOME_OUTRUN;
+    }
+    break_off(stream, status, failure);
+    return OUTCOME_UNKNOWN;
+}
+
+void stream_erase(Stream *stream, uint64_t revision) {
+    if (!is_reachable(stream, &(Failure){0})) return;
+    js_DeleteMsg(stream->nats->jetstream, buffer_text(&stream->name), revision,
+                 &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, NULL);
+}
+
+void stream_purge(Stream *stream, const char *key, uint64_t before) {
+    /* nats-server takes "before 1" to mean everything. */
+    if (before <= 1 || !is_reachable(stream, &(Failure){0})) return;
+    jsOptions options = {.Wait = REQUEST_TIMEOUT_MS,
+                         .Stream.Purge = {.Subject = subject_of(stream, key),
+                                          .Sequence = before == REVISION_ANY ? 0 : before}};
+    js_PurgeStream(stream->nats->jetstream, buffer_text(&stream->name), &options, NULL);
+}

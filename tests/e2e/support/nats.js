@@ -1,0 +1,84 @@
+// Real nats-servers on free loopback ports, and zones on them.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Admin } from "./admin.js";
+import { defer } from "./cleanup.js";
+import { scratchFolder } from "./folder.js";
+import { findProgram, freePorts, Program } from "./program.js";
+import { until } from "./wait.js";
+
+class NatsNode {
+  #t;
+  #args;
+
+  constructor(t, port, args) {
+    this.#t = t;
+    this.#args = ["-js", "-sd", scratchFolder(t), "-a", "127.0.0.1", "-p", port, ...args];
+    this.port = port;
+    this.url = `nats://127.0.0.1:${port}`;
+  }
+
+  /** Also starts it again, with its port and its data. */
+  async start() {
+    this.program = new Program(this.#t, findProgram("nats-server"), this.#args);
+    this.program.outlast();
+    await until("nats-server to be ready", () => {
+      assert.equal(this.program.status, undefined, this.program.stderr);
+      return this.program.stderr.includes("Server is ready");
+    });
+    return this;
+  }
+
+  crash() {
+    return this.program.crash();
+  }
+}
+
+/** `config` is the text of a configuration file. It is stopped after whatever starts later. */
+export async function startNats(t, config = "") {
+  const [port] = await freePorts(1);
+  const path = join(scratchFolder(t), "nats.conf");
+  writeFileSync(path, config);
+  const node = new NatsNode(t, port, ["-c", path]);
+  defer(t, () => node.crash());
+  return node.start();
+}
+
+export async function startNatsCluster(t, size) {
+  const ports = await freePorts(2 * size);
+  const routes = ports.slice(size).map((port) => `nats://127.0.0.1:${port}`);
+  const nodes = routes.map((route, i) => {
+    const cluster = ["--cluster_name", "test", "--cluster", route, "--routes", routes.join(",")];
+    return new NatsNode(t, ports[i], ["-n", `node-${i}`, ...cluster]);
+  });
+  for (const node of nodes) defer(t, () => node.crash());
+  await Promise.all(nodes.map((node) => node.start()));
+  return { nodes, url: nodes.map(({ url }) => url).join(",") };
+}
+
+/** A program of any game as a zone, with its admin port as `admin`. */
+export async function startZoneOf(t, game, nats, zone, ...flags) {
+  const local = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"];
+  const args = [...local, "--nats", nats.url, "--zone", zone, ...flags];
+  const server = await new Program(t, game, args).listening();
+  const [, port] = await until("the admin port", () => server.stderr.match(/admin on \S+:(\d+)/));
+  return Object.assign(server, { zone, admin: new Admin(Number(port)) });
+}
+
+export function startZone(t, nats, zone, ...flags) {
+  return startZoneOf(t, "freshet-server", nats, zone, ...flags);
+}
+
+/** Waits until each of them can reach NATS, and hears just so many instances. */
+export function untilJoined(zones, count = zones.length) {
+  return until("the zones to hear each other", async () => {
+    const all = await Promise.all(zones.map(({ admin }) => admin.metrics()));
+    return all.every(
+      (metrics) =>
+        metrics.get("freshet_cluster_reachable") &&
+        metrics.get("freshet_cluster_instances") === count,
+    );
+  });
+}
