@@ -21,12 +21,13 @@ static FreshetValue figures_value(Arena *arena, const Figures *figures) {
 
 static FreshetValue row_value(Arena *arena, const Row *row) {
     FreshetValue figures = row->measured ? figures_value(arena, &row->figures) : freshet_none();
-    return keep(arena, FRESHET_STRUCT_OF(text("workload", row->scene->name),
-                                         number("players", row->players),
-                                         text("system", SYSTEM_NAMES[row->system]),
-                                         freshet_named("valid", freshet_bool(row->valid)),
-                                         text("flaw", *row->flaw.text ? row->flaw.text : NULL),
-                                         freshet_named("figures", figures)));
+    return keep(arena, FRESHET_STRUCT_OF(
+                           text("workload", row->scene->name), number("players", row->players),
+                           text("system", SYSTEM_NAMES[row->system]),
+                           freshet_named("valid", freshet_bool(row->valid)),
+                           freshet_named("overloaded", freshet_bool(row_is_overloaded(row))),
+                           text("flaw", *row->flaw.text ? row->flaw.text : NULL),
+                           freshet_named("figures", figures)));
 }
 
 static FreshetValue verdict_value(Arena *arena, const CostVerdict *verdict) {

@@ -9,6 +9,9 @@
 
 const char *const SYSTEM_NAMES[SYSTEM_COUNT] = {"native", "gateway", "docs", "tuned"};
 
+static const double OVERLOADED_SHARE_MAX = 0.05;
+static const double MEDIAN_DELAY_MS_MAX = 50; /* One send interval; half of it is usual. */
+
 static const Scene SCENES[] = {
     {"crowd", .workload = "crowd"},
     {"world", .workload = "world"},
@@ -126,6 +129,12 @@ uint32_t row_world_size(const Row *row) {
 
 bool row_has_floor(const Row *row) {
     return row->system == SYSTEM_NATIVE && !is_staged(row->scene);
+}
+
+/* A gateway that cannot keep up shows only in the delay. */
+bool row_is_overloaded(const Row *row) {
+    return row->figures.overloaded_share > OVERLOADED_SHARE_MAX ||
+           (!row_is_colyseus(row) && row->figures.delay_ms.p50 > MEDIAN_DELAY_MS_MAX);
 }
 
 double row_cpu(const Row *row) {

@@ -33,7 +33,7 @@ typedef struct Figures {
     double server_mib, gateway_mib;
     double empty_server_mib; /* Before the bots came. */
     double tick_mean_ms, ticks_missed;
-    double overloaded_share;         /* Of the ticks: those that put sends off for lack of time. */
+    double overloaded_share;         /* Of the ticks: those missed, or too short for every send. */
     double tick_p50_ms, tick_p99_ms; /* The upper bounds of a histogram's buckets. */
     Summary delay_ms;
     double packets_per_s, payload_bytes_per_s; /* To one client. */
@@ -78,6 +78,9 @@ bool row_is_colyseus(const Row *row);
 uint32_t row_latecomers(const Row *row);
 uint32_t row_world_size(const Row *row);
 bool row_has_floor(const Row *row);
+
+/* Then its CPU is what the machine had to give, and not what its players cost. */
+bool row_is_overloaded(const Row *row);
 
 /* With the gateway's, if it has one. */
 double row_cpu(const Row *row);

@@ -35,7 +35,7 @@ static const char SECOND_PANEL[] =
     "set margins screen 0.575, screen 0.97, screen 0.12, screen 0.73\n"
     "set ylabel 'resident memory, MiB' offset 1,0\n";
 
-/* Players, CPU and memory. Returns whether the line has a point. */
+/* Players, CPU, memory and 1 for overload. Returns whether the line has a point. */
 static bool put_line(Buffer *script, const CapacityPlan *plan, const char *scene, size_t index) {
     const Line *line = &LINES[index];
     bool has_point = false;
@@ -45,7 +45,8 @@ static bool put_line(Buffer *script, const CapacityPlan *plan, const char *scene
         if (!row->valid || row->system != line->system || strcmp(row->scene->name, scene) != 0 ||
             isnan(cpu))
             continue;
-        buffer_printf(script, "%u %g %g\n", row->players, cpu, row_mib(row));
+        buffer_printf(script, "%u %g %g %d\n", row->players, cpu, row_mib(row),
+                      row_is_overloaded(row));
         has_point = true;
     }
     buffer_append_text(script, "END\n");
@@ -59,6 +60,11 @@ static void plot_lines(Buffer *script, const bool *has_points, bool of_memory) {
         buffer_printf(script, "%s $line%zu using 1:%d title '%s' with linespoints linestyle %d",
                       separator, i, of_memory ? 3 : 2, LINES[i].title, LINES[i].style);
         separator = ",";
+        if (!LINES[i].is_floor)
+            buffer_printf(script,
+                          ", $line%zu using 1:($4 ? $%d : NaN) notitle with points linestyle %d "
+                          "pointtype 6 linewidth 1.5 pointsize 1.4",
+                          i, of_memory ? 3 : 2, LINES[i].style);
     }
     buffer_append_text(script, "\n");
 }
@@ -76,7 +82,8 @@ bool capacity_plot(Plot *plot, const CapacityPlan *plan, const char *scene) {
     machine.text[strcspn(machine.text, "',")] = '\0';
     buffer_printf(script,
                   "set label 1 'What players cost' at screen 0.085,0.95 font ':Bold,18'\n"
-                  "set label 2 'The %s workload, on %s' at screen 0.085,0.9 textcolor '#57606a'\n",
+                  "set label 2 'The %s workload, on %s. A ring marks overload.' "
+                  "at screen 0.085,0.9 textcolor '#57606a'\n",
                   scene, machine.text);
     buffer_append_text(script, LAYOUT);
     plot_lines(script, has_points, false);

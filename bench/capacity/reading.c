@@ -38,6 +38,8 @@ void row_take_figures(Row *row, Reading *first, Reading *last) {
     Micros other_cpu =
         last->machine_busy - first->machine_busy - server_cpu - gateway_cpu - load_cpu;
     double ticks = gain(first, last, TICK_SECONDS "_count");
+    double missed = gain(first, last, "freshet_ticks_missed_total");
+    double cut_short = gain(first, last, "freshet_ticks_overloaded_total");
     bool has_gateway = row->system == SYSTEM_GATEWAY;
     row->figures = (Figures){
         .server_cpu = to_seconds(server_cpu) / seconds,
@@ -49,10 +51,10 @@ void row_take_figures(Row *row, Reading *first, Reading *last) {
         .gateway_mib = has_gateway ? last->gateway.resident_mib : NAN,
         .empty_server_mib = NAN,
         .tick_mean_ms = 1e3 * gain(first, last, TICK_SECONDS "_sum") / ticks,
-        .overloaded_share = gain(first, last, "freshet_ticks_overloaded_total") / ticks,
+        .overloaded_share = (missed + cut_short) / (missed + ticks),
         .tick_p50_ms = tick_quantile_ms(first, last, 0.5),
         .tick_p99_ms = tick_quantile_ms(first, last, 0.99),
-        .ticks_missed = gain(first, last, "freshet_ticks_missed_total"),
+        .ticks_missed = missed,
         .delay_ms = {0, NAN, NAN, NAN, NAN},
         .packets_per_s = (double)(last->swarm.packets - first->swarm.packets) / client_seconds,
         .payload_bytes_per_s =

@@ -44,9 +44,9 @@ static const Table TABLES[] = {
     {"Cost: CPU in s/s; resident MiB; then the CPU of the bots and of the rest of the machine",
      {"SERVER", "gateway", "floor", "x floor", "SERVER", "gateway", "bots", "other"},
      print_cost},
-    {"Service: a tick's work in ms; ticks missed and cut short; update delay in ms; a client's "
-     "second",
-     {"mean", "p50 <=", "p99 <=", "missed", "% cut", "p50", "p99", "packets", "bytes"},
+    {"Service: a tick's work in ms; ticks missed, and short of time; update delay in ms; "
+     "a client's second",
+     {"mean", "p50 <=", "p99 <=", "missed", "% short", "p50", "p99", "packets", "bytes"},
      print_service},
 };
 
@@ -56,7 +56,10 @@ static void print_table(const Table *table, const CapacityPlan *plan) {
     for (const Row *row = plan->rows.items; row < plan->rows.items + plan->rows.count; row++) {
         printf("\n%-*s", NAME_WIDTH, row_name(row).text);
         if (row->measured) table->print_cells(&row->figures);
-        if (!row->valid) fputs(row->measured ? "  INVALID" : "   FAILED", stdout);
+        if (!row->valid)
+            fputs(row->measured ? "  INVALID" : "   FAILED", stdout);
+        else if (row_is_overloaded(row))
+            fputs("  overloaded", stdout);
     }
     putchar('\n');
 }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* An overloaded server sends less, and so keeps its CPU down and its ticks on time. */
-static const double OVERLOADED_SHARE_MAX = 0.05;
-
 typedef struct RowKey {
     const char *scene;
     uint32_t players;
@@ -83,8 +80,7 @@ static CostVerdict verdict_on(const CostTarget *target, const Row *row, const Ro
     double measured = figure_of(target, row);
     if (target->over.scene) measured /= figure_of(target, reference);
     Outcome outcome = measured <= target->at_most ? OUTCOME_MET : OUTCOME_MISSED;
-    if (outcome == OUTCOME_MET && row->figures.overloaded_share > OVERLOADED_SHARE_MAX)
-        outcome = OUTCOME_THROTTLED;
+    if (outcome == OUTCOME_MET && row_is_overloaded(row)) outcome = OUTCOME_THROTTLED;
     if (!row->valid || (reference && !reference->valid)) outcome = OUTCOME_INVALID;
     if (isnan(measured)) outcome = OUTCOME_UNMEASURED;
     return (CostVerdict){target->name, target->unit, measured, target->at_most, outcome};

@@ -44,6 +44,7 @@ export class TickTimer {
       ...Object.fromEntries(buckets),
       freshet_tick_seconds_sum: this.#sumMs / 1000,
       freshet_tick_seconds_count: this.#counts.at(-1),
+      freshet_ticks_overloaded_total: 0, // It finishes every patch, however late.
       freshet_ticks_missed_total: Math.floor(this.#lateMs / TICK_MS),
     };
   }

@@ -78,6 +78,15 @@ Test(cost_targets, browsers_cost_the_gateway_and_the_server) {
     cr_assert_eq(verdict_named("both CPUs").measured, 1.5);
 }
 
+Test(cost_targets, a_gateway_that_lags_does_not_fit_its_core) {
+    Figures *figures = &measured("world", 1500, SYSTEM_GATEWAY, 0.25)->figures;
+    figures->gateway_cpu = 0.99;
+    figures->delay_ms.p50 = 25;
+    cr_assert_eq(verdict_named("1500").outcome, OUTCOME_MET);
+    figures->delay_ms.p50 = 400;
+    cr_assert_eq(verdict_named("1500").outcome, OUTCOME_THROTTLED);
+}
+
 Test(cost_targets, growth_is_by_client_at_equal_density) {
     Row *small = measured("dense", 400, SYSTEM_NATIVE, 0.05);
     Row *large = measured("world", 4000, SYSTEM_NATIVE, 0.75);
