@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    NAP_MS = 100
+    NAP_MS = 100,
+    WARM_UPS = 2 /* Its code is compiled as it runs. */
 };
 
 typedef struct Program {
@@ -111,7 +112,7 @@ static bool measure(Run *run, Failure *failure) {
         return false;
     double empty_server_mib = process_usage(run->server.child.pid).resident_mib;
     if (!start_program(run, &run->bots, "bots.js", row->players, failure) ||
-        !wait_for(run, capacity_warm_up(run->plan), failure) ||
+        !wait_for(run, WARM_UPS * capacity_warm_up(run->plan), failure) ||
         !take_reading(run, &run->first, failure) ||
         !wait_for(run, from_seconds(run->plan->seconds), failure) ||
         !take_reading(run, &run->last, failure))

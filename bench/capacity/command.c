@@ -30,20 +30,20 @@ typedef struct Outputs {
 
 static void parse_flags(CapacityPlan *plan, Outputs *outputs, int argc, char **argv) {
     Choice choice = {0};
-    const Flag flags[] = {
-        {"workload", "W", "only one of " SCENE_LIST, .text = &choice.scene},
-        {"players", "N", "in place of that workload's standard counts", .integer = &choice.players,
-         .min = 1, .max = SWARM_BOTS_MAX},
-        {"system", "S", "only one of " SYSTEM_LIST "; the last two are Colyseus",
-         .text = &choice.system},
-        {"colyseus", "DIR", "compare with the game in a checkout's bench/colyseus; needs Node.js",
-         .text = &plan->colyseus_folder},
-        {"seconds", "S", "how long each row is measured, after half as long to warm up (7)",
-         .number = &plan->seconds, .min = 2, .max = 600},
-        {"json", NULL, "print JSON instead of tables", .on = &outputs->json},
-        {"report", "DIR", "also write the JSON and plots there; needs gnuplot",
-         .text = &outputs->report_folder},
-        {0}};
+    const Flag flags[] = {{"workload", "W", "only one of " SCENE_LIST, .text = &choice.scene},
+                          {"players", "N", "in place of that workload's standard counts",
+                           .integer = &choice.players, .min = 1, .max = SWARM_BOTS_MAX},
+                          {"system", "S", "only one of " SYSTEM_LIST "; the last two are Colyseus",
+                           .text = &choice.system},
+                          {"colyseus", "DIR",
+                           "compare with the game in a checkout's bench/colyseus; needs Node.js",
+                           .text = &plan->colyseus_folder},
+                          {"seconds", "S", "how long each row is measured, after a warm-up (7)",
+                           .number = &plan->seconds, .min = 2, .max = 600},
+                          {"json", NULL, "print JSON instead of tables", .on = &outputs->json},
+                          {"report", "DIR", "also write the JSON and plots there; needs gnuplot",
+                           .text = &outputs->report_folder},
+                          {0}};
     flags_parse(&(Usage){.program = "freshet-bench capacity", .summary = SUMMARY, .flags = flags},
                 argc, argv);
     capacity_plan_rows(plan, &choice);

@@ -6,7 +6,8 @@ import { settings, TICK_MS } from "./settings.js";
 
 /** @typedef {import("./join.js").Player} Player */
 
-const HEARTBEAT_MS = 10;
+const TURN_MS = 10;
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
 const { worldSize, roamUnits, intervalMs } = settings;
 const totals = { packets_total: 0, payload_bytes_total: 0, behind_seconds_total: 0 };
 
@@ -34,13 +35,16 @@ function walk(player) {
   setTimeout(walk, -Math.log(1 - Math.random()) * intervalMs, player);
 }
 
-function watchOwnDelay() {
-  let beatAt = performance.now();
-  setInterval(() => {
-    const now = performance.now();
-    totals.behind_seconds_total += Math.max(now - beatAt - TICK_MS, 0) / 1000;
-    beatAt = now;
-  }, HEARTBEAT_MS);
+/**
+ * On loopback a sender pays for waking its receiver. Freshet's bots spare their server that by
+ * never sleeping on a socket, so these do not either.
+ * @param {number} servedAt
+ */
+function takeTurns(servedAt) {
+  Atomics.wait(NEVER_NOTIFIED, 0, 0, servedAt + TURN_MS - performance.now());
+  const now = performance.now();
+  totals.behind_seconds_total += Math.max(now - servedAt - TICK_MS, 0) / 1000;
+  setImmediate(takeTurns, now);
 }
 
 /** @type {Player[]} */
@@ -50,5 +54,5 @@ await joinAll("bot", (player) => {
   players.push(player);
 });
 for (const player of players) setTimeout(walk, Math.random() * intervalMs, player);
-watchOwnDelay();
+takeTurns(performance.now());
 serveMetrics(() => totals);
