@@ -39,6 +39,7 @@ enum {
 /* JavaScript's numbers are exact up to here. */
 #define SAFE_INTEGER_MAX ((INT64_C(1) << 53) - 1)
 
-#define ACK_INTERVAL MILLIS(100)
+#define ACK_INTERVAL MILLIS(100)     /* Unless the server allows more... */
+#define ACK_INTERVAL_MAX MILLIS(400) /* ...up to this. */
 #define INPUT_LIFETIME SECONDS(1)
 #define SILENCE_TIMEOUT SECONDS(10)

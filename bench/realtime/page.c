@@ -95,6 +95,11 @@ static void apply_record(Page *page, FreshetValue json, Tick tick) {
     page->traffic.move_bits += size_bits;
 }
 
+enum {
+    NOTES_BEFORE_STATUS = 2,
+    ACK_INTERVAL_ITEM = 4
+};
+
 static void on_sync(Page *page, Items *items, Micros now) {
     Sequence sequence = (Sequence)take_uint(items, UINT16_MAX);
     uint32_t epoch = take_u32(items);
@@ -104,6 +109,12 @@ static void on_sync(Page *page, Items *items, Micros now) {
     receipts_add(&page->receipts, sequence, now, 0);
     for (Items records = items_of(take_value(items)); records.left;)
         apply_record(page, take_value(&records), tick);
+
+    for (int note = 0; note < NOTES_BEFORE_STATUS; note++) take_value(items);
+    FreshetValue status = take_value(items);
+    if (status.type == FRESHET_LIST && status.length > ACK_INTERVAL_ITEM)
+        receipts_allow_interval(&page->receipts,
+                                (uint32_t)status.as.items[ACK_INTERVAL_ITEM].as.integer);
 }
 
 static void on_world(Page *page, Items *items) {

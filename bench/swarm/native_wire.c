@@ -55,6 +55,7 @@ static void on_sync(LeanBot *bot, Items items, Micros now, Micros blind) {
         return;
     if (bot->entity)
         bot->troop->tally.missed_packets += sequence_distance(packet.sequence, before) - 1;
+    if (packet.has_status) receipts_allow_interval(&bot->receipts, packet.status.ack_interval_ms);
     if (packet.has_view) lean_bot_on_view(bot, packet.view.entity, packet.view.point, now);
 }
 

@@ -57,10 +57,12 @@ static bool read_json(Socket *socket, Items *items) {
     return true;
 }
 
-static void read_view_note(Socket *socket) {
-    enum {
-        ITEMS_BEFORE_VIEW = 6
-    };
+enum {
+    ITEMS_BEFORE_VIEW = 6,
+    STATUS_ITEMS = 5
+};
+
+static void read_notes(Socket *socket) {
     Items items;
     if (!read_json(socket, &items)) return;
     for (int i = 0; i < ITEMS_BEFORE_VIEW; i++) take_value(&items);
@@ -69,6 +71,18 @@ static void read_view_note(Socket *socket) {
     Point point = {.x = (int32_t)take_u32(&view)};
     point.y = (int32_t)take_u32(&view);
     if (!view.failed) lean_bot_on_view(socket->bot, entity, point, socket->squad->now);
+
+    Items status = items_of(take_value(&items));
+    for (int i = 1; i < STATUS_ITEMS; i++) take_value(&status);
+    uint32_t interval_ms = take_u32(&status);
+    if (!status.failed) receipts_allow_interval(&socket->bot->receipts, interval_ms);
+}
+
+/* A status is the last list in a frame. Few other lists there have as many items. */
+static bool may_have_status(const char *frame) {
+    size_t items = 1;
+    for (const char *at = strrchr(frame, '['); at && *at && *at != ']'; at++) items += *at == ',';
+    return items == STATUS_ITEMS;
 }
 
 /* Parsing all of it would cost more than the gateway spends on printing it. */
@@ -77,8 +91,8 @@ static void on_sync(Socket *socket, const char *after_type) {
     Sequence sequence = (Sequence)strtoul(after_type, &end, 10);
     uint32_t epoch = *end ? (uint32_t)strtoul(end + 1, NULL, 10) : 0;
     if (lean_bot_on_sync(socket->bot, sequence, epoch, socket->squad->now, socket->squad->blind) &&
-        !socket->bot->entity)
-        read_view_note(socket);
+        (!socket->bot->entity || may_have_status(after_type)))
+        read_notes(socket);
 }
 
 static void on_message(Socket *socket) {

@@ -3,7 +3,7 @@
 #include "protocol/bounds.h"
 
 #define SWELLING_IGNORED MILLIS(200)
-#define EXTRA_INTERVAL_MAX MILLIS(300)
+#define EXTRA_INTERVAL_MAX (ACK_INTERVAL_MAX - ACK_INTERVAL)
 
 bool receipts_is_newer(const Receipts *receipts, Sequence sequence) {
     return !receipts->any || sequence_distance(sequence, receipts->applied.newest) > 0;
@@ -19,6 +19,10 @@ void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blin
     receipts->unreported_packets++;
 }
 
+void receipts_allow_interval(Receipts *receipts, uint32_t interval_ms) {
+    receipts->allowed_interval = MIN(MILLIS(interval_ms), ACK_INTERVAL_MAX);
+}
+
 void receipts_on_rtt(Receipts *receipts, Micros rtt) {
     if (!receipts->lowest_rtt || rtt < receipts->lowest_rtt) receipts->lowest_rtt = rtt;
     receipts->extra_interval =
@@ -29,7 +33,8 @@ Micros receipts_due_at(const Receipts *receipts, uint32_t events) {
     if (!receipts->any || (!receipts->unreported_packets && events == receipts->reported_events))
         return NEVER;
     if (receipts->unreported_packets >= ACK_EVERY_PACKETS) return LONG_AGO;
-    return receipts->reported_at + ACK_INTERVAL + receipts->extra_interval;
+    return receipts->reported_at +
+           MAX(ACK_INTERVAL + receipts->extra_interval, receipts->allowed_interval);
 }
 
 static uint16_t duration_ms(Micros duration) {

@@ -10,11 +10,14 @@ typedef struct Receipts {
     unsigned unreported_packets;
     uint32_t reported_events;
     Micros reported_at;
-    Micros lowest_rtt, extra_interval;
+    Micros lowest_rtt, extra_interval, allowed_interval;
 } Receipts;
 
 bool receipts_is_newer(const Receipts *receipts, Sequence sequence);
 void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blind);
+
+/* The status note's. A server asks for fewer acks while it has little to learn from them. */
+void receipts_allow_interval(Receipts *receipts, uint32_t interval_ms);
 
 /* Acks alone can fill a very slow uplink. When the round trip swells, they thin out. */
 void receipts_on_rtt(Receipts *receipts, Micros rtt);

@@ -206,6 +206,7 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
     if (packet->has_view) session->view = packet->view;
     if (packet->has_status) {
         session->status = packet->status;
+        receipts_allow_interval(&session->receipts, packet->status.ack_interval_ms);
         peer_set_loss(session->peer, packet->status.loss_permille / 1000.0);
     }
     if (packet->has_status && packet->status.rtt_ms) {

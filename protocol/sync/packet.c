@@ -21,7 +21,8 @@ Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out) {
                                  freshet_int(view->point.y), freshet_int(view->radius_units)};
     FreshetValue status_items[] = {freshet_int(status->players), freshet_int(status->rtt_ms),
                                    freshet_int(status->loss_permille),
-                                   freshet_int(status->rate_bytes_per_s)};
+                                   freshet_int(status->rate_bytes_per_s),
+                                   freshet_int(status->ack_interval_ms)};
     FreshetValue items[] = {freshet_int(packet->sequence),
                             freshet_int(packet->epoch),
                             freshet_int(packet->tick),
@@ -56,6 +57,7 @@ static bool read_status(Items items, StatusNote *status) {
     status->rtt_ms = take_u32(&items);
     status->loss_permille = take_u32(&items);
     status->rate_bytes_per_s = take_u32(&items);
+    status->ack_interval_ms = (uint16_t)take_uint(&items, UINT16_MAX);
     return !items.failed;
 }
 

@@ -22,6 +22,7 @@ typedef struct StatusNote {
     uint32_t rtt_ms;
     uint32_t loss_permille;
     uint32_t rate_bytes_per_s;
+    uint16_t ack_interval_ms;
 } StatusNote;
 
 typedef struct SyncPacket {

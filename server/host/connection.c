@@ -220,6 +220,7 @@ static void send_state(Connection *connection, Micros now) {
     Progress progress = {.commands = player ? player->commands : 0,
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
+    if (player && player->outbox.waiting.count) pacer_hurry_acks(&replicator->pacer, now);
     size_t spare_bytes =
         replicator_send(replicator, player ? &player->view : &connection->open_view, progress, now);
     if (!player) return;

@@ -14,6 +14,8 @@
 #define IN_FLIGHT_MARGIN MILLIS(150)
 #define CAPACITY_WINDOW MILLIS(600)
 #define RTT_UNKNOWN MILLIS(300)
+#define ACK_INTERVAL_RELAXED MILLIS(300)
+#define HURRY SECONDS(2)
 
 enum {
     QUEUE_SAMPLES_MIN = 2,
@@ -36,6 +38,7 @@ Pacer pacer_create(Micros send_interval, double rate_max, Micros now) {
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .refilled_at = now - send_interval,
                    .grown_at = now,
+                   .hurried_at = now,
                    .held_back_at = LONG_AGO,
                    .cut_at = LONG_AGO,
                    .paused_until = LONG_AGO,
@@ -73,6 +76,7 @@ Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now) {
 
     bool link_is_full = demand->in_flight_packets && pacer->pinned_rate == 0 &&
                         (double)demand->in_flight_bytes >= in_flight_limit_bytes(pacer, demand);
+    if (link_is_full) pacer_hurry_acks(pacer, now);
     if (link_is_full) return (Budget){0};
     if (pacer->tokens <= 0) {
         if (demand->due_bytes) pacer_held_back(pacer, now);
@@ -99,6 +103,9 @@ bool pacer_is_pausing(const Pacer *pacer, Micros now) {
 }
 
 void pacer_held_back(Pacer *pacer, Micros now) {
+    /* Once is only a burst. */
+    if (pacer->held_back_at < now && now - pacer->held_back_at < pacer->send_interval * 3 / 2)
+        pacer_hurry_acks(pacer, now);
     pacer->held_back_at = now;
 }
 
@@ -183,6 +190,9 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
     link_estimate_on_ack(link, sample, pacer->rate, now);
     double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
     pacer->grown_at = now;
+    if (pacer->pinned_rate > 0 || link->loss > LATE_SHARE ||
+        link_queueing(link, 1) > QUEUEING_ALLOWED)
+        pacer_hurry_acks(pacer, now);
     if (pacer->pinned_rate > 0) return;
 
     /* The more jitter, the more samples in a row it takes to show a queue. */
@@ -220,8 +230,16 @@ unsigned pacer_copies(const Pacer *pacer) {
     return copies_for_loss(link->loss, fmax(link->loss, link->repeated_loss / link->loss));
 }
 
-Micros pacer_ack_timeout(const Pacer *pacer) {
+void pacer_hurry_acks(Pacer *pacer, Micros now) {
+    pacer->hurried_at = now;
+}
+
+Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
+    return now - pacer->hurried_at < HURRY ? ACK_INTERVAL : ACK_INTERVAL_RELAXED;
+}
+
+Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
     Micros rtt = link->samples ? link->rtt + 2 * link->rtt_variation : RTT_UNKNOWN;
-    return rtt + ACK_INTERVAL + MILLIS(20);
+    return rtt + pacer_ack_interval(pacer, now) + MILLIS(20);
 }

@@ -28,6 +28,7 @@ typedef struct Pacer {
     Micros paused_until, drained_by;
     double rate_before_cuts, rate_before_last_cut;
     LossTest loss_test;
+    Micros hurried_at; /* When prompt acks were last needed. */
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */
     double pinned_rate;
@@ -63,5 +64,11 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now);
 unsigned pacer_copies(const Pacer *pacer);
 unsigned copies_for_loss(double loss, double loss_after_a_loss);
 
+/* Reading acks is a third of a server's work, and a clean link with room to spare teaches nothing.
+ * So the client may hold its acks for longer, until the pacer or its owner has a reason to hurry.
+ */
+void pacer_hurry_acks(Pacer *pacer, Micros now);
+Micros pacer_ack_interval(const Pacer *pacer, Micros now);
+
 /* How long an ack can take before its absence means something. */
-Micros pacer_ack_timeout(const Pacer *pacer);
+Micros pacer_ack_timeout(const Pacer *pacer, Micros now);

@@ -135,16 +135,20 @@ static void add_notes(Replicator *replicator, const Chance *chance, SyncPacket *
                progress->input ? (uint32_t)(chance->tick - progress->input_applied_at) : 0};
     packet->has_view = !delivery_is_settled(&replicator->view_delivery);
     packet->view = replicator->view_note;
-    packet->has_status = chance->now - replicator->status_at >= STATUS_INTERVAL;
+    Micros ack_interval = pacer_ack_interval(pacer, chance->now);
+    packet->has_status = chance->now - replicator->status_at >= STATUS_INTERVAL ||
+                         ack_interval != replicator->ack_interval_told;
     packet->status = (StatusNote){.players = replicator->shared->players,
                                   .rtt_ms = (uint32_t)((pacer->link.rtt + 999) / 1000),
                                   .loss_permille = (uint32_t)lround(pacer->link.loss * 1000),
-                                  .rate_bytes_per_s = (uint32_t)fmin(pacer->rate, UINT32_MAX)};
+                                  .rate_bytes_per_s = (uint32_t)fmin(pacer->rate, UINT32_MAX),
+                                  .ack_interval_ms = (uint16_t)(ack_interval / 1000)};
     if (packet->has_echo) delivery_on_sent(&replicator->progress_delivery, chance->tick);
     if (packet->has_view) delivery_on_sent(&replicator->view_delivery, chance->tick);
     if (!packet->has_status) return;
     replicator->status_at = chance->now;
     replicator->players_told = packet->status.players;
+    replicator->ack_interval_told = ack_interval;
 }
 
 static size_t room_for_records(const Replicator *replicator, const Chance *chance,
@@ -209,6 +213,7 @@ static bool has_repeats(const Replicator *replicator, const Chance *chance) {
 static bool has_due_notes(const Replicator *replicator, Micros now) {
     return delivery_is_due(&replicator->progress_delivery) ||
            delivery_is_due(&replicator->view_delivery) ||
+           pacer_ack_interval(&replicator->pacer, now) < replicator->ack_interval_told ||
            (replicator->players_told != replicator->shared->players &&
             now - replicator->status_at >= STATUS_INTERVAL);
 }
@@ -225,7 +230,7 @@ static bool is_probe_due(const Replicator *replicator, Micros now) {
         replicator->probes_unanswered
             ? MIN(PROBE_INTERVAL_MIN + PROBE_INTERVAL_STEP * replicator->probes_unanswered,
                   PROBE_INTERVAL_MAX)
-            : pacer_ack_timeout(&replicator->pacer);
+            : pacer_ack_timeout(&replicator->pacer, now);
     return flight_packets_out(&replicator->flight) && now - replicator->sent_at >= interval;
 }
 

@@ -41,6 +41,7 @@ typedef struct Replicator {
     ViewNote view_note;
     Delivery progress_delivery, view_delivery;
     uint32_t players_told;
+    Micros ack_interval_told;
 
     Micros sent_at, status_at;
     unsigned probes_unanswered;

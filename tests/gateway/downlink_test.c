@@ -106,8 +106,8 @@ Test(downlink, notes_follow_the_records) {
                                               .has_echo = true,
                                               .echo = {4, 5, 6},
                                               .has_status = true,
-                                              .status = {1, 20, 0, 9000}}),
-                     "[\"sync\",0,0,4294967295,[],[4,5,6],null,[1,20,0,9000]]");
+                                              .status = {1, 20, 0, 9000, 300}}),
+                     "[\"sync\",0,0,4294967295,[],[4,5,6],null,[1,20,0,9000,300]]");
 }
 
 Test(downlink, the_usual_walk_and_a_leave_are_short) {

@@ -81,3 +81,18 @@ test("the backlog of a stall is reported as blind time, and later packets are no
   acks.accept(1, 1040, 1008);
   assert.equal(acks.take(0, 1040)[4], 1008);
 });
+
+test("acks thin out as far as the server allows, within bounds", () => {
+  const acksIn6s = (intervalMs) => {
+    const rig = Rig.playing();
+    rig.sync([], { status: [1, 20, 0, 8000, intervalMs] });
+    for (let i = 0; i < 120; i++) {
+      rig.sync();
+      rig.run(50);
+    }
+    return rig.sent("ack").length;
+  };
+  assert.ok(Math.abs(acksIn6s(300) - 20) <= 2);
+  assert.equal(acksIn6s(1), acksIn6s(100));
+  assert.equal(acksIn6s(60_000), acksIn6s(400));
+});

@@ -128,15 +128,16 @@ Test(wire_vectors, sync) {
         {RECORD_CHANGE, .slot = 4, .kind = HERO, .fields = bag_change},
         {RECORD_LEAVE, .slot = 5},
     };
-    SyncPacket packet = {.sequence = 300,
-                         .epoch = 1,
-                         .tick = TICK,
-                         .records = write_records(records, COUNT_OF(records)),
-                         .has_echo = true,
-                         .has_view = true,
-                         .has_status = true,
-                         .echo = {.commands = 1},
-                         .view = {7, {800, 800}, 2400},
-                         .status = {.players = 2, .rtt_ms = 40, .rate_bytes_per_s = 4000}};
+    SyncPacket packet = {
+        .sequence = 300,
+        .epoch = 1,
+        .tick = TICK,
+        .records = write_records(records, COUNT_OF(records)),
+        .has_echo = true,
+        .has_view = true,
+        .has_status = true,
+        .echo = {.commands = 1},
+        .view = {7, {800, 800}, 2400},
+        .status = {.players = 2, .rtt_ms = 40, .rate_bytes_per_s = 4000, .ack_interval_ms = 100}};
     assert_bytes("sync", sync_packet_encode(&packet, &out), vector("sync"));
 }

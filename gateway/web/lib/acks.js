@@ -1,4 +1,5 @@
-const INTERVAL_MS = 100;
+const INTERVAL_MS_MIN = 100;
+const INTERVAL_MS_MAX = 400;
 const PACKETS_MAX = 16;
 const U16_MAX = 0xffff;
 
@@ -9,6 +10,7 @@ export class Acks {
   /** Bit i says that packet `newest - 1 - i` was applied. */
   earlierBits = 0;
 
+  #intervalMs = INTERVAL_MS_MIN;
   #arrivedAt = 0;
   #blindMs = 0;
   #sentAt = -Infinity;
@@ -36,6 +38,14 @@ export class Acks {
   }
 
   /**
+   * A server asks for fewer acks while it has little to learn from them.
+   * @param {number} [intervalMs]
+   */
+  allowInterval(intervalMs = INTERVAL_MS_MIN) {
+    this.#intervalMs = Math.min(Math.max(intervalMs, INTERVAL_MS_MIN), INTERVAL_MS_MAX);
+  }
+
+  /**
    * @param {number} events How many have been received.
    * @param {number} now
    * @returns {number[] | null} The items of an `ack`, if one is due.
@@ -43,7 +53,7 @@ export class Acks {
   take(events, now) {
     if (this.newest === null) return null;
     if (this.#unreportedPackets === 0 && events === this.#reportedEvents) return null;
-    if (this.#unreportedPackets < PACKETS_MAX && now - this.#sentAt < INTERVAL_MS) return null;
+    if (this.#unreportedPackets < PACKETS_MAX && now - this.#sentAt < this.#intervalMs) return null;
 
     this.#sentAt = now;
     this.#unreportedPackets = 0;

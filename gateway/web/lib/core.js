@@ -432,7 +432,8 @@ export class Core {
   }
 
   /** @param {number[]} status */
-  #onStatus([players, rttMs, lossThousandths, allowedBytesPerS]) {
+  #onStatus([players, rttMs, lossThousandths, allowedBytesPerS, ackIntervalMs]) {
+    this.#link.acks.allowInterval(ackIntervalMs);
     this.#counters.players = players;
     this.#counters.lossPercent = lossThousandths / 10;
     this.#counters.allowedKbitPerS = (allowedBytesPerS * 8) / 1000;

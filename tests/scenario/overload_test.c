@@ -1,0 +1,86 @@
+/* What gives when there is more to do than time to do it in. */
+#include "tests/helpers/scenario.h"
+
+enum {
+    GUESTS = 30
+};
+
+static Scenario *run;
+static Micros turn_cost, spent, spent_at;
+
+/* The host reads it after each turn, so each reading costs one. */
+static Micros slow_clock(void) {
+    Micros now = run ? scenario_now(run) : 0;
+    spent = now == spent_at ? spent + turn_cost : 0;
+    spent_at = now;
+    return now + spent;
+}
+
+static void join_all(size_t count) {
+    for (size_t i = 0; i < count; i++)
+        scenario_add(run, &(FreshetClientOptions){.name = formatted("guest%zu", i)});
+    for (size_t i = 0; i < count; i++)
+        AWAIT(run, guest_is_playing(run->guests.items[i]), SECONDS(2));
+}
+
+static void stir_for(Micros duration) {
+    for (Micros end = scenario_now(run) + duration; scenario_now(run) < end;) {
+        scenario_stir_dots(run, 100);
+        scenario_rest(run, MILLIS(20));
+    }
+}
+
+Test(overload, send_rates_fall_alike_while_the_game_and_its_commands_keep_their_speed) {
+    run = scenario_start(&(ScenarioOptions){.host.clock = slow_clock, .link.rtt_ms = 20});
+    scenario_spawn_dots(run, 2, 100);
+    join_all(GUESTS);
+    stir_for(SECONDS(1));
+    assert_int(run->host->tally.overloaded_ticks, 0);
+
+    turn_cost = MILLIS(6); /* Two turns in a tick, of the ten that are due. */
+    stir_for(SECONDS(1));
+    Stamp first_tick = run->host->universe.tick;
+    for (size_t i = 0; i < GUESTS; i++) run->guests.items[i]->datagrams = 0;
+    stir_for(SECONDS(5));
+    assert_between(run->host->universe.tick - first_tick, 299, 301);
+    assert_between(run->host->tally.overloaded_ticks, 300, 361);
+    for (size_t i = 0; i < GUESTS; i++) assert_between(run->guests.items[i]->datagrams, 19, 22);
+
+    for (size_t i = 0; i < GUESTS; i++) guest_send(run->guests.items[i], "note", "0");
+    stir_for(MILLIS(60));
+    for (size_t i = 0; i < GUESTS; i++) guest_assert_notes(run->guests.items[i], 1);
+
+    turn_cost = 0;
+    assert_views_match(run);
+    scenario_stop(run);
+}
+
+Test(overload, a_crowd_that_connects_at_once_takes_turns_at_the_handshake) {
+    run = scenario_start(&(ScenarioOptions){.host.limits.connections_per_address = 100});
+    for (size_t i = 0; i < 60; i++)
+        scenario_add(run, &(FreshetClientOptions){.name = formatted("guest%zu", i)});
+    AWAIT(run, run->host->connections.count, SECONDS(1));
+    scenario_rest(run, MILLIS(5));
+    assert_between(run->host->connections.count, 1, 40);
+    AWAIT(run, run->host->connections.count == 60, MILLIS(100));
+    scenario_stop(run);
+}
+
+static uint64_t datagrams_read_in(Micros duration) {
+    uint64_t before = transport_totals(run->host->transport).received_datagrams;
+    stir_for(duration);
+    return transport_totals(run->host->transport).received_datagrams - before;
+}
+
+Test(overload, a_clean_link_is_asked_for_few_acks_until_it_loses_packets) {
+    run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
+    scenario_spawn_dots(run, 2, 100);
+    Guest *bob = scenario_join(run, "bob");
+    stir_for(SECONDS(3));
+    assert_between(datagrams_read_in(SECONDS(6)), 19, 23);
+
+    guest_set_link(bob, &(LinkOptions){.rtt_ms = 40, .loss_percent = 5});
+    stir_for(SECONDS(3));
+    assert_between(datagrams_read_in(SECONDS(6)), 50, 62);
+    scenario_stop(run);
+}
