@@ -16,7 +16,7 @@ static bool is_silent(void *context, InstanceId id) {
 }
 
 static void on_fenced(void *context) {
-    ((Cluster *)context)->is_fenced = true;
+    ((Cluster *)context)->zone.is_fenced = true;
 }
 
 static Backend *open_backend(Zone *zone, Failure *failure) {
@@ -161,14 +161,14 @@ bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
     if (!cluster) return is_wanted;
     /* The game's memory is now ahead of what was saved, as after a crash. Only a restart drops it.
      */
-    if (cluster->is_fenced)
-        log_error("stopping: this zone was silent past its lease, and others have its characters");
-    return cluster->is_fenced || (is_wanted && drain_advance(cluster));
+    if (!cluster->zone.is_fenced) return is_wanted && drain_advance(cluster);
+    log_error("stopping: this zone was silent past its lease, and others have its characters");
+    return true;
 }
 
 bool cluster_close(Cluster *cluster) {
     if (!cluster) return true;
-    bool was_fenced = cluster->is_fenced;
+    bool was_fenced = cluster->zone.is_fenced;
     ban_feed_stop(cluster->ban_feed);
     mail_close(cluster->mail);
     directory_close(cluster->directory);

@@ -27,8 +27,6 @@
 #include "server/host/application.h"
 #include "support/metrics.h"
 
-#include <stdatomic.h>
-
 enum {
     TICKET_RANDOM_BYTES = 16,
     GAME_VALUE_BYTES_MAX = 16 << 10, /* A message's value, or a transfer's note. */
@@ -65,7 +63,6 @@ struct Cluster {
     Mail *mail;
     BanFeed *ban_feed;
     Directory *directory;
-    atomic_bool is_fenced;
 
     Instance own;
     Instances instances;

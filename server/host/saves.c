@@ -47,7 +47,9 @@ void saves_end_tick(Host *host) {
 
 static bool close_store(Host *host) {
     Store *store = host->saves.store;
-    for (int i = 0; i < LAST_TRIES && !store_flush(store) && !host->options.io; i++) sleep(1);
+    const Zone *zone = host->options.zone;
+    bool can_recover = !host->options.io && !(zone && zone->is_fenced);
+    for (int i = 0; i < LAST_TRIES && !store_flush(store) && can_recover; i++) sleep(1);
     if (store_close(store)) return true;
     log_error("the changes since the last save are lost; what was saved before is intact");
     return false;

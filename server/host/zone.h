@@ -5,6 +5,7 @@
 #include "support/clock.h"
 
 #include <freshet/game.h>
+#include <stdatomic.h>
 
 struct Application;
 struct Player;
@@ -12,7 +13,8 @@ struct Player;
 typedef struct Zone {
     const char *name;
     InstanceId id;
-    Micros patience; /* For a lease that another process has. */
+    Micros patience;       /* For a lease that another process has. */
+    atomic_bool is_fenced; /* Others have taken its leases, and it can never save again. */
 
     Backend *(*open_backend)(struct Zone *zone, Failure *failure);
     bool (*start)(FreshetServer *host, Failure *failure); /* Before the game does. */

@@ -5,7 +5,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#define PAUSE_AFTER_FAILURE MILLIS(250)
+#define PAUSE_AFTER_TIMEOUT MILLIS(250)
 #define OPEN_TIMEOUT SECONDS(15) /* Servers that have just started must first elect a leader. */
 
 enum {
@@ -90,7 +90,7 @@ static bool is_reachable(const Stream *stream, Failure *failure) {
 }
 
 static bool break_off(Stream *stream, natsStatus status, Failure *failure) {
-    stream->retry_at = clock_now() + PAUSE_AFTER_FAILURE;
+    if (status == NATS_TIMEOUT) stream->retry_at = clock_now() + PAUSE_AFTER_TIMEOUT;
     return nats_fail(status, failure);
 }
 

@@ -1,11 +1,23 @@
-/* What a store promises over any backend. Only open_backend and set_disk_full know which it is. */
+/* What a store promises over any backend. Only open_backend and set_full know which it is. */
 #include "server/store/sqlite.h"
 #include "server/store/store.h"
 #include "tests/store/folder.h"
+#include "tests/store/nats.h"
 
 #include <string.h>
 
-TestSuite(store, .init = make_folder, .fini = remove_folder);
+TestSuite(sqlite_store, .init = make_folder, .fini = remove_folder);
+TestSuite(jetstream_store, .init = start_nats, .fini = stop_nats);
+
+#define STORE_TEST(name)                                                                           \
+    static void name(void);                                                                        \
+    Test(sqlite_store, name) {                                                                     \
+        name();                                                                                    \
+    }                                                                                              \
+    Test(jetstream_store, name) {                                                                  \
+        name();                                                                                    \
+    }                                                                                              \
+    static void name(void)
 
 typedef struct Answer {
     int calls;
@@ -14,10 +26,15 @@ typedef struct Answer {
 } Answer;
 
 static Backend *open_backend(void) {
+    if (the_nats()) return open_jetstream(0);
     Failure failure;
     Backend *backend = sqlite_backend_open(folder, "test", &failure);
     cr_assert(backend, "%s", failure.text);
     return backend;
+}
+
+static void set_full(bool full) {
+    (the_nats() ? set_journal_full : set_disk_full)(full);
 }
 
 static Store *open_store(void) {
@@ -35,7 +52,10 @@ static void put(Store *store, const char *key, const char *value) {
 }
 
 static const char *await(Store *store, const Answer *answer) {
-    while (!answer->calls) store_poll(store);
+    while (!answer->calls) {
+        store_retry(store, 0, SECONDS(1));
+        store_poll(store);
+    }
     cr_assert(answer->ok);
     return answer->value;
 }
@@ -47,13 +67,13 @@ static const char *get(Store *store, const char *key) {
 }
 
 static void write_and_fail(Store *store) {
-    set_disk_full(true);
+    set_full(true);
     store_write(store, 0);
     while (!store_problem(store)) store_poll(store);
-    set_disk_full(false);
+    set_full(false);
 }
 
-Test(store, keeps_replaces_and_removes_across_a_close) {
+STORE_TEST(keeps_replaces_and_removes_across_a_close) {
     const char *odd_key = "'); DROP TABLE records; -- \xC3\xA9";
     Store *store = open_store();
     put(store, "kept", "old");
@@ -73,7 +93,41 @@ Test(store, keeps_replaces_and_removes_across_a_close) {
     store_close(store);
 }
 
-Test(store, a_read_sees_what_was_put_after_it_began) {
+static bool append_record(void *list, const char *key, Bytes value, Failure *failure) {
+    (void)failure;
+    buffer_printf(list, "%s=%.*s ", key, (int)value.size, (const char *)value.data);
+    return true;
+}
+
+STORE_TEST(a_scan_gives_the_keys_of_one_space_that_have_a_value) {
+    Store *store = open_store();
+    store_put(store, SPACE_BANS, "name:a b.*>_", text_bytes("spam"));
+    store_put(store, SPACE_BANS, "name:lifted", text_bytes("spam"));
+    put(store, "key", "another space");
+    cr_assert(store_flush(store));
+    store_put(store, SPACE_BANS, "name:lifted", (Bytes){0});
+    cr_assert(store_close(store));
+
+    Buffer list = {0};
+    Backend *backend = open_backend();
+    cr_assert(backend->scan(backend, SPACE_BANS, append_record, &list, &(Failure){0}));
+    assert_text(buffer_text(&list), "name:a b.*>_=spam ");
+    backend->close(backend);
+    buffer_free(&list);
+}
+
+STORE_TEST(keeps_the_longest_key_with_the_largest_value) {
+    Store *store = open_store();
+    const char *key = repeated("\xC3\xA9", 128),
+               *value = repeated("x", store_value_bytes_max(store));
+    put(store, key, value);
+    cr_assert(store_close(store));
+    store = open_store();
+    cr_assert(!strcmp(get(store, key), value));
+    store_close(store);
+}
+
+STORE_TEST(a_read_sees_what_was_put_after_it_began) {
     Store *store = open_store();
     for (int i = 0; i < 50; i++) {
         Answer answer = {0};
@@ -85,7 +139,7 @@ Test(store, a_read_sees_what_was_put_after_it_began) {
     store_close(store);
 }
 
-Test(store, a_commit_waits_for_its_own_write_and_not_for_an_earlier_one) {
+STORE_TEST(a_commit_waits_for_its_own_write_and_not_for_an_earlier_one) {
     Store *store = open_store();
     Answer first = {0}, second = {0};
     store_commit(store, note, &first);
@@ -102,17 +156,17 @@ Test(store, a_commit_waits_for_its_own_write_and_not_for_an_earlier_one) {
     assert_int(first.calls + second.calls, 2);
 }
 
-Test(store, a_failed_write_is_tried_again_under_newer_changes) {
+STORE_TEST(a_failed_write_is_tried_again_under_newer_changes) {
     Store *store = open_store();
     Answer commit = {0};
     put(store, "a", "first");
     put(store, "b", "first");
     store_commit(store, note, &commit);
-    set_disk_full(true);
+    set_full(true);
     store_write(store, 0);
     put(store, "a", "second");
     while (!store_problem(store)) store_poll(store);
-    set_disk_full(false);
+    set_full(false);
     assert_text(get(store, "b"), "first");
     store_commit(store, NULL, NULL);
     cr_assert(!commit.calls && !store_write_is_due(store, 1));
@@ -127,7 +181,7 @@ Test(store, a_failed_write_is_tried_again_under_newer_changes) {
     store_close(store);
 }
 
-Test(store, closing_on_a_full_disk_says_so_and_keeps_the_last_write_whole) {
+STORE_TEST(closing_on_a_full_disk_says_so_and_keeps_the_last_write_whole) {
     Store *store = open_store();
     Answer commit = {0};
     put(store, "a", "saved");
@@ -135,9 +189,9 @@ Test(store, closing_on_a_full_disk_says_so_and_keeps_the_last_write_whole) {
     put(store, "a", "lost");
     put(store, "b", "lost");
     store_commit(store, note, &commit);
-    set_disk_full(true);
+    set_full(true);
     bool saved = store_close(store);
-    set_disk_full(false);
+    set_full(false);
     cr_assert(!saved && commit.calls == 1 && !commit.ok);
 
     store = open_store();
@@ -146,7 +200,7 @@ Test(store, closing_on_a_full_disk_says_so_and_keeps_the_last_write_whole) {
     store_close(store);
 }
 
-Test(store, everything_that_waits_is_bounded) {
+STORE_TEST(everything_that_waits_is_bounded) {
     Store *store = open_store();
     Answer answer = {0};
     while (store_commit(store, note, &answer)) continue;

@@ -47,6 +47,10 @@ static void join(FreshetPlayer player) {
     report(player, "joined");
 }
 
+static void rejoin(FreshetPlayer player) {
+    report(player, "rejoined");
+}
+
 static void leave(FreshetPlayer player) {
     print("leave", player);
 }
@@ -162,11 +166,13 @@ static const FreshetGame game = {
         {.name = "ring", .args = {.type = FRESHET_STRUCT, .members = wish}, .run = ring}),
     .events = FRESHET_FIELDS(
         {.name = "joined", .type = FRESHET_STRUCT, .members = state},
+        {.name = "rejoined", .type = FRESHET_STRUCT, .members = state},
         {.name = "state", .type = FRESHET_STRUCT, .members = state},
         {.name = "durable", .type = FRESHET_INT}, {.name = "stayed", .type = FRESHET_STRING},
         {.name = "offered", .type = FRESHET_BOOL}, {.name = "shrine", .type = FRESHET_INT},
         {.name = "bell", .type = FRESHET_STRUCT, .members = bell}),
     .on_join = join,
+    .on_reset = rejoin,
     .on_leave = leave,
     .on_message = hear,
 };

@@ -46,16 +46,45 @@ export async function startNats(t, config = "") {
   return node.start();
 }
 
+/** The streams as one node sees them, from its monitoring port. */
+async function streamsOn(node) {
+  const reply = await fetch(`http://127.0.0.1:${node.monitorPort}/jsz?streams=true`);
+  return (await reply.json()).account_details?.flatMap((account) => account.stream_detail) ?? [];
+}
+
+/** Waits until each stream has its leader among `nodes`, and the others of them have caught up. */
+function untilSettled(nodes) {
+  const isAmong = (name) => nodes.some((node) => node.name === name);
+  return until("every stream to have a leader", async () => {
+    const views = await Promise.all(nodes.map(streamsOn));
+    const led = views.flatMap((streams, i) =>
+      streams.filter((stream) => stream?.cluster.leader === nodes[i].name),
+    );
+    const replicas = led.flatMap(({ cluster }) => cluster.replicas ?? []);
+    return (
+      led.length === Math.max(...views.map((streams) => streams.length)) &&
+      replicas.every(({ name, current }) => current || !isAmong(name))
+    );
+  });
+}
+
 export async function startNatsCluster(t, size) {
-  const ports = await freePorts(2 * size);
-  const routes = ports.slice(size).map((port) => `nats://127.0.0.1:${port}`);
+  const ports = await freePorts(3 * size);
+  const routes = ports.slice(2 * size).map((port) => `nats://127.0.0.1:${port}`);
   const nodes = routes.map((route, i) => {
     const cluster = ["--cluster_name", "test", "--cluster", route, "--routes", routes.join(",")];
-    return new NatsNode(t, ports[i], ["-n", `node-${i}`, ...cluster]);
+    const [name, monitorPort] = [`node-${i}`, ports[size + i]];
+    const node = new NatsNode(t, ports[i], ["-n", name, "-m", monitorPort, ...cluster]);
+    return Object.assign(node, { name, monitorPort });
   });
   for (const node of nodes) defer(t, () => node.crash());
   await Promise.all(nodes.map((node) => node.start()));
-  return { nodes, url: nodes.map(({ url }) => url).join(",") };
+  const leaderOf = async (stream) => {
+    const { cluster } = (await streamsOn(nodes[0])).find(({ name }) => name === stream);
+    assert.equal(cluster.replicas.length, size - 1);
+    return nodes.find(({ name }) => name === cluster.leader);
+  };
+  return { nodes, url: nodes.map(({ url }) => url).join(","), leaderOf, untilSettled };
 }
 
 /** A program of any game as a zone, with its admin port as `admin`. */

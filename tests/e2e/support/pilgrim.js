@@ -1,7 +1,7 @@
 // The test game of games/pilgrim.c, and a player of it whose every message a test controls.
 
 import assert from "node:assert/strict";
-import { startZoneOf } from "./nats.js";
+import { startZoneOf, untilJoined } from "./nats.js";
 import { BareV1 } from "./sockets.js";
 import { startGateway } from "./stack.js";
 import { until } from "./wait.js";
@@ -13,6 +13,13 @@ export async function startShrine(t, nats, name, ...flags) {
   const args = [name[0], "--instance", name, "--lease", 1, ...flags];
   const server = await startZoneOf(t, "../tests/pilgrim", nats, ...args);
   return Object.assign(server, { name, gateway: await startGateway(t, server) });
+}
+
+/** Each plan is an instance's name, or a list of that and its flags. */
+export async function startShrines(t, nats, ...plans) {
+  const shrines = await Promise.all(plans.map((plan) => startShrine(t, nats, ...[plan].flat())));
+  await untilJoined(shrines);
+  return shrines;
 }
 
 /** The same instance again, after it has ended. */
@@ -97,6 +104,8 @@ export class Pilgrim extends BareV1 {
 
   #follow([type, ...items]) {
     if (type === "event" && items[1] === "joined") this.state = toState(items[2]);
+    if (type === "event" && items[1] === "rejoined")
+      this.state = { ...toState(items[2]), origin: "" };
     if (type !== "transfer") return;
     if (items[0].ticket) this.#login = { name: this.#login.name, ticket: items[0].ticket };
     this.order("login", this.#login);
