@@ -54,6 +54,12 @@ static natsStatus find_or_create(Stream *stream, const StreamOptions *options, j
     return *code == JSStreamNotFoundErr ? create(stream, options, code) : status;
 }
 
+/* A stream that another process is just creating is listed before it takes values. */
+static bool takes_values(Stream *stream, Failure *failure) {
+    uint64_t impossible_revision = INT64_MAX;
+    return stream_put(stream, "probe", (Bytes){0}, &impossible_revision, failure) == OUTCOME_OUTRUN;
+}
+
 bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failure *failure) {
     bool is_bucket = options->kind == STREAM_BUCKET;
     *stream = (Stream){.nats = nats, .retry_at = LONG_AGO};
@@ -65,12 +71,12 @@ bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failu
     for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
         jsErrCode code = 0;
         natsStatus status = find_or_create(stream, options, &code);
-        if (!status) return true;
+        if (!status && takes_values(stream, failure)) return true;
         if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
             return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
         if (code == JSStreamReplicasNotSupportedErr || code == JSNotEnabledForAccountErr ||
             clock_now() > deadline)
-            return nats_fail(status, failure);
+            return status && nats_fail(status, failure);
     }
 }
 
