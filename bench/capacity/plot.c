@@ -61,10 +61,11 @@ static void plot_lines(Buffer *script, const bool *has_points, bool of_memory) {
                       separator, i, of_memory ? 3 : 2, LINES[i].title, LINES[i].style);
         separator = ",";
         if (!LINES[i].is_floor)
-            buffer_printf(script,
-                          ", $line%zu using 1:($4 ? $%d : NaN) notitle with points linestyle %d "
-                          "pointtype 6 linewidth 1.5 pointsize 1.4",
-                          i, of_memory ? 3 : 2, LINES[i].style);
+            buffer_printf(
+                script,
+                ", $line%zu using 1:($4 > 0 ? $%d : NaN) notitle with points linestyle %d "
+                "pointtype 6 linewidth 1.5 pointsize 1.4",
+                i, of_memory ? 3 : 2, LINES[i].style);
     }
     buffer_append_text(script, "\n");
 }

@@ -45,12 +45,12 @@ function step(walker, stride) {
 }
 
 class Game extends Room {
+  state = new State();
   /** @type {Walker[]} */
   #walkers = [];
   #views = needsViews ? new Views(worldSize, viewRadius) : null;
 
   onCreate() {
-    this.state = new State();
     // At the full rate, a large room has no time left for joins. Nobody walks until all are in.
     this.patchRate = FILLING_PATCH_MS;
     this.setFixedTimestep(() => this.#views?.update(), 1000 / FILLING_PATCH_MS);
