@@ -269,8 +269,7 @@ bool host_destroy(Host *host) {
     free(host->realms.items);
     free(host->players.items);
     free(host->connections.items);
-    free(host->serve_at.items);
-    free(host->agenda.items);
+    serving_free(&host->serving);
     free(host->blobs.items);
     free(host->bans.items);
     free(host->realm_snapshot.items);

@@ -1,7 +1,6 @@
 /* The server: connections, players and worlds around a 60 Hz tick. Only main.c reads a clock.
  *
  *     connection.c  a peer's messages in, and its share of each tick out
- *     serving.c     whose turn it is, and what gives when a tick runs out of time
  *     login.c       from a login to a player, and resuming
  *     admission.c   who may have which name and account
  *     commands.c    commands and held input, on their way to the game
@@ -19,6 +18,7 @@
 #include "server/host/outbox.h"
 #include "server/host/posts.h"
 #include "server/host/saves.h"
+#include "server/host/serving.h"
 #include "server/host/tally.h"
 #include "server/host/timers.h"
 #include "server/host/zone.h"
@@ -159,9 +159,7 @@ struct FreshetServer {
     ARRAY(Realm *) realms;
     ARRAY(Player *) players;
     ARRAY(Connection *) connections;
-    ARRAY(Stamp) serve_at; /* For each connection, so that a tick does not read the idle ones. */
-    ARRAY(Connection *) agenda; /* Those that this tick serves. */
-    size_t first_to_serve;      /* Among the connections: where the last tick ran out of time. */
+    Serving serving;
     uint64_t connections_made, names_made;
     Timers timers;
     Posts posts;
@@ -215,13 +213,6 @@ void connection_take_turn(Connection *connection, Micros now);
 /* Leaves its player without a connection. */
 void connection_close(Connection *connection, const char *code, const char *text);
 void connection_destroy(Connection *connection);
-
-/* serving.c */
-void serving_add(Connection *connection);
-void serving_run_tick(Host *host);
-
-/* Has this tick serve it, whether it is its turn or not. */
-void serving_wake(const Connection *connection);
 
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);

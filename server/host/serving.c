@@ -1,38 +1,51 @@
 /* Each tick's sending. Commands always go. State goes to those whose turn it is, for as long as the
- * tick has time; the rest are first in the next one. So under overload every client's send rate
- * falls alike, and the simulation keeps its speed.
+ * tick has time, so the simulation keeps its speed.
+ *
+ * When time is short it is shared equally, by fair queueing. Clients with like views slow down
+ * alike, and a crowd on one spot does not take the turns of those who are elsewhere.
  */
+#include "server/host/serving.h"
+
 #include "server/host/host.h"
 
 #define SENDING_TIME MILLIS(12) /* From when the tick is due. The rest is for what comes in. */
 #define SENDING_TIME_MIN MILLIS(5)
 
 enum {
-    WOKEN = 0
+    WOKEN = 0,
+    EMPTY_TURN_COST = 32 /* Each entity in view adds one. */
 };
 
 void serving_add(Connection *connection) {
     Host *host = connection->host;
     connection->index = host->connections.count;
     ARRAY_PUSH(host->connections, connection);
-    ARRAY_PUSH(host->serve_at, WOKEN);
+    ARRAY_PUSH(host->serving.bookings, (Booking){WOKEN, host->serving.virtual_time, connection});
 }
 
 void serving_wake(const Connection *connection) {
-    connection->host->serve_at.items[connection->index] = WOKEN;
+    connection->host->serving.bookings.items[connection->index].tick = WOKEN;
 }
 
 static void drop(Host *host, Connection *connection) {
     host->connections.items[host->connections.count - 1]->index = connection->index;
     ARRAY_SWAP_REMOVE(host->connections, connection->index);
-    ARRAY_SWAP_REMOVE(host->serve_at, connection->index);
+    ARRAY_SWAP_REMOVE(host->serving.bookings, connection->index);
     connection_destroy(connection);
 }
 
-static void add_to_agenda(Host *host, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++)
-        if (host->serve_at.items[i] <= host->universe.tick)
-            ARRAY_PUSH(host->agenda, host->connections.items[i]);
+static int compare_places(const void *left, const void *right) {
+    const Booking *a = left, *b = right;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+static void draw_up_agenda(Serving *serving, Stamp tick) {
+    serving->agenda.count = 0;
+    for (size_t i = 0; i < serving->bookings.count; i++)
+        if (serving->bookings.items[i].tick <= tick)
+            ARRAY_PUSH(serving->agenda, serving->bookings.items[i]);
+    if (serving->overloaded && serving->agenda.count)
+        qsort(serving->agenda.items, serving->agenda.count, sizeof(Booking), compare_places);
 }
 
 static void prefetch_followed(const Host *host, const Player *player) {
@@ -41,67 +54,71 @@ static void prefetch_followed(const Host *host, const Player *player) {
 
 /* Since its last turn, all of a connection has left the cache. Each step here follows pointers that
  * the one before has fetched. */
-static void prefetch_ahead(const Host *host, size_t at) {
-    Connection *const *next = host->agenda.items + at;
-    size_t left = host->agenda.count - at;
-    if (left > 3) prefetch(next[3], sizeof(Connection));
+static void prefetch_ahead(const Host *host, const Booking *next, size_t left) {
+    if (left > 3) prefetch(next[3].connection, sizeof(Connection));
     if (left > 2) {
-        peer_prefetch(next[2]->peer);
-        prefetch(next[2]->player, sizeof(Player));
-        replicator_prefetch(&next[2]->replicator);
+        peer_prefetch(next[2].connection->peer);
+        prefetch(next[2].connection->player, sizeof(Player));
+        replicator_prefetch(&next[2].connection->replicator);
     }
-    if (left > 1 && next[1]->peer) peer_prefetch_parts(next[1]->peer);
-    if (left > 1 && next[1]->player) prefetch_followed(host, next[1]->player);
+    if (left > 1 && next[1].connection->peer) peer_prefetch_parts(next[1].connection->peer);
+    if (left > 1 && next[1].connection->player) prefetch_followed(host, next[1].connection->player);
 }
 
 static Micros read_clock(const Host *host) {
     return host->options.clock ? host->options.clock() : host->now;
 }
 
-/* The closed stay woken. */
 static void serve(Host *host, Connection *connection, bool has_time, Micros now) {
+    Serving *serving = &host->serving;
+    Booking *booking = &serving->bookings.items[connection->index];
     address_limits_check(connection);
     connection_send_commands(connection);
-    if (has_time && connection_has_turn(connection)) connection_take_turn(connection, now);
-    if (connection->peer)
-        host->serve_at.items[connection->index] =
-            connection_has_turn(connection) ? host->universe.tick : connection->next_send;
+    if (has_time && connection_has_turn(connection)) {
+        connection_take_turn(connection, now);
+        double cost = (double)(EMPTY_TURN_COST + connection->replicator.slots.in_view_count);
+        serving->virtual_time += cost / (double)serving->agenda.count;
+        booking->place = serving->virtual_time + cost;
+    }
+    if (!connection->peer) return; /* It stays woken. */
+    booking->tick = connection_has_turn(connection) ? host->universe.tick : connection->next_send;
 }
 
-/* Returns how many of the agenda it had time for. */
+/* Returns how many of the agenda it had no time for. */
 static size_t serve_agenda(Host *host) {
     Micros now = read_clock(host);
     Micros deadline = MAX(host_next_tick_at(host) + SENDING_TIME, now + SENDING_TIME_MIN);
-    size_t served = 0;
-    for (; served < host->agenda.count && now < deadline; now = read_clock(host)) {
-        prefetch_ahead(host, served);
-        serve(host, host->agenda.items[served++], true, now);
+    size_t left = host->serving.agenda.count;
+    for (const Booking *next = host->serving.agenda.items; left && now < deadline; next++, left--) {
+        prefetch_ahead(host, next, left);
+        serve(host, next->connection, true, now);
+        now = read_clock(host);
     }
-    return served;
+    return left;
 }
 
 /* Those that have commands or are closed. The others are not even read. */
 static void serve_woken(Host *host) {
-    for (size_t i = host->connections.count; i--;) {
-        if (host->serve_at.items[i] != WOKEN) continue;
-        Connection *connection = host->connections.items[i];
-        if (connection->peer)
-            serve(host, connection, false, host->now);
+    for (size_t i = host->serving.bookings.count; i--;) {
+        Booking booking = host->serving.bookings.items[i];
+        if (booking.tick != WOKEN) continue;
+        if (booking.connection->peer)
+            serve(host, booking.connection, false, host->now);
         else
-            drop(host, connection);
+            drop(host, booking.connection);
     }
 }
 
 void serving_run_tick(Host *host) {
-    size_t first = MIN(host->first_to_serve, host->connections.count);
-    host->agenda.count = 0;
-    add_to_agenda(host, first, host->connections.count);
-    add_to_agenda(host, 0, first);
-    size_t served = serve_agenda(host);
-    if (served < host->agenda.count) {
-        host->first_to_serve = host->agenda.items[served]->index;
-        host->tally.overloaded_ticks++;
-        host->tally.turns_put_off += host->agenda.count - served;
-    }
+    draw_up_agenda(&host->serving, host->universe.tick);
+    size_t put_off = serve_agenda(host);
+    host->serving.overloaded = put_off;
+    host->tally.overloaded_ticks += put_off > 0;
+    host->tally.turns_put_off += put_off;
     serve_woken(host);
+}
+
+void serving_free(Serving *serving) {
+    free(serving->bookings.items);
+    free(serving->agenda.items);
 }

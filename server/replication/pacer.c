@@ -15,7 +15,9 @@
 #define CAPACITY_WINDOW MILLIS(600)
 #define RTT_UNKNOWN MILLIS(300)
 #define ACK_INTERVAL_RELAXED MILLIS(300)
+#define SAVED_MAX MILLIS(500)
 #define HURRY SECONDS(2)
+#define HURRY_AFTER_LOSS SECONDS(30)
 
 enum {
     QUEUE_SAMPLES_MIN = 2,
@@ -38,7 +40,7 @@ Pacer pacer_create(Micros send_interval, double rate_max, Micros now) {
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .refilled_at = now - send_interval,
                    .grown_at = now,
-                   .hurried_at = now,
+                   .hurried_until = now + HURRY,
                    .held_back_at = LONG_AGO,
                    .cut_at = LONG_AGO,
                    .paused_until = LONG_AGO,
@@ -70,8 +72,13 @@ static double in_flight_limit_bytes(const Pacer *pacer, const Demand *demand) {
 
 Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now) {
     if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
-    pacer->tokens = fmin(pacer->tokens + pacer->rate * to_seconds(now - pacer->refilled_at),
-                         pacer->rate * to_seconds(pacer->send_interval));
+    /* An overloaded server's chances are rare, and each must then carry more. */
+    Micros elapsed = now - pacer->refilled_at;
+    Micros saved = elapsed < 2 * pacer->send_interval
+                       ? pacer->send_interval
+                       : MAX(MIN(elapsed, SAVED_MAX), pacer->send_interval);
+    pacer->tokens =
+        fmin(pacer->tokens + pacer->rate * to_seconds(elapsed), pacer->rate * to_seconds(saved));
     pacer->refilled_at = now;
 
     bool link_is_full = demand->in_flight_packets && pacer->pinned_rate == 0 &&
@@ -184,15 +191,22 @@ static void test_heavy_loss(Pacer *pacer, Micros now) {
     }
 }
 
+/* Late news of a collapse is harmless only while so little is sent that no long queue can form. */
+static void judge_hurry(Pacer *pacer, const AckSample *sample, Micros now) {
+    const LinkEstimate *link = &pacer->link;
+    if (sample->lost_bytes) pacer->hurried_until = now + HURRY_AFTER_LOSS;
+    if (pacer->pinned_rate > 0 || link_queueing(link, 1) > QUEUEING_ALLOWED ||
+        link_throughput(link, SECONDS(1)).sent > RATE_INITIAL)
+        pacer_hurry_acks(pacer, now);
+}
+
 void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
     LinkEstimate *link = &pacer->link;
     bool follows_outage = link->samples > 1 && link->samples_since_gap <= 2;
     link_estimate_on_ack(link, sample, pacer->rate, now);
     double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
     pacer->grown_at = now;
-    if (pacer->pinned_rate > 0 || link->loss > LATE_SHARE ||
-        link_queueing(link, 1) > QUEUEING_ALLOWED)
-        pacer_hurry_acks(pacer, now);
+    judge_hurry(pacer, sample, now);
     if (pacer->pinned_rate > 0) return;
 
     /* The more jitter, the more samples in a row it takes to show a queue. */
@@ -231,11 +245,11 @@ unsigned pacer_copies(const Pacer *pacer) {
 }
 
 void pacer_hurry_acks(Pacer *pacer, Micros now) {
-    pacer->hurried_at = now;
+    pacer->hurried_until = MAX(pacer->hurried_until, now + HURRY);
 }
 
 Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
-    return now - pacer->hurried_at < HURRY ? ACK_INTERVAL : ACK_INTERVAL_RELAXED;
+    return now < pacer->hurried_until ? ACK_INTERVAL : ACK_INTERVAL_RELAXED;
 }
 
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {

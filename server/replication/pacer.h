@@ -28,7 +28,7 @@ typedef struct Pacer {
     Micros paused_until, drained_by;
     double rate_before_cuts, rate_before_last_cut;
     LossTest loss_test;
-    Micros hurried_at; /* When prompt acks were last needed. */
+    Micros hurried_until; /* Acks are wanted promptly until then. */
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */
     double pinned_rate;

@@ -55,6 +55,27 @@ Test(overload, send_rates_fall_alike_while_the_game_and_its_commands_keep_their_
     scenario_stop(run);
 }
 
+Test(overload, those_in_a_crowd_slow_down_before_those_elsewhere) {
+    run = scenario_start(&(ScenarioOptions){.host.clock = slow_clock, .link.rtt_ms = 20});
+    join_all(10);
+    Guest *loner = run->guests.items[0], *in_crowd = run->guests.items[1];
+    freshet_teleport(guest_avatar(loner), AT(1900, 1900));
+    FreshetEntity pet = freshet_spawn(run->home, "dot", AT(1900, 1900));
+    for (int i = 0; i < 600; i++) freshet_spawn(run->home, "dot", AT(100, 100));
+    scenario_rest(run, SECONDS(5));
+
+    turn_cost = MILLIS(12); /* One turn in a tick: six a second for each, if they took turns. */
+    loner->datagrams = 0;
+    for (int i = 0; i < 250; i++) {
+        freshet_teleport(pet, AT(1900, 1800 + i % 50));
+        freshet_teleport(guest_avatar(in_crowd), AT(100, 100 + i % 50));
+        scenario_rest(run, MILLIS(20));
+    }
+    assert_between(loner->datagrams, 90, 101);
+    cr_assert_gt(guest_count(in_crowd, FRESHET_EVENT_UPDATE), 15);
+    scenario_stop(run);
+}
+
 Test(overload, a_crowd_that_connects_at_once_takes_turns_at_the_handshake) {
     run = scenario_start(&(ScenarioOptions){.host.limits.connections_per_address = 100});
     for (size_t i = 0; i < 60; i++)
@@ -82,5 +103,14 @@ Test(overload, a_clean_link_is_asked_for_few_acks_until_it_loses_packets) {
     guest_set_link(bob, &(LinkOptions){.rtt_ms = 40, .loss_percent = 5});
     stir_for(SECONDS(3));
     assert_between(datagrams_read_in(SECONDS(6)), 50, 62);
+    scenario_stop(run);
+}
+
+Test(overload, a_busy_link_keeps_its_acks_so_that_a_collapse_shows_soon) {
+    run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
+    scenario_spawn_dots(run, 50, 100);
+    scenario_join(run, "bob");
+    stir_for(SECONDS(8));
+    assert_between(datagrams_read_in(SECONDS(6)), 55, 62);
     scenario_stop(run);
 }

@@ -1,0 +1,30 @@
+/* Whose turn it is, and what gives when a tick runs out of time. Zero has no connections. */
+#pragma once
+
+#include "server/world/entity.h"
+
+struct Connection;
+struct FreshetServer;
+
+/* Kept apart from the connection, so that a tick does not read the idle ones. */
+typedef struct Booking {
+    Stamp tick;   /* When it next needs serving. */
+    double place; /* In virtual time. Under overload the lowest goes first. */
+    struct Connection *connection;
+} Booking;
+
+typedef struct Serving {
+    ARRAY(Booking) bookings; /* In the order of the host's connections. */
+    ARRAY(Booking) agenda;   /* Those that are due in this tick. */
+    double virtual_time;     /* The cost served so far to each that was due. */
+    bool overloaded;         /* The last tick ran out of time. */
+} Serving;
+
+/* Makes it one of its host's connections. A tick drops it once it is closed. */
+void serving_add(struct Connection *connection);
+
+/* Has this tick send its commands, whether it is its turn or not. */
+void serving_wake(const struct Connection *connection);
+
+void serving_run_tick(struct FreshetServer *host);
+void serving_free(Serving *serving);
