@@ -54,12 +54,13 @@ static Queue take_all(Mail *mail, Queue *queue) {
 static void carry(void *context) {
     Mail *mail = context;
     Queue parcels = take_all(mail, &mail->outbox);
+    bool is_connected = nats_is_connected(mail->nats);
     while (parcels.count) {
         Bytes parcel = queue_pop(&parcels);
         InstanceId to;
         memcpy(&to, parcel.data, sizeof to);
         mail->dropped +=
-            !nats_is_connected(mail->nats) ||
+            !is_connected ||
             natsConnection_Publish(mail->nats->connection, subject_of(mail, to),
                                    parcel.data + sizeof to, (int)(parcel.size - sizeof to));
     }

@@ -32,7 +32,7 @@ void messages_on_letter(Host *host, Items items) {
 static void receive_own(FreshetServer *host, void *letter) {
     Decoder decoder = {0};
     FreshetValue list;
-    if (value_unpack(&decoder, buffer_bytes(letter), &list, &(Failure){0})) {
+    if (!host->stopping && value_unpack(&decoder, buffer_bytes(letter), &list, &(Failure){0})) {
         Items items = items_of(list);
         take_value(&items); /* The type and the sender. */
         take_value(&items);

@@ -16,6 +16,7 @@ typedef struct JetStream {
     JetStreamOptions options;
     Journal journal;
     Records records;
+    Recoveries recoveries;
     Leases leases;
     Queue ending, stale; /* Of keys, since a lease may be gone when its turn comes. */
 
@@ -166,15 +167,13 @@ static bool begin_checkpoint(JetStream *own) {
         (now < own->checkpoint_at && own->journal.appended_bytes < CHECKPOINT_BYTES))
         return false;
     own->checkpoint_at = now + own->options.checkpoint_interval;
-    own->checkpoint_revision = own->journal.revision;
+    own->checkpoint_revision = own->journal.confirmed;
     own->checkpoint_keys_left = own->stale.count;
     own->journal.appended_bytes = 0;
     return true;
 }
 
-/* One record at a time, so that a login or a commit never waits behind thousands. */
-static bool advance_checkpoint(Backend *backend) {
-    JetStream *own = (JetStream *)backend;
+static bool advance_checkpoint(JetStream *own) {
     if (own->journal.fenced || (!own->checkpoint_revision && !begin_checkpoint(own))) return false;
     Lease *lease = front_lease(own, &own->stale);
     if (lease && !leases_checkpoint(&own->leases, lease, &(Failure){0})) return false;
@@ -185,10 +184,17 @@ static bool advance_checkpoint(Backend *backend) {
     return false;
 }
 
+/* One record at a time, so that a login or a commit never waits behind thousands. */
+static bool tidy(Backend *backend) {
+    JetStream *own = (JetStream *)backend;
+    return advance_checkpoint(own) || recoveries_advance(&own->recoveries);
+}
+
 static void close_backend(Backend *backend) {
     JetStream *own = (JetStream *)backend;
     if (own->journal.revision && leases_close(&own->leases))
         journal_trim(&own->journal, own->journal.own, REVISION_ANY);
+    recoveries_free(&own->recoveries);
     journal_close(&own->journal);
     records_close(&own->records);
     queue_free(&own->ending);
@@ -203,10 +209,12 @@ Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failur
                                    .write = write_batch,
                                    .close = close_backend,
                                    .take = take_record,
-                                   .tidy = advance_checkpoint,
+                                   .tidy = tidy,
                                    .value_bytes_max = RECORD_VALUE_BYTES_MAX},
                        .options = *options,
-                       .leases = {.journal = &own->journal,
+                       .recoveries = {.journal = &own->journal, .records = &own->records},
+                       .leases = {.recoveries = &own->recoveries,
+                                  .journal = &own->journal,
                                   .records = &own->records,
                                   .is_silent = options->is_silent,
                                   .context = options->context}};

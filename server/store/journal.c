@@ -47,6 +47,7 @@ static bool append_parts(Journal *journal, FreshetValue changes, Failure *failur
         ok = append_part(journal, part, parts,
                          (Bytes){whole.data + at, MIN(PART_BYTES, whole.size - at)}, failure);
     buffer_free(&whole);
+    if (ok) journal->confirmed = journal->revision;
     return ok;
 }
 

@@ -16,7 +16,8 @@
 typedef struct Journal {
     Stream stream;
     InstanceId own;
-    uint64_t revision; /* Of its newest entry. */
+    uint64_t revision;  /* Of its newest entry. */
+    uint64_t confirmed; /* The revision of its newest write that did not seem to fail. */
     uint64_t appended_bytes;
     bool fenced;
 } Journal;

@@ -1,7 +1,5 @@
 #include "server/store/leases.h"
 
-#include "server/store/recovery.h"
-
 #include <search.h>
 #include <string.h>
 
@@ -37,7 +35,7 @@ static void forget(Leases *leases, Lease *lease) {
 static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
     LeasedRecord record = {.revision = lease->revision,
                            .holder = lease->ending ? 0 : leases->journal->own,
-                           .journaled_at = leases->journal->revision,
+                           .journaled_at = leases->journal->confirmed,
                            .value = buffer_bytes(&lease->value)};
     Outcome outcome = records_put(leases->records, lease->space, lease->key, &record, failure);
     lease->revision = record.revision;
@@ -80,10 +78,10 @@ static bool inspect(Leases *leases, Space space, const char *key, LeasedRecord *
     for (int i = 0; i < RACES_MAX; i++) {
         if (!records_get(leases->records, space, key, record, failure)) return false;
         InstanceId holder = record->holder;
-        *is_held = holder && holder != leases->journal->own && holder != leases->recovered;
+        *is_held = holder && holder != leases->journal->own &&
+                   !recoveries_update(leases->recoveries, space, key, record);
         if (!*is_held || !leases->is_silent(leases->context, holder)) return true;
-        if (!recover_from(holder, leases->journal, leases->records, failure)) return false;
-        leases->recovered = holder;
+        if (!recoveries_begin(leases->recoveries, holder, failure)) return false;
     }
     return true;
 }

@@ -5,8 +5,7 @@
  * or a pause can cost a zone its life, but never lets two of them write one key. */
 #pragma once
 
-#include "server/store/journal.h"
-#include "server/store/records.h"
+#include "server/store/recovery.h"
 
 /* Called on the store's thread. */
 typedef bool SilenceTest(void *context, InstanceId holder);
@@ -23,10 +22,10 @@ typedef struct Lease {
 typedef struct Leases {
     Journal *journal;
     Records *records;
+    Recoveries *recoveries;
     SilenceTest *is_silent;
     void *context;
     void *index;
-    InstanceId recovered; /* The last one, whose other keys are likely to be wanted next. */
 } Leases;
 
 Lease *leases_find(const Leases *leases, Space space, const char *key);

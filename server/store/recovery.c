@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    RESTORE_TRIES = 8
+    RECOVERIES_MAX = 64 /* One that is dropped begins again when a key of it is wanted. */
 };
 
 /* The batch keeps each key's newest value, behind the revision that committed it. */
@@ -17,34 +17,77 @@ static void collect(void *batch, uint64_t revision, Space space, const char *key
     buffer_free(&dated);
 }
 
-static bool restore(Records *records, InstanceId holder, const Change *change, Failure *failure) {
+/* The holder may have let the key go since that change, and may even have taken it again. */
+static bool apply(const Change *change, LeasedRecord *record) {
     uint64_t committed_at;
     memcpy(&committed_at, change->value.data, sizeof committed_at);
-    Bytes value = {change->value.data + sizeof committed_at,
-                   change->value.size - sizeof committed_at};
-    Outcome outcome = OUTCOME_OUTRUN;
-    for (int i = 0; outcome == OUTCOME_OUTRUN && i < RESTORE_TRIES; i++) {
-        LeasedRecord record;
-        if (!records_get(records, change->space, change->key, &record, failure)) return false;
-        /* The holder may have let the key go since, and may even have taken it again. */
-        if (record.holder != holder || record.journaled_at >= committed_at) return true;
-        outcome =
-            records_put(records, change->space, change->key,
-                        &(LeasedRecord){.revision = record.revision, .value = value}, failure);
-    }
-    return outcome == OUTCOME_DONE;
+    if (record->journaled_at >= committed_at) return false;
+    record->value =
+        (Bytes){change->value.data + sizeof committed_at, change->value.size - sizeof committed_at};
+    return true;
 }
 
-bool recover_from(InstanceId holder, Journal *journal, Records *records, Failure *failure) {
-    Batch newest = {0};
-    uint64_t fence;
-    bool ok = journal_seize(journal, holder, collect, &newest, &fence, failure);
-    for (size_t i = 0; ok && i < newest.changes.count; i++)
-        ok = restore(records, holder, newest.changes.items[i], failure);
-    if (ok && newest.changes.count)
-        log_info("recovered %zu records of the silent instance %s", newest.changes.count,
+bool recoveries_begin(Recoveries *recoveries, InstanceId holder, Failure *failure) {
+    Recovery recovery = {.holder = holder};
+    if (!journal_seize(recoveries->journal, holder, collect, &recovery.newest, &recovery.fence,
+                       failure)) {
+        batch_free(&recovery.newest);
+        return false;
+    }
+    if (recovery.newest.changes.count)
+        log_info("recovering %zu records of the silent instance %s", recovery.newest.changes.count,
                  instance_id_text(holder).text);
-    if (ok) journal_trim(journal, holder, fence);
-    batch_free(&newest);
-    return ok;
+    if (recoveries->list.count == RECOVERIES_MAX) {
+        Recovery *oldest = recoveries->list.items;
+        batch_free(&oldest->newest);
+        memmove(oldest, oldest + 1, --recoveries->list.count * sizeof *oldest);
+    }
+    ARRAY_PUSH(recoveries->list, recovery);
+    return true;
+}
+
+bool recoveries_update(const Recoveries *recoveries, Space space, const char *key,
+                       LeasedRecord *record) {
+    for (size_t i = 0; i < recoveries->list.count; i++) {
+        const Recovery *recovery = &recoveries->list.items[i];
+        if (recovery->holder != record->holder) continue;
+        const Change *change = batch_find(&recovery->newest, space, key);
+        if (change) apply(change, record);
+        return true;
+    }
+    return false;
+}
+
+static Outcome restore(Records *records, InstanceId holder, const Change *change) {
+    LeasedRecord record;
+    Failure failure;
+    if (!records_get(records, change->space, change->key, &record, &failure))
+        return OUTCOME_UNKNOWN;
+    if (record.holder != holder || !apply(change, &record)) return OUTCOME_DONE;
+    record.holder = 0;
+    return records_put(records, change->space, change->key, &record, &failure);
+}
+
+bool recoveries_advance(Recoveries *recoveries) {
+    for (size_t i = 0; i < recoveries->list.count; i++) {
+        Recovery *recovery = &recoveries->list.items[i];
+        if (recovery->restored_count < recovery->newest.changes.count) {
+            Outcome outcome = restore(recoveries->records, recovery->holder,
+                                      recovery->newest.changes.items[recovery->restored_count]);
+            recovery->restored_count += outcome == OUTCOME_DONE;
+            return outcome != OUTCOME_UNKNOWN;
+        }
+        if (!recovery->fence) continue;
+        journal_trim(recoveries->journal, recovery->holder, recovery->fence);
+        batch_free(&recovery->newest);
+        recovery->fence = 0;
+        return true;
+    }
+    return false;
+}
+
+void recoveries_free(Recoveries *recoveries) {
+    for (size_t i = 0; i < recoveries->list.count; i++)
+        batch_free(&recoveries->list.items[i].newest);
+    free(recoveries->list.items);
 }

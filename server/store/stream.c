@@ -5,7 +5,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#define PAUSE_AFTER_TIMEOUT MILLIS(250)
+#define PAUSE_AFTER_SILENCE MILLIS(100)
 #define OPEN_TIMEOUT SECONDS(15) /* Servers that have just started must first elect a leader. */
 
 enum {
@@ -90,13 +90,16 @@ void entry_free(Entry *entry) {
     buffer_free(&entry->value);
 }
 
-static bool is_reachable(const Stream *stream, Failure *failure) {
-    if (!nats_is_connected(stream->nats)) return fail(failure, "NATS: not connected");
-    return clock_now() >= stream->retry_at || fail(failure, "NATS: JetStream does not answer");
+/* Even asking can take seconds, while the library dials a server that hangs. */
+static bool is_reachable(Stream *stream, Failure *failure) {
+    if (clock_now() < stream->retry_at) return fail(failure, "NATS does not answer");
+    if (nats_is_connected(stream->nats)) return true;
+    stream->retry_at = clock_now() + PAUSE_AFTER_SILENCE;
+    return fail(failure, "NATS is not connected");
 }
 
 static bool break_off(Stream *stream, natsStatus status, Failure *failure) {
-    if (status == NATS_TIMEOUT) stream->retry_at = clock_now() + PAUSE_AFTER_TIMEOUT;
+    if (status == NATS_TIMEOUT) stream->retry_at = clock_now() + PAUSE_AFTER_SILENCE;
     return nats_fail(status, failure);
 }
 

@@ -5,16 +5,22 @@
 #include <string.h>
 
 static Backend *first, *second;
+static Stream journal;
+static Entry entry;
 
 static void set_up(void) {
     start_nats();
     first = open_jetstream(1);
     second = open_jetstream(0);
+    cr_assert(stream_open(&journal, the_nats(), &(StreamOptions){"journal", STREAM_LOG, 0},
+                          &(Failure){0}));
 }
 
 static void tear_down(void) {
     first->close(first);
     second->close(second);
+    stream_close(&journal);
+    entry_free(&entry);
     stop_nats();
 }
 
@@ -42,6 +48,17 @@ static bool write_keys(Backend *backend, const char *keys, const char *value, bo
     bool ok = backend->write(backend, &batch, &(Failure){0});
     batch_free(&batch);
     return ok;
+}
+
+static Entry *last_entry(void) {
+    Entry next = {0};
+    while (stream_next(&journal, NULL, entry.revision, &next, &(Failure){0}) && next.revision) {
+        Entry older = entry;
+        entry = next;
+        next = older;
+    }
+    entry_free(&next);
+    return &entry;
 }
 
 Test(leases, a_key_has_one_holder_until_it_lets_go) {
@@ -86,18 +103,31 @@ Test(leases, a_recovery_does_not_bring_back_what_an_earlier_lease_wrote) {
 Test(leases, a_write_that_lacks_its_last_part_counts_for_nothing) {
     cr_assert(write_keys(first, "ab", "old", false));
     cr_assert(write_keys(first, "ab", repeated("x", 400000), false));
-    Stream journal;
-    Entry last = {0};
-    Failure failure;
-    cr_assert(
-        stream_open(&journal, the_nats(), &(StreamOptions){"journal", STREAM_LOG, 0}, &failure));
-    cr_assert(stream_next(&journal, NULL, journal_entry_count() - 1, &last, &failure));
-    stream_erase(&journal, last.revision);
-    entry_free(&last);
-    stream_close(&journal);
+    stream_erase(&journal, last_entry()->revision);
     others_are_silent = true;
     assert_text(take(second, "a"), "old");
     assert_text(take(second, "b"), "old");
+}
+
+Test(leases, a_write_that_was_stored_although_it_failed_is_not_torn_by_a_checkpoint) {
+    cr_assert(write_keys(first, "ab", "new", false));
+    Buffer unanswered = {0};
+    Bytes written = buffer_bytes(&last_entry()->value);
+    buffer_append(&unanswered, written.data, written.size);
+    cr_assert(write_keys(first, "b", "old", false));
+    while (first->tidy(first)) continue;
+    cr_assert(write_keys(first, "a", "old", false));
+
+    cr_assert(stream_put(&journal, buffer_text(&entry.key), buffer_bytes(&unanswered),
+                         &(uint64_t){REVISION_ANY}, &(Failure){0}) == OUTCOME_DONE);
+    buffer_free(&unanswered);
+    set_journal_full(true);
+    cr_assert_not(write_keys(first, "ab", "new", false));
+    set_journal_full(false);
+    while (first->tidy(first)) continue;
+    others_are_silent = true;
+    assert_text(take(second, "a"), "new");
+    assert_text(take(second, "b"), "new");
 }
 
 Test(leases, a_checkpoint_shortens_the_journal_and_loses_nothing) {
@@ -113,6 +143,18 @@ Test(leases, a_checkpoint_shortens_the_journal_and_loses_nothing) {
     assert_text(take(second, "a"), "early");
     assert_text(take(second, "b"), "after");
     assert_text(take(second, "c"), "during");
+}
+
+Test(leases, a_recovery_that_is_finished_needs_the_journal_no_more) {
+    cr_assert(write_keys(first, "abc", "saved", false));
+    others_are_silent = true;
+    cr_assert(write_keys(second, "a", "newer", true));
+    while (second->tidy(second)) continue;
+    assert_int(journal_entry_count(), 3); /* The fence, and the second's start and write. */
+    Backend *third = open_jetstream(0);
+    assert_text(take(third, "a"), "newer");
+    assert_text(take(third, "c"), "saved");
+    third->close(third);
 }
 
 Test(leases, a_name_that_was_only_looked_up_leaves_no_record) {

@@ -23,6 +23,7 @@ static void publish(FreshetServer *server, const char *topic, const char *to, co
 
 static void shout(FreshetPlayer player, const char *text) {
     Traveller *traveller = freshet_player_data(player);
+    if (!*text) return;
     if (freshet_tick(player.server) < traveller->next_shout_tick) {
         freshet_reject(player, "One shout a second is the limit");
         return;
@@ -38,6 +39,7 @@ static void report_unheard(FreshetWorld world, const FreshetTimerOptions *timer)
 
 static void whisper(FreshetPlayer player, const char *to, const char *text) {
     Traveller *traveller = freshet_player_data(player);
+    if (!*text) return;
     freshet_timer_cancel(traveller->unheard_whisper);
     traveller->unheard_whisper = freshet_timer_start(
         freshet_player_world(player),

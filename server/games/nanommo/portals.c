@@ -58,6 +58,7 @@ static void report(FreshetServer *server, const FreshetAnswer *transfer) {
 }
 
 void portals_travel(FreshetPlayer player, FreshetValue zone) {
+    if (!zone.length) return;
     freshet_transfer(player,
                      &(FreshetTransferOptions){.zone = zone.as.string, .then = {.run = report}});
 }

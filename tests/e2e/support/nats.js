@@ -31,6 +31,14 @@ class NatsNode {
     return this;
   }
 
+  pause() {
+    this.program.child.kill("SIGSTOP");
+  }
+
+  proceed() {
+    this.program.child.kill("SIGCONT");
+  }
+
   crash() {
     return this.program.crash();
   }

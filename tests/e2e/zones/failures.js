@@ -110,6 +110,77 @@ class Wanderer {
   }
 }
 
+async function outlastKills(t, nats) {
+  const world = { shrines: await startShrines(t, nats, "a", "b", "c"), kills: 0, isOver: false };
+  const lives = [...world.shrines];
+  defer(t, () => (world.isOver = true));
+  // A claim is durable only after a write, and gold that was never saved may be given again.
+  for (const name of NAMES) {
+    const pilgrim = await Pilgrim.enter(t, anyOf(world.shrines), name);
+    await pilgrim.step();
+    await pilgrim.leave();
+  }
+
+  const wanderers = NAMES.map((name) => new Wanderer(t, name, world));
+  for (const wanderer of wanderers) wanderer.durable = wanderer.attempted = 1;
+  const transfers = () => wanderers.reduce((sum, wanderer) => sum + wanderer.transfers, 0);
+  const killZones = async () => {
+    while (transfers() < (LONG ? 1000 : 40) && !world.isOver) {
+      const next = transfers() + 1 + Math.random() * 30;
+      await until("more transfers", () => transfers() >= next || world.isOver);
+      await letPass(Math.random() * 50);
+      const index = anyOf([0, 1, 2]);
+      const victim = world.shrines[index];
+      victim.killedAt = process.hrtime.bigint();
+      await victim.crash();
+      world.shrines[index] = await restartShrine(t, nats, victim);
+      lives.push(world.shrines[index]);
+      world.kills++;
+    }
+    world.isOver = true;
+  };
+  await Promise.all([killZones(), ...wanderers.map((wanderer) => wanderer.wander())]);
+
+  const pilgrims = await Promise.all(NAMES.map((name) => enterAtLast(t, world.shrines[0], name)));
+  for (const [i, pilgrim] of pilgrims.entries()) wanderers[i].check(await pilgrim.look());
+  const gifts = await assertGoldIsWhole(pilgrims);
+  const stays = assertOneCopyAtATime(lives);
+  assert(gifts > 0 && stays > transfers());
+  t.diagnostic(`${transfers()} transfers and ${gifts} gifts through ${world.kills} kills`);
+}
+
+async function outlastOutage(t, stop, restore) {
+  const nats = await startNats(t);
+  const [a, b] = await startShrines(t, nats, "a", "b");
+  const [ann, bob] = [await Pilgrim.enter(t, a, "ann"), await Pilgrim.enter(t, a, "bob")];
+  await Promise.all([ann.step(), bob.step()]);
+  await stop(nats);
+
+  for (const pilgrim of [ann, bob]) pilgrim.order("step");
+  assert.equal((await ann.look()).steps, 2);
+  await bob.leave();
+  assert.equal(await ann.go({ zone: "b" }), "down");
+  const [code, text] = await (await Pilgrim.knock(t, b, "cy")).receives("refused");
+  assert.equal(code, "storage");
+  assert.match(text, /Try again later/);
+  await until("ill health", async () => (await a.admin.request("GET", "/health")).status === 503);
+  await letPass(2 * LEASE_MS);
+  assert.deepEqual(ann.events("durable"), [1]);
+
+  await restore(nats);
+  // An outage is nobody's silence, so this must not take ann from a.
+  const twin = await until("an answer from the cluster", async () => {
+    const answer = await (await Pilgrim.knock(t, b, "ann")).answer();
+    return answer !== "storage" && answer;
+  });
+  assert.equal(twin, "name");
+  await until("the waiting commit", () => ann.events("durable").includes(2));
+  await untilJoined([a, b]);
+  assert.equal(await ann.go({ zone: "b" }), "b");
+  assert.equal(ann.state.steps, 3);
+  assert.equal((await Pilgrim.enter(t, b, "bob")).state.steps, 2);
+}
+
 export function testFailures() {
   test("on three nodes, killing one loses nothing", async (t) => {
     const cluster = await startNatsCluster(t, 3);
@@ -149,45 +220,12 @@ export function testFailures() {
     assert((await assertGoldIsWhole(back)) > 0);
   });
 
-  test("zones killed during transfers lose and duplicate nothing", async (t) => {
-    const nats = await startNats(t);
-    const world = { shrines: await startShrines(t, nats, "a", "b", "c"), kills: 0, isOver: false };
-    const lives = [...world.shrines];
-    defer(t, () => (world.isOver = true));
-    // A claim is durable only after a write, and gold that was never saved may be given again.
-    for (const name of NAMES) {
-      const pilgrim = await Pilgrim.enter(t, anyOf(world.shrines), name);
-      await pilgrim.step();
-      await pilgrim.leave();
-    }
+  test("zones killed during transfers lose and duplicate nothing", async (t) =>
+    outlastKills(t, await startNats(t)));
 
-    const wanderers = NAMES.map((name) => new Wanderer(t, name, world));
-    for (const wanderer of wanderers) wanderer.durable = wanderer.attempted = 1;
-    const transfers = () => wanderers.reduce((sum, wanderer) => sum + wanderer.transfers, 0);
-    const killZones = async () => {
-      while (transfers() < (LONG ? 1000 : 40) && !world.isOver) {
-        const next = transfers() + 1 + Math.random() * 30;
-        await until("more transfers", () => transfers() >= next || world.isOver);
-        await letPass(Math.random() * 50);
-        const index = anyOf([0, 1, 2]);
-        const victim = world.shrines[index];
-        victim.killedAt = process.hrtime.bigint();
-        await victim.crash();
-        world.shrines[index] = await restartShrine(t, nats, victim);
-        lives.push(world.shrines[index]);
-        world.kills++;
-      }
-      world.isOver = true;
-    };
-    await Promise.all([killZones(), ...wanderers.map((wanderer) => wanderer.wander())]);
-
-    const pilgrims = await Promise.all(NAMES.map((name) => enterAtLast(t, world.shrines[0], name)));
-    for (const [i, pilgrim] of pilgrims.entries()) wanderers[i].check(await pilgrim.look());
-    const gifts = await assertGoldIsWhole(pilgrims);
-    const stays = assertOneCopyAtATime(lives);
-    assert(gifts > 0 && stays > transfers());
-    t.diagnostic(`${transfers()} transfers and ${gifts} gifts through ${world.kills} kills`);
-  });
+  test("nor do they on three nodes", { skip: !LONG }, async (t) =>
+    outlastKills(t, await startNatsCluster(t, 3)),
+  );
 
   test("a zone that is paused past its lease cannot overwrite newer state", async (t) => {
     const nats = await startNats(t);
@@ -228,35 +266,18 @@ export function testFailures() {
     assert.equal(await bob.go({ zone: "a" }), "a");
   });
 
-  test("with NATS down players play on, and all recovers when it returns", async (t) => {
-    const nats = await startNats(t);
-    const [a, b] = await startShrines(t, nats, "a", "b");
-    const [ann, bob] = [await Pilgrim.enter(t, a, "ann"), await Pilgrim.enter(t, a, "bob")];
-    await Promise.all([ann.step(), bob.step()]);
-    await nats.crash();
+  test("with NATS down players play on, and all recovers when it returns", (t) =>
+    outlastOutage(
+      t,
+      (nats) => nats.crash(),
+      (nats) => nats.start(),
+    ));
 
-    for (const pilgrim of [ann, bob]) pilgrim.order("step");
-    assert.equal((await ann.look()).steps, 2);
-    await bob.leave();
-    assert.equal(await ann.go({ zone: "b" }), "down");
-    const [code, text] = await (await Pilgrim.knock(t, b, "cy")).receives("refused");
-    assert.equal(code, "storage");
-    assert.match(text, /Try again later/);
-    await until("ill health", async () => (await a.admin.request("GET", "/health")).status === 503);
-    await letPass(2 * LEASE_MS);
-    assert.deepEqual(ann.events("durable"), [1]);
-
-    await nats.start();
-    // An outage is nobody's silence, so this must not take ann from a.
-    const twin = await until("an answer from the cluster", async () => {
-      const answer = await (await Pilgrim.knock(t, b, "ann")).answer();
-      return answer !== "storage" && answer;
-    });
-    assert.equal(twin, "name");
-    await until("the waiting commit", () => ann.events("durable").includes(2));
-    await untilJoined([a, b]);
-    assert.equal(await ann.go({ zone: "b" }), "b");
-    assert.equal(ann.state.steps, 3);
-    assert.equal((await Pilgrim.enter(t, b, "bob")).state.steps, 2);
-  });
+  // What the zones gave up on is then stored after all.
+  test("the same holds when NATS hangs", (t) =>
+    outlastOutage(
+      t,
+      (nats) => nats.pause(),
+      (nats) => nats.proceed(),
+    ));
 }
