@@ -21,7 +21,7 @@ enum {
 };
 
 typedef struct Swarm {
-    const char *address;
+    const char *address, *secret;
     BotOptions options;
     size_t wanted, count;
     Bot *bots;
@@ -30,8 +30,8 @@ typedef struct Swarm {
 } Swarm;
 
 static void add_bot(Swarm *swarm) {
-    FreshetClient *client =
-        freshet_client_create(&(FreshetClientOptions){.address = swarm->address});
+    FreshetClient *client = freshet_client_create(
+        &(FreshetClientOptions){.address = swarm->address, .secret = swarm->secret});
     swarm->options.index = (uint32_t)swarm->count;
     swarm->sockets[swarm->count] =
         (struct pollfd){.fd = (int)freshet_client_socket(client), .events = POLLIN};
@@ -95,7 +95,7 @@ static void leave(Swarm *swarm) {
 
 int bots_command(int argc, char **argv) {
     HostPort server = {DEFAULT_HOST, DEFAULT_PORT};
-    const char *workload = "crowd", *prefix = NULL, *join_json = NULL;
+    const char *workload = "crowd", *prefix = NULL, *join_json = NULL, *secret = NULL;
     int64_t count = 100, group_size = 0, seed = -1;
     double seconds = 0;
     const Flag flags[] = {
@@ -105,6 +105,7 @@ int bots_command(int argc, char **argv) {
         {"seconds", "S", "how long to play (until stopped)", .number = &seconds, .min = 0.001,
          .max = 1e9},
         {"prefix", "TEXT", "what their names start with (bot)", .text = &prefix},
+        {"secret", "TEXT", "claims their names, so that they are saved (none)", .text = &secret},
         {"join", "JSON", "join arguments; # stands for the group's number", .text = &join_json},
         {"group", "N", "bots in a group (all)", .integer = &group_size, .min = 1, .max = 4094},
         {"seed", "N", "for their choices (a random one)", .integer = &seed, .min = 0,
@@ -123,6 +124,7 @@ int bots_command(int argc, char **argv) {
     signals_catch();
     raise_file_limit();
     Swarm swarm = {address,
+                   secret,
                    options,
                    (size_t)count,
                    0,
