@@ -11,8 +11,9 @@ enum {
 
 void admin_start_metrics(Admin *admin) {
     const Histogram delays = {.bounds = {0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 1.2, 2.5}};
-    admin->tick_seconds = (Histogram){
-        .bounds = {0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.012, 0.0167, 0.033, 0.1, 1}};
+    admin->tick_seconds =
+        (Histogram){.bounds = {0.00025, 0.0005, 0.001, 0.0015, 0.002, 0.003, 0.004, 0.006, 0.008,
+                               0.01, 0.012, 0.014, 0.0167, 0.033, 0.1, 1}};
     admin->links = (LinkSamples){
         .rate = {.bounds = {1e3, 2e3, 4e3, 8e3, 16e3, 32e3, 64e3, 128e3, 256e3, 512e3, 1024e3}},
         .loss = {.bounds = {0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5}},

@@ -54,6 +54,11 @@ Slot *slots_find(const Slots *slots, const Entity *entity) {
     return slot && slot_is_in_view(slot) ? slot : NULL;
 }
 
+void slots_prefetch_for(const Slots *slots, const Entity *entity) {
+    SlotIndex index = slots->count ? *bucket_of(slots, entity) : NO_SLOT;
+    if (index != NO_SLOT) prefetch(&slots->all[index], sizeof(Slot));
+}
+
 static void grow(Slots *slots) {
     slots->capacity += MAX(slots->capacity / 4, CAPACITY_STEP_MIN);
     Slot *larger = allocate_aligned(slots->capacity * sizeof(Slot));

@@ -58,6 +58,7 @@ static inline bool slot_is_in_view(const Slot *slot) {
 
 /* The slot of an entity that is in view, or NULL. */
 Slot *slots_find(const Slots *slots, const Entity *entity);
+void slots_prefetch_for(const Slots *slots, const Entity *entity);
 
 /* An update begins, makes any of the next four calls, and ends. */
 void slots_begin_update(Slots *slots, size_t in_view_max);

@@ -113,18 +113,24 @@ static void follow_edge(const Round *round, int32_t moved) {
     int32_t outer = view_outer_radius(view);
     grid_find(&view->world->grid, (Ring){view->center, MAX(view->radius - moved, 0), outer + moved},
               found);
-    size_t newcomers = 0;
+    /* Nothing changes for those between the two radii. */
+    size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
-        Neighbor neighbor = found->items[i];
-        if (neighbor.distance_squared <= squared(view->radius)) {
-            if (!slots_find(round->slots, neighbor.entity)) found->items[newcomers++] = neighbor;
-        } else if (neighbor.distance_squared > squared(outer)) {
-            Slot *slot = slots_find(round->slots, neighbor.entity);
-            if (slot && !view_pins(view, neighbor.entity))
-                slots_dismiss(round->slots, slot, round->now);
-        }
+        Neighbor neighbor = found->items[kept] = found->items[i];
+        kept += (neighbor.distance_squared <= squared(view->radius)) |
+                (neighbor.distance_squared > squared(outer));
     }
-    found->count = newcomers;
+    for (size_t i = 0; i < kept; i++) slots_prefetch_for(round->slots, found->items[i].entity);
+
+    found->count = 0;
+    for (size_t i = 0; i < kept; i++) {
+        Neighbor neighbor = found->items[i];
+        Slot *slot = slots_find(round->slots, neighbor.entity);
+        bool is_inside = neighbor.distance_squared <= squared(view->radius);
+        if (is_inside && !slot) found->items[found->count++] = neighbor;
+        if (!is_inside && slot && !view_pins(view, neighbor.entity))
+            slots_dismiss(round->slots, slot, round->now);
+    }
 }
 
 /* The same for those that jumped. Returns whether one of them is pinned and not held yet. */
