@@ -116,7 +116,9 @@ static void dial(FreshetClient *client) {
     client->resolver = NULL;
     client->dial_at = NEVER;
     if (resolution == RESOLUTION_FOUND) {
-        client->dialing = transport_connect(client->transport, address, client->now);
+        bool in_haste = client->session->state == FRESHET_TRANSFERRING;
+        client->dialing = (in_haste ? transport_connect_in_haste
+                                    : transport_connect)(client->transport, address, client->now);
         failure_set(&failure, "Earlier connections are still closing");
     }
     if (!client->dialing)

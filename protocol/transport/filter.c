@@ -15,7 +15,9 @@ enum {
 
 typedef struct Contents {
     bool acceptable;
-    bool connects;
+    /* ENet packs these structs, so any address will do. */
+    const ENetProtocolConnect *connect;
+    const ENetProtocolVerifyConnect *answer;
     bool needs_answer; /* Or changes what ENet has to send: anything but sync packets. */
 } Contents;
 
@@ -38,7 +40,12 @@ static Contents inspect(Bytes datagram) {
         at += enet_protocol_command_size(command);
         if (at > datagram.size) return refused;
         switch (command) {
-        case ENET_PROTOCOL_COMMAND_CONNECT: contents.connects = true; break;
+        case ENET_PROTOCOL_COMMAND_CONNECT:
+            contents.connect = (const void *)(datagram.data + at - sizeof *contents.connect);
+            break;
+        case ENET_PROTOCOL_COMMAND_VERIFY_CONNECT:
+            contents.answer = (const void *)(datagram.data + at - sizeof *contents.answer);
+            break;
         case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
         case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE:
         case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: at += read_u16(datagram.data + at - 2); break;
@@ -74,12 +81,55 @@ static bool is_uncounted(const ENetPeer *enet) {
     return enet->state != ENET_PEER_STATE_DISCONNECTED && (!peer || peer->state != PEER_OPEN);
 }
 
+static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
+    return enet->address.port == host->receivedAddress.port &&
+           enet->address.host == host->receivedAddress.host;
+}
+
+/* A hasty caller that sends this much to a half-open peer has missed our answer, or we its ack, and
+ * ENet would wait half a second. What it sent pays for the answer. */
+static void answer_again(ENetHost *host, ENetPeer *enet) {
+    if (enet->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT ||
+        !(enet->eventData & CONNECT_HASTY) || !is_sender(host, enet) ||
+        enet_list_empty(&enet->sentReliableCommands) ||
+        host->receivedDataLength < sizeof(ENetProtocolHeader) + sizeof(ENetProtocolVerifyConnect))
+        return;
+    ENetOutgoingCommand *answer =
+        (ENetOutgoingCommand *)enet_list_begin(&enet->sentReliableCommands);
+    ENetProtocolHeader header = {
+        .peerID = ENET_HOST_TO_NET_16(
+            (uint16_t)(enet->outgoingPeerID |
+                       enet->outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT |
+                       ENET_PROTOCOL_HEADER_FLAG_SENT_TIME)),
+        .sentTime = ENET_HOST_TO_NET_16((uint16_t)host->serviceTime)};
+    ENetBuffer parts[] = {
+        {.data = &header, .dataLength = sizeof header},
+        {.data = &answer->command, .dataLength = sizeof(ENetProtocolVerifyConnect)}};
+    int sent_bytes = enet_socket_send(host->socket, &enet->address, parts, COUNT_OF(parts));
+    if (sent_bytes <= 0) return;
+    host->totalSentData += sent_bytes;
+    host->totalSentPackets++;
+}
+
+static void meet_again(ENetHost *host, ENetPeer *enet, const ENetProtocolConnect *connect) {
+    if (enet->outgoingPeerID != ENET_NET_TO_HOST_16(connect->outgoingPeerID) ||
+        !is_sender(host, enet))
+        return;
+    Peer *peer = enet->data;
+    if (enet->connectID == connect->connectID) answer_again(host, enet);
+    /* Its goodbye was lost. What we still resend to its slot would garble the new connection, as
+     * when a player comes straight back to a zone. */
+    else if (peer && peer->opened && peer->state == PEER_CLOSING)
+        peer_kill(peer);
+}
+
 /* A client that is dropped here tries again by itself, a few times a second. */
-static bool admit_connect(Transport *transport) {
-    const ENetHost *host = transport->host;
+static bool admit_connect(Transport *transport, const ENetProtocolConnect *connect) {
+    ENetHost *host = transport->host;
     size_t all = 0, from_here = 0, free_slot = host->peerCount;
     for (size_t i = host->peerCount; i--;) {
-        const ENetPeer *enet = &host->peers[i];
+        ENetPeer *enet = &host->peers[i];
+        meet_again(host, enet, connect);
         if (enet->state == ENET_PEER_STATE_DISCONNECTED) free_slot = i;
         all += is_uncounted(enet);
         from_here += is_uncounted(enet) && enet->address.host == host->receivedAddress.host;
@@ -94,6 +144,13 @@ static bool admit_connect(Transport *transport) {
     return true;
 }
 
+/* While it dials, ENet believes whatever was meant for the slot's last connection, and gives up.
+ * The answer to each abandoned attempt would then end the next one, for ever. */
+static bool is_stale(const ENetPeer *enet, const Contents *contents) {
+    return enet->state == ENET_PEER_STATE_CONNECTING &&
+           (!contents->answer || contents->answer->connectID != enet->connectID);
+}
+
 int filter_datagram(ENetHost *host, ENetEvent *event) {
     (void)event;
     Transport *transport = running_transport;
@@ -101,10 +158,15 @@ int filter_datagram(ENetHost *host, ENetEvent *event) {
     if (!contents.acceptable) return ENET_DROP;
     service_show_all(transport);
     size_t slot = read_u16(host->receivedData) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-    if (contents.needs_answer && slot < transport->slots_in_use)
-        service_mark_busy(transport, &transport->slots[slot]);
-    return !contents.connects || (transport->listening && admit_connect(transport)) ? ENET_PROCESS
-                                                                                    : ENET_DROP;
+    if (slot < transport->slots_in_use) {
+        ENetPeer *enet = &transport->slots[slot];
+        if (is_stale(enet, &contents)) return ENET_DROP;
+        if (!contents.connect) answer_again(host, enet);
+        if (contents.needs_answer) service_mark_busy(transport, enet);
+    }
+    return !contents.connect || (transport->listening && admit_connect(transport, contents.connect))
+               ? ENET_PROCESS
+               : ENET_DROP;
 }
 
 /* An unanswered connect would hold its slot for 31 s, and draw five times its bytes. */

@@ -17,6 +17,7 @@ enum {
     CHANNEL_COUNT
 };
 enum {
+    CONNECT_HASTY = 1, /* A bit of a connect's data. */
     DISCONNECT_LEAVING = 1,
     WAITING_BYTES_MAX =
         128 * 1024, /* What ENet keeps of a peer's packets that it cannot deliver. */
@@ -56,7 +57,7 @@ struct Peer {
     ENetPeer *enet; /* NULL once dead. */
     void *data;
     PeerState state;
-    bool outgoing, answered, proven, opened, lossy;
+    bool outgoing, answered, proven, opened, lossy, hasty;
     bool awaits_tls; /* Its stream is not read until its turn comes. */
     Address address;
     Micros created_at, state_since, heard_at;
@@ -133,6 +134,7 @@ Peer *peer_create(Transport *transport, Address address, bool outgoing);
 bool peer_dial(Peer *peer);
 void peer_attach(Peer *peer, ENetPeer *enet);
 void peer_enter(Peer *peer, PeerState state);
+void peer_pay_for_challenge(Peer *peer);
 void peer_kill(Peer *peer);
 void peer_destroy(Peer *peer);
 bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event);

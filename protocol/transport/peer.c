@@ -19,6 +19,8 @@ enum {
     CHALLENGE_DATAGRAM_BYTES = 26,
     RESEND_MARGIN_MS = 20,
     EARLY_COPY_MS = 30,
+    HASTY_PIECES = 5, /* A server's fifth has the welcome, unless the schema is large. */
+    HASTY_WINDOW_BYTES = 3 * DATAGRAM_BYTES_MAX,
     RESENDS_WITHOUT_BACKOFF = 8,
     RESEND_BACKOFF_MS = 50,
 };
@@ -52,6 +54,8 @@ void peer_attach(Peer *peer, ENetPeer *enet) {
     /* ENet pings whatever else flows. We ping only into silence. */
     enet_peer_ping_interval(enet, UINT32_MAX);
     stream_start(&peer->stream);
+    /* Or one lost ack in the handshake would hold the schema up. */
+    if (peer->hasty) peer->stream.window_bytes = HASTY_WINDOW_BYTES;
 }
 
 static void detach(Peer *peer) {
@@ -66,7 +70,8 @@ bool peer_dial(Peer *peer) {
     handshake_free(peer);
     filter_make_room(peer->transport);
     ENetAddress address = {peer->address.ip, peer->address.port};
-    ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT, 0);
+    ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT,
+                                       peer->hasty ? CONNECT_HASTY : 0);
     if (!enet) return false;
     peer_attach(peer, enet);
     enet->roundTripTime = DIAL_RTT_MS;
@@ -135,6 +140,11 @@ static bool is_silent(Peer *peer) {
     return silence(peer) >= SILENCE_TIMEOUT;
 }
 
+/* These bytes pay for the server to send it again. */
+void peer_pay_for_challenge(Peer *peer) {
+    peer_send_packet(peer, (Bytes){(const uint8_t[PADDING_BYTES]){0}, PADDING_BYTES});
+}
+
 static bool is_overdue(Peer *peer) {
     Micros in_state = peer->transport->now - peer->state_since;
     Micros age = peer->transport->now - peer->created_at;
@@ -144,8 +154,7 @@ static bool is_overdue(Peer *peer) {
     if (!peer->outgoing) return in_state >= (peer->proven ? SECURING_TIMEOUT : PROOF_TIMEOUT);
     if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
     if (peer->state != PEER_PROVING) return false;
-    /* The challenge is late. These bytes pay for the server to send it again. */
-    peer_send_packet(peer, (Bytes){(const uint8_t[PADDING_BYTES]){0}, PADDING_BYTES});
+    peer_pay_for_challenge(peer);
     return in_state >= REDIAL_AFTER && !peer_dial(peer);
 }
 
@@ -161,14 +170,24 @@ void peer_before_flush(Peer *peer) {
         enet_peer_disconnect(peer->enet, 0);
 }
 
+static bool wants_early_copy(const Peer *peer, const ENetOutgoingCommand *command) {
+    if (command->sendAttempts % 2 == 0) return false;
+    bool is_greeting =
+        peer->state < PEER_OPEN || command->command.header.channelID == CHANNEL_STREAM;
+    return (peer->hasty && is_greeting && command->reliableSequenceNumber <= HASTY_PIECES) ||
+           (peer->lossy && stream_is_light(&peer->stream));
+}
+
 /* An unproven address may draw three times its bytes. Its connect pays for ENet's answers, and the
  * ack of those for the first challenge. Later bytes draw at most twice as many in acks, and the
  * third share pays for resends. */
-static void hold_back_challenge(ENetPeer *enet, ENetOutgoingCommand *challenge) {
+static void hold_back_challenge(const Peer *peer, ENetOutgoingCommand *challenge) {
+    ENetPeer *enet = peer->enet;
     uint32_t later_bytes =
         enet->incomingDataTotal - MIN(enet->incomingDataTotal, sizeof(ENetProtocolAcknowledge) + 2);
     bool paid_for = challenge->sendAttempts <= later_bytes / CHALLENGE_DATAGRAM_BYTES;
-    challenge->roundTripTimeout = paid_for ? DIAL_RTT_MS : SILENCE_TIMEOUT / 1000;
+    uint32_t wait_ms = wants_early_copy(peer, challenge) ? EARLY_COPY_MS : DIAL_RTT_MS;
+    challenge->roundTripTimeout = paid_for ? wait_ms : SILENCE_TIMEOUT / 1000;
     enet->nextTimeout = challenge->sentTime + challenge->roundTripTimeout;
 }
 
@@ -180,7 +199,7 @@ void peer_cap_timeouts(Peer *peer) {
     if (!enet || enet_list_empty(&enet->sentReliableCommands)) return;
     ENetList *sent = &enet->sentReliableCommands;
     if (!peer->proven && !peer->outgoing) {
-        hold_back_challenge(enet, (ENetOutgoingCommand *)enet_list_begin(sent));
+        hold_back_challenge(peer, (ENetOutgoingCommand *)enet_list_begin(sent));
         return;
     }
     for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
@@ -189,7 +208,7 @@ void peer_cap_timeouts(Peer *peer) {
             enet->roundTripTime + 4 * enet->roundTripTimeVariance + RESEND_MARGIN_MS +
             stream_drain_time_ms(&peer->stream) +
             RESEND_BACKOFF_MS * MAX(command->sendAttempts - RESENDS_WITHOUT_BACKOFF, 0);
-        if (peer->lossy && command->sendAttempts % 2 && stream_is_light(&peer->stream))
+        if (wants_early_copy(peer, command))
             command->roundTripTimeout = MIN(command->roundTripTimeout, EARLY_COPY_MS);
         enet_uint32 deadline = command->sentTime + command->roundTripTimeout;
         if (at == enet_list_begin(sent) || ENET_TIME_LESS(deadline, enet->nextTimeout))
@@ -238,6 +257,10 @@ void peer_set_data(Peer *peer, void *data) {
 
 void peer_set_trust(Peer *peer, Trust *trust) {
     peer->trust = trust;
+}
+
+bool peer_is_hasty(const Peer *peer) {
+    return peer->hasty;
 }
 
 Address peer_address(const Peer *peer) {

@@ -112,12 +112,21 @@ void transport_close(Transport *transport) {
     free(transport);
 }
 
-Peer *transport_connect(Transport *transport, Address address, Micros now) {
+static Peer *connect_to(Transport *transport, Address address, bool hasty, Micros now) {
     transport->now = now;
     Peer *peer = peer_create(transport, address, true);
+    peer->hasty = hasty;
     if (peer_dial(peer)) return peer;
     peer_kill(peer);
     return NULL;
+}
+
+Peer *transport_connect(Transport *transport, Address address, Micros now) {
+    return connect_to(transport, address, false, now);
+}
+
+Peer *transport_connect_in_haste(Transport *transport, Address address, Micros now) {
+    return connect_to(transport, address, true, now);
 }
 
 /* ENet tells connections from one socket apart by the server's slot. After a restart the server
@@ -141,6 +150,7 @@ static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *eve
     Peer *peer = enet->data;
     if (!peer) {
         peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
+        peer->hasty = enet->eventData & CONNECT_HASTY;
         peer_attach(peer, enet);
     }
     /* ENet's throttle would drop sync packets behind the pacer's back when the round trip rises.
@@ -149,6 +159,7 @@ static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *eve
     enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
     enet->packetThrottleDeceleration = 0;
     handshake_start(peer);
+    if (peer->hasty && peer->outgoing) peer_pay_for_challenge(peer);
     return end_predecessor(peer, event);
 }
 

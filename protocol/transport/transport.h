@@ -72,6 +72,10 @@ void transport_close(Transport *transport);
 /* NULL when every peer is in use. Otherwise CONNECTED or CLOSED follows, within 15 s. */
 Peer *transport_connect(Transport *transport, Address address, Micros now);
 
+/* The same while a player waits. Both ends send their first few pieces twice, since one loss in a
+ * handshake costs several round trips. */
+Peer *transport_connect_in_haste(Transport *transport, Address address, Micros now);
+
 bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
 
 /* Sends what is queued, many datagrams to a system call, so call it once for a batch of sends. */
@@ -99,6 +103,7 @@ void peer_set_data(Peer *peer, void *data);
 void peer_set_trust(Peer *peer, struct Trust *trust);
 
 Address peer_address(const Peer *peer);
+bool peer_is_hasty(const Peer *peer);
 size_t peer_packet_bytes_max(const Peer *peer);
 
 /* What a packet alone in its datagram costs on the wire, beyond its own bytes. */

@@ -50,6 +50,7 @@ static void on_connected(Host *host, Peer *peer) {
         .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};
     replicator_start(&connection->replicator, ticks_duration((int64_t)send_interval_ticks(host)),
                      host->now);
+    connection->replicator.pacer.starts_in_haste = peer_is_hasty(peer);
     serving_add(connection);
     peer_set_data(peer, connection);
     address_limits_on_connected(connection);
@@ -208,8 +209,10 @@ void connection_send_commands(Connection *connection) {
          player && connection->peer && outbox_next_unsent(&player->outbox, &message);)
         connection_send(connection, message);
     size_t sent_bytes = connection->peer ? peer_pump(connection->peer) : 0;
-    /* The schema has arrived by the time that sync starts, so it leaves no debt. */
-    if (connection->syncing) replicator_on_commands_sent(&connection->replicator, sent_bytes);
+    /* The schema leaves no debt, even if a transferred client has logged in before it. */
+    if (connection->syncing && connection->schema_has_left)
+        replicator_on_commands_sent(&connection->replicator, sent_bytes);
+    connection->schema_has_left |= connection->peer && !peer_has_waiting(connection->peer);
 }
 
 static void send_state(Connection *connection, Micros now) {

@@ -124,7 +124,8 @@ typedef struct Connection {
     struct Application *application; /* A login that waits for the store. */
 
     View open_view; /* Without a player. */
-    bool syncing;   /* It has shown that it has the schema. */
+    bool syncing;   /* It has asked to watch or to log in. */
+    bool schema_has_left;
     Stamp next_send;
     bool world_is_new; /* Its first state does not wait for `next_send`. */
     Replicator replicator;

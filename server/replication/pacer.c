@@ -23,6 +23,7 @@ enum {
     QUEUE_SAMPLES_MIN = 2,
     QUEUE_SAMPLES_MAX = 6,
     CUTS_BEFORE_DRAINING = 2,
+    COPIES_IN_HASTE = 4,
     COPIES_MAX = 16
 };
 
@@ -240,6 +241,7 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss) {
 unsigned pacer_copies(const Pacer *pacer) {
     const LinkEstimate *link = &pacer->link;
     if (pacer->pinned_copies) return pacer->pinned_copies;
+    if (pacer->starts_in_haste && !link->samples) return COPIES_IN_HASTE;
     if (link->loss <= LATE_SHARE) return 1;
     return copies_for_loss(link->loss, fmax(link->loss, link->repeated_loss / link->loss));
 }
