@@ -57,8 +57,13 @@ else()
   target_sources(freshet_swarm PRIVATE swarm/no_web_wire.c)
 endif()
 
+freshet_module(freshet_transfer
+  SOURCES transfer/command.c transfer/journey.c transfer/realm.c transfer/tether.c
+          transfer/traveller.c
+  USES freshet_realtime)
+
 freshet_program(freshet-bench SOURCES main.c run/command.c
-  USES freshet_realtime freshet_report freshet_swarm)
+  USES freshet_realtime freshet_report freshet_swarm freshet_transfer)
 
 # It reads /proc, and its floor is made of Linux's batched socket calls.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -4,6 +4,7 @@
 #include "bench/relay/command.h"
 #include "bench/run/command.h"
 #include "bench/swarm/command.h"
+#include "bench/transfer/command.h"
 #include "support/flags.h"
 #include "support/log.h"
 
@@ -23,6 +24,7 @@ static const Command COMMANDS[] = {
     {"capacity", "measure what 100 to 4,000 players cost", capacity_command},
     {"stage", "serve the default game with idle entities or a pile-up", stage_command},
 #endif
+    {"transfer", "measure transfers between the zones of a cluster", transfer_command},
     {"bots", "play any game with bots", bots_command},
     {"swarm", "load a running server with thousands of lean bots", swarm_command},
     {"link", "relay UDP or TCP through a simulated bad network", relay_command},

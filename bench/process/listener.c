@@ -37,3 +37,11 @@ bool listener_start(Child *child, const char *const *arguments, Address *address
 bool listener_await_admin(Child *child, Address *address, Failure *failure) {
     return await_address(child, "admin on http://", address, failure);
 }
+
+bool gateway_start(Child *child, Address server, Address *address, Failure *failure) {
+    Path path = sibling_program("freshet-gateway");
+    AddressText to = address_text(server);
+    const char *const arguments[] = {path.text,  "--listen", "127.0.0.1:0",
+                                     "--server", to.text,    NULL};
+    return listener_start(child, arguments, address, failure);
+}

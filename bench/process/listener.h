@@ -19,3 +19,6 @@ bool listener_start(Child *child, const char *const *arguments, Address *address
 
 /* Returns once it has logged where its admin port is. */
 bool listener_await_admin(Child *child, Address *address, Failure *failure);
+
+/* On any free port, with no other flags. */
+bool gateway_start(Child *child, Address server, Address *address, Failure *failure);

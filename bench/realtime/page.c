@@ -12,6 +12,8 @@ static void ask_to_see(Page *page) {
     if (login) {
         buffer_printf(frame, "login|{\"name\":\"%s\",\"args\":", login->prefix);
         bot_write_join_args(login, &page->options.schema->game, frame);
+        if (page->options.secret) buffer_printf(frame, ",\"secret\":\"%s\"", page->options.secret);
+        if (page->ticket.size) buffer_printf(frame, ",\"ticket\":%s", buffer_text(&page->ticket));
     }
     buffer_append_text(frame, login ? "}" : "watch|");
     queue_push(&page->outgoing, buffer_bytes(frame));
@@ -66,6 +68,7 @@ static Record read_record(const Page *page, FreshetValue json, Tick tick) {
     record.type = RECORD_ENTER;
     record.id = take_uint(&items, UINT64_MAX);
     record.kind = (uint32_t)take_uint(&items, page->options.schema->kind_count - 1);
+    record.owned = take_int(&items);
     return record;
 }
 
@@ -129,6 +132,25 @@ static void on_refused(Page *page, Items *items) {
     ARRAY_PUSH(page->events, event);
 }
 
+static void on_schema(Page *page, Items items) {
+    if (!page->options.schema)
+        page->options.schema = page->own_schema =
+            schema_decode(&(Message){MESSAGE_SCHEMA, items}, &(Failure){0});
+    if (page->options.schema) ask_to_see(page);
+}
+
+/* It sends no command again, so it suits only a player who waits for each to take effect. */
+static void on_transfer(Page *page, Items *items) {
+    FreshetValue ticket = value_find(take_value(items), "ticket");
+    if (ticket.type == FRESHET_STRING) {
+        page->ticket.size = 0;
+        json_write(&page->ticket, ticket);
+    }
+    page->receipts = (Receipts){0};
+    page->epoch = page->events_received = 0;
+    ARRAY_PUSH(page->events, (FreshetEvent){.type = FRESHET_EVENT_TRANSFER});
+}
+
 void page_receive(Page *page, Bytes frame, Micros now) {
     FreshetValue message;
     arena_clear(&page->arena);
@@ -139,7 +161,8 @@ void page_receive(Page *page, Bytes frame, Micros now) {
         on_sync(page, &items, now);
     else
         page->traffic.received_message_bytes += frame.size;
-    if (!strcmp(type, "schema")) ask_to_see(page);
+    if (!strcmp(type, "schema")) on_schema(page, items);
+    if (!strcmp(type, "transfer")) on_transfer(page, &items);
     if (!strcmp(type, "world")) on_world(page, &items);
     if (!strcmp(type, "refused")) on_refused(page, &items);
     if (!strcmp(type, "event") || !strcmp(type, "blob")) page->events_received++;
@@ -171,6 +194,8 @@ Micros page_next_update(const Page *page) {
 
 void page_free(Page *page) {
     replica_free(&page->replica);
+    schema_destroy(page->own_schema);
+    buffer_free(&page->ticket);
     queue_free(&page->outgoing);
     free(page->events.items);
     arena_free(&page->arena);

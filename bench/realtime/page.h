@@ -6,8 +6,9 @@
 #include "native-client/session/session.h"
 
 typedef struct PageOptions {
-    const Schema *schema;
+    const Schema *schema;    /* NULL takes the first that the server sends. */
     const BotOptions *login; /* NULL to watch the open view. */
+    const char *secret;      /* Optional. */
     void (*on_event)(void *data, const FreshetEvent *event, Micros now);
     void *data;
 } PageOptions;
@@ -19,6 +20,8 @@ typedef struct Page {
     Traffic traffic;
     Queue outgoing; /* Frames for the owner to send. */
 
+    Schema *own_schema;
+    Buffer ticket; /* As JSON, from a transfer. */
     Receipts receipts;
     uint32_t epoch, events_received;
     Events events;

@@ -24,14 +24,6 @@ static bool start_server(Programs *programs, const Setup *setup, const Workload 
     return listener_start(&programs->server, arguments, &programs->server_address, failure);
 }
 
-static bool start_gateway(Programs *programs, Failure *failure) {
-    Path path = sibling_program("freshet-gateway");
-    AddressText server = address_text(programs->server_address);
-    const char *const arguments[] = {path.text,  "--listen",  "127.0.0.1:0",
-                                     "--server", server.text, NULL};
-    return listener_start(&programs->gateway, arguments, &programs->gateway_address, failure);
-}
-
 static bool start_bots(Programs *programs, const Setup *setup, const Workload *workload,
                        Failure *failure) {
     Path path = sibling_program("freshet-bench");
@@ -60,7 +52,8 @@ bool programs_start(Programs *programs, const Setup *setup, const Workload *work
     if (!start_server(programs, setup, workload, failure)) return false;
     programs->detour = programs->server_address;
     return (!setup->via.port || address_resolve(&setup->via, &programs->detour, failure)) &&
-           (!with_gateway || start_gateway(programs, failure)) &&
+           (!with_gateway || gateway_start(&programs->gateway, programs->server_address,
+                                           &programs->gateway_address, failure)) &&
            start_bots(programs, setup, workload, failure);
 }
 
