@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# ./dev run: a server, a gateway and some bots, which all stop together.
+# ./dev run and ./dev cluster: several programs, which all stop together.
 
 children=()
 
@@ -33,6 +33,16 @@ all_running() {
   done
 }
 
+invite_and_wait() {
+  printf '\n  Play in a browser:  http://%s/\n' "$2"
+  printf '  Or natively:        %s/freshet-client %s\n\n  Ctrl-C stops it.\n\n' "$1" "$2"
+  while all_running; do
+    sleep 0.5
+  done
+  say "one of the programs has stopped"
+  exit 1
+}
+
 run_game() {
   local address=127.0.0.1:${FRESHET_PORT:-48888}
   local program=freshet-server page=web workload=world
@@ -56,11 +66,40 @@ run_game() {
     --web "build/share/freshet/$page"
   start build/bin/freshet-bench bots --server "$address" --count 8 --workload "$workload"
 
-  printf '\n  Play in a browser:  http://%s/\n' "$address"
-  printf '  Or natively:        build/bin/freshet-client %s\n\n  Ctrl-C stops it.\n\n' "$address"
-  while all_running; do
-    sleep 0.5
+  invite_and_wait build/bin "$address"
+}
+
+# In a process group of its own: Ctrl-C must not reach it before the zones have saved.
+start_nats() {
+  local store=$1 address=$2 log=$1/nats-server.log
+  mkdir -p "$store"
+  : >"$log"
+  set -m
+  PATH=$PATH:/usr/sbin nats-server --jetstream --store_dir "$store" --addr "${address%:*}" \
+    --port "${address#*:}" >>"$log" 2>&1 </dev/null &
+  set +m
+  children+=($!)
+  until grep -q 'Server is ready' "$log"; do
+    all_running || {
+      say "nats-server did not start: $(tail -n 1 "$log")"
+      exit 1
+    }
+    sleep 0.05
   done
-  say "one of the programs has stopped"
-  exit 1
+}
+
+# Takes the folder of the programs, that of the data, and flags for the zones.
+run_cluster() {
+  local bin=$1 store=$2 port=${FRESHET_PORT:-48888}
+  local west=127.0.0.1:$port east=127.0.0.1:$((port + 1)) nats=127.0.0.1:$((port + 2))
+  shift 2
+  trap stop_children EXIT
+  trap 'exit 0' INT TERM HUP
+
+  start_nats "$store" "$nats"
+  start "$bin/freshet-server" --listen "$east" --nats "nats://$nats" --zone east "$@"
+  start "$bin/freshet-server" --listen "$west" --nats "nats://$nats" --zone west "$@"
+  start "$bin/freshet-gateway" --listen "$west" --server "$west,$east"
+  printf '\n  Zones:              west at %s, east at %s' "$west" "$east"
+  invite_and_wait "$bin" "$west"
 }

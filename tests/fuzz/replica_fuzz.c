@@ -111,7 +111,8 @@ static void draw(Rig *rig) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Rig rig = {0};
-    rig.client = client_create_simulated(&(FreshetClientOptions){0}, &SILENT_NETWORK, &rig.now);
+    rig.client =
+        client_create_simulated(&(FreshetClientOptions){.name = "bob"}, &SILENT_NETWORK, &rig.now);
     rig.session = rig.client->session;
     start_playing(&rig);
     for (Script script = {.rest = {data, size}}; script_next(&script);) {

@@ -13,15 +13,17 @@ const STATE_NAMES = {
   closed: "Disconnected",
 };
 
-/** The state of the connection and the player count, always on show. */
+/** The state of the connection, the zone and the player count, always on show. */
 export class StatusBar {
   #state = element("span", { id: "status-state" });
+  #zone = element("span", { id: "zone", title: "Zone" });
   #players = element("span", { id: "player-count" });
   element = element(
     "header",
     { id: "status", className: "panel" },
     element("strong", {}, "Freshet"),
     this.#state,
+    this.#zone,
     this.#players,
   );
 
@@ -31,12 +33,15 @@ export class StatusBar {
       const { state, stats } = client;
       const counted = stats.synced && (state === "connected" || state === "playing");
       this.element.dataset.state = state;
+      this.#zone.hidden = client.zone === null;
+      setText(this.#zone, client.zone ?? "");
       this.#players.hidden = !counted;
       setText(this.#state, STATE_NAMES[state]);
       setText(this.#players, `${stats.players} ${stats.players === 1 ? "player" : "players"}`);
     };
     this.element.append(createLeaveButton(client));
     refresh();
+    client.on("welcome", refresh);
     setInterval(refresh, REFRESH_MS);
   }
 }

@@ -8,12 +8,17 @@ import { INK, line, oval, polygon, TAU } from "./shapes.js";
 export const FIGURE_RADIUS = 16;
 /** From its position to the top of its ears. */
 export const FIGURE_HEIGHT = 31;
+export const PORTAL_HEIGHT = 20;
 export const OWN_COLOR = "#ffd75e";
 
 const SHADOW = "#1d3a3a38";
 const STEP_MS = 170;
 const BLINK_PERIOD_MS = 4200;
 const BLINK_MS = 130;
+const PORTAL_STONES = 12;
+const PORTAL_SPARKS = 21;
+const PORTAL_FALL_MS = 2600;
+const GOLDEN_ANGLE = 2.4;
 
 /** @typedef {{body: string, shade: string, dark: string, light: string, phase: number, ears: Ears}} Look */
 /** @typedef {(context: CanvasRenderingContext2D, look: Look) => void} Ears */
@@ -123,6 +128,31 @@ export function drawToken(context, look, { facingRadians }) {
   oval(context, "#e6ecec", 0, 0, 14);
   context.rotate(facingRadians);
   polygon(context, look.shade, 11, 0, -7, -8, -3, 0, -7, 8);
+}
+
+/**
+ * A whirlpool in a ring of stones, as wide as the ground that it takes players from.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Look} look
+ * @param {number} timeMs
+ */
+export function drawPortal(context, look, timeMs) {
+  oval(context, SHADOW, 0, 1.2, 17.5);
+  oval(context, look.light, 0, 0, 16);
+  oval(context, look.shade, 0, 0, 13.5);
+  oval(context, look.dark, 0, 0, 9);
+  oval(context, INK, 0, 0, 4.5);
+  for (let i = 0; i < PORTAL_SPARKS; i++) {
+    const way = 1 - ((timeMs / PORTAL_FALL_MS + i / PORTAL_SPARKS) % 1);
+    const angle = i * GOLDEN_ANGLE - 4 * way;
+    oval(context, "#ffffffd0", 14 * way * Math.cos(angle), 14 * way * Math.sin(angle), way);
+  }
+  for (let i = 0; i < PORTAL_STONES; i++) {
+    const angle = (i * TAU) / PORTAL_STONES;
+    const [x, y] = [16 * Math.cos(angle), 16 * Math.sin(angle)];
+    oval(context, "#5d6f75", x, y, 2.7, 2.4);
+    oval(context, "#c9d3d3", x - 0.2, y - 0.5, 2.1, 1.6);
+  }
 }
 
 /**

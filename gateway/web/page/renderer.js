@@ -7,14 +7,16 @@ import {
   drawCreature,
   drawDistantCreature,
   drawOwnRing,
+  drawPortal,
   drawToken,
   FIGURE_HEIGHT,
   FIGURE_RADIUS,
   lookOf,
   OWN_COLOR,
+  PORTAL_HEIGHT,
 } from "./figures.js";
 import { SEA } from "./ground.js";
-import { labelOf, onChat } from "./roles.js";
+import { labelOf, onChat, portalZoneOf } from "./roles.js";
 import { INK, line, oval, polygon, TAU } from "./shapes.js";
 import { Surface } from "./surface.js";
 import { Tiles } from "./tiles.js";
@@ -70,9 +72,11 @@ export class Renderer {
     camera.follow(view, this.#surface);
     this.#tiles.draw(context, camera, this.#surface.pixelRatio, view.worldSize);
 
-    // The avatar goes on top, so that it is never lost in a crowd.
-    const depth = (/** @type {Entity} */ entity) =>
-      entity === view.avatar ? Infinity : entity.pose.position.y;
+    // The avatar goes on top, so that it is never lost in a crowd. Portals lie on the ground.
+    const depth = (/** @type {Entity} */ entity) => {
+      if (entity === view.avatar) return Infinity;
+      return portalZoneOf(entity) === null ? entity.pose.position.y : -1;
+    };
     const visible = [...entities.values()]
       .filter(({ kind }) => kind.role !== "hidden")
       .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
@@ -87,7 +91,8 @@ export class Renderer {
 
     context.resetTransform();
     for (const entity of visible) {
-      if (!this.#crowded || entity.owned) this.#drawTag(context, entity);
+      const matters = entity.owned || portalZoneOf(entity) !== null;
+      if (!this.#crowded || matters) this.#drawTag(context, entity);
     }
     for (const entity of visible) this.#drawBubble(context, entity, now);
   }
@@ -104,7 +109,8 @@ export class Renderer {
     context.translate(pose.position.x, pose.position.y);
     context.scale(kind.radius / FIGURE_RADIUS, kind.radius / FIGURE_RADIUS);
     if (owned) drawOwnRing(context);
-    if (label === null) drawToken(context, look, pose);
+    if (portalZoneOf(entity) !== null) drawPortal(context, look, timeMs);
+    else if (label === null) drawToken(context, look, pose);
     else if (!this.#crowded || owned) drawCreature(context, look, pose, timeMs);
     else drawDistantCreature(context, look, pose);
     context.restore();
@@ -134,15 +140,18 @@ export class Renderer {
   }
 
   /** @param {Entity} entity */
-  #above({ pose, kind }) {
-    const height = (FIGURE_HEIGHT * kind.radius) / FIGURE_RADIUS;
+  #above(entity) {
+    const { pose, kind } = entity;
+    const ownHeight = portalZoneOf(entity) === null ? FIGURE_HEIGHT : PORTAL_HEIGHT;
+    const height = (ownHeight * kind.radius) / FIGURE_RADIUS;
     return this.#camera.toScreen({ x: pose.position.x, y: pose.position.y - height });
   }
 
   /** @param {Entity} entity */
   #costumeOf(entity) {
     const { owned, kind } = entity;
-    const label = labelOf(entity);
+    const zone = portalZoneOf(entity);
+    const label = zone === null ? labelOf(entity) : `To ${zone}`;
     let costume = this.#costumes.get(entity);
     if (!costume || costume.label !== label || costume.owned !== owned) {
       const tag = label ? new Caption(label, owned ? "own name" : "name") : null;

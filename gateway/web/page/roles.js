@@ -1,4 +1,4 @@
-// What the page knows about a game: only what the roles in its schema say.
+// What the page knows about a game: only what the roles in its schema say, and its portals.
 
 /** @import { Client, Entity, Field, Point } from "../lib/index.js" */
 
@@ -25,6 +25,14 @@ export function steeringOf(client) {
 export function labelOf({ kind, fields }) {
   const field = kind.fields.find(({ role }) => role === "label");
   return field ? fields[field.name] : null;
+}
+
+/**
+ * @param {Entity} entity
+ * @returns {string | null} The zone that it leads to, if it is a portal.
+ */
+export function portalZoneOf({ kind, fields }) {
+  return kind.name === "portal" && typeof fields.zone === "string" ? fields.zone : null;
 }
 
 /**

@@ -45,6 +45,12 @@ const char *roles_label(const FreshetEntityState *entity) {
     return label.type == FRESHET_STRING && label.length ? label.as.string : NULL;
 }
 
+const char *roles_portal_zone(const FreshetEntityState *entity) {
+    if (!is(entity->kind->name, "portal")) return NULL;
+    FreshetValue zone = freshet_member(entity->fields, "zone");
+    return zone.type == FRESHET_STRING ? zone.as.string : NULL;
+}
+
 static FreshetValue coordinate(const FreshetField *member, double value) {
     value = CLAMP(value, member->min, member->max);
     return freshet_named(member->name, member->type == FRESHET_INT ? freshet_int(llround(value))

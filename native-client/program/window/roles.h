@@ -14,5 +14,8 @@ bool roles_is_hidden(const FreshetKind *kind);
 /* NULL when it has none. */
 const char *roles_label(const FreshetEntityState *entity);
 
+/* The zone that a portal leads to, or NULL for any other entity. */
+const char *roles_portal_zone(const FreshetEntityState *entity);
+
 void roles_walk(FreshetClient *client, FreshetPoint destination);
 void roles_steer(FreshetClient *client, FreshetPoint direction);

@@ -21,13 +21,13 @@ static void draw_status(const Frame *frame, FreshetState state) {
     if (online) light = COLOR_GOOD;
     if (state == FRESHET_CLOSED) light = COLOR_BAD;
 
-    char status[64];
+    char status[160], crowd[32] = "";
+    const char *zone = state == FRESHET_PLAYING ? freshet_client_zone(frame->play->client) : NULL;
     uint32_t players = freshet_client_stats(frame->play->client)->players;
     if (online && players)
-        snprintf(status, sizeof status, "%s · %u player%s", names[state], players,
-                 players == 1 ? "" : "s");
-    else
-        snprintf(status, sizeof status, "%s", names[state]);
+        snprintf(crowd, sizeof crowd, " · %u player%s", players, players == 1 ? "" : "s");
+    snprintf(status, sizeof status, "%s%s%s%s", names[state], zone ? " in " : "", zone ? zone : "",
+             crowd);
 
     Text text = text_line(frame->fonts, TEXT_STRONG, status);
     canvas_box(frame->canvas, (Box){HUD_GAP, HUD_GAP, text.width + 44, STATUS_HEIGHT},

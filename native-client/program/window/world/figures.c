@@ -9,6 +9,13 @@
 #define STEP_S 0.17
 #define BLINK_PERIOD_S 4.2
 #define BLINK_S 0.13
+#define PORTAL_FALL_S 2.6
+#define GOLDEN_ANGLE 2.4
+
+enum {
+    PORTAL_STONES = 12,
+    PORTAL_SPARKS = 21
+};
 
 typedef enum Ears {
     EARS_ROUND,
@@ -104,6 +111,25 @@ void figure_token(Pen pen, const char *kind, const FreshetPose *pose) {
     for (int i = 0; i < 3; i++)
         arrow[i] = point_towards((Point){0, 0}, pose->facing_radians + (i - 1) * 2.45, 11);
     pen_polygon(pen, look_of(kind).shade, arrow, 3);
+}
+
+void figure_portal(Pen pen, const char *name, double time_s) {
+    Look look = look_of(name);
+    pen_oval(pen, SHADOW, 0, 1.2, 17.5, 17.5);
+    pen_oval(pen, look.light, 0, 0, 16, 16);
+    pen_oval(pen, look.shade, 0, 0, 13.5, 13.5);
+    pen_oval(pen, look.dark, 0, 0, 9, 9);
+    pen_oval(pen, COLOR_INK, 0, 0, 4.5, 4.5);
+    for (int i = 0; i < PORTAL_SPARKS; i++) {
+        double way = 1 - fmod(time_s / PORTAL_FALL_S + (double)i / PORTAL_SPARKS, 1);
+        Point spark = point_towards((Point){0, 0}, i * GOLDEN_ANGLE - 4 * way, 14 * way);
+        pen_oval(pen, RGBA(0xFFFFFF, 0xD0), spark.x, spark.y, way, way);
+    }
+    for (int i = 0; i < PORTAL_STONES; i++) {
+        Point stone = point_towards((Point){0, 0}, i * 2 * M_PI / PORTAL_STONES, 16);
+        pen_oval(pen, RGB(0x5D6F75), stone.x, stone.y, 2.7, 2.4);
+        pen_oval(pen, RGB(0xC9D3D3), stone.x - 0.2, stone.y - 0.5, 2.1, 1.6);
+    }
 }
 
 void figure_own_ring(Pen pen) {

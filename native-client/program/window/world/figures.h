@@ -7,6 +7,7 @@
 
 enum {
     FIGURE_RADIUS = 16,
+    PORTAL_HEIGHT = 20,
     FIGURE_HEIGHT = 31 /* From its position to the top of its ears. */
 };
 
@@ -19,6 +20,9 @@ void figure_distant(Pen pen, const char *name, const FreshetPose *pose);
 
 /* For an entity with no label, of which we know only a size and a facing. */
 void figure_token(Pen pen, const char *kind, const FreshetPose *pose);
+
+/* A whirlpool in a ring of stones, as wide as the ground that it takes players from. */
+void figure_portal(Pen pen, const char *name, double time_s);
 
 void figure_own_ring(Pen pen);
 void figure_flag(Pen pen, double time_s);

@@ -5,6 +5,7 @@
 #include "native-client/program/window/world/figures.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum {
     DETAILED_MAX = 250, /* With more on screen, others lose their faces and name tags. */
@@ -17,10 +18,13 @@ enum {
     DOTS_MAX = 400
 };
 
-/* The player's own go on top, so that they are never lost in a crowd. */
+/* The player's own go on top, so that they are never lost in a crowd. Portals lie on the
+ * ground. */
 static int compare_depth(const void *left, const void *right) {
     const FreshetEntityState *a = left, *b = right;
     if (a->owned != b->owned) return a->owned - b->owned;
+    int layers_apart = !roles_portal_zone(a) - !roles_portal_zone(b);
+    if (layers_apart) return layers_apart;
     if (a->pose.position.y != b->pose.position.y)
         return a->pose.position.y < b->pose.position.y ? -1 : 1;
     return (a->id > b->id) - (a->id < b->id);
@@ -56,10 +60,22 @@ static Pen pen_for(Pen world, const FreshetEntityState *entity) {
     return pen;
 }
 
+typedef struct Signpost {
+    char text[128];
+} Signpost;
+
+static Signpost signpost_to(const char *zone) {
+    Signpost signpost;
+    snprintf(signpost.text, sizeof signpost.text, "To %s", zone);
+    return signpost;
+}
+
 static void draw_figure(Pen pen, const FreshetEntityState *entity, bool detailed, double time_s) {
-    const char *label = roles_label(entity);
+    const char *label = roles_label(entity), *zone = roles_portal_zone(entity);
     if (entity->owned) figure_own_ring(pen);
-    if (!label)
+    if (zone)
+        figure_portal(pen, signpost_to(zone).text, time_s);
+    else if (!label)
         figure_token(pen, entity->kind->name, &entity->pose);
     else if (detailed || entity->owned)
         figure_creature(pen, label, &entity->pose, time_s);
@@ -68,10 +84,10 @@ static void draw_figure(Pen pen, const FreshetEntityState *entity, bool detailed
 }
 
 static void draw_tag(const Frame *frame, Pen pen, const FreshetEntityState *entity) {
-    const char *label = roles_label(entity);
-    if (!label) return;
-    Text name = text_line(frame->fonts, TEXT_NAME, label);
-    Point foot = pen_point(pen, 0, -FIGURE_HEIGHT);
+    const char *label = roles_label(entity), *zone = roles_portal_zone(entity);
+    if (!label && !zone) return;
+    Text name = text_line(frame->fonts, TEXT_NAME, zone ? signpost_to(zone).text : label);
+    Point foot = pen_point(pen, 0, zone ? -PORTAL_HEIGHT : -FIGURE_HEIGHT);
     Box tag = {foot.x - name.width / 2 - 7, foot.y - TAG_HEIGHT, name.width + 14, TAG_HEIGHT};
     canvas_box(frame->canvas, tag, TAG_HEIGHT,
                entity->owned ? COLOR_GOLD : color_faded(COLOR_PANEL, 0.8));
@@ -106,7 +122,7 @@ static void draw_entities(const Scene *scene, const Frame *frame) {
     for (size_t i = 0; i < count; i++)
         draw_figure(pen_for(world, &entities[i]), &entities[i], detailed, to_seconds(frame->now));
     for (size_t i = 0; i < count; i++)
-        if (detailed || entities[i].owned)
+        if (detailed || entities[i].owned || roles_portal_zone(&entities[i]))
             draw_tag(frame, pen_for(world, &entities[i]), &entities[i]);
     for (size_t i = 0; i < count; i++)
         draw_bubble(frame, pen_for(world, &entities[i]), &entities[i]);
