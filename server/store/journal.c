@@ -6,7 +6,7 @@
 
 enum {
     PART_BYTES = 256 << 10,
-    APPEND_TRIES = 3
+    APPEND_TRIES = 8
 };
 
 /* Also finds an append that was stored although it seemed to fail. */
@@ -115,11 +115,15 @@ static bool replay_entry(Replay *replay, const Entry *entry, Failure *failure) {
     return replay_write(replay, entry->revision, failure);
 }
 
+/* It names a revision too, or an append that is under way could land behind it. */
 static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *failure) {
-    if (!stream_get(stream, key, newest, failure)) return false;
-    if (newest->revision && !newest->value.size) return true;
-    newest->revision = REVISION_ANY;
-    return stream_put(stream, key, (Bytes){0}, &newest->revision, failure) == OUTCOME_DONE;
+    Outcome outcome = OUTCOME_OUTRUN;
+    for (int i = 0; outcome == OUTCOME_OUTRUN && i < APPEND_TRIES; i++) {
+        if (!stream_get(stream, key, newest, failure)) return false;
+        if (newest->revision && !newest->value.size) return true;
+        outcome = stream_put(stream, key, (Bytes){0}, &newest->revision, failure);
+    }
+    return outcome == OUTCOME_DONE;
 }
 
 bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,

@@ -31,10 +31,22 @@ static bool decode_entry(Records *records, LeasedRecord *record, Failure *failur
     return !items.failed || fail(failure, "the record '%s' is damaged", buffer_text(&entry->key));
 }
 
+/* Or every name that was ever tried would stay. A lifted ban stays for other zones to see. */
+static bool erase_if_unused(Records *records, Space space, const LeasedRecord *record) {
+    bool is_unused =
+        record->revision && !record->holder && !record->value.size && space != SPACE_BANS;
+    if (is_unused) stream_erase(&records->buckets[space], record->revision);
+    return is_unused;
+}
+
+/* One that is about to be erased counts as erased, so that rivals for it name the same revision. */
 bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
                  Failure *failure) {
-    return stream_get(&records->buckets[space], key, &records->entry, failure) &&
-           decode_entry(records, record, failure);
+    if (!stream_get(&records->buckets[space], key, &records->entry, failure) ||
+        !decode_entry(records, record, failure))
+        return false;
+    if (erase_if_unused(records, space, record)) record->revision = 0;
+    return true;
 }
 
 Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
@@ -48,9 +60,7 @@ Outcome records_put(Records *records, Space space, const char *key, LeasedRecord
                STRUCTS_AS_ARRAYS);
     Outcome outcome =
         stream_put(bucket, key, buffer_bytes(&records->packed), &record->revision, failure);
-    /* Or every name that was ever tried would stay. A lifted ban stays for other zones to see. */
-    if (outcome == OUTCOME_DONE && !record->holder && !record->value.size && space != SPACE_BANS)
-        stream_erase(bucket, record->revision);
+    if (outcome == OUTCOME_DONE) erase_if_unused(records, space, record);
     return outcome;
 }
 

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <openssl/evp.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PAUSE_AFTER_SILENCE MILLIS(100)
-#define OPEN_TIMEOUT SECONDS(15) /* Servers that have just started must first elect a leader. */
+#define DUPLICATE_WINDOW SECONDS(30) /* Far longer than a put can be under way. */
+#define OPEN_TIMEOUT SECONDS(15)     /* Servers that have just started must first elect a leader. */
 
 enum {
     REQUEST_TIMEOUT_MS = 2000,
@@ -34,6 +36,7 @@ static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode
     config.SubjectsLen = 1;
     config.MaxMsgsPerSubject = options->kind == STREAM_BUCKET ? 1 : -1;
     config.MaxAge = options->lifetime * 1000;
+    config.Duplicates = options->lifetime ? 0 : DUPLICATE_WINDOW * 1000;
     config.Discard = js_DiscardNew;
     config.AllowRollup = true;
     config.Replicas = nats->replicas ? nats->replicas : REPLICAS_DEFAULT;
@@ -168,20 +171,28 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
     return fetch(stream, &query, entry, failure);
 }
 
+/* With replicas, nats-server 2.9.10 checks a revision before a put is replicated and not after, so
+ * two that are under way at once both pass. It does drop the second of two messages with one id, so
+ * the revision is also the id. A put to an unused key is checked properly. */
 Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
                    Failure *failure) {
     if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
+    uint64_t replaced = *revision == REVISION_ANY ? 0 : *revision;
+    char id[sizeof "18446744073709551615"];
+    snprintf(id, sizeof id, "%" PRIu64, replaced);
     jsPubOptions options = {.MaxWait = REQUEST_TIMEOUT_MS,
-                            .ExpectLastSubjectSeq = *revision == REVISION_ANY ? 0 : *revision,
+                            .MsgId = replaced ? id : NULL,
+                            .ExpectLastSubjectSeq = replaced,
                             .ExpectNoMessage = !*revision};
     jsPubAck *ack = NULL;
     jsErrCode code = 0;
     natsStatus status = js_Publish(&ack, stream->nats->jetstream, subject_of(stream, key),
                                    value.data, (int)value.size, &options, &code);
-    if (!status) *revision = ack->Sequence;
+    bool is_stored = !status && !ack->Duplicate;
+    if (is_stored) *revision = ack->Sequence;
     jsPubAck_Destroy(ack);
-    if (!status) return OUTCOME_DONE;
-    if (code == JSStreamWrongLastSequenceErr) {
+    if (is_stored) return OUTCOME_DONE;
+    if (!status || code == JSStreamWrongLastSequenceErr) {
         failure_set(failure, "NATS: others keep changing '%s'", key);
         return OUTCOME_OUTRUN;
     }

@@ -160,11 +160,10 @@ Test(leases, a_recovery_that_is_finished_needs_the_journal_no_more) {
 Test(leases, a_name_that_was_only_looked_up_leaves_no_record) {
     take(first, "a");
     cr_assert(write_keys(first, "a", NULL, true));
-    Records records;
-    LeasedRecord record;
+    Stream accounts;
     Failure failure;
-    cr_assert(records_open(&records, the_nats(), &failure) &&
-              records_get(&records, SPACE_ACCOUNTS, "a", &record, &failure));
-    assert_int(record.revision, 0);
-    records_close(&records);
+    cr_assert(stream_open(&accounts, the_nats(), &(StreamOptions){.name = "accounts"}, &failure) &&
+              stream_get(&accounts, "a", &entry, &failure));
+    assert_int(entry.revision, 0);
+    stream_close(&accounts);
 }

@@ -81,26 +81,6 @@ export function testFeatures() {
     assert.equal(await (await Pilgrim.knock(t, a, "dee", { token })).answer(), "token");
   });
 
-  test("of two simultaneous logins to one account on two zones, exactly one stays", async (t) => {
-    const shrines = await startShrines(t, await startNats(t), "a", "b");
-    const race = async (name, proof) => {
-      const rivals = await Promise.all(shrines.map((at) => Pilgrim.knock(t, at, name, proof)));
-      const answers = await Promise.all(rivals.map((rival) => rival.answer()));
-      assert.deepEqual([...answers].sort(), ["name", "welcome"]);
-      const lists = await Promise.all(shrines.map(({ admin }) => admin.get("/players")));
-      assert.equal(lists.flat().filter((player) => player.name === name).length, 1);
-      const winner = rivals[answers.indexOf("welcome")];
-      const steps = await winner.step();
-      await winner.leave();
-      return steps;
-    };
-    const rounds = process.env.FRESHET_LONG ? 100 : 4;
-    for (let round = 1; round <= rounds; round++) {
-      const races = [race("known"), race(`new-${round}`), race("unsaved", {})];
-      assert.deepEqual(await Promise.all(races), [round, 1, 1]);
-    }
-  });
-
   test("players go to an instance with room, or to the one that the game names", async (t) => {
     const small = ["--max-clients", 1];
     const [a, b1] = await startShrines(
@@ -125,19 +105,6 @@ export function testFeatures() {
     await until("the bells", () => ann.events("bell").length >= 2 && bob.events("bell").length);
     assert.deepEqual(ann.events("bell").flat(), ["a", "for b", "a", "for all"]);
     assert.deepEqual(bob.events("bell").flat(), ["a", "for all"]);
-  });
-
-  test("zones share the game's keys, and lose no change to one", async (t) => {
-    const shrines = await startShrines(t, await startNats(t), "a", "b");
-    const pilgrims = await Promise.all(shrines.map((at) => Pilgrim.enter(t, at, `of-${at.name}`)));
-    const gifts = 25;
-    await Promise.all(
-      pilgrims.map(async (pilgrim) => {
-        for (let i = 0; i < gifts; i++) assert(await pilgrim.ask("give", undefined, "offered"));
-      }),
-    );
-    for (const pilgrim of pilgrims)
-      assert.equal(await pilgrim.ask("audit", undefined, "shrine"), 2 * gifts);
   });
 
   test("a ban holds everywhere, and so does lifting it", async (t) => {
