@@ -17,7 +17,7 @@
 #define ACK_INTERVAL_RELAXED MILLIS(300)
 #define SAVED_MAX MILLIS(500)
 #define HURRY SECONDS(2)
-#define HURRY_AFTER_LOSS SECONDS(30)
+#define HURRY_AFTER_TROUBLE SECONDS(30)
 
 enum {
     QUEUE_SAMPLES_MIN = 2,
@@ -131,6 +131,7 @@ static double capacity(const Pacer *pacer) {
 }
 
 static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
+    pacer->hurried_until = now + HURRY_AFTER_TROUBLE;
     double link_rate = fmax(capacity(pacer), RATE_MIN);
     bool sees_last_cut = sample->sent_at > pacer->cut_at;
     bool was_draining = is_draining(pacer);
@@ -195,7 +196,7 @@ static void test_heavy_loss(Pacer *pacer, Micros now) {
 /* Late news of a collapse is harmless only while so little is sent that no long queue can form. */
 static void judge_hurry(Pacer *pacer, const AckSample *sample, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    if (sample->lost_bytes) pacer->hurried_until = now + HURRY_AFTER_LOSS;
+    if (sample->lost_bytes) pacer->hurried_until = now + HURRY_AFTER_TROUBLE;
     if (pacer->pinned_rate > 0 || link_queueing(link, 1) > QUEUEING_ALLOWED ||
         link_throughput(link, SECONDS(1)).sent > RATE_INITIAL)
         pacer_hurry_acks(pacer, now);
