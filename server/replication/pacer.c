@@ -75,9 +75,8 @@ Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now) {
     if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
     /* An overloaded server's chances are rare, and each must then carry more. */
     Micros elapsed = now - pacer->refilled_at;
-    Micros saved = elapsed < 2 * pacer->send_interval
-                       ? pacer->send_interval
-                       : MAX(MIN(elapsed, SAVED_MAX), pacer->send_interval);
+    bool was_put_off = pacer->link.samples && elapsed >= 2 * pacer->send_interval;
+    Micros saved = MAX(was_put_off ? MIN(elapsed, SAVED_MAX) : 0, pacer->send_interval);
     pacer->tokens =
         fmin(pacer->tokens + pacer->rate * to_seconds(elapsed), pacer->rate * to_seconds(saved));
     pacer->refilled_at = now;
