@@ -32,6 +32,7 @@ function enterAtLast(t, shrine, name) {
 async function assertGoldIsWhole(pilgrims) {
   const states = await Promise.all(pilgrims.map((pilgrim) => pilgrim.look()));
   const inShrine = await pilgrims[0].ask("audit", undefined, "shrine");
+  assert(inShrine >= 0, "the shrine cannot be read");
   const total = states.reduce((sum, { gold }) => sum + gold, inShrine);
   assert.equal(total, STARTING_GOLD * pilgrims.length);
   return inShrine;
@@ -110,6 +111,13 @@ class Wanderer {
   }
 }
 
+async function restartNode(cluster, node) {
+  await node.crash();
+  await letPass(Math.random() * 5000);
+  await node.start();
+  await cluster.untilSettled(cluster.nodes);
+}
+
 async function outlastKills(t, nats) {
   const world = { shrines: await startShrines(t, nats, "a", "b", "c"), kills: 0, isOver: false };
   const lives = [...world.shrines];
@@ -136,6 +144,7 @@ async function outlastKills(t, nats) {
       world.shrines[index] = await restartShrine(t, nats, victim);
       lives.push(world.shrines[index]);
       world.kills++;
+      if (nats.nodes && world.kills % 10 === 0) await restartNode(nats, anyOf(nats.nodes));
     }
     world.isOver = true;
   };
@@ -223,7 +232,7 @@ export function testFailures() {
   test("zones killed during transfers lose and duplicate nothing", async (t) =>
     outlastKills(t, await startNats(t)));
 
-  test("nor do they on three nodes", { skip: !LONG }, async (t) =>
+  test("nor do they on three nodes, which are killed too", { skip: !LONG }, async (t) =>
     outlastKills(t, await startNatsCluster(t, 3)),
   );
 
