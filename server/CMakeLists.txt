@@ -13,7 +13,7 @@ freshet_module(freshet_server_core
     store/batch.c store/database.c store/folder.c store/format.c store/sql.c store/sqlite.c
     store/store.c store/thread.c store/worker.c
     store/instance_id.c store/import.c store/jetstream.c store/journal.c store/leases.c store/nats.c
-    store/records.c store/recovery.c store/stream.c
+    store/records.c store/recovery.c store/stream.c store/turnstile.c
     cluster/arrivals.c cluster/ban_feed.c cluster/cluster.c cluster/departures.c cluster/directory.c
     cluster/drain.c cluster/instance.c cluster/mail.c cluster/messages.c cluster/metrics.c
     cluster/questions.c cluster/repeater.c cluster/routing.c cluster/settings.c

@@ -22,8 +22,11 @@ static bool check_size(void *nothing, const char *key, Bytes value, Failure *fai
 
 static bool copy_record(void *context, const char *key, Bytes value, Failure *failure) {
     Import *import = context;
-    Outcome outcome =
-        records_put(&import->records, import->space, key, &(LeasedRecord){.value = value}, failure);
+    LeasedRecord found, record = {.value = value, .is_uncontested = true};
+    if (!records_get(&import->records, import->space, key, &found, failure)) return false;
+    Outcome outcome = found.revision
+                          ? OUTCOME_OUTRUN
+                          : records_put(&import->records, import->space, key, &record, failure);
     import->counts->copied += outcome == OUTCOME_DONE;
     import->counts->skipped += outcome == OUTCOME_OUTRUN;
     return outcome != OUTCOME_UNKNOWN;

@@ -99,10 +99,11 @@ static bool is_journaled(const Change *change) {
 static bool prepare(JetStream *own, const Change *change, Failure *failure) {
     InstanceId rival = 0;
     if (change->space == SPACE_BANS)
-        return records_put(
-                   &own->records, change->space, change->key,
-                   &(LeasedRecord){.revision = REVISION_ANY, .value = buffer_bytes(&change->value)},
-                   failure) == OUTCOME_DONE;
+        return records_put(&own->records, change->space, change->key,
+                           &(LeasedRecord){.revision = REVISION_ANY,
+                                           .is_uncontested = true,
+                                           .value = buffer_bytes(&change->value)},
+                           failure) == OUTCOME_DONE;
     if (take_lease(own, change->space, change->key, change->space == SPACE_GAME ? NULL : &rival,
                    failure))
         return true;

@@ -121,7 +121,7 @@ static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *f
     for (int i = 0; outcome == OUTCOME_OUTRUN && i < APPEND_TRIES; i++) {
         if (!stream_get(stream, key, newest, failure)) return false;
         if (newest->revision && !newest->value.size) return true;
-        outcome = stream_put(stream, key, (Bytes){0}, &newest->revision, failure);
+        outcome = stream_contend(stream, key, (Bytes){0}, &newest->revision, failure);
     }
     return outcome == OUTCOME_DONE;
 }

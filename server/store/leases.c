@@ -36,10 +36,13 @@ static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
     LeasedRecord record = {.revision = lease->revision,
                            .holder = lease->ending ? 0 : leases->journal->own,
                            .journaled_at = leases->journal->confirmed,
-                           .value = buffer_bytes(&lease->value)};
+                           .value = buffer_bytes(&lease->value),
+                           .is_uncontested = lease->is_confirmed && lease->space == SPACE_ACCOUNTS};
     Outcome outcome = records_put(leases->records, lease->space, lease->key, &record, failure);
     lease->revision = record.revision;
-    if (outcome == OUTCOME_DONE) lease->stale = false;
+    if (outcome != OUTCOME_DONE) return outcome;
+    lease->is_confirmed = true;
+    lease->stale = false;
     return outcome;
 }
 

@@ -15,8 +15,9 @@ typedef struct Lease {
     const char *key;
     uint64_t revision;
     Buffer value;
-    bool stale;  /* Only the journal has the value. */
-    bool ending; /* The record may already be another's. */
+    bool is_confirmed; /* The put that took it is known to have been stored. */
+    bool stale;        /* Only the journal has the value. */
+    bool ending;       /* The record may already be another's. */
 } Lease;
 
 typedef struct Leases {

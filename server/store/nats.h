@@ -2,9 +2,11 @@
 #pragma once
 
 #include "support/buffer.h"
+#include "support/clock.h"
 #include "support/failure.h"
 
 #include <nats/nats.h>
+#include <stdatomic.h>
 
 enum {
     NATS_PAYLOAD_BYTES = 1 << 20 /* nats-server's default limit, and the least that will do. */
@@ -22,6 +24,8 @@ typedef struct Nats {
     jsCtx *jetstream;
     int64_t replicas;
     char *game; /* Escaped. Every name starts with it, so that games can share a NATS. */
+    bool has_turnstile;
+    _Atomic Micros turnstile_retry_at;
 } Nats;
 
 Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *failure);

@@ -58,8 +58,8 @@ Outcome records_put(Records *records, Space space, const char *key, LeasedRecord
                                freshet_int((int64_t)record->journaled_at),
                                freshet_bytes(record->value.data, record->value.size)),
                STRUCTS_AS_ARRAYS);
-    Outcome outcome =
-        stream_put(bucket, key, buffer_bytes(&records->packed), &record->revision, failure);
+    Outcome outcome = (record->is_uncontested ? stream_put : stream_contend)(
+        bucket, key, buffer_bytes(&records->packed), &record->revision, failure);
     if (outcome == OUTCOME_DONE) erase_if_unused(records, space, record);
     return outcome;
 }

@@ -15,6 +15,7 @@ typedef struct LeasedRecord {
     InstanceId holder;
     uint64_t journaled_at; /* The holder's journal has nothing newer up to this revision. */
     Bytes value;
+    bool is_uncontested; /* For a put: another at the same moment is very unlikely. */
 } LeasedRecord;
 
 typedef struct Records {

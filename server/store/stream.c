@@ -1,5 +1,7 @@
 #include "server/store/stream.h"
 
+#include "server/store/turnstile.h"
+
 #include <inttypes.h>
 #include <jansson.h>
 #include <openssl/evp.h>
@@ -46,15 +48,22 @@ static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode
     return js_AddStream(NULL, nats->jetstream, &config, &request, code);
 }
 
-/* One that exists keeps its settings, which the operator may have changed. */
-static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+static natsStatus find(Stream *stream, jsErrCode *code) {
     jsStreamInfo *info = NULL;
     natsStatus status = js_GetStreamInfo(&info, stream->nats->jetstream, buffer_text(&stream->name),
                                          &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, code);
     bool is_leaderless = info && info->Cluster && !info->Cluster->Leader;
+    if (info && info->Config->Replicas > 1) turnstile_open(stream->nats);
     jsStreamInfo_Destroy(info);
-    if (is_leaderless) return NATS_TIMEOUT;
-    return *code == JSStreamNotFoundErr ? create(stream, options, code) : status;
+    return is_leaderless ? NATS_TIMEOUT : status;
+}
+
+/* One that exists keeps its settings, which the operator may have changed. */
+static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    natsStatus status = find(stream, code);
+    if (*code != JSStreamNotFoundErr) return status;
+    status = create(stream, options, code);
+    return status ? status : find(stream, code);
 }
 
 /* A stream that another process is just creating is listed before it takes values. */
@@ -171,6 +180,11 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
     return fetch(stream, &query, entry, failure);
 }
 
+static Outcome outrun(const char *key, Failure *failure) {
+    failure_set(failure, "NATS: others keep changing '%s'", key);
+    return OUTCOME_OUTRUN;
+}
+
 /* With replicas, nats-server 2.9.10 checks a revision before a put is replicated and not after, so
  * two that are under way at once both pass. It does drop the second of two messages with one id, so
  * the revision is also the id. A put to an unused key is checked properly. */
@@ -192,12 +206,24 @@ Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revis
     if (is_stored) *revision = ack->Sequence;
     jsPubAck_Destroy(ack);
     if (is_stored) return OUTCOME_DONE;
-    if (!status || code == JSStreamWrongLastSequenceErr) {
-        failure_set(failure, "NATS: others keep changing '%s'", key);
-        return OUTCOME_OUTRUN;
-    }
+    if (!status || code == JSStreamWrongLastSequenceErr) return outrun(key, failure);
     break_off(stream, status, failure);
     return OUTCOME_UNKNOWN;
+}
+
+/* NATS refuses a put to an unused key only after replicating it, so that one is checked first. */
+Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *revision,
+                       Failure *failure) {
+    if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
+    uint64_t pass = turnstile_enter(stream->nats, key);
+    Entry found = {0};
+    Outcome outcome = OUTCOME_UNKNOWN;
+    if (*revision || !stream->nats->has_turnstile || stream_get(stream, key, &found, failure))
+        outcome = found.revision ? outrun(key, failure)
+                                 : stream_put(stream, key, value, revision, failure);
+    turnstile_leave(stream->nats, pass);
+    entry_free(&found);
+    return outcome;
 }
 
 void stream_erase(Stream *stream, uint64_t revision) {

@@ -52,6 +52,10 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
 Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
                    Failure *failure);
 
+/* The same, where another process may be putting the key too. */
+Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *revision,
+                       Failure *failure);
+
 /* These only reclaim room, so they report nothing. A purge with REVISION_ANY leaves no entry. */
 void stream_erase(Stream *stream, uint64_t revision);
 void stream_purge(Stream *stream, const char *key, uint64_t before);

@@ -54,10 +54,11 @@ export async function startNats(t, config = "") {
   return node.start();
 }
 
-/** The streams as one node sees them, from its monitoring port. */
+/** The replicated streams as one node sees them, from its monitoring port. */
 async function streamsOn(node) {
   const reply = await fetch(`http://127.0.0.1:${node.monitorPort}/jsz?streams=true`);
-  return (await reply.json()).account_details?.flatMap((account) => account.stream_detail) ?? [];
+  const streams = (await reply.json()).account_details?.flatMap((one) => one.stream_detail ?? []);
+  return streams?.filter(({ name }) => !name.endsWith("turnstile")) ?? [];
 }
 
 /** Waits until each stream has its leader among `nodes`, and the others of them have caught up. */
@@ -66,7 +67,7 @@ function untilSettled(nodes) {
   return until("every stream to have a leader", async () => {
     const views = await Promise.all(nodes.map(streamsOn));
     const led = views.flatMap((streams, i) =>
-      streams.filter((stream) => stream?.cluster.leader === nodes[i].name),
+      streams.filter((stream) => stream.cluster?.leader === nodes[i].name),
     );
     const replicas = led.flatMap(({ cluster }) => cluster.replicas ?? []);
     return (
@@ -74,6 +75,19 @@ function untilSettled(nodes) {
       replicas.every(({ name, current }) => current || !isAmong(name))
     );
   });
+}
+
+/** Waits until every node has the same revisions in each replicated stream. */
+function untilAlike(nodes) {
+  const summarize = async (node) =>
+    (await streamsOn(node))
+      .map(({ name, state }) => `${name} ${state.last_seq} ${state.messages}`)
+      .sort()
+      .join();
+  return until(
+    "the nodes to agree",
+    async () => new Set(await Promise.all(nodes.map(summarize))).size === 1,
+  );
 }
 
 export async function startNatsCluster(t, size) {
@@ -92,7 +106,13 @@ export async function startNatsCluster(t, size) {
     assert.equal(cluster.replicas.length, size - 1);
     return nodes.find(({ name }) => name === cluster.leader);
   };
-  return { nodes, url: nodes.map(({ url }) => url).join(","), leaderOf, untilSettled };
+  return {
+    nodes,
+    url: nodes.map(({ url }) => url).join(","),
+    leaderOf,
+    untilSettled,
+    untilAlike: () => untilAlike(nodes),
+  };
 }
 
 /** A program of any game as a zone, with its admin port as `admin`. */

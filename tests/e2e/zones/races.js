@@ -49,8 +49,15 @@ export function testRaces() {
   const starts = { "one node": startNats, "three nodes": (t) => startNatsCluster(t, 3) };
   for (const [size, start] of Object.entries(starts)) {
     test(`on ${size}, one of two simultaneous logins stays, and no change to a key is lost`, async (t) => {
-      const shrines = await startShrines(t, await start(t), "a1", "a2");
+      const nats = await start(t);
+      const shrines = await startShrines(t, nats, "a1", "a2");
       await Promise.all([raceLogins(t, shrines), raceForKey(t, shrines)]);
+      if (!nats.nodes || !process.env.FRESHET_LONG) return;
+      // A race that was lost too late makes a node's copy differ after a crash.
+      for (const shrine of shrines) await shrine.stop();
+      await nats.nodes[0].crash();
+      await nats.nodes[0].start();
+      await nats.untilAlike();
     });
   }
 }
