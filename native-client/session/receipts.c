@@ -10,6 +10,8 @@ bool receipts_is_newer(const Receipts *receipts, Sequence sequence) {
 }
 
 void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blind) {
+    /* The server wants to hear of a loss soon. */
+    if (sequence_distance(sequence, receipts->applied.newest) != 1) receipts->allowed_interval = 0;
     if (receipts->any)
         applied_add(&receipts->applied, sequence);
     else

@@ -23,6 +23,7 @@ enum {
     QUEUE_SAMPLES_MIN = 2,
     QUEUE_SAMPLES_MAX = 6,
     CUTS_BEFORE_DRAINING = 2,
+    PACKETS_TO_SEEM_CLEAN = 40,
     COPIES_IN_HASTE = 4,
     COPIES_MAX = 16
 };
@@ -251,7 +252,8 @@ void pacer_hurry_acks(Pacer *pacer, Micros now) {
 }
 
 Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
-    return now < pacer->hurried_until ? ACK_INTERVAL : ACK_INTERVAL_RELAXED;
+    bool is_known_clean = pacer->link.outcomes >= PACKETS_TO_SEEM_CLEAN;
+    return is_known_clean && now >= pacer->hurried_until ? ACK_INTERVAL_RELAXED : ACK_INTERVAL;
 }
 
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {

@@ -27,6 +27,8 @@ export class Acks {
     if (this.newest !== null) {
       const ahead = ((sequence - this.newest) << 16) >> 16;
       if (ahead <= 0) return false;
+      // The server wants to hear of a loss soon.
+      if (ahead > 1) this.#intervalMs = INTERVAL_MS_MIN;
       // A shift counts modulo 32, so a wide gap needs saying.
       this.earlierBits = ahead > 32 ? 0 : (((this.earlierBits << 1) | 1) << (ahead - 1)) >>> 0;
     }
