@@ -41,7 +41,7 @@ bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *option
     Bytes note;
     if (!options) options = &defaults;
     if (!traveller || !pack_for_other_zone(host, __func__, options->note, &note) ||
-        (options->at && !CHECK_FINITE(host, *options->at)) || !cluster_of(host) ||
+        (options->at && !check_finite(host, __func__, "at", *options->at)) || !cluster_of(host) ||
         traveller->departure || traveller->state != PLAYER_PLAYING)
         return false;
     departures_begin(cluster_of(host), traveller, options, note);

@@ -136,7 +136,7 @@ static Cluster *create(const ClusterSettings *settings) {
                            .stop = stop,
                            .on_gone = departures_on_gone,
                            .on_login = routing_on_login,
-                           .on_held = routing_on_held,
+                           .on_unread = routing_on_unread,
                            .place = routing_place};
     return cluster;
 }

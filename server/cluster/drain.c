@@ -4,7 +4,7 @@
 
 #include "support/log.h"
 
-#define DRAIN_TIMEOUT SECONDS(20)
+#define DRAIN_TIMEOUT SECONDS(60) /* Within the 90 s that systemd waits. */
 #define ROUND_INTERVAL MILLIS(50)
 
 enum {

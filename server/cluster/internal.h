@@ -101,7 +101,7 @@ void questions_expire(Cluster *cluster, Micros now);
 
 /* routing.c */
 bool routing_on_login(Application *application, FreshetValue login);
-bool routing_on_held(Application *application, InstanceId rival);
+bool routing_on_unread(Application *application, InstanceId rival);
 bool routing_place(Application *application, const char *account, const char *saved_zone);
 void routing_on_seek(Cluster *cluster, InstanceId from, Items items);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SEEK_TIMEOUT SECONDS(1)
+#define STORE_RETRY_WAIT MILLIS(250)
 
 void routing_on_seek(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
@@ -96,9 +97,15 @@ bool routing_on_login(Application *application, FreshetValue login) {
            seek(application, issuer, NULL, resume, on_resume_sought);
 }
 
-bool routing_on_held(Application *application, InstanceId rival) {
-    return !application->host->stopping &&
-           seek(application, rival, application->looked_up.text, freshet_none(), on_player_sought);
+/* A player in mid-transfer has no zone to stay in, so that one also waits for NATS to return. */
+bool routing_on_unread(Application *application, InstanceId rival) {
+    Host *host = application->host;
+    if (host->stopping || (!rival && !application->luggage.origin)) return false;
+    if (rival)
+        return seek(application, rival, application->looked_up.text, freshet_none(),
+                    on_player_sought);
+    questions_open(cluster_of(host), 0, STORE_RETRY_WAIT, on_player_sought, application);
+    return true;
 }
 
 /* A character whose zone does not run at all enters this one, or it could never play. */

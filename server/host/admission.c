@@ -192,7 +192,7 @@ static bool take_failure(Connection *connection, Application *application) {
     InstanceId rival = store_rival(host->saves.store);
     if (rival && !application->name_checked && application->name_source == NAME_GENERATED)
         return try_another_name(connection, application);
-    return (rival && host->options.zone->on_held(application, rival)) ||
+    return (host->options.zone && host->options.zone->on_unread(application, rival)) ||
            refuse(connection, CODE_STORAGE, TEXT_NO_STORAGE);
 }
 

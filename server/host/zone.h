@@ -24,6 +24,6 @@ typedef struct Zone {
 
     /* True means that the zone has taken the application over; see application.h. */
     bool (*on_login)(struct Application *application, FreshetValue login);
-    bool (*on_held)(struct Application *application, InstanceId rival);
+    bool (*on_unread)(struct Application *application, InstanceId rival); /* 0 after a failure. */
     bool (*place)(struct Application *application, const char *account, const char *saved_zone);
 } Zone;

@@ -5,7 +5,9 @@
 #include "support/memory.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     URLS_MAX = 16,
@@ -97,7 +99,18 @@ static natsStatus dial(Nats *nats, const NatsOptions *options) {
     return status;
 }
 
+/* The library would not say which file, and reads credentials only when a server asks for them. */
+static bool check_files(const NatsOptions *options, Failure *failure) {
+    const char *paths[] = {options->credentials_path, options->ca_path, options->certificate_path,
+                           options->key_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && access(paths[i], R_OK))
+            return fail(failure, "cannot read %s: %s", paths[i], strerror(errno));
+    return true;
+}
+
 Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *failure) {
+    if (!check_files(options, failure)) return NULL;
     Buffer game = {0};
     nats_escape(&game, game_id);
     Nats *nats = NEW(Nats);

@@ -108,3 +108,18 @@ Test(misuse, of_the_games_tables_stops_the_start) {
     cr_assert_not(network_create(&game, &(HostOptions){0}, 0, &failure));
     assert_text(failure.text, "the game is not valid: commands: jump: needs a run function");
 }
+
+Test(misuse, of_zones) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    FreshetPlayer bob = guest_player(scenario_join(run, "bob"));
+    FreshetValue large = freshet_string(repeated("x", 16 << 10));
+    assert_misuse(freshet_publish(run->host, &(FreshetMessage){0}),
+                  "freshet_publish: a topic is 1 to 64 bytes of UTF-8");
+    assert_misuse(freshet_publish(run->host, &(FreshetMessage){.topic = "a", .value = large}),
+                  "freshet_publish: a value takes 16 KiB at most");
+    assert_misuse(freshet_transfer(bob, &(FreshetTransferOptions){.note = freshet_reference(1)}),
+                  "freshet_transfer: an entity's id does not outlast the server");
+    assert_misuse(freshet_transfer(bob, &(FreshetTransferOptions){.at = &(FreshetPoint){NAN, 0}}),
+                  "freshet_transfer: at is not finite");
+    scenario_stop(run);
+}

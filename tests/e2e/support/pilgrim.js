@@ -35,6 +35,8 @@ function toState([instance, steps, gold, origin, note, rank, x]) {
 export class Pilgrim extends BareV1 {
   /** As of the last join. */
   state = undefined;
+  /** Runs between a transfer and the login that follows it. */
+  onTheWay = undefined;
   #login;
 
   /** Resolves once the login is sent. */
@@ -102,12 +104,13 @@ export class Pilgrim extends BareV1 {
     await this.closes();
   }
 
-  #follow([type, ...items]) {
+  async #follow([type, ...items]) {
     if (type === "event" && items[1] === "joined") this.state = toState(items[2]);
     if (type === "event" && items[1] === "rejoined")
       this.state = { ...toState(items[2]), origin: "" };
     if (type !== "transfer") return;
     if (items[0].ticket) this.#login = { name: this.#login.name, ticket: items[0].ticket };
+    await this.onTheWay?.();
     this.order("login", this.#login);
   }
 }

@@ -101,7 +101,10 @@ class Wanderer {
       this.attempted += 2;
       pilgrim.order("give");
       pilgrim.order("step");
-      this.durable = (await gets("durable")) ?? this.durable;
+      // A player who was only away may still have a transfer open, which drops these orders.
+      const outcome = await gets("durable", "joined");
+      if (typeof outcome !== "number") continue;
+      this.durable = Math.max(this.durable, outcome);
       pilgrim.order("give");
       const from = pilgrim.state.instance;
       pilgrim.order("go", { zone: anyOf(["a", "b", "c"].filter((zone) => zone !== from)) });
@@ -150,7 +153,13 @@ async function outlastKills(t, nats) {
   };
   await Promise.all([killZones(), ...wanderers.map((wanderer) => wanderer.wander())]);
 
-  const pilgrims = await Promise.all(NAMES.map((name) => enterAtLast(t, world.shrines[0], name)));
+  // Leaving first ends whatever those who were only away still had under way.
+  const enterAll = () => Promise.all(NAMES.map((name) => enterAtLast(t, world.shrines[0], name)));
+  for (const pilgrim of await enterAll()) {
+    pilgrim.socket.close(1000);
+    await pilgrim.closes();
+  }
+  const pilgrims = await enterAll();
   for (const [i, pilgrim] of pilgrims.entries()) wanderers[i].check(await pilgrim.look());
   const gifts = await assertGoldIsWhole(pilgrims);
   const stays = assertOneCopyAtATime(lives);
@@ -281,6 +290,18 @@ export function testFailures() {
       (nats) => nats.crash(),
       (nats) => nats.start(),
     ));
+
+  test("a player who is between two zones waits for NATS", async (t) => {
+    const nats = await startNats(t);
+    const [a, b] = await startShrines(t, nats, ["a", "--lease", 10], ["b", "--lease", 10]);
+    const ann = await Pilgrim.enter(t, a, "ann");
+    ann.onTheWay = () => nats.crash();
+    const arrival = ann.go({ zone: "b" });
+    await until("the target to fail", () => b.stderr.includes("cannot read 'guest:ann'"));
+    await nats.start();
+    assert.equal(await arrival, "b");
+    assert.equal(ann.state.steps, 1);
+  });
 
   // What the zones gave up on is then stored after all.
   test("the same holds when NATS hangs", (t) =>

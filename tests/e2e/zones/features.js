@@ -201,5 +201,8 @@ export function testFeatures() {
     await run("--nats", url, "--zone", "a b").failsWith(2, /--zone takes/);
     await run(...zoneFlags(url), "--public", "0.0.0.0:1").failsWith(2, /--public/);
     await run(...zoneFlags(url)).failsWith(1, /cannot join the cluster: NATS: /);
+    const absent = join(scratchFolder(t), "absent");
+    await run(...zoneFlags(url), "--nats-ca", absent).failsWith(1, /absent/);
+    await run(...zoneFlags(url), "--nats-credentials", absent).failsWith(1, /absent/);
   });
 }
