@@ -118,8 +118,10 @@ int freshet_enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuf
     transport->host->peerCount = 0; /* See service.c. */
     Received received = {0};
     if (!next_datagram(transport, &received)) return 0;
-    /* ENet would take an empty datagram for an empty socket. */
-    if (!received.bytes.size || received.bytes.size > buffers->dataLength) return -1;
+    /* ENet would take an empty datagram for an empty socket, and stop reading at an error. The
+     * filter drops a lone byte. */
+    if (!received.bytes.size || received.bytes.size > buffers->dataLength)
+        received.bytes = (Bytes){(const uint8_t *)"", 1};
     memcpy(buffers->data, received.bytes.data, received.bytes.size);
     *address = (ENetAddress){received.from.ip, received.from.port};
     transport->called_ip = received.to_ip;

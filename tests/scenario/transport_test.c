@@ -222,6 +222,17 @@ Test(transport, oversized_empty_and_random_datagrams_delay_nobody) {
     scenario_stop(run);
 }
 
+Test(transport, a_burst_of_empty_datagrams_is_read_at_once) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    Station *noisy = scenario_add_station(run, NULL);
+    Guest *bob = scenario_join(run, "bob");
+    for (int i = 0; i < 4000; i++) send_datagram(noisy, text_bytes(""));
+    guest_send(bob, "note", "0");
+    scenario_rest(run, MILLIS(25));
+    guest_assert_notes(bob, 1);
+    scenario_stop(run);
+}
+
 static void assert_holds_at(double loss_percent, Micros slowest_allowed) {
     Scenario *run = scenario_start(
         &(ScenarioOptions){.seed = 7, .link = {.rtt_ms = 100, .loss_percent = loss_percent}});
