@@ -89,6 +89,7 @@ static void destroy(Host *host, Player *player) {
 }
 
 void player_send_events(Player *player) {
+    outbox_release_waiting(&player->outbox, UINT64_MAX); /* No more state will follow. */
     for (Bytes message; player->connection && outbox_next_unsent(&player->outbox, &message);)
         connection_send(player->connection, message);
 }

@@ -30,6 +30,17 @@ Test(messages, an_after_state_event_waits_for_the_state_of_its_tick) {
     scenario_stop(run);
 }
 
+Test(messages, an_after_state_event_goes_ahead_of_a_goodbye) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    Guest *bob = scenario_join(run, "bob");
+    freshet_teleport(guest_avatar(bob), AT(70, 70));
+    freshet_send(guest_player(bob), "landed", freshet_int(7));
+    freshet_kick(guest_player(bob), "Game over");
+    guest_await(bob, FRESHET_EVENT_CLOSED);
+    assert_int(guest_count(bob, FRESHET_EVENT_MESSAGE), 1);
+    scenario_stop(run);
+}
+
 Test(messages, an_event_carries_its_tick_and_goes_to_viewers_only) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
