@@ -5,8 +5,7 @@
 #include <string.h>
 
 static bool came_from(const SharedSchema *shared, Bytes bytes) {
-    return shared && shared->message.size == bytes.size &&
-           !memcmp(shared->message.data, bytes.data, bytes.size);
+    return shared && bytes_equal(buffer_bytes(&shared->message), bytes);
 }
 
 SharedSchema *shared_schema_take(SharedSchema **newest, Bytes bytes, Message *message,

@@ -56,3 +56,7 @@ void buffer_free(Buffer *buffer) {
 Bytes text_bytes(const char *text) {
     return (Bytes){(const uint8_t *)text, strlen(text)};
 }
+
+bool bytes_equal(Bytes a, Bytes b) {
+    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
+}

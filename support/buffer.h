@@ -2,6 +2,7 @@
 
 #include "support/numbers.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Borrowed bytes. */
@@ -32,3 +33,4 @@ static inline Bytes buffer_bytes(const Buffer *buffer) {
 }
 
 Bytes text_bytes(const char *text);
+bool bytes_equal(Bytes a, Bytes b);

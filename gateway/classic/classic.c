@@ -137,7 +137,7 @@ static Bytes take_state(Browser *browser, Micros now) {
     classic->next_view_at = now + VIEW_INTERVAL;
     classic->last_entity_count = session->replica.entities.count;
     classic->settled_by = now;
-    if (view->size == last->size && !memcmp(view->data, last->data, view->size)) return (Bytes){0};
+    if (bytes_equal(buffer_bytes(view), buffer_bytes(last))) return (Bytes){0};
 
     last->size = 0;
     buffer_append(last, view->data, view->size);

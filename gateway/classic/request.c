@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool is_literally(Bytes json, const char *text) {
-    return json.size == strlen(text) && !memcmp(json.data, text, json.size);
+    return bytes_equal(json, text_bytes(text));
 }
 
 /* JSON can spell names that no string of ours can hold: with a NUL, or half a surrogate pair. */

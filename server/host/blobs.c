@@ -5,8 +5,7 @@
 Blob *blob_hold(Blobs *store, const char *name, Bytes contents) {
     for (size_t i = 0; i < store->count; i++) {
         Blob *blob = store->items[i];
-        if (strcmp(blob->name, name) != 0 || blob->contents.size != contents.size ||
-            (contents.size && memcmp(blob->contents.data, contents.data, contents.size) != 0))
+        if (strcmp(blob->name, name) != 0 || !bytes_equal(buffer_bytes(&blob->contents), contents))
             continue;
         blob->holders++;
         return blob;

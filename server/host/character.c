@@ -133,7 +133,7 @@ static void keep_record(Host *host, Player *player, AccountRecord record,
     }
     Bytes bytes = account_record_encode(&host->saves.scratch, &record);
     Buffer *known = &player->character.record;
-    if (bytes.size == known->size && !memcmp(bytes.data, known->data, bytes.size)) return;
+    if (bytes_equal(bytes, buffer_bytes(known))) return;
     known->size = 0;
     buffer_append(known, bytes.data, bytes.size);
     if (player->character.stored)
