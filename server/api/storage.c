@@ -97,7 +97,9 @@ static void answer(Request *request, bool ok, FreshetValue value) {
                                                   .key = request->key,
                                                   .value = value,
                                                   .player = callback->player,
-                                                  .data = callback->data});
+                                                  .data = callback->data,
+                                                  .code = "",
+                                                  .text = ""});
     free(request);
 }
 

@@ -57,7 +57,7 @@ FreshetValue freshet_transfer_note(FreshetPlayer player) {
     const Player *found = player_of(player);
     FreshetValue note;
     bool exists =
-        found && value_unpack(&player.server->saves.game_decoder,
+        found && value_unpack(&player.server->saves.note_decoder,
                               buffer_bytes(&found->character.luggage.note), &note, &(Failure){0});
     return exists ? note : freshet_none();
 }

@@ -60,6 +60,7 @@ bool saves_close(Host *host) {
     bool saved = !saves->store || close_store(host);
     decoder_free(&saves->decoder);
     decoder_free(&saves->game_decoder);
+    decoder_free(&saves->note_decoder);
     arena_free(&saves->arena);
     buffer_free(&saves->scratch);
     return saved;

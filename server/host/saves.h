@@ -13,7 +13,7 @@
 typedef struct Saves {
     Store *store; /* Without a data folder it is in memory, and holds no accounts. */
     bool is_durable;
-    Decoder decoder, game_decoder;
+    Decoder decoder, game_decoder, note_decoder;
     Arena arena;
     Buffer scratch;
 } Saves;

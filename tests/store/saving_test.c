@@ -44,6 +44,7 @@ typedef struct Outcome {
 static void note(FreshetServer *server, const FreshetAnswer *answer) {
     (void)server;
     Outcome *outcome = answer->data;
+    cr_assert(answer->key && answer->code && answer->text);
     *outcome = (Outcome){outcome->calls + 1, answer->ok, answer->value.type};
 }
 

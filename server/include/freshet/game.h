@@ -322,7 +322,7 @@ typedef struct FreshetAnswer {
     FreshetValue value; /* None if the key has none. */
     FreshetPlayer player;
     void *data;
-    const char *code, *text; /* Why a transfer failed: a FRESHET_TRANSFER_ code, and a sentence. */
+    const char *code, *text; /* Empty, or why a transfer failed: FRESHET_TRANSFER_*, a sentence. */
 } FreshetAnswer;
 
 /* If the call that takes it returns true, `run` is called exactly once, and never inside it. */
@@ -388,7 +388,7 @@ typedef struct FreshetTransferOptions {
 FRESHET_API bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *options);
 
 /* The zone that sent the player here, or NULL after an ordinary login; and its note, which lasts
- * until the next call of this or of freshet_saved. */
+ * until the next call. */
 FRESHET_API const char *freshet_transfer_origin(FreshetPlayer player);
 FRESHET_API FreshetValue freshet_transfer_note(FreshetPlayer player);
 
