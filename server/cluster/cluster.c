@@ -11,6 +11,10 @@
 /* Beyond a lease: the beat that ends it, a question, and the recovery. */
 #define PATIENCE_MARGIN SECONDS(3)
 
+enum {
+    LETTERS_PER_UPDATE_MAX = 1024 /* A burst of messages must not hold up the tick. */
+};
+
 static bool is_silent(void *context, InstanceId id) {
     return directory_is_silent(((Cluster *)context)->directory, id);
 }
@@ -93,11 +97,18 @@ static void read_letter(Cluster *cluster, Bytes letter) {
     }
 }
 
+static void read_letters(Cluster *cluster) {
+    if (!cluster->unread.count) {
+        queue_free(&cluster->unread);
+        cluster->unread = mail_collect(cluster->mail);
+    }
+    for (int i = 0; i < LETTERS_PER_UPDATE_MAX && cluster->unread.count; i++)
+        read_letter(cluster, queue_pop(&cluster->unread));
+}
+
 static void update(Host *host) {
     Cluster *cluster = cluster_of(host);
-    Queue letters = mail_collect(cluster->mail);
-    while (letters.count) read_letter(cluster, queue_pop(&letters));
-    queue_free(&letters);
+    read_letters(cluster);
     if (cluster->updated_tick == host->universe.tick) return;
     cluster->updated_tick = host->universe.tick;
     cluster->own.players = (uint32_t)seats_taken(cluster);
@@ -174,6 +185,7 @@ bool cluster_close(Cluster *cluster) {
     directory_close(cluster->directory);
     nats_disconnect(cluster->nats);
     decoder_free(&cluster->decoder);
+    queue_free(&cluster->unread);
     buffer_free(&cluster->letter);
     free(cluster->instances.items);
     free(cluster->listing.items);

@@ -61,6 +61,7 @@ struct Cluster {
     ClusterSettings settings;
     Nats *nats;
     Mail *mail;
+    Queue unread;
     BanFeed *ban_feed;
     Directory *directory;
 

@@ -4,6 +4,7 @@
 #include "server/store/records.h"
 #include "server/store/sqlite.h"
 #include "support/files.h"
+#include "support/log.h"
 
 #include <unistd.h>
 
@@ -27,6 +28,8 @@ static bool copy_record(void *context, const char *key, Bytes value, Failure *fa
     Outcome outcome = found.revision
                           ? OUTCOME_OUTRUN
                           : records_put(&import->records, import->space, key, &record, failure);
+    if (found.revision && !bytes_equal(found.value, value))
+        log_warn("skipping '%s': the cluster has another record of that name", key);
     import->counts->copied += outcome == OUTCOME_DONE;
     import->counts->skipped += outcome == OUTCOME_OUTRUN;
     return outcome != OUTCOME_UNKNOWN;

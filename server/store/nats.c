@@ -117,7 +117,10 @@ Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *fai
     *nats = (Nats){.replicas = options->replicas, .game = copy_string(buffer_text(&game))};
     buffer_free(&game);
     natsStatus status = dial(nats, options);
-    if (status)
+    if (status == NATS_INVALID_ARG) /* The library's text would quote the password. */
+        failure_set(failure, "--nats takes up to %d URLs, as nats://[USER:PASSWORD@]HOST[:PORT]",
+                    URLS_MAX);
+    else if (status)
         nats_fail(status, failure);
     else if (natsConnection_GetMaxPayload(nats->connection) < NATS_PAYLOAD_BYTES)
         failure_set(failure, "NATS: max_payload must be 1MB or more");

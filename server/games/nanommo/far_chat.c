@@ -5,7 +5,9 @@
 #include <string.h>
 
 enum {
-    SHOUT_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND, /* Each one goes to every player. */
+    SHOUT_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND,       /* Each one goes to every player. */
+    WHISPER_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND / 2, /* And each of these to every zone. */
+    WHISPERS_AT_ONCE = 5,
     WHISPER_TIMEOUT_SECONDS = 1
 };
 
@@ -37,9 +39,21 @@ static void report_unheard(FreshetWorld world, const FreshetTimerOptions *timer)
     far_chat_tell(timer->player, "Whisper", "Nobody of that name heard it");
 }
 
+static bool charge_for_whisper(Traveller *traveller, uint64_t tick) {
+    if (traveller->whispers_paid_tick < tick) traveller->whispers_paid_tick = tick;
+    if ((traveller->whispers_paid_tick - tick) / WHISPER_INTERVAL_TICKS >= WHISPERS_AT_ONCE)
+        return false;
+    traveller->whispers_paid_tick += WHISPER_INTERVAL_TICKS;
+    return true;
+}
+
 static void whisper(FreshetPlayer player, const char *to, const char *text) {
     Traveller *traveller = freshet_player_data(player);
     if (!*text) return;
+    if (!charge_for_whisper(traveller, freshet_tick(player.server))) {
+        freshet_reject(player, "Two whispers a second is the limit");
+        return;
+    }
     freshet_timer_cancel(traveller->unheard_whisper);
     traveller->unheard_whisper = freshet_timer_start(
         freshet_player_world(player),

@@ -18,7 +18,7 @@ typedef struct Portals {
 } Portals;
 
 typedef struct Traveller {
-    uint64_t next_portal_tick, next_shout_tick;
+    uint64_t next_portal_tick, next_shout_tick, whispers_paid_tick;
     FreshetTimer unheard_whisper;
 } Traveller;
 

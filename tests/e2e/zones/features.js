@@ -151,6 +151,8 @@ export function testFeatures() {
     await bob.hears("(to ann)", "psst");
     bob.write('whisper|{"to":"nobody","text":"psst"}');
     await bob.hears("Whisper", "Nobody of that name heard it");
+    for (let i = 0; i < 20; i++) bob.say("/w ann again");
+    await until("a refusal", () => bob.events.some(({ message }) => /Two whispers/.test(message)));
     bob.write('travel|"nowhere"');
     await bob.hears("Portal", "That zone is not running");
     await bob.sees("ann");
@@ -159,21 +161,28 @@ export function testFeatures() {
   });
 
   test("--import brings a data folder in, and overwrites nothing", async (t) => {
-    const data = scratchFolder(t);
-    const single = await startServer(t, "--data", data);
-    const ann = await Headless.join(t, single, "ann");
-    ann.walkTo({ x: 110, y: 100 });
-    await ann.seesAt("ann", { x: 110, y: 100 });
-    await ann.leave();
-    await single.stop();
+    async function folderWithAnnAt(place) {
+      const data = scratchFolder(t);
+      const single = await startServer(t, "--data", data);
+      const ann = await Headless.join(t, single, "ann");
+      ann.walkTo(place);
+      await ann.seesAt("ann", place);
+      await ann.leave();
+      await single.stop();
+      return data;
+    }
+    const data = await folderWithAnnAt({ x: 110, y: 100 });
 
     const nats = await startNats(t);
     const run = (from) => new Program(t, "freshet-server", ["--nats", nats.url, "--import", from]);
     await run(scratchFolder(t)).failsWith(1, /holds no freshet\.db/);
     await run(data).failsWith(0, /imported 1 records, and skipped 0/);
+    await run(data).failsWith(0, /imported 0 records, and skipped 1/);
+    const rival = run(await folderWithAnnAt({ x: 100, y: 110 }));
+    assert.equal(await rival.exit(), 0);
+    assert.match(rival.stderr, /skipping '.*ann': .*\n.*imported 0 records, and skipped 1/);
     const back = await Headless.join(t, await startZone(t, nats, "a"), "ann");
     await back.seesAt("ann", { x: 110, y: 100 });
-    await run(data).failsWith(0, /imported 0 records, and skipped 1/);
   });
 
   test("NATS can demand a password and TLS", async (t) => {
@@ -201,6 +210,8 @@ export function testFeatures() {
     await run("--nats", url, "--zone", "a b").failsWith(2, /--zone takes/);
     await run(...zoneFlags(url), "--public", "0.0.0.0:1").failsWith(2, /--public/);
     await run(...zoneFlags(url)).failsWith(1, /cannot join the cluster: NATS: /);
+    const split = url.replace("//", "//zone:open,sesame@");
+    await run(...zoneFlags(split)).failsWith(1, /^(?!.*open).*--nats takes up to 16 URLs/);
     const absent = join(scratchFolder(t), "absent");
     await run(...zoneFlags(url), "--nats-ca", absent).failsWith(1, /absent/);
     await run(...zoneFlags(url), "--nats-credentials", absent).failsWith(1, /absent/);
