@@ -14,7 +14,6 @@
 #define IN_FLIGHT_MARGIN MILLIS(150)
 #define CAPACITY_WINDOW MILLIS(600)
 #define RTT_UNKNOWN MILLIS(300)
-#define ACK_INTERVAL_RELAXED MILLIS(300)
 #define SAVED_MAX MILLIS(500)
 #define HURRY SECONDS(2)
 #define HURRY_AFTER_TROUBLE SECONDS(30)
@@ -24,6 +23,8 @@ enum {
     QUEUE_SAMPLES_MAX = 6,
     CUTS_BEFORE_DRAINING = 2,
     PACKETS_TO_SEEM_CLEAN = 40,
+    RELAXED_INTERVALS_MAX = 3,
+    BYTES_BETWEEN_ACKS_MAX = 1500,
     COPIES_IN_HASTE = 4,
     COPIES_MAX = 16
 };
@@ -193,13 +194,15 @@ static void test_heavy_loss(Pacer *pacer, Micros now) {
     }
 }
 
-/* Late news of a collapse is harmless only while so little is sent that no long queue can form. */
 static void judge_hurry(Pacer *pacer, const AckSample *sample, Micros now) {
     const LinkEstimate *link = &pacer->link;
     if (sample->lost_bytes) pacer->hurried_until = now + HURRY_AFTER_TROUBLE;
-    if (pacer->pinned_rate > 0 || link_queueing(link, 1) > QUEUEING_ALLOWED ||
-        link_throughput(link, SECONDS(1)).sent > RATE_INITIAL)
+    if (pacer->pinned_rate > 0 || link_queueing(link, 1) > QUEUEING_ALLOWED)
         pacer_hurry_acks(pacer, now);
+    /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
+    double sent = fmax(link_throughput(link, SECONDS(1)).sent, 1);
+    double intervals = floor(BYTES_BETWEEN_ACKS_MAX / sent / to_seconds(ACK_INTERVAL));
+    pacer->relaxed_interval = ACK_INTERVAL * (Micros)CLAMP(intervals, 1, RELAXED_INTERVALS_MAX);
 }
 
 void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
@@ -253,7 +256,7 @@ void pacer_hurry_acks(Pacer *pacer, Micros now) {
 
 Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
     bool is_known_clean = pacer->link.outcomes >= PACKETS_TO_SEEM_CLEAN;
-    return is_known_clean && now >= pacer->hurried_until ? ACK_INTERVAL_RELAXED : ACK_INTERVAL;
+    return is_known_clean && now >= pacer->hurried_until ? pacer->relaxed_interval : ACK_INTERVAL;
 }
 
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {

@@ -29,6 +29,7 @@ typedef struct Pacer {
     double rate_before_cuts, rate_before_last_cut;
     LossTest loss_test;
     Micros hurried_until; /* Acks are wanted promptly until then. */
+    Micros relaxed_interval;
     bool starts_in_haste; /* A player waits for the first state, so it is repeated until an ack. */
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */

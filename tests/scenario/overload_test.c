@@ -37,7 +37,7 @@ Test(overload, send_rates_fall_alike_while_the_game_and_its_commands_keep_their_
     stir_for(SECONDS(1));
     assert_int(run->host->tally.overloaded_ticks, 0);
 
-    turn_cost = MILLIS(6); /* Two turns in a tick, of the ten that are due. */
+    turn_cost = MILLIS(7); /* Two turns in a tick, of the ten that are due. */
     stir_for(SECONDS(1));
     Stamp first_tick = run->host->universe.tick;
     for (size_t i = 0; i < GUESTS; i++) run->guests.items[i]->datagrams = 0;
@@ -64,7 +64,7 @@ Test(overload, those_in_a_crowd_slow_down_before_those_elsewhere) {
     for (int i = 0; i < 600; i++) freshet_spawn(run->home, "dot", AT(100, 100));
     scenario_rest(run, SECONDS(5));
 
-    turn_cost = MILLIS(12); /* One turn in a tick: six a second for each, if they took turns. */
+    turn_cost = MILLIS(14); /* One turn in a tick: six a second for each, if they took turns. */
     loner->datagrams = 0;
     for (int i = 0; i < 250; i++) {
         freshet_teleport(pet, AT(1900, 1800 + i % 50));
@@ -108,7 +108,7 @@ Test(overload, a_clean_link_is_asked_for_few_acks_until_it_loses_packets) {
 
 Test(overload, a_busy_link_keeps_its_acks_so_that_a_collapse_shows_soon) {
     run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
-    scenario_spawn_dots(run, 50, 100);
+    scenario_spawn_dots(run, 70, 100);
     scenario_join(run, "bob");
     stir_for(SECONDS(8));
     assert_between(datagrams_read_in(SECONDS(6)), 55, 62);
