@@ -74,8 +74,9 @@ RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent
 /* A whole point drops all the fraction's bits, and any other none. */
 static void write_point(BitWriter *bits, const Frame *frame, Point point, unsigned dropped_bits) {
     unsigned width = frame->span_bits + FRACTION_BITS - dropped_bits;
-    write_bits(bits, (point.x - frame->origin.x) >> dropped_bits, width);
-    write_bits(bits, (point.y - frame->origin.y) >> dropped_bits, width);
+    uint64_t x = (point.x - frame->origin.x) >> dropped_bits;
+    uint64_t y = (point.y - frame->origin.y) >> dropped_bits;
+    write_bits(bits, x | y << width, 2 * width);
 }
 
 static void write_motion(BitWriter *bits, Frame *frame, const Motion *motion) {

@@ -8,7 +8,7 @@
 
 #include "server/host/host.h"
 
-#define SENDING_TIME MILLIS(12) /* From when the tick is due. The rest is for what comes in. */
+#define SENDING_TIME MILLIS(14) /* From when the tick is due. The rest is for what comes in. */
 #define SENDING_TIME_MIN MILLIS(5)
 
 enum {
@@ -39,12 +39,19 @@ static int compare_places(const void *left, const void *right) {
     return (a->place > b->place) - (a->place < b->place);
 }
 
+static void add_to_agenda(Serving *serving, Stamp first, Stamp last) {
+    for (size_t i = 0; i < serving->bookings.count; i++) {
+        const Booking *booking = &serving->bookings.items[i];
+        if (booking->tick >= first && booking->tick <= last) ARRAY_PUSH(serving->agenda, *booking);
+    }
+}
+
+/* For a few that are late, it is enough to go first. Sorting would only add to the load. */
 static void draw_up_agenda(Serving *serving, Stamp tick) {
     serving->agenda.count = 0;
-    for (size_t i = 0; i < serving->bookings.count; i++)
-        if (serving->bookings.items[i].tick <= tick)
-            ARRAY_PUSH(serving->agenda, serving->bookings.items[i]);
-    if (serving->overloaded && serving->agenda.count)
+    add_to_agenda(serving, WOKEN, tick - 1);
+    add_to_agenda(serving, tick, tick);
+    if (serving->far_behind && serving->agenda.count)
         qsort(serving->agenda.items, serving->agenda.count, sizeof(Booking), compare_places);
 }
 
@@ -112,7 +119,7 @@ static void serve_woken(Host *host) {
 void serving_run_tick(Host *host) {
     draw_up_agenda(&host->serving, host->universe.tick);
     size_t put_off = serve_agenda(host);
-    host->serving.overloaded = put_off;
+    host->serving.far_behind = 3 * put_off > host->serving.agenda.count;
     host->tally.overloaded_ticks += put_off > 0;
     host->tally.turns_put_off += put_off;
     serve_woken(host);

@@ -17,7 +17,7 @@ typedef struct Serving {
     ARRAY(Booking) bookings; /* In the order of the host's connections. */
     ARRAY(Booking) agenda;   /* Those that are due in this tick. */
     double virtual_time;     /* The cost served so far to each that was due. */
-    bool overloaded;         /* The last tick ran out of time. */
+    bool far_behind;         /* The last tick had no time for a third of its agenda. */
 } Serving;
 
 /* Makes it one of its host's connections. A tick drops it once it is closed. */
