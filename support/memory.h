@@ -16,8 +16,11 @@ void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes
 
 /* Asks for memory that will soon be read. Several misses at once cost little more than one. */
 static inline void prefetch(const void *start, size_t size_bytes) {
-    for (size_t at = 0; start && at < size_bytes; at += CACHE_LINE_BYTES)
+    if (!start || !size_bytes) return;
+    for (size_t at = 0; at < size_bytes; at += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)start + at);
+    __builtin_prefetch((const char *)start + size_bytes - 1); /* It may start inside a line. */
+    __asm__ volatile(""); /* GCC drops calls to a function that only prefetches. */
 }
 
 #define NEW(Type) ((Type *)allocate(1, sizeof(Type)))

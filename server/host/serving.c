@@ -56,7 +56,8 @@ static void draw_up_agenda(Serving *serving, Stamp tick) {
 }
 
 static void prefetch_followed(const Host *host, const Player *player) {
-    prefetch(handles_find(&host->universe.entities, player->view.followed), sizeof(Motion));
+    prefetch(handles_find(&host->universe.entities, player->view.followed),
+             offsetof(Entity, holders));
 }
 
 /* Since its last turn, all of a connection has left the cache. Each step here follows pointers that
