@@ -18,6 +18,9 @@ static bool start_server(Programs *programs, const Setup *setup, const Workload 
         "--world-size", size.text,
         "--view-radius", radius.text,
         "--spawn", "random",
+        /* All bots have one address, and with --listen it is not exempt as loopback is. */
+        "--connections-per-address", "4000",
+        "--logins-per-minute", "100000",
         "--seed", seed.text,
         NULL};
     /* clang-format on */
