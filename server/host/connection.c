@@ -99,7 +99,7 @@ void connection_send_error(Connection *connection, uint32_t command, const char 
 void connection_show_world(Connection *connection, const World *world) {
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
     connection->world_is_new = true;
-    serving_wake(connection);
+    serving_expect_new_view(connection);
     connection_send(connection,
                     MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
                             freshet_int(world->bounds.x / EIGHTHS_PER_UNIT),

@@ -13,7 +13,8 @@
 
 enum {
     WOKEN = 0,
-    EMPTY_TURN_COST = 32 /* Each entity in view adds one. */
+    EMPTY_TURN_COST = 32, /* Each entity in view adds one... */
+    ADMISSION_COST = 8    /* ...and this when it comes into view. */
 };
 
 void serving_add(Connection *connection) {
@@ -25,6 +26,14 @@ void serving_add(Connection *connection) {
 
 void serving_wake(const Connection *connection) {
     connection->host->serving.bookings.items[connection->index].tick = WOKEN;
+}
+
+/* Or a crowd that joins on one spot would be served its costliest turns ahead of everybody. */
+void serving_expect_new_view(const Connection *connection) {
+    Serving *serving = &connection->host->serving;
+    serving->bookings.items[connection->index].place =
+        serving->virtual_time + serving->new_view_cost;
+    serving_wake(connection);
 }
 
 static void drop(Host *host, Connection *connection) {
@@ -77,17 +86,23 @@ static Micros read_clock(const Host *host) {
     return host->options.clock ? host->options.clock() : host->now;
 }
 
+static void give_turn(Serving *serving, Connection *connection, Micros now) {
+    const Slots *slots = &connection->replicator.slots;
+    bool view_is_new = connection->world_is_new;
+    size_t held_before = slots->in_view_count;
+    connection_take_turn(connection, now);
+    size_t admitted = slots->in_view_count - MIN(held_before, slots->in_view_count);
+    double cost = (double)(EMPTY_TURN_COST + slots->in_view_count + ADMISSION_COST * admitted);
+    if (view_is_new) serving->new_view_cost = cost;
+    serving->virtual_time += cost / (double)serving->agenda.count;
+    serving->bookings.items[connection->index].place = serving->virtual_time + cost;
+}
+
 static void serve(Host *host, Connection *connection, bool has_time, Micros now) {
-    Serving *serving = &host->serving;
-    Booking *booking = &serving->bookings.items[connection->index];
+    Booking *booking = &host->serving.bookings.items[connection->index];
     address_limits_check(connection);
     connection_send_commands(connection);
-    if (has_time && connection_has_turn(connection)) {
-        connection_take_turn(connection, now);
-        double cost = (double)(EMPTY_TURN_COST + connection->replicator.slots.in_view_count);
-        serving->virtual_time += cost / (double)serving->agenda.count;
-        booking->place = serving->virtual_time + cost;
-    }
+    if (has_time && connection_has_turn(connection)) give_turn(&host->serving, connection, now);
     if (!connection->peer) return; /* It stays woken. */
     booking->tick = connection_has_turn(connection) ? host->universe.tick : connection->next_send;
 }

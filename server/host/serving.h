@@ -17,6 +17,7 @@ typedef struct Serving {
     ARRAY(Booking) bookings; /* In the order of the host's connections. */
     ARRAY(Booking) agenda;   /* Those that are due in this tick. */
     double virtual_time;     /* The cost served so far to each that was due. */
+    double new_view_cost;    /* Of the latest first turn in a world. */
     bool far_behind;         /* The last tick had no time for a third of its agenda. */
 } Serving;
 
@@ -25,6 +26,9 @@ void serving_add(struct Connection *connection);
 
 /* Has this tick send its commands, whether it is its turn or not. */
 void serving_wake(const struct Connection *connection);
+
+/* The same, for one that has been shown another world. */
+void serving_expect_new_view(const struct Connection *connection);
 
 void serving_run_tick(struct FreshetServer *host);
 void serving_free(Serving *serving);

@@ -76,6 +76,29 @@ Test(overload, those_in_a_crowd_slow_down_before_those_elsewhere) {
     scenario_stop(run);
 }
 
+Test(overload, a_crowd_that_enters_a_full_place_waits_for_those_elsewhere) {
+    run = scenario_start(&(ScenarioOptions){.host.clock = slow_clock, .link.rtt_ms = 20});
+    join_all(GUESTS);
+    Guest *loner = run->guests.items[0];
+    FreshetWorld square = freshet_world_create(run->host, NULL);
+    for (int i = 0; i < 600; i++) freshet_spawn(square, "dot", AT(100, 100));
+    FreshetEntity pet = freshet_spawn(run->home, "dot", AT(100, 100));
+    freshet_move_player(guest_player(run->guests.items[1]), square, AT(100, 100));
+    scenario_rest(run, SECONDS(1));
+
+    turn_cost = MILLIS(14);
+    scenario_rest(run, MILLIS(50));
+    for (size_t i = 2; i < GUESTS; i++)
+        freshet_move_player(guest_player(run->guests.items[i]), square, AT(100, 100));
+    loner->datagrams = 0;
+    for (int i = 0; i < 20; i++) {
+        freshet_teleport(pet, AT(100, 101 + i));
+        scenario_rest(run, MILLIS(20));
+    }
+    assert_between(loner->datagrams, 6, 9);
+    scenario_stop(run);
+}
+
 Test(overload, a_crowd_that_connects_at_once_takes_turns_at_the_handshake) {
     run = scenario_start(&(ScenarioOptions){.host.limits.connections_per_address = 100});
     for (size_t i = 0; i < 60; i++)
