@@ -24,7 +24,7 @@ endfunction()
 set(protocol_objects $<TARGET_OBJECTS:freshet_protocol>)
 freshet_library(server freshet_server_core server ${protocol_objects})
 freshet_library(client freshet_client_core native-client
-  "$<FILTER:${protocol_objects},EXCLUDE,/enet_hooks\\.c>")
+  "$<FILTER:${protocol_objects},EXCLUDE,/(enet_hooks|batch)\\.c>")
 
 if(NOT TARGET freshet_enet_overrides)
   return()

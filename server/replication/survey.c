@@ -117,7 +117,7 @@ static void follow_edge(const Round *round, int32_t moved) {
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
         Neighbor neighbor = found->items[kept] = found->items[i];
-        kept += (neighbor.distance_squared <= squared(view->radius)) |
+        kept += (neighbor.distance_squared <= squared(view->radius)) +
                 (neighbor.distance_squared > squared(outer));
     }
     for (size_t i = 0; i < kept; i++) slots_prefetch_for(round->slots, found->items[i].entity);

@@ -56,12 +56,12 @@ static void occupy(Grid *grid, Entity *entity) {
 }
 
 static void halve_cells(Grid *grid) {
-    Grid finer = grid_of(grid->bounds, grid->cell_shift - 1);
-    for (int32_t i = 0; i < grid->columns * grid->rows; i++)
-        for (size_t j = 0; j < grid->cells[i].occupants.count; j++)
-            occupy(&finer, grid->cells[i].occupants.items[j].entity);
-    grid_free(grid);
-    *grid = finer;
+    Grid coarse = *grid;
+    *grid = grid_of(coarse.bounds, coarse.cell_shift - 1);
+    for (int32_t i = 0; i < coarse.columns * coarse.rows; i++)
+        for (size_t j = 0; j < coarse.cells[i].occupants.count; j++)
+            occupy(grid, coarse.cells[i].occupants.items[j].entity);
+    grid_free(&coarse);
 }
 
 void grid_insert(Grid *grid, Entity *entity) {

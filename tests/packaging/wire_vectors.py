@@ -59,7 +59,7 @@ class WireVectors(unittest.TestCase):
         kinds = json.loads(between("```json\n", "```"))["kinds"]
         message = messages.unpack(vector("sync"))
         self.assertEqual(message[:4], [messages.SYNC, 300, 1, 1000])
-        self.assertEqual(message[5:], [[1, 0, 0], [7, 800, 800, 2400], [2, 40, 0, 4000]])
+        self.assertEqual(message[5:], [[1, 0, 0], [7, 800, 800, 2400], [2, 40, 0, 4000, 100]])
         self.assertEqual(list(read_records(message[4], kinds, 1000)), [
             Record(ENTER, 0, 7, "hero", True, Motion(REST, 995, (800, 800), facing=16384),
                    {"name": "bo", "health": 100, "bag": [{"item": 3}]}),
