@@ -18,6 +18,11 @@ Micros clock_wall(void) {
     return read_clock(CLOCK_REALTIME);
 }
 
+void clock_sleep_until(Micros deadline) {
+    Micros left = deadline - clock_now();
+    if (left > 0) nanosleep(&(struct timespec){left / SECONDS(1), left % SECONDS(1) * 1000}, NULL);
+}
+
 int clock_timeout_ms(Micros deadline, Micros now) {
     return (int)CLAMP((deadline - now + 999) / 1000, 0, INT32_MAX);
 }

@@ -31,5 +31,8 @@ Micros clock_now(void);
 /* Since 1970. It can jump, so it serves only for dates that come from or go to the outside. */
 Micros clock_wall(void);
 
+/* A signal ends it early. */
+void clock_sleep_until(Micros deadline);
+
 /* The timeout for poll(), rounded up so that it never wakes early. */
 int clock_timeout_ms(Micros deadline, Micros now);

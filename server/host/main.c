@@ -173,12 +173,15 @@ static bool read_options(int argc, char **argv, const FreshetGame *game, HostOpt
            address_resolve(&settings.listen, &options->listen, failure);
 }
 
-/* Waking costs as much as reading a dozen datagrams, so a busy server lets them gather. */
+/* Waking costs as much as reading a dozen datagrams, so a busy server lets them gather. The nap
+ * counts from the last read, or what came during a long tick would wait and delay the next one. */
 static void wait_for_work(const Host *host, Micros deadline) {
-    int left_ms = clock_timeout_ms(deadline, clock_now());
-    int nap_ms = MIN((int)host->connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX);
+    Micros nap = MILLIS(MIN(host->connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX));
     struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
-    if (left_ms) poll(&socket, nap_ms ? 0 : 1, nap_ms ? MIN(nap_ms, left_ms) : left_ms);
+    if (nap)
+        clock_sleep_until(MIN(host->now + nap, deadline));
+    else
+        poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
 }
 
 static void update_by(Host *host, Admin *admin, Micros deadline) {
