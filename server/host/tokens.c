@@ -40,8 +40,12 @@ static bool read_key(const char *path, Buffer *key, Failure *failure) {
 static bool settle_shared_key(Buffer *key, Failure *failure) {
     while (key->size && (key->data[key->size - 1] == '\n' || key->data[key->size - 1] == '\r'))
         key->size--;
+    /* An editor's invisible mark would become part of the key, and no token would match. */
+    const char *text = buffer_text(key);
+    if (!strncmp(text, "\xEF\xBB\xBF", 3) || !strncmp(text, "\xFF\xFE", 2))
+        return fail(failure, "starts with a byte order mark; save it as UTF-8 without one");
     /* Anyone who knew a public key could sign with it as a shared one. */
-    if (strstr(buffer_text(key), "-----BEGIN"))
+    if (strstr(text, "-----BEGIN"))
         return fail(failure, "a PEM key needs --jwt-algorithm, such as RS256 or ES256");
     return key->size >= SHARED_KEY_BYTES_MIN ||
            fail(failure, "a shared key needs %d bytes at least", SHARED_KEY_BYTES_MIN);

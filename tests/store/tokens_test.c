@@ -156,6 +156,8 @@ Test(tokens, a_public_key_verifies_and_never_serves_as_a_shared_one) {
 Test(tokens, a_key_that_does_not_fit_stops_the_start) {
     const char *cases[][3] = {{"short", "HS256", "32 bytes at least"},
                               {"-----BEGIN PUBLIC KEY-----" KEY, NULL, "needs --jwt-algorithm"},
+                              {"\xEF\xBB\xBF" KEY, NULL, "byte order mark"},
+                              {"\xFF\xFE" KEY, NULL, "byte order mark"},
                               {KEY, "ES256", "not an EC public key"},
                               {KEY, "none", "--jwt-algorithm is"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
