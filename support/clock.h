@@ -31,7 +31,7 @@ Micros clock_now(void);
 /* Since 1970. It can jump, so it serves only for dates that come from or go to the outside. */
 Micros clock_wall(void);
 
-/* A signal ends it early. */
+/* Finer than poll()'s milliseconds. A signal cuts it short. */
 void clock_sleep_until(Micros deadline);
 
 /* The timeout for poll(), rounded up so that it never wakes early. */

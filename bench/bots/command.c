@@ -10,7 +10,6 @@
 
 #include <poll.h>
 #include <stdio.h>
-#include <time.h>
 
 #define ROUND MILLIS(5)
 #define IDLE_POLL_INTERVAL MILLIS(50)
@@ -40,7 +39,7 @@ static void add_bot(Swarm *swarm) {
 
 /* Sleeping between rounds, and not waking for each datagram, keeps a thousand bots cheap. */
 static void play_round(Swarm *swarm) {
-    nanosleep(&(struct timespec){.tv_nsec = ROUND * 1000}, NULL);
+    clock_sleep_until(clock_now() + ROUND);
     poll(swarm->sockets, swarm->count, 0);
     Micros now = clock_now();
     for (size_t i = 0; i < swarm->count; i++) {

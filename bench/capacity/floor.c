@@ -95,7 +95,7 @@ static void take_turn(const Floor *floor, End *end, int fd) {
 static void *play_clients(void *data) {
     Floor *floor = data;
     for (int64_t turn = 0; !floor->stopping; turn++) {
-        sleep_until(floor->start + turn * CLIENT_TURN);
+        clock_sleep_until(floor->start + turn * CLIENT_TURN);
         take_turn(floor, &floor->client_end, floor->clients[turn % CLIENT_SOCKETS].fd);
     }
     for (size_t i = 0; i < CLIENT_SOCKETS; i++)
@@ -106,7 +106,7 @@ static void *play_clients(void *data) {
 static Micros serve(Floor *floor) {
     Micros cpu_before = cpu_time(CLOCK_THREAD_CPUTIME_ID);
     for (int64_t tick = 1; ticks_duration(tick) <= floor->duration + SLACK; tick++) {
-        sleep_until(floor->start + ticks_duration(tick));
+        clock_sleep_until(floor->start + ticks_duration(tick));
         take_turn(floor, &floor->server_end, floor->server.fd);
     }
     return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;

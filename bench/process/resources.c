@@ -14,8 +14,3 @@ Micros cpu_time(clockid_t clock) {
     clock_gettime(clock, &used);
     return SECONDS(used.tv_sec) + used.tv_nsec / 1000;
 }
-
-void sleep_until(Micros deadline) {
-    Micros left = deadline - clock_now();
-    if (left > 0) nanosleep(&(struct timespec){left / SECONDS(1), left % SECONDS(1) * 1000}, NULL);
-}

@@ -10,6 +10,3 @@ void raise_file_limit(void);
 
 /* Of a thread's or a process's clock. */
 Micros cpu_time(clockid_t clock);
-
-/* Finer than poll()'s milliseconds. A signal cuts it short. */
-void sleep_until(Micros deadline);

@@ -76,7 +76,7 @@ static void *play(void *data) {
             serve(swarm, squad);
             Micros now = clock_now();
             turn_at = MAX(turn_at + TURN, now - SQUADS * TURN);
-            sleep_until(turn_at);
+            clock_sleep_until(turn_at);
         }
         publish(swarm);
     }
