@@ -60,3 +60,8 @@ Bytes text_bytes(const char *text) {
 bool bytes_equal(Bytes a, Bytes b) {
     return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
+
+size_t byte_order_mark_bytes(Bytes text) {
+    Bytes mark = text_bytes("\xEF\xBB\xBF");
+    return bytes_equal((Bytes){text.data, MIN(text.size, mark.size)}, mark) ? mark.size : 0;
+}

@@ -34,3 +34,6 @@ static inline Bytes buffer_bytes(const Buffer *buffer) {
 
 Bytes text_bytes(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
+
+/* The size of the UTF-8 byte order mark that editors on Windows put first, or 0 without one. */
+size_t byte_order_mark_bytes(Bytes text);

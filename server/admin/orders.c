@@ -117,10 +117,9 @@ static bool is_listed(const char *const *keys, const char *key) {
     return *keys;
 }
 
-/* Editors on Windows put it at the start of a file. */
 static Bytes without_byte_order_mark(Bytes text) {
-    bool has_mark = text.size >= 3 && !memcmp(text.data, "\xEF\xBB\xBF", 3);
-    return has_mark ? (Bytes){text.data + 3, text.size - 3} : text;
+    size_t mark_bytes = byte_order_mark_bytes(text);
+    return mark_bytes ? (Bytes){text.data + mark_bytes, text.size - mark_bytes} : text;
 }
 
 static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue *args,

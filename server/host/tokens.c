@@ -42,7 +42,8 @@ static bool settle_shared_key(Buffer *key, Failure *failure) {
         key->size--;
     /* An editor's invisible mark would become part of the key, and no token would match. */
     const char *text = buffer_text(key);
-    if (!strncmp(text, "\xEF\xBB\xBF", 3) || !strncmp(text, "\xFF\xFE", 2))
+    bool is_utf16 = !strncmp(text, "\xFF\xFE", 2);
+    if (is_utf16 || byte_order_mark_bytes(buffer_bytes(key)))
         return fail(failure, "starts with a byte order mark; save it as UTF-8 without one");
     /* Anyone who knew a public key could sign with it as a shared one. */
     if (strstr(text, "-----BEGIN"))

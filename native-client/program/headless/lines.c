@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 void lines_fill(Lines *lines) {
     buffer_drop_front(&lines->unread, lines->taken_bytes);
     lines->taken_bytes = 0;
@@ -25,9 +23,7 @@ void lines_fill(Lines *lines) {
 }
 
 static Line trim(char *start, char *end) {
-    const size_t mark_bytes = strlen(BYTE_ORDER_MARK);
-    if ((size_t)(end - start) >= mark_bytes && !memcmp(start, BYTE_ORDER_MARK, mark_bytes))
-        start += mark_bytes;
+    start += byte_order_mark_bytes((Bytes){(const uint8_t *)start, (size_t)(end - start)});
     while (start < end && isspace((unsigned char)*start)) start++;
     while (start < end && isspace((unsigned char)end[-1])) end--;
     *end = '\0';
