@@ -1,10 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c security/*.c sync/*.c values/*.c)
 freshet_module(freshet_protocol
   SOURCES
-    message.c motion.c schema.c schema_wire.c transfer.c
-    values/conform.c values/json_read.c values/json_write.c values/pack.c values/text.c
-    values/value.c
-    security/cipher.c security/certificate.c security/tls.c security/trust.c
-    sync/ack.c sync/fields.c sync/packet.c sync/records.c
+    ${sources}
     transport/filter.c transport/handshake.c transport/peer.c transport/service.c
     transport/stream.c transport/transport.c
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
