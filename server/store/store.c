@@ -89,6 +89,14 @@ void store_put(Store *store, Space space, const char *key, Bytes value) {
     if (is_shared(store) && space == SPACE_GAME) batch_end_lease(&store->open, space, key, true);
 }
 
+bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure) {
+    if (size_bytes > store_value_bytes_max(store))
+        return fail(failure, "'%s' would take %zu bytes, and a value has %zu at most", key,
+                    size_bytes, store_value_bytes_max(store));
+    return !store->full || fail(failure, "more than %d MiB of keys wait to be saved",
+                                STORE_UNWRITTEN_BYTES_MAX >> 20);
+}
+
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context) {
     if (store->closing || store->reads >= STORE_CALLBACKS_MAX) return false;
     Read *read = NEW(Read);

@@ -33,6 +33,10 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure);
 /* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
 void store_put(Store *store, Space space, const char *key, Bytes value);
 
+/* Whether a put of this key of the game's would be taken at this moment. The answer changes only
+ * between callbacks, so it holds for the rest of the one that asks. */
+bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure);
+
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context);
