@@ -1,10 +1,10 @@
 #include "support/buffer.h"
 
+#include "support/c_locale.h"
 #include "support/memory.h"
 
 #include <assert.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 uint8_t *buffer_extend(Buffer *buffer, size_t size_bytes) {
@@ -27,12 +27,12 @@ void buffer_append_text(Buffer *buffer, const char *text) {
 void buffer_printf(Buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = c_vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     assert(length >= 0);
 
     va_start(arguments, format);
-    vsnprintf((char *)buffer_extend(buffer, length), (size_t)length + 1, format, arguments);
+    c_vsnprintf((char *)buffer_extend(buffer, length), (size_t)length + 1, format, arguments);
     va_end(arguments);
 }
 

@@ -1,12 +1,11 @@
 #include "support/failure.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "support/c_locale.h"
 
 void failure_set(Failure *failure, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(failure->text, sizeof failure->text, format, arguments);
+    int length = c_vsnprintf(failure->text, sizeof failure->text, format, arguments);
     va_end(arguments);
     if (length < (int)sizeof failure->text) return;
 

@@ -24,16 +24,33 @@ Path path_join(const char *folder, const char *name) {
     return path_of(folder, "/", name);
 }
 
+/* False if it is empty. The text ends at any of `ends`. */
+static bool path_from(const char *text, const char *ends, Path *path) {
+    if (!text) return false;
+    *path = path_of(text, "", "");
+    path->text[strcspn(path->text, ends)] = '\0';
+    return path->text[0];
+}
+
 bool xdg_folder(const char *variable, const char *under_home, Path *folder) {
-    const char *base = getenv(variable), *home = getenv("HOME");
-    if (base && base[0] == '/')
-        *folder = path_join(base, "freshet");
-    else if (home && home[0]) {
-        Path usual = path_join(home, under_home);
-        *folder = path_join(usual.text, "freshet");
-    } else
-        return false;
+    if (!strcmp(variable, "XDG_STATE_HOME") && service_folder(folder)) return true;
+    Path base;
+    if (!path_from(getenv(variable), "\r\n", &base) || base.text[0] != '/') {
+        if (!path_from(getenv("HOME"), "\r\n", &base)) return false;
+        base = path_join(base.text, under_home);
+    }
+    *folder = path_join(base.text, "freshet");
     return true;
+}
+
+bool service_folder(Path *folder) {
+    return path_from(getenv("STATE_DIRECTORY"), ":\r\n", folder);
+}
+
+bool shared_state_folder(Path *folder) {
+    const char *list = getenv("STATE_DIRECTORY"), *last = list ? strrchr(list, ':') : NULL;
+    return (last && path_from(last + 1, "\r\n", folder)) ||
+           xdg_folder("XDG_STATE_HOME", ".local/state", folder);
 }
 
 bool file_read(const char *path, Buffer *contents, Failure *failure) {
@@ -47,6 +64,17 @@ bool file_read(const char *path, Buffer *contents, Failure *failure) {
     int error = ferror(file) ? errno : contents->size > FILE_BYTES_MAX ? EFBIG : 0;
     fclose(file);
     return !error || fail(failure, "cannot read %s: %s", path, strerror(error));
+}
+
+bool file_read_line(const char *path, Buffer *line, Failure *failure) {
+    if (!file_read(path, line, failure)) return false;
+    const char *blanks = " \t\r\n";
+    if (strlen(buffer_text(line)) != line->size) return fail(failure, "%s is not UTF-8 text", path);
+    buffer_drop_front(line, byte_order_mark_bytes(buffer_bytes(line)));
+    buffer_drop_front(line, strspn(buffer_text(line), blanks));
+    while (line->size && strchr(blanks, line->data[line->size - 1])) line->size--;
+    if (!line->size) return fail(failure, "%s is empty", path);
+    return !strpbrk(buffer_text(line), "\r\n") || fail(failure, "%s has more than one line", path);
 }
 
 static void make_folders_above(Path path) {

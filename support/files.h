@@ -10,12 +10,22 @@ typedef struct Path {
 
 Path path_join(const char *folder, const char *name);
 
-/* Freshet's folder under an XDG directory, such as XDG_STATE_HOME and ".local/state". False for a
- * user who has no home. */
+/* Freshet's folder under an XDG directory, such as XDG_STATE_HOME and ".local/state". A service
+ * keeps its state in service_folder instead. False for a user who has no home. */
 bool xdg_folder(const char *variable, const char *under_home, Path *folder);
+
+/* The first folder in systemd's $STATE_DIRECTORY. False outside a service that has one. */
+bool service_folder(Path *folder);
+
+/* For state that several programs share: the last folder in $STATE_DIRECTORY, so that two services
+ * can have it in common and still keep their first ones apart; or else the XDG folder for state. */
+bool shared_state_folder(Path *folder);
 
 /* Replaces the contents of `contents`. Files over 1 MiB are refused. */
 bool file_read(const char *path, Buffer *contents, Failure *failure);
+
+/* The file's only line, with a NUL after it, and without a byte order mark or blanks around it. */
+bool file_read_line(const char *path, Buffer *line, Failure *failure);
 
 /* Whole or not at all, readable only by its owner, with any folders above it. */
 bool file_write(const char *path, Bytes contents, Failure *failure);

@@ -1,5 +1,8 @@
 #include "support/flags.h"
 
+#include "support/c_locale.h"
+#include "support/environment.h"
+#include "support/files.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -12,18 +15,17 @@
 #include <strings.h>
 
 enum {
-    FLAGS_MAX = 128
+    FLAGS_MAX = 192
 };
-
-typedef struct Variable {
-    char name[96];
-} Variable;
 
 /* Kept, because a program finds some mistakes only after parsing. */
 static struct {
     const char *flag;
     Variable variable;
 } from_environment[FLAGS_MAX];
+
+/* The values that flags point to and that had to be copied. They last as long as the process. */
+static ARRAY(char *) copies;
 
 static bool mentions_flag(const char *text, const char *name) {
     size_t length = strlen(name);
@@ -38,7 +40,7 @@ void usage_error(const char *format, ...) {
     char text[400];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    c_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     for (size_t i = 0; i < FLAGS_MAX; i++) {
         const char *flag = from_environment[i].flag;
@@ -48,15 +50,6 @@ void usage_error(const char *format, ...) {
     }
     log_error("%s (see --help)", text);
     exit(EXIT_USAGE);
-}
-
-static Variable variable_for(const char *scope, const char *flag) {
-    Variable variable;
-    snprintf(variable.name, sizeof variable.name, "FRESHET_%.*s%s%s", (int)strcspn(scope, " "),
-             scope, *scope ? "_" : "", flag);
-    for (char *at = variable.name; *at; at++)
-        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    return variable;
 }
 
 static const char *scope_of(const Usage *usage) {
@@ -93,7 +86,7 @@ static double parse_number(const Flag *flag, const char *text) {
     bool limited = flag->min != 0 || flag->max != 0;
     const char *wanted = flag->integer ? "a whole number" : "a number";
     char *end;
-    double value = strtod(text, &end);
+    double value = c_strtod(text, &end);
     bool valid = end != text && !*end && fabs(value) <= exact_max &&
                  (!flag->integer || value == floor(value));
     if (limited && (!valid || value < flag->min || value > flag->max))
@@ -103,9 +96,32 @@ static double parse_number(const Flag *flag, const char *text) {
     return value;
 }
 
+static const char *keep(Buffer *text) {
+    buffer_text(text);
+    ARRAY_PUSH(copies, (char *)text->data);
+    return (const char *)text->data;
+}
+
+/* A script or a file of variables that was saved on Windows leaves a carriage return behind. */
+static const char *without_line_end(const char *text) {
+    size_t length = strlen(text);
+    while (length && strchr("\r\n", text[length - 1])) length--;
+    if (!text[length]) return text;
+    Buffer copy = {0};
+    buffer_append(&copy, text, length);
+    return keep(&copy);
+}
+
+static const char *read_secret(const Flag *flag, const char *path) {
+    Buffer line = {0};
+    Failure failure;
+    if (!file_read_line(path, &line, &failure)) usage_error("--%s: %s", flag->name, failure.text);
+    return keep(&line);
+}
+
 static void store(const Flag *flag, const char *text) {
     Failure failure;
-    if (flag->text) *flag->text = text;
+    if (flag->text) *flag->text = flag->names_file ? read_secret(flag, text) : text;
     if (flag->integer) *flag->integer = (int64_t)parse_number(flag, text);
     if (flag->number) *flag->number = parse_number(flag, text);
     if (flag->address && !host_port_parse(text, flag->address, &failure))
@@ -120,19 +136,37 @@ static bool parse_switch(const Flag *flag, const char *text) {
 }
 
 /* An empty variable counts as unset. */
-static bool read_environment(const Usage *usage, const Flag *flag, size_t index) {
-    const char *scopes[] = {scope_of(usage), ""};
-    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
-        Variable variable = variable_for(scopes[i], flag->name);
-        const char *text = getenv(variable.name);
-        if (!text || !*text) continue;
-        from_environment[index].flag = flag->name;
-        from_environment[index].variable = variable;
-        if (flag->on) *flag->on = parse_switch(flag, text);
-        store(flag, text);
-        return true;
-    }
-    return false;
+static bool read_variable(const char *scope, const Flag *flag, size_t index) {
+    Variable variable = variable_for(scope, flag->name);
+    const char *text = getenv(variable.name);
+    if (!text || !*(text = without_line_end(text))) return false;
+    from_environment[index].flag = flag->name;
+    from_environment[index].variable = variable;
+    if (flag->on) *flag->on = parse_switch(flag, text);
+    store(flag, text);
+    return true;
+}
+
+/* A secret and its file are one setting, and the file's flag comes right after the secret's. */
+static void mark_given(const Flag *flags, size_t index, bool *given) {
+    given[index] = true;
+    if (flags[index].secret) given[index + 1] = true;
+    if (flags[index].names_file) given[index - 1] = true;
+}
+
+static void read_environment(const char *scope, const Flag *flags, bool *given) {
+    for (size_t i = 0; flags[i].name; i++)
+        if (!given[i] && read_variable(scope, &flags[i], i)) mark_given(flags, i, given);
+}
+
+static void refuse_unknown_variables(const char *scope, const Flag *flags) {
+    /* The commands of one program share a prefix, and none of them knows the others' flags. */
+    if (strchr(scope, ' ')) return;
+    const char *names[FLAGS_MAX] = {0};
+    for (size_t i = 0; flags[i].name; i++) names[i] = flags[i].name;
+    Variable unknown;
+    if (variable_find_unknown(scope, names, &unknown))
+        usage_error("unknown variable '%s'", unknown.name);
 }
 
 static void apply_log_level(const char *name) {
@@ -154,45 +188,67 @@ static size_t find_flag(const Flag *flags, const char *argument) {
     usage_error("unknown flag '%.*s'", (int)length, argument);
 }
 
+static Flag file_flag_for(const Flag *secret) {
+    Buffer name = {0};
+    buffer_printf(&name, "%s-file", secret->name);
+    return (Flag){keep(&name), "FILE", "the same, read from a file", .text = secret->text,
+                  .names_file = true};
+}
+
 static size_t append_flags(Flag *flags, size_t count, const Flag *table) {
     for (; table && table->name; table++) {
-        assert(count + 2 < FLAGS_MAX);
+        assert(count + 3 < FLAGS_MAX);
         flags[count++] = *table;
+        if (table->secret) flags[count++] = file_flag_for(table);
     }
     return count;
 }
 
-void flags_parse(const Usage *usage, int argc, char **argv) {
-    log_set_program(usage->program);
-    const char *log_level = NULL;
-    Flag flags[FLAGS_MAX] = {0};
-    size_t count = append_flags(flags, append_flags(flags, 0, usage->flags), usage->more_flags);
-    flags[count] =
-        (Flag){"log-level", "LEVEL", "debug, info, warn or error (info)", .text = &log_level};
-
-    bool has_operand = false, given[FLAGS_MAX] = {0};
+static void read_arguments(const Usage *usage, const Flag *flags, int argc, char **argv,
+                           bool *given) {
+    bool has_operand = false;
     for (int i = 1; i < argc; i++) {
         const char *argument = argv[i];
         if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) print_help(usage, flags);
         if (!strcmp(argument, "--version")) print_version(usage);
         if (argument[0] != '-') {
             if (!usage->operand || has_operand) usage_error("unexpected argument '%s'", argument);
-            *usage->operand = argument;
+            *usage->operand = without_line_end(argument);
             has_operand = true;
             continue;
         }
-        Flag *flag = &flags[find_flag(flags, argument)];
-        const char *equals = strchr(argument, '=');
-        given[flag - flags] = true;
+        size_t index = find_flag(flags, argument);
+        const Flag *flag = &flags[index];
+        char *equals = strchr(argv[i], '=');
+        mark_given(flags, index, given);
         if (flag->on && equals) usage_error("--%s takes no value", flag->name);
         if (!flag->on && !equals && i + 1 == argc) usage_error("--%s needs a value", flag->name);
-        if (flag->on)
+        if (flag->on) {
             *flag->on = true;
-        else
-            store(flag, equals ? equals + 1 : argv[++i]);
+            continue;
+        }
+        char *value = equals ? equals + 1 : argv[++i];
+        store(flag, without_line_end(flag->secret ? argument_hide(value) : value));
     }
+}
+
+void flags_parse(const Usage *usage, int argc, char **argv) {
+    log_set_program(usage->program);
+    memset(from_environment, 0, sizeof from_environment);
+    const char *log_level = "info";
+    Flag flags[FLAGS_MAX] = {0};
+    size_t count = append_flags(flags, append_flags(flags, 0, usage->flags), usage->more_flags);
+    flags[count] =
+        (Flag){"log-level", "LEVEL", "debug, info, warn or error (info)", .text = &log_level};
+
+    bool given[FLAGS_MAX] = {0};
+    locale_t before = uselocale(c_locale()); /* In Turkish, "listen" has no capital I. */
+    read_arguments(usage, flags, argc, argv, given);
+    refuse_unknown_variables(scope_of(usage), flags);
+    read_environment(scope_of(usage), flags, given);
+    read_environment("", flags, given);
+    uselocale(before);
     for (size_t i = 0; flags[i].name; i++)
-        if (!given[i] && !read_environment(usage, &flags[i], i) && flags[i].required)
-            usage_error("--%s is required", flags[i].name);
-    if (log_level) apply_log_level(log_level);
+        if (flags[i].required && !given[i]) usage_error("--%s is required", flags[i].name);
+    apply_log_level(log_level);
 }

@@ -2,7 +2,8 @@
  *
  * A flag that is not given comes from the environment: the server's --max-clients from
  * FRESHET_SERVER_MAX_CLIENTS, or else from FRESHET_MAX_CLIENTS. So programs can share one file of
- * variables, and still differ where they must. */
+ * variables, and still differ where they must. A variable with the program's own prefix that sets
+ * no flag is a mistake. */
 #pragma once
 
 #include "support/address.h"
@@ -26,6 +27,10 @@ typedef struct Flag {
     HostPort *address;
     double min, max; /* Of an integer or a number; both 0 for no limits. */
     bool required;
+    /* For a text that other users must not see. It is wiped from the command line that `ps` shows,
+     * and can also come from a file, with --NAME-file or that flag's variables. */
+    bool secret;
+    bool names_file; /* Set by flags_parse, on the flag that it adds for a secret. */
 } Flag;
 
 typedef ARRAY(Flag) Flags;

@@ -1,5 +1,6 @@
 #include "support/log.h"
 
+#include "support/c_locale.h"
 #include "support/rate_limit.h"
 
 #include <inttypes.h>
@@ -103,7 +104,7 @@ void log_line(LogLevel level, const char *format, ...) {
     char message[MESSAGE_BYTES_MAX];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    c_vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
     char escaped[MESSAGE_BYTES_MAX * ESCAPE_BYTES];

@@ -2,16 +2,19 @@
 
 #include <signal.h>
 #include <stddef.h>
+#include <stdint.h>
 
-static volatile sig_atomic_t stop_requested, reload_requested;
+static volatile sig_atomic_t stop_count, reload_requested;
 
 static void request_stop(int signal_number) {
     (void)signal_number;
-    stop_requested = 1;
+    if (stop_count < SIG_ATOMIC_MAX) stop_count++;
 }
 
 void signals_catch(void) {
     struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    sigfillset(&stop.sa_mask); /* One signal must not interrupt the counting of another. */
+    stop_count = 0;
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
@@ -19,7 +22,11 @@ void signals_catch(void) {
 }
 
 bool signals_stop_requested(void) {
-    return stop_requested;
+    return stop_count > 0;
+}
+
+int signals_stop_count(void) {
+    return stop_count;
 }
 
 static void request_reload(int signal_number) {

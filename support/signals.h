@@ -2,10 +2,11 @@
 
 #include <stdbool.h>
 
-/* From now on SIGINT and SIGTERM only set a flag and interrupt poll(). A broken pipe and a
- * file at its size limit fail the write, and do not end the process. */
+/* From now on SIGINT and SIGTERM are only counted, from zero, and interrupt poll(). A broken pipe
+ * and a file at its size limit fail the write, and do not end the process. */
 void signals_catch(void);
 bool signals_stop_requested(void);
+int signals_stop_count(void);
 
 /* After this, SIGHUP asks for a reload. Each one is taken once. */
 void signals_catch_reload(void);

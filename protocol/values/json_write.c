@@ -2,6 +2,7 @@
 
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
+#include "support/c_locale.h"
 
 #include <float.h>
 #include <math.h>
@@ -27,12 +28,9 @@ void json_write_number(Buffer *out, double number) {
     } else {
         char text[32];
         for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-            snprintf(text, sizeof text, "%.*g", digits, number);
-            if (strtod(text, NULL) == number) break;
+            c_snprintf(text, sizeof text, "%.*g", digits, number);
+            if (c_strtod(text, NULL) == number) break;
         }
-        /* The program that links us may have chosen a locale with a decimal comma. */
-        char *comma = strchr(text, ',');
-        if (comma) *comma = '.';
         buffer_append_text(out, text);
     }
 }

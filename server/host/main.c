@@ -5,6 +5,7 @@
 #include "server/cluster/cluster.h"
 #include "support/files.h"
 #include "support/flags.h"
+#include "support/gateway_secret.h"
 #include "support/log.h"
 #include "support/signals.h"
 
@@ -68,7 +69,7 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
         {"allow-plaintext", NULL, "accept unencrypted clients from beyond loopback",
          .on = &settings->allow_plaintext},
         {"gateway-secret", "TEXT", "lets a gateway that knows it report its browsers' addresses",
-         .text = &settings->gateway_secret},
+         .text = &settings->gateway_secret, .secret = true},
         {"connections-per-address", "N", "at once (64)",
          .integer = &settings->connections_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"logins-per-minute", "N", "attempts from one address (120)",
@@ -83,7 +84,7 @@ static void add_stock_flags(Flags *flags, Settings *settings) {
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &settings->admin.listen},
         {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
-         .text = &settings->admin.token},
+         .text = &settings->admin.token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
     cluster_add_flags(flags, &settings->cluster);
@@ -215,6 +216,13 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     if (has_options && !options.data_path &&
         xdg_folder("XDG_STATE_HOME", ".local/state", &state_folder))
         options.certificate.folder = state_folder.text;
+    GatewaySecret secret;
+    if (has_options && !options.limits.gateway_secret) {
+        if (gateway_secret_load(&secret, &failure))
+            options.limits.gateway_secret = secret.text;
+        else
+            log_warn("a gateway needs --gateway-secret: %s", failure.text);
+    }
     Cluster *cluster = NULL;
     has_options =
         has_options && cluster_open(&cluster, &cluster_settings, game, &options, &failure);
