@@ -30,7 +30,7 @@ static bool is_exempt(const AddressLimits *limits, ClientIp ip) {
     return client_ip_is_loopback(ip) && !limits->options.limits_loopback;
 }
 
-static bool is_gateway(const AddressLimits *limits, ClientIp ip) {
+bool address_limits_is_gateway(const AddressLimits *limits, ClientIp ip) {
     for (size_t i = 0; i < MIN(limits->gateways_seen, GATEWAYS_MAX); i++)
         if (client_ip_equal(limits->gateways[i], ip)) return true;
     return false;
@@ -78,7 +78,8 @@ static void make_room(Host *host) {
 void address_limits_on_connected(Connection *connection) {
     Host *host = connection->host;
     connection->login_deadline = host->now + host->limits.options.login_timeout;
-    if (is_gateway(&host->limits, connection->ip) || count_in(connection)) make_room(host);
+    if (address_limits_is_gateway(&host->limits, connection->ip) || count_in(connection))
+        make_room(host);
 }
 
 static bool is_gateway_secret(const AddressLimits *limits, const char *given) {
@@ -99,7 +100,7 @@ static bool on_forwarded(Connection *connection, Items *items) {
                          "The server does not accept this gateway's secret");
         return false;
     }
-    if (!is_gateway(limits, connection->ip)) {
+    if (!address_limits_is_gateway(limits, connection->ip)) {
         limits->gateways[limits->gateways_seen++ % GATEWAYS_MAX] = connection->ip;
         transport_exempt(connection->host->transport, peer_address(connection->peer));
     }

@@ -33,6 +33,9 @@ typedef struct AddressLimits {
 
 void address_limits_start(AddressLimits *limits, const AddressLimitOptions *options, uint64_t seed);
 
+/* Whether a gateway has shown the secret from this address. */
+bool address_limits_is_gateway(const AddressLimits *limits, ClientIp ip);
+
 /* Each of these may close the connection. Those that return bool then return false. */
 void address_limits_on_connected(struct Connection *connection);
 bool address_limits_on_message(struct Connection *connection, Message *message);
