@@ -21,6 +21,7 @@ static bool prepare(FreshetClient *client, FreshetClientOptions *options, Secret
     if (!host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
                          failure))
         return false;
+    if (options->storage_path && !*options->storage_path) options->storage_path = NULL;
     if (options->storage_path && !options->secret && !options->token) {
         if (!secret_for_host(options->storage_path, &client->server, secret, failure)) return false;
         options->secret = secret->text;

@@ -5,9 +5,17 @@
 #include "support/files.h"
 #include "support/memory.h"
 
+#include <ctype.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    HANDSHAKE_TURNS = 4 /* The client's and the server's, twice. */
+};
 
 Fingerprint fingerprint_of(const X509 *x509) {
     uint8_t *key = NULL, digest[EVP_MAX_MD_SIZE];
@@ -19,6 +27,23 @@ Fingerprint fingerprint_of(const X509 *x509) {
     Fingerprint fingerprint = {FINGERPRINT_PREFIX};
     hex_write((Bytes){digest, digest_bytes}, fingerprint.text + sizeof FINGERPRINT_PREFIX - 1);
     return fingerprint;
+}
+
+bool fingerprint_parse(const char *text, Fingerprint *fingerprint) {
+    const size_t prefix_length = sizeof FINGERPRINT_PREFIX - 1;
+    size_t length = prefix_length;
+    *fingerprint = (Fingerprint){FINGERPRINT_PREFIX};
+    if (!strncasecmp(text, FINGERPRINT_PREFIX, prefix_length)) text += prefix_length;
+    for (; *text; text++) {
+        if (*text == ':' || isspace((unsigned char)*text)) continue;
+        if (!isxdigit((unsigned char)*text) || length + 1 == sizeof fingerprint->text) return false;
+        fingerprint->text[length++] = (char)tolower((unsigned char)*text);
+    }
+    return length + 1 == sizeof fingerprint->text;
+}
+
+bool fingerprint_equal(const Fingerprint *a, const Fingerprint *b) {
+    return !strcmp(a->text, b->text);
 }
 
 /* Clients pin its key and read nothing else, so it has a fixed name and never expires. Ed25519
@@ -47,44 +72,85 @@ static void write_self_signed(Buffer *pem) {
     EVP_PKEY_free(key);
 }
 
-static bool use_chain(SSL_CTX *context, Buffer *pem) {
+/* To OpenSSL, half of a BEGIN line is a comment, and so are the zeros of a block not yet written.
+ */
+static bool is_cut_between_blocks(Buffer *pem) {
+    const char *text = buffer_text(pem), *end = text + pem->size;
+    while (end > text && isspace((unsigned char)end[-1])) end--;
+    const char *last_line = end;
+    while (last_line > text && last_line[-1] != '\n') last_line--;
+    return strlen(text) < pem->size ||
+           !strncmp(last_line, "-----BEGIN", MIN((size_t)(end - last_line), strlen("-----BEGIN")));
+}
+
+static const char *openssl_reason(void) {
+    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
+    return reason ? reason : "no reason given";
+}
+
+static bool use_chain(SSL_CTX *context, Buffer *pem, const char *name, Failure *failure) {
     BIO *in = BIO_new_mem_buf(buffer_text(pem), (int)pem->size);
-    X509 *x509 = PEM_read_bio_X509(in, NULL, NULL, NULL);
-    bool usable = x509 && SSL_CTX_use_certificate(context, x509);
-    X509_free(x509);
-    while (usable && (x509 = PEM_read_bio_X509(in, NULL, NULL, NULL))) {
-        usable = SSL_CTX_add1_chain_cert(context, x509);
+    bool usable = true;
+    size_t count = 0;
+    ERR_clear_error();
+    for (X509 *x509; usable && (x509 = PEM_read_bio_X509(in, NULL, NULL, NULL)); count++) {
+        usable =
+            count ? SSL_CTX_add1_chain_cert(context, x509) : SSL_CTX_use_certificate(context, x509);
         X509_free(x509);
     }
     BIO_free(in);
-    return usable;
+    if (!usable || !count)
+        return fail(failure, "%s holds no usable PEM certificate: %s", name, openssl_reason());
+    if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE || is_cut_between_blocks(pem))
+        return fail(failure, "%s is cut short or damaged after certificate %zu", name, count);
+    return true;
 }
 
-static bool use_key(SSL_CTX *context, Buffer *pem) {
+static bool use_key(SSL_CTX *context, Buffer *pem, const char *name, Failure *failure) {
     BIO *in = BIO_new_mem_buf(buffer_text(pem), (int)pem->size);
     /* An empty passphrase, or OpenSSL would ask for one on the terminal. */
     EVP_PKEY *key = PEM_read_bio_PrivateKey(in, NULL, NULL, (char[]){""});
     bool usable = key && SSL_CTX_use_PrivateKey(context, key) && SSL_CTX_check_private_key(context);
     EVP_PKEY_free(key);
     BIO_free(in);
-    return usable;
+    return usable ||
+           fail(failure, "%s holds no unencrypted PEM key that matches the certificate", name);
+}
+
+/* OpenSSL loads keys that TLS 1.3 cannot sign with, such as secp256k1. Only a handshake tells. */
+static bool rehearse(const Certificate *certificate, const char *name, Failure *failure) {
+    Tls *ends[] = {tls_connect(), tls_accept(certificate)};
+    Buffer flights[2] = {0};
+    Failure cause;
+    TlsProgress progress = TLS_WAITING;
+    for (size_t turn = 0; turn < HANDSHAKE_TURNS && progress != TLS_FAILED; turn++) {
+        Buffer *received = &flights[turn % 2];
+        progress =
+            tls_advance(ends[turn % 2], buffer_bytes(received), &flights[(turn + 1) % 2], &cause);
+        received->size = 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        tls_destroy(ends[i]);
+        buffer_free(&flights[i]);
+    }
+    return progress != TLS_FAILED ||
+           fail(failure, "%s is no certificate for TLS 1.3, as RSA, P-256 and Ed25519 are. %s",
+                name, cause.text);
 }
 
 static Certificate *from_pem(Buffer *chain, const char *chain_name, Buffer *key,
                              const char *key_name, Failure *failure) {
-    SSL_CTX *context = tls_context_create(false);
-    Certificate *certificate = NULL;
-    if (!use_chain(context, chain)) {
-        failure_set(failure, "%s holds no usable PEM certificate", chain_name);
-    } else if (!use_key(context, key)) {
-        failure_set(failure, "%s holds no unencrypted PEM key that matches the certificate",
-                    key_name);
-    } else {
-        certificate = NEW(Certificate);
-        *certificate = (Certificate){context, fingerprint_of(SSL_CTX_get0_certificate(context))};
-    }
-    if (!certificate) SSL_CTX_free(context);
+    Certificate *certificate = NEW(Certificate);
+    SSL_CTX *context = certificate->context = tls_context_create(false);
+    bool usable = use_chain(context, chain, chain_name, failure) &&
+                  use_key(context, key, key_name, failure) &&
+                  rehearse(certificate, chain_name, failure);
     ERR_clear_error();
+    if (!usable) {
+        certificate_destroy(certificate);
+        return NULL;
+    }
+    certificate->fingerprint = fingerprint_of(SSL_CTX_get0_certificate(context));
     return certificate;
 }
 
@@ -95,7 +161,7 @@ static void free_secret(Buffer *buffer) {
 
 static Certificate *self_signed(const char *folder, Failure *failure) {
     Buffer pem = {0};
-    Path path = path_join(folder ? folder : "", "server.pem");
+    Path path = path_join(folder ? folder : "", SELF_SIGNED_FILE);
     write_self_signed(&pem);
     bool kept = !folder || file_read_or_write(path.text, &pem, failure);
     Certificate *certificate = kept ? from_pem(&pem, path.text, &pem, path.text, failure) : NULL;
@@ -117,6 +183,40 @@ Certificate *certificate_obtain(const CertificateOptions *options, Failure *fail
     if (!options->chain_path) return self_signed(options->folder, failure);
     return load(options->chain_path, options->key_path ? options->key_path : options->chain_path,
                 failure);
+}
+
+static STACK_OF(X509) * intermediates_of(const Certificate *certificate) {
+    STACK_OF(X509) *chain = NULL;
+    SSL_CTX_get0_chain_certs(certificate->context, &chain);
+    return chain;
+}
+
+/* A file that ends right after its leaf is well formed. Its issuer is an intermediate if the old
+ * chain shows that, or if the leaf says where to fetch it, as those of public CAs do. */
+static bool has_lost_its_chain(const Certificate *old, const Certificate *renewed) {
+    if (sk_X509_num(intermediates_of(old)) < 1 || sk_X509_num(intermediates_of(renewed)) > 0)
+        return false;
+    X509 *leaf = SSL_CTX_get0_certificate(renewed->context);
+    X509 *old_issuer = sk_X509_value(intermediates_of(old), 0);
+    return X509_self_signed(old_issuer, 0) != 1 &&
+           (X509_check_issued(old_issuer, leaf) == X509_V_OK ||
+            X509_get_ext_by_NID(leaf, NID_info_access, -1) >= 0);
+}
+
+Certificate *certificate_renew(const Certificate *old, const CertificateOptions *options,
+                               Failure *failure) {
+    Certificate *renewed = certificate_obtain(options, failure);
+    if (!renewed || !options->chain_path || !has_lost_its_chain(old, renewed)) return renewed;
+    failure_set(failure, "%s is cut short: it lacks the certificate of its issuer",
+                options->chain_path);
+    certificate_destroy(renewed);
+    return NULL;
+}
+
+bool certificate_install(const Certificate *certificate, SSL_CTX *context) {
+    return SSL_CTX_use_cert_and_key(context, SSL_CTX_get0_certificate(certificate->context),
+                                    SSL_CTX_get0_privatekey(certificate->context),
+                                    intermediates_of(certificate), 1) == 1;
 }
 
 void certificate_destroy(Certificate *certificate) {

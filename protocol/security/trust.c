@@ -4,60 +4,71 @@
 #include "support/files.h"
 #include "support/memory.h"
 
-#include <ctype.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
+#include <unistd.h>
 
 struct Trust {
     HostPort server;
+    bool is_loopback;
     Fingerprint required;    /* Empty unless one was given. */
     X509_STORE *authorities; /* NULL unless a CA is required. */
     char *pin_path;
-    Fingerprint first_seen;
+    Proof accepted; /* Its key is empty before the first. */
 };
 
-/* As openssl prints it, too: any letter case, with or without the prefix and colons. */
-static bool parse_fingerprint(const char *text, Fingerprint *fingerprint) {
-    const size_t prefix_length = sizeof FINGERPRINT_PREFIX - 1;
-    size_t length = prefix_length;
-    *fingerprint = (Fingerprint){FINGERPRINT_PREFIX};
-    if (!strncasecmp(text, FINGERPRINT_PREFIX, prefix_length)) text += prefix_length;
-    for (; *text; text++) {
-        if (*text == ':' || isspace((unsigned char)*text)) continue;
-        if (!isxdigit((unsigned char)*text) || length + 1 == sizeof fingerprint->text) return false;
-        fingerprint->text[length++] = (char)tolower((unsigned char)*text);
-    }
-    return length + 1 == sizeof fingerprint->text;
+HostPort trust_canonical_name(HostPort server) {
+    size_t length = strlen(server.host);
+    if (length > 1 && server.host[length - 1] == '.') server.host[length - 1] = '\0';
+    for (char *at = server.host; *at; at++)
+        if (*at >= 'A' && *at <= 'Z') *at += 'a' - 'A';
+    return server;
 }
 
+bool trust_is_loopback(const HostPort *server) {
+    Address address;
+    return address_resolve_at_once(server, &address) &&
+           client_ip_is_loopback(client_ip_from_v4(address.ip));
+}
+
+/* Whatever a file holds is trusted, be it a root or not. */
 static X509_STORE *load_authorities(const char *path) {
     X509_STORE *store = X509_STORE_new();
-    if (store && (strcmp(path, TRUST_SYSTEM_CAS) ? X509_STORE_load_file(store, path)
-                                                 : X509_STORE_set_default_paths(store)))
-        return store;
+    if (!store) abort();
+    bool loaded = strcmp(path, TRUST_SYSTEM_CAS) != 0
+                      ? X509_STORE_load_file(store, path) &&
+                            X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN)
+                      : X509_STORE_set_default_paths(store);
+    if (loaded) return store;
     X509_STORE_free(store);
     ERR_clear_error();
     return NULL;
 }
 
-static char *pin_path_for(const char *storage_path, const HostPort *server) {
+static char *pin_path_of(const char *storage_path, const HostPort *server, const char *ending) {
     Buffer path = {0};
-    buffer_printf(&path, "%s/servers/", storage_path);
-    for (const char *at = server->host; *at; at++)
-        *buffer_extend(&path, 1) = (uint8_t)tolower((unsigned char)*at);
-    buffer_printf(&path, "_%u", server->port);
+    buffer_printf(&path, "%s/" PINS_FOLDER "/%s%s_%u", storage_path, server->host, ending,
+                  server->port);
     return (char *)buffer_text(&path);
+}
+
+/* Release 0.1 kept a name's trailing dot. */
+static char *find_pin_path(const char *storage_path, const HostPort *server) {
+    char *plain = pin_path_of(storage_path, server, "");
+    char *dotted = pin_path_of(storage_path, server, ".");
+    bool is_dotted = access(plain, F_OK) != 0 && access(dotted, F_OK) == 0;
+    free(is_dotted ? plain : dotted);
+    return is_dotted ? dotted : plain;
 }
 
 Trust *trust_create(const TrustOptions *options, Failure *failure) {
     Trust *trust = NEW(Trust);
-    trust->server = options->server;
+    trust->server = trust_canonical_name(options->server);
+    trust->is_loopback = trust_is_loopback(&options->server);
     if (options->storage_path)
-        trust->pin_path = pin_path_for(options->storage_path, &options->server);
-    if (options->fingerprint && !parse_fingerprint(options->fingerprint, &trust->required))
+        trust->pin_path = find_pin_path(options->storage_path, &trust->server);
+    if (options->fingerprint && !fingerprint_parse(options->fingerprint, &trust->required))
         failure_set(failure, "a fingerprint is " FINGERPRINT_PREFIX " and 64 hex digits, not '%s'",
                     options->fingerprint);
     else if (options->ca_path && !(trust->authorities = load_authorities(options->ca_path)))
@@ -101,38 +112,56 @@ static bool is_publicly_trusted(STACK_OF(X509) * chain, const char *host) {
     return trusted;
 }
 
-/* A CA vouches for a new key. It is still pinned, so a self-signed one cannot follow it. */
-static bool check_first_use(Trust *trust, Fingerprint offered, bool vouched_for, Failure *failure) {
-    if (!trust->first_seen.text[0] || vouched_for) trust->first_seen = offered;
-    if (trust->pin_path) {
-        Buffer pin = {0};
-        buffer_printf(&pin, "%s\n", offered.text);
-        bool kept = vouched_for ? file_write(trust->pin_path, buffer_bytes(&pin), failure)
-                                : file_read_or_write(trust->pin_path, &pin, failure);
-        if (!parse_fingerprint(buffer_text(&pin), &trust->first_seen))
-            trust->first_seen = (Fingerprint){"?"};
-        buffer_free(&pin);
-        if (!kept) return false;
+/* A damaged pin matches no key. */
+static bool check_pin(const Trust *trust, const Proof *proof, Failure *failure) {
+    Buffer line = {0};
+    Fingerprint pinned;
+    buffer_printf(&line, "%s\n", proof->key.text);
+    bool usable = file_read_or_write(trust->pin_path, &line, failure);
+    bool matches = fingerprint_parse(
+                       buffer_text(&line) + byte_order_mark_bytes(buffer_bytes(&line)), &pinned) &&
+                   fingerprint_equal(&pinned, &proof->key);
+    if (usable && !matches) {
+        line.size = 0;
+        buffer_printf(&line, "%s\n", proof->key.text);
+        usable = proof->is_vouched_for
+                     ? file_write(trust->pin_path, buffer_bytes(&line), failure)
+                     : fail(failure, "The key of %s has changed. If you expect that, delete %s",
+                            trust->server.host, trust->pin_path);
     }
-    if (!strcmp(trust->first_seen.text, offered.text)) return true;
-    return fail(failure, "The key of %s has changed. If you expect that, %s%s", trust->server.host,
-                trust->pin_path ? "delete " : "start again",
-                trust->pin_path ? trust->pin_path : "");
+    buffer_free(&line);
+    return usable;
+}
+
+/* A key that a CA vouches for is pinned all the same, so a self-signed one cannot follow it. */
+static bool check_first_use(const Trust *trust, STACK_OF(X509) * chain, Proof *proof,
+                            Failure *failure) {
+    /* This spares a reconnection the disk and the system's CAs. */
+    if (fingerprint_equal(&proof->key, &trust->accepted.key)) {
+        *proof = trust->accepted;
+        return true;
+    }
+    proof->is_vouched_for = is_publicly_trusted(chain, trust->server.host);
+    if (trust->pin_path) return check_pin(trust, proof, failure);
+    return proof->is_vouched_for || !trust->accepted.key.text[0] ||
+           fail(failure, "The key of %s has changed. If you expect that, start again",
+                trust->server.host);
 }
 
 bool trust_check(Trust *trust, STACK_OF(X509) * chain, Failure *failure) {
     const char *host = trust->server.host;
     if (sk_X509_num(chain) < 1) return fail(failure, "%s sent no certificate", host);
-    Fingerprint offered = fingerprint_of(sk_X509_value(chain, 0));
-    if (trust->required.text[0] && strcmp(trust->required.text, offered.text) != 0)
-        return fail(failure, "The key of %s is not the expected one, but %s", host, offered.text);
-    if (trust->authorities) return check_chain(trust->authorities, chain, host, failure);
-    if (trust->required.text[0]) return true;
+    Proof proof = {fingerprint_of(sk_X509_value(chain, 0)), trust->authorities != NULL};
+    bool is_required = trust->required.text[0];
+    if (is_required && !fingerprint_equal(&trust->required, &proof.key))
+        return fail(failure, "The key of %s is not the expected one, but %s", host, proof.key.text);
+    bool trusted = trust->authorities ? check_chain(trust->authorities, chain, host, failure)
+                                      : is_required || trust->is_loopback ||
+                                            check_first_use(trust, chain, &proof, failure);
+    if (trusted) trust->accepted = proof;
+    return trusted;
+}
 
-    Address address;
-    /* By what was typed, since whoever answers a look-up could say that a name is loopback. */
-    if (address_resolve_at_once(&trust->server, &address) &&
-        client_ip_is_loopback(client_ip_from_v4(address.ip)))
-        return true;
-    return check_first_use(trust, offered, is_publicly_trusted(chain, host), failure);
+const Proof *trust_last_proof(const Trust *trust) {
+    return &trust->accepted;
 }

@@ -13,6 +13,7 @@
 #include <openssl/x509.h>
 
 #define TRUST_SYSTEM_CAS "system"
+#define PINS_FOLDER "servers" /* Has a file HOST_PORT for each first-use key. */
 
 typedef struct Trust Trust;
 
@@ -23,8 +24,23 @@ typedef struct TrustOptions {
     const char *storage_path; /* For first-use keys. Without it they last as long as the Trust. */
 } TrustOptions;
 
+/* What a server showed in a handshake. */
+typedef struct Proof {
+    Fingerprint key;
+    bool is_vouched_for; /* By a CA, for the name that was dialled. */
+} Proof;
+
 Trust *trust_create(const TrustOptions *options, Failure *failure);
 void trust_destroy(Trust *trust);
 
 /* `chain` starts with the server's own certificate, whose key it has proved to hold. */
 bool trust_check(Trust *trust, STACK_OF(X509) * chain, Failure *failure);
+
+/* Of the last check that passed. */
+const Proof *trust_last_proof(const Trust *trust);
+
+/* In lower case, and without a trailing dot. */
+HostPort trust_canonical_name(HostPort server);
+
+/* By what was typed, since whoever answers a look-up could say that a name is loopback. */
+bool trust_is_loopback(const HostPort *server);
