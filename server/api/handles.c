@@ -1,11 +1,11 @@
 #include "server/api/handles.h"
 
 #include "protocol/values/text.h"
+#include "support/c_locale.h"
 #include "support/log.h"
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 Realm *realm_of(FreshetWorld world) {
     return world.server ? handles_find(&world.server->realm_ids, world.id) : NULL;
@@ -24,7 +24,7 @@ void report_misuse(Host *host, const char *call, const char *format, ...) {
     Failure *misuse = &host->last_misuse;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(misuse->text, sizeof misuse->text, format, arguments);
+    c_vsnprintf(misuse->text, sizeof misuse->text, format, arguments);
     va_end(arguments);
     failure_prefix(misuse, call);
     host->tally.misuses++;

@@ -1,6 +1,7 @@
 #include "server/host/host.h"
 
 #include "server/world/movement.h"
+#include "support/c_locale.h"
 #include "support/log.h"
 
 #include <math.h>
@@ -19,8 +20,8 @@ bool spawn_rule_parse(const char *text, SpawnRule *rule, Failure *failure) {
     *rule = (SpawnRule){.random = !strcmp(text, "random")};
     if (rule->random) return true;
     char *comma, *end = NULL;
-    rule->point.x = strtod(text, &comma);
-    if (comma != text && *comma == ',') rule->point.y = strtod(comma + 1, &end);
+    rule->point.x = c_strtod(text, &comma);
+    if (comma != text && *comma == ',') rule->point.y = c_strtod(comma + 1, &end);
     return (end && end != comma + 1 && !*end && isfinite(rule->point.x + rule->point.y)) ||
            fail(failure, "spawn takes X,Y or 'random', not '%s'", text);
 }
