@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(freshet VERSION 0.1.0 LANGUAGES C
+project(freshet VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Authoritative multiplayer game server that keeps every player up to date")
 
 option(FRESHET_GATEWAY "Build the WebSocket gateway" ${PROJECT_IS_TOP_LEVEL})

@@ -22,7 +22,7 @@ freshet_module(freshet_measure
   USES freshet_bots freshet_link)
 
 freshet_module(freshet_process
-  SOURCES process/child.c process/listener.c process/resources.c
+  SOURCES process/child.c process/listener.c process/resources.c process/scratch.c
   USES freshet_support)
 
 freshet_module(freshet_run

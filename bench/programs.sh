@@ -17,9 +17,9 @@ trap clean_up EXIT
 
 # start NAME TEXT COMMAND...: returns once the command has logged TEXT.
 start() {
-  local log=$scratch/$1.log text=$2
+  local log=$scratch/$1.log state=$scratch/$1.state text=$2
   shift 2
-  "$@" 2>"$log" &
+  STATE_DIRECTORY=$state:$scratch "$@" 2>"$log" &
   children+=($!)
   until grep -qs "$text" "$log"; do
     kill -0 $! 2>/dev/null || { cat "$log" >&2 && exit 1; }

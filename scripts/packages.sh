@@ -38,6 +38,8 @@ is_provided() {
     g++) command -v c++ ;;
     binutils) command -v nm ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
+    locales) command -v localedef ;;
+    xvfb) command -v Xvfb ;;
     groff-base) command -v groff ;;
     python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     fonts-*) true ;;

@@ -61,7 +61,8 @@ run_game() {
   trap stop_children EXIT
   trap 'exit 0' INT TERM
 
-  start "build/bin/$program" --listen "$address" --data "build/data/$program" "$@"
+  export STATE_DIRECTORY=build/data/$program
+  start "build/bin/$program" --listen "$address" "$@"
   start build/bin/freshet-gateway --listen "$address" --server "$address" \
     --web "build/share/freshet/$page"
   start build/bin/freshet-bench bots --server "$address" --count 8 --workload "$workload"
@@ -96,6 +97,7 @@ run_cluster() {
   trap stop_children EXIT
   trap 'exit 0' INT TERM HUP
 
+  export STATE_DIRECTORY=$store
   start_nats "$store" "$nats"
   start "$bin/freshet-server" --listen "$east" --nats "nats://$nats" --zone east "$@"
   start "$bin/freshet-server" --listen "$west" --nats "nats://$nats" --zone west "$@"

@@ -33,17 +33,33 @@ bool address_resolve_at_once(const HostPort *name, Address *address) {
     return inet_pton(AF_INET, host, &address->ip) == 1;
 }
 
-bool address_resolve(const HostPort *name, Address *address, Failure *failure) {
-    if (address_resolve_at_once(name, address)) return true;
+static void add_once(Addresses *addresses, Address address) {
+    for (size_t i = 0; i < addresses->count; i++)
+        if (addresses->items[i].ip == address.ip) return;
+    if (addresses->count < ADDRESSES_MAX) addresses->items[addresses->count++] = address;
+}
+
+bool address_resolve_all(const HostPort *name, Addresses *addresses, Failure *failure) {
+    addresses->count = address_resolve_at_once(name, &addresses->items[0]);
+    if (addresses->count) return true;
     struct addrinfo *found;
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
     int status = getaddrinfo(name->host, NULL, &hints, &found);
     if (status) return fail(failure, "cannot resolve '%s': %s", name->host, gai_strerror(status));
 
-    struct sockaddr_in first;
-    memcpy(&first, found->ai_addr, sizeof first);
+    for (const struct addrinfo *each = found; each; each = each->ai_next) {
+        struct sockaddr_in socket_address;
+        memcpy(&socket_address, each->ai_addr, sizeof socket_address);
+        add_once(addresses, (Address){socket_address.sin_addr.s_addr, name->port});
+    }
     freeaddrinfo(found);
-    address->ip = first.sin_addr.s_addr;
+    return true;
+}
+
+bool address_resolve(const HostPort *name, Address *address, Failure *failure) {
+    Addresses all;
+    if (!address_resolve_all(name, &all, failure)) return false;
+    *address = all.items[0];
     return true;
 }
 

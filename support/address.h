@@ -2,10 +2,13 @@
 
 #include "support/failure.h"
 
+#include <stddef.h>
+
 #define DEFAULT_HOST "127.0.0.1"
 #define DEFAULT_ADDRESS "127.0.0.1:48888"
 enum {
-    DEFAULT_PORT = 48888
+    DEFAULT_PORT = 48888,
+    ADDRESSES_MAX = 8
 };
 
 /* What a person typed. */
@@ -20,6 +23,11 @@ typedef struct Address {
     uint16_t port;
 } Address;
 
+typedef struct Addresses {
+    Address items[ADDRESSES_MAX];
+    size_t count;
+} Addresses;
+
 typedef struct AddressText {
     char text[sizeof "255.255.255.255:65535"];
 } AddressText;
@@ -30,7 +38,10 @@ bool host_port_parse(const char *text, HostPort *parsed, Failure *failure);
 /* Works for a dotted address and for localhost, which need no look-up. */
 bool address_resolve_at_once(const HostPort *name, Address *address);
 
-/* May block. */
+/* Each of a name's addresses once, in the system's order. May block. */
+bool address_resolve_all(const HostPort *name, Addresses *addresses, Failure *failure);
+
+/* The first of those. */
 bool address_resolve(const HostPort *name, Address *address, Failure *failure);
 
 AddressText address_text(Address address);

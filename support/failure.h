@@ -6,7 +6,7 @@
 
 /* One line, for a person, that names why something did not work. */
 typedef struct Failure {
-    char text[256];
+    char text[512];
 } Failure;
 
 /* The text stays valid UTF-8 when it has to be cut. */

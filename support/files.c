@@ -32,8 +32,7 @@ static bool path_from(const char *text, const char *ends, Path *path) {
     return path->text[0];
 }
 
-bool xdg_folder(const char *variable, const char *under_home, Path *folder) {
-    if (!strcmp(variable, "XDG_STATE_HOME") && service_folder(folder)) return true;
+bool user_folder(const char *variable, const char *under_home, Path *folder) {
     Path base;
     if (!path_from(getenv(variable), "\r\n", &base) || base.text[0] != '/') {
         if (!path_from(getenv("HOME"), "\r\n", &base)) return false;
@@ -45,6 +44,11 @@ bool xdg_folder(const char *variable, const char *under_home, Path *folder) {
 
 bool service_folder(Path *folder) {
     return path_from(getenv("STATE_DIRECTORY"), ":\r\n", folder);
+}
+
+bool xdg_folder(const char *variable, const char *under_home, Path *folder) {
+    return (!strcmp(variable, "XDG_STATE_HOME") && service_folder(folder)) ||
+           user_folder(variable, under_home, folder);
 }
 
 bool shared_state_folder(Path *folder) {

@@ -10,12 +10,15 @@ typedef struct Path {
 
 Path path_join(const char *folder, const char *name);
 
-/* Freshet's folder under an XDG directory, such as XDG_STATE_HOME and ".local/state". A service
- * keeps its state in service_folder instead. False for a user who has no home. */
-bool xdg_folder(const char *variable, const char *under_home, Path *folder);
+/* Freshet's folder under an XDG directory, such as XDG_STATE_HOME and ".local/state". False for a
+ * user who has no home. */
+bool user_folder(const char *variable, const char *under_home, Path *folder);
 
 /* The first folder in systemd's $STATE_DIRECTORY. False outside a service that has one. */
 bool service_folder(Path *folder);
+
+/* The user_folder, except that a service keeps its state in the service_folder. */
+bool xdg_folder(const char *variable, const char *under_home, Path *folder);
 
 /* For state that several programs share: the last folder in $STATE_DIRECTORY, so that two services
  * can have it in common and still keep their first ones apart; or else the XDG folder for state. */

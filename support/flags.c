@@ -37,7 +37,7 @@ static bool mentions_flag(const char *text, const char *name) {
 }
 
 void usage_error(const char *format, ...) {
-    char text[400];
+    char text[800];
     va_list arguments;
     va_start(arguments, format);
     c_vsnprintf(text, sizeof text, format, arguments);

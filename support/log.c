@@ -14,7 +14,7 @@
 #define REPORT_INTERVAL SECONDS(1)
 
 enum {
-    MESSAGE_BYTES_MAX = 512,
+    MESSAGE_BYTES_MAX = 1024,
     ESCAPE_BYTES = 4, /* At most, for each byte. */
     LINES_PER_SECOND = 50,
     LINES_BURST = 1000

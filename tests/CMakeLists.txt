@@ -7,6 +7,9 @@ freshet_module(freshet_test_helpers
 target_compile_definitions(freshet_test_helpers PUBLIC
   FRESHET_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 
+# No test touches the developer's own keys and saves.
+set(own_home XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/home XDG_STATE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home)
+
 # One program for each folder of *_test.c files. Further arguments are libraries.
 function(freshet_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
@@ -19,7 +22,7 @@ function(freshet_suite folder)
   # Criterion's own parallel runs mix up timeouts, and it passes leaks unless they abort.
   add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1"
+    ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1;${own_home}"
     PASS_REGULAR_EXPRESSION "Tested: [1-9][0-9]* \\| Passing: [0-9]+ \\| Failing: 0 \\| Crashing: 0"
     FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
 endfunction()

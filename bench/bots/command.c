@@ -29,8 +29,8 @@ typedef struct Swarm {
 } Swarm;
 
 static void add_bot(Swarm *swarm) {
-    FreshetClient *client = freshet_client_create(
-        &(FreshetClientOptions){.address = swarm->address, .secret = swarm->secret});
+    FreshetClient *client = freshet_client_create(&(FreshetClientOptions){
+        .address = swarm->address, .secret = swarm->secret, .storage_path = ""});
     swarm->options.index = (uint32_t)swarm->count;
     swarm->sockets[swarm->count] =
         (struct pollfd){.fd = (int)freshet_client_socket(client), .events = POLLIN};

@@ -1,5 +1,7 @@
 #include "bench/process/listener.h"
 
+#include "bench/process/scratch.h"
+
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
@@ -30,7 +32,12 @@ static bool await_address(Child *child, const char *before, Address *address, Fa
 
 bool listener_start(Child *child, const char *const *arguments, Address *address,
                     Failure *failure) {
-    return child_start(child, &(ChildOptions){.arguments = arguments}, failure) &&
+    Path own, common;
+    if (!scratch_make(&own, failure) || !scratch_root(&common, failure)) return false;
+    char folders[2 * sizeof own.text];
+    snprintf(folders, sizeof folders, "%s:%s", own.text, common.text);
+    return child_start(child, &(ChildOptions){.arguments = arguments, .state_folders = folders},
+                       failure) &&
            await_address(child, "listening on ", address, failure);
 }
 

@@ -14,7 +14,7 @@ NumberText number_text(uint64_t value);
 /* Beside this program. Where the system does not say where that is, the search path decides. */
 Path sibling_program(const char *name);
 
-/* Returns once it has logged where it listens. */
+/* Gives it a state folder of its own, and returns once it has logged where it listens. */
 bool listener_start(Child *child, const char *const *arguments, Address *address, Failure *failure);
 
 /* Returns once it has logged where its admin port is. */

@@ -17,7 +17,8 @@ MeterReading read_meter(const Relay *link, const Traffic *traffic) {
 
 FreshetClient *connect_client(Address address, bool watch) {
     AddressText written = address_text(address);
-    return freshet_client_create(&(FreshetClientOptions){.address = written.text, .watch = watch});
+    return freshet_client_create(
+        &(FreshetClientOptions){.address = written.text, .watch = watch, .storage_path = ""});
 }
 
 static Micros next_poll_at(const FreshetClient *client) {

@@ -17,8 +17,11 @@ static bool run_gnuplot(Bytes script, FILE *output, Failure *failure) {
     /* The user's own settings would restyle the plots. */
     const char *const arguments[] = {"gnuplot", "--default-settings", NULL};
     Child gnuplot;
-    bool ran = child_start(&gnuplot, &(ChildOptions){arguments, input, output}, failure) &&
-               child_succeeds(&gnuplot, failure);
+    bool ran =
+        child_start(&gnuplot,
+                    &(ChildOptions){.arguments = arguments, .input = input, .output = output},
+                    failure) &&
+        child_succeeds(&gnuplot, failure);
     child_stop(&gnuplot);
     fclose(input);
     return ran;

@@ -1,21 +1,9 @@
 #include "bench/transfer/realm.h"
 
 #include "bench/process/resources.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "bench/process/scratch.h"
 
 const char *const REALM_ZONE_NAMES[] = {"west", "east"};
-
-static bool make_store(Realm *realm, Failure *failure) {
-    const char *temporary = getenv("TMPDIR");
-    Path store = path_join(temporary && *temporary ? temporary : "/tmp", "freshet-nats-XXXXXX");
-    if (!mkdtemp(store.text))
-        return fail(failure, "cannot make a temporary folder: %s", strerror(errno));
-    realm->store = store;
-    return true;
-}
 
 static bool start_nats(Realm *realm, const char *program, AddressText *address, Failure *failure) {
     const char *const arguments[] = {program,           "--jetstream", "--store_dir",
@@ -39,7 +27,7 @@ static bool start_zone(Realm *realm, size_t index, AddressText nats, Failure *fa
 
 bool realm_start(Realm *realm, const char *nats_program, bool with_gateway, Failure *failure) {
     AddressText nats;
-    if (!make_store(realm, failure) || !start_nats(realm, nats_program, &nats, failure))
+    if (!scratch_make(&realm->store, failure) || !start_nats(realm, nats_program, &nats, failure))
         return false;
     /* The first goes last, so that it knows of the other when the travellers come. */
     for (size_t i = REALM_ZONES; i-- > 0;)
@@ -54,20 +42,10 @@ bool realm_is_running(Realm *realm, Failure *failure) {
     return child_is_running(&realm->nats, failure) && child_is_running(&realm->gateway, failure);
 }
 
-static void remove_folder(const char *path) {
-    Child remover;
-    Failure ignored;
-    const char *const arguments[] = {"rm", "-r", "--", path, NULL};
-    if (child_start(&remover, &(ChildOptions){.arguments = arguments}, &ignored))
-        child_succeeds(&remover, &ignored);
-    child_stop(&remover);
-}
-
 void realm_stop(Realm *realm) {
     child_stop(&realm->gateway);
     for (size_t i = 0; i < REALM_ZONES; i++) child_stop(&realm->zones[i]);
     child_stop(&realm->nats);
-    if (*realm->store.text) remove_folder(realm->store.text);
 }
 
 static Micros cpu_of(const Child *child) {

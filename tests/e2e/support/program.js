@@ -20,9 +20,20 @@ const ENVIRONMENT = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("FRESHET_")),
 );
 
-// Nor may a test touch the developer's own keys.
+// Nor may a test touch the developer's own keys and saves.
 const HOME = mkdtempSync(resolve(tmpdir(), "freshet-home-"));
 Object.assign(ENVIRONMENT, { XDG_DATA_HOME: HOME, XDG_STATE_HOME: HOME });
+delete ENVIRONMENT.STATE_DIRECTORY;
+
+/**
+ * Each program has a state folder of its own, and one for the gateway's secret in common, as the
+ * packaged services do. A test that names a home gets that instead.
+ */
+export function environmentFor(env = {}) {
+  if ("XDG_STATE_HOME" in env || "HOME" in env) return { ...ENVIRONMENT, ...env };
+  const folders = [mkdtempSync(join(HOME, "state-")), join(HOME, "freshet")];
+  return { ...ENVIRONMENT, STATE_DIRECTORY: folders.join(":"), ...env };
+}
 
 const running = new Set();
 process.on("exit", () => {
@@ -62,7 +73,7 @@ export class Program {
 
   constructor(t, name, args, { env, onOutput } = {}) {
     this.#name = [name, ...args].join(" ");
-    this.child = spawn(resolve(BIN, name), args.map(String), { env: { ...ENVIRONMENT, ...env } });
+    this.child = spawn(resolve(BIN, name), args.map(String), { env: environmentFor(env) });
     running.add(this.child);
     this.child.stdout.setEncoding("utf8").on("data", onOutput ?? ((text) => (this.stdout += text)));
     this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));

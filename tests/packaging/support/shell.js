@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defer } from "../../e2e/support/cleanup.js";
+import { environmentFor } from "../../e2e/support/program.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../../..", import.meta.url));
 
@@ -13,7 +14,7 @@ export const read = (...path) => readFileSync(join(...path), "utf8");
 
 /** Resolves with what it printed on stdout, and rejects with all its output unless it succeeds. */
 export function run(command, args, { cwd, env } = {}) {
-  const options = { cwd, env: { ...process.env, ...env }, timeout: TIMEOUT_MS };
+  const options = { cwd, env: environmentFor(env), timeout: TIMEOUT_MS };
   return new Promise((resolve, reject) => {
     execFile(command, args, options, (error, stdout) => {
       if (error) reject(new Error(`${error.message}\n${stdout}`));
