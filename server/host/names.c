@@ -1,7 +1,6 @@
 #include "server/host/names.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <utf8proc.h>
 
 enum {
@@ -45,22 +44,25 @@ static size_t compose(const char *given, utf8proc_int32_t *code_points, size_t c
     return count < 0 ? 0 : count;
 }
 
-bool name_normalize(const char *given, Name *name) {
+static bool fail_as_too_long(Failure *failure) {
+    return fail(failure, "That name is too long: %d characters at most", NAME_CODE_POINTS_MAX);
+}
+
+bool name_parse(const char *given, Name *name, Failure *failure) {
     utf8proc_int32_t code_points[GIVEN_BYTES_MAX];
-    size_t first = 0, end = strlen(given) <= GIVEN_BYTES_MAX
-                                ? compose(given, code_points, GIVEN_BYTES_MAX)
-                                : 0;
+    if (strlen(given) > GIVEN_BYTES_MAX) return fail_as_too_long(failure);
+    size_t first = 0, end = compose(given, code_points, GIVEN_BYTES_MAX);
     while (first < end && is_space(code_points[first])) first++;
     while (end > first && is_space(code_points[end - 1])) end--;
-    if (end - first > NAME_CODE_POINTS_MAX) return false;
+    if (end - first > NAME_CODE_POINTS_MAX) return fail_as_too_long(failure);
 
-    bool shows = false;
+    bool shows = false, hides = false;
     char *out = name->text;
     for (size_t i = first; i < end; i++) {
-        if (!is_printable(code_points[i])) return false;
+        hides |= !is_printable(code_points[i]);
         shows |= is_visible(code_points[i]);
         out += utf8proc_encode_char(code_points[i], (utf8proc_uint8_t *)out);
     }
     *out = '\0';
-    return shows;
+    return (shows && !hides) || fail(failure, TEXT_NAME_INVALID);
 }
