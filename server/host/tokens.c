@@ -2,108 +2,123 @@
 
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
+#include "support/files.h"
+#include "support/log.h"
 
-#include <errno.h>
-#include <jwt.h>
+#include <jose/b64.h>
+#include <jose/jws.h>
+#include <openssl/crypto.h>
 #include <openssl/err.h>
-#include <openssl/pem.h>
-#include <stdio.h>
 #include <string.h>
 
+#define TEXT_MALFORMED "The token is malformed"
+
 enum {
-    KEY_FILE_BYTES_MAX = 16384,
-    SHARED_KEY_BYTES_MIN = 32,
     CLOCK_SKEW_SECONDS = 5 /* A token is used at once, and its issuer's clock may be ahead. */
 };
 
-static jwt_alg_t chosen_algorithm(const TokenOptions *options) {
-    return options->algorithm ? jwt_str_alg(options->algorithm) : JWT_ALG_HS256;
+void token_add_flags(Flags *flags, TokenOptions *options) {
+    const Flag own[] = {
+        {"jwt-key", "FILE", "a key set, PEM or shared key for login tokens, read again on SIGHUP",
+         .text = &options->key_path},
+        {"jwt-algorithm", "NAME", "the only one that tokens may use (the key's; HS256 if shared)",
+         .text = &options->algorithm},
+        {"jwt-audience", "TEXT", "what a token's aud must be (the game's id)",
+         .text = &options->audience},
+        {"jwt-issuer", "TEXT", "what a token's iss must be (anything)", .text = &options->issuer},
+        {"require-token", NULL, "admit no guests and no watchers", .on = &options->required},
+    };
+    for (size_t i = 0; i < COUNT_OF(own); i++) ARRAY_PUSH(*flags, own[i]);
 }
 
 bool token_options_check(const TokenOptions *options, Failure *failure) {
-    if (!options->key_path && (options->required || options->algorithm || options->audience))
-        return fail(failure, "--require-token, --jwt-algorithm and --jwt-audience need --jwt-key");
-    jwt_alg_t algorithm = chosen_algorithm(options);
-    return (algorithm >= JWT_ALG_HS256 && algorithm <= JWT_ALG_ES512) ||
-           fail(failure, "--jwt-algorithm is HS, RS or ES, followed by 256, 384 or 512");
+    if (!options->key_path &&
+        (options->required || options->algorithm || options->audience || options->issuer))
+        return fail(failure, "--require-token, --jwt-algorithm, --jwt-audience and --jwt-issuer "
+                             "need --jwt-key");
+    return !options->algorithm || token_algorithm_is_known(options->algorithm) ||
+           fail(failure, "--jwt-algorithm is HS, RS, PS or ES, followed by 256, 384 or 512");
 }
 
-static bool read_key(const char *path, Buffer *key, Failure *failure) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return fail(failure, "%s", strerror(errno));
-    key->size = fread(buffer_extend(key, KEY_FILE_BYTES_MAX + 1), 1, KEY_FILE_BYTES_MAX + 1, file);
-    bool ok = !ferror(file) || fail(failure, "%s", strerror(errno));
-    fclose(file);
-    return ok && (key->size <= KEY_FILE_BYTES_MAX || fail(failure, "too large for a key"));
-}
-
-static bool settle_shared_key(Buffer *key, Failure *failure) {
-    while (key->size && (key->data[key->size - 1] == '\n' || key->data[key->size - 1] == '\r'))
-        key->size--;
-    /* An editor's invisible mark would become part of the key, and no token would match. */
-    const char *text = buffer_text(key);
-    bool is_utf16 = !strncmp(text, "\xFF\xFE", 2);
-    if (is_utf16 || byte_order_mark_bytes(buffer_bytes(key)))
-        return fail(failure, "starts with a byte order mark; save it as UTF-8 without one");
-    /* Anyone who knew a public key could sign with it as a shared one. */
-    if (strstr(text, "-----BEGIN"))
-        return fail(failure, "a PEM key needs --jwt-algorithm, such as RS256 or ES256");
-    return key->size >= SHARED_KEY_BYTES_MIN ||
-           fail(failure, "a shared key needs %d bytes at least", SHARED_KEY_BYTES_MIN);
-}
-
-static bool check_public_key(const Buffer *key, const char *type, Failure *failure) {
-    BIO *pem = BIO_new_mem_buf(key->data, (int)key->size);
-    EVP_PKEY *parsed = PEM_read_bio_PUBKEY(pem, NULL, NULL, "");
-    bool fits = parsed && EVP_PKEY_is_a(parsed, type);
-    EVP_PKEY_free(parsed);
-    BIO_free(pem);
-    ERR_clear_error();
-    return fits || fail(failure, "not an %s public key in PEM", type);
-}
-
-static bool settle_key(TokenRules *rules, Failure *failure) {
-    if (rules->algorithm <= JWT_ALG_HS512) return settle_shared_key(&rules->key, failure);
-    return check_public_key(&rules->key, rules->algorithm <= JWT_ALG_RS512 ? "RSA" : "EC", failure);
+static bool read_keys(TokenRules *rules, Failure *failure) {
+    const TokenOptions *options = &rules->options;
+    Buffer file = {0};
+    TokenKeys keys = {0};
+    bool ok = file_read(options->key_path, &file, failure) &&
+              (token_keys_parse(&keys, buffer_bytes(&file), options->algorithm, failure) ||
+               fail_within(failure, options->key_path));
+    /* Almost any text passes for a shared key, even what a failed download has left. */
+    if (ok && keys.form == KEYS_SHARED && rules->keys.list.count && rules->keys.form != KEYS_SHARED)
+        ok = fail(failure, "%s holds no key set or PEM any more", options->key_path);
+    if (file.data) OPENSSL_cleanse(file.data, file.size);
+    buffer_free(&file);
+    token_keys_free(ok ? &rules->keys : &keys);
+    if (ok) rules->keys = keys;
+    return ok;
 }
 
 bool token_rules_load(TokenRules *rules, const TokenOptions *options, const char *game_id,
                       Failure *failure) {
-    *rules = (TokenRules){.algorithm = chosen_algorithm(options),
-                          .audience = options->audience ? options->audience : game_id};
-    if (!token_options_check(options, failure)) return false;
-    return !options->key_path ||
-           (read_key(options->key_path, &rules->key, failure) && settle_key(rules, failure)) ||
-           fail_within(failure, options->key_path);
+    *rules = (TokenRules){.options = *options};
+    if (!options->audience) rules->options.audience = game_id;
+    return token_options_check(options, failure) &&
+           (!options->key_path || read_keys(rules, failure));
+}
+
+void token_rules_reload(TokenRules *rules) {
+    Failure failure;
+    if (!rules->options.key_path) return;
+    if (read_keys(rules, &failure))
+        log_info("reloaded the keys for tokens");
+    else
+        log_warn("keeping the old keys for tokens: %s", failure.text);
 }
 
 void token_rules_free(TokenRules *rules) {
-    if (rules->key.data) OPENSSL_cleanse(rules->key.data, rules->key.size);
-    buffer_free(&rules->key);
+    token_keys_free(&rules->keys);
 }
 
-/* libjwt uses whichever algorithm the token names, so that is checked before it gets the key. */
-static bool check_algorithm(const TokenRules *rules, const char *token, Failure *failure) {
-    jwt_t *unverified;
-    if (jwt_decode(&unverified, token, NULL, 0)) return fail(failure, "The token is malformed");
-    const char *named = jwt_get_header(unverified, "alg"); /* jwt_get_alg needs a key. */
-    bool matches = named && !strcmp(named, jwt_alg_str(rules->algorithm));
-    jwt_free(unverified);
-    return matches ||
-           fail(failure, "The token is not signed with %s", jwt_alg_str(rules->algorithm));
+/* From the compact form, HEADER.CLAIMS.SIGNATURE, to the one that libjose takes. */
+static json_t *split(const char *token) {
+    const char *first = strchr(token, '.'), *second = first ? strchr(first + 1, '.') : NULL;
+    if (!second || token[strspn(token, JOSE_B64_MAP ".")] || strchr(second + 1, '.')) return NULL;
+    return json_pack("{ss%ss%ss}", "protected", token, (size_t)(first - token), "payload",
+                     first + 1, (size_t)(second - first - 1), "signature", second + 1);
 }
 
-static bool read_signed_claims(const TokenRules *rules, const char *token, Arena *arena,
-                               FreshetValue *claims, Failure *failure) {
-    jwt_t *verified;
-    int error = jwt_decode(&verified, token, rules->key.data, (int)rules->key.size);
-    ERR_clear_error(); /* What libjwt leaves there would fail the next TLS call. */
-    if (error) return fail(failure, "The token's signature is wrong");
-    char *json = jwt_get_grants_json(verified, NULL);
-    bool ok = json && json_read(text_bytes(json), arena, claims, failure);
-    free(json);
-    jwt_free(verified);
-    return ok || fail(failure, "The token is malformed");
+static bool read_part(const json_t *jws, const char *part, Arena *arena, FreshetValue *object,
+                      Failure *failure) {
+    uint8_t json[TOKEN_BYTES_MAX];
+    size_t size = jose_b64_dec(json_object_get(jws, part), json, sizeof json);
+    return (size != SIZE_MAX && json_read((Bytes){json, size}, arena, object, failure) &&
+            object->type == FRESHET_STRUCT) ||
+           fail(failure, TEXT_MALFORMED);
+}
+
+/* RFC 7515 has a reader refuse any critical extension that it does not know, and we know none. */
+static bool check_header(FreshetValue header, Failure *failure) {
+    if (value_find(header, "alg").type != FRESHET_STRING) return fail(failure, TEXT_MALFORMED);
+    return !value_find(header, "crit").name ||
+           fail(failure, "The token has a critical extension (crit) that is not supported");
+}
+
+static bool check_signature(const TokenKeys *keys, const json_t *jws, FreshetValue header,
+                            Failure *failure) {
+    FreshetValue id = value_find(header, "kid"), algorithm = value_find(header, "alg");
+    const TokenKey *named = NULL;
+    bool is_tried = false, is_signed = false;
+    for (size_t i = 0; !is_signed && i < keys->list.count; i++) {
+        const TokenKey *key = &keys->list.items[i];
+        if (id.name && key->id && !value_equal(id, freshet_string(key->id))) continue;
+        if (!named) named = key;
+        if (!value_equal(algorithm, freshet_string(key->algorithm))) continue;
+        is_tried = true;
+        is_signed = jose_jws_ver(NULL, jws, NULL, key->jwk, false);
+    }
+    ERR_clear_error(); /* What libjose leaves there would fail the next TLS call. */
+    if (!named) return fail(failure, "The token's key (kid) is not one that this server has");
+    if (!is_tried) return fail(failure, "The token is not signed with %s", named->algorithm);
+    return is_signed || fail(failure, "The token's signature is wrong");
 }
 
 static bool is_date(FreshetValue value) {
@@ -120,12 +135,15 @@ static bool check_claims(const TokenRules *rules, FreshetValue claims, double no
                          Failure *failure) {
     FreshetValue expiry = value_find(claims, "exp"), start = value_find(claims, "nbf");
     FreshetValue subject = value_find(claims, "sub");
+    const char *issuer = rules->options.issuer;
     if (!is_date(expiry)) return fail(failure, "The token has no expiry");
     if (now_seconds >= value_number(expiry)) return fail(failure, "The token has expired");
     if (start.name && (!is_date(start) || now_seconds + CLOCK_SKEW_SECONDS < value_number(start)))
         return fail(failure, "The token is not valid yet");
-    if (!names_audience(value_find(claims, "aud"), rules->audience))
+    if (!names_audience(value_find(claims, "aud"), rules->options.audience))
         return fail(failure, "The token is meant for another audience");
+    if (issuer && !value_equal(value_find(claims, "iss"), freshet_string(issuer)))
+        return fail(failure, "The token is from another issuer");
     if (subject.type != FRESHET_STRING || !subject.length ||
         subject.length > TOKEN_SUBJECT_BYTES_MAX)
         return fail(failure, "The token needs a subject of 1 to %d bytes", TOKEN_SUBJECT_BYTES_MAX);
@@ -134,10 +152,14 @@ static bool check_claims(const TokenRules *rules, FreshetValue claims, double no
 
 bool token_verify(const TokenRules *rules, FreshetValue token, Micros wall_time, Arena *arena,
                   FreshetValue *claims, Failure *failure) {
-    if (!rules->key.size) return fail(failure, "This server takes no tokens");
+    if (!rules->keys.list.count) return fail(failure, "This server takes no tokens");
     if (token.type != FRESHET_STRING || token.length > TOKEN_BYTES_MAX)
         return fail(failure, "A token is a string of %d bytes at most", TOKEN_BYTES_MAX);
-    return check_algorithm(rules, token.as.string, failure) &&
-           read_signed_claims(rules, token.as.string, arena, claims, failure) &&
+    FreshetValue header;
+    json_auto_t *jws = split(token.as.string);
+    if (!jws) return fail(failure, TEXT_MALFORMED);
+    return read_part(jws, "protected", arena, &header, failure) && check_header(header, failure) &&
+           check_signature(&rules->keys, jws, header, failure) &&
+           read_part(jws, "payload", arena, claims, failure) &&
            check_claims(rules, *claims, to_seconds(wall_time), failure);
 }

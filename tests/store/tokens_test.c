@@ -1,6 +1,9 @@
 #include "tests/store/bank.h"
 
-#include <jwt.h>
+#include <jose/b64.h>
+#include <jose/jws.h>
+#include <jose/openssl.h>
+#include <openssl/hmac.h>
 #include <openssl/pem.h>
 #include <string.h>
 
@@ -9,20 +12,47 @@ TestSuite(tokens, .init = make_folder, .fini = remove_folder);
 #define KEY "0123456789abcdef0123456789abcdef"
 #define VALID "\"sub\":\"u7\",\"aud\":\"bank\",\"exp\":2000"
 
-static const char *signed_with(jwt_alg_t algorithm, const char *key, const char *claims) {
-    jwt_t *jwt;
-    jwt_new(&jwt);
-    cr_assert(!jwt_add_grants_json(jwt, formatted("{%s}", claims)));
-    jwt_set_alg(jwt, algorithm, (const uint8_t *)key, key ? (int)strlen(key) : 0);
-    char *text = jwt_encode_str(jwt);
-    const char *token = formatted("%s", text);
-    free(text);
-    jwt_free(jwt);
-    return token;
+static const char *encoded(Bytes bytes) {
+    json_auto_t *text = jose_b64_enc(bytes.data, bytes.size);
+    return formatted("%s", json_string_value(text));
+}
+
+static const char *unsigned_part(const char *header, const char *claims) {
+    return formatted("%s.%s", encoded(text_bytes(formatted("{%s}", header))),
+                     encoded(text_bytes(formatted("{%s}", claims))));
+}
+
+static const char *signed_under(const char *header, const EVP_MD *digest, const char *key,
+                                const char *claims) {
+    const char *start = unsigned_part(header, claims);
+    uint8_t signature[EVP_MAX_MD_SIZE];
+    unsigned size;
+    HMAC(digest, key, (int)strlen(key), (const uint8_t *)start, strlen(start), signature, &size);
+    return formatted("%s.%s", start, encoded((Bytes){signature, size}));
+}
+
+static const char *signed_with(const char *algorithm, const char *key, const char *claims) {
+    return signed_under(formatted("\"alg\":\"%s\"", algorithm),
+                        EVP_get_digestbyname(formatted("SHA%s", algorithm + 2)), key, claims);
+}
+
+static const char *signed_by_nobody(void) {
+    return formatted("%s.", unsigned_part("\"alg\":\"none\"", VALID));
+}
+
+static const char *signed_by_pair(const char *algorithm, EVP_PKEY *key, const char *claims) {
+    json_auto_t *jwk = jose_openssl_jwk_from_EVP_PKEY(NULL, key);
+    json_auto_t *jws = json_pack("{ss}", "payload", encoded(text_bytes(formatted("{%s}", claims))));
+    json_auto_t *signature = json_pack("{s{ss}}", "protected", "alg", algorithm);
+    const char *parts[3];
+    cr_assert(jose_jws_sig(NULL, jws, signature, jwk));
+    json_unpack(jws, "{ssssss}", "protected", &parts[0], "payload", &parts[1], "signature",
+                &parts[2]);
+    return formatted("%s.%s.%s", parts[0], parts[1], parts[2]);
 }
 
 static const char *token_of(const char *claims) {
-    return signed_with(JWT_ALG_HS256, KEY, claims);
+    return signed_with("HS256", KEY, claims);
 }
 
 /* The date is 1000 s after 1970. */
@@ -64,9 +94,9 @@ Test(tokens, each_fault_is_refused_with_its_reason) {
     const char *altered = without_signature(token_of(VALID ",\"admin\":true"));
     assert_refused(run, formatted("%s%s", altered, strrchr(token_of(VALID), '.') + 1), "signature");
     assert_refused(run, altered, "signature");
-    assert_refused(run, signed_with(JWT_ALG_HS256, KEY "x", VALID), "signature");
-    assert_refused(run, signed_with(JWT_ALG_NONE, NULL, VALID), "not signed with HS256");
-    assert_refused(run, signed_with(JWT_ALG_HS512, KEY, VALID), "not signed with HS256");
+    assert_refused(run, signed_with("HS256", KEY "x", VALID), "signature");
+    assert_refused(run, signed_by_nobody(), "not signed with HS256");
+    assert_refused(run, signed_with("HS512", KEY, VALID), "not signed with HS256");
     const char *junk[] = {"", "..", "a.b.c", "e30.e30.", "W10.W10.", "eyJhbGciOjF9.e30.x"};
     for (size_t i = 0; i < COUNT_OF(junk); i++) assert_refused(run, junk[i], "malformed");
     assert_refused(run, repeated("x", 9000), "8192 bytes");
@@ -117,7 +147,7 @@ Test(tokens, requiring_one_keeps_out_guests_and_watchers) {
     scenario_stop(run);
 
     run = start_saving(&bank);
-    assert_refused(run, signed_with(JWT_ALG_NONE, NULL, VALID), "takes no tokens");
+    assert_refused(run, signed_by_nobody(), "takes no tokens");
     scenario_stop(run);
 }
 
@@ -132,12 +162,12 @@ static const char *pem_of(EVP_PKEY *key, bool is_private) {
     return copy;
 }
 
-static void check_key_pair(jwt_alg_t algorithm, EVP_PKEY *key) {
+static void check_key_pair(const char *algorithm, EVP_PKEY *key) {
     const char *public_key = pem_of(key, false);
-    const char *token = signed_with(algorithm, pem_of(key, true), VALID);
-    const char *other = signed_with(algorithm, pem_of(key, true), VALID ",\"admin\":true");
-    Scenario *run = start(public_key, (TokenOptions){.algorithm = jwt_alg_str(algorithm)});
-    assert_refused(run, signed_with(JWT_ALG_HS256, public_key, VALID), "not signed with");
+    const char *token = signed_by_pair(algorithm, key, VALID);
+    const char *other = signed_by_pair(algorithm, key, VALID ",\"admin\":true");
+    Scenario *run = start(public_key, (TokenOptions){.algorithm = algorithm});
+    assert_refused(run, signed_with("HS256", public_key, VALID), "not signed with");
     assert_refused(run, without_signature(token), "signature");
     assert_refused(run, formatted("%s%s", without_signature(other), strrchr(token, '.') + 1),
                    "signature");
@@ -149,24 +179,106 @@ static void check_key_pair(jwt_alg_t algorithm, EVP_PKEY *key) {
 }
 
 Test(tokens, a_public_key_verifies_and_never_serves_as_a_shared_one) {
-    check_key_pair(JWT_ALG_ES256, EVP_EC_gen("P-256"));
-    check_key_pair(JWT_ALG_RS256, EVP_RSA_gen(2048));
+    check_key_pair("ES256", EVP_EC_gen("P-256"));
+    check_key_pair("RS256", EVP_RSA_gen(2048));
+}
+
+Test(tokens, any_type_is_taken_but_no_critical_extension_and_only_the_issuer) {
+    Scenario *run = start(KEY, (TokenOptions){.issuer = "https://id.example/"});
+    const char *claims = VALID ",\"iss\":\"https://id.example/\"";
+    assert_refused(run, token_of(VALID), "another issuer");
+    assert_refused(run, token_of(VALID ",\"iss\":\"https://id.example\""), "another issuer");
+    const char *header = "\"alg\":\"HS256\",\"typ\":\"at+jwt\",\"kid\":\"any\"";
+    const char *critical = formatted("%s,\"crit\":[\"b64\"],\"b64\":false", header);
+    assert_refused(run, signed_under(critical, EVP_sha256(), KEY, claims), "critical");
+    assert_contains(show(run, "bob", signed_under(header, EVP_sha256(), KEY, claims)), "welcome");
+    scenario_stop(run);
+}
+
+static bool verifies(const TokenRules *rules, const char *token) {
+    Arena arena = {0};
+    bool valid = token_verify(rules, freshet_string(token), SECONDS(1000), &arena,
+                              &(FreshetValue){0}, &(Failure){0});
+    arena_free(&arena);
+    return valid;
+}
+
+/* Why it failed, or "". */
+static const char *load(TokenRules *rules, const char *key, const char *algorithm) {
+    Failure failure;
+    TokenOptions options = {.key_path = in_folder("key"), .algorithm = algorithm};
+    write_file(options.key_path, text_bytes(key));
+    return token_rules_load(rules, &options, "bank", &failure) ? "" : formatted("%s", failure.text);
+}
+
+Test(tokens, a_shared_key_of_any_length_serves_each_digest) {
+    const size_t lengths[] = {32, 64, 65, 128, 129, 5000};
+    const char *algorithms[] = {"HS256", "HS384", "HS512"};
+    for (size_t i = 0; i < COUNT_OF(lengths) * COUNT_OF(algorithms); i++) {
+        const char *key = repeated("k", lengths[i / 3]), *algorithm = algorithms[i % 3];
+        TokenRules rules;
+        assert_text(load(&rules, key, algorithm), "");
+        cr_assert(verifies(&rules, signed_with(algorithm, key, VALID)), "case %zu", i);
+        token_rules_free(&rules);
+    }
 }
 
 Test(tokens, a_key_that_does_not_fit_stops_the_start) {
-    const char *cases[][3] = {{"short", "HS256", "32 bytes at least"},
-                              {"-----BEGIN PUBLIC KEY-----" KEY, NULL, "needs --jwt-algorithm"},
-                              {"\xEF\xBB\xBF" KEY, NULL, "byte order mark"},
-                              {"\xFF\xFE" KEY, NULL, "byte order mark"},
-                              {KEY, "ES256", "not an EC public key"},
-                              {KEY, "none", "--jwt-algorithm is"}};
+    EVP_PKEY *keys[] = {EVP_EC_gen("P-384"), EVP_EC_gen("secp256k1"), EVP_RSA_gen(1024)};
+    const char *cases[][3] = {
+        {"short", "HS256", "32 bytes at least"},
+        {"-----BEGIN PUBLIC KEY-----" KEY, NULL, "cut short"},
+        {"\xEF\xBB\xBF" KEY, NULL, "byte order mark"},
+        {"\xFF\xFE" KEY, NULL, "byte order mark"},
+        {KEY, "ES256", "ES256 needs a public key"},
+        {KEY, "none", "--jwt-algorithm is"},
+        {pem_of(keys[0], false), "ES256", "its P-384 key does not verify ES256"},
+        {pem_of(keys[0], false), "HS256", "does not verify HS256"},
+        {pem_of(keys[0], true), NULL, "PRIVATE KEY is not a readable public key"},
+        {pem_of(keys[1], false), "ES256", "P-256"},
+        {pem_of(keys[2], false), NULL, "2048 bits"},
+        {"{\"keys\":[]}", NULL, "no keys"},
+        {"{\"keys\":[{\"kty\":\"RSA\",\"n\":\"" KEY, NULL, "cut short"},
+        {"{\"keys\":[{\"kty\":\"RSA\"}]}", NULL, "damaged"},
+        {"{\"issuer\":\"https://id.example/\",\"jwks_uri\":\"/keys\"}", NULL, "jwks_uri"},
+        {"<html><body>502 Bad Gateway</body></html>", NULL, "web page"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TokenRules rules;
-        Failure failure;
-        TokenOptions options = {.key_path = in_folder("key"), .algorithm = cases[i][1]};
-        write_file(options.key_path, text_bytes(cases[i][0]));
-        cr_assert_not(token_rules_load(&rules, &options, "bank", &failure));
-        assert_contains(failure.text, cases[i][2]);
+        assert_contains(load(&rules, cases[i][0], cases[i][1]), cases[i][2]);
         token_rules_free(&rules);
     }
+    for (size_t i = 0; i < COUNT_OF(keys); i++) EVP_PKEY_free(keys[i]);
+}
+
+static void flip_a_bit(char *text, Random *random) {
+    uint8_t *byte = (uint8_t *)text + random_below(random, (uint32_t)strlen(text));
+    *byte ^= (uint8_t)(1 << random_below(random, 7));
+}
+
+Test(tokens, no_token_with_a_changed_character_passes_and_no_damaged_key_set_becomes_shared) {
+    EVP_PKEY *key = EVP_EC_gen("P-256");
+    json_auto_t *jwk = jose_openssl_jwk_from_EVP_PKEY(NULL, key);
+    json_object_del(jwk, "d");
+    char *json = json_dumps(jwk, 0);
+    const char *set = formatted("{\"keys\":[%s]}", json);
+    const char *token = signed_by_pair("ES256", key, VALID);
+    TokenRules rules;
+    Random random = {7};
+    assert_text(load(&rules, set, NULL), "");
+    cr_assert(verifies(&rules, token));
+    for (int i = 0; i < 300; i++) {
+        char *changed = copy_string(token), *damaged = copy_string(set);
+        flip_a_bit(changed, &random);
+        cr_assert_not(verifies(&rules, changed), "%s", changed);
+        flip_a_bit(damaged + 2, &random);
+        TokenKeys keys;
+        token_keys_parse(&keys, text_bytes(damaged), NULL, &(Failure){0});
+        cr_assert_neq(keys.form, KEYS_SHARED, "%s", damaged);
+        token_keys_free(&keys);
+        free(changed);
+        free(damaged);
+    }
+    token_rules_free(&rules);
+    free(json);
+    EVP_PKEY_free(key);
 }
