@@ -109,7 +109,7 @@ Test(combat, the_dead_watch_their_killer_and_then_respawn) {
     stage_stop(run);
 }
 
-Test(combat, the_winning_kill_starts_a_new_round) {
+Test(combat, the_result_of_a_round_stands_until_the_next_starts) {
     Scenario *run = stage_start("lan", 1);
     arena_settings.kills_to_win = 1;
     Guest *ann = enter_at(run, "ann", AT(120, 120)), *bob = enter_at(run, "bob", AT(300, 120));
@@ -117,8 +117,25 @@ Test(combat, the_winning_kill_starts_a_new_round) {
     shoot(ann, "fire", 0);
     scenario_rest(run, SECONDS(1));
     assert_json(last_heard(bob, "win"), "\"ann\"");
-    assert_json(guest_field(bob, match_of(bob)->scoreboard, "rows").as.items[0],
+
+    AWAIT(run, guest_avatar(bob).id, MILLIS(RESPAWN_MS));
+    put(bob, AT(300, 120));
+    give(ann, "nova");
+    shoot(ann, "fire", 0);
+    guest_send(ann, "use", "\"nova\"");
+    scenario_rest(run, MILLIS(RESULT_MS - RESPAWN_MS - 500));
+    FreshetEntity board = match_of(bob)->scoreboard;
+    assert_int(health_of(guest_avatar(bob)), FIGHTER_HEALTH);
+    assert_text(guest_await(ann, FRESHET_EVENT_ERROR).text, "The round is over");
+    assert_text(guest_field(bob, board, "winner").as.string, "ann");
+    assert_json(guest_field(bob, board, "rows").as.items[0],
+                "{\"name\":\"ann\",\"kills\":1,\"deaths\":0}");
+
+    AWAIT(run, !guest_field(bob, board, "winner").length, SECONDS(1));
+    assert_json(guest_field(bob, board, "rows").as.items[0],
                 "{\"name\":\"ann\",\"kills\":0,\"deaths\":0}");
+    shoot(ann, "fire", 0);
+    AWAIT(run, health_of(guest_avatar(bob)) < FIGHTER_HEALTH, SECONDS(1));
     stage_stop(run);
 }
 
@@ -134,6 +151,16 @@ Test(combat, a_drone_shoots_and_when_shot_leaves_a_pickup_and_is_replaced) {
     AWAIT(run, !freshet_entity_exists(drone), SECONDS(1));
     assert_at(freshet_position(first_of_kind(world_of(ann), "pickup")), 300, 120);
     AWAIT(run, first_of_kind(world_of(ann), "drone").id, MILLIS(DRONE_RESPAWN_MS + 100));
+    stage_stop(run);
+}
+
+Test(combat, a_medkit_at_full_health_is_kept) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = enter_at(run, "ann", AT(120, 120));
+    give(ann, "medkit");
+    guest_send(ann, "use", "\"medkit\"");
+    assert_text(guest_await(ann, FRESHET_EVENT_ERROR).text, "You are at full health");
+    assert_json(freshet_get(guest_avatar(ann), "inventory"), "[{\"item\":\"medkit\",\"count\":1}]");
     stage_stop(run);
 }
 

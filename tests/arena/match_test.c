@@ -40,9 +40,21 @@ Test(match, a_bad_code_and_a_full_match_are_refused_with_a_reason) {
     knock(run, "ann", "red");
     assert_contains(guest_await(knock(run, "bob", "red"), FRESHET_EVENT_REFUSED).text, "full");
     assert_contains(guest_await(knock(run, "cat", "é!"), FRESHET_EVENT_REFUSED).text, "letters");
-    assert_text(guest_await(knock(run, "dan", repeated("x", 17)), FRESHET_EVENT_REFUSED).name,
+    assert_contains(guest_await(knock(run, "dan", repeated("x", 17)), FRESHET_EVENT_REFUSED).text,
+                    "up to 16");
+    assert_contains(guest_await(knock(run, "eve", "r d"), FRESHET_EVENT_REFUSED).text, "letters");
+    assert_text(guest_await(knock(run, "fay", repeated("x", 65)), FRESHET_EVENT_REFUSED).name,
                 "args");
     assert_int(freshet_world_count(run->host), 2);
+    stage_stop(run);
+}
+
+Test(match, spaces_around_a_code_do_not_count) {
+    Scenario *run = stage_start("lan", 1);
+    const char *longest = repeated("x", MATCH_CODE_BYTES_MAX);
+    assert_text(match_of(knock(run, "ann", "red "))->code.text, "red");
+    assert_text(match_of(knock(run, "bob", formatted("\\t%s\\r\\n", longest)))->code.text, longest);
+    assert_text(match_of(knock(run, "cat", "  "))->code.text, "open-1");
     stage_stop(run);
 }
 
@@ -63,16 +75,49 @@ Test(match, without_a_code_open_matches_fill_one_by_one_and_end_when_empty) {
     stage_stop(run);
 }
 
-Test(match, a_full_scoreboard_of_the_longest_names_arrives) {
+static const char *name_in(FreshetValue rows, size_t index) {
+    return freshet_member(rows.as.items[index], "name").as.string;
+}
+
+Test(match, a_full_scoreboard_tells_the_longest_names_apart) {
     Scenario *run = stage_start("lan", 1);
     arena_settings.match_size = MATCH_SIZE_MAX;
     Guest *last = NULL;
     for (int i = 0; i < MATCH_SIZE_MAX; i++)
-        last = scenario_join(run, formatted("%02d%s", i, repeated("🌊", 30)));
+        last = scenario_join(run, formatted("%s%02d%s", repeated("🌊", 15), i, repeated("🌊", 15)));
     scenario_rest(run, SECONDS(2));
     FreshetValue rows = guest_field(last, match_of(last)->scoreboard, "rows");
     assert_int(rows.length, MATCH_SIZE_MAX);
-    assert_text(freshet_member(rows.as.items[0], "name").as.string, "00🌊🌊🌊🌊🌊🌊🌊");
+    assert_text(name_in(rows, 0), "🌊🌊🌊🌊🌊…🌊🌊");
+    assert_text(name_in(rows, 1), "🌊🌊🌊🌊…🌊🌊 (2)");
+    for (size_t i = 0; i < rows.length; i++)
+        for (size_t j = 0; j < i; j++) cr_assert(strcmp(name_in(rows, i), name_in(rows, j)) != 0);
+    assert_text(last_heard(last, "row").as.string, name_in(rows, MATCH_SIZE_MAX - 1));
+    stage_stop(run);
+}
+
+static Guest *come_back(Scenario *run, Guest *guest, const char *secret) {
+    FreshetPlayer player = guest_player(guest);
+    freshet_client_leave(guest->client);
+    AWAIT(run, !freshet_player_exists(player), SECONDS(1));
+    scenario_rest(run, SECONDS(12));
+    guest = scenario_join_with(run, &(FreshetClientOptions){.name = "ann", .secret = secret});
+    scenario_rest(run, SECONDS(1));
+    return guest;
+}
+
+Test(match, a_score_waits_for_its_player_and_for_nobody_else) {
+    Scenario *run = stage_start("lan", 1);
+    const char *secret = repeated("s", 32);
+    Guest *bob = scenario_join(run, "bob"), *ann = scenario_join(run, "ann");
+    ann = come_back(run, ann, secret);
+    assert_json(last_heard(ann, "joined"), "{\"score_kept\":false}");
+
+    scoreboard_count_kill(guest_player(ann), guest_player(bob));
+    ann = come_back(run, ann, secret);
+    assert_json(last_heard(ann, "joined"), "{\"score_kept\":true}");
+    assert_json(guest_field(ann, match_of(ann)->scoreboard, "rows").as.items[1],
+                "{\"name\":\"ann\",\"kills\":1,\"deaths\":0}");
     stage_stop(run);
 }
 

@@ -42,6 +42,7 @@ static void assert_hidden_by(void (*hide)(Guest *guest)) {
     Guest *cat = record(enter_at(run, "cat", AT(120, 170)));
     FreshetEntity avatar = guest_avatar(ann);
     give(ann, "medkit");
+    freshet_set(avatar, "health", freshet_int(1));
     hide(ann);
     AWAIT(run, !guest_sees(bob, avatar), SECONDS(3));
     size_t heard_before = record(bob)->heard.count;
@@ -76,6 +77,44 @@ Test(secrets, a_fighter_in_a_bush_is_not_sent) {
 
 Test(secrets, a_cloaked_fighter_is_not_sent) {
     assert_hidden_by(wear_cloak);
+}
+
+Test(secrets, a_shot_shows_a_cloaked_fighter_for_a_moment_and_the_cloak_runs_on) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = enter_at(run, "ann", AT(120, 120)), *bob = enter_at(run, "bob", AT(400, 120));
+    FreshetEntity avatar = guest_avatar(ann);
+    wear_cloak(ann);
+    const char *weapons[] = {"fire", "rail"};
+    for (size_t i = 0; i < COUNT_OF(weapons); i++) {
+        shoot(ann, weapons[i], -1);
+        scenario_rest(run, MILLIS(REVEAL_MS - 100));
+        cr_assert(guest_sees(bob, avatar));
+        AWAIT(run, !guest_sees(bob, avatar), MILLIS(400));
+    }
+    AWAIT(run, guest_sees(bob, avatar), MILLIS(CLOAK_MS - 2 * REVEAL_MS + 400));
+    stage_stop(run);
+}
+
+Test(secrets, a_second_cloak_adds_its_whole_time) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = enter_at(run, "ann", AT(120, 120)), *bob = enter_at(run, "bob", AT(400, 120));
+    wear_cloak(ann);
+    wear_cloak(ann);
+    scenario_rest(run, MILLIS(2 * CLOAK_MS - 500));
+    cr_assert(!guest_sees(bob, guest_avatar(ann)));
+    AWAIT(run, guest_sees(bob, guest_avatar(ann)), SECONDS(1));
+    stage_stop(run);
+}
+
+Test(secrets, what_was_meant_as_a_whisper_is_not_said_aloud) {
+    Scenario *run = stage_start("lan", 1);
+    Guest *ann = scenario_join(run, "ann"), *bob = record(scenario_join(run, "bob"));
+    guest_send(ann, "say", "\" /w cat private-word\"");
+    guest_send(ann, "say", "\"public-word\"");
+    AWAIT(run, guest_was_sent(bob, "public-word"), SECONDS(1));
+    cr_assert(!guest_was_sent(bob, "private-word"));
+    assert_contains(guest_await(ann, FRESHET_EVENT_ERROR).text, "not said");
+    stage_stop(run);
 }
 
 Test(secrets, the_death_camera_never_shows_a_hidden_killer) {

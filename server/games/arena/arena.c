@@ -10,16 +10,19 @@
 #include "stealth.h"
 #include "weapons.h"
 
+#include <string.h>
+
 enum {
     CHAT_BYTES_MAX = 256
 };
 
 /* Members and fields that several parts of the schema share. */
-#define NAME(key) .name = (key), .type = FRESHET_STRING, .max_length = NAME_BYTES_MAX
+#define TEXT(key, bytes_max) .name = (key), .type = FRESHET_STRING, .max_length = (bytes_max)
+#define NAME(key) TEXT(key, NAME_BYTES_MAX)
+#define SHORT_NAME(key) TEXT(key, SCORE_NAME_BYTES_MAX)
 #define COUNT(key, most) .name = (key), .type = FRESHET_INT, .max = (most)
 #define COORDINATE(key) .name = (key), .type = FRESHET_NUMBER, .step = 1
-#define ITEM .name = "item", .type = FRESHET_STRING, .max_length = ITEM_BYTES_MAX
-#define MATCH_CODE .name = "match", .type = FRESHET_STRING, .max_length = MATCH_CODE_BYTES_MAX
+#define ITEM TEXT("item", ITEM_BYTES_MAX)
 #define RADIANS .type = FRESHET_NUMBER, .min = -TURN_RADIANS, .max = TURN_RADIANS
 
 static const FreshetField fighter[] = {
@@ -34,15 +37,13 @@ static const FreshetField fighter[] = {
     {0}};
 
 static const FreshetField score_row[] = {
-    {.name = "name", .type = FRESHET_STRING, .max_length = SCORE_NAME_BYTES_MAX},
-    {COUNT("kills", SCORE_MAX)},
-    {COUNT("deaths", SCORE_MAX)},
-    {0}};
+    {SHORT_NAME("name")}, {COUNT("kills", SCORE_MAX)}, {COUNT("deaths", SCORE_MAX)}, {0}};
 
 static const FreshetField scoreboard[] = {
-    {MATCH_CODE},
+    {TEXT("match", MATCH_CODE_BYTES_MAX)},
     {COUNT("goal", SCORE_MAX)},
     {.name = "rows", .type = FRESHET_LIST, .max_length = MATCH_SIZE_MAX, .members = score_row},
+    {SHORT_NAME("winner")},
     {0}};
 
 /* On a full link, what can hurt a player comes before what lies still. */
@@ -95,12 +96,20 @@ static const FreshetField events[] = {
     {NAME("win")},
     {.name = "say",
      .type = FRESHET_STRUCT,
-     .members = FRESHET_FIELDS(
-         {NAME("from")}, {.name = "text", .type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX}),
+     .members = FRESHET_FIELDS({NAME("from")}, {TEXT("text", CHAT_BYTES_MAX)}),
      .role = FRESHET_ROLE_CHAT},
+    {.name = "joined", /* Not sent to a player who resumes. */
+     .type = FRESHET_STRUCT,
+     .members = FRESHET_FIELDS({.name = "score_kept", .type = FRESHET_BOOL})},
+    {SHORT_NAME("row")},
     {0}};
 
 static void say(FreshetPlayer player, FreshetValue text) {
+    /* Other games have taught players that "/w bob secret" is private. */
+    if (text.as.string[strspn(text.as.string, " \t")] == '/') {
+        freshet_reject(player, "That was not said: chat has no commands here");
+        return;
+    }
     freshet_send_to_world(freshet_player_world(player), "say",
                           FRESHET_STRUCT_OF(freshet_string(freshet_player_name(player)), text));
 }
@@ -153,7 +162,7 @@ const FreshetGame arena_game = {
     .commands = commands,
     .events = events,
     .input = {.members = input, .role = FRESHET_ROLE_STEER},
-    .join = {.members = FRESHET_FIELDS({MATCH_CODE, .optional = true})},
+    .join = {.members = FRESHET_FIELDS({TEXT("match", TYPED_CODE_BYTES_MAX), .optional = true})},
     .flags = flags,
     .world_size = MAP_UNITS,
     .view_radius = 900,
@@ -162,7 +171,7 @@ const FreshetGame arena_game = {
     .on_login = match_login,
     .on_join = match_join,
     .on_leave = match_leave,
-    .on_reset = match_send_map,
+    .on_reset = match_introduce,
     .on_tick = tick,
     .on_arrive = arrive,
     .can_see = stealth_can_see,

@@ -19,6 +19,7 @@ static void destroy(Attacker attacker, FreshetEntity target) {
 }
 
 void damage_deal(Attacker attacker, FreshetEntity target, int damage) {
+    if (scoreboard_is_final(freshet_entity_world(target))) return;
     stealth_reveal(target, REVEAL_MS);
     freshet_send(attacker.player, "hit",
                  FRESHET_STRUCT_OF(freshet_reference(target.id), freshet_int(damage)));

@@ -10,19 +10,28 @@ enum {
     DROP_LIFETIME_SECONDS = 20
 };
 
-static void heal(FreshetEntity fighter) {
-    int64_t health = freshet_get(fighter, "health").as.integer + MEDKIT_HEALTH;
+static const char *heal(FreshetEntity fighter) {
+    int64_t health = freshet_get(fighter, "health").as.integer;
+    if (health == FIGHTER_HEALTH) return "You are at full health";
+    health += MEDKIT_HEALTH;
     freshet_set(fighter, "health", freshet_int(health < FIGHTER_HEALTH ? health : FIGHTER_HEALTH));
+    return NULL;
 }
 
-static void burst(FreshetEntity fighter) {
+static const char *cloak(FreshetEntity fighter) {
+    stealth_cloak(fighter);
+    return NULL;
+}
+
+static const char *burst(FreshetEntity fighter) {
     for (int i = 0; i < NOVA_BOLTS; i++) bolt_launch(fighter, i * TURN_RADIANS / NOVA_BOLTS);
+    return NULL;
 }
 
 static const struct {
     const char *name;
-    void (*apply)(FreshetEntity fighter);
-} ITEMS[ITEM_SORTS] = {{"medkit", heal}, {"cloak", stealth_cloak}, {"nova", burst}};
+    const char *(*apply)(FreshetEntity fighter); /* Returns NULL, or why it would be wasted. */
+} ITEMS[ITEM_SORTS] = {{"medkit", heal}, {"cloak", cloak}, {"nova", burst}};
 
 static FreshetEntity spawn_pickup(FreshetWorld world, FreshetPoint at) {
     FreshetEntity pickup = freshet_spawn(world, "pickup", at);
@@ -61,17 +70,25 @@ void items_drop(FreshetWorld world, FreshetPoint at) {
                                                       .entity = spawn_pickup(world, at)});
 }
 
-/* False if that would leave fewer than none, or more than a stack. */
-static bool change_count(FreshetEntity fighter, FreshetValue name, int64_t change) {
+typedef struct Stack {
+    size_t index; /* The inventory's length, for an item that is not in it. */
+    int64_t count;
+} Stack;
+
+static Stack find_stack(FreshetEntity fighter, FreshetValue name) {
     FreshetValue stacks = freshet_get(fighter, "inventory");
-    size_t index = 0;
-    while (index < stacks.length &&
-           strcmp(freshet_member(stacks.as.items[index], "item").as.string, name.as.string) != 0)
-        index++;
-    int64_t count = change;
-    if (index < stacks.length) count += freshet_member(stacks.as.items[index], "count").as.integer;
-    return count >= 0 && count <= STACK_MAX &&
-           freshet_set_item(fighter, "inventory", index,
+    for (size_t i = 0; i < stacks.length; i++)
+        if (!strcmp(freshet_member(stacks.as.items[i], "item").as.string, name.as.string))
+            return (Stack){i, freshet_member(stacks.as.items[i], "count").as.integer};
+    return (Stack){.index = stacks.length};
+}
+
+/* False if that would leave more than a stack. */
+static bool change_count(FreshetEntity fighter, FreshetValue name, int64_t change) {
+    Stack stack = find_stack(fighter, name);
+    int64_t count = stack.count + change;
+    return count <= STACK_MAX &&
+           freshet_set_item(fighter, "inventory", stack.index,
                             count ? FRESHET_STRUCT_OF(name, freshet_int(count)) : freshet_none());
 }
 
@@ -85,16 +102,26 @@ void items_collect(FreshetEntity fighter) {
     freshet_remove(pickup);
 }
 
+/* Returns NULL, or why it did nothing. */
+static const char *apply(FreshetEntity fighter, FreshetValue name) {
+    for (size_t i = 0; i < ITEM_SORTS; i++) {
+        if (strcmp(ITEMS[i].name, name.as.string) != 0 || !find_stack(fighter, name).count)
+            continue;
+        if (scoreboard_is_final(freshet_entity_world(fighter))) return "The round is over";
+        return ITEMS[i].apply(fighter);
+    }
+    return "You have no such item";
+}
+
 void items_use(FreshetPlayer player, FreshetValue name) {
     FreshetEntity fighter = freshet_avatar(player);
-    for (size_t i = 0; i < ITEM_SORTS; i++) {
-        if (strcmp(ITEMS[i].name, name.as.string) != 0 || !change_count(fighter, name, -1))
-            continue;
-        ITEMS[i].apply(fighter);
-        /* Viewers are those who pass can_see, so this gives no hidden fighter away. */
-        freshet_send_to_viewers(fighter, "used",
-                                FRESHET_STRUCT_OF(freshet_reference(fighter.id), name));
+    const char *refusal = apply(fighter, name);
+    if (refusal) {
+        freshet_reject(player, refusal);
         return;
     }
-    freshet_reject(player, "You have no such item");
+    change_count(fighter, name, -1);
+    /* Viewers are those who pass can_see, so this gives no hidden fighter away. */
+    freshet_send_to_viewers(fighter, "used",
+                            FRESHET_STRUCT_OF(freshet_reference(fighter.id), name));
 }

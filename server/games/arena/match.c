@@ -4,7 +4,6 @@
 #include "drone.h"
 #include "fighter.h"
 #include "items.h"
-#include "scoreboard.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -31,10 +30,13 @@ static MatchCode first_public_code_with_room(FreshetServer *server) {
     }
 }
 
-/* The schema has checked its length. */
 static bool read_code(FreshetValue given, MatchCode *code) {
-    for (size_t i = 0; i < given.length; i++) {
-        unsigned char letter = given.as.string[i];
+    size_t start = 0, end = given.length;
+    while (start < end && isspace((unsigned char)given.as.string[start])) start++;
+    while (start < end && isspace((unsigned char)given.as.string[end - 1])) end--;
+    if (end - start > MATCH_CODE_BYTES_MAX) return false;
+    for (size_t i = 0; i < end - start; i++) {
+        unsigned char letter = given.as.string[start + i];
         if (!isalnum(letter) && letter != '-') return false;
         code->text[i] = (char)tolower(letter);
     }
@@ -43,15 +45,15 @@ static bool read_code(FreshetValue given, MatchCode *code) {
 
 void match_login(FreshetPlayer player) {
     Seat *seat = freshet_player_data(player);
-    FreshetValue given = freshet_member(freshet_join_args(player), "match");
-    if (!given.length) seat->code = first_public_code_with_room(player.server);
-
-    if (!read_code(given, &seat->code))
-        freshet_refuse(player, "A match code has only letters from A to Z, digits and dashes");
-    else if (!has_room(player.server, &seat->code))
-        freshet_refuse(player, "That match is full");
-    else
+    if (!read_code(freshet_member(freshet_join_args(player), "match"), &seat->code)) {
+        freshet_refuse(player, "A match code has up to 16 letters from A to Z, digits and dashes");
+        return;
+    }
+    if (!seat->code.text[0]) seat->code = first_public_code_with_room(player.server);
+    if (has_room(player.server, &seat->code))
         freshet_accept(player);
+    else
+        freshet_refuse(player, "That match is full");
 }
 
 static FreshetWorld start_match(FreshetServer *server, const MatchCode *code) {
@@ -68,19 +70,23 @@ static FreshetWorld start_match(FreshetServer *server, const MatchCode *code) {
     return world;
 }
 
-void match_send_map(FreshetPlayer player) {
+void match_introduce(FreshetPlayer player) {
+    const Seat *seat = freshet_player_data(player);
     const Match *match = freshet_world_data(freshet_player_world(player));
+    freshet_send(player, "row", freshet_string(seat->name.text));
     freshet_send_blob(player, "map", &match->map, sizeof match->map);
 }
 
 void match_join(FreshetPlayer player) {
-    const Seat *seat = freshet_player_data(player);
+    Seat *seat = freshet_player_data(player);
     FreshetWorld world = find_match(player.server, &seat->code);
     if (!world.id) world = start_match(player.server, &seat->code);
     const Match *match = freshet_world_data(world);
+    seat->name = short_name_choose(world, freshet_player_name(player));
 
     freshet_move_player(player, world, (FreshetPoint){0});
-    match_send_map(player);
+    freshet_send(player, "joined", FRESHET_STRUCT_OF(freshet_bool(scoreboard_restore(player))));
+    match_introduce(player);
     freshet_watch(player, match->scoreboard, true);
     scoreboard_publish(world);
     fighter_spawn(player);
@@ -88,6 +94,7 @@ void match_join(FreshetPlayer player) {
 
 void match_leave(FreshetPlayer player) {
     FreshetWorld world = freshet_player_world(player);
+    scoreboard_keep(player);
     freshet_move_player(player, freshet_home(player.server), (FreshetPoint){0});
     if (freshet_player_count(world))
         scoreboard_publish(world);

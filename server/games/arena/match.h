@@ -2,7 +2,7 @@
 #pragma once
 
 #include "map.h"
-#include "rules.h"
+#include "scoreboard.h"
 
 typedef struct MatchCode {
     char text[MATCH_CODE_BYTES_MAX + 1];
@@ -13,12 +13,14 @@ typedef struct Match {
     MatchCode code;
     Map map;
     FreshetEntity scoreboard;
+    Round round;
 } Match;
 
 /* A player's data: what outlasts a death. */
 typedef struct Seat {
     MatchCode code;
-    int kills, deaths;
+    ShortName name;
+    Score score;
 } Seat;
 
 static inline const Map *match_map(FreshetWorld world) {
@@ -27,5 +29,7 @@ static inline const Map *match_map(FreshetWorld world) {
 
 void match_login(FreshetPlayer player);
 void match_join(FreshetPlayer player);
-void match_send_map(FreshetPlayer player);
+
+/* Sends what a page needs and no entity holds: the map, and which row of the scores is its own. */
+void match_introduce(FreshetPlayer player);
 void match_leave(FreshetPlayer player);

@@ -5,9 +5,13 @@
 enum {
     MATCH_SIZE_MAX = 24,
     MATCH_CODE_BYTES_MAX = 16,
+    TYPED_CODE_BYTES_MAX = 64, /* A pasted code may come with spaces around it. */
     NAME_BYTES_MAX = 128,
+    ACCOUNT_BYTES_MAX = 255,
     SCORE_NAME_BYTES_MAX = 32, /* An entity fits one packet, so a full scoreboard must too. */
     SCORE_MAX = 9999,
+    KEPT_SCORES_MAX = 2 * MATCH_SIZE_MAX,
+    RESULT_MS = 8000,
 
     BODY_RADIUS = 16, /* Of fighters and drones. */
     FIGHTER_SPEED = 210,

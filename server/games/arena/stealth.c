@@ -15,7 +15,9 @@ void stealth_update(FreshetEntity fighter) {
 
 void stealth_cloak(FreshetEntity fighter) {
     Fighter *state = freshet_entity_data(fighter);
-    state->cloaked_until = freshet_tick(fighter.server) + TICKS_IN(CLOAK_MS);
+    uint64_t now = freshet_tick(fighter.server);
+    if (state->cloaked_until < now) state->cloaked_until = now;
+    state->cloaked_until += TICKS_IN(CLOAK_MS);
 }
 
 void stealth_reveal(FreshetEntity entity, int duration_ms) {
@@ -23,7 +25,6 @@ void stealth_reveal(FreshetEntity entity, int duration_ms) {
     Fighter *state = freshet_entity_data(entity);
     uint64_t until = freshet_tick(entity.server) + TICKS_IN(duration_ms);
     if (until > state->revealed_until) state->revealed_until = until;
-    state->cloaked_until = 0;
     stealth_update(entity);
 }
 

@@ -5,9 +5,11 @@
 #include <freshet/game.h>
 
 void stealth_update(FreshetEntity fighter);
+
+/* A second cloak starts when the first ends. */
 void stealth_cloak(FreshetEntity fighter);
 
-/* Ends a cloak too. Does nothing to what is not a fighter. */
+/* A cloak runs on meanwhile. Does nothing to what is not a fighter. */
 void stealth_reveal(FreshetEntity entity, int duration_ms);
 
 bool stealth_is_hidden(FreshetEntity entity);
