@@ -12,6 +12,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#define REQUEST_TIMEOUT SECONDS(10)
+
 enum {
     CONNECTIONS_MAX = 64,
     CONNECTIONS_PER_ADDRESS_MAX = 16,
@@ -19,12 +21,44 @@ enum {
     IDLE_SECONDS_MAX = 5
 };
 
+typedef struct MHD_Connection Client;
+
+/* The library's own timeout starts again with each byte, so it never ends a trickle. */
+typedef struct Deadline {
+    Client *client;
+    Micros at;
+} Deadline;
+
 struct AdminHttp {
     AdminHttpOptions options;
     struct MHD_Daemon *daemon;
+    ARRAY(Deadline) deadlines; /* Of those who owe a request. */
+    ARRAY(Client *) pending;   /* Suspended. */
 };
 
-typedef struct MHD_Connection Client;
+static void end_deadline(AdminHttp *http, const Client *client) {
+    for (size_t i = http->deadlines.count; i-- > 0;)
+        if (http->deadlines.items[i].client == client) ARRAY_SWAP_REMOVE(http->deadlines, i);
+}
+
+static void start_deadline(AdminHttp *http, Client *client) {
+    end_deadline(http, client);
+    ARRAY_PUSH(http->deadlines, (Deadline){client, clock_now() + http->options.request_timeout});
+}
+
+static void cut_off_slow_clients(const AdminHttp *http) {
+    for (size_t i = 0; i < http->deadlines.count; i++) {
+        Deadline deadline = http->deadlines.items[i];
+        if (clock_now() < deadline.at) continue;
+        int fd =
+            MHD_get_connection_info(deadline.client, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        shutdown(fd, SHUT_RDWR); /* The library sees a hang-up, and cleans up as usual. */
+    }
+}
+
+static void resume_pending(AdminHttp *http) {
+    while (http->pending.count) MHD_resume_connection(http->pending.items[--http->pending.count]);
+}
 
 void admin_reply_error(AdminReply *reply, AdminStatus status, const char *text) {
     json_t *error = json_pack("{ss}", "error", text); /* NULL for text that is not UTF-8. */
@@ -127,10 +161,11 @@ static enum MHD_Result on_request(void *data, Client *client, const char *path, 
                                   const char *version, const char *part, size_t *part_bytes,
                                   void **state) {
     (void)version;
+    AdminHttp *http = data;
     AdminReply reply = {.status = ADMIN_OK, .content_type = "application/json"};
     Buffer *body = *state;
     if (!body) {
-        if (!admit(data, client, &reply)) return send_reply(client, &reply);
+        if (!admit(http, client, &reply)) return send_reply(client, &reply);
         *state = NEW(Buffer);
         return MHD_YES;
     }
@@ -140,16 +175,27 @@ static enum MHD_Result on_request(void *data, Client *client, const char *path, 
         *part_bytes = 0;
         return MHD_YES;
     }
-    dispatch(data, method, path, buffer_bytes(body), &reply);
-    return send_reply(client, &reply);
+    end_deadline(http, client);
+    dispatch(http, method, path, buffer_bytes(body), &reply);
+    if (!reply.is_pending) return send_reply(client, &reply);
+    ARRAY_PUSH(http->pending, client);
+    MHD_suspend_connection(client);
+    return MHD_YES;
 }
 
 static void on_request_end(void *data, Client *client, void **state,
                            enum MHD_RequestTerminationCode why) {
-    (void)data, (void)client, (void)why;
+    (void)why;
+    start_deadline(data, client);
     if (*state) buffer_free(*state);
     free(*state);
     *state = NULL;
+}
+
+static void on_connection(void *http, Client *client, void **state,
+                          enum MHD_ConnectionNotificationCode news) {
+    (void)state;
+    (news == MHD_CONNECTION_NOTIFY_STARTED ? start_deadline : end_deadline)(http, client);
 }
 
 /* We listen ourselves, because the library does not say why it could not. */
@@ -192,6 +238,7 @@ AdminHttp *admin_http_open(const AdminHttpOptions *options, Failure *failure) {
     AdminHttp *http = NEW(AdminHttp);
     http->options = *options;
     http->options.listen = bound;
+    if (!options->request_timeout) http->options.request_timeout = REQUEST_TIMEOUT;
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX, NULL},
@@ -202,8 +249,9 @@ AdminHttp *admin_http_open(const AdminHttpOptions *options, Failure *failure) {
     };
     /* AUTO is epoll where there is one: select() cannot take a busy gateway's descriptors. */
     http->daemon =
-        MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, on_request, http, MHD_OPTION_ARRAY, settings,
-                         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL, MHD_OPTION_END);
+        MHD_start_daemon(MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, http,
+                         MHD_OPTION_ARRAY, settings, MHD_OPTION_NOTIFY_COMPLETED, on_request_end,
+                         http, MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
     if (http->daemon) return http;
     failure_set(failure, "cannot serve HTTP on the admin port %s", address_text(bound).text);
     free(http);
@@ -218,6 +266,8 @@ Address admin_http_address(const AdminHttp *http) {
 void admin_http_serve(AdminHttp *http) {
     const int runs_max = 4;
     MHD_UNSIGNED_LONG_LONG wait_ms;
+    resume_pending(http);
+    cut_off_slow_clients(http);
     for (int run = 0; run < runs_max; run++) {
         MHD_run(http->daemon);
         if (MHD_get_timeout(http->daemon, &wait_ms) == MHD_NO) return; /* Nobody is connected. */
@@ -225,6 +275,10 @@ void admin_http_serve(AdminHttp *http) {
 }
 
 void admin_http_close(AdminHttp *http) {
-    if (http) MHD_stop_daemon(http->daemon);
+    if (!http) return;
+    resume_pending(http);
+    MHD_stop_daemon(http->daemon);
+    free(http->pending.items);
+    free(http->deadlines.items);
     free(http);
 }

@@ -32,6 +32,7 @@ typedef struct AdminReply {
     AdminStatus status;
     const char *content_type;
     Buffer body;
+    bool is_pending; /* There is no answer yet: the next admin_http_serve asks the handler again. */
 } AdminReply;
 
 typedef struct AdminRoute {
@@ -46,6 +47,7 @@ typedef struct AdminHttpOptions {
     const char *token; /* NULL only on loopback. */
     const AdminRoute *routes;
     void *data;
+    Micros request_timeout; /* For a whole request, body and all (10 s). */
 } AdminHttpOptions;
 
 typedef struct AdminHttp AdminHttp;
