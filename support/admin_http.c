@@ -195,7 +195,8 @@ static void on_request_end(void *data, Client *client, void **state,
 static void on_connection(void *http, Client *client, void **state,
                           enum MHD_ConnectionNotificationCode news) {
     (void)state;
-    (news == MHD_CONNECTION_NOTIFY_STARTED ? start_deadline : end_deadline)(http, client);
+    if (news == MHD_CONNECTION_NOTIFY_STARTED) start_deadline(http, client);
+    if (news == MHD_CONNECTION_NOTIFY_CLOSED) end_deadline(http, client);
 }
 
 /* We listen ourselves, because the library does not say why it could not. */
