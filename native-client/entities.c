@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool is_avatar(const Session *session, const Replicated *entity) {
-    return entity->state.owned && entity->state.id == session->view.entity;
+    return entity->state.owned && entity->state.id == session->view.entity && !entity->has_left;
 }
 
 static const FreshetEntityState *describe(FreshetClient *client, Replicated *entity) {
@@ -13,7 +13,8 @@ static const FreshetEntityState *describe(FreshetClient *client, Replicated *ent
     FreshetEntityState *state = &entity->state;
     Point bounds = session->replica.bounds;
     state->confirmed = motion_pose(&entity->motion, state->confirmed_tick, bounds);
-    if (is_avatar(session, entity)) {
+    entity->predicted = is_avatar(session, entity);
+    if (entity->predicted) {
         Avatar avatar = {entity, &session->schema->game.input, session->newest_tick, bounds};
         state->pose = prediction_draw(&session->prediction, &avatar,
                                       server_clock_read(&session->clock, client->now).present);
@@ -32,6 +33,24 @@ const FreshetEntityState *freshet_client_entity_at(FreshetClient *client, size_t
     const Replica *replica = &client->session->replica;
     return index < replica->entities.count ? describe(client, replica->entities.items[index])
                                            : NULL;
+}
+
+/* The list stays as it is from one poll to the next. */
+size_t freshet_client_visible_count(FreshetClient *client) {
+    Session *session = client->session;
+    Replica *replica = &session->replica;
+    if (!replica->visible_is_listed || session->visible_listed_at != client->now) {
+        const Replicated *followed = replica_find(replica, session->view.entity);
+        replica_list_visible(replica, moment_tick(session_render_moment(session, client->now)),
+                             followed && is_avatar(session, followed) ? followed : NULL);
+        session->visible_listed_at = client->now;
+    }
+    return replica->visible.count;
+}
+
+const FreshetEntityState *freshet_client_visible_at(FreshetClient *client, size_t index) {
+    if (index >= freshet_client_visible_count(client)) return NULL;
+    return describe(client, client->session->replica.visible.items[index]);
 }
 
 const FreshetEntityState *freshet_client_entity(FreshetClient *client, uint64_t id) {

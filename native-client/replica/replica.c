@@ -1,5 +1,6 @@
 #include "native-client/replica/replica.h"
 
+#include "protocol/bounds.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 
@@ -14,6 +15,12 @@ static FreshetEvent event_for(FreshetEventType type, const Replicated *entity, T
         .type = type, .tick = tick, .entity = entity->state.id, .name = entity->state.kind->name};
 }
 
+static void free_entity(Replicated *entity) {
+    for (size_t i = 0; i < entity->state.fields.length; i++) value_release(&entity->fields[i]);
+    trail_free(&entity->trail);
+    free(entity);
+}
+
 static void remove_entity(Replica *replica, Replicated *entity, Tick tick, Events *events) {
     if (events) ARRAY_PUSH(*events, event_for(FRESHET_EVENT_LEAVE, entity, tick));
     Replicated **link = &replica->by_id[entity->state.id % REPLICA_BUCKETS];
@@ -22,8 +29,12 @@ static void remove_entity(Replica *replica, Replicated *entity, Tick tick, Event
     replica->by_slot.items[entity->slot] = NULL;
     replica->entities.items[replica->entities.count - 1]->index = entity->index;
     ARRAY_SWAP_REMOVE(replica->entities, entity->index);
-    for (size_t i = 0; i < entity->state.fields.length; i++) value_release(&entity->fields[i]);
-    free(entity);
+    entity->has_left = true;
+    entity->left_tick = tick;
+    if (replica->delay_ticks && !entity->predicted && replica->departed.count < SLOTS_MAX)
+        ARRAY_PUSH(replica->departed, entity);
+    else
+        free_entity(entity);
 }
 
 static Replicated *add_entity(Replica *replica, const Schema *schema, const Record *record) {
@@ -33,6 +44,7 @@ static Replicated *add_entity(Replica *replica, const Schema *schema, const Reco
                                          .kind = &schema->game.kinds[record->kind],
                                          .fields = freshet_struct(entity->fields, count)};
     for (size_t i = 0; i < count; i++) entity->fields[i].name = entity->state.kind->fields[i].name;
+    entity->entered_tick = record->motion.start;
     entity->slot = record->slot;
     entity->index = replica->entities.count;
     entity->next_in_bucket = replica->by_id[record->id % REPLICA_BUCKETS];
@@ -73,19 +85,30 @@ static uint64_t apply_fields(Replicated *entity, const Record *record) {
     return changed;
 }
 
-static void update_entity(Replicated *entity, const Record *record, FreshetEvent event,
-                          Events *events) {
+static void update_entity(const Replica *replica, Replicated *entity, const Record *record,
+                          FreshetEvent event, Events *events) {
     bool is_new = event.type == FRESHET_EVENT_ENTER;
     event.moved = record->has_motion && (is_new || !motion_equal(&entity->motion, &record->motion));
     if (event.moved) {
         entity->motion = record->motion;
-        trail_add(&entity->trail, &record->motion);
+        trail_add(&entity->trail, &record->motion, event.tick - replica->delay_ticks,
+                  replica->bounds);
     }
     if (record->fields) event.changed_fields = apply_fields(entity, record);
     bool changed_hands = record->type == RECORD_ENTER && entity->state.owned != record->owned;
     if (changed_hands) entity->state.owned = record->owned;
     entity->state.confirmed_tick = event.tick;
     if (event.moved || event.changed_fields || changed_hands) ARRAY_PUSH(*events, event);
+}
+
+void replica_begin_packet(Replica *replica, Tick tick, Tick render_tick) {
+    replica->delay_ticks = MAX(ticks_since(tick, render_tick), 0);
+    replica->visible_is_listed = false;
+    for (size_t i = replica->departed.count; i--;) {
+        if (ticks_since(render_tick, replica->departed.items[i]->left_tick) < 0) continue;
+        free_entity(replica->departed.items[i]);
+        ARRAY_SWAP_REMOVE(replica->departed, i);
+    }
 }
 
 void replica_apply(Replica *replica, const Schema *schema, const Record *record, Tick tick,
@@ -99,14 +122,15 @@ void replica_apply(Replica *replica, const Schema *schema, const Record *record,
     if (entity && (record->type == RECORD_LEAVE || (is_enter && !fits))) {
         remove_entity(replica, entity, tick, events);
     } else if (fits) {
-        update_entity(entity, record, event_for(FRESHET_EVENT_UPDATE, entity, tick), events);
+        update_entity(replica, entity, record, event_for(FRESHET_EVENT_UPDATE, entity, tick),
+                      events);
     }
     if (!is_enter || fits) return;
 
     Replicated *older_copy = replica_find(replica, record->id);
     if (older_copy) remove_entity(replica, older_copy, tick, events);
     entity = add_entity(replica, schema, record);
-    update_entity(entity, record, event_for(FRESHET_EVENT_ENTER, entity, tick), events);
+    update_entity(replica, entity, record, event_for(FRESHET_EVENT_ENTER, entity, tick), events);
 }
 
 void replica_clear(Replica *replica, Events *events) {
@@ -114,10 +138,36 @@ void replica_clear(Replica *replica, Events *events) {
         Replicated *entity = replica->by_slot.items[slot];
         if (entity) remove_entity(replica, entity, entity->state.confirmed_tick, events);
     }
+    while (replica->departed.count) free_entity(replica->departed.items[--replica->departed.count]);
+    replica->visible_is_listed = false;
+}
+
+static bool exists_at(const Replicated *entity, Tick tick) {
+    if (ticks_since(tick, entity->entered_tick) < 0) return false;
+    /* A leave says only by when the entity was gone. One that outlives its walk gets a rest. */
+    return !entity->has_left || (ticks_since(tick, entity->left_tick) < 0 &&
+                                 !motion_has_arrived(&entity->motion, tick - 1));
+}
+
+void replica_list_visible(Replica *replica, Tick render_tick, const Replicated *avatar) {
+    replica->visible.count = 0;
+    replica->visible_is_listed = true;
+    for (size_t i = 0; i < replica->entities.count; i++) {
+        Replicated *entity = replica->entities.items[i];
+        if (entity == avatar || exists_at(entity, render_tick))
+            ARRAY_PUSH(replica->visible, entity);
+    }
+    for (size_t i = 0; i < replica->departed.count; i++) {
+        Replicated *entity = replica->departed.items[i];
+        if (exists_at(entity, render_tick) && !replica_find(replica, entity->state.id))
+            ARRAY_PUSH(replica->visible, entity);
+    }
 }
 
 void replica_free(Replica *replica) {
     replica_clear(replica, NULL);
     free(replica->entities.items);
     free(replica->by_slot.items);
+    free(replica->departed.items);
+    free(replica->visible.items);
 }

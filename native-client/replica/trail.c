@@ -2,28 +2,37 @@
 
 #include <string.h>
 
-static void remove_segment(Trail *trail, size_t index) {
-    trail->count--;
-    memmove(&trail->segments[index], &trail->segments[index + 1],
-            (trail->count - index) * sizeof(Motion));
+/* A segment for each tick of a minute, which is more than anyone draws behind. */
+enum {
+    SEGMENTS_MAX = 60 * TICKS_PER_SECOND
+};
+
+static void catch_up(Trail *trail, Tick tick, Point bounds) {
+    Glide *glide = &trail->glide;
+    Motion *shown = trail->segments.items;
+    for (; trail->segments.count > 1 && ticks_since(tick, shown[1].start) >= 0; shown++) {
+        trail->segments.count--;
+        if (shown[1].teleport) glide->drawn = false;
+        if (!glide->drawn) continue;
+        Moment seam = fmax(moment_of(shown[1].start, glide->drawn_at), glide->drawn_at);
+        glide_absorb(glide, motion_pose(&shown[0], seam, bounds).position,
+                     motion_pose(&shown[1], seam, bounds).position);
+    }
+    if (shown != trail->segments.items)
+        memmove(trail->segments.items, shown, trail->segments.count * sizeof *shown);
 }
 
-void trail_add(Trail *trail, const Motion *motion) {
-    if (trail->count == TRAIL_SEGMENTS_MAX) {
-        trail->segments[2].teleport |= trail->segments[1].teleport;
-        remove_segment(trail, 1);
-    }
-    trail->segments[trail->count++] = *motion;
+void trail_add(Trail *trail, const Motion *motion, Tick render_tick, Point bounds) {
+    catch_up(trail, render_tick, bounds);
+    if (trail->segments.count == SEGMENTS_MAX) trail->segments.count--;
+    ARRAY_PUSH(trail->segments, *motion);
 }
 
 FreshetPose trail_draw(Trail *trail, Moment at, Point bounds) {
-    const Motion *shown = &trail->segments[0], *next = &trail->segments[1];
-    while (trail->count > 1 && moment_of(next->start, at) <= at) {
-        Moment seam = fmax(moment_of(next->start, at), trail->glide.drawn_at);
-        glide_absorb(&trail->glide, motion_pose(shown, seam, bounds).position,
-                     motion_pose(next, seam, bounds).position);
-        if (next->teleport) trail->glide.drawn = false;
-        remove_segment(trail, 0);
-    }
-    return glide_draw(&trail->glide, motion_pose(shown, at, bounds), at);
+    catch_up(trail, moment_tick(at), bounds);
+    return glide_draw(&trail->glide, motion_pose(trail->segments.items, at, bounds), at);
+}
+
+void trail_free(Trail *trail) {
+    free(trail->segments.items);
 }

@@ -1,18 +1,16 @@
 /* Other entities are drawn a little in the past, so a segment usually arrives before its start is
- * drawn and takes over without a seam. A late one is glided into. */
+ * drawn and takes over without a seam. A late one is glided into. Zero is an empty trail. */
 #pragma once
 
 #include "native-client/replica/glide.h"
-
-enum {
-    TRAIL_SEGMENTS_MAX = 8
-};
+#include "support/memory.h"
 
 typedef struct Trail {
-    Motion segments[TRAIL_SEGMENTS_MAX]; /* The one being drawn, then those that wait. */
-    size_t count;
+    ARRAY(Motion) segments; /* The one being drawn, then those that wait. */
     Glide glide;
 } Trail;
 
-void trail_add(Trail *trail, const Motion *motion);
+/* Also drops the segments that have ended by `render_tick`. */
+void trail_add(Trail *trail, const Motion *motion, Tick render_tick, Point bounds);
 FreshetPose trail_draw(Trail *trail, Moment at, Point bounds);
+void trail_free(Trail *trail);

@@ -245,9 +245,11 @@ static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
         return;
 
     receipts_add(&session->receipts, packet.sequence, now, blind);
-    for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
     apply_notes(session, &packet, now);
     server_clock_on_packet(&session->clock, packet.tick, now);
+    replica_begin_packet(&session->replica, packet.tick,
+                         moment_tick(session_render_moment(session, now)));
+    for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
     session->newest_tick = packet.tick;
     session->synced = packet.epoch != 0;
     if (session->receipts.unreported_packets >= ACK_EVERY_PACKETS)

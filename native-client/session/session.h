@@ -53,6 +53,7 @@ typedef struct Session {
     Replica replica;
     ServerClock clock;
     Micros interpolation;
+    Micros visible_listed_at;
     ViewNote view;
     StatusNote status;
     uint32_t events_received;

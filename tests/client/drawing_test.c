@@ -153,3 +153,47 @@ Test(drawing, a_teleport_is_not_smoothed_even_when_a_walk_follows_it) {
     }
     scenario_stop(bob->run);
 }
+
+static const FreshetEntityState *visible(Guest *guest, FreshetEntity entity) {
+    for (size_t i = 0; i < freshet_client_visible_count(guest->client); i++)
+        if (freshet_client_visible_at(guest->client, i)->id == entity.id)
+            return freshet_client_visible_at(guest->client, i);
+    return NULL;
+}
+
+Test(drawing, a_bolt_is_visible_from_the_muzzle_to_its_target) {
+    FreshetGame game = sandbox;
+    game.on_arrive = freshet_remove;
+    Guest *bob = start_on(&game, (LinkOptions){.rtt_ms = 60}, (FreshetClientOptions){0});
+    FreshetEntity bolt = freshet_spawn(bob->run->home, "dot", AT(1000, 1000));
+    freshet_walk_to(bolt, AT(1400, 1000), 1000);
+    AWAIT(bob->run, visible(bob, bolt), SECONDS(1));
+    assert_between(visible(bob, bolt)->pose.position.x, 1000, 1011);
+
+    int frames = 0, frames_after_leave = 0;
+    double x = 0;
+    for (; visible(bob, bolt); scenario_rest(bob->run, FRAME), frames++) {
+        x = visible(bob, bolt)->pose.position.x;
+        frames_after_leave += !guest_sees(bob, bolt);
+    }
+    assert_between(x, 1390, 1400);
+    assert_between(frames, 39, 43);
+    assert_between(frames_after_leave, 5, 12);
+    cr_assert(visible(bob, guest_avatar(bob)) && !freshet_client_visible_at(bob->client, 1));
+    scenario_stop(bob->run);
+}
+
+Test(drawing, an_entity_that_always_turns_stays_on_its_path_at_a_long_delay) {
+    Guest *bob =
+        start_on(&sandbox, (LinkOptions){0}, (FreshetClientOptions){.interpolation_ms = 1000});
+    FreshetEntity dot = spawn_dot_for(bob);
+    FreshetPoint path[100];
+    for (unsigned turn = 0; turn < COUNT_OF(path); turn++) {
+        path[turn] = freshet_position(dot);
+        FreshetPoint drawn = guest_draws(bob, dot);
+        if (turn >= 20) assert_near(drawn, path[turn - 20], 15);
+        freshet_move(dot, AT(300 * cos(turn / 5.0), 300 * sin(turn / 5.0)));
+        scenario_rest(bob->run, MILLIS(50));
+    }
+    scenario_stop(bob->run);
+}

@@ -59,3 +59,32 @@ test("a client plays, resumes and leaves over a socket", { timeout: 10_000 }, as
   assert.deepEqual(await next(client, "closed"), { code: "left", text: "Goodbye" });
   assert.deepEqual(heard, ["login", "say", "login", "say", "leave"]);
 });
+
+/** Wraps every object that is read through it, as a reactive store does. */
+function reactive(target) {
+  return new Proxy(target, {
+    get(_, key, receiver) {
+      const value = Reflect.get(target, key, receiver);
+      return value && typeof value === "object" && !(value instanceof Map)
+        ? reactive(value)
+        : value;
+    },
+  });
+}
+
+test("a client and its entities work through a Proxy", { timeout: 10_000 }, async (t) => {
+  const server = await startGateway([]);
+  const url = `ws://127.0.0.1:${server.address().port}/`;
+  const client = reactive(new Client({ url, WebSocket }));
+  t.after(() => server.close());
+  assert.equal(client.login("bob"), "ok");
+  const entity = reactive((await next(client, "enter")).entity);
+  client.advance();
+  assert.deepEqual([entity.pose.position.x, entity.confirmed.position.y], [1, 2]);
+  assert.deepEqual([client.hold(reactive({ x: 1 })), client.name], ["ok", "bob"]);
+  for (const name of Object.getOwnPropertyNames(Client.prototype)) {
+    assert.notEqual(client[name], undefined, name);
+  }
+  client.leave();
+  await next(client, "closed");
+});

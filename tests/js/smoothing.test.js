@@ -114,3 +114,46 @@ test("the clock slews to a lasting change of delay, and snaps to a large one", (
   assertNear(lags.at(-1), 350, 0.01);
   assertNear(lagsMs((now) => (now < 1990 ? 1000 : 50))[120], 50, 0.01);
 });
+
+for (const interpolationMs of [100, 500, 3000]) {
+  test(`an entity that turns in every tick stays on its path, ${interpolationMs} ms behind`, () => {
+    const { rig, eye } = watchBob(rest(0, 0), { interpolationMs });
+    const xAt = (tick) => 10 * Math.max(tick - rig.firstTick - 1, 0);
+    rig.run(5000, () => {
+      const [y, down] = rig.tick % 2 ? [0, 60] : [1, -60];
+      rig.sync([[5, drift([xAt(rig.tick), y], [600, down])]]);
+      eye.look();
+      assertNear(eye.position.x, xAt(rig.core.scene.renderTick), 0.01);
+    });
+  });
+}
+
+const visibleIds = (rig) => rig.core.scene.visible.map(({ id }) => id);
+
+test("a bolt is visible from the muzzle to its target, and is in view as the packets say", () => {
+  const rig = Rig.playing();
+  rig.sync([enter(5, 7, walk([0, 0], [50, 0]))]);
+  const bolt = rig.entity(7);
+  const xs = [];
+  const look = () => visibleIds(rig).includes(7) && xs.push(bolt.pose.position.x);
+  rig.run(550, look);
+  rig.sync([5]);
+  assert.deepEqual([rig.heard(), rig.entity(7)], [["enter", "leave"], undefined]);
+  rig.run(500, look);
+  assertNear(xs[0], 0, STEP + 0.1);
+  assert.equal(xs.at(-1), 50);
+  assertNear(xs.length, 31, 1);
+});
+
+test("the avatar comes and goes at once, and nothing is visible twice or in the next world", () => {
+  const rig = Rig.playing();
+  assert.deepEqual(visibleIds(rig), [1]);
+  assert.deepEqual(rig.entity(1).pose.position, { x: 100, y: 100 });
+  rig.sync([0, enter(5, 7, rest(0, 0, 99))]);
+  rig.sync([5]);
+  assert.deepEqual(visibleIds(rig), [7]);
+  rig.sync([enter(6, 7, rest(0, 0, 99))]);
+  assert.deepEqual(visibleIds(rig), [7]);
+  rig.receive("world", 9, 100, 100);
+  assert.deepEqual(visibleIds(rig), []);
+});

@@ -6,6 +6,7 @@
 import { Core } from "./core.js";
 import { EventQueue } from "./events.js";
 import { credentialsFor } from "./identity.js";
+import { SELF } from "./proxies.js";
 import { Reload } from "./reload.js";
 import { Stalls } from "./stalls.js";
 
@@ -32,7 +33,7 @@ const CLOSE_RESUMABLE = 4000;
  *     client.on("welcome", () => client.send("say", "hello"));
  *     requestAnimationFrame(function frame() {
  *       client.advance();
- *       for (const entity of client.entities.values()) draw(entity.pose, entity.fields);
+ *       for (const entity of client.visible) draw(entity.pose, entity.fields);
  *       requestAnimationFrame(frame);
  *     });
  */
@@ -44,6 +45,7 @@ export class Client {
   #timer;
   /** @type {WebSocket | null} */
   #socket = null;
+  [SELF] = () => this;
 
   /** @param {ClientOptions} [options] */
   constructor(options = {}) {
@@ -61,44 +63,53 @@ export class Client {
     this.#reload = new Reload(url);
     this.#core = new Core(options, port, performance.now(), this.#reload.take());
     this.#reload.watch(() => this.#core.bookmark);
-    this.#timer = setInterval(() => this.#run((now) => this.#core.poll(now)), POLL_MS);
+    this.#timer = setInterval(() => this.#run((core, now) => core.poll(now)), POLL_MS);
   }
 
   get state() {
-    return this.#core.state;
+    return this[SELF]().#core.state;
   }
 
   /** Null until the `connected` event. */
   get schema() {
-    return this.#core.schema;
+    return this[SELF]().#core.schema;
   }
 
   /** The player's name as the server holds it, or null when not logged in. */
   get name() {
-    return this.#core.player?.name ?? null;
+    return this[SELF]().#core.player?.name ?? null;
   }
 
   /** The zone that last welcomed the player. Null when not logged in, and outside a cluster. */
   get zone() {
-    return this.#core.player?.zone ?? null;
+    return this[SELF]().#core.player?.zone ?? null;
   }
 
   /** Whether the tab's player from before a reload is being resumed, so that no login is needed. */
   get returning() {
-    return this.#core.returning;
+    return this[SELF]().#core.returning;
   }
 
   /** @returns {ReadonlyMap<number, Entity>} What is in view, by id. */
   get entities() {
-    return this.#core.scene.entities;
+    return this[SELF]().#core.scene.entities;
+  }
+
+  /**
+   * What to draw: the entities that exist at the moment that the poses show. That is a little in
+   * the past, so this lacks one that has only just entered and keeps one that has only just left.
+   * @returns {Entity[]}
+   */
+  get visible() {
+    return this[SELF]().#core.scene.visible;
   }
 
   get view() {
-    return this.#core.scene.view;
+    return this[SELF]().#core.scene.view;
   }
 
   get stats() {
-    return this.#core.stats;
+    return this[SELF]().#core.stats;
   }
 
   /**
@@ -108,7 +119,7 @@ export class Client {
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
-    return this.#events.on(type, listener);
+    return this[SELF]().#events.on(type, listener);
   }
 
   /**
@@ -116,7 +127,7 @@ export class Client {
    * they may be 16 ms old.
    */
   advance() {
-    this.#core.scene.advance(performance.now());
+    this[SELF]().#core.scene.advance(performance.now());
   }
 
   /**
@@ -125,7 +136,7 @@ export class Client {
    * @param {object} [join] The game's join arguments.
    */
   login(name = null, join = undefined) {
-    return this.#run((now) => this.#core.login(name, join, now));
+    return this[SELF]().#run((core, now) => core.login(name, join, now));
   }
 
   /**
@@ -135,7 +146,7 @@ export class Client {
    * @throws {TypeError} If the schema has no such command, or the arguments do not fit it.
    */
   send(op, args) {
-    return this.#run((now) => this.#core.send(op, args, now));
+    return this[SELF]().#run((core, now) => core.send(op, args, now));
   }
 
   /**
@@ -144,21 +155,21 @@ export class Client {
    * @throws {TypeError} If it does not fit the schema.
    */
   hold(input) {
-    return this.#run((now) => this.#core.hold(input, now));
+    return this[SELF]().#run((core, now) => core.hold(input, now));
   }
 
   /** Leaves after every command sent so far. `closed` follows, with the code "left". */
   leave() {
-    this.#run((now) => this.#core.leave(now));
+    this[SELF]().#run((core, now) => core.leave(now));
   }
 
   /**
    * @template T
-   * @param {(now: number, blindMs: number) => T} action
+   * @param {(core: Core, now: number, blindMs: number) => T} action
    */
   #run(action) {
     const now = performance.now();
-    const result = action(now, this.#stalls.blindMs(now));
+    const result = action(this.#core, now, this.#stalls.blindMs(now));
     if (this.#core.state === "closed") {
       clearInterval(this.#timer);
       this.#reload.stop();
@@ -173,15 +184,15 @@ export class Client {
    */
   async #identify(credentials, answer) {
     const outcome = await credentials.catch((error) => new Error(error?.message ?? error));
-    this.#run((now) => answer(outcome, now));
+    this.#run((_, now) => answer(outcome, now));
   }
 
   /** @param {WebSocket} socket */
   #adopt(socket) {
     this.#socket = socket;
     socket.onmessage = ({ data }) =>
-      this.#run((now, blindMs) => this.#core.receive(data, now, blindMs));
-    socket.onclose = () => this.#run((now) => this.#core.disconnected(now));
+      this.#run((core, now, blindMs) => core.receive(data, now, blindMs));
+    socket.onclose = () => this.#run((core, now) => core.disconnected(now));
     // A close follows every error, and Node would throw one that nobody listens for.
     socket.onerror = () => {};
   }

@@ -2,12 +2,14 @@
 /** @import { Kind } from "./schema.js" */
 
 import { poseAt } from "./motion.js";
+import { SELF } from "./proxies.js";
 
 /** @typedef {{world: Point, poseOf(entity: Entity): Pose}} Stage */
 
 /** Something in view. The object stays the same from its enter to its leave. */
 export class Entity {
   #stage;
+  [SELF] = () => this;
   owned = false;
   /** @type {Record<string, any>} By name. Another player's owner-only fields are null. */
   fields = {};
@@ -30,11 +32,12 @@ export class Entity {
 
   /** What to draw now: smoothed, or predicted for the avatar. */
   get pose() {
-    return this.#stage.poseOf(this);
+    const self = this[SELF]();
+    return self.#stage.poseOf(self);
   }
 
   /** What the server said, as of `confirmedTick`. */
   get confirmed() {
-    return poseAt(this.segment, this.confirmedTick, this.#stage.world);
+    return poseAt(this.segment, this.confirmedTick, this[SELF]().#stage.world);
   }
 }

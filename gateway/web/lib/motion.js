@@ -61,6 +61,15 @@ export function positionAt({ type, start, from, vector, speed }, tick, world) {
 
 /**
  * @param {Segment} segment
+ * @param {number} tick A whole tick.
+ */
+export function hasArrived(segment, tick) {
+  if (segment.type !== WALK || tick < segment.start) return false;
+  return samePoint(positionAt(segment, tick, segment.vector), segment.vector);
+}
+
+/**
+ * @param {Segment} segment
  * @param {number} tick May fall between two ticks.
  * @param {Point} world Its size in eighths.
  * @returns {Pose}

@@ -16,6 +16,8 @@ export class Replica {
   #bySlot = new Map();
   /** @type {Map<number, number>} */
   #slotById = new Map();
+  /** @type {Map<number, Entity>} Those that have left, by id, until the owner deletes them. */
+  departed = new Map();
   #stage;
   #emit;
 
@@ -52,6 +54,7 @@ export class Replica {
   /** @param {number} tick */
   clear(tick) {
     for (const slot of this.#bySlot.keys()) this.#leave(slot, tick);
+    this.departed.clear();
   }
 
   /**
@@ -67,6 +70,7 @@ export class Replica {
     const entity = new Entity(id, kind, segment, this.#stage);
     Object.assign(entity, { fields: readFields(kind, fields), owned, confirmedTick: tick });
     this.entities.set(id, entity);
+    this.departed.delete(id);
     this.#bySlot.set(slot, entity);
     this.#slotById.set(id, slot);
     this.#emit("enter", { entity, tick });
@@ -100,6 +104,7 @@ export class Replica {
     const entity = this.#bySlot.get(slot);
     if (!entity) return;
     this.entities.delete(entity.id);
+    this.departed.set(entity.id, entity);
     this.#bySlot.delete(slot);
     this.#slotById.delete(entity.id);
     this.#emit("leave", { entity, tick });

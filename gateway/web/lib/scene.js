@@ -52,6 +52,14 @@ export class Scene {
     return this.#replica.entities;
   }
 
+  /** What exists at the moment that the screen shows. */
+  get visible() {
+    const { renderTick } = this;
+    return [...this.entities.values(), ...this.#replica.departed.values()].filter(
+      (entity) => this.#isAvatar(entity) || this.#trackOf(entity).existsAt(renderTick),
+    );
+  }
+
   /** The first state of this world has arrived. */
   get synced() {
     return this.#clock.started && !this.#hasLeft;
@@ -107,8 +115,9 @@ export class Scene {
     for (const wire of records) {
       const record = readRecord(wire, this.#clock.newestTick, schema);
       const entity = this.#replica.apply(record, wireTick);
-      if (entity) this.#trackOf(entity).add(entity.segment);
+      if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.world);
     }
+    this.#retireDeparted();
   }
 
   /** @param {Action} action */
@@ -126,13 +135,28 @@ export class Scene {
   poseOf(entity) {
     const { prediction, world } = this;
     const track = this.#trackOf(entity);
-    if (!prediction || !entity.owned || entity.id !== this.#focus.id) {
+    if (!prediction || !this.#isAvatar(entity)) {
       return track.replay(this.renderTick, world, this.#now);
     }
     const { newestTick, presentTick } = this.#clock;
     /** @param {number} tick */
     const predict = (tick) => prediction.poseAt(entity, newestTick, tick, world);
     return track.foresee(predict, presentTick, this.#now);
+  }
+
+  /** What has left stays until the render tick gets there, unless it was drawn in the present. */
+  #retireDeparted() {
+    const { departed } = this.#replica;
+    for (const entity of departed.values()) {
+      const track = this.#trackOf(entity);
+      track.leftTick = Math.min(track.leftTick, this.#clock.newestTick);
+      if (track.predicted || track.leftTick <= this.renderTick) departed.delete(entity.id);
+    }
+  }
+
+  /** @param {Entity} entity */
+  #isAvatar(entity) {
+    return entity.owned && entity === this.entities.get(this.#focus.id);
   }
 
   /** @param {Entity} entity */

@@ -1,12 +1,19 @@
 /** @import { Point, Pose, Segment } from "./motion.js" */
 
-import { poseAt } from "./motion.js";
+import { hasArrived, poseAt, TICKS_PER_SECOND } from "./motion.js";
 import { Smoother } from "./smoother.js";
 
-const SEGMENTS_MAX = 8;
+/** A segment for each tick of a minute, which is more than anyone draws behind. */
+const SEGMENTS_MAX = 60 * TICKS_PER_SECOND;
 
 /** One entity's path across the screen. */
 export class Track {
+  /** The tick of the packet that took the entity away. */
+  leftTick = Infinity;
+  /** It was last drawn in the present, as the avatar is. */
+  predicted = false;
+
+  #enteredTick;
   /** @type {Segment[]} The one on screen, then those whose start is still ahead. */
   #segments;
   #smoother = new Smoother();
@@ -19,14 +26,28 @@ export class Track {
   /** @param {Segment} segment */
   constructor(segment) {
     this.#segments = [segment];
+    this.#enteredTick = segment.start;
   }
 
-  /** @param {Segment} segment */
-  add(segment) {
+  /**
+   * @param {Segment} segment
+   * @param {number} renderTick
+   * @param {Point} world
+   */
+  add(segment, renderTick, world) {
     if (segment === this.#segments.at(-1)) return;
-    // The one on screen must stay, to measure the jump away from it.
-    if (this.#segments.push(segment) > SEGMENTS_MAX) this.#segments.splice(1, 1);
+    this.#catchUp(renderTick, world);
+    if (this.#segments.length === SEGMENTS_MAX) this.#segments.pop();
+    this.#segments.push(segment);
     this.#posedAt = -Infinity;
+  }
+
+  /** @param {number} tick */
+  existsAt(tick) {
+    if (this.leftTick === Infinity) return tick >= this.#enteredTick;
+    // A leave says only by when the entity was gone. One that outlives its walk gets a rest.
+    const gone = hasArrived(this.#segments[this.#segments.length - 1], Math.floor(tick) - 1);
+    return tick >= this.#enteredTick && tick < this.leftTick && !gone;
   }
 
   /**
@@ -37,15 +58,8 @@ export class Track {
    */
   replay(tick, world, now) {
     if (this.#pose && this.#posedAt === now) return this.#pose;
-    while (this.#segments.length > 1 && this.#segments[1].start <= tick) {
-      const [ended, next] = this.#segments;
-      // A segment that came in time joins the last at its start. A late one joins where the screen
-      // had got to.
-      const joinTick = Math.max(next.start, this.#last?.tick ?? tick);
-      const [believed, actual] = [ended, next].map((each) => poseAt(each, joinTick, world));
-      this.#smoother.absorb(believed.position, actual.position);
-      this.#dropOldest();
-    }
+    this.#catchUp(tick, world);
+    this.predicted = false;
     return this.#draw(poseAt(this.#segments[0], tick, world), tick, now);
   }
 
@@ -60,7 +74,27 @@ export class Track {
     // Asking again about the last frame separates what was learned since from what has moved.
     if (this.#last) this.#smoother.absorb(this.#last.position, predict(this.#last.tick).position);
     while (this.#segments.length > 1) this.#dropOldest();
+    this.predicted = true;
     return this.#draw(predict(tick), tick, now);
+  }
+
+  /**
+   * Drops the segments that have ended by `tick`.
+   * @param {number} tick
+   * @param {Point} world
+   */
+  #catchUp(tick, world) {
+    while (this.#segments.length > 1 && this.#segments[1].start <= tick) {
+      if (this.#last && !this.predicted) {
+        const [ended, next] = this.#segments;
+        // A segment that came in time joins the last at its start. A late one joins where the
+        // screen had got to.
+        const joinTick = Math.max(next.start, this.#last.tick);
+        const [believed, actual] = [ended, next].map((each) => poseAt(each, joinTick, world));
+        this.#smoother.absorb(believed.position, actual.position);
+      }
+      this.#dropOldest();
+    }
   }
 
   #dropOldest() {

@@ -4,8 +4,8 @@
  *         &(FreshetClientOptions){.address = "localhost:48888", .name = "bob"});
  *     for (;;) {
  *         for (const FreshetEvent *event; (event = freshet_client_poll(client));) handle(event);
- *         for (size_t i = 0; i < freshet_client_entity_count(client); i++)
- *             draw(freshet_client_entity_at(client, i));
+ *         for (size_t i = 0; i < freshet_client_visible_count(client); i++)
+ *             draw(freshet_client_visible_at(client, i));
  *     }
  *
  * No call blocks but freshet_client_wait. Use a client from one thread at a time. Whatever the
@@ -193,6 +193,13 @@ FRESHET_API const FreshetStats *freshet_client_stats(FreshetClient *client);
 FRESHET_API size_t freshet_client_entity_count(const FreshetClient *client);
 FRESHET_API const FreshetEntityState *freshet_client_entity_at(FreshetClient *client, size_t index);
 FRESHET_API const FreshetEntityState *freshet_client_entity(FreshetClient *client, uint64_t id);
+
+/* What to draw: the entities that exist at the moment that the poses show. That is a little in the
+ * past, so this lacks one that has only just entered and keeps one that has only just left. Read
+ * their `fields`, since the calls that take an id know only what is in view. */
+FRESHET_API size_t freshet_client_visible_count(FreshetClient *client);
+FRESHET_API const FreshetEntityState *freshet_client_visible_at(FreshetClient *client,
+                                                                size_t index);
 
 /* An entity's field by name, or NULL. */
 FRESHET_API const FreshetValue *freshet_client_field(FreshetClient *client, uint64_t id,
