@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *space_name(Space space) {
-    static const char *const names[] = {"accounts", "bans", "game"};
+    static const char *const names[] = {"accounts", "bans", "game", "names"};
     return names[space];
 }
 
@@ -29,7 +29,7 @@ static Change *find_or_add(Batch *batch, Space space, const char *key) {
         *change = (Change){.space = space, .key = copy_string(key)};
         if (!tsearch(change, &batch->index, compare)) abort(); /* Out of memory. */
         ARRAY_PUSH(batch->changes, change);
-        batch->size_bytes += sizeof *change + strlen(key);
+        batch->size_bytes[space] += sizeof *change + strlen(key);
     }
     return change;
 }
@@ -42,7 +42,7 @@ void batch_end_lease(Batch *batch, Space space, const char *key, bool ends) {
 void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
     Change *change = find_or_add(batch, space, key);
     change->has_value = true;
-    batch->size_bytes += value.size - change->value.size;
+    batch->size_bytes[space] += value.size - change->value.size;
     buffer_free(&change->value);
     buffer_append(&change->value, value.data, value.size);
 }

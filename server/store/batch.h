@@ -6,14 +6,15 @@
 
 #include <stdbool.h>
 
-/* Each has keys of its own. */
+/* Each has keys of its own. Journals hold these numbers. */
 typedef enum Space {
     SPACE_ACCOUNTS,
     SPACE_BANS,
-    SPACE_GAME
+    SPACE_GAME,
+    SPACE_NAMES
 } Space;
 
-#define SPACES (SPACE_GAME + 1)
+#define SPACES (SPACE_NAMES + 1)
 
 typedef struct Change {
     Space space;
@@ -26,7 +27,7 @@ typedef struct Change {
 typedef struct Batch {
     ARRAY(Change *) changes;
     void *index; /* A balanced tree, since players choose the keys and could flood a hash. */
-    size_t size_bytes;
+    size_t size_bytes[SPACES];
 } Batch;
 
 /* As stored. */

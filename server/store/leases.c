@@ -37,7 +37,7 @@ static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
                            .holder = lease->ending ? 0 : leases->journal->own,
                            .journaled_at = leases->journal->confirmed,
                            .value = buffer_bytes(&lease->value),
-                           .is_uncontested = lease->is_confirmed && lease->space == SPACE_ACCOUNTS};
+                           .is_uncontested = lease->is_confirmed && lease->space != SPACE_GAME};
     Outcome outcome = records_put(leases->records, lease->space, lease->key, &record, failure);
     lease->revision = record.revision;
     if (outcome != OUTCOME_DONE) return outcome;

@@ -29,10 +29,11 @@ typedef struct Read {
 struct Store {
     Backend *backend;
     Worker *worker;
-    size_t reads;
-    ARRAY(Read *) deferred; /* They count among `reads`. */
+    size_t reads, game_reads; /* The first counts the second too. */
+    uint64_t reads_back;      /* From the worker, ever. */
+    ARRAY(Read *) deferred;   /* They count among `reads`. */
     InstanceId rival;
-    bool full, closing;
+    bool game_is_full, closing;
 
     Batch open;
     ARRAY(Callback) commits;
@@ -61,19 +62,18 @@ static bool is_shared(const Store *store) {
     return store->backend->take;
 }
 
-/* Another process may be waiting for the key. */
-static void end_lease_soon(Store *store, Space space, const char *key) {
+void store_end_lease(Store *store, Space space, const char *key, bool ends) {
     if (!is_shared(store)) return;
-    batch_end_lease(&store->open, space, key, true);
-    store->urgent = true;
+    batch_end_lease(&store->open, space, key, ends);
+    store->urgent |= ends; /* Another process may be waiting for the key. */
 }
 
 void store_release(Store *store, const char *account) {
-    end_lease_soon(store, SPACE_ACCOUNTS, account);
+    store_end_lease(store, SPACE_ACCOUNTS, account, true);
 }
 
 void store_keep(Store *store, const char *account) {
-    batch_end_lease(&store->open, SPACE_ACCOUNTS, account, false);
+    store_end_lease(store, SPACE_ACCOUNTS, account, false);
 }
 
 InstanceId store_rival(const Store *store) {
@@ -93,17 +93,30 @@ bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *fa
     if (size_bytes > store_value_bytes_max(store))
         return fail(failure, "'%s' would take %zu bytes, and a value has %zu at most", key,
                     size_bytes, store_value_bytes_max(store));
-    return !store->full || fail(failure, "more than %d MiB of keys wait to be saved",
-                                STORE_UNWRITTEN_BYTES_MAX >> 20);
+    return !store->game_is_full || fail(failure, "more than %d MiB of keys wait to be saved",
+                                        STORE_UNWRITTEN_BYTES_MAX >> 20);
 }
 
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context) {
-    if (store->closing || store->reads >= STORE_CALLBACKS_MAX) return false;
+    bool is_game = space == SPACE_GAME;
+    size_t waiting = is_game ? store->game_reads : store->reads - store->game_reads;
+    if (store->closing || waiting >= STORE_CALLBACKS_MAX) return false;
     Read *read = NEW(Read);
-    *read = (Read){{.space = space, .key = copy_string(key)}, {done, context}, NEVER, NEVER, false};
+    *read = (Read){.job = {.can_wait = is_game, .space = space, .key = copy_string(key)},
+                   .callback = {done, context},
+                   .deferred_at = NEVER};
     store->reads++;
+    store->game_reads += is_game;
     worker_submit(store->worker, &read->job);
     return true;
+}
+
+bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure) {
+    Job job = {.visit = visit, .context = context, .space = space};
+    worker_submit(store->worker, &job);
+    worker_await(store->worker, &job, NEVER);
+    if (!job.ok) *failure = job.failure;
+    return job.ok;
 }
 
 bool store_commit(Store *store, StoreCallback *done, void *context) {
@@ -113,8 +126,13 @@ bool store_commit(Store *store, StoreCallback *done, void *context) {
     return true;
 }
 
+static size_t unwritten_bytes(const Store *store, Space space) {
+    return store->open.size_bytes[space] + store->written.size_bytes[space];
+}
+
 bool store_is_full(const Store *store) {
-    return store->full;
+    return unwritten_bytes(store, SPACE_ACCOUNTS) + unwritten_bytes(store, SPACE_NAMES) >
+           STORE_UNWRITTEN_BYTES_MAX;
 }
 
 const char *store_problem(const Store *store) {
@@ -200,6 +218,7 @@ static bool must_wait(const Store *store, const Job *job) {
 
 static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
+    store->reads_back++;
     if (must_wait(store, job)) {
         if (!read->is_last_try) {
             ARRAY_PUSH(store->deferred, read);
@@ -214,8 +233,9 @@ static void finish_read(Store *store, Read *read) {
         buffer_append(&job->value, newer->value.data, newer->value.size);
     else if (!job->ok && !job->rival)
         log_error("cannot read '%s': %s", job->key, job->failure.text);
-    if (job->ok && job->space == SPACE_GAME) end_lease_soon(store, job->space, job->key);
+    if (job->ok && job->space == SPACE_GAME) store_end_lease(store, job->space, job->key, true);
     store->reads--;
+    store->game_reads -= job->space == SPACE_GAME;
     store->rival = job->rival;
     read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
     buffer_free(&job->value);
@@ -260,11 +280,17 @@ static void finish_jobs(Store *store, bool wait) {
         else
             finish_read(store, (Read *)job);
     }
-    store->full = store->open.size_bytes + store->written.size_bytes > STORE_UNWRITTEN_BYTES_MAX;
+    store->game_is_full = unwritten_bytes(store, SPACE_GAME) > STORE_UNWRITTEN_BYTES_MAX;
 }
 
 void store_poll(Store *store) {
     finish_jobs(store, false);
+}
+
+/* Reads that their callbacks start are left to the next round. */
+static void finish_reads(Store *store) {
+    uint64_t last = store->reads_back + store->reads - store->deferred.count;
+    while (store->reads_back < last) finish_jobs(store, true);
 }
 
 bool store_flush(Store *store) {
@@ -272,7 +298,8 @@ bool store_flush(Store *store) {
         while (store->writing) finish_jobs(store, true);
         if (!store->reads && !has_unwritten(store)) break;
         retry_at_once(store, false);
-        start_write(store); /* Even an empty one, which comes back after the reads. */
+        finish_reads(store);
+        start_write(store);
         while (store->writing) finish_jobs(store, true);
         if (store_problem(store)) return false;
     }

@@ -18,8 +18,8 @@
 #define STORE_WRITE_INTERVAL SECONDS(1)
 
 enum {
-    STORE_UNWRITTEN_BYTES_MAX = 64 << 20,
-    STORE_CALLBACKS_MAX = 65536 /* Of reads, and of commits. */
+    STORE_UNWRITTEN_BYTES_MAX = 64 << 20, /* Of the game's keys, and of all else. */
+    STORE_CALLBACKS_MAX = 65536           /* Of the game's reads, of other reads, and of commits. */
 };
 
 typedef struct Store Store;
@@ -41,11 +41,16 @@ bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *fa
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context);
 
-/* Inside the callback of an account's failed get: the process that has the account, or 0. */
+/* Blocks, and sees only what has been written, so it is for start-up. The visitor may run on
+ * another thread. */
+bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure);
+
+/* Inside the callback of a failed get of an account or a name: the process that has it, or 0. */
 InstanceId store_rival(const Store *store);
 
-/* Ends an account's lease with the next write, or takes that back. Both do nothing to a backend
- * that is not shared. */
+/* Ends a lease with the next write, or takes that back. It does nothing to a backend that is not
+ * shared. The other two are for an account. */
+void store_end_lease(Store *store, Space space, const char *key, bool ends);
 void store_release(Store *store, const char *account);
 void store_keep(Store *store, const char *account);
 
@@ -65,7 +70,7 @@ void store_write(Store *store, Micros now);
 /* Runs the callbacks that are ready. */
 void store_poll(Store *store);
 
-/* Too much is unwritten. It changes only between callbacks, so their puts all get one answer. */
+/* Too much of the players' own is unwritten. The game's keys have a room of their own. */
 bool store_is_full(const Store *store);
 
 /* Why the last write failed, or NULL. */

@@ -2,6 +2,8 @@
 
 #include "server/store/thread.h"
 
+#define AWAIT_NAP (MILLIS(1) / 10)
+
 typedef struct Jobs {
     Job *first, *last;
 } Jobs;
@@ -12,7 +14,7 @@ struct Worker {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Jobs waiting, finished;
+    Jobs urgent, patient, finished;
 };
 
 static void append(Jobs *jobs, Job *job) {
@@ -21,8 +23,24 @@ static void append(Jobs *jobs, Job *job) {
     jobs->last = job;
 }
 
+static bool take_out(Jobs *jobs, const Job *wanted) {
+    for (Job **link = &jobs->first, *before = NULL; *link; before = *link, link = &before->next) {
+        if (*link != wanted) continue;
+        *link = wanted->next;
+        if (jobs->last == wanted) jobs->last = before;
+        return true;
+    }
+    return false;
+}
+
+static bool has_work(const Worker *worker) {
+    return worker->urgent.first || worker->patient.first;
+}
+
 static bool run(Backend *backend, Job *job) {
     if (job->batch) return backend->write(backend, job->batch, &job->failure);
+    if (job->visit)
+        return backend->scan(backend, job->space, job->visit, job->context, &job->failure);
     if (!backend->take || job->space == SPACE_BANS)
         return backend->read(backend, job->space, job->key, &job->value, &job->failure);
     return backend->take(backend, job->space, job->key, &job->value, &job->rival, &job->failure);
@@ -36,8 +54,9 @@ static void tidy(Worker *worker) {
 }
 
 static void run_next(Worker *worker) {
-    Job *job = worker->waiting.first;
-    worker->waiting.first = job->next;
+    Jobs *jobs = worker->urgent.first ? &worker->urgent : &worker->patient;
+    Job *job = jobs->first;
+    jobs->first = job->next;
     pthread_mutex_unlock(&worker->lock);
     job->ok = run(worker->backend, job);
     worker->may_tidy = worker->backend->tidy;
@@ -50,11 +69,10 @@ static void *work(void *argument) {
     Worker *worker = argument;
     pthread_mutex_lock(&worker->lock);
     while (!worker->stopping) {
-        if (worker->waiting.first)
+        if (worker->may_tidy && !worker->urgent.first) tidy(worker);
+        if (has_work(worker))
             run_next(worker);
-        else if (worker->may_tidy)
-            tidy(worker);
-        else
+        else if (!worker->may_tidy && !worker->stopping)
             pthread_cond_wait(&worker->changed, &worker->lock);
     }
     pthread_mutex_unlock(&worker->lock);
@@ -74,19 +92,30 @@ Worker *worker_start(Backend *backend, bool threaded, Failure *failure) {
 
 void worker_submit(Worker *worker, Job *job) {
     pthread_mutex_lock(&worker->lock);
-    append(&worker->waiting, job);
+    append(job->can_wait ? &worker->patient : &worker->urgent, job);
     pthread_cond_broadcast(&worker->changed);
     pthread_mutex_unlock(&worker->lock);
 }
 
 Job *worker_collect(Worker *worker, bool wait) {
     pthread_mutex_lock(&worker->lock);
-    while (!worker->threaded && worker->waiting.first) run_next(worker);
+    while (!worker->threaded && has_work(worker)) run_next(worker);
     while (wait && !worker->finished.first) pthread_cond_wait(&worker->changed, &worker->lock);
     Job *finished = worker->finished.first;
     worker->finished.first = NULL;
     pthread_mutex_unlock(&worker->lock);
     return finished;
+}
+
+/* It naps, since not every system can time a condition by the monotonic clock. */
+bool worker_await(Worker *worker, Job *job, Micros deadline) {
+    for (;; clock_sleep_until(clock_now() + AWAIT_NAP)) {
+        pthread_mutex_lock(&worker->lock);
+        while (!worker->threaded && worker->urgent.first) run_next(worker);
+        bool is_done = take_out(&worker->finished, job);
+        pthread_mutex_unlock(&worker->lock);
+        if (is_done || clock_now() >= deadline) return is_done;
+    }
 }
 
 void worker_stop(Worker *worker) {

@@ -1,12 +1,15 @@
-/* Runs a backend's calls on another thread. Jobs run, and come back, in the order of their start.
- */
+/* Runs a backend's calls on another thread. Jobs come back in the order in which they ran. */
 #pragma once
 
 #include "server/store/backend.h"
+#include "support/clock.h"
 
 typedef struct Job {
     struct Job *next;
-    const Batch *batch; /* To write. Without one, the job reads a key. */
+    bool can_wait;        /* It lets all other jobs pass. Otherwise they run in order. */
+    const Batch *batch;   /* To write. */
+    RecordVisitor *visit; /* To scan the space. With neither, the job reads a key. */
+    void *context;
     Space space;
     char *key;
 
@@ -24,6 +27,9 @@ void worker_submit(Worker *worker, Job *job);
 
 /* The list of finished jobs. With `wait`, at least one must have been submitted. */
 Job *worker_collect(Worker *worker, bool wait);
+
+/* Collects this job alone. False if the deadline came first, and it is left to worker_collect. */
+bool worker_await(Worker *worker, Job *job, Micros deadline);
 
 /* Every job has been collected. */
 void worker_stop(Worker *worker);

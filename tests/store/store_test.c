@@ -51,6 +51,10 @@ static void put(Store *store, const char *key, const char *value) {
     store_put(store, SPACE_GAME, key, text_bytes(value));
 }
 
+static bool accepts(Store *store, const char *key) {
+    return store_accepts(store, key, 1, &(Failure){0});
+}
+
 static const char *await(Store *store, const Answer *answer) {
     while (!answer->calls) {
         store_retry(store, 0, SECONDS(1));
@@ -207,12 +211,12 @@ STORE_TEST(everything_that_waits_is_bounded) {
     Bytes megabyte = text_bytes(repeated("x", 1 << 20));
     for (int i = 0; i < STORE_UNWRITTEN_BYTES_MAX >> 20; i++)
         store_put(store, SPACE_GAME, formatted("%d", i), megabyte);
-    cr_assert_not(store_is_full(store), "it must not change in the middle of a callback");
+    cr_assert(accepts(store, "more"), "it must not change in the middle of a callback");
     write_and_fail(store);
-    cr_assert(store_is_full(store));
+    cr_assert(!accepts(store, "more") && !store_is_full(store));
     for (int i = 0; i < STORE_UNWRITTEN_BYTES_MAX >> 20; i++) put(store, formatted("%d", i), "");
     store_poll(store);
-    cr_assert_not(store_is_full(store));
+    cr_assert(accepts(store, "more"));
     store_close(store);
     assert_int(answer.calls, STORE_CALLBACKS_MAX);
 }
