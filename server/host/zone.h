@@ -22,6 +22,9 @@ typedef struct Zone {
     void (*stop)(FreshetServer *host); /* After the players have gone, before the game does. */
     void (*on_gone)(FreshetServer *host, struct Player *player); /* Its record is final. */
 
+    /* The game has refused a login. True if the zone has sent the player back, and removed them. */
+    bool (*on_refused)(FreshetServer *host, struct Player *player);
+
     /* True means that the zone has taken the application over; see application.h. */
     bool (*on_login)(struct Application *application, FreshetValue login);
     bool (*on_unread)(struct Application *application, InstanceId rival); /* 0 after a failure. */
