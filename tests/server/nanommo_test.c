@@ -28,3 +28,15 @@ Test(nanommo, chat_reaches_the_speaker_and_those_in_view) {
     assert_text(guest_await(bob, FRESHET_EVENT_MESSAGE).name, "say");
     scenario_stop(run);
 }
+
+Test(nanommo, a_line_that_starts_with_a_slash_is_refused_in_private) {
+    Scenario *run = scenario_start(&(ScenarioOptions){.game = &nanommo});
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    const char *lines[] = {"\"/w ann psst\"", "\"/W ann psst\"", "\" /whisper ann psst\"", "\"/\""};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) guest_send(bob, "say", lines[i]);
+    guest_send(bob, "say", "\"either/or\"");
+    scenario_rest(run, SECONDS(1));
+    cr_assert_eq(guest_count(bob, FRESHET_EVENT_ERROR), COUNT_OF(lines));
+    cr_assert_eq(guest_count(ann, FRESHET_EVENT_MESSAGE), 1);
+    scenario_stop(run);
+}

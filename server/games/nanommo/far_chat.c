@@ -1,110 +1,76 @@
-/* Chat that crosses zones. It reaches clients as ordinary chat, so every one of them shows it. */
+/* Chat in a cluster. Whatever crosses zones reaches clients as ordinary chat, so every one of them
+ * shows it, with a remark beside the sender's name. */
 #include "zones.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    SHOUT_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND,       /* Each one goes to every player. */
-    WHISPER_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND / 2, /* And each of these to every zone. */
-    WHISPERS_AT_ONCE = 5,
-    WHISPER_TIMEOUT_SECONDS = 1
+    SHOUT_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND /* Each one goes to every player. */
 };
 
+#define CHAT_LINE(from, text, is_private)                                                          \
+    FRESHET_STRUCT_OF(freshet_string(from), freshet_string(text), freshet_bool(is_private))
+
+/* Whether a line from this player would read as a whisper, a shout or a notice. */
+static bool passes_for_remark(const char *name) {
+    return strstr(name, "(whisper)") || strstr(name, "(to ") || !strcmp(name, "Whisper") ||
+           !strcmp(name, "Portal");
+}
+
+void far_chat_say(FreshetPlayer player, const char *text) {
+    const char *name = freshet_player_name(player);
+    char from[FROM_BYTES_MAX + 1];
+    snprintf(from, sizeof from, passes_for_remark(name) ? "%s (aloud)" : "%s", name);
+    freshet_send_to_viewers(freshet_avatar(player), "say", CHAT_LINE(from, text, false));
+}
+
 void far_chat_tell(FreshetPlayer player, const char *from, const char *text) {
-    freshet_send(player, "say", FRESHET_STRUCT_OF(freshet_string(from), freshet_string(text)));
-}
-
-static void publish(FreshetServer *server, const char *topic, const char *to, const char *from,
-                    const char *text) {
-    freshet_publish(server, &(FreshetMessage){.topic = topic,
-                                              .player_name = to,
-                                              .value = FRESHET_LIST_OF(freshet_string(from),
-                                                                       freshet_string(text))});
-}
-
-static void shout(FreshetPlayer player, const char *text) {
-    Traveller *traveller = freshet_player_data(player);
-    if (!*text) return;
-    if (freshet_tick(player.server) < traveller->next_shout_tick) {
-        freshet_reject(player, "One shout a second is the limit");
-        return;
-    }
-    traveller->next_shout_tick = freshet_tick(player.server) + SHOUT_INTERVAL_TICKS;
-    publish(player.server, "shout", NULL, freshet_player_name(player), text);
-}
-
-static void report_unheard(FreshetWorld world, const FreshetTimerOptions *timer) {
-    (void)world;
-    far_chat_tell(timer->player, "Whisper", "Nobody of that name heard it");
-}
-
-static bool charge_for_whisper(Traveller *traveller, uint64_t tick) {
-    if (traveller->whispers_paid_tick < tick) traveller->whispers_paid_tick = tick;
-    if ((traveller->whispers_paid_tick - tick) / WHISPER_INTERVAL_TICKS >= WHISPERS_AT_ONCE)
-        return false;
-    traveller->whispers_paid_tick += WHISPER_INTERVAL_TICKS;
-    return true;
-}
-
-static void whisper(FreshetPlayer player, const char *to, const char *text) {
-    Traveller *traveller = freshet_player_data(player);
-    if (!*text) return;
-    if (!charge_for_whisper(traveller, freshet_tick(player.server))) {
-        freshet_reject(player, "Two whispers a second is the limit");
-        return;
-    }
-    freshet_timer_cancel(traveller->unheard_whisper);
-    traveller->unheard_whisper = freshet_timer_start(
-        freshet_player_world(player),
-        &(FreshetTimerOptions){
-            .after_seconds = WHISPER_TIMEOUT_SECONDS, .run = report_unheard, .player = player});
-    publish(player.server, "whisper", to, freshet_player_name(player), text);
+    freshet_send(player, "say", CHAT_LINE(from, text, true));
 }
 
 void far_chat_shout(FreshetPlayer player, FreshetValue text) {
-    shout(player, text.as.string);
+    Traveller *traveller = freshet_player_data(player);
+    const FreshetMessage shout = {
+        .topic = "shout",
+        .value = FRESHET_LIST_OF(freshet_string(freshet_player_name(player)), text)};
+    if (!text.length)
+        freshet_reject(player, "To shout, type /all TEXT");
+    else if (freshet_tick(player.server) < traveller->next_shout_tick)
+        freshet_reject(player, "One shout a second is the limit");
+    else if (!freshet_publish(player.server, &shout))
+        freshet_reject(player, "The other zones cannot be reached");
+    else
+        traveller->next_shout_tick = freshet_tick(player.server) + SHOUT_INTERVAL_TICKS;
 }
 
-void far_chat_whisper(FreshetPlayer player, FreshetValue line) {
-    whisper(player, freshet_member(line, "to").as.string, freshet_member(line, "text").as.string);
+/* What follows `word` and the spaces after it, or NULL if the command is another. */
+static const char *arguments_of(const char *command, const char *word) {
+    size_t length = strlen(word);
+    if (strcspn(command, " ") != length || strncmp(command, word, length) != 0) return NULL;
+    return command + length + strspn(command + length, " ");
 }
 
-bool far_chat_take_line(FreshetPlayer player, const char *line) {
-    if (!strncmp(line, "/all ", strlen("/all "))) {
-        shout(player, line + strlen("/all "));
-        return true;
-    }
-    if (strncmp(line, "/w ", strlen("/w ")) != 0) return false;
-    char name[CHAT_BYTES_MAX + 1];
-    const char *rest = line + strlen("/w ");
-    size_t length = strcspn(rest, " ");
-    snprintf(name, sizeof name, "%.*s", (int)length, rest);
-    whisper(player, name, rest + length + (rest[length] == ' '));
-    return true;
-}
-
-static bool is_line(FreshetValue value) {
-    return value.type == FRESHET_LIST && value.length == 2 &&
-           value.as.items[0].type == FRESHET_STRING && value.as.items[1].type == FRESHET_STRING;
+void far_chat_run(FreshetPlayer player, const char *command) {
+    const char *shout = arguments_of(command, "all"), *whisper = arguments_of(command, "w");
+    if (shout)
+        far_chat_shout(player, freshet_string(shout));
+    else if (whisper)
+        whispers_send_line(player, whisper);
+    else
+        freshet_reject(player, "Nothing was said: the commands are /w NAME TEXT and /all TEXT");
 }
 
 void far_chat_on_message(FreshetServer *server, const FreshetMessage *message) {
-    if (!is_line(message->value)) return;
-    const char *name = message->value.as.items[0].as.string;
-    FreshetValue text = message->value.as.items[1];
-    char from[FROM_BYTES_MAX + 1];
-    if (!strcmp(message->topic, "shout")) {
-        snprintf(from, sizeof from, "%s (to all)", name);
-        freshet_send_to_world(freshet_home(server), "say",
-                              FRESHET_STRUCT_OF(freshet_string(from), text));
-    } else if (!strcmp(message->topic, "whisper")) {
-        snprintf(from, sizeof from, "%s (whisper)", name);
-        far_chat_tell(message->player, from, text.as.string);
-        publish(server, "heard", name, freshet_player_name(message->player), text.as.string);
-    } else if (!strcmp(message->topic, "heard") && message->player.id) {
-        freshet_timer_cancel(((Traveller *)freshet_player_data(message->player))->unheard_whisper);
-        snprintf(from, sizeof from, "(to %s)", name);
-        far_chat_tell(message->player, from, text.as.string);
+    if (strcmp(message->topic, "shout") != 0) {
+        whispers_on_message(server, message);
+        return;
     }
+    const FreshetValue *items = message->value.as.items;
+    if (message->value.type != FRESHET_LIST || message->value.length != 2 ||
+        items[0].type != FRESHET_STRING || items[1].type != FRESHET_STRING)
+        return;
+    char from[FROM_BYTES_MAX + 1];
+    snprintf(from, sizeof from, "%s (to all)", items[0].as.string);
+    freshet_send_to_world(freshet_home(server), "say", CHAT_LINE(from, items[1].as.string, false));
 }

@@ -4,6 +4,8 @@
 
 #include "zones.h"
 
+#include <string.h>
+
 static void join(FreshetPlayer player) {
     freshet_spawn_avatar(player, "character", freshet_spawn_point(freshet_player_world(player)));
 }
@@ -16,10 +18,20 @@ static void steer(FreshetPlayer player, FreshetValue direction) {
     freshet_steer(freshet_avatar(player), freshet_to_point(direction));
 }
 
+/* A line that starts with a slash is never said aloud, since it may be a mistyped whisper. */
 static void say(FreshetPlayer player, FreshetValue text) {
-    if (freshet_zone(player.server) && far_chat_take_line(player, text.as.string)) return;
-    freshet_send_to_viewers(freshet_avatar(player), "say",
-                            FRESHET_STRUCT_OF(freshet_string(freshet_player_name(player)), text));
+    const char *start = text.as.string + strspn(text.as.string, " \t\r\n");
+    bool in_cluster = freshet_zone(player.server);
+    if (*start == '/' && in_cluster)
+        far_chat_run(player, start + 1);
+    else if (*start == '/')
+        freshet_reject(player, "Nothing was said: this server has no whispers or other commands");
+    else if (in_cluster)
+        far_chat_say(player, text.as.string);
+    else
+        freshet_send_to_viewers(
+            freshet_avatar(player), "say",
+            FRESHET_STRUCT_OF(freshet_string(freshet_player_name(player)), text));
 }
 
 static const FreshetField character[] = {{.name = "name",
@@ -46,6 +58,7 @@ static const FreshetField portal[] = {
 static const FreshetField zone_line[] = {
     {.name = "from", .type = FRESHET_STRING, .max_length = FROM_BYTES_MAX},
     {.name = "text", .type = FRESHET_STRING, .max_length = CHAT_BYTES_MAX},
+    {.name = "private", .type = FRESHET_BOOL},
     {0}};
 
 static const FreshetField private_line[] = {
@@ -84,7 +97,7 @@ static const FreshetCommand zone_commands[] = {
      .run = far_chat_shout},
     {.name = "whisper",
      .args = {.type = FRESHET_STRUCT, .members = private_line},
-     .run = far_chat_whisper},
+     .run = whispers_send},
     {0}};
 
 static const FreshetGame nanommo_zone = {
@@ -94,7 +107,7 @@ static const FreshetGame nanommo_zone = {
     .commands = zone_commands,
     .events = FRESHET_FIELDS(
         {.name = "say", .type = FRESHET_STRUCT, .members = zone_line, .role = FRESHET_ROLE_CHAT}),
-    .server_data_bytes = sizeof(Portals),
+    .server_data_bytes = sizeof(Zone),
     .player_data_bytes = sizeof(Traveller),
     .on_start = portals_start,
     .on_arrive = portals_on_arrive,

@@ -96,7 +96,7 @@ static void tend(FreshetWorld world, const FreshetTimerOptions *timer) {
 }
 
 void portals_start(FreshetServer *server) {
-    Portals *portals = freshet_server_data(server);
+    Portals *portals = &((Zone *)freshet_server_data(server))->portals;
     FreshetWorld home = freshet_home(server);
     portals->spawn = freshet_spawn_point(home);
     match_zones(home, portals);
