@@ -1,7 +1,7 @@
 # The public libraries, freshet::server and freshet::client.
 
-# Raise it whenever a program that was linked against the last release could break.
-set(FRESHET_ABI_VERSION 0)
+# Until 1.0, the layout of the structs may change with each minor version.
+set(FRESHET_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # Every object of `core` and of the protocol goes in, since the linker would take only those that
 # something calls. Further arguments are the objects of the protocol.

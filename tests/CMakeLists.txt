@@ -43,9 +43,11 @@ if(TARGET freshet_gateway_core)
   freshet_suite(gateway freshet_gateway_core)
 endif()
 
-# The games of the end-to-end tests of persistence and of zones.
-foreach(game market pilgrim)
-  add_executable(${game} e2e/games/${game}.c)
+# The games of the end-to-end tests, one for each file.
+file(GLOB game_sources CONFIGURE_DEPENDS e2e/games/*.c)
+foreach(source IN LISTS game_sources)
+  cmake_path(GET source STEM game)
+  add_executable(${game} ${source})
   freshet_compile(${game})
   target_link_libraries(${game} PRIVATE freshet_server_core)
 endforeach()

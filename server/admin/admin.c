@@ -32,7 +32,9 @@ bool admin_open(Admin **opened, Host *host, const AdminSettings *settings, Failu
                      .timed_tick = host->universe.tick};
     admin_start_metrics(admin);
     admin->http = admin_http_open(
-        &(AdminHttpOptions){settings->address, settings->token, ROUTES, admin}, failure);
+        &(AdminHttpOptions){
+            .listen = settings->address, .token = settings->token, .routes = ROUTES, .data = admin},
+        failure);
     if (!admin->http) {
         free(admin);
         return false;
