@@ -13,7 +13,7 @@ test("a whisper reaches the right player, or its sender is told", async (t) => {
   const ann = await Headless.join(t, west, "Ann");
   const annLee = await Headless.join(t, east, "Ann Lee");
   const [bob, cy, di, impostor] = await Promise.all(
-    ["Bob", "Cy", "Di", "Bob (whisper)"].map((name) => Headless.join(t, west, name)),
+    ["Bob", "Cy", "Di", "Bob (Whisper)"].map((name) => Headless.join(t, west, name)),
   );
   const notices = (player) => player.heard().filter(({ from }) => from === "Whisper");
 
@@ -41,7 +41,7 @@ test("a whisper reaches the right player, or its sender is told", async (t) => {
   await t.test("no name passes for a whisper", async () => {
     impostor.say("trust me");
     const line = await until("the line", () => ann.heard()[2]);
-    assert.deepEqual(line, { from: "Bob (whisper) (aloud)", text: "trust me", private: false });
+    assert.deepEqual(line, { from: "Bob (Whisper) (aloud)", text: "trust me", private: false });
     assert.equal(ann.heard()[0].private, true);
   });
 

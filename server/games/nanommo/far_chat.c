@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     SHOUT_INTERVAL_TICKS = FRESHET_TICKS_PER_SECOND /* Each one goes to every player. */
@@ -12,10 +13,17 @@ enum {
 #define CHAT_LINE(from, text, is_private)                                                          \
     FRESHET_STRUCT_OF(freshet_string(from), freshet_string(text), freshet_bool(is_private))
 
+static bool starts_with(const char *text, const char *word) {
+    return !strncasecmp(text, word, strlen(word));
+}
+
 /* Whether a line from this player would read as a whisper, a shout or a notice. */
 static bool passes_for_remark(const char *name) {
-    return strstr(name, "(whisper)") || strstr(name, "(to ") || !strcmp(name, "Whisper") ||
-           !strcmp(name, "Portal");
+    for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
+        const char *remark = bracket + strspn(bracket, "( ");
+        if (starts_with(remark, "whisper") || starts_with(remark, "to ")) return true;
+    }
+    return !strcasecmp(name, "Whisper") || !strcasecmp(name, "Portal");
 }
 
 void far_chat_say(FreshetPlayer player, const char *text) {
