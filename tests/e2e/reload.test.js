@@ -59,8 +59,11 @@ test("a tab keeps its character until it leaves", async (t) => {
     await page.screenshot("leave");
     await page.tab.click("#leave");
     await until("bob to go", () => !witness.characters().has("bob"), 2000);
-    await page.tab.click("#banner-rejoin");
+    await page.shows("#join", /Your name/);
     await page.shows("#status-state", /Watching/);
+    await page.sees("witness");
+    assert(await page.tab.isHidden("#banner"));
+    assert(!(await page.characters()).has("bob"));
   });
 
   await t.test("a token moves from the address into the login", async () => {

@@ -76,7 +76,11 @@ export class ConnectionBanner {
   /** @param {Client} client */
   constructor(client) {
     client.on("reconnecting", ({ text }) => this.#show("Reconnecting…", text, false));
-    client.on("closed", ({ text }) => this.#show("Disconnected", text, true));
+    client.on("closed", async ({ code, text }) => {
+      // A client logs in once, so the way back to the name prompt is a fresh page.
+      if (code === "left" && (await canReload())) location.reload();
+      else this.#show("Disconnected", text, true);
+    });
     for (const type of /** @type {const} */ (["connected", "welcome", "refused"])) {
       client.on(type, () => {
         if (client.state !== "reconnecting") this.element.hidden = true;
@@ -95,4 +99,10 @@ export class ConnectionBanner {
     this.#rejoin.hidden = !final;
     this.element.hidden = false;
   }
+}
+
+/** With the gateway down, a reload would swap the game for the browser's error page. */
+async function canReload() {
+  const reply = await fetch(location.href, { cache: "no-store" }).catch(() => null);
+  return reply?.ok ?? false;
 }

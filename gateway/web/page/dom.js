@@ -32,3 +32,11 @@ export function setText(node, text) {
 export function takesText(target) {
   return target instanceof HTMLElement && target.matches("input, textarea, select");
 }
+
+/**
+ * For the `mousedown` of a button, so that a click on it leaves the keyboard with the game.
+ * @param {Event} event
+ */
+export function leaveFocus(event) {
+  event.preventDefault();
+}
