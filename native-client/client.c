@@ -1,13 +1,15 @@
 /* The public client's connection: dialling, polling and reconnecting. */
 #include "native-client/client.h"
 
-#include "native-client/secret.h"
+#include "native-client/known_keys.h"
 #include "protocol/values/json.h"
+#include "support/files.h"
+#include "support/log.h"
 
 #include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
-#define RESOLVE_TIMEOUT SECONDS(5)
 #define RECONNECT_TIMEOUT SECONDS(60) /* Outlasts the server's default grace time. */
 #define BACKOFF_MIN MILLIS(250)
 #define BACKOFF_MAX SECONDS(2)
@@ -16,22 +18,34 @@ static Micros read_clock(const FreshetClient *client) {
     return client->simulated_now ? *client->simulated_now : clock_now();
 }
 
-static bool prepare(FreshetClient *client, FreshetClientOptions *options, Secret *secret,
-                    Failure *failure) {
+/* A folder that the program did not ask for must not keep it from playing. */
+static const char *default_storage(Path *folder) {
+    Failure failure = {"there is no home folder"};
+    if (xdg_folder("XDG_DATA_HOME", ".local/share", folder) &&
+        (known_keys_start(folder->text, &failure) ||
+         access(path_join(folder->text, SECRET_FILE).text, F_OK) == 0))
+        return folder->text;
+    log_warn("keeping no guest's secret and no server's key: %s", failure.text);
+    return NULL;
+}
+
+static bool prepare(FreshetClient *client, const FreshetClientOptions *options, Failure *failure) {
     if (!host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
                          failure))
         return false;
-    if (options->storage_path && !*options->storage_path) options->storage_path = NULL;
-    if (options->storage_path && !options->secret && !options->token) {
-        if (!secret_for_host(options->storage_path, &client->server, secret, failure)) return false;
-        options->secret = secret->text;
+    const char *storage_path =
+        options->storage_path && *options->storage_path ? options->storage_path : NULL;
+    if (storage_path) known_keys_start(storage_path, failure);
+    if (storage_path && !options->secret && !options->token) {
+        client->secrets = secrets_open(storage_path, &client->server, failure);
+        if (!client->secrets) return false;
     }
     if (options->plaintext)
         return !(options->fingerprint || options->ca_path) ||
                fail(failure, "plaintext cannot verify a server");
-    client->trust = trust_create(&(TrustOptions){client->server, options->fingerprint,
-                                                 options->ca_path, options->storage_path},
-                                 failure);
+    client->trust = trust_create(
+        &(TrustOptions){client->server, options->fingerprint, options->ca_path, storage_path},
+        failure);
     return client->trust;
 }
 
@@ -41,30 +55,33 @@ FreshetClient *client_create_simulated(const FreshetClientOptions *options, cons
     client->simulated_now = now;
     client->now = client->unwatched_since = client->dial_at = read_clock(client);
     client->persistent = options->persistent;
+    client->expects_key = options->fingerprint;
     if (!now) random_secret(&client->jitter, sizeof client->jitter);
 
     Failure failure;
-    Secret secret;
-    FreshetClientOptions prepared = *options;
-    if (prepare(client, &prepared, &secret, &failure))
-        client->transport =
-            transport_open(&(TransportOptions){.peers_max = 2, .io = io, .trust = client->trust},
-                           client->now, &failure);
-    client->session = session_create(&prepared);
+    if (prepare(client, options, &failure))
+        client->transport = transport_open(
+            &(TransportOptions){.peers_max = ADDRESSES_MAX + 1, .io = io, .trust = client->trust},
+            client->now, &failure);
+    client->session = session_create(options);
     if (!client->transport) session_close(client->session, CODE_UNREACHABLE, failure.text);
     return client;
 }
 
 FreshetClient *freshet_client_create(const FreshetClientOptions *options) {
-    return client_create_simulated(options ? options : &(FreshetClientOptions){0}, NULL, NULL);
+    FreshetClientOptions settled = options ? *options : (FreshetClientOptions){0};
+    Path folder;
+    if (!settled.storage_path) settled.storage_path = default_storage(&folder);
+    return client_create_simulated(&settled, NULL, NULL);
 }
 
 void freshet_client_destroy(FreshetClient *client) {
     if (!client) return;
     if (client->session->peer) peer_abandon(client->session->peer, true);
-    resolver_release(client->resolver);
+    dialer_stop(&client->dialer);
     transport_close(client->transport);
     trust_destroy(client->trust);
+    secrets_close(client->secrets);
     session_destroy(client->session);
     free(client);
 }
@@ -80,7 +97,6 @@ static bool is_worth_retrying(const FreshetClient *client, const char *code) {
 /* A zone may be gone for good, and then the first server knows where the player is. That one may be
  * gone too, so they are tried in turns. */
 static void on_closed(FreshetClient *client, const char *code, const char *text) {
-    client->dialing = NULL;
     if (!client->recovering) {
         client->interrupted_at = client->now;
         client->backoff = BACKOFF_MIN;
@@ -103,35 +119,63 @@ static void on_closed(FreshetClient *client, const char *code, const char *text)
 
 /* The name is looked up for each attempt, because the server may have moved. */
 static void dial(FreshetClient *client) {
-    const Course *course = &client->session->course;
-    const HostPort *server = client->away ? &course->server : &client->server;
-    if (!client->resolver) client->resolver = resolver_start(server);
-    Address address;
-    Failure failure;
-    Resolution resolution = resolver_check(client->resolver, &address, &failure);
-    if (resolution == RESOLUTION_PENDING) {
-        if (client->now - client->dial_at < RESOLVE_TIMEOUT) return;
-        failure_set(&failure, "cannot resolve '%s': no answer", server->host);
+    const Session *session = client->session;
+    if (client->now >= client->dial_at && session->state != FRESHET_CLOSED) {
+        client->dial_at = NEVER;
+        dialer_start(
+            &client->dialer,
+            &(DialTarget){.server = client->away ? &session->course.server : &client->server,
+                          .trust = client->away ? session->course.trust : NULL,
+                          .in_haste = session->state == FRESHET_TRANSFERRING},
+            client->now);
     }
-    resolver_release(client->resolver);
-    client->resolver = NULL;
-    client->dial_at = NEVER;
-    if (resolution == RESOLUTION_FOUND) {
-        bool in_haste = client->session->state == FRESHET_TRANSFERRING;
-        client->dialing = (in_haste ? transport_connect_in_haste
-                                    : transport_connect)(client->transport, address, client->now);
-        failure_set(&failure, "Earlier connections are still closing");
+    if (!dialer_update(&client->dialer, client->transport, client->now))
+        on_closed(client, client->dialer.code, client->dialer.reason.text);
+}
+
+static bool refuses_name(Session *session, const TransportEvent *news) {
+    Message message;
+    return news->type == TRANSPORT_MESSAGE && message_peek(news->bytes) == MESSAGE_REFUSED &&
+           message_decode(&session->decoder, news->bytes, &message, &(Failure){0}) &&
+           !strcmp(take_string(&message.items), CODE_NAME);
+}
+
+/* Returns true for a refusal that it has answered with another secret. A zone is shown what the
+ * first server may see, since that server has named the zone's key. */
+static bool choose_secret(FreshetClient *client, const TransportEvent *news) {
+    Session *session = client->session;
+    if (news->type == TRANSPORT_CONNECTED) {
+        if (client->trust && !client->away)
+            secrets_meet(client->secrets, trust_last_proof(client->trust), client->expects_key);
+        session_keep_string(&session->login.secret, secrets_current(client->secrets));
     }
-    if (!client->dialing)
-        on_closed(client, CODE_UNREACHABLE, failure.text);
-    else if (client->away)
-        peer_set_trust(client->dialing, course->trust);
+    if (!session->login.pending || session->login.ticket || session->leaving ||
+        !refuses_name(session, news))
+        return false;
+    bool has_another = secrets_try_next(client->secrets);
+    session_keep_string(&session->login.secret, secrets_current(client->secrets));
+    if (has_another) session_send_login(session, client->now);
+    return has_another;
+}
+
+static void take_news(FreshetClient *client, TransportEvent *news) {
+    if (client->inspect) client->inspect(news);
+    if (dialer_absorb(&client->dialer, news) || (client->secrets && choose_secret(client, news)))
+        return;
+    if (news->type == TRANSPORT_CLOSED)
+        on_closed(client, news->code, news->text);
+    else
+        session_receive(client->session, news, client->now, client->now - client->unwatched_since);
 }
 
 static void steer_by(FreshetClient *client, const FreshetEvent *event) {
     bool is_idle = event->type == FRESHET_EVENT_CONNECTED && !client->session->login.wanted;
     if (is_idle || event->type == FRESHET_EVENT_WELCOME || event->type == FRESHET_EVENT_REFUSED)
         client->recovering = false;
+    if (event->type == FRESHET_EVENT_WELCOME && client->secrets)
+        secrets_accepted(client->secrets,
+                         client->away ? &trust_last_proof(client->session->course.trust)->key
+                                      : NULL);
     if (event->type != FRESHET_EVENT_TRANSFER) return;
     client->away = true;
     client->dial_at = client->now;
@@ -151,16 +195,11 @@ const FreshetEvent *freshet_client_poll(FreshetClient *client) {
         if (event) steer_by(client, event);
         if (event || !client->transport) return event;
         client->now = read_clock(client);
-        if (client->now >= client->dial_at && session->state != FRESHET_CLOSED) dial(client);
+        dial(client);
 
         TransportEvent news;
         if (transport_poll(client->transport, client->now, &news)) {
-            if (client->inspect) client->inspect(&news);
-            if (news.type == TRANSPORT_CONNECTED) client->dialing = NULL;
-            if (news.type == TRANSPORT_CLOSED)
-                on_closed(client, news.code, news.text);
-            else
-                session_receive(session, &news, client->now, client->now - client->unwatched_since);
+            take_news(client, &news);
         } else if (!session->events.count) {
             flush(client);
             client->unwatched_since = client->now;
@@ -198,8 +237,7 @@ void freshet_client_leave(FreshetClient *client) {
     /* The player is expected there, with its last commands. */
     if (client->session->state == FRESHET_TRANSFERRING && session_is_resuming(client->session))
         return;
-    if (client->dialing) peer_abandon(client->dialing, true);
-    client->dialing = NULL;
+    dialer_stop(&client->dialer);
     if (!client->session->peer) session_close(client->session, CODE_LEFT, "Left");
     flush(client);
 }

@@ -1,23 +1,25 @@
 /* Inside a FreshetClient: a session, and the connections that carry it. */
 #pragma once
 
-#include "native-client/resolver.h"
+#include "native-client/dialer.h"
+#include "native-client/secret.h"
 #include "native-client/session/session.h"
 #include "protocol/security/trust.h"
 #include "support/random.h"
 
 struct FreshetClient {
     Session *session;
-    Trust *trust;
+    Trust *trust;     /* NULL for plaintext. */
+    Secrets *secrets; /* NULL unless the guest's secret is a stored one. */
     Transport *transport;
     HostPort server;
     bool persistent;
+    bool expects_key;
     bool away;       /* It dials the session's course, and not `server`. */
     bool recovering; /* From a break until it has all that it had before. */
 
-    Resolver *resolver; /* While looking the server up. */
-    Peer *dialing;      /* Until it has connected. */
-    Micros dial_at;     /* NEVER while an attempt or a connection is under way. */
+    Dialer dialer;
+    Micros dial_at; /* NEVER while an attempt or a connection is under way. */
     Micros backoff, interrupted_at;
     Random jitter;
 
@@ -29,6 +31,6 @@ struct FreshetClient {
     FreshetStats stats;
 };
 
-/* A client on a simulated network, whose clock is `*now`. */
+/* A client on a simulated network, whose clock is `*now`. It has no default storage. */
 FreshetClient *client_create_simulated(const FreshetClientOptions *options, const DatagramIo *io,
                                        const Micros *now);

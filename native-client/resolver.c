@@ -7,7 +7,7 @@
 
 struct Resolver {
     HostPort name;
-    Address address;
+    Addresses addresses;
     Failure failure;
     _Atomic Resolution resolution; /* Publishes the two above. */
     atomic_int holders;
@@ -19,7 +19,7 @@ void resolver_release(Resolver *resolver) {
 
 static void *look_up(void *argument) {
     Resolver *resolver = argument;
-    bool found = address_resolve(&resolver->name, &resolver->address, &resolver->failure);
+    bool found = address_resolve_all(&resolver->name, &resolver->addresses, &resolver->failure);
     resolver->resolution = found ? RESOLUTION_FOUND : RESOLUTION_FAILED;
     resolver_release(resolver);
     return NULL;
@@ -29,7 +29,8 @@ Resolver *resolver_start(const HostPort *name) {
     Resolver *resolver = NEW(Resolver);
     resolver->name = *name;
     resolver->holders = 1;
-    if (address_resolve_at_once(name, &resolver->address)) {
+    if (address_resolve_at_once(name, resolver->addresses.items)) {
+        resolver->addresses.count = 1;
         resolver->resolution = RESOLUTION_FOUND;
         return resolver;
     }
@@ -47,7 +48,11 @@ Resolver *resolver_start(const HostPort *name) {
 
 Resolution resolver_check(const Resolver *resolver, Address *address, Failure *failure) {
     Resolution resolution = resolver->resolution;
-    if (resolution == RESOLUTION_FOUND) *address = resolver->address;
+    if (resolution == RESOLUTION_FOUND) *address = resolver->addresses.items[0];
     if (resolution == RESOLUTION_FAILED) *failure = resolver->failure;
     return resolution;
+}
+
+const Addresses *resolver_addresses(const Resolver *resolver) {
+    return &resolver->addresses;
 }

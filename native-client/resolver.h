@@ -12,7 +12,12 @@ typedef enum Resolution {
 } Resolution;
 
 Resolver *resolver_start(const HostPort *name);
+
+/* Gives the first address. */
 Resolution resolver_check(const Resolver *resolver, Address *address, Failure *failure);
+
+/* All of them, once they are found. */
+const Addresses *resolver_addresses(const Resolver *resolver);
 
 /* Does not wait. A look-up that is still running cleans up after itself. */
 void resolver_release(Resolver *resolver);

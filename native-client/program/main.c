@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
         {"headless", NULL, "no window: send op|json lines from stdin, print events as JSON",
          .on = &headless},
         {"token", "JWT", "log in with a token from the game's backend",
-         .text = &settings.client.token},
+         .text = &settings.client.token, .secret = true},
         {"fingerprint", "SHA256", "accept only the server with this key",
          .text = &settings.client.fingerprint},
         {"ca", "FILE|system", "accept only a server that this CA vouches for",

@@ -72,8 +72,7 @@ static void write_self_signed(Buffer *pem) {
     EVP_PKEY_free(key);
 }
 
-/* To OpenSSL, half of a BEGIN line is a comment, and so are the zeros of a block not yet written.
- */
+/* OpenSSL skips half of a BEGIN line, and the zeros of a block that is not yet written. */
 static bool is_cut_between_blocks(Buffer *pem) {
     const char *text = buffer_text(pem), *end = text + pem->size;
     while (end > text && isspace((unsigned char)end[-1])) end--;

@@ -31,7 +31,7 @@ static void copy_key(const char *from, const char *to) {
 }
 
 const char *own_key_settle(const char *data_path, const char *default_data_path, Path *folder) {
-    Path state;
+    Path state, home;
     const char *places[] = {
         data_path,
         default_data_path && access(default_data_path, F_OK) == 0 ? default_data_path : NULL,
@@ -40,6 +40,9 @@ const char *own_key_settle(const char *data_path, const char *default_data_path,
     Failure failure = {"there is no home folder"};
     for (size_t i = 0; !source && i < COUNT_OF(places); i++)
         if (has_key(places[i])) source = places[i];
+    /* A service writes nothing to its user's home, but may have a key there from before. */
+    if (!source && user_folder("XDG_STATE_HOME", ".local/state", &home) && has_key(home.text))
+        source = home.text;
     /* A new key starts in the widest place, so that servers that start together agree on it. */
     for (size_t i = COUNT_OF(places); !source && i--;)
         if (places[i] && check_key(places[i], &failure)) source = places[i];

@@ -1,24 +1,30 @@
 /* Finding a server, losing it, and saying why. */
+#include "tests/helpers/folder.h"
 #include "tests/helpers/scenario.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <semaphore.h>
 #include <string.h>
+#include <unistd.h>
 
 static sem_t look_up_may_end;
+static _Atomic uint32_t game_ip = INADDR_LOOPBACK;
 
 /* Replaces the C library's, so that no test depends on a name server or sends it anything. */
 int getaddrinfo(const char *restrict name, const char *restrict service,
                 const struct addrinfo *restrict req, struct addrinfo **restrict pai) {
     (void)service;
     (void)req;
-    static struct sockaddr_in loopback;
-    static struct addrinfo found = {.ai_addr = (struct sockaddr *)&loopback};
+    static struct sockaddr_in addresses[2];
+    static struct addrinfo found[] = {
+        {.ai_addr = (struct sockaddr *)addresses, .ai_next = found + 1},
+        {.ai_addr = (struct sockaddr *)(addresses + 1)}};
     if (!strcmp(name, "slow.invalid")) sem_wait(&look_up_may_end);
-    if (strcmp(name, "game.test") != 0) return EAI_NONAME;
-    loopback.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    *pai = &found;
+    if (strcmp(name, "game.test") != 0 && strcmp(name, "two.test") != 0) return EAI_NONAME;
+    addresses[0].sin_addr.s_addr = htonl(INADDR_LOOPBACK + 1);
+    addresses[1].sin_addr.s_addr = htonl(game_ip);
+    *pai = strcmp(name, "two.test") ? found + 1 : found;
     return 0;
 }
 
@@ -26,22 +32,36 @@ void freeaddrinfo(struct addrinfo *ai) {
     (void)ai;
 }
 
-/* On real sockets and the real clock. Returns the client's first event after the schema. */
-static const char *outcome_at(const char *host_name) {
+static Host *listen_at(uint32_t ip, uint16_t port) {
     Failure failure;
-    Host *host = host_create(&sandbox, &(HostOptions){.listen.ip = htonl(INADDR_LOOPBACK)},
-                             clock_now(), &failure);
+    Host *host =
+        host_create(&sandbox, &(HostOptions){.listen = {htonl(ip), port}}, clock_now(), &failure);
     cr_assert(host, "%s", failure.text);
-    FreshetClient *client = freshet_client_create(&(FreshetClientOptions){
-        .address = formatted("%s:%u", host_name, transport_address(host->transport).port),
-        .name = "bob"});
-    const FreshetEvent *event = NULL;
-    while (!event || event->type == FRESHET_EVENT_CONNECTED) {
+    return host;
+}
+
+static FreshetClient *dial(const Host *host, const char *host_name, FreshetClientOptions options) {
+    options.address = formatted("%s:%u", host_name, transport_address(host->transport).port);
+    options.name = "bob";
+    return freshet_client_create(&options);
+}
+
+/* On real sockets and the real clock. Runs until the client is welcomed or closed. */
+static const char *next_outcome(Host *host, FreshetClient *client) {
+    for (Micros deadline = clock_now() + SECONDS(20); clock_now() < deadline;) {
         host_update(host, clock_now());
         freshet_client_wait(client, 1);
-        event = freshet_client_poll(client);
+        const FreshetEvent *event = freshet_client_poll(client);
+        if (event && (event->type == FRESHET_EVENT_WELCOME || event->type == FRESHET_EVENT_CLOSED))
+            return formatted("%s: %s", event->name ? event->name : "welcome", event->text);
     }
-    const char *outcome = formatted("%s: %s", event->name ? event->name : "welcome", event->text);
+    return "nothing";
+}
+
+static const char *outcome_at(const char *host_name) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    FreshetClient *client = dial(host, host_name, (FreshetClientOptions){.storage_path = ""});
+    const char *outcome = next_outcome(host, client);
     freshet_client_destroy(client);
     host_destroy(host);
     return outcome;
@@ -50,6 +70,56 @@ static const char *outcome_at(const char *host_name) {
 Test(connecting, works_to_localhost_and_to_a_name) {
     assert_text(outcome_at("localhost"), "welcome: bob");
     assert_text(outcome_at("game.test"), "welcome: bob");
+}
+
+Test(connecting, tries_each_address_of_a_name) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    Host *frozen = listen_at(INADDR_LOOPBACK + 1, transport_address(host->transport).port);
+    FreshetClient *client = dial(host, "two.test", (FreshetClientOptions){.storage_path = ""});
+    assert_text(next_outcome(host, client), "welcome: bob");
+    cr_assert(recv(transport_socket(frozen->transport), &(char){0}, 1, MSG_DONTWAIT) == 1);
+    freshet_client_destroy(client);
+    host_destroy(frozen);
+    host_destroy(host);
+}
+
+Test(connecting, follows_a_name_to_its_new_address) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    Host *moved = listen_at(INADDR_LOOPBACK + 1, transport_address(host->transport).port);
+    transport_set_certificate(moved->transport, host->certificate);
+    FreshetClient *client =
+        dial(host, "game.test", (FreshetClientOptions){.storage_path = "", .persistent = true});
+    assert_text(next_outcome(host, client), "welcome: bob");
+    game_ip = INADDR_LOOPBACK + 1;
+    host_stop(host);
+    transport_flush(host->transport, clock_now());
+    assert_text(next_outcome(moved, client), "welcome: bob");
+    freshet_client_destroy(client);
+    host_destroy(moved);
+    host_destroy(host);
+}
+
+static bool shows_a_secret(const char *storage_path) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    FreshetClient *client =
+        dial(host, "game.test", (FreshetClientOptions){.storage_path = storage_path});
+    assert_text(next_outcome(host, client), "welcome: bob");
+    bool shown = host->players.items[0]->identity.has_secret;
+    freshet_client_destroy(client);
+    host_destroy(host);
+    return shown;
+}
+
+Test(connecting, keeps_a_secret_in_the_xdg_folder_unless_told_not_to) {
+    const char *home = scratch_folder(), *secret = formatted("%s/freshet/secret", home);
+    setenv("XDG_DATA_HOME", home, true);
+    cr_assert_not(shows_a_secret(""));
+    assert_int(access(formatted("%s/freshet", home), F_OK), -1);
+    cr_assert(shows_a_secret(NULL));
+    assert_int(access(secret, F_OK), 0);
+
+    setenv("XDG_DATA_HOME", secret, true);
+    cr_assert_not(shows_a_secret(NULL), "a home that cannot be written shuts nobody out");
 }
 
 Test(connecting, names_a_host_that_does_not_resolve) {
@@ -157,4 +227,11 @@ Test(connecting, leaving_at_any_moment_ends_in_left) {
         assert_int(run->host->players.count, 0);
         scenario_stop(run);
     }
+}
+
+Test(connecting, destroying_a_client_removes_its_player_at_once) {
+    Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
+    guest_quit(scenario_join(run, "bob"));
+    AWAIT(run, !run->host->players.count, MILLIS(100));
+    scenario_stop(run);
 }

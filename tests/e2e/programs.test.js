@@ -1,12 +1,13 @@
 // How the programs start, fail and stop. Many of these wait for a timeout, so they run together.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { Program } from "./support/program.js";
 import { BareV1, Classic } from "./support/sockets.js";
 import { absentServer, startGateway, startLink, startServer, startStack } from "./support/stack.js";
-import { timed } from "./support/wait.js";
+import { timed, until } from "./support/wait.js";
 
 const PROGRAMS = ["freshet-server", "freshet-gateway", "freshet-client", "freshet-bench"];
 const NO_SUCH_HOST = "freshet.invalid:48888";
@@ -114,6 +115,40 @@ describe("the programs", { concurrency: 4 }, () => {
     const twin = new Headless(t, server, "bob");
     await twin.program.failsWith(1, /Try another name/);
     assert.equal(twin.all("error")[0].message, "Cannot login. Try another name");
+  });
+
+  test("the headless client fails if it ends with a command not delivered", async (t) => {
+    const server = await startServer(t);
+    const [ann, bob] = await Promise.all(["ann", "bob"].map((n) => Headless.join(t, server, n)));
+    server.child.kill("SIGSTOP");
+    try {
+      for (const player of [ann, bob]) player.say("anybody there?");
+      ann.program.child.stdin.end();
+      bob.program.child.kill("SIGTERM");
+      for (const { program } of [ann, bob]) await program.failsWith(1, /not confirmed|stdin|lost/);
+    } finally {
+      server.child.kill("SIGCONT");
+    }
+  });
+
+  test("so it does if a restart of the server swallowed one", async (t) => {
+    const server = await startServer(t);
+    const bob = await Headless.join(t, server, "bob");
+    await server.crash();
+    bob.say("anybody there?");
+    await startServer(t, "--listen", server.address);
+    await bob.prints("reset");
+    bob.program.child.stdin.end();
+    await bob.program.failsWith(1, /not confirmed 1 of the commands/);
+  });
+
+  test("the client's token is hidden from ps", async (t) => {
+    const args = [(await absentServer(t)).address, "--headless", "--token", "a.private.token"];
+    const client = run(t, "freshet-client", ...args);
+    await until("the token to go", () =>
+      /^(?!.*private).*--token/.test(readFileSync(`/proc/${client.child.pid}/cmdline`, "utf8")),
+    );
+    await client.crash();
   });
 
   test("one player too many is told that the server is full", async (t) => {

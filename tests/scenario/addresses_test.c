@@ -13,7 +13,8 @@ Test(addresses, a_server_on_every_address_answers_from_the_one_that_was_called) 
     for (int i = 0; i < 2; i++)
         clients[i] = freshet_client_create(&(FreshetClientOptions){
             .address = formatted("127.0.0.%d:%u", i + 2, transport_address(host->transport).port),
-            .name = formatted("caller-%d", i)});
+            .name = formatted("caller-%d", i),
+            .storage_path = ""});
 
     while (!freshet_client_stats(clients[0])->synced || !freshet_client_stats(clients[1])->synced) {
         host_update(host, clock_now());

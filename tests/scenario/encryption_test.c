@@ -6,6 +6,7 @@
 #include "support/files.h"
 
 #include <arpa/inet.h>
+#include <openssl/ssl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -183,6 +184,34 @@ Test(encryption, a_key_is_pinned_on_first_use_and_a_changed_one_refused) {
 
     cr_assert(file_write(pin, BYTES("damaged"), &(Failure){0}));
     assert_contains(refusal_by(impostor, options), "has changed");
+}
+
+static bool trusts(const char *storage, const char *address, const Certificate *certificate) {
+    TrustOptions options = {.storage_path = storage};
+    cr_assert(host_port_parse(address, &options.server, &(Failure){0}));
+    Trust *trust = trust_create(&options, &(Failure){0});
+    STACK_OF(X509) *chain = sk_X509_new_null();
+    sk_X509_push(chain, SSL_CTX_get0_certificate(certificate->context));
+    bool trusted = trust_check(trust, chain, &(Failure){0});
+    sk_X509_free(chain);
+    trust_destroy(trust);
+    return trusted;
+}
+
+Test(encryption, a_pin_holds_for_each_spelling_of_a_name) {
+    const char *storage = scratch_folder();
+    Certificate *server = certificate_obtain(&(CertificateOptions){0}, &(Failure){0}),
+                *impostor = certificate_obtain(&(CertificateOptions){0}, &(Failure){0});
+    cr_assert(trusts(storage, "game.test:1", server));
+    cr_assert(trusts(storage, "GAME.test.:1", server));
+    cr_assert_not(trusts(storage, "Game.Test.:1", impostor));
+
+    cr_assert(file_write(formatted("%s/servers/old.test._1", storage),
+                         text_bytes(server->fingerprint.text), &(Failure){0}));
+    cr_assert_not(trusts(storage, "old.test:1", impostor));
+    cr_assert(trusts(storage, "old.test.:1", server));
+    certificate_destroy(server);
+    certificate_destroy(impostor);
 }
 
 Test(encryption, nothing_is_pinned_for_loopback) {

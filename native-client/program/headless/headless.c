@@ -2,6 +2,7 @@
 
 #include "native-client/program/headless/lines.h"
 #include "native-client/program/headless/print.h"
+#include "protocol/message.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/signals.h"
@@ -34,10 +35,13 @@ typedef struct Headless {
     Phase phase;
     const char *next_welcome; /* What a later one is printed as. */
     Micros deadline;          /* Of the exit. */
+    bool awaits_goodbye;
     int status;
     Lines lines;
     Line line;
-    bool line_waits; /* The library could not take `line` yet, so no other is read. */
+    bool line_waits;      /* The library could not take `line` yet, so no other is read. */
+    uint32_t unconfirmed; /* Commands, as of before the newest event. */
+    uint32_t lost;        /* Those that were unconfirmed at a reset. */
 } Headless;
 
 static void give_up(Headless *self, const char *code, const char *reason) {
@@ -50,7 +54,7 @@ static void give_up(Headless *self, const char *code, const char *reason) {
 static void log_in_unnamed(Headless *self) {
     if (freshet_client_login(self->client, NULL, self->settings->client.join_json) ==
         FRESHET_INVALID)
-        give_up(self, "args", freshet_client_error(self->client));
+        give_up(self, CODE_ARGS, freshet_client_error(self->client));
 }
 
 static void handle_event(Headless *self, const FreshetEvent *event) {
@@ -67,9 +71,15 @@ static void handle_event(Headless *self, const FreshetEvent *event) {
     case FRESHET_EVENT_WELCOME:
         if (joining) self->phase = PHASE_SENDING;
         break;
+    case FRESHET_EVENT_RESET:
+        self->lost += self->unconfirmed;
+        self->unconfirmed = 0;
+        break;
     case FRESHET_EVENT_REFUSED:
     case FRESHET_EVENT_CLOSED:
         if (self->phase != PHASE_LEAVING) give_up(self, event->name, event->text);
+        /* The server answers a leave only after the commands that came before it. */
+        if (self->awaits_goodbye && !strcmp(event->name, CODE_LEFT)) self->unconfirmed = 0;
         self->phase = PHASE_DONE;
         break;
     default: break;
@@ -77,9 +87,14 @@ static void handle_event(Headless *self, const FreshetEvent *event) {
 }
 
 static void handle_events(Headless *self) {
-    const FreshetEvent *event;
-    while (self->phase != PHASE_DONE && (event = freshet_client_poll(self->client)))
+    while (self->phase != PHASE_DONE) {
+        self->unconfirmed = freshet_client_stats(self->client)->unconfirmed_commands;
+        const FreshetEvent *event = freshet_client_poll(self->client);
+        if (!event) break;
         handle_event(self, event);
+    }
+    if (self->phase != PHASE_DONE)
+        self->unconfirmed = freshet_client_stats(self->client)->unconfirmed_commands;
 }
 
 static const char *fault_in(Line line) {
@@ -120,6 +135,7 @@ static void send_lines(Headless *self, Micros now) {
 
 static void leave(Headless *self, Micros deadline) {
     freshet_client_leave(self->client);
+    self->awaits_goodbye = freshet_client_state(self->client) != FRESHET_CLOSED;
     self->phase = self->phase == PHASE_JOINING ? PHASE_DONE : PHASE_LEAVING;
     self->deadline = MIN(self->deadline, deadline);
 }
@@ -135,12 +151,9 @@ static void settle(Headless *self, Micros now) {
     bool settled = stats->synced && !stats->unconfirmed_commands && has_seen_itself(self->client);
     if (!settled && now < self->deadline - MILLIS(GOODBYE_MS)) return;
     if (!settled && freshet_client_state(self->client) == FRESHET_RECONNECTING) {
-        give_up(self, "lost", "the connection to the server was lost");
+        give_up(self, CODE_LOST, "the connection to the server was lost");
         return;
     }
-    if (stats->unconfirmed_commands)
-        log_warn("leaving before the server has confirmed the last %u commands",
-                 stats->unconfirmed_commands);
     leave(self, self->deadline);
 }
 
@@ -167,6 +180,27 @@ static void wait_for_work(Headless *self) {
         lines_fill(&self->lines);
 }
 
+static bool has_unsent_line(Headless *self) {
+    if (self->line_waits || lines_next(&self->lines, &self->line)) return true;
+    struct pollfd source = {.fd = self->lines.fd, .events = POLLIN};
+    if (!self->lines.ended && poll(&source, 1, 0) > 0) lines_fill(&self->lines);
+    return lines_next(&self->lines, &self->line);
+}
+
+static void check_delivery(Headless *self) {
+    Failure doubt;
+    if (self->lost || self->unconfirmed)
+        failure_set(&doubt, "the server has not confirmed %u of the commands",
+                    self->lost + self->unconfirmed);
+    else if (has_unsent_line(self))
+        failure_set(&doubt, "stopped before all of stdin was sent");
+    else if (self->lines.error)
+        failure_set(&doubt, "cannot read commands: %s", strerror(self->lines.error));
+    else
+        return;
+    give_up(self, CODE_LOST, doubt.text);
+}
+
 int headless_run(const Settings *settings) {
     Headless self = {.settings = settings, .next_welcome = "reconnected", .deadline = NEVER};
     /* The socket is about to take the number of a closed stdin. */
@@ -180,6 +214,7 @@ int headless_run(const Settings *settings) {
         if (self.phase == PHASE_DONE) break;
         wait_for_work(&self);
     }
+    if (self.status == EXIT_SUCCESS) check_delivery(&self);
     freshet_client_destroy(self.client);
     lines_free(&self.lines);
     return self.status;

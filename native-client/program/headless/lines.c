@@ -1,7 +1,5 @@
 #include "native-client/program/headless/lines.h"
 
-#include "support/log.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -14,7 +12,7 @@ void lines_fill(Lines *lines) {
     char chunk[4096];
     ssize_t size = read(lines->fd, chunk, sizeof chunk);
     if (size < 0 && (errno == EINTR || errno == EAGAIN)) return;
-    if (size < 0) log_warn("cannot read commands: %s", strerror(errno));
+    if (size < 0) lines->error = errno;
     lines->ended = size <= 0;
     if (lines->ended)
         buffer_append_text(&lines->unread, "\n"); /* The last line may lack its own. */

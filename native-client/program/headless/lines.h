@@ -23,6 +23,7 @@ typedef struct Lines {
     uint64_t count;
     bool skipping; /* The rest of a line that is too long. */
     bool ended;
+    int error; /* The errno that ended it early. */
 } Lines;
 
 /* One read, which blocks unless poll() said otherwise. Call it only when lines_next has no more. */
