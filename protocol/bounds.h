@@ -15,6 +15,7 @@ enum {
     RECORD_BYTES_MAX = 1024,
 
     MESSAGE_BYTES_MAX = 16 * 1024,
+    SCHEMA_BYTES_MAX = 4 * 1024 * 1024,
     COMMAND_BYTES_MAX = 4 * 1024,
     INPUT_BYTES_MAX = 512, /* It must fit one packet at ENet's smallest MTU. */
     BLOB_BYTES_MAX = 16 * 1024 * 1024,
@@ -42,4 +43,7 @@ enum {
 #define ACK_INTERVAL MILLIS(100)     /* Unless the server allows more... */
 #define ACK_INTERVAL_MAX MILLIS(400) /* ...up to this. */
 #define INPUT_LIFETIME SECONDS(1)
+#define HEARTBEAT_INTERVAL SECONDS(2)
+/* Silence is all that a page can see of its link. */
+#define BROWSER_HEARTBEAT_INTERVAL SECONDS(1)
 #define SILENCE_TIMEOUT SECONDS(10)

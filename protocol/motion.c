@@ -20,9 +20,17 @@ FreshetPoint point_units(Point point) {
     return (FreshetPoint){(double)point.x / EIGHTHS_PER_UNIT, (double)point.y / EIGHTHS_PER_UNIT};
 }
 
+FreshetPoint velocity_within_limit(FreshetPoint velocity) {
+    /* Halved, so that the length of any finite vector is finite. */
+    double scale =
+        SPEED_UNITS_MAX / fmax(hypot(velocity.x / 2, velocity.y / 2), SPEED_UNITS_MAX / 2.0) / 2;
+    return (FreshetPoint){velocity.x * scale, velocity.y * scale};
+}
+
 Point velocity_from_units(FreshetPoint units_per_second) {
-    return (Point){eighths_within(units_per_second.x, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX),
-                   eighths_within(units_per_second.y, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX)};
+    FreshetPoint held = velocity_within_limit(units_per_second);
+    return (Point){eighths_within(held.x, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX),
+                   eighths_within(held.y, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX)};
 }
 
 uint32_t speed_from_units(double units_per_second) {

@@ -158,19 +158,19 @@ static bool settle_positive(double *number, double fallback, double max, const c
 
 static bool settle_kind(Builder *builder, FreshetKind *kind) {
     Failure *failure = builder->failure;
-    const double speed_max = (double)SPEED_EIGHTHS_MAX / EIGHTHS_PER_UNIT;
     if ((kind->role && !copy_name(builder, &kind->role)) ||
-        !settle_positive(&kind->speed, 100, speed_max, "speed", failure) ||
+        !settle_positive(&kind->speed, 100, SPEED_UNITS_MAX, "speed", failure) ||
         !settle_positive(&kind->radius, 16, WORLD_UNITS_MAX, "radius", failure) ||
         !settle_positive(&kind->weight, 1, 1000, "weight", failure) ||
         !copy_fields(builder, &kind->fields, FIELDS_MAX, 1))
         return false;
     double record_bytes = record_bytes_max(kind);
+    double fixed_bytes = record_bytes_max(&(FreshetKind){.fields = &(FreshetField){0}});
     return record_bytes <= RECORD_BYTES_MAX ||
            fail(failure,
-                "its fields can take %.0f bytes, and a packet has room for %d; lower a "
+                "its fields can take %.0f bytes, and a packet has room for %.0f; lower a "
                 "max_length or split the kind",
-                record_bytes, RECORD_BYTES_MAX);
+                record_bytes - fixed_bytes, RECORD_BYTES_MAX - fixed_bytes);
 }
 
 static bool copy_kinds(Builder *builder, Schema *schema) {

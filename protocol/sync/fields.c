@@ -4,6 +4,7 @@
 #include "protocol/schema.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/text.h"
+#include "protocol/values/value.h"
 
 enum {
     STEPS_ORDER = 5
@@ -83,7 +84,7 @@ static FreshetValue read_members(BitReader *reader, const FreshetField *members,
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++)
         items[i] = freshet_named(members[i].name, read_value(reader, &members[i], true, arena));
-    return freshet_struct(items, count);
+    return value_struct(items, count);
 }
 
 static FreshetValue read_text(BitReader *reader, const FreshetField *field, Arena *arena) {

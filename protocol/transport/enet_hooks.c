@@ -63,6 +63,8 @@ static Batches *batches_of(Transport *transport) {
 
 /* ENet passes the address that is inside its peer, which tells us the slot. */
 static uint32_t called_ip_of(const Transport *transport, const ENetAddress *address) {
+    if (transport->called_ips && address == &transport->host->receivedAddress)
+        return transport->called_ip;
     size_t slot = ((uintptr_t)address - (uintptr_t)transport->slots) / sizeof(ENetPeer);
     return transport->called_ips && slot < transport->peers_max ? transport->called_ips[slot] : 0;
 }

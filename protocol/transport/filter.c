@@ -4,6 +4,7 @@
 #include "support/client_ip.h"
 
 #include <enet/time.h>
+#include <string.h>
 
 enum {
     HANDSHAKES_MAX = 1024,
@@ -18,6 +19,7 @@ typedef struct Contents {
     /* ENet packs these structs, so any address will do. */
     const ENetProtocolConnect *connect;
     const ENetProtocolVerifyConnect *answer;
+    bool expects_peer; /* It has a ping or a packet, so its sender thinks that it is connected. */
     bool needs_answer; /* Or changes what ENet has to send: anything but sync packets. */
 } Contents;
 
@@ -48,7 +50,11 @@ static Contents inspect(Bytes datagram) {
             break;
         case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
         case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE:
-        case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: at += read_u16(datagram.data + at - 2); break;
+        case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
+            at += read_u16(datagram.data + at - 2);
+            contents.expects_peer = true;
+            break;
+        case ENET_PROTOCOL_COMMAND_PING: contents.expects_peer = true; break;
         /* One datagram of fragment headers makes ENet allocate megabytes. */
         case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
         case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT: return refused;
@@ -86,6 +92,13 @@ static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
            enet->address.host == host->receivedAddress.host;
 }
 
+static void send_aside(ENetHost *host, const ENetAddress *to, const ENetBuffer parts[2]) {
+    int sent_bytes = enet_socket_send(host->socket, to, parts, 2);
+    if (sent_bytes <= 0) return;
+    host->totalSentData += sent_bytes;
+    host->totalSentPackets++;
+}
+
 /* A hasty caller that sends this much to a half-open peer has missed our answer, or we its ack, and
  * ENet would wait half a second. What it sent pays for the answer. */
 static void answer_again(ENetHost *host, ENetPeer *enet) {
@@ -105,10 +118,48 @@ static void answer_again(ENetHost *host, ENetPeer *enet) {
     ENetBuffer parts[] = {
         {.data = &header, .dataLength = sizeof header},
         {.data = &answer->command, .dataLength = sizeof(ENetProtocolVerifyConnect)}};
-    int sent_bytes = enet_socket_send(host->socket, &enet->address, parts, COUNT_OF(parts));
-    if (sent_bytes <= 0) return;
-    host->totalSentData += sent_bytes;
-    host->totalSentPackets++;
+    send_aside(host, &enet->address, parts);
+}
+
+/* The notice that a datagram was for no connection of ours: this header, then the datagram's own.
+ * ENet drops it as compressed, and it is too small to be worth reflecting. */
+static const uint8_t DISOWNING[] = {
+    (ENET_PROTOCOL_HEADER_FLAG_COMPRESSED | ENET_PROTOCOL_MAXIMUM_PEER_ID) >> 8, 0xFF};
+
+static size_t session_of(const uint8_t *header) {
+    return (read_u16(header) & ENET_PROTOCOL_HEADER_SESSION_MASK) >>
+           ENET_PROTOCOL_HEADER_SESSION_SHIFT;
+}
+
+static size_t slot_of(const uint8_t *header) {
+    return read_u16(header) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+}
+
+static bool knows_sender(const Transport *transport, size_t slot) {
+    const ENetHost *host = transport->host;
+    const ENetPeer *enet = slot < transport->slots_in_use ? &transport->slots[slot] : NULL;
+    return enet && enet->state != ENET_PEER_STATE_DISCONNECTED && is_sender(host, enet) &&
+           enet->incomingSessionID == session_of(host->receivedData);
+}
+
+/* Without this, the clients of a restarted server would wait out their timeout. */
+static void disown_sender(ENetHost *host) {
+    ENetBuffer parts[] = {{.data = (void *)DISOWNING, .dataLength = sizeof DISOWNING},
+                          {.data = host->receivedData, .dataLength = 2}};
+    send_aside(host, &host->receivedAddress, parts);
+}
+
+static void take_disowning(const Transport *transport, Bytes datagram) {
+    if (datagram.size != sizeof DISOWNING + 2 ||
+        memcmp(datagram.data, DISOWNING, sizeof DISOWNING) != 0)
+        return;
+    const uint8_t *header = datagram.data + sizeof DISOWNING;
+    for (size_t i = 0; i < transport->peers.count; i++) {
+        Peer *peer = transport->peers.items[i];
+        peer->disowned |= peer->enet && is_sender(transport->host, peer->enet) &&
+                          peer->enet->outgoingPeerID == slot_of(header) &&
+                          peer->enet->outgoingSessionID == session_of(header);
+    }
 }
 
 static void meet_again(ENetHost *host, ENetPeer *enet, const ENetProtocolConnect *connect) {
@@ -154,10 +205,14 @@ static bool is_stale(const ENetPeer *enet, const Contents *contents) {
 int filter_datagram(ENetHost *host, ENetEvent *event) {
     (void)event;
     Transport *transport = running_transport;
-    Contents contents = inspect((Bytes){host->receivedData, host->receivedDataLength});
+    Bytes datagram = {host->receivedData, host->receivedDataLength};
+    Contents contents = inspect(datagram);
+    if (!transport->listening) take_disowning(transport, datagram);
     if (!contents.acceptable) return ENET_DROP;
     service_show_all(transport);
-    size_t slot = read_u16(host->receivedData) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    size_t slot = slot_of(datagram.data);
+    if (transport->listening && contents.expects_peer && !knows_sender(transport, slot))
+        disown_sender(host);
     if (slot < transport->slots_in_use) {
         ENetPeer *enet = &transport->slots[slot];
         if (is_stale(enet, &contents)) return ENET_DROP;

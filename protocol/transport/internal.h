@@ -17,8 +17,8 @@ enum {
     CHANNEL_COUNT
 };
 enum {
-    CONNECT_HASTY = 1, /* A bit of a connect's data. */
-    DISCONNECT_LEAVING = 1,
+    CONNECT_HASTY = 1, /* Bits of a connect's data. */
+    CONNECT_FOR_BROWSER = 2,
     WAITING_BYTES_MAX =
         128 * 1024, /* What ENet keeps of a peer's packets that it cannot deliver. */
     NONCE_BYTES = 8
@@ -30,7 +30,8 @@ typedef struct Piece {
 } Piece;
 
 typedef struct Stream {
-    Queue waiting;           /* Whole messages. */
+    Queue waiting; /* Whole messages. An empty one stands for `shared`. */
+    Bytes shared;
     size_t front_sent_bytes; /* Of the first one, its length included. */
     size_t unsealed_count;   /* Those at the front that belong to the handshake. */
     size_t in_flight_bytes, window_bytes;
@@ -57,7 +58,8 @@ struct Peer {
     ENetPeer *enet; /* NULL once dead. */
     void *data;
     PeerState state;
-    bool outgoing, answered, proven, opened, lossy, hasty;
+    bool outgoing, answered, proven, opened, lossy, hasty, for_browser;
+    bool disowned;   /* Since it was last heard, the server seems to have said it is unknown. */
     bool awaits_tls; /* Its stream is not read until its turn comes. */
     Address address;
     Micros created_at, state_since, heard_at;
@@ -77,7 +79,7 @@ enum {
 struct Transport {
     ENetHost *host;
     DatagramIo io;
-    bool listening, hooked;
+    bool listening, hooked, for_browsers;
     size_t peers_max;
     ENetPeer *slots;         /* All of ENet's peers, whichever the host shows. */
     size_t slots_in_use;     /* None above these. */
@@ -119,7 +121,9 @@ extern _Thread_local Transport *running_transport;
 void service_start(Transport *transport);
 bool service_read(Transport *transport); /* Whether more may be waiting. */
 void service_show_all(Transport *transport);
-void service_say_goodbye(Transport *transport, ENetPeer *enet, uint32_t data);
+
+/* Sends ENet's own goodbye, or ours if that is queued. */
+void service_say_goodbye(Transport *transport, ENetPeer *enet, bool is_queued);
 
 /* Whatever gives ENet work for a peer must call this. `enet` may be NULL. */
 void service_mark_busy(Transport *transport, const ENetPeer *enet);
@@ -137,8 +141,9 @@ void peer_enter(Peer *peer, PeerState state);
 void peer_pay_for_challenge(Peer *peer);
 void peer_kill(Peer *peer);
 void peer_destroy(Peer *peer);
-bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event);
+bool peer_on_disconnect(Peer *peer, TransportEvent *event);
 bool peer_end(Peer *peer, bool left, TransportEvent *event);
+void peer_on_heard(Peer *peer);
 bool peer_check_deadlines(Peer *peer, TransportEvent *event);
 void peer_before_flush(Peer *peer);
 void peer_cap_timeouts(Peer *peer);
@@ -155,6 +160,6 @@ void stream_free(Stream *stream);
 void stream_seal_from_here(Stream *stream);
 void stream_pump(Peer *peer);
 void stream_receive(Stream *stream, Bytes piece);
-bool stream_next_message(Stream *stream, Bytes *message);
+bool stream_next_message(Peer *peer, Bytes *message);
 uint32_t stream_drain_time_ms(const Stream *stream);
 bool stream_is_light(const Stream *stream); /* Little in flight, and no queue. */

@@ -10,6 +10,8 @@
 #define PROOF_TIMEOUT SECONDS(5)
 #define SECURING_TIMEOUT SECONDS(10)
 #define PING_AFTER_SILENCE SECONDS(3)
+#define CLIENT_PING_AFTER_SILENCE (HEARTBEAT_INTERVAL + MILLIS(200))
+#define DISOWNED_TIMEOUT SECONDS(1)
 #define LINGER SECONDS(5)
 
 enum {
@@ -42,7 +44,8 @@ Peer *peer_create(Transport *transport, Address address, bool outgoing) {
 
 void peer_enter(Peer *peer, PeerState state) {
     peer->state = state;
-    peer->state_since = peer->heard_at = peer->transport->now;
+    peer->state_since = peer->transport->now;
+    peer_on_heard(peer);
 }
 
 void peer_attach(Peer *peer, ENetPeer *enet) {
@@ -70,8 +73,10 @@ bool peer_dial(Peer *peer) {
     handshake_free(peer);
     filter_make_room(peer->transport);
     ENetAddress address = {peer->address.ip, peer->address.port};
-    ENetPeer *enet = enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT,
-                                       peer->hasty ? CONNECT_HASTY : 0);
+    ENetPeer *enet =
+        enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT,
+                          (peer->hasty ? CONNECT_HASTY : 0) |
+                              (peer->transport->for_browsers ? CONNECT_FOR_BROWSER : 0));
     if (!enet) return false;
     peer_attach(peer, enet);
     enet->roundTripTime = DIAL_RTT_MS;
@@ -117,27 +122,36 @@ bool peer_end(Peer *peer, bool left, TransportEvent *event) {
     return known;
 }
 
-bool peer_on_disconnect(Peer *peer, uint32_t data, TransportEvent *event) {
+/* Anyone on the path can forge ENet's disconnect, so it counts only as a lost link. */
+bool peer_on_disconnect(Peer *peer, TransportEvent *event) {
     bool still_dialing = peer->outgoing && peer->state < PEER_OPEN &&
                          peer->transport->now - peer->created_at < DIAL_TIMEOUT;
     if (still_dialing && peer_dial(peer)) return false;
-    return peer_end(peer, data == DISCONNECT_LEAVING && !peer->outgoing, event);
+    return peer_end(peer, false, event);
 }
 
-static Micros silence(Peer *peer) {
-    Micros now = peer->transport->now;
+void peer_on_heard(Peer *peer) {
+    peer->heard_at = peer->transport->now;
+    peer->disowned = false;
+}
+
+Micros peer_silence(Peer *peer) {
     /* ENet's own acknowledgements, of a ping for one, raise no event. */
-    if (peer->last_ack_time_ms != peer->enet->lastReceiveTime) peer->heard_at = now;
+    if (peer->last_ack_time_ms != peer->enet->lastReceiveTime) peer_on_heard(peer);
     peer->last_ack_time_ms = peer->enet->lastReceiveTime;
-    return now - peer->heard_at;
+    return peer->transport->now - peer->heard_at;
 }
 
+/* A ping also draws the word of a restarted server that it does not know us. That word could be
+ * forged or late, so it counts only together with silence. */
 static bool is_silent(Peer *peer) {
-    if (silence(peer) >= PING_AFTER_SILENCE && enet_list_empty(&peer->enet->sentReliableCommands)) {
+    Micros silence = peer_silence(peer);
+    if (silence >= (peer->outgoing ? CLIENT_PING_AFTER_SILENCE : PING_AFTER_SILENCE) &&
+        enet_list_empty(&peer->enet->sentReliableCommands)) {
         enet_peer_ping(peer->enet);
         service_mark_busy(peer->transport, peer->enet);
     }
-    return silence(peer) >= SILENCE_TIMEOUT;
+    return silence >= (peer->disowned ? DISOWNED_TIMEOUT : SILENCE_TIMEOUT);
 }
 
 /* These bytes pay for the server to send it again. */
@@ -150,7 +164,7 @@ static bool is_overdue(Peer *peer) {
     Micros age = peer->transport->now - peer->created_at;
     if (peer->state == PEER_OPEN) return is_silent(peer);
     /* The reason is last in the stream, and a client that missed it would come straight back. */
-    if (peer->state == PEER_CLOSING) return silence(peer) >= LINGER;
+    if (peer->state == PEER_CLOSING) return peer_silence(peer) >= LINGER;
     if (!peer->outgoing) return in_state >= (peer->proven ? SECURING_TIMEOUT : PROOF_TIMEOUT);
     if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
     if (peer->state != PEER_PROVING) return false;
@@ -261,6 +275,10 @@ void peer_set_trust(Peer *peer, Trust *trust) {
 
 bool peer_is_hasty(const Peer *peer) {
     return peer->hasty;
+}
+
+bool peer_is_for_browser(const Peer *peer) {
+    return peer->for_browser;
 }
 
 Address peer_address(const Peer *peer) {

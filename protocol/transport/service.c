@@ -41,6 +41,9 @@ void service_mark_busy(Transport *transport, const ENetPeer *enet) {
 }
 
 static bool has_unsent(ENetPeer *enet) {
+#if ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 18)
+    if (!enet_list_empty(&enet->outgoingSendReliableCommands)) return true;
+#endif
     return !enet_list_empty(&enet->acknowledgements) || !enet_list_empty(&enet->outgoingCommands);
 }
 
@@ -126,10 +129,13 @@ void service_start(Transport *transport) {
     leave_enet(transport);
 }
 
-void service_say_goodbye(Transport *transport, ENetPeer *enet, uint32_t data) {
+void service_say_goodbye(Transport *transport, ENetPeer *enet, bool is_queued) {
     enter_enet(transport);
     show_peers(transport, enet, 1);
-    enet_peer_disconnect_now(enet, data);
+    if (is_queued)
+        enet_host_flush(transport->host);
+    else
+        enet_peer_disconnect_now(enet, 0);
     service_show_all(transport);
     leave_enet(transport);
 }

@@ -1,4 +1,5 @@
-/* Channel 0 as a stream of messages, each after its length in two bytes.
+/* Channel 0 as a stream of messages, each after its length in two bytes. From a server, the
+ * highest length says that the real one follows in four.
  *
  * We cut the stream to the MTU ourselves, so ENet never fragments. ENet would also put 64 KiB on
  * the wire at once, half a minute of a slow link, so we hand it only a window. The window grows
@@ -11,6 +12,8 @@
 
 enum {
     LENGTH_BYTES = 2,
+    LONG_LENGTH_BYTES = LENGTH_BYTES + 4,
+    LENGTH_FOLLOWS = UINT16_MAX,
     PIECE_HEADER_BYTES = sizeof(ENetProtocolSendReliable),
     BACKLOG_BYTES_MAX = 1024 * 1024,
     WINDOW_BYTES_MIN = DATAGRAM_BYTES_MAX,
@@ -35,6 +38,10 @@ void stream_free(Stream *stream) {
     free(stream->span.items);
 }
 
+static size_t waiting_bytes(const Stream *stream) {
+    return queue_size_bytes(&stream->waiting) + stream->shared.size;
+}
+
 size_t peer_backlog_bytes(const Peer *peer) {
     return queue_size_bytes(&peer->stream.waiting) + peer->stream.in_flight_bytes;
 }
@@ -51,12 +58,18 @@ bool peer_send_message(Peer *peer, Bytes message) {
     return true;
 }
 
+void peer_send_shared(Peer *peer, Bytes message) {
+    peer->stream.shared = message;
+    peer_send_message(peer, (Bytes){0});
+}
+
 void peer_discard_backlog(Peer *peer) {
     Stream *stream = &peer->stream;
     Queue kept = {0};
     if (stream->front_sent_bytes) queue_push(&kept, queue_front(&stream->waiting));
     queue_free(&stream->waiting);
     stream->waiting = kept;
+    if (!kept.count || queue_front(&kept).size) stream->shared = (Bytes){0};
     stream->unsealed_count = MIN(stream->unsealed_count, kept.count);
 }
 
@@ -103,24 +116,33 @@ static void on_piece_freed(ENetPacket *piece) {
     adjust_window(&peer->stream, size_bytes, peer->enet->roundTripTime);
 }
 
-static size_t fill_piece(Stream *stream, uint8_t *piece, size_t capacity_bytes) {
-    size_t size_bytes = 0;
+static size_t write_length(uint8_t length[LONG_LENGTH_BYTES], size_t size_bytes, bool from_server) {
+    bool is_long = from_server && size_bytes >= LENGTH_FOLLOWS;
+    uint64_t value = is_long ? (uint64_t)LENGTH_FOLLOWS << 32 | size_bytes : size_bytes;
+    size_t length_bytes = is_long ? LONG_LENGTH_BYTES : LENGTH_BYTES;
+    for (size_t i = length_bytes; i--; value >>= 8) length[i] = (uint8_t)value;
+    return length_bytes;
+}
+
+static size_t fill_piece(Peer *peer, uint8_t *piece, size_t capacity_bytes) {
+    Stream *stream = &peer->stream;
+    size_t size_bytes = 0, *sent = &stream->front_sent_bytes;
     while (stream->waiting.count && size_bytes < capacity_bytes) {
-        Bytes message = queue_front(&stream->waiting);
-        size_t *sent = &stream->front_sent_bytes;
-        if (*sent < LENGTH_BYTES) {
-            piece[size_bytes++] = (uint8_t)(*sent ? message.size : message.size >> 8);
-            ++*sent;
-        } else {
-            size_t offset = *sent - LENGTH_BYTES;
-            size_t count = MIN(message.size - offset, capacity_bytes - size_bytes);
-            memcpy(piece + size_bytes, message.data + offset, count);
-            size_bytes += count;
-            *sent += count;
-        }
-        if (*sent < LENGTH_BYTES + message.size) continue;
+        bool is_shared = !queue_front(&stream->waiting).size;
+        Bytes message = is_shared ? stream->shared : queue_front(&stream->waiting);
+        uint8_t length[LONG_LENGTH_BYTES];
+        size_t length_bytes = write_length(length, message.size, !peer->outgoing);
+        Bytes rest = *sent < length_bytes ? (Bytes){length + *sent, length_bytes - *sent}
+                                          : (Bytes){message.data + *sent - length_bytes,
+                                                    length_bytes + message.size - *sent};
+        size_t count = MIN(rest.size, capacity_bytes - size_bytes);
+        memcpy(piece + size_bytes, rest.data, count);
+        size_bytes += count;
+        *sent += count;
+        if (*sent < length_bytes + message.size) continue;
         queue_pop(&stream->waiting);
         *sent = 0;
+        if (is_shared) stream->shared = (Bytes){0};
         if (stream->unsealed_count && !--stream->unsealed_count) break;
     }
     return size_bytes;
@@ -134,7 +156,7 @@ void stream_seal_from_here(Stream *stream) {
 
 static bool window_has_room(const Peer *peer) {
     const Stream *stream = &peer->stream;
-    size_t next_bytes = MIN(queue_size_bytes(&stream->waiting), peer_packet_bytes_max(peer));
+    size_t next_bytes = MIN(waiting_bytes(stream), peer_packet_bytes_max(peer));
     return stream->in_flight_bytes + next_bytes <= stream->window_bytes &&
            stream->span_bytes + next_bytes <= SPAN_BYTES_MAX;
 }
@@ -144,7 +166,7 @@ static bool window_has_room(const Peer *peer) {
 static bool waits_for_company(const Peer *peer) {
     const Stream *stream = &peer->stream;
     return stream->in_flight_bytes && stream->queueing_ms > CROWDED_MS &&
-           queue_size_bytes(&stream->waiting) < peer_packet_bytes_max(peer) &&
+           waiting_bytes(stream) < peer_packet_bytes_max(peer) &&
            peer->transport->now - stream->pumped_at <
                MILLIS(MIN(stream->queueing_ms / 2, COMPANY_MS_MAX));
 }
@@ -156,7 +178,7 @@ void stream_pump(Peer *peer) {
         stream->pumped_at = peer->transport->now;
         uint8_t bytes[PACKET_BYTES_MAX];
         bool seals = peer->cipher && !stream->unsealed_count;
-        size_t size_bytes = fill_piece(stream, bytes, peer_packet_bytes_max(peer));
+        size_t size_bytes = fill_piece(peer, bytes, peer_packet_bytes_max(peer));
         if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
         ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
         /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
@@ -177,19 +199,39 @@ size_t peer_pump(Peer *peer) {
     return sent_bytes;
 }
 
-/* Whole messages are taken out before the next piece, so this holds 64 KiB and a piece at most. */
+/* Whole messages are taken out before the next piece, so this holds one and a piece at most. */
 void stream_receive(Stream *stream, Bytes piece) {
+    if (stream->received_offset == stream->received.size &&
+        stream->received.capacity > UINT16_MAX) {
+        buffer_free(&stream->received); /* A large schema must not cost memory for good. */
+        stream->received_offset = 0;
+    }
     buffer_drop_front(&stream->received, stream->received_offset);
     stream->received_offset = 0;
     buffer_append(&stream->received, piece.data, piece.size);
 }
 
-bool stream_next_message(Stream *stream, Bytes *message) {
+static size_t read_length(const uint8_t *at, size_t size_bytes) {
+    size_t length = 0;
+    for (size_t i = 0; i < size_bytes; i++) length = length << 8 | at[i];
+    return length;
+}
+
+bool stream_next_message(Peer *peer, Bytes *message) {
+    Stream *stream = &peer->stream;
     size_t available_bytes = stream->received.size - stream->received_offset;
     if (available_bytes < LENGTH_BYTES) return false;
     const uint8_t *at = stream->received.data + stream->received_offset;
-    *message = (Bytes){at + LENGTH_BYTES, (size_t)at[0] << 8 | at[1]};
-    if (available_bytes < LENGTH_BYTES + message->size) return false;
-    stream->received_offset += LENGTH_BYTES + message->size;
+    size_t length_bytes = LENGTH_BYTES, size_bytes = read_length(at, LENGTH_BYTES);
+    if (size_bytes == LENGTH_FOLLOWS && peer->outgoing && peer->opened) {
+        length_bytes = LONG_LENGTH_BYTES;
+        if (available_bytes < length_bytes) return false;
+        /* One that claims more is cut just past the limit, and so is refused as too large. */
+        size_bytes =
+            MIN(read_length(at + LENGTH_BYTES, length_bytes - LENGTH_BYTES), SCHEMA_BYTES_MAX + 1);
+    }
+    if (available_bytes < length_bytes + size_bytes) return false;
+    *message = (Bytes){at + length_bytes, size_bytes};
+    stream->received_offset += length_bytes + size_bytes;
     return true;
 }

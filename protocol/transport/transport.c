@@ -67,6 +67,7 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
         (Transport){.host = host,
                     .io = options->io ? *options->io : (DatagramIo){0},
                     .listening = options->listen != NULL,
+                    .for_browsers = options->for_browsers,
                     .peers_max = peers_max,
                     .slots = host->peers,
                     .slots_in_use = 1,
@@ -141,7 +142,7 @@ static bool end_predecessor(const Peer *peer, TransportEvent *event) {
             other->address.ip != peer->address.ip || other->address.port != peer->address.port)
             continue;
         enet_peer_reset(other->enet); /* Now its goodbye is not sent, and cannot end the new one. */
-        return peer_on_disconnect(other, 0, event);
+        return peer_on_disconnect(other, event);
     }
     return false;
 }
@@ -151,6 +152,7 @@ static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *eve
     if (!peer) {
         peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
         peer->hasty = enet->eventData & CONNECT_HASTY;
+        peer->for_browser = enet->eventData & CONNECT_FOR_BROWSER;
         peer_attach(peer, enet);
     }
     /* ENet's throttle would drop sync packets behind the pacer's back when the round trip rises.
@@ -168,7 +170,7 @@ static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
     /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
     if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->dataLength, &bytes))
         return peer_end(peer, false, event);
-    peer->heard_at = peer->transport->now;
+    peer_on_heard(peer);
     stream_receive(&peer->stream, bytes);
     if (peer->awaits_tls && peer->stream.received.size > AWAITING_TLS_BYTES_MAX)
         return peer_end(peer, false, event);
@@ -183,7 +185,8 @@ static bool on_packet(Peer *peer, ENetPacket *packet, TransportEvent *event) {
         (peer->cipher &&
          !cipher_open_packet(peer->cipher, packet->data, packet->dataLength, &bytes)))
         return false;
-    peer->heard_at = peer->transport->now;
+    if (!peer->outgoing && message_peek(bytes) == MESSAGE_LEAVE) return peer_end(peer, true, event);
+    peer_on_heard(peer);
     *event = (TransportEvent){.type = TRANSPORT_PACKET, .peer = peer, .bytes = bytes};
     return true;
 }
@@ -203,15 +206,14 @@ static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
         return on_connect(transport, enet_event->peer, event);
     if (!peer) return false;
     if (enet_event->type == ENET_EVENT_TYPE_RECEIVE) return on_receive(peer, enet_event, event);
-    return enet_event->type == ENET_EVENT_TYPE_DISCONNECT &&
-           peer_on_disconnect(peer, enet_event->data, event);
+    return enet_event->type == ENET_EVENT_TYPE_DISCONNECT && peer_on_disconnect(peer, event);
 }
 
 static bool next_message(Transport *transport, TransportEvent *event) {
     Peer *peer = transport->reading;
     Bytes bytes;
     while (peer && peer->state < PEER_CLOSING && !peer->awaits_tls &&
-           stream_next_message(&peer->stream, &bytes))
+           stream_next_message(peer, &bytes))
         if (handshake_on_message(peer, bytes, event)) return true;
     transport->reading = NULL;
     return false;
@@ -260,9 +262,16 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
 }
 
 void peer_abandon(Peer *peer, bool leaving) {
+    /* Only a sealed goodbye can end a player. No disconnect follows it, because ENet would throw
+     * away a packet that it reads together with one. */
+    bool seals =
+        leaving && peer->opened && peer->enet && peer->enet->state == ENET_PEER_STATE_CONNECTED;
+    if (seals)
+        peer_send_packet(peer, message_encode(&peer->transport->scratch, MESSAGE_LEAVE,
+                                              freshet_none(), STRUCTS_AS_ARRAYS));
     /* Even a goodbye is more than an unproven address has paid for. */
     if (peer->enet && (peer->outgoing || peer->proven))
-        service_say_goodbye(peer->transport, peer->enet, leaving ? DISCONNECT_LEAVING : 0);
+        service_say_goodbye(peer->transport, peer->enet, seals);
     peer_kill(peer);
 }
 

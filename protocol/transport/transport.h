@@ -42,6 +42,7 @@ typedef struct TransportOptions {
     struct Trust *trust;
     bool plaintext_from_anywhere; /* Otherwise only from loopback. */
     bool limits_loopback;
+    bool for_browsers; /* A gateway's connections say so when they dial. */
 } TransportOptions;
 
 typedef enum TransportEventType {
@@ -104,6 +105,8 @@ void peer_set_trust(Peer *peer, struct Trust *trust);
 
 Address peer_address(const Peer *peer);
 bool peer_is_hasty(const Peer *peer);
+bool peer_is_for_browser(const Peer *peer); /* By its own word. */
+Micros peer_silence(Peer *peer);            /* A live one is heard every 3 s or so. */
 size_t peer_packet_bytes_max(const Peer *peer);
 
 /* What a packet alone in its datagram costs on the wire, beyond its own bytes. */
@@ -111,6 +114,11 @@ size_t peer_packet_overhead_bytes(const Peer *peer);
 
 /* Returns false, and queues nothing, when a megabyte is waiting already. */
 bool peer_send_message(Peer *peer, Bytes message);
+
+/* The same for the one message that all peers get alike, which may be large. It is not copied, so
+ * it must outlast the peer. */
+void peer_send_shared(Peer *peer, Bytes message);
+
 void peer_send_packet(Peer *peer, Bytes packet);
 
 /* On a lossy link, a small piece of the stream goes twice without

@@ -37,9 +37,9 @@ FreshetValue value_zero(const FreshetField *field, Arena *arena) {
         size_t count = field_count(field->members);
         FreshetValue *members = arena_allocate(arena, count, sizeof *members);
         for (size_t i = 0; i < count; i++) members[i] = value_zero(&field->members[i], arena);
-        zero = freshet_struct(members, count);
+        zero = value_struct(members, count);
     }
-    return freshet_named(field->name, zero);
+    return value_from(field->name, zero);
 }
 
 static bool wrong_type(FreshetType wanted, FreshetValue value, Failure *failure) {
@@ -84,16 +84,18 @@ static bool conform_entity(FreshetValue *value, Failure *failure) {
     return value->as.entity <= SAFE_INTEGER_MAX || fail(failure, "not an entity's id");
 }
 
-/* A value that is passed on from a field or a command brings its name along, so one name is not
- * yet a sign that the members go by name. */
+/* A value that is passed on from a field or a command brings its name along. Members go by name
+ * only if each has one, and whoever built the struct meant at least one of them. */
 static bool is_positional(FreshetValue value) {
-    for (size_t i = 0; i < value.length; i++)
+    bool is_meant = value.marks & MARK_GOES_BY_NAME;
+    for (size_t i = 0; i < value.length; i++) {
         if (!value.as.items[i].name) return true;
-    return value.type == FRESHET_LIST;
+        is_meant |= !(value.as.items[i].marks & MARK_NAME_INHERITED);
+    }
+    return value.type == FRESHET_LIST || !is_meant;
 }
 
-static FreshetValue given_member(FreshetValue value, size_t index, const char *name) {
-    if (is_positional(value)) return index < value.length ? value.as.items[index] : freshet_none();
+static FreshetValue member_named(FreshetValue value, const char *name) {
     FreshetValue exact = value_find(value, name);
     for (size_t i = 0; !exact.name && i < value.length; i++)
         if (!strcasecmp(value.as.items[i].name, name)) return value.as.items[i];
@@ -105,18 +107,21 @@ static bool conform_struct(const FreshetField *members, FreshetValue *value, Are
     if (value->type == FRESHET_NONE) *value = freshet_struct(NULL, 0);
     if (!value_has_items(*value)) return wrong_type(FRESHET_STRUCT, *value, failure);
     size_t count = field_count(members);
-    if (is_positional(*value) && value->length > count)
+    bool in_order = is_positional(*value);
+    if (in_order && value->length > count)
         return fail(failure, "%u members is more than %zu", value->length, count);
 
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
-        FreshetValue given = given_member(*value, i, members[i].name);
+        FreshetValue given = !in_order           ? member_named(*value, members[i].name)
+                             : i < value->length ? value->as.items[i]
+                                                 : freshet_none();
         if (given.type == FRESHET_NONE && members[i].optional)
             items[i] = value_zero(&members[i], arena);
         else if (!value_conform(&members[i], given, arena, &items[i], failure))
             return false;
     }
-    *value = freshet_struct(items, count);
+    *value = value_struct(items, count);
     return true;
 }
 
@@ -151,6 +156,6 @@ static bool conform(const FreshetField *field, FreshetValue *value, Arena *arena
 bool value_conform(const FreshetField *field, FreshetValue value, Arena *arena, FreshetValue *out,
                    Failure *failure) {
     if (!conform(field, &value, arena, failure)) return fail_within(failure, field->name);
-    *out = freshet_named(field->name, value);
+    *out = value_from(field->name, value);
     return true;
 }

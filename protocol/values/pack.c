@@ -114,7 +114,7 @@ static FreshetValue convert_items(Conversion *conversion, const msgpack_object *
             items[i] = convert(conversion, &object->via.array.ptr[i], depth + 1);
         }
     }
-    return is_map ? freshet_struct(items, count) : freshet_list(items, count);
+    return is_map ? value_struct(items, count) : freshet_list(items, count);
 }
 
 static FreshetValue convert(Conversion *conversion, const msgpack_object *object, int depth) {

@@ -56,6 +56,14 @@ FreshetValue freshet_struct(const FreshetValue *members, size_t count) {
 
 FreshetValue freshet_named(const char *name, FreshetValue value) {
     value.name = name;
+    value.marks &= ~MARK_NAME_INHERITED;
+    return value;
+}
+
+FreshetValue value_struct(FreshetValue *members, size_t count) {
+    for (size_t i = 0; i < count; i++) members[i].marks |= MARK_NAME_INHERITED;
+    FreshetValue value = freshet_struct(members, count);
+    value.marks = MARK_GOES_BY_NAME;
     return value;
 }
 
@@ -71,7 +79,7 @@ FreshetValue freshet_member(FreshetValue value, const char *name) {
     if (!member.name)
         log_error("freshet_member: '%s' has no member '%s'",
                   value.name ? value.name : type_name(value.type), name);
-    return member;
+    return value_from(member.name, member);
 }
 
 double value_number(FreshetValue value) {
@@ -151,8 +159,12 @@ void value_assign(FreshetValue *owned, FreshetValue value) {
     *owned = value;
 }
 
+void *value_block(FreshetValue owned) {
+    return is_scalar(owned) ? NULL : (void *)owned.as.bytes;
+}
+
 void value_release(FreshetValue *owned) {
-    if (!is_scalar(*owned)) free((void *)owned->as.bytes);
+    free(value_block(*owned));
     *owned = freshet_none();
 }
 

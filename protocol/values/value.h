@@ -4,6 +4,21 @@
 
 #include <freshet/value.h>
 
+/* Bits of FreshetValue.marks. */
+enum {
+    MARK_NAME_INHERITED = 1, /* The name says where the value came from, not where it should go. */
+    MARK_GOES_BY_NAME = 2    /* A whole struct of ours, whose members' names mean what they say. */
+};
+
+static inline FreshetValue value_from(const char *name, FreshetValue value) {
+    value.name = name;
+    value.marks |= MARK_NAME_INHERITED;
+    return value;
+}
+
+/* A struct that a game or a client may be handed. Its members have their names already. */
+FreshetValue value_struct(FreshetValue *members, size_t count);
+
 static inline bool value_has_items(FreshetValue value) {
     return value.type == FRESHET_LIST || value.type == FRESHET_STRUCT;
 }
@@ -27,5 +42,6 @@ bool value_is_zero(FreshetValue value);
  * that has been conformed they belong to the schema. */
 void value_assign(FreshetValue *owned, FreshetValue value);
 void value_release(FreshetValue *owned);
+void *value_block(FreshetValue owned); /* What releasing it would free, or NULL. */
 
 const char *type_name(FreshetType type);

@@ -86,7 +86,7 @@ Test(schema, a_bad_field_is_named) {
     assert_text(refusal_of((FreshetField){.type = FRESHET_INT, .role = FRESHET_ROLE_LABEL}),
                 "kinds: k: f: the role 'label' needs a string");
     assert_contains(refusal_of((FreshetField){.type = FRESHET_STRING, .max_length = 1000}),
-                    "kinds: k: its fields can take 1052 bytes");
+                    "kinds: k: its fields can take 1002 bytes, and a packet has room for 974");
 }
 
 Test(schema, a_field_that_contains_itself_is_refused) {

@@ -53,7 +53,7 @@ Test(misuse, huge_but_finite_numbers_are_clamped) {
     scenario_rest(run, SECONDS(1));
     assert_at(freshet_position(thing), 0, SANDBOX_WORLD_SIZE);
     assert_int(freshet_nearby(run->home, AT(1e308, -1e308), 10, NULL, &thing, 1), 0);
-    assert_text(scenario_take_misuse(run), "");
+    assert_contains(scenario_take_misuse(run), "freshet_walk_to: a speed of inf is cut to 131072");
     scenario_stop(run);
 }
 

@@ -55,6 +55,7 @@ typedef struct FreshetValue {
         uint64_t entity; /* An entity's id, or 0 for none. */
         const struct FreshetValue *items;
     } as;
+    uint32_t marks; /* Freshet's own. Zero in a value that you fill in yourself. */
 } FreshetValue;
 
 FRESHET_API FreshetValue freshet_none(void);
@@ -66,8 +67,8 @@ FRESHET_API FreshetValue freshet_bytes(const void *bytes, size_t size_bytes);
 FRESHET_API FreshetValue freshet_reference(uint64_t entity_id);
 FRESHET_API FreshetValue freshet_list(const FreshetValue *items, size_t count);
 
-/* Members go in the schema's order, or in any order when each has a name. What freshet_get and
- * freshet_member return has one, and so have a command's arguments. */
+/* Members go in the schema's order, unless you name them: then they go by name. The names that
+ * values bring along from a field, a command or another struct reorder nothing by themselves. */
 FRESHET_API FreshetValue freshet_struct(const FreshetValue *members, size_t count);
 FRESHET_API FreshetValue freshet_named(const char *name, FreshetValue value);
 
@@ -80,7 +81,7 @@ FRESHET_API FreshetPoint freshet_to_point(FreshetValue value);
 /* Writes JSON the way snprintf does: returns the length that the whole text needs. */
 FRESHET_API size_t freshet_to_json(FreshetValue value, char *text, size_t capacity_bytes);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, such as "0.2.0". */
 FRESHET_API const char *freshet_version(void);
 
 #ifdef __cplusplus
