@@ -2,6 +2,7 @@
 #include "server/api/handles.h"
 
 #include "protocol/values/conform.h"
+#include "protocol/values/value.h"
 
 #include <string.h>
 
@@ -22,11 +23,11 @@ FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint a
 }
 
 /* A label shorter than the name gets as many whole characters as fit. */
-static void set_label(FreshetEntity entity, const FreshetField *label, const char *text) {
+static void set_label(Host *host, Entity *entity, const FreshetField *label, const char *text) {
     FreshetValue name = freshet_string(text);
     name.length = MIN(name.length, label->max_length);
     while ((text[name.length] & 0xC0) == 0x80) name.length--;
-    freshet_set(entity, label->name, name);
+    entity_assign(host, entity, label - entity->kind->fields, value_from(label->name, name));
 }
 
 FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind, FreshetPoint at) {
@@ -36,8 +37,7 @@ FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind, Fresh
     if (!entity) return avatar;
     entity_set_owner(player.server, entity, owner);
     const FreshetField *label = field_with_role(entity->kind->fields, FRESHET_ROLE_LABEL);
-    if (label) set_label(avatar, label, owner->name);
-    character_embody(player.server, owner, entity);
+    if (label) set_label(player.server, entity, label, owner->name);
     freshet_follow(player, avatar);
     return avatar;
 }
@@ -101,16 +101,38 @@ static const FreshetField *field_of(Host *host, const Entity *entity, const char
     return field;
 }
 
+static bool refuse(Host *host, Entity *entity, const FreshetField *field, const Failure *failure,
+                   const char *call) {
+    report_misuse(host, call, "%s: %s", entity->kind->name, failure->text);
+    if (field->saved)
+        transaction_on_refused_change(host, entity, field - entity->kind->fields, failure);
+    return false;
+}
+
+/* A change that starts from the avatar's narrowed copy would lose the rest of what is stored. */
+static bool prepare_saved_change(Host *host, Entity *entity, size_t index, Failure *failure) {
+    Player *owner = handles_find(&host->player_ids, entity->owner);
+    const char *name = entity->kind->fields[index].name;
+    if (owner && character_awaits_migration(&owner->character, entity, index) &&
+        !transaction_has_consulted(&host->callback.transaction, owner->id, name))
+        return fail(failure,
+                    "%s: the stored value does not fit; to migrate it, read it with freshet_saved "
+                    "and set it in one callback",
+                    name);
+    transaction_on_change(host, entity, index);
+    if (owner) character_on_set(host, owner, entity, index);
+    return true;
+}
+
 static bool store(Host *host, Entity *entity, const FreshetField *field, FreshetValue value,
                   const char *call) {
     Failure failure;
-    bool fits = value_conform(field, value, &host->call_arena, &value, &failure);
-    if (fits)
-        entity_set_field(entity, field - entity->kind->fields, value, host->universe.tick);
-    else
-        report_misuse(host, call, "%s: %s", entity->kind->name, failure.text);
+    size_t index = field - entity->kind->fields;
+    bool fits = value_conform(field, value, &host->call_arena, &value, &failure) &&
+                (!field->saved || prepare_saved_change(host, entity, index, &failure));
+    if (fits) entity_assign(host, entity, index, value);
     arena_clear(&host->call_arena);
-    return fits;
+    return fits || refuse(host, entity, field, &failure, call);
 }
 
 bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
@@ -126,9 +148,10 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
     if (!target) return false;
     FreshetValue list = changed->fields[target - changed->kind->fields].value;
     bool removes = item.type == FRESHET_NONE;
+    Failure failure;
     if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes) {
-        MISUSE(host, "%s: %s: has no item %zu", changed->kind->name, field, index);
-        return false;
+        failure_set(&failure, "%s: has no item %zu", field, index);
+        return refuse(host, changed, target, &failure, __func__);
     }
     FreshetValue *items = arena_allocate(&host->call_arena, list.length + 1, sizeof *items);
     memcpy(items, list.as.items, list.length * sizeof *items);
@@ -138,7 +161,10 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
 }
 
 FreshetValue freshet_get(FreshetEntity entity, const char *field) {
-    const Entity *found = entity_of(entity);
+    Entity *found = entity_of(entity);
     const FreshetField *target = field_of(entity.server, found, field, __func__);
-    return target ? found->fields[target - found->kind->fields].value : freshet_none();
+    if (!target) return freshet_none();
+    StoredField *stored = &found->fields[target - found->kind->fields];
+    stored->is_lent = true;
+    return stored->value;
 }

@@ -67,10 +67,12 @@ void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue v
 }
 
 void freshet_reject(FreshetPlayer player, const char *reason) {
-    const Player *sender = joined_player(player, __func__);
+    Player *sender = joined_player(player, __func__);
+    if (!sender) return;
+    CommandRef command = player.server->callback.command;
+    bool is_theirs = command.player == sender->id && command.restarts == sender->outbox.restarts;
     Failure text = reason_text(reason);
-    if (sender && sender->connection)
-        connection_send_error(sender->connection, sender->commands, text.text);
+    player_reject(player.server, sender, is_theirs ? command.number : 0, text.text);
 }
 
 void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes,

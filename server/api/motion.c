@@ -34,6 +34,13 @@ double freshet_facing(FreshetEntity entity) {
     return found ? motion_facing_radians(&found->motion) : 0;
 }
 
+/* The motion still happens, at the limit. */
+static void check_speed(Host *host, const char *call, double speed) {
+    if (speed > SPEED_UNITS_MAX)
+        report_misuse(host, call, "a speed of %g is cut to %d units a second", speed,
+                      SPEED_UNITS_MAX);
+}
+
 static void walk(FreshetEntity handle, const FreshetPoint *waypoints, size_t count, double speed,
                  const char *call) {
     Host *host = handle.server;
@@ -50,6 +57,7 @@ static void walk(FreshetEntity handle, const FreshetPoint *waypoints, size_t cou
         if (!check_finite(host, call, "a point", waypoints[i])) return;
         points[i] = point_within(waypoints[i], entity->world->bounds);
     }
+    check_speed(host, call, speed);
     uint32_t speed_eighths = speed_from_units(speed > 0 ? speed : entity->kind->speed);
     entity_walk(entity, points, count, MAX(speed_eighths, 1));
 }
@@ -65,8 +73,9 @@ void freshet_walk_path(FreshetEntity entity, const FreshetPoint *waypoints, size
 
 void freshet_move(FreshetEntity entity, FreshetPoint velocity) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
-    if (moved && CHECK_FINITE(entity.server, velocity))
-        entity_move(moved, velocity_from_units(velocity));
+    if (!moved || !CHECK_FINITE(entity.server, velocity)) return;
+    check_speed(entity.server, __func__, hypot(velocity.x, velocity.y));
+    entity_move(moved, velocity_from_units(velocity));
 }
 
 void freshet_steer(FreshetEntity entity, FreshetPoint direction) {
@@ -98,6 +107,7 @@ void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint vel
     Entity *moved = ENTITY_TO_CHANGE(entity);
     if (!moved || !CHECK_FINITE(entity.server, position) || !CHECK_FINITE(entity.server, velocity))
         return;
+    check_speed(entity.server, __func__, hypot(velocity.x, velocity.y));
     double tolerance = entity.server->game->place_tolerance;
     /* Segments are in eighths, so a finer tolerance would start a new one in every tick. */
     entity_place(moved, position, velocity,

@@ -83,15 +83,20 @@ void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint 
         player_enter_realm(player.server, moved, realm, point_within(at, realm->world.bounds));
 }
 
+static bool check_same_world(Host *host, const Player *viewer, const Entity *entity,
+                             const char *call) {
+    if (entity->world != viewer->view.world)
+        report_misuse(host, call, "the entity is in another world than '%s'", viewer->name);
+    return entity->world == viewer->view.world;
+}
+
 void freshet_follow(FreshetPlayer player, FreshetEntity entity) {
     Player *viewer = joined_player(player, __func__);
-    const Entity *followed = entity_of(entity);
-    if (!viewer || !followed) return;
-    if (followed->world != viewer->view.world) {
-        MISUSE(player.server, "the entity is in another world than '%s'", viewer->name);
+    Entity *followed = entity_of(entity);
+    if (!viewer || !followed || !check_same_world(player.server, viewer, followed, __func__))
         return;
-    }
     viewer->view.followed = followed->id;
+    if (followed->owner == viewer->id) character_embody(player.server, viewer, followed);
     viewer->view.center = followed->position;
 }
 
@@ -112,10 +117,10 @@ void freshet_set_view_radius(FreshetPlayer player, double radius) {
 
 void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
     Player *viewer = joined_player(player, __func__);
-    if (!viewer) return;
-    bool watched = ids_remove(&viewer->view.watched, entity.id);
-    if (watching && entity_of(entity)) ARRAY_PUSH(viewer->view.watched, entity.id);
-    viewer->view.watched_changes += watched != watching;
+    const Entity *watched = entity_of(entity);
+    if (viewer &&
+        (!watching || (watched && check_same_world(player.server, viewer, watched, __func__))))
+        view_watch(&viewer->view, entity.id, watching);
 }
 
 FreshetEntity freshet_avatar(FreshetPlayer player) {

@@ -15,6 +15,8 @@ enum {
 typedef struct Request {
     Host *host;
     FreshetCallback callback;
+    CommandRef command; /* A rejection from the callback is this one's. */
+    Failure undone;     /* Of a commit: empty, or why its callback's changes were not made. */
     char key[];
 } Request;
 
@@ -34,15 +36,15 @@ bool freshet_player_is_saved(FreshetPlayer player) {
 
 FreshetValue freshet_saved(FreshetPlayer player, const char *field) {
     const Player *found = player_of(player);
-    AccountRecord record;
-    bool exists = found && field &&
-                  account_record_decode(&player.server->saves.game_decoder,
-                                        buffer_bytes(&found->character.at_login), &record);
-    return exists ? value_find(record.fields, field) : freshet_none();
+    if (!found || !field) return freshet_none();
+    FreshetValue stored = character_value_at_login(player.server, &found->character, field);
+    if (stored.name) transaction_on_consult(player.server, player.id, stored.name);
+    return stored;
 }
 
 static bool check_key(Host *host, const char *key, const char *call) {
     if (!to_change(host, host, call)) return false;
+    host->uses_store = true;
     if (key && *key && strlen(key) <= KEY_BYTES_MAX && text_is_valid(text_bytes(key))) return true;
     report_misuse(host, call, "a key is 1 to %d bytes of UTF-8", KEY_BYTES_MAX);
     return false;
@@ -63,19 +65,34 @@ const char *unstorable_part(FreshetValue value, int depth) {
     return NULL;
 }
 
-bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value) {
-    if (!check_key(server, key, __func__) || store_is_full(server->saves.store)) return false;
-    Buffer *packed = &server->saves.scratch;
+/* The game did nothing wrong, so this is not counted as misuse. Returns false. */
+static bool report_busy(Host *host, const char *call, const char *cause) {
+    if (rate_limit_take(&host->misuse_limit, host->now)) log_warn("%s: %s", call, cause);
+    return false;
+}
+
+static bool put(Host *host, const char *key, FreshetValue value, const char *call,
+                Failure *failure) {
+    Buffer *packed = &host->saves.scratch;
+    if (!check_key(host, key, call)) return fail(failure, "a key is not valid");
     const char *problem = unstorable_part(value, 0);
     packed->size = 0;
     if (!problem && value.type != FRESHET_NONE) value_pack(packed, value, STRUCTS_AS_STORED);
-    if (packed->size > store_value_bytes_max(server->saves.store))
+    if (packed->size > store_value_bytes_max(host->saves.store))
         problem = "a value takes 1 MiB at most, and 1,000,000 bytes in a cluster";
-    if (problem)
-        MISUSE(server, "%s: %s", key, problem);
-    else
-        store_put(server->saves.store, SPACE_GAME, key, buffer_bytes(packed));
-    return !problem;
+    if (!problem)
+        return transaction_put(host, key, buffer_bytes(packed), failure) ||
+               report_busy(host, call, failure->text);
+    report_misuse(host, call, "%s: %s", key, problem);
+    return fail(failure, "%s: %s", key, problem);
+}
+
+bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value) {
+    Failure failure;
+    if (!to_change(server, server, __func__)) return false;
+    if (put(server, key, value, __func__, &failure)) return true;
+    transaction_on_refused_put(server, &failure);
+    return false;
 }
 
 static Request *request_create(Host *host, const FreshetCallback *callback, const char *key,
@@ -87,19 +104,24 @@ static Request *request_create(Host *host, const FreshetCallback *callback, cons
     Request *request = allocate(1, sizeof *request + strlen(key) + 1);
     request->host = host;
     request->callback = *callback;
+    request->command = host->callback.command;
     memcpy(request->key, key, strlen(key) + 1);
     return request;
 }
 
 static void answer(Request *request, bool ok, FreshetValue value) {
     const FreshetCallback *callback = &request->callback;
-    callback->run(request->host, &(FreshetAnswer){.ok = ok,
+    bool is_undone = *request->undone.text;
+    callback_begin(request->host);
+    request->host->callback.command = request->command;
+    callback->run(request->host, &(FreshetAnswer){.ok = ok && !is_undone,
                                                   .key = request->key,
                                                   .value = value,
                                                   .player = callback->player,
                                                   .data = callback->data,
-                                                  .code = "",
-                                                  .text = ""});
+                                                  .code = is_undone ? FRESHET_COMMIT_UNDONE : "",
+                                                  .text = request->undone.text});
+    callback_end(request->host);
     free(request);
 }
 
@@ -120,6 +142,7 @@ bool freshet_store_get(FreshetServer *server, const char *key, const FreshetCall
     Request *request =
         check_key(server, key, __func__) ? request_create(server, then, key, __func__) : NULL;
     if (request && store_get(server->saves.store, SPACE_GAME, key, on_value, request)) return true;
+    if (request) report_busy(server, __func__, "too many reads are waiting");
     free(request);
     return false;
 }
@@ -132,9 +155,12 @@ static void on_written(void *context, bool ok, Bytes nothing) {
 
 bool freshet_commit(FreshetServer *server, const FreshetCallback *then) {
     if (!to_change(server, server, __func__)) return false;
-    if (!then) return store_commit(server->saves.store, NULL, NULL);
-    Request *request = request_create(server, then, "", __func__);
-    if (request && store_commit(server->saves.store, on_written, request)) return true;
-    free(request);
-    return false;
+    Request *request = then ? request_create(server, then, "", __func__) : NULL;
+    bool waits = request && store_commit(server->saves.store, on_written, request);
+    transaction_on_commit(server, waits ? &request->undone : NULL);
+    if (request && !waits) report_busy(server, __func__, "too many commits are waiting");
+    if (!waits) free(request);
+    return then ? waits
+                : store_commit(server->saves.store, NULL, NULL) &&
+                      !server->callback.transaction.refusals;
 }

@@ -129,13 +129,28 @@ static bool is_duration(double seconds) {
 
 FreshetTimer freshet_timer_start(FreshetWorld world, const FreshetTimerOptions *options) {
     FreshetTimer timer = {world.server, 0};
-    if (!REALM_TO_CHANGE(world)) return timer;
-    if (!options || !options->run)
+    Realm *realm = REALM_TO_CHANGE(world);
+    if (!realm) return timer;
+    if (!options || !options->run) {
         MISUSE(world.server, "needs a run function");
-    else if (!is_duration(options->after_seconds) || !is_duration(options->every_seconds))
+        return timer;
+    }
+    if (!is_duration(options->after_seconds) || !is_duration(options->every_seconds)) {
         MISUSE(world.server, "after_seconds and every_seconds are 0 to %g", TIMER_SECONDS_MAX);
-    else
-        timer.id = timers_start(&world.server->timers, world, options);
+        return timer;
+    }
+    /* The margin lets a game write a tick as 0.0166. */
+    if (options->every_seconds > 0 && options->every_seconds * TICKS_PER_SECOND < 0.99)
+        MISUSE(world.server, "every_seconds is %g, and a timer runs once a tick at most",
+               options->every_seconds);
+
+    Entity *entity = entity_of(options->entity);
+    Player *player = player_of(options->player);
+    if ((options->entity.id && !entity) || (options->player.id && !player)) return timer;
+    TimerLink **subjects[TIMER_SUBJECTS] = {&realm->timers, entity ? &entity->timers : NULL,
+                                            player ? &player->timers : NULL};
+    timer.id = timers_start(&world.server->timers, world, options, subjects);
+    if (!timer.id) MISUSE(world.server, "a server has %d timers at most", HANDLES_MAX);
     return timer;
 }
 

@@ -1,11 +1,15 @@
 #include "server/host/host.h"
 
+#include "protocol/values/value.h"
 #include "support/log.h"
 
 #include <openssl/crypto.h>
 #include <string.h>
 
 #define LOGIN_TIMEOUT_DEFAULT SECONDS(600)
+#define PROBATION SECONDS(5)
+#define LIVELY_SILENCE SECONDS(4) /* A live peer has answered a ping by then. */
+#define TEXT_TOO_MANY "Too many connections from your address"
 
 enum {
     CONNECTIONS_PER_ADDRESS_DEFAULT = 64,
@@ -42,19 +46,63 @@ static bool turn_away(Connection *connection, const char *text) {
     return false;
 }
 
+/* The other connections and the players of one address. */
+typedef struct Census {
+    size_t admitted, lively, on_probation;
+    bool has_suspects; /* One of them may be the newcomer's own, dead connection. */
+    Connection *oldest_on_probation;
+} Census;
+
+static bool is_at(ClientIp ip, ClientIp subscriber) {
+    return client_ip_equal(client_ip_subscriber(ip), subscriber);
+}
+
+static Census take_census(const Connection *newcomer) {
+    const Host *host = newcomer->host;
+    ClientIp subscriber = client_ip_subscriber(newcomer->ip);
+    Census census = {0};
+    for (size_t i = 0; i < host->connections.count; i++) {
+        Connection *other = host->connections.items[i];
+        if (other == newcomer || !other->peer || !other->counted || !is_at(other->ip, subscriber))
+            continue;
+        const Connection *oldest = census.oldest_on_probation;
+        if (other->probation_until && (!oldest || other->probation_until < oldest->probation_until))
+            census.oldest_on_probation = other;
+        census.on_probation += other->probation_until != 0;
+        census.admitted += !other->probation_until;
+        census.lively += !other->probation_until && peer_silence(other->peer) < LIVELY_SILENCE;
+        /* A gateway that has been restarted comes from another port. */
+        census.has_suspects |= peer_is_for_browser(other->peer) &&
+                               peer_address(other->peer).port != peer_address(newcomer->peer).port;
+    }
+    for (size_t i = 0; !census.has_suspects && i < host->players.count; i++)
+        census.has_suspects =
+            !host->players.items[i]->transient && is_at(host->players.items[i]->ip, subscriber);
+    return census;
+}
+
+/* Dead connections count until they time out, and whether a newcomer replaces one shows only in its
+ * login. So as many again may wait on probation. */
 static bool count_in(Connection *connection) {
     const Host *host = connection->host;
+    size_t count_max = host->limits.options.connections_per_address;
     connection->counted = true;
     if (is_exempt(&host->limits, connection->ip)) return true;
-    ClientIp subscriber = client_ip_subscriber(connection->ip);
-    size_t count = 0;
-    for (size_t i = 0; i < host->connections.count; i++) {
-        const Connection *other = host->connections.items[i];
-        count += other->peer && other->counted &&
-                 client_ip_equal(client_ip_subscriber(other->ip), subscriber);
-    }
-    return count <= host->limits.options.connections_per_address ||
-           turn_away(connection, "Too many connections from your address");
+    Census census = take_census(connection);
+    if (census.admitted < count_max) return true;
+    if (!census.has_suspects) return turn_away(connection, TEXT_TOO_MANY);
+    if (census.on_probation >= count_max) turn_away(census.oldest_on_probation, TEXT_TOO_MANY);
+    connection->probation_until = host->now + PROBATION;
+    return true;
+}
+
+static bool end_probation(Connection *connection, bool resumes) {
+    if (!connection->probation_until) return true;
+    connection->probation_until = 0;
+    return resumes ||
+           take_census(connection).lively <
+               connection->host->limits.options.connections_per_address ||
+           turn_away(connection, TEXT_TOO_MANY);
 }
 
 /* Onlookers must not use up the peers that players need. */
@@ -90,12 +138,17 @@ static bool is_gateway_secret(const AddressLimits *limits, const char *given) {
 
 static bool on_forwarded(Connection *connection, Items *items) {
     AddressLimits *limits = &connection->host->limits;
-    const char *secret = take_string(items);
+    bool is_trusted = is_gateway_secret(limits, take_string(items));
     ClientIp browser;
-    if (connection->has_spoken || !is_gateway_secret(limits, secret) ||
-        !client_ip_parse(take_string(items), &browser)) {
-        log_warn("%s reports a browser's address without the --gateway-secret",
-                 client_ip_text(connection->ip).text);
+    bool is_valid = client_ip_parse(take_string(items), &browser) && !connection->has_spoken;
+    bool is_optional = value_equal(take_value(items), freshet_bool(true));
+    if (!is_valid || !is_trusted) {
+        if (!is_optional || !limits->has_warned)
+            log_warn("%s reports a browser's address without the --gateway-secret",
+                     client_ip_text(connection->ip).text);
+        limits->has_warned = true;
+        /* A gateway offers the machine's own secret in case the server shares it. */
+        if (is_valid && is_optional) return connection->counted || count_in(connection);
         connection_close(connection, CODE_UNTRUSTED,
                          "The server does not accept this gateway's secret");
         return false;
@@ -125,11 +178,16 @@ bool address_limits_on_message(Connection *connection, Message *message) {
                         ? on_forwarded(connection, &message->items)
                         : connection->counted || count_in(connection);
     connection->has_spoken = true;
-    return admitted &&
-           (message->type != MESSAGE_LOGIN || connection->player || take_login(connection));
+    return admitted;
+}
+
+bool address_limits_on_login(Connection *connection, bool resumes) {
+    return end_probation(connection, resumes) && (resumes || take_login(connection));
 }
 
 void address_limits_check(Connection *connection) {
+    if (connection->peer && connection->host->now >= connection->probation_until)
+        end_probation(connection, false);
     if (!connection->player && connection->host->now >= connection->login_deadline)
         connection_close(connection, CODE_LIMIT, "No login came in time");
 }

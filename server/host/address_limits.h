@@ -27,6 +27,7 @@ typedef struct AddressLimits {
     AddressLimitOptions options;
     ClientIp gateways[GATEWAYS_MAX]; /* The addresses that have last shown the secret. */
     size_t gateways_seen;
+    bool has_warned; /* Of a gateway with another secret. */
     uint64_t bucket_seed;
     RateLimit logins[LOGIN_BUCKETS]; /* By a hash of the address, so that the table is bounded. */
 } AddressLimits;
@@ -39,4 +40,5 @@ bool address_limits_is_gateway(const AddressLimits *limits, ClientIp ip);
 /* Each of these may close the connection. Those that return bool then return false. */
 void address_limits_on_connected(struct Connection *connection);
 bool address_limits_on_message(struct Connection *connection, Message *message);
+bool address_limits_on_login(struct Connection *connection, bool resumes);
 void address_limits_check(struct Connection *connection);

@@ -30,11 +30,21 @@ typedef struct Luggage {
 
 void luggage_free(Luggage *luggage);
 
+/* An entity that is or was the avatar, and that the player still owns. Masks have a bit for each of
+ * its fields. */
+typedef struct Embodiment {
+    uint64_t entity;
+    uint64_t saves;          /* No later avatar has had a saved field of this name. */
+    uint64_t unfit;          /* The stored value does not fit, and stays until it is migrated. */
+    uint64_t set_while_away; /* By the game, while a later avatar had the field. */
+    bool saves_position;
+} Embodiment;
+
 typedef struct Character {
     bool stored;     /* Otherwise the record ends with the player. */
     Buffer at_login; /* For freshet_saved. */
     Buffer record;   /* As last captured. */
-    uint64_t avatar; /* The entity whose fields count, or 0. */
+    ARRAY(Embodiment) embodiments;
     bool has_spawned;
     Stamp captured_at; /* A tick that the record covers to its end. */
     Luggage luggage;
@@ -51,11 +61,27 @@ void character_arrive(Character *character, Luggage *luggage);
 void character_relocate(FreshetServer *host, struct Player *player, const char *zone,
                         const FreshetPoint *position);
 
-/* Gives a new avatar what was saved, and saves that entity from now on. */
+/* The entity has become the avatar. It gets the saved fields that its kind has, and from now on
+ * they are saved from it. */
 void character_embody(FreshetServer *host, struct Player *player, Entity *avatar);
 
-/* The avatar is about to be removed, or to change hands. */
-void character_disembody(FreshetServer *host, struct Player *player);
+/* The entity is about to be removed, or to change hands. */
+void character_disembody(FreshetServer *host, struct Player *player, const Entity *entity);
+
+bool character_saves(const Character *character, const Entity *entity, size_t field);
+bool character_awaits_migration(const Character *character, const Entity *entity, size_t field);
+
+/* The game is about to set a saved field, which migrates it if need be. */
+void character_on_set(FreshetServer *host, struct Player *player, const Entity *entity,
+                      size_t field);
+
+/* It lasts until the callback returns. None if it was never saved. */
+FreshetValue character_value_at_login(FreshetServer *host, const Character *character,
+                                      const char *field);
+
+/* Puts a saved field back, in the record and in the avatar. The player may have left. */
+void character_restore(FreshetServer *host, struct Player *player, const char *field,
+                       FreshetValue value);
 
 /* Brings the record up to date, and puts it in the store if that changed it. */
 void character_capture(FreshetServer *host, struct Player *player);

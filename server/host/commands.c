@@ -6,16 +6,14 @@
 #include "protocol/values/value.h"
 
 static void tell_game_of_input(Host *host, Player *player) {
-    if (!host->game->on_input) return;
-    FreshetValue input = {0};
-    value_assign(&input, player->input);
-    host->game->on_input(player_handle(host, player), input);
-    value_release(&input);
+    if (host->game->on_input)
+        CALL_GAME(host, host->game->on_input(player_handle(host, player), player->input));
 }
 
 void commands_release_input(Host *host, Player *player) {
     if (value_is_zero(player->input)) return;
     arena_clear(&host->call_arena);
+    callback_retire_value(host, &player->input);
     value_assign(&player->input, value_zero(&host->schema->game.input, &host->call_arena));
     tell_game_of_input(host, player);
 }
@@ -40,7 +38,7 @@ void commands_on_input(Connection *connection, Items items) {
     FreshetValue value;
     if (!value_conform(&host->schema->game.input, take_value(&items), &host->decoder.arena, &value,
                        &failure)) {
-        connection_send_error(connection, 0, failure.text);
+        connection_send_error(connection, failure.text);
         return;
     }
     if ((int32_t)(player->commands - commands_before) > 0) return;
@@ -61,13 +59,16 @@ static bool run(Connection *connection, Items *items, Failure *failure) {
     if (!command) return fail(failure, "unknown command '%s'", op.as.string);
     if (!value_conform(command, take_value(items), &host->decoder.arena, &args, failure))
         return false;
-    host->game->commands[command - commands].run(player_handle(host, connection->player), args);
+    Player *player = connection->player;
+    host->callback.command = (CommandRef){player->id, player->commands, player->outbox.restarts};
+    CALL_GAME(host,
+              host->game->commands[command - commands].run(player_handle(host, player), args));
     return true;
 }
 
 void commands_on_command(Connection *connection, Message *message, const char *problem) {
     if (!connection->player || connection->player->state != PLAYER_PLAYING) {
-        connection_send_error(connection, 0, "Log in before sending commands");
+        connection_send_error(connection, "Log in before sending commands");
         return;
     }
     connection->host->tally.commands++;
@@ -75,7 +76,7 @@ void commands_on_command(Connection *connection, Message *message, const char *p
     Failure failure;
     if (!problem && !run(connection, &message->items, &failure)) problem = failure.text;
     connection->has_sight = false;
-    if (problem) connection_send_error(connection, number, problem);
+    if (problem) player_reject(connection->host, connection->player, number, problem);
 
     /* The input overtook this command, which had to be sent again. The later one must win. */
     const InputState *input = &connection->input;

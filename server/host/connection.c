@@ -42,6 +42,8 @@ static void on_connected(Host *host, Peer *peer) {
         .replicator = {.shared = &host->replication,
                        .packet_bytes_max = peer_packet_bytes_max(peer),
                        .packet_overhead_bytes = peer_packet_overhead_bytes(peer),
+                       .heartbeat_interval = peer_is_for_browser(peer) ? BROWSER_HEARTBEAT_INTERVAL
+                                                                       : HEARTBEAT_INTERVAL,
                        .send = send_sync_packet,
                        .context = connection},
         .input = {.expires_at = NEVER},
@@ -54,11 +56,18 @@ static void on_connected(Host *host, Peer *peer) {
     serving_add(connection);
     peer_set_data(peer, connection);
     address_limits_on_connected(connection);
-    connection_send(connection, buffer_bytes(&host->schema_message));
+    if (connection->peer) peer_send_shared(peer, buffer_bytes(&host->schema_message));
 }
 
+/* Every end of a connection comes through here, so no player is left waiting for ever. */
 static void part_with_player(Connection *connection) {
-    if (connection->player) connection->player->connection = NULL;
+    const Host *host = connection->host;
+    Player *player = connection->player;
+    if (player) {
+        bool can_resume = player->state == PLAYER_PLAYING && !player->transient;
+        player->deadline = host->now + (can_resume ? host->options.grace : 0);
+        player->connection = NULL;
+    }
     connection->player = NULL;
     connection->peer = NULL;
     serving_wake(connection);
@@ -90,20 +99,20 @@ void connection_send(Connection *connection, Bytes message) {
     connection_close(connection, CODE_LIMIT, TEXT_TOO_SLOW);
 }
 
-void connection_send_error(Connection *connection, uint32_t command, const char *text) {
+void connection_send_error(Connection *connection, const char *text) {
     connection->host->tally.rejections++;
-    connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_ERROR,
-                                        freshet_int(command), freshet_string(text)));
+    connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_ERROR, freshet_int(0),
+                                        freshet_string(text)));
 }
 
-void connection_show_world(Connection *connection, const World *world) {
+void connection_show_world(Connection *connection, Point bounds) {
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
     connection->world_is_new = true;
     serving_expect_new_view(connection);
     connection_send(connection,
                     MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
-                            freshet_int(world->bounds.x / EIGHTHS_PER_UNIT),
-                            freshet_int(world->bounds.y / EIGHTHS_PER_UNIT)));
+                            freshet_int(bounds.x / EIGHTHS_PER_UNIT),
+                            freshet_int(bounds.y / EIGHTHS_PER_UNIT)));
 }
 
 static void on_watch(Connection *connection) {
@@ -114,7 +123,7 @@ static void on_watch(Connection *connection) {
     connection->open_view = (View){.world = &host->home->world,
                                    .center = realm_open_view_center(host, host->home),
                                    .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};
-    connection_show_world(connection, &host->home->world);
+    connection_show_world(connection, host->home->world.bounds);
 }
 
 /* A page that may only be reloading asks for its player to be kept a little longer. */
@@ -126,7 +135,8 @@ static void on_leave(Connection *connection, Items items) {
         return;
     }
     connection_close(connection, CODE_LEFT, "Left");
-    player_on_disconnect(connection->host, player, linger);
+    player->deadline = MIN(player->deadline, connection->host->now + linger);
+    player_check(connection->host, player);
 }
 
 static void on_message(Connection *connection, Bytes bytes) {
@@ -148,7 +158,7 @@ static void on_message(Connection *connection, Bytes bytes) {
     if (is_command)
         commands_on_command(connection, &message, readable ? NULL : failure.text);
     else if (!readable)
-        connection_send_error(connection, 0, failure.text);
+        connection_send_error(connection, failure.text);
     else if (message.type == MESSAGE_WATCH)
         on_watch(connection);
     else if (message.type == MESSAGE_LOGIN)
@@ -185,7 +195,7 @@ static void on_closed(Connection *connection, bool left) {
     if (player && left)
         player_remove(connection->host, player, CODE_LEFT, "Left");
     else if (player)
-        player_on_disconnect(connection->host, player, NEVER);
+        player_check(connection->host, player);
 }
 
 void connection_on_event(Host *host, const TransportEvent *event) {
@@ -203,11 +213,18 @@ static Player *playing(const Connection *connection) {
     return player && player->state == PLAYER_PLAYING ? player : NULL;
 }
 
+void connection_send_outbox(Connection *connection) {
+    for (OutboxItem item;
+         connection->player && outbox_next_unsent(&connection->player->outbox, &item);) {
+        if (item.message.size)
+            connection_send(connection, item.message);
+        else
+            connection_show_world(connection, item.world_bounds);
+    }
+}
+
 void connection_send_commands(Connection *connection) {
-    Player *player = playing(connection);
-    for (Bytes message;
-         player && connection->peer && outbox_next_unsent(&player->outbox, &message);)
-        connection_send(connection, message);
+    connection_send_outbox(connection);
     size_t sent_bytes = connection->peer ? peer_pump(connection->peer) : 0;
     /* The schema leaves no debt, even if a transferred client has logged in before it. */
     if (connection->syncing && connection->schema_has_left)

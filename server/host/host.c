@@ -8,9 +8,12 @@
 #include <string.h>
 
 #define GRACE_DEFAULT SECONDS(40)
+/* Then the network is served, however much is left to make up. */
+#define CATCH_UP_TIME MILLIS(20)
 
 enum {
     CATCH_UP_TICKS_MAX = 3 * TICKS_PER_SECOND,
+    SLOW_TICKS_MAX = 2,
     PLAYER_CHECK_TICKS = 12,
     MISUSE_LINES_PER_SECOND = 1,
     MISUSE_LINES_BURST = 20
@@ -71,16 +74,18 @@ static bool compile_schema(Host *host, Failure *failure) {
     if (!host->schema) return false;
     if (without_run) return fail(failure, "commands: %s: needs a run function", without_run);
     size_t size_bytes = schema_encode(host->schema, &host->schema_message).size;
-    return size_bytes <= MESSAGE_BYTES_MAX ||
-           fail(failure, "the schema takes %zu bytes, and a message has %d", size_bytes,
-                MESSAGE_BYTES_MAX);
+    return size_bytes <= SCHEMA_BYTES_MAX ||
+           fail(failure, "the schema takes %zu bytes, and may take %d", size_bytes,
+                SCHEMA_BYTES_MAX);
 }
 
 static bool ask_game_can_see(void *context, uint64_t player, const Entity *entity) {
     Host *host = context;
     bool was_filtering = host->filtering;
     host->filtering = true;
-    bool sees = host->game->can_see((FreshetPlayer){host, player}, entity_handle(host, entity));
+    bool sees;
+    CALL_GAME(host, sees = host->game->can_see((FreshetPlayer){host, player},
+                                               entity_handle(host, entity)));
     host->filtering = was_filtering;
     return sees;
 }
@@ -99,7 +104,7 @@ static void start_game(Host *host) {
                                   .context = host}};
     if (game->server_data_bytes) host->data = allocate(1, game->server_data_bytes);
     host->home = realm_create(host, &(FreshetWorldOptions){0});
-    if (game->on_start) game->on_start(host);
+    if (game->on_start) CALL_GAME(host, game->on_start(host));
 }
 
 static void listen_for_clients(Host *host, Failure *failure) {
@@ -120,7 +125,7 @@ static void listen_for_clients(Host *host, Failure *failure) {
 bool host_reload_certificate(Host *host, Failure *failure) {
     const CertificateOptions *source = &host->options.certificate;
     if (!source->chain_path && !source->folder) return true;
-    Certificate *renewed = certificate_obtain(source, failure);
+    Certificate *renewed = certificate_renew(host->certificate, source, failure);
     if (!renewed) return false;
     transport_set_certificate(host->transport, renewed);
     certificate_destroy(host->certificate);
@@ -153,9 +158,11 @@ static void tick_realms(Host *host) {
     Ids *ids = &host->realm_snapshot;
     ids->count = 0;
     for (size_t i = 0; i < host->realms.count; i++) ARRAY_PUSH(*ids, host->realms.items[i]->id);
-    for (size_t i = 0; i < ids->count; i++)
-        if (handles_find(&host->realm_ids, ids->items[i]))
-            on_tick((FreshetWorld){host, ids->items[i]});
+    for (size_t i = 0; i < ids->count; i++) {
+        if (!handles_find(&host->realm_ids, ids->items[i])) continue;
+        host->callback.transaction.is_routine = true;
+        CALL_GAME(host, on_tick((FreshetWorld){host, ids->items[i]}));
+    }
 }
 
 /* Commands are applied as they arrive, so the next tick begins as soon as this one is sent. */
@@ -166,7 +173,7 @@ static void begin_next_tick(Host *host) {
         world_advance(&host->realms.items[i]->world, &host->arrivals);
     for (size_t i = 0; host->game->on_arrive && i < host->arrivals.count; i++)
         if (handles_find(&host->universe.entities, host->arrivals.items[i]))
-            host->game->on_arrive((FreshetEntity){host, host->arrivals.items[i]});
+            CALL_GAME(host, host->game->on_arrive((FreshetEntity){host, host->arrivals.items[i]}));
 }
 
 /* A share in each tick. One check can end several players, through the game. */
@@ -177,9 +184,12 @@ static void check_players(Host *host) {
 }
 
 static void simulate(Host *host) {
+    Micros began_at = host_read_clock(host);
     posts_run(&host->posts, host);
     timers_run(&host->timers, host);
     tick_realms(host);
+    host->slow_ticks =
+        host_read_clock(host) - began_at > ticks_duration(1) ? host->slow_ticks + 1 : 0;
 }
 
 static void run_tick(Host *host) {
@@ -200,19 +210,31 @@ Micros host_next_tick_at(const Host *host) {
     return tick_due_at(host, host->universe.tick);
 }
 
-/* Speed must not depend on load, so missed ticks are made up for, without sending. */
+static void reschedule(Host *host, Micros tick_due) {
+    host->schedule_origin = tick_due;
+    host->schedule_tick = host->universe.tick;
+}
+
+/* Speed must not depend on load, so missed ticks are made up for, without sending. A game whose
+ * every tick is too long could never make them up, so it runs slowly. */
 static void catch_up(Host *host) {
-    Micros late = host->now - host_next_tick_at(host);
-    if (late > ticks_duration(CATCH_UP_TICKS_MAX)) {
-        log_warn("stalled for %.1f s; the game skips all but %d s of it", to_seconds(late),
-                 CATCH_UP_TICKS_MAX / TICKS_PER_SECOND);
-        host->schedule_origin = host->now - ticks_duration(CATCH_UP_TICKS_MAX);
-        host->schedule_tick = host->universe.tick;
+    Micros late = host->now - host_next_tick_at(host), deadline = host->now + CATCH_UP_TIME;
+    if (late > 0 && host->slow_ticks > SLOW_TICKS_MAX) {
+        if (host->slow_ticks % (10 * TICKS_PER_SECOND) == SLOW_TICKS_MAX + 1)
+            log_warn("the game's ticks take too long, so it runs slowly");
+        host->tally.missed_ticks++;
+        reschedule(host, host->now);
+    } else if (late > ticks_duration(CATCH_UP_TICKS_MAX)) {
+        if (rate_limit_take(&host->misuse_limit, host->now))
+            log_warn("stalled for %.1f s; the game skips all but %d s of it", to_seconds(late),
+                     CATCH_UP_TICKS_MAX / TICKS_PER_SECOND);
+        reschedule(host, host->now - ticks_duration(CATCH_UP_TICKS_MAX));
     }
-    while (host->now >= tick_due_at(host, host->universe.tick + 1)) {
+    while (host->now >= tick_due_at(host, host->universe.tick + 1) && host->now < deadline) {
         host->tally.missed_ticks++;
         simulate(host);
         begin_next_tick(host);
+        host->now = host_read_clock(host);
     }
 }
 
@@ -221,11 +243,11 @@ void host_update(Host *host, Micros now) {
     if (!host->stopping) catch_up(host);
     if (host->options.zone && !host->stopping) host->options.zone->update(host);
     store_poll(host->saves.store);
-    for (TransportEvent event; transport_poll(host->transport, now, &event);)
+    for (TransportEvent event; transport_poll(host->transport, host->now, &event);)
         connection_on_event(host, &event);
     if (host->stopping)
         transport_flush(host->transport, now);
-    else if (now >= host_next_tick_at(host))
+    else if (host->now >= host_next_tick_at(host))
         run_tick(host);
 }
 
@@ -238,9 +260,9 @@ void host_stop(Host *host) {
         player_remove(host, host->players.items[0], CODE_STOPPING, TEXT_STOPPING);
     if (!host->home) return;
     if (host->options.zone) host->options.zone->stop(host);
+    posts_close(&host->posts, host);
     store_flush(host->saves.store); /* The game gets its answers before it ends. */
-    if (host->game->on_stop) host->game->on_stop(host);
-    posts_run(&host->posts, host);
+    if (host->game->on_stop) CALL_GAME(host, host->game->on_stop(host));
     store_flush(host->saves.store);
 }
 
@@ -254,6 +276,7 @@ bool host_destroy(Host *host) {
         connection_destroy(host->connections.items[i]);
     transport_close(host->transport);
     certificate_destroy(host->certificate);
+    callback_scope_free(&host->callback);
     timers_free(&host->timers);
     posts_free(&host->posts);
     packer_free(&host->replication.packer);
@@ -269,6 +292,7 @@ bool host_destroy(Host *host) {
     free(host->replication.viewing.found.items);
     free(host->realms.items);
     free(host->players.items);
+    free(host->leaving.items);
     free(host->connections.items);
     serving_free(&host->serving);
     free(host->blobs.items);

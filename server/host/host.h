@@ -13,6 +13,7 @@
 #include "protocol/transport/transport.h"
 #include "server/host/address_limits.h"
 #include "server/host/bans.h"
+#include "server/host/callback.h"
 #include "server/host/character.h"
 #include "server/host/identity.h"
 #include "server/host/outbox.h"
@@ -46,6 +47,7 @@ typedef struct HostOptions {
     const char *data_path; /* A folder, which saves_open creates and locks. */
     Zone *zone;            /* In a cluster, which takes the place of that folder. */
     TokenOptions tokens;
+    Micros claim_lifetime; /* How long an unused name stays claimed. Zero is for ever. */
     uint32_t client_kbit_per_s_max;
     CertificateOptions certificate;
     bool plaintext_from_anywhere;
@@ -65,6 +67,7 @@ typedef struct Realm {
     bool ending, made_while_stopping;
     ARRAY(struct Player *) players;
     Random random;
+    TimerLink *timers;
     void *data;
 } Realm;
 
@@ -101,6 +104,7 @@ typedef struct Player {
     FreshetValue join_args, input;
     uint32_t commands;
     Outbox outbox;
+    TimerLink *timers;
     void *data;
 } Player;
 
@@ -118,7 +122,8 @@ typedef struct Connection {
     ClientIp ip;  /* The player's own, even through a gateway. */
     bool counted; /* Against that address. */
     bool has_spoken;
-    size_t index; /* Among the host's. */
+    Micros probation_until; /* Above 0 while it is one too many there; see address_limits.c. */
+    size_t index;           /* Among the host's. */
     Micros login_deadline;
     Player *player;
     struct Application *application; /* A login that waits for the store. */
@@ -149,8 +154,10 @@ struct FreshetServer {
     Micros now;
     Micros schedule_origin; /* Tick `schedule_tick` is due then, and the others follow from it. */
     Stamp schedule_tick;
+    unsigned slow_ticks; /* In a row, each longer than a tick's time. */
     bool stopping;
-    bool filtering; /* Inside can_see, where the game must change nothing. */
+    bool uses_store; /* The game has put or got a key. */
+    bool filtering;  /* Inside can_see, where the game must change nothing. */
 
     Universe universe;
     Replication replication;
@@ -159,11 +166,15 @@ struct FreshetServer {
     Realm *home;
     ARRAY(Realm *) realms;
     ARRAY(Player *) players;
+    ARRAY(Player *) leaving; /* Inside on_leave. */
     ARRAY(Connection *) connections;
     Serving serving;
     uint64_t connections_made, names_made;
+    CallbackScope callback;
     Timers timers;
     Posts posts;
+    size_t own_letter_bytes; /* Of messages that it has published and not yet heard. */
+    bool drops_own_letters;
     Blobs blobs;
     Bans bans;
     Saves saves;
@@ -205,13 +216,14 @@ bool host_destroy(Host *host);
 /* connection.c */
 void connection_on_event(Host *host, const TransportEvent *event);
 void connection_send(Connection *connection, Bytes message);
-void connection_send_error(Connection *connection, uint32_t command, const char *text);
-void connection_show_world(Connection *connection, const World *world);
+void connection_send_error(Connection *connection, const char *text);
+void connection_show_world(Connection *connection, Point bounds);
+void connection_send_outbox(Connection *connection);
 void connection_send_commands(Connection *connection);
 bool connection_has_turn(const Connection *connection);
 void connection_take_turn(Connection *connection, Micros now);
 
-/* Leaves its player without a connection. */
+/* Its player has the grace time to resume, unless it never would. This never calls the game. */
 void connection_close(Connection *connection, const char *code, const char *text);
 void connection_destroy(Connection *connection);
 
@@ -219,7 +231,7 @@ void connection_destroy(Connection *connection);
 void login_on_message(Connection *connection, FreshetValue login);
 Player *login_player_to_resume(const Host *host, FreshetValue token);
 void login_ask_game(Connection *connection, Player *player);
-void login_resume(Connection *connection, Player *player, FreshetValue events_received);
+void login_resume(Connection *connection, Player *player, FreshetValue login);
 void login_send_refusal(Connection *connection, const char *code, const char *text);
 void login_accept(Host *host, Player *player);
 void login_refuse(Host *host, Player *player, const char *text);
@@ -237,12 +249,13 @@ Player *player_create(Host *host, const char *name, const char *account, Freshet
 Player *player_named(const Host *host, const char *name);
 Player *player_with_account(const Host *host, const char *account);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
-void player_on_disconnect(Host *host, Player *player, Micros grace_max);
+void player_reject(Host *host, Player *player, uint32_t command, const char *text);
 void player_send_events(Player *player); /* Those that wait, ahead of a goodbye. */
 void player_check(Host *host, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */
 void player_remove(Host *host, Player *player, const char *code, const char *text);
+void entity_assign(Host *host, Entity *entity, size_t field, FreshetValue conformed);
 void entity_set_owner(Host *host, Entity *entity, Player *player);
 void entity_remove(Host *host, Entity *entity);
 
@@ -253,6 +266,10 @@ Point realm_spawn_point(const Host *host, Realm *realm);
 
 /* What an open view shows. It draws no random number, so watching cannot change a seeded game. */
 Point realm_open_view_center(const Host *host, const Realm *realm);
+
+static inline Micros host_read_clock(const Host *host) {
+    return host->options.clock ? host->options.clock() : host->now;
+}
 
 static inline Micros host_wall_time(const Host *host) {
     return host->options.wall_clock ? host->options.wall_clock() : host->now;

@@ -29,6 +29,7 @@ static void welcome(Player *player, bool resumed, bool transferred) {
                               freshet_named("resume", freshet_string(player->resume_token)),
                               freshet_named("resumed", freshet_bool(resumed)),
                               freshet_named("commands", freshet_int(player->commands)),
+                              freshet_named("saved", freshet_bool(player->character.stored)),
                               freshet_named("zone", freshet_string(zone ? zone->name : "")),
                               freshet_named("transferred", freshet_bool(transferred))};
     FreshetValue map = freshet_struct(members, COUNT_OF(members) - (zone ? 0 : 2));
@@ -50,7 +51,7 @@ Player *login_player_to_resume(const Host *host, FreshetValue token) {
     return matches ? player : NULL;
 }
 
-void login_resume(Connection *connection, Player *player, FreshetValue events_received) {
+void login_resume(Connection *connection, Player *player, FreshetValue login) {
     Host *host = connection->host;
     const Ban *ban = bans_match(host, connection->ip, player->name, player->account);
     if (ban) {
@@ -61,20 +62,27 @@ void login_resume(Connection *connection, Player *player, FreshetValue events_re
         connection_close(player->connection, CODE_REPLACED, "This player continued somewhere else");
     attach(connection, player);
     /* A client that has lost count gets the same player, and both streams start afresh. */
-    bool in_step = events_received.type == FRESHET_INT &&
-                   outbox_rewind(&player->outbox, (uint32_t)events_received.as.integer);
+    FreshetValue events = value_find(login, "events"), rejected = value_find(login, "rejected");
+    bool in_step =
+        events.type == FRESHET_INT &&
+        outbox_rewind(&player->outbox, (uint32_t)events.as.integer,
+                      rejected.type == FRESHET_INT ? (uint32_t)rejected.as.integer
+                                                   : outbox_rejections_sent(&player->outbox));
     if (!in_step) {
         outbox_restart(&player->outbox);
         player->commands = 0;
     }
     welcome(player, in_step, false);
-    connection_show_world(connection, &player->realm->world);
+    /* Otherwise the world comes in its place among the events. */
+    if (!outbox_holds_world(&player->outbox))
+        connection_show_world(connection, player->realm->world.bounds);
+    serving_wake(connection);
     log_debug("%s resumed", player->name);
     FreshetPlayer handle = player_handle(host, player);
     commands_release_input(host, player);
     /* The game may have removed the player when its input was released. */
     if (!in_step && host->game->on_reset && handles_find(&host->player_ids, handle.id))
-        host->game->on_reset(handle);
+        CALL_GAME(host, host->game->on_reset(handle));
 }
 
 static bool check_game(const Host *host, FreshetValue login, Failure *failure) {
@@ -93,7 +101,7 @@ void login_ask_game(Connection *connection, Player *player) {
     player->deadline = host->now + GAME_ANSWER_TIMEOUT;
     attach(connection, player);
     if (host->game->on_login)
-        host->game->on_login(player_handle(host, player));
+        CALL_GAME(host, host->game->on_login(player_handle(host, player)));
     else
         login_accept(host, player);
 }
@@ -102,12 +110,13 @@ void login_on_message(Connection *connection, FreshetValue login) {
     Failure failure;
     Player *returning = login_player_to_resume(connection->host, value_find(login, "resume"));
     connection->syncing = true;
+    if (!connection->player && !address_limits_on_login(connection, returning)) return;
     if (connection->player || connection->application)
-        connection_send_error(connection, 0, "login: already logged in");
+        connection_send_error(connection, "login: already logged in");
     else if (!check_game(connection->host, login, &failure))
         login_send_refusal(connection, CODE_VERSION, failure.text);
     else if (returning)
-        login_resume(connection, returning, value_find(login, "events"));
+        login_resume(connection, returning, login);
     else
         admission_apply(connection, login);
 }
@@ -128,10 +137,12 @@ void login_accept(Host *host, Player *player) {
     if (player->character.stored) character_capture(host, player); /* This claims the name. */
     welcome(player, false, player->character.luggage.origin);
     player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
-    if (host->game->on_join) host->game->on_join(player_handle(host, player));
+    if (host->game->on_join) CALL_GAME(host, host->game->on_join(player_handle(host, player)));
 }
 
 void login_refuse(Host *host, Player *player, const char *text) {
+    const Zone *zone = host->options.zone;
+    if (zone && zone->on_refused && zone->on_refused(host, player)) return;
     Connection *connection = player->connection;
     if (connection) {
         connection->player = NULL;

@@ -1,5 +1,6 @@
 #include "server/host/outbox.h"
 
+#include "protocol/bounds.h"
 #include "protocol/message.h"
 
 #include <string.h>
@@ -10,7 +11,23 @@ enum {
     BLOB_SHARE_DIVISOR = 4,
     PIECE_BYTES_MIN = 256, /* Smaller ones are mostly header. */
     PIECE_BYTES_MAX = 8 * 1024,
+    /* Only a later event confirms these. A client has far fewer commands under way. */
+    UNCOUNTED_KEPT_MAX = 2 * COMMAND_BURST_MAX,
 };
+
+/* Stands in the queue for a world's message, whose epoch only a connection can give. */
+typedef struct WorldMark {
+    uint32_t zero; /* No message starts with it. */
+    Point bounds;
+} WorldMark;
+
+static MessageType type_of(Bytes item) {
+    return item.data[0] ? message_peek(item) : MESSAGE_WORLD;
+}
+
+static bool is_counted(Bytes item) {
+    return type_of(item) == MESSAGE_EVENT || type_of(item) == MESSAGE_BLOB;
+}
 
 static bool has_room(Outbox *outbox, size_t size_bytes) {
     size_t used_bytes = queue_size_bytes(&outbox->unconfirmed) + queue_size_bytes(&outbox->waiting);
@@ -20,6 +37,17 @@ static bool has_room(Outbox *outbox, size_t size_bytes) {
 
 void outbox_add(Outbox *outbox, Bytes message) {
     if (has_room(outbox, message.size)) queue_push(&outbox->unconfirmed, message);
+}
+
+void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Buffer *scratch) {
+    outbox->rejections++;
+    outbox_add(outbox, MESSAGE(scratch, MESSAGE_ERROR, freshet_int(command), freshet_string(text),
+                               freshet_int(outbox->rejections)));
+}
+
+void outbox_add_world(Outbox *outbox, Point bounds) {
+    outbox_release_waiting(outbox, UINT64_MAX); /* No more state of the old world will follow. */
+    outbox_add(outbox, (Bytes){(const uint8_t *)&(WorldMark){.bounds = bounds}, sizeof(WorldMark)});
 }
 
 void outbox_add_waiting(Outbox *outbox, Bytes message, Stamp tick) {
@@ -73,34 +101,72 @@ void outbox_advance_blob(Outbox *outbox, size_t spare_bytes, size_t budget_bytes
     outbox->blob_credit_bytes = MIN(allowed_bytes, PIECE_BYTES_MIN);
 }
 
-bool outbox_next_unsent(Outbox *outbox, Bytes *message) {
-    if (!queue_next(&outbox->unconfirmed, &outbox->sent_cursor, message)) return false;
+static void drop_front(Outbox *outbox) {
+    size_t size_before = queue_size_bytes(&outbox->unconfirmed);
+    Bytes item = queue_pop(&outbox->unconfirmed);
+    outbox->confirmed += is_counted(item);
+    outbox->rejections_dropped += type_of(item) == MESSAGE_ERROR;
+    if (!outbox->sent_count) return;
+    outbox->sent_cursor -= size_before - queue_size_bytes(&outbox->unconfirmed);
+    outbox->sent_count--;
+    outbox->rejections_in_flight -= type_of(item) == MESSAGE_ERROR;
+}
+
+bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
+    Bytes bytes;
+    while (outbox->sent_count > UNCOUNTED_KEPT_MAX &&
+           !is_counted(queue_front(&outbox->unconfirmed)))
+        drop_front(outbox);
+    if (!queue_next(&outbox->unconfirmed, &outbox->sent_cursor, &bytes)) return false;
     outbox->sent_count++;
+    outbox->rejections_in_flight += type_of(bytes) == MESSAGE_ERROR;
+    WorldMark mark = {0};
+    if (type_of(bytes) == MESSAGE_WORLD) memcpy(&mark, bytes.data, sizeof mark);
+    *item = (OutboxItem){type_of(bytes) == MESSAGE_WORLD ? (Bytes){0} : bytes, mark.bounds};
     return true;
 }
 
 void outbox_confirm(Outbox *outbox, uint32_t events_received) {
-    for (; outbox->sent_count && (int32_t)(events_received - outbox->confirmed) > 0;
-         outbox->confirmed++) {
-        size_t size_before = queue_size_bytes(&outbox->unconfirmed);
-        queue_pop(&outbox->unconfirmed);
-        outbox->sent_cursor -= size_before - queue_size_bytes(&outbox->unconfirmed);
-        outbox->sent_count--;
-    }
+    while (outbox->sent_count && (int32_t)(events_received - outbox->confirmed) > 0)
+        drop_front(outbox);
 }
 
-bool outbox_rewind(Outbox *outbox, uint32_t events_received) {
-    if (events_received - outbox->confirmed > outbox->unconfirmed.count) return false;
-    for (; outbox->confirmed != events_received; outbox->confirmed++)
-        queue_pop(&outbox->unconfirmed);
-    outbox->sent_count = outbox->sent_cursor = 0;
-    return true;
+uint32_t outbox_rejections_sent(const Outbox *outbox) {
+    return outbox->rejections_dropped + outbox->rejections_in_flight;
+}
+
+static bool starts_with_two_worlds(const Outbox *outbox) {
+    size_t cursor = 0, worlds = 0;
+    for (Bytes item; worlds < 2 && queue_next(&outbox->unconfirmed, &cursor, &item) &&
+                     type_of(item) == MESSAGE_WORLD;)
+        worlds++;
+    return worlds == 2;
+}
+
+bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections_received) {
+    while (outbox->unconfirmed.count &&
+           ((int32_t)(events_received - outbox->confirmed) > 0 ||
+            (int32_t)(rejections_received - outbox->rejections_dropped) > 0))
+        drop_front(outbox);
+    while (starts_with_two_worlds(outbox)) drop_front(outbox);
+    outbox->sent_count = outbox->sent_cursor = outbox->rejections_in_flight = 0;
+    return events_received == outbox->confirmed &&
+           rejections_received == outbox->rejections_dropped;
+}
+
+bool outbox_holds_world(const Outbox *outbox) {
+    size_t cursor = 0;
+    for (Bytes item; queue_next(&outbox->unconfirmed, &cursor, &item);)
+        if (type_of(item) == MESSAGE_WORLD) return true;
+    return false;
 }
 
 void outbox_restart(Outbox *outbox) {
     queue_free(&outbox->unconfirmed);
-    outbox->confirmed = 0;
-    outbox->sent_count = outbox->sent_cursor = outbox->blob_offset = 0;
+    *outbox = (Outbox){.restarts = outbox->restarts + 1,
+                       .waiting = outbox->waiting,
+                       .blobs = outbox->blobs,
+                       .overflowed = outbox->overflowed};
 }
 
 void outbox_free(Outbox *outbox) {

@@ -49,34 +49,43 @@ void player_enter_realm(Host *host, Player *player, Realm *realm, Point at) {
     ARRAY_PUSH(realm->players, player);
     player->realm = realm;
     view->world = &realm->world;
-    if (player->connection) connection_show_world(player->connection, &realm->world);
+    outbox_add_world(&player->outbox, realm->world.bounds);
+    if (player->connection) connection_send_outbox(player->connection);
+}
+
+void player_reject(Host *host, Player *player, uint32_t command, const char *text) {
+    host->tally.rejections++;
+    outbox_add_rejection(&player->outbox, command, text, &host->scratch);
+    if (player->connection) serving_wake(player->connection);
+}
+
+void entity_assign(Host *host, Entity *entity, size_t field, FreshetValue conformed) {
+    callback_retire(host, free, entity_set_field(entity, field, conformed, host->universe.tick));
 }
 
 void entity_set_owner(Host *host, Entity *entity, Player *player) {
     Player *previous = handles_find(&host->player_ids, entity->owner);
-    if (previous && previous != player && previous->character.avatar == entity->id)
-        character_disembody(host, previous);
+    if (previous && previous != player) character_disembody(host, previous, entity);
     if (previous) ids_remove(&previous->view.owned, entity->id);
     entity->owner = player ? player->id : 0;
     if (player) ARRAY_PUSH(player->view.owned, entity->id);
+    if (player && player->view.followed == entity->id && player->view.world == entity->world)
+        character_embody(host, player, entity);
     world_note_jump(entity);
 }
 
 void entity_remove(Host *host, Entity *entity) {
     entity_set_owner(host, entity, NULL);
+    timers_cancel_all(&host->timers, &entity->timers);
+    for (size_t i = 0; i < entity->field_count; i++)
+        if (entity->fields[i].is_lent) callback_retire_value(host, &entity->fields[i].value);
+    callback_retire(host, free, entity->data);
+    entity->data = NULL;
     world_remove(entity);
 }
 
-static void destroy(Host *host, Player *player) {
-    const Ids *owned = &player->view.owned;
-    while (owned->count)
-        entity_remove(host, handles_find(&host->universe.entities, owned->items[owned->count - 1]));
-    leave_realm(player);
-    if (host->options.zone) host->options.zone->on_gone(host, player);
-    for (size_t i = host->players.count; i--;)
-        if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
-    handles_remove(&host->player_ids, player->id);
-    outbox_free(&player->outbox);
+static void player_free(void *object) {
+    Player *player = object;
     view_free(&player->view);
     value_release(&player->join_args);
     value_release(&player->input);
@@ -88,14 +97,31 @@ static void destroy(Host *host, Player *player) {
     free(player);
 }
 
+static void destroy(Host *host, Player *player) {
+    const Ids *owned = &player->view.owned;
+    while (owned->count)
+        entity_remove(host, handles_find(&host->universe.entities, owned->items[owned->count - 1]));
+    leave_realm(player);
+    if (host->options.zone) host->options.zone->on_gone(host, player);
+    for (size_t i = host->players.count; i--;)
+        if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
+    handles_remove(&host->player_ids, player->id);
+    timers_cancel_all(&host->timers, &player->timers);
+    outbox_free(&player->outbox);
+    callback_retire(host, player_free, player);
+}
+
 void player_send_events(Player *player) {
     outbox_release_waiting(&player->outbox, UINT64_MAX); /* No more state will follow. */
-    for (Bytes message; player->connection && outbox_next_unsent(&player->outbox, &message);)
-        connection_send(player->connection, message);
+    if (player->connection) connection_send_outbox(player->connection);
 }
 
 void player_remove(Host *host, Player *player, const char *code, const char *text) {
-    if (player->state == PLAYER_LEAVING) return;
+    /* It counts in its world during on_leave, unless the game is emptying that world. */
+    if (player->state == PLAYER_LEAVING) {
+        leave_realm(player);
+        return;
+    }
     bool had_joined = player->state == PLAYER_PLAYING;
     player->state = PLAYER_LEAVING;
     if (had_joined) player_send_events(player);
@@ -103,18 +129,12 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
     if (had_joined) {
         log_debug("%s is gone: %s", player->name, text);
         host->replication.players--;
-        if (host->game->on_leave) host->game->on_leave(player_handle(host, player));
+        ARRAY_PUSH(host->leaving, player);
+        if (host->game->on_leave)
+            CALL_GAME(host, host->game->on_leave(player_handle(host, player)));
+        host->leaving.count--;
     }
     destroy(host, player);
-}
-
-void player_on_disconnect(Host *host, Player *player, Micros grace_max) {
-    if (player->transient || player->state != PLAYER_PLAYING) {
-        player_remove(host, player, CODE_LOST, "Lost the connection");
-        return;
-    }
-    player->deadline = host->now + MIN(host->options.grace, grace_max);
-    commands_release_input(host, player);
 }
 
 void player_check(Host *host, Player *player) {
@@ -123,11 +143,14 @@ void player_check(Host *host, Player *player) {
         if (connection) peer_discard_backlog(connection->peer);
         outbox_restart(&player->outbox);
         player_remove(host, player, CODE_LIMIT, TEXT_TOO_SLOW);
-    } else if (host->now >= player->deadline && player->state == PLAYER_AWAITING_GAME) {
+    } else if (connection && host->now >= player->deadline &&
+               player->state == PLAYER_AWAITING_GAME) {
         login_refuse(host, player, "The game did not answer the login in time");
     } else if (host->now >= player->deadline) {
         player_remove(host, player, CODE_LOST, "Lost the connection");
-    } else if (connection && host->now >= connection->input.expires_at) {
+    } else if (!connection) {
+        commands_release_input(host, player);
+    } else if (host->now >= connection->input.expires_at) {
         connection->input.expires_at = NEVER;
         connection->input.expired = true;
         commands_release_input(host, player);

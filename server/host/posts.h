@@ -16,9 +16,13 @@ typedef ARRAY(Post) PostList;
 typedef struct Posts {
     pthread_mutex_t lock;
     PostList waiting, running;
+    bool is_closed, has_overflowed;
 } Posts;
 
 void posts_start(Posts *posts);
 bool posts_add(Posts *posts, Post post);
 void posts_run(Posts *posts, FreshetServer *server);
+
+/* Runs those that wait, and takes no more: nothing would run them while on_stop joins a thread. */
+void posts_close(Posts *posts, FreshetServer *server);
 void posts_free(Posts *posts);

@@ -20,26 +20,39 @@ Realm *realm_create(Host *host, const FreshetWorldOptions *options) {
     return realm;
 }
 
+static void unlist(Host *host, const Realm *realm) {
+    for (size_t i = host->realms.count; i--;)
+        if (host->realms.items[i] == realm) ARRAY_SWAP_REMOVE(host->realms, i);
+}
+
+static void send_home(Host *host, Player *player) {
+    player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
+}
+
 void realm_destroy(Host *host, Realm *realm) {
-    if (realm->ending) return;
+    /* It counts during on_world_end, unless the game is destroying every world. */
+    if (realm->ending) {
+        unlist(host, realm);
+        return;
+    }
     realm->ending = true;
     /* A game that answers each end with a new world would never let the server stop. */
     if (host->game->on_world_end && !realm->made_while_stopping)
-        host->game->on_world_end(realm_handle(host, realm));
+        CALL_GAME(host, host->game->on_world_end(realm_handle(host, realm)));
 
     World *world = &realm->world;
     while (world->entities.count)
         entity_remove(host, world->entities.items[world->entities.count - 1]);
-    while (realm->players.count)
-        player_enter_realm(host, realm->players.items[0], host->home,
-                           realm_open_view_center(host, host->home));
-    for (size_t i = host->realms.count; i--;)
-        if (host->realms.items[i] == realm) ARRAY_SWAP_REMOVE(host->realms, i);
+    while (realm->players.count) send_home(host, realm->players.items[0]);
+    for (size_t i = 0; i < host->leaving.count; i++)
+        if (host->leaving.items[i]->realm == realm) send_home(host, host->leaving.items[i]);
+    unlist(host, realm);
+    timers_cancel_all(&host->timers, &realm->timers);
     handles_remove(&host->realm_ids, realm->id);
     if (realm == host->home) host->home = NULL;
     world_free(world);
     free(realm->players.items);
-    free(realm->data);
+    callback_retire(host, free, realm->data);
     free(realm);
 }
 

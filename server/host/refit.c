@@ -10,7 +10,7 @@ static FreshetValue refit_struct(const FreshetField *members, FreshetValue saved
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++)
         items[i] = value_refit(&members[i], value_find(saved, members[i].name), arena);
-    return freshet_struct(items, count);
+    return value_struct(items, count);
 }
 
 static FreshetValue refit_list(const FreshetField *field, FreshetValue saved, Arena *arena) {
@@ -49,5 +49,26 @@ static FreshetValue refit(const FreshetField *field, FreshetValue saved, Arena *
 }
 
 FreshetValue value_refit(const FreshetField *field, FreshetValue saved, Arena *arena) {
-    return freshet_named(field->name, refit(field, saved, arena));
+    return value_from(field->name, refit(field, saved, arena));
+}
+
+/* The same number on another step may differ in its last bits. */
+static const double ROUNDING_ERROR = 0x1p-50;
+
+bool value_covers(FreshetValue fitted, FreshetValue saved) {
+    if (saved.type == FRESHET_INT && fitted.type == FRESHET_INT) return value_equal(fitted, saved);
+    if (is_numeric(saved.type) && is_numeric(fitted.type))
+        return fabs(value_number(fitted) - value_number(saved)) <=
+               ROUNDING_ERROR * fabs(value_number(saved));
+    if (fitted.type != saved.type) return value_is_zero(saved);
+    if (!value_has_items(saved)) return value_equal(fitted, saved);
+    if (saved.type == FRESHET_LIST && fitted.length < saved.length) return false;
+    for (size_t i = 0; i < saved.length; i++) {
+        FreshetValue item = saved.as.items[i];
+        if (!value_covers(saved.type == FRESHET_LIST ? fitted.as.items[i]
+                                                     : value_find(fitted, item.name),
+                          item))
+            return false;
+    }
+    return true;
 }

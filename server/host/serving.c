@@ -82,10 +82,6 @@ static void prefetch_ahead(const Host *host, const Booking *next, size_t left) {
     if (left > 1 && next[1].connection->player) prefetch_followed(host, next[1].connection->player);
 }
 
-static Micros read_clock(const Host *host) {
-    return host->options.clock ? host->options.clock() : host->now;
-}
-
 static void give_turn(Serving *serving, Connection *connection, Micros now) {
     const Slots *slots = &connection->replicator.slots;
     bool view_is_new = connection->world_is_new;
@@ -109,13 +105,13 @@ static void serve(Host *host, Connection *connection, bool has_time, Micros now)
 
 /* Returns how many of the agenda it had no time for. */
 static size_t serve_agenda(Host *host) {
-    Micros now = read_clock(host);
+    Micros now = host_read_clock(host);
     Micros deadline = MAX(host_next_tick_at(host) + SENDING_TIME, now + SENDING_TIME_MIN);
     size_t left = host->serving.agenda.count;
     for (const Booking *next = host->serving.agenda.items; left && now < deadline; next++, left--) {
         prefetch_ahead(host, next, left);
         serve(host, next->connection, true, now);
-        now = read_clock(host);
+        now = host_read_clock(host);
     }
     return left;
 }

@@ -1,16 +1,25 @@
 #include "server/host/timers.h"
 
+#include "server/host/host.h"
+
 #include <math.h>
 
 /* A key is the tick above a counter, so that timers of one tick run in the order of their start. */
 enum {
-    ORDER_BITS = 20
+    ORDER_BITS = 20,
+    CANCELLED_KEPT_MIN = 64
+};
+
+struct TimerLink {
+    TimerLink *next, **from; /* `from` is what points at this link, or NULL outside a list. */
+    uint64_t id;
 };
 
 typedef struct Timer {
     FreshetWorld world;
     FreshetTimerOptions options;
     double due_tick; /* With its fraction, so that a repeating timer does not drift. */
+    TimerLink links[TIMER_SUBJECTS];
 } Timer;
 
 static void schedule(Timers *timers, uint64_t id, Timer *timer, double seconds) {
@@ -20,15 +29,28 @@ static void schedule(Timers *timers, uint64_t id, Timer *timer, double seconds) 
               (HeapEntry){(uint64_t)llround(timer->due_tick) << ORDER_BITS | order, id});
 }
 
-uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options) {
+static void join_list(TimerLink *link, TimerLink **head, uint64_t id) {
+    *link = (TimerLink){.next = *head, .from = head, .id = id};
+    if (link->next) link->next->from = &link->next;
+    *head = link;
+}
+
+static void leave_list(const TimerLink *link) {
+    if (link->from) *link->from = link->next;
+    if (link->next) link->next->from = link->from;
+}
+
+uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options,
+                      TimerLink **subjects[TIMER_SUBJECTS]) {
+    if (timers->count == HANDLES_MAX) return 0;
     Timer *timer = NEW(Timer);
-    *timer = (Timer){world, *options, (double)freshet_tick(world.server)};
+    *timer = (Timer){world, *options, .due_tick = (double)freshet_tick(world.server)};
     uint64_t id = handles_add(&timers->ids, timer);
-    if (id)
-        schedule(timers, id, timer,
-                 options->after_seconds > 0 ? options->after_seconds : options->every_seconds);
-    else
-        free(timer);
+    timers->count++;
+    for (size_t i = 0; i < TIMER_SUBJECTS; i++)
+        if (subjects[i]) join_list(&timer->links[i], subjects[i], id);
+    schedule(timers, id, timer,
+             options->after_seconds > 0 ? options->after_seconds : options->every_seconds);
     return id;
 }
 
@@ -44,36 +66,36 @@ static void drop_cancelled(Timers *timers) {
 
 void timers_cancel(Timers *timers, uint64_t id) {
     Timer *timer = handles_find(&timers->ids, id);
-    if (timer) handles_remove(&timers->ids, id);
+    if (!timer) return;
+    for (size_t i = 0; i < TIMER_SUBJECTS; i++) leave_list(&timer->links[i]);
+    handles_remove(&timers->ids, id);
     free(timer);
-    if (timers->schedule.count > 2 * timers->ids.by_index.count) drop_cancelled(timers);
+    if (timers->schedule.count > 2 * --timers->count + CANCELLED_KEPT_MIN) drop_cancelled(timers);
 }
 
-static bool has_lost_its_subject(const Timer *timer) {
-    const FreshetTimerOptions *options = &timer->options;
-    return !freshet_world_exists(timer->world) ||
-           (options->entity.id && !freshet_entity_exists(options->entity)) ||
-           (options->player.id && !freshet_player_exists(options->player));
+void timers_cancel_all(Timers *timers, TimerLink **subject) {
+    while (*subject) timers_cancel(timers, (*subject)->id);
 }
 
-void timers_run(Timers *timers, FreshetServer *server) {
+void timers_run(Timers *timers, Host *host) {
     while (timers->schedule.count &&
-           timers->schedule.items[0].key >> ORDER_BITS <= freshet_tick(server)) {
+           timers->schedule.items[0].key >> ORDER_BITS <= host->universe.tick) {
         uint64_t id = heap_pop(&timers->schedule).value;
         Timer *timer = handles_find(&timers->ids, id);
         if (!timer) continue;
         Timer fired = *timer; /* Its callback may cancel it. */
-        bool lapsed = has_lost_its_subject(timer);
-        if (lapsed || timer->options.every_seconds == 0)
-            timers_cancel(timers, id);
-        else
+        bool repeats = timer->options.every_seconds > 0;
+        if (repeats)
             schedule(timers, id, timer, timer->options.every_seconds);
-        if (!lapsed) fired.options.run(fired.world, &fired.options);
+        else
+            timers_cancel(timers, id);
+        host->callback.transaction.is_routine = repeats;
+        CALL_GAME(host, fired.options.run(fired.world, &fired.options));
     }
 }
 
+/* Every timer has ended with its world. */
 void timers_free(Timers *timers) {
-    while (timers->schedule.count) timers_cancel(timers, heap_pop(&timers->schedule).value);
     handles_free(&timers->ids);
     free(timers->schedule.items);
 }

@@ -6,14 +6,24 @@
 
 #include <freshet/game.h>
 
+enum {
+    TIMER_SUBJECTS = 3 /* A world, an entity and a player. */
+};
+
+/* Each subject heads a list of the timers that end with it. */
+typedef struct TimerLink TimerLink;
+
 typedef struct Timers {
     Handles ids;
     Heap schedule;
+    size_t count;
     uint32_t scheduled;
 } Timers;
 
-/* 0 when there are too many. */
-uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options);
+/* 0 when there are too many. Any of the subjects' lists may be NULL. */
+uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options,
+                      TimerLink **subjects[TIMER_SUBJECTS]);
 void timers_cancel(Timers *timers, uint64_t id);
+void timers_cancel_all(Timers *timers, TimerLink **subject);
 void timers_run(Timers *timers, FreshetServer *server);
 void timers_free(Timers *timers);

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define HEARTBEAT_INTERVAL SECONDS(2)
 #define STATUS_INTERVAL SECONDS(1)
 #define PROBE_INTERVAL_MIN MILLIS(100)
 #define PROBE_INTERVAL_STEP MILLIS(25)
@@ -289,7 +288,7 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
                                            .in_flight_packets = flight_packets_out(flight)},
                                  now);
     send_packets(replicator, &chance,
-                 probing || now - replicator->sent_at >= HEARTBEAT_INTERVAL ||
+                 probing || now - replicator->sent_at >= replicator->heartbeat_interval ||
                      replicator->command_bytes >= COMMAND_BYTES_BETWEEN_PACKETS);
 
     if (chance.budget.due_bytes &&

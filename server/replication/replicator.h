@@ -28,6 +28,7 @@ typedef struct Progress {
 typedef struct Replicator {
     Replication *shared;
     size_t packet_bytes_max, packet_overhead_bytes;
+    Micros heartbeat_interval;
     void (*send)(void *context, Bytes packet);
     void *context;
 

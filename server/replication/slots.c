@@ -124,12 +124,23 @@ static void begin(Slots *slots, Slot *slot, SlotState state, Stamp now) {
     slot->delivery = (Delivery){.changed = now};
 }
 
+static void widen_bitset(uint64_t **bitset, size_t old_count, size_t new_count) {
+    uint64_t *wider = allocate(BITSET_WORDS(new_count), sizeof(uint64_t));
+    if (*bitset) memcpy(wider, *bitset, BITSET_WORDS(old_count) * sizeof(uint64_t));
+    free(*bitset);
+    *bitset = wider;
+}
+
 /* Slots that are leaving count too, so twice the view's size bounds the table. */
 void slots_begin_update(Slots *slots, size_t in_view_max) {
-    if (slots->changed) return;
-    slots->count_max = MIN(2 * in_view_max, NO_SLOT);
-    slots->changed = allocate(BITSET_WORDS(slots->count_max), sizeof(uint64_t));
-    slots->unsettled = allocate(BITSET_WORDS(slots->count_max), sizeof(uint64_t));
+    if (slots->count_max >= MIN(2 * in_view_max, NO_SLOT)) return;
+    size_t count_max = MIN(2 * MAX(in_view_max, slots->count_max), NO_SLOT);
+    widen_bitset(&slots->changed, slots->count_max, count_max);
+    widen_bitset(&slots->unsettled, slots->count_max, count_max);
+    slots->count_max = count_max;
+    for (const Slot *slot = slots->all; slots->count && slot < slots->all + slots->count; slot++)
+        if (slot->entity)
+            slot->entity->holders.places.items[slot->holder_place].flags = slots->changed;
 }
 
 static void collect_change(Slots *slots, Slot *slot, const World *world, Stamp now) {

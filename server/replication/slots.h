@@ -39,7 +39,7 @@ typedef struct Slots {
     Slot *all;
     size_t count, capacity, count_max;
     size_t in_view_count;
-    uint64_t *changed;   /* A bitset that the entities write to, so it never moves. */
+    uint64_t *changed;   /* A bitset that the entities write to. */
     uint64_t *unsettled; /* A bitset. */
     SlotIndex *buckets;  /* To find a slot by its entity. */
     unsigned bucket_bits;

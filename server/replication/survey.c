@@ -17,6 +17,7 @@ typedef struct Round {
     Viewing *viewing;
     Neighbors *found;
     Stamp now;
+    size_t capacity;
 } Round;
 
 static int32_t rounded_up_root(int64_t square) {
@@ -34,7 +35,7 @@ static void admit_found(const Round *round) {
     for (size_t i = 0; i < round->found->count; i++) {
         Entity *entity = round->found->items[i].entity;
         if (i && entity == round->found->items[i - 1].entity) continue;
-        if (slots->in_view_count < round->viewing->entities_max &&
+        if (slots->in_view_count < round->capacity &&
             slots_admit(slots, entity, view_owns(round->view, entity), round->now))
             continue;
         note_crowding(round);
@@ -68,7 +69,7 @@ static void gather(const Round *round, int32_t reach) {
 static void gather_nearest(const Round *round) {
     Survey *last = round->last;
     Neighbors *found = round->found;
-    size_t count_max = round->viewing->entities_max;
+    size_t count_max = round->capacity;
     int32_t outer = view_outer_radius(round->view);
     int32_t reach = last->crowded_reach ? MIN(last->crowded_reach, outer) : outer;
     gather(round, reach);
@@ -185,9 +186,10 @@ static bool follow_movement(const Round *round) {
 void survey_update(Survey *survey, Slots *slots, View *view, Viewing *viewing, Stamp now) {
     const World *world = view->world;
     if (!world) return;
-    Round round = {survey, slots, view, viewing, &viewing->found, now};
+    Round round = {
+        survey, slots, view, viewing, &viewing->found, now, view_capacity(view, viewing)};
     view->center = view_center(view);
-    slots_begin_update(slots, viewing->entities_max);
+    slots_begin_update(slots, round.capacity);
     slots_collect_changes(slots, world, now);
     if (!follow_movement(&round)) review(&round);
     slots_end_update(slots, now);

@@ -1,19 +1,59 @@
 #include "server/replication/view.h"
 
+#include "protocol/bounds.h"
 #include "support/numbers.h"
 
+#include <string.h>
+
 enum {
-    PINNED = -1
+    PINNED = -1,
+    VIEW_ENTITIES_MAX = SLOTS_MAX / 2 /* Those that are leaving keep their slots for a while. */
 };
 
 static bool is_own(const View *view, const Entity *entity) {
     return entity->id == view->followed || view_owns(view, entity);
 }
 
-static bool is_watched(const View *view, const Entity *entity) {
-    for (size_t i = 0; i < view->watched.count; i++)
-        if (view->watched.items[i] == entity->id) return true;
-    return false;
+/* Where it is, or where it would go. */
+static size_t place_among_watched(const View *view, uint64_t entity) {
+    size_t low = 0, high = view->watched.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (view->watched.items[middle] < entity)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_watched(const View *view, uint64_t entity) {
+    size_t at = place_among_watched(view, entity);
+    return at < view->watched.count && view->watched.items[at] == entity;
+}
+
+void view_watch(View *view, uint64_t entity, bool watching) {
+    if (is_watched(view, entity) == watching) return;
+    Ids *watched = &view->watched;
+    size_t at = place_among_watched(view, entity), later = watched->count - at;
+    view->watched_changes++;
+    if (watching) {
+        ARRAY_PUSH(*watched, entity);
+        memmove(watched->items + at + 1, watched->items + at, later * sizeof entity);
+        watched->items[at] = entity;
+    } else {
+        memmove(watched->items + at, watched->items + at + 1, (later - 1) * sizeof entity);
+        watched->count--;
+    }
+}
+
+static size_t room_for_pinned(const Viewing *viewing) {
+    return VIEW_ENTITIES_MAX - viewing->entities_max / 2;
+}
+
+size_t view_capacity(const View *view, const Viewing *viewing) {
+    size_t pinned = MIN(view->owned.count + view->watched.count, room_for_pinned(viewing));
+    return MAX(viewing->entities_max, viewing->entities_max / 2 + pinned);
 }
 
 Point view_center(const View *view) {
@@ -22,7 +62,7 @@ Point view_center(const View *view) {
 }
 
 bool view_pins(const View *view, const Entity *entity) {
-    return is_own(view, entity) || is_watched(view, entity);
+    return is_own(view, entity) || is_watched(view, entity->id);
 }
 
 bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *entity) {
@@ -32,7 +72,7 @@ bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *
 Visibility view_judge(const View *view, const Viewing *viewing, const Entity *entity) {
     if (entity->world != view->world) return UNSEEN;
     if (is_own(view, entity)) return SEEN;
-    int64_t distance_squared = is_watched(view, entity)
+    int64_t distance_squared = is_watched(view, entity->id)
                                    ? PINNED
                                    : point_distance_squared(entity->position, view_center(view));
     if (distance_squared > squared(view_outer_radius(view)) ||
@@ -41,21 +81,33 @@ Visibility view_judge(const View *view, const Viewing *viewing, const Entity *en
     return distance_squared <= squared(view->radius) ? SEEN : SEEN_IF_HELD;
 }
 
+static void add_pinned(const View *view, Entity *entity, Neighbors *found) {
+    ARRAY_PUSH(*found, (Neighbor){entity, point_distance_squared(entity->position, view->center)});
+}
+
 void view_gather_pinned(View *view, const Viewing *viewing, Neighbors *found) {
     Entity *followed = world_find(view->world, view->followed);
     if (followed) ARRAY_PUSH(*found, (Neighbor){followed, PINNED - 1});
+    size_t first = found->count, kept = 0;
     for (size_t i = 0; i < view->owned.count; i++) {
         Entity *entity = world_find(view->world, view->owned.items[i]);
-        if (entity && entity != followed) ARRAY_PUSH(*found, (Neighbor){entity, PINNED});
+        if (entity && entity != followed) add_pinned(view, entity, found);
     }
-    for (size_t i = view->watched.count; i--;) {
+    for (size_t i = 0; i < view->watched.count; i++) {
         Entity *entity = handles_find(&view->world->universe->entities, view->watched.items[i]);
-        if (!entity)
-            ARRAY_SWAP_REMOVE(view->watched, i);
-        else if (entity->world == view->world && !is_own(view, entity) &&
-                 view_filter_passes(view, viewing, entity))
-            ARRAY_PUSH(*found, (Neighbor){entity, PINNED});
+        if (entity) view->watched.items[kept++] = entity->id;
+        if (entity && entity->world == view->world && !is_own(view, entity) &&
+            view_filter_passes(view, viewing, entity))
+            add_pinned(view, entity, found);
     }
+    view->watched.count = kept;
+
+    if (found->count - first > room_for_pinned(viewing)) {
+        neighbors_select(&(Neighbors){.items = found->items + first, .count = found->count - first},
+                         room_for_pinned(viewing));
+        found->count = first + room_for_pinned(viewing);
+    }
+    for (size_t i = first; i < found->count; i++) found->items[i].distance_squared = PINNED;
 }
 
 void view_free(View *view) {

@@ -10,7 +10,7 @@ typedef struct View {
     Point center; /* Where the followed entity was last, if there is one. */
     int32_t radius;
     uint32_t watched_changes;
-    Ids owned, watched;
+    Ids owned, watched; /* The second is sorted. */
 } View;
 
 /* What all views of a server share. */
@@ -41,6 +41,11 @@ static inline bool view_owns(const View *view, const Entity *entity) {
 }
 
 Point view_center(const View *view);
+void view_watch(View *view, uint64_t entity, bool watching);
+
+/* Pinned entities take half of the view's limit at most, and any more of them come on top. So
+ * however many a player owns or watches, what is nearby is still seen. */
+size_t view_capacity(const View *view, const Viewing *viewing);
 
 /* Followed, owned or watched: distance does not matter. */
 bool view_pins(const View *view, const Entity *entity);
@@ -48,7 +53,7 @@ bool view_pins(const View *view, const Entity *entity);
 bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *entity);
 Visibility view_judge(const View *view, const Viewing *viewing, const Entity *entity);
 
-/* Appends the pinned entities that it sees, as nearer than anything. */
+/* Appends the pinned entities that it sees, as nearer than anything. Of too many, the nearest. */
 void view_gather_pinned(View *view, const Viewing *viewing, Neighbors *found);
 
 void view_free(View *view);

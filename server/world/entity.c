@@ -56,12 +56,15 @@ void entity_tell_holders(Entity *entity, Stamp now) {
     entity->told_at = now;
 }
 
-void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now) {
+void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now) {
     StoredField *stored = &entity->fields[index];
-    if (value_equal(stored->value, value)) return;
+    if (value_equal(stored->value, value)) return NULL;
     for (size_t i = 0; stored->item_changed_at && i < value.length; i++)
         if (i >= stored->value.length || !value_equal(stored->value.as.items[i], value.as.items[i]))
             stored->item_changed_at[i] = now;
+    void *lent = stored->is_lent ? value_block(stored->value) : NULL;
+    if (lent) stored->value = freshet_none();
+    stored->is_lent = false;
     value_assign(&stored->value, value);
     stored->changed_at = entity->fields_changed_at = now;
     entity_tell_holders(entity, now);
@@ -70,6 +73,7 @@ void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp no
         entity->owner_only_changed_at = now;
     else
         entity->changed_at = now;
+    return lent;
 }
 
 static FreshetValue changed_items(const StoredField *stored, Stamp since, Arena *arena) {

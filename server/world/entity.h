@@ -14,7 +14,9 @@ typedef uint64_t Stamp;
 typedef struct StoredField {
     FreshetValue value;
     Stamp changed_at;
-    Stamp *item_changed_at; /* For a list. */
+    Stamp *item_changed_at;         /* For a list. */
+    bool is_lent;                   /* The game has been handed this value. */
+    bool is_remembered, is_refused; /* By the running callback's transaction. */
 } StoredField;
 
 typedef struct Entity {
@@ -41,6 +43,7 @@ typedef struct Entity {
 
     size_t field_count;
     void *data;
+    struct TimerLink *timers; /* Those that end with it. */
     StoredField fields[];
 } Entity;
 
@@ -56,8 +59,9 @@ void entity_let_go(Entity *entity, uint32_t place);
 /* Holders look only once a tick has ended, so one telling covers all of its changes. */
 void entity_tell_holders(Entity *entity, Stamp now);
 
-/* `value` has been conformed to the field. */
-void entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now);
+/* `value` has been conformed to the field. Returns the old value's memory if that was lent, for the
+ * caller to free in time. */
+void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now);
 
 /* The fields of a record: what changed after `since` and may be shown. NULL if there is nothing. */
 const FreshetValue *entity_changes(const Entity *entity, Stamp since, bool for_owner, Arena *arena);

@@ -3,7 +3,6 @@
 #include "support/numbers.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Ages on the wire are 31 bits, and only a velocity can go on for ever. */
 enum {
@@ -14,10 +13,12 @@ enum {
     MOVERS_AHEAD = 12
 };
 
-/* The waypoints after the one that the entity is walking to. */
+/* Progress along it follows from the time since its start, so no step is lost at a waypoint. */
 typedef struct Path {
+    Stamp started_at;
+    double passed_eighths; /* The length up to the point before `next`. */
     size_t next, count;
-    Point waypoints[];
+    Point points[]; /* The first is where it started. */
 } Path;
 
 static Tick current_tick(const Entity *entity) {
@@ -47,14 +48,27 @@ static void walk_leg(Entity *entity, Point to, uint32_t speed) {
     change_course(entity, &leg);
 }
 
+static bool lies_on_the_way(Point point, Point from, Point to) {
+    int64_t ax = point.x - from.x, ay = point.y - from.y, bx = to.x - point.x, by = to.y - point.y;
+    return ax * by == ay * bx && ax * bx + ay * by >= 0;
+}
+
+/* A straight run of waypoints, as from a search on a grid, is one leg and so one record. */
+static Path *path_through(const Entity *entity, const Point *waypoints, size_t count) {
+    Path *path = allocate(1, sizeof(Path) + (count + 1) * sizeof(Point));
+    *path = (Path){.started_at = entity->world->universe->tick, .next = 1, .count = 1};
+    path->points[0] = entity->position;
+    for (size_t i = 0; i < count; i++)
+        if (i + 1 == count ||
+            !lies_on_the_way(waypoints[i], path->points[path->count - 1], waypoints[i + 1]))
+            path->points[path->count++] = waypoints[i];
+    return path;
+}
+
 void entity_walk(Entity *entity, const Point *waypoints, size_t count, uint32_t speed) {
     drop_orders(entity);
-    if (count > 1) {
-        entity->path = allocate(1, sizeof(Path) + (count - 1) * sizeof(Point));
-        entity->path->count = count - 1;
-        memcpy(entity->path->waypoints, waypoints + 1, (count - 1) * sizeof(Point));
-    }
-    walk_leg(entity, waypoints[0], speed);
+    if (count > 1) entity->path = path_through(entity, waypoints, count);
+    walk_leg(entity, entity->path ? entity->path->points[1] : waypoints[0], speed);
 }
 
 void entity_move(Entity *entity, Point velocity) {
@@ -116,14 +130,37 @@ void entity_place(Entity *entity, FreshetPoint position, FreshetPoint velocity, 
     world_set_motion(entity, &next);
 }
 
+/* Passes the waypoints that the time has sufficed for, and returns where that leaves it. */
+static Point follow_path(Path *path, uint32_t speed, Stamp now) {
+    double walked_eighths = (double)speed * (double)(now - path->started_at) / TICKS_PER_SECOND;
+    for (; path->next < path->count; path->next++) {
+        Point from = path->points[path->next - 1], to = path->points[path->next];
+        double length = sqrt((double)point_distance_squared(from, to));
+        /* A segment rounds its length down, so it may end up to an eighth early. */
+        double along = fmax(walked_eighths - path->passed_eighths, 0);
+        if (along + 1 <= length)
+            return (Point){from.x + (int32_t)lround((to.x - from.x) * along / length),
+                           from.y + (int32_t)lround((to.y - from.y) * along / length)};
+        path->passed_eighths += length;
+    }
+    return path->points[path->count - 1];
+}
+
+/* The entity stands where its next segment starts, which on a path is past the last one's end. */
 static void finish_leg(Entity *entity, Ids *arrived) {
     Path *path = entity->path;
+    Motion next = motion_then_rest(&entity->motion, current_tick(entity), entity->world->bounds);
     if (path && path->next < path->count) {
-        walk_leg(entity, path->waypoints[path->next++], entity->motion.speed);
-        return;
+        next = (Motion){.type = MOTION_WALK,
+                        .vector = path->points[path->next],
+                        .speed = entity->motion.speed,
+                        .start = current_tick(entity)};
+    } else {
+        drop_orders(entity);
+        ARRAY_PUSH(*arrived, entity->id);
     }
-    entity_move(entity, (Point){0});
-    ARRAY_PUSH(*arrived, entity->id);
+    next.from = entity->position;
+    world_set_motion(entity, &next);
 }
 
 void world_advance(World *world, Ids *arrived) {
@@ -134,10 +171,13 @@ void world_advance(World *world, Ids *arrived) {
         if (i >= MOVERS_AHEAD) prefetch(world->movers.items[i - MOVERS_AHEAD], sizeof(Motion));
         Entity *entity = world->movers.items[i];
         Point position = motion_position(&entity->motion, tick, world->bounds);
+        bool leg_has_ended = motion_has_arrived(&entity->motion, tick);
+        if (leg_has_ended && entity->path)
+            position = follow_path(entity->path, entity->motion.speed, world->universe->tick);
         int64_t step_squared = point_distance_squared(position, entity->position);
         longest_step_squared = MAX(longest_step_squared, step_squared);
         grid_move(&world->grid, entity, position);
-        if (motion_has_arrived(&entity->motion, tick)) {
+        if (leg_has_ended) {
             finish_leg(entity, arrived);
         } else if (ticks_since(tick, entity->motion.start) > SEGMENT_TICKS_MAX) {
             Motion next = continued(entity);

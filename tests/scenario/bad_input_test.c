@@ -45,16 +45,17 @@ static const char *reply_to_bytes(Bytes message) {
 }
 
 Test(bad_input, numbers_that_are_not_finite_or_are_huge) {
-    assert_text(reply_to_walk(freshet_number(NAN)), "error[1,\"walk: x: not a finite number\"]\n");
+    assert_text(reply_to_walk(freshet_number(NAN)),
+                "error[1,\"walk: x: not a finite number\",1]\n");
     assert_text(reply_to_walk(freshet_number(-INFINITY)),
-                "error[2,\"walk: x: not a finite number\"]\n");
+                "error[2,\"walk: x: not a finite number\",2]\n");
     assert_text(reply_to_walk(freshet_number(1e308)),
-                "error[3,\"walk: x: 1e+308 is outside -2147483648 to 2147483647\"]\n");
+                "error[3,\"walk: x: 1e+308 is outside -2147483648 to 2147483647\",3]\n");
     assert_contains(reply_to_walk(freshet_int(INT64_MIN)), "error[4,\"walk: x: -9.2");
     assert_contains(reply_to_bytes(BYTES("\x93\x08\xa4note\xcf\xff\xff\xff\xff\xff\xff\xff\xff")),
                     "error[5,\"note: 1.8");
     assert_text(reply_to("note", freshet_number(1.5)),
-                "error[6,\"note: 1.5 is not a whole number\"]\n");
+                "error[6,\"note: 1.5 is not a whole number\",6]\n");
     assert_int(raw->echo.commands, 6);
     assert_undisturbed_and_stop();
 }
@@ -73,7 +74,7 @@ Test(bad_input, wrong_types) {
 }
 
 Test(bad_input, unknown_commands_and_messages) {
-    assert_text(reply_to("fly", freshet_none()), "error[1,\"unknown command 'fly'\"]\n");
+    assert_text(reply_to("fly", freshet_none()), "error[1,\"unknown command 'fly'\",1]\n");
     assert_contains(reply_to(repeated("語", 1000), freshet_none()),
                     "error[2,\"unknown command '語");
     assert_contains(reply_to_bytes(BYTES("\x92\x08\x07")), "error[3,\"malformed command: the op");
@@ -86,7 +87,7 @@ Test(bad_input, unknown_commands_and_messages) {
 
 Test(bad_input, oversized_commands) {
     assert_text(reply_to("say", freshet_string(repeated("x", 5000))),
-                "error[1,\"malformed command: 5009 bytes is more than 4096\"]\n");
+                "error[1,\"malformed command: 5009 bytes is more than 4096\",1]\n");
     reply_to("say", freshet_string(repeated("x", 60000)));
     AWAIT(run, raw->echo.commands == 2, SECONDS(5));
     assert_undisturbed_and_stop();
@@ -94,7 +95,7 @@ Test(bad_input, oversized_commands) {
 
 Test(bad_input, malformed_messages) {
     assert_text(reply_to_bytes(BYTES("\x93\x08\xa4walk\xdd\xff\xff\xff\xff")),
-                "error[1,\"malformed command: not one whole msgpack value\"]\n");
+                "error[1,\"malformed command: not one whole msgpack value\",1]\n");
     assert_text(reply_to_bytes(BYTES("\xdf\xff\xff\xff\xff")),
                 "error[0,\"malformed message: not one whole msgpack value\"]\n");
     assert_contains(reply_to_bytes(BYTES("")), "malformed message");

@@ -8,10 +8,14 @@ enum {
 static Scenario *run;
 static Micros turn_cost, spent, spent_at;
 
-/* The host reads it after each turn, so each reading costs one. */
+/* The host reads it after each turn, and a turn advances the fair queue's time. */
 static Micros slow_clock(void) {
-    Micros now = run ? scenario_now(run) : 0;
-    spent = now == spent_at ? spent + turn_cost : 0;
+    static double served;
+    if (!run || !run->host) return 0;
+    Micros now = scenario_now(run);
+    if (now != spent_at) spent = 0;
+    if (served != run->host->serving.virtual_time) spent += turn_cost;
+    served = run->host->serving.virtual_time;
     spent_at = now;
     return now + spent;
 }

@@ -10,7 +10,8 @@
  *
  * Callbacks run on one thread, and only freshet_post may be called from another. A call on a handle
  * that has gone stale does nothing and returns zero. Misuse does the same, and logs a line that
- * names the call and the field. Values that a callback is given last until it returns.
+ * names the call and the field. Whatever a callback is handed, as an argument or by a call, lasts
+ * at least until it returns.
  */
 #ifndef FRESHET_GAME_H
 #define FRESHET_GAME_H
@@ -134,7 +135,8 @@ FRESHET_API int freshet_main(int argc, char **argv, const FreshetGame *game);
 FRESHET_API void *freshet_server_data(FreshetServer *server);
 FRESHET_API uint64_t freshet_tick(const FreshetServer *server);
 
-/* From any thread, until on_stop returns: runs `run` in the next tick. False if 65,536 wait. */
+/* From any thread, until on_stop returns: runs `run` in the next tick. False if 65,536 wait, and
+ * once the last player has left a stopping server. So a post that is taken runs before on_stop. */
 FRESHET_API bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *server, void *data),
                               void *data);
 
@@ -229,9 +231,8 @@ FRESHET_API FreshetEntity freshet_owned_at(FreshetPlayer player, size_t index);
 
 FRESHET_API FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint at);
 
-/* Spawns an entity that the player owns and follows, with the player's name as its label and
- * with the player's saved fields. From then on it is the one entity that is saved for the player.
- */
+/* Spawns an entity that the player owns and follows, with the player's name as its label. Like any
+ * entity that becomes the avatar, it gets the player's saved fields and is saved from then on. */
 FRESHET_API FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind,
                                                FreshetPoint at);
 FRESHET_API void freshet_remove(FreshetEntity entity);
@@ -253,7 +254,7 @@ FRESHET_API bool freshet_set(FreshetEntity entity, const char *field, FreshetVal
 FRESHET_API bool freshet_set_item(FreshetEntity entity, const char *field, size_t index,
                                   FreshetValue item);
 
-/* Lasts until the field is set again. */
+/* Lasts until the field is set again, and in any case until the callback returns. */
 FRESHET_API FreshetValue freshet_get(FreshetEntity entity, const char *field);
 
 /* ---- Motion. Points are clamped to the world, and a speed of 0 means the kind's. ---- */
@@ -291,7 +292,8 @@ FRESHET_API void freshet_send_to_viewers(FreshetEntity entity, const char *event
                                          FreshetValue value);
 FRESHET_API void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue value);
 
-/* Inside a command: tells its sender why it was not carried out. */
+/* Tells a player why their command was not carried out: the one that is running, or the one that
+ * asked the store for this answer. Anywhere else, the rejection names no command. */
 FRESHET_API void freshet_reject(FreshetPlayer player, const char *reason);
 
 /* Up to 16 MiB, in the room that events and state leave, and in a quarter of the link at least.
@@ -302,18 +304,22 @@ FRESHET_API void freshet_send_blob(FreshetPlayer player, const char *name, const
 /* ---- Accounts and saving ----
  *
  * Saved fields and keys are written together and only between ticks. After a crash, every player
- * and every key is as it was at the end of one and the same tick. */
+ * and every key is as it was at the end of one and the same tick.
+ *
+ * A callback that is refused one change to a saved field or a key makes none: the others are undone
+ * when it returns. on_tick and repeating timers are held to this only if they put or commit. */
 
 /* What the player's token says, as a struct; none for a guest. The second gives one claim, or none.
  */
 FRESHET_API FreshetValue freshet_claims(FreshetPlayer player);
 FRESHET_API FreshetValue freshet_claim(FreshetPlayer player, const char *name);
 
-/* False for a guest with no secret or a generated name, and without --data or --nats. */
+/* False for a guest with no secret or a generated name, and with --no-save. */
 FRESHET_API bool freshet_player_is_saved(FreshetPlayer player);
 
 /* A field as it was stored when the player logged in, even one that the game no longer has. None if
- * it was never saved, as for a new player. Lasts until the next call. */
+ * it was never saved, as for a new player. A stored value that no longer fits its field is kept,
+ * and the field cannot be set, until one callback reads it here and then sets it. */
 FRESHET_API FreshetValue freshet_saved(FreshetPlayer player, const char *field);
 
 typedef struct FreshetAnswer {
@@ -322,8 +328,10 @@ typedef struct FreshetAnswer {
     FreshetValue value; /* None if the key has none. */
     FreshetPlayer player;
     void *data;
-    const char *code, *text; /* Empty, or why a transfer failed: FRESHET_TRANSFER_*, a sentence. */
+    const char *code, *text; /* Empty, or FRESHET_COMMIT_UNDONE or FRESHET_TRANSFER_*, and why. */
 } FreshetAnswer;
+
+#define FRESHET_COMMIT_UNDONE "undone" /* One of the callback's changes was refused. */
 
 /* If the call that takes it returns true, `run` is called exactly once, and never inside it. */
 typedef struct FreshetCallback {
@@ -334,7 +342,8 @@ typedef struct FreshetCallback {
 } FreshetCallback;
 
 /* The game's own data: keys of up to 256 bytes, values of up to 1 MiB. freshet_none() removes.
- * False while 64 MiB wait for a full disk, and then for every put of the same callback. */
+ * False while 64 MiB wait to be written, or if another zone has had the key since this one read it.
+ */
 FRESHET_API bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value);
 
 /* Gives the value as it is when `then` runs, so `then` can change it and lose no other change. */
@@ -343,7 +352,8 @@ FRESHET_API bool freshet_store_get(FreshetServer *server, const char *key,
 
 /* Writes every saved field and key that has changed, all or nothing, at the end of this tick and
  * not up to a second later. `then` may be NULL. It runs when they are durable, however long the
- * disk is full, and is told "not ok" only if nothing is stored or the server stops first. */
+ * disk is full. It is told "not ok" if this callback's changes were undone, if nothing is stored,
+ * or if the server stops first. */
 FRESHET_API bool freshet_commit(FreshetServer *server, const FreshetCallback *then);
 
 /* ---- Zones ----
@@ -387,8 +397,7 @@ typedef struct FreshetTransferOptions {
  * that one has answered. False without --nats, and while this player's last transfer is open. */
 FRESHET_API bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *options);
 
-/* The zone that sent the player here, or NULL after an ordinary login; and its note, which lasts
- * until the next call. */
+/* The zone that sent the player here, or NULL after an ordinary login; and its note. */
 FRESHET_API const char *freshet_transfer_origin(FreshetPlayer player);
 FRESHET_API FreshetValue freshet_transfer_note(FreshetPlayer player);
 

@@ -1,0 +1,63 @@
+/* One callback's changes to saved data. If any is refused, none is made: half of a trade would
+ * create or destroy what was traded.
+ *
+ * Saved fields change at once and are changed back. Puts wait here until the callback returns.
+ * Outside a callback, each change stands alone. */
+#pragma once
+
+#include "server/world/entity.h"
+#include "support/failure.h"
+#include "support/queue.h"
+
+#include <freshet/game.h>
+
+struct Player;
+
+/* A saved field as the callback found it. */
+typedef struct Undo {
+    uint64_t entity;
+    const FreshetField *field;
+    size_t index;
+    struct Player *player; /* Whose character it is saved in, or NULL. */
+    FreshetValue value;    /* Owned, unless it is the stored one that a migration replaced. */
+    bool is_migration;
+} Undo;
+
+typedef struct Consultation {
+    uint64_t player;
+    const char *field;
+} Consultation;
+
+/* Zero is an empty one. */
+typedef struct Transaction {
+    ARRAY(Undo) undos;
+    Queue puts;                        /* A key with its NUL, then its value. */
+    ARRAY(Failure *) commits;          /* Where to say why their changes were undone. */
+    ARRAY(Consultation) consultations; /* Of stored fields, through freshet_saved. */
+    size_t refusals;                   /* That still stand. */
+    Failure refusal;                   /* The latest. */
+
+    /* A tick or a repeating timer serves many players, and one at a limit must not hold the others
+     * back. So it is all or nothing only once it puts or commits. */
+    bool is_routine;
+} Transaction;
+
+/* Call one of these before each attempt on a saved field. A later change of the same field makes up
+ * for a refused one, so a game may fall back on a value that fits. */
+void transaction_on_change(FreshetServer *host, Entity *entity, size_t index);
+void transaction_on_refused_change(FreshetServer *host, Entity *entity, size_t index,
+                                   const Failure *cause);
+
+/* False if the store or this transaction has no room for it. Then refuse it with the next call. */
+bool transaction_put(FreshetServer *host, const char *key, Bytes value, Failure *failure);
+void transaction_on_refused_put(FreshetServer *host, const Failure *cause);
+
+/* `undone` may be NULL, and must otherwise last until the callback returns. */
+void transaction_on_commit(FreshetServer *host, Failure *undone);
+
+/* A game that reads a stored field and sets it in one callback has migrated it. */
+void transaction_on_consult(FreshetServer *host, uint64_t player, const char *field);
+bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field);
+
+void transaction_end(FreshetServer *host);
+void transaction_free(Transaction *transaction);
