@@ -87,6 +87,9 @@ KnownKeys known_keys_read(const char *storage_path) {
     KnownKeys known = {0};
     Buffer text = {0};
     file_read(path_join(storage_path, KNOWN_KEYS_FILE).text, &text, &(Failure){0});
+    /* A crash can leave zeros in place of an append, and later lines follow them. */
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i]) text.data[i] = '\n';
     char *rest;
     for (char *line = strtok_r((char *)buffer_text(&text), "\r\n", &rest); line;
          line = strtok_r(NULL, "\r\n", &rest)) {

@@ -118,16 +118,19 @@ static bool check_pin(const Trust *trust, const Proof *proof, Failure *failure) 
     Fingerprint pinned;
     buffer_printf(&line, "%s\n", proof->key.text);
     bool usable = file_read_or_write(trust->pin_path, &line, failure);
-    bool matches = fingerprint_parse(
-                       buffer_text(&line) + byte_order_mark_bytes(buffer_bytes(&line)), &pinned) &&
-                   fingerprint_equal(&pinned, &proof->key);
-    if (usable && !matches) {
+    bool is_whole =
+        fingerprint_parse(buffer_text(&line) + byte_order_mark_bytes(buffer_bytes(&line)), &pinned);
+    if (usable && !(is_whole && fingerprint_equal(&pinned, &proof->key))) {
         line.size = 0;
         buffer_printf(&line, "%s\n", proof->key.text);
-        usable = proof->is_vouched_for
-                     ? file_write(trust->pin_path, buffer_bytes(&line), failure)
-                     : fail(failure, "The key of %s has changed. If you expect that, delete %s",
-                            trust->server.host, trust->pin_path);
+        if (proof->is_vouched_for)
+            usable = file_write(trust->pin_path, buffer_bytes(&line), failure);
+        else if (is_whole)
+            usable = fail(failure, "The key of %s has changed. If you expect that, delete %s",
+                          trust->server.host, trust->pin_path);
+        else
+            usable = fail(failure, "The key kept for %s is damaged. To trust it anew, delete %s",
+                          trust->server.host, trust->pin_path);
     }
     buffer_free(&line);
     return usable;

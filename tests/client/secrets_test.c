@@ -112,7 +112,7 @@ Test(secrets, a_damaged_list_of_keys_keeps_its_whole_lines_and_leaks_nothing) {
         damaged.size = 0;
         buffer_append(&damaged, whole.data, 1 + random_below(&random, (uint32_t)whole.size));
         damaged.data[random_below(&random, (uint32_t)damaged.size)] =
-            (uint8_t)('g' + random_below(&random, 150));
+            round % 2 ? (uint8_t)('g' + random_below(&random, 150)) : 0;
         cr_assert(file_write(path, buffer_bytes(&damaged), &(Failure){0}));
         claim("game.test:1", self_signed(1), NULL);
         cr_assert(learns("other.test:1", self_signed(1), secret), "round %d", round);

@@ -183,7 +183,7 @@ Test(encryption, a_key_is_pinned_on_first_use_and_a_changed_one_refused) {
     assert_text(refusal_by(impostor, options), "");
 
     cr_assert(file_write(pin, BYTES("damaged"), &(Failure){0}));
-    assert_contains(refusal_by(impostor, options), "has changed");
+    assert_contains(refusal_by(impostor, options), "is damaged. To trust it anew, delete");
 }
 
 static bool trusts(const char *storage, const char *address, const Certificate *certificate) {
