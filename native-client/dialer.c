@@ -32,10 +32,11 @@ static void note_failure(Dialer *dialer, const char *code, const char *text) {
 
 static void dial_next(Dialer *dialer, const Addresses *addresses, Transport *transport,
                       Micros now) {
-    size_t first = 0;
+    size_t at = dialer->dialled;
     for (size_t i = 0; i < addresses->count; i++)
-        if (addresses->items[i].ip == dialer->last_reached.ip) first = i;
-    Address address = addresses->items[(first + dialer->dialled++) % addresses->count];
+        if (addresses->items[i].ip == dialer->last_reached.ip) at = i + dialer->dialled;
+    Address address = addresses->items[at < addresses->count ? at : at - addresses->count];
+    dialer->dialled++;
     Peer *peer = (dialer->target.in_haste ? transport_connect_in_haste
                                           : transport_connect)(transport, address, now);
     dialer->next_dial_at = now + NEXT_ADDRESS_AFTER;

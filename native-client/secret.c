@@ -131,7 +131,8 @@ void secrets_meet(Secrets *secrets, const Proof *proof, bool was_expected) {
     offer_own(secrets, &known, proof->is_vouched_for || was_expected);
     offer_known(secrets, &known);
     free(known.items);
-    secrets->current = index_of(secrets, &last_used) % secrets->labels.count;
+    size_t at = index_of(secrets, &last_used);
+    secrets->current = at < secrets->labels.count ? at : 0;
 }
 
 const char *secrets_current(Secrets *secrets) {
