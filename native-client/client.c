@@ -289,6 +289,10 @@ const char *freshet_client_zone(const FreshetClient *client) {
     return freshet_client_name(client) ? client->session->login.zone : NULL;
 }
 
+bool freshet_client_saved(const FreshetClient *client) {
+    return freshet_client_name(client) && client->session->login.saved;
+}
+
 const FreshetSchema *freshet_client_schema(const FreshetClient *client) {
     return client->session->schema ? &client->session->schema->game : NULL;
 }
@@ -303,6 +307,7 @@ const FreshetStats *freshet_client_stats(FreshetClient *client) {
                        .rtt_ms = to_millis(session->clock.rtt),
                        .loss_percent = session->status.loss_permille / 10.0,
                        .allowed_kbit_per_s = session->status.rate_bytes_per_s * 8.0 / 1000,
+                       .silent_ms = to_millis(session_silence(session, client->now)),
                        .players = session->status.players,
                        .unconfirmed_commands = (uint32_t)session->unconfirmed_commands.count,
                        .synced = session->synced};

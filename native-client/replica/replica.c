@@ -40,10 +40,10 @@ static void remove_entity(Replica *replica, Replicated *entity, Tick tick, Event
 static Replicated *add_entity(Replica *replica, const Schema *schema, const Record *record) {
     size_t count = schema->field_counts[record->kind];
     Replicated *entity = allocate(1, sizeof *entity + count * sizeof(FreshetValue));
-    entity->state = (FreshetEntityState){.id = record->id,
-                                         .kind = &schema->game.kinds[record->kind],
-                                         .fields = freshet_struct(entity->fields, count)};
-    for (size_t i = 0; i < count; i++) entity->fields[i].name = entity->state.kind->fields[i].name;
+    const FreshetKind *kind = &schema->game.kinds[record->kind];
+    for (size_t i = 0; i < count; i++) entity->fields[i].name = kind->fields[i].name;
+    entity->state = (FreshetEntityState){
+        .id = record->id, .kind = kind, .fields = value_struct(entity->fields, count)};
     entity->entered_tick = record->motion.start;
     entity->slot = record->slot;
     entity->index = replica->entities.count;
@@ -78,7 +78,7 @@ static uint64_t apply_fields(Replicated *entity, const Record *record) {
         if (value.type == FRESHET_LIST)
             value = merge_list(&entity->state.kind->fields[i], entity->fields[i], value, &arena);
         if (value_equal(value, entity->fields[i])) continue;
-        value_assign(&entity->fields[i], value);
+        value_assign(&entity->fields[i], value_from(entity->fields[i].name, value));
         changed |= UINT64_C(1) << i;
     }
     arena_free(&arena);

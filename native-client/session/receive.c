@@ -13,12 +13,17 @@ static void on_connected(Session *session, Peer *peer, Micros now) {
     if (session->state == FRESHET_TRANSFERRING) session_send_login(session, now);
 }
 
+static void restart_events(Session *session) {
+    session->events_received = session->rejections_received = 0;
+    session->blob.size = 0;
+}
+
 static void forget_player(Session *session) {
     free(session->login.resume_token);
     session->login.resume_token = NULL;
     queue_free(&session->unconfirmed_commands);
-    session->confirmed_commands = session->events_received = 0;
-    session->blob.size = 0;
+    session->confirmed_commands = 0;
+    restart_events(session);
 }
 
 /* Keeping an unchanged schema keeps the last picture on screen through a reconnection. */
@@ -89,6 +94,7 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     session_keep_string(&login->player_name, name);
     session_keep_string(&login->resume_token, token);
     session_keep_string(&login->zone, zone.type == FRESHET_STRING ? zone.as.string : NULL);
+    login->saved = says_true(welcome, "saved");
     end_login(session);
     if (!session->status.rtt_ms) session->clock.rtt = now - login->sent_at;
     session->state = FRESHET_PLAYING;
@@ -122,8 +128,7 @@ static bool on_transfer(Session *session, Items items, Failure *failure) {
     if (transfer.ticket) {
         session_keep_string(&session->login.ticket, transfer.ticket);
         session_confirm_commands(session, transfer.commands);
-        session->events_received = 0;
-        session->blob.size = 0;
+        restart_events(session);
     }
     peer_abandon(session->peer, false);
     session->peer = NULL;
@@ -174,6 +179,14 @@ static void on_blob(Session *session, Items *items) {
     if (blob->size == total_bytes) ARRAY_PUSH(session->events, event);
 }
 
+/* Only a rejection has a serial. Other errors belong to the connection, and are not sent again. */
+static void on_error(Session *session, Items *items) {
+    take_value(items);
+    session_emit(session, FRESHET_EVENT_ERROR, NULL, take_string(items));
+    FreshetValue serial = take_value(items);
+    if (serial.type == FRESHET_INT) session->rejections_received = (uint32_t)serial.as.integer;
+}
+
 static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failure) {
     Message message;
     Items *items = &message.items;
@@ -193,10 +206,7 @@ static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failu
     case MESSAGE_ANNOUNCEMENT:
         session_emit(session, FRESHET_EVENT_ANNOUNCEMENT, NULL, take_string(items));
         break;
-    case MESSAGE_ERROR:
-        take_value(items);
-        session_emit(session, FRESHET_EVENT_ERROR, NULL, take_string(items));
-        break;
+    case MESSAGE_ERROR: on_error(session, items); break;
     default: break;
     }
     return !items->failed || fail(failure, "malformed %s", message_name(message.type));
@@ -258,6 +268,7 @@ static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
 
 void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind) {
     Failure failure;
+    session->heard_at = now;
     if (event->type == TRANSPORT_CONNECTED) on_connected(session, event->peer, now);
     if (event->type == TRANSPORT_PACKET) on_packet(session, event->bytes, now, blind);
     if (event->type != TRANSPORT_MESSAGE || on_message(session, event->bytes, now, &failure))

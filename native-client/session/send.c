@@ -36,7 +36,8 @@ void session_send_login(Session *session, Micros now) {
             freshet_named("transient", freshet_bool(login->transient)),
             freshet_named("ticket", freshet_string(login->ticket)),
             freshet_named("resume", freshet_string(login->ticket ? NULL : login->resume_token)),
-            freshet_named("events", freshet_int(session->events_received))));
+            freshet_named("events", freshet_int(session->events_received)),
+            freshet_named("rejected", freshet_int(session->rejections_received))));
 }
 
 FreshetResult session_login(Session *session, const char *name, const char *join_json, Micros now) {

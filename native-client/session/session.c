@@ -109,6 +109,11 @@ bool session_is_resuming(const Session *session) {
            session->login.resume_token;
 }
 
+Micros session_silence(const Session *session, Micros now) {
+    bool is_owed = session->peer && (session->watch || session->login.wanted);
+    return is_owed ? MAX(now - MAX(session->heard_at, session->login.sent_at), 0) : 0;
+}
+
 Moment session_render_moment(Session *session, Micros now) {
     return server_clock_read(&session->clock, now).arriving - ticks_in(session->interpolation);
 }

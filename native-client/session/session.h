@@ -25,6 +25,7 @@ typedef struct Login {
     uint32_t game_version;
     char *resume_token, *player_name; /* Set once welcomed. */
     char *zone;
+    bool saved;
     char *ticket; /* From a transfer until the answer to its login. */
     Micros sent_at;
 } Login;
@@ -48,6 +49,7 @@ typedef struct Session {
     /* Coming down. */
     uint8_t epoch;
     bool synced;
+    Micros heard_at;
     Tick newest_tick;
     Receipts receipts;
     Replica replica;
@@ -56,7 +58,7 @@ typedef struct Session {
     Micros visible_listed_at;
     ViewNote view;
     StatusNote status;
-    uint32_t events_received;
+    uint32_t events_received, rejections_received;
     Buffer blob;
 
     /* Going up. */
@@ -103,6 +105,9 @@ void session_leave(Session *session);
 
 /* Whether the player is between connections, and will be back with its last commands. */
 bool session_is_resuming(const Session *session);
+
+/* How long the server has owed us something. It owes nothing before a watch or a login. */
+Micros session_silence(const Session *session, Micros now);
 
 /* The moment at which other entities are drawn. */
 Moment session_render_moment(Session *session, Micros now);

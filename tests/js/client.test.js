@@ -77,7 +77,7 @@ test("a client and its entities work through a Proxy", { timeout: 10_000 }, asyn
   const url = `ws://127.0.0.1:${server.address().port}/`;
   const client = reactive(new Client({ url, WebSocket }));
   t.after(() => server.close());
-  assert.equal(client.login("bob"), "ok");
+  assert.equal(client.login("bob", {}), "ok");
   const entity = reactive((await next(client, "enter")).entity);
   client.advance();
   assert.deepEqual([entity.pose.position.x, entity.confirmed.position.y], [1, 2]);

@@ -22,7 +22,7 @@ test("a resume sends the token, the count of events and what the server missed",
   assert.equal(rig.core.state, "reconnecting");
   assert.equal(rig.send("say", "d"), "ok");
   assert.deepEqual(rig.frames.splice(0), [
-    'login|{"name":"me","args":[],"resume":"token","events":1}',
+    'login|{"name":"me","args":[],"resume":"token","events":1,"rejected":0}',
   ]);
 
   rig.welcome({ resumed: true, commands: 2 });
@@ -101,7 +101,7 @@ test("attempts back off, and end after a minute", () => {
   rig.core.disconnected(rig.now);
   const delays = [];
   while (rig.core.state !== "closed") delays.push(Math.round(failNextAttempt(rig) / 250) * 250);
-  assert.deepEqual(delays.slice(0, 7), [250, 500, 1000, 2000, 4000, 5000, 5000]);
+  assert.deepEqual(delays.slice(0, 7), [250, 500, 1000, 2000, 2000, 2000, 2000]);
   assert.ok(rig.now > 60_000 && rig.now < 66_000);
 });
 

@@ -47,7 +47,9 @@ test("the ticket outlasts a break and a redirect, and is then forgotten", () => 
   assert.equal(rig.sent("login")[0].ticket, "t1");
   rig.welcome({ resume: "new", transferred: true });
   rig.reconnect();
-  assert.deepEqual(rig.sent("login"), [{ name: "me", args: [], resume: "new", events: 0 }]);
+  assert.deepEqual(rig.sent("login"), [
+    { name: "me", args: [], resume: "new", events: 0, rejected: 0 },
+  ]);
 });
 
 test("a redirect repeats the login, and a refusal there is final", () => {

@@ -85,6 +85,24 @@ export class Client {
     return this[SELF]().#core.player?.zone ?? null;
   }
 
+  /** Whether the server saves this player, as of the last welcome. */
+  get saved() {
+    return this[SELF]().#core.player?.saved ?? false;
+  }
+
+  /** The join arguments of the login. Undefined when there is none. */
+  get join() {
+    return this[SELF]().#core.join;
+  }
+
+  /**
+   * Replaces them for the player's later logins, after a restart or a reload. It sends nothing.
+   * @throws {TypeError} If they do not fit the schema.
+   */
+  set join(join) {
+    this[SELF]().#core.join = join;
+  }
+
   /** Whether the tab's player from before a reload is being resumed, so that no login is needed. */
   get returning() {
     return this[SELF]().#core.returning;
@@ -143,16 +161,17 @@ export class Client {
    * Sends a command. It is applied once and in order, even across a reconnection.
    * @param {string} op
    * @param {unknown} [args] A struct may be an object or an array.
-   * @throws {TypeError} If the schema has no such command, or the arguments do not fit it.
+   * @throws {TypeError} If the schema has no such command, or the arguments do not fit it or 4 KiB.
    */
   send(op, args) {
     return this[SELF]().#run((core, now) => core.send(op, args, now));
   }
 
   /**
-   * Sets what the player holds down; members left out are zero. Cheap to call every frame.
+   * Sets what the player holds down; members left out are zero, and numbers are clamped to their
+   * ranges. Cheap to call every frame.
    * @param {object} input
-   * @throws {TypeError} If it does not fit the schema.
+   * @throws {TypeError} If it does not fit the schema or 512 bytes.
    */
   hold(input) {
     return this[SELF]().#run((core, now) => core.hold(input, now));
@@ -190,6 +209,7 @@ export class Client {
   /** @param {WebSocket} socket */
   #adopt(socket) {
     this.#socket = socket;
+    socket.onopen = () => this.#run((core, now) => core.opened(now));
     socket.onmessage = ({ data }) =>
       this.#run((core, now, blindMs) => core.receive(data, now, blindMs));
     socket.onclose = () => this.#run((core, now) => core.disconnected(now));
@@ -200,6 +220,7 @@ export class Client {
   /** @param {boolean} leaving */
   #abandon(leaving) {
     if (!this.#socket) return;
+    this.#socket.onopen = null;
     this.#socket.onmessage = null;
     this.#socket.onclose = null;
     this.#socket.close(leaving ? CLOSE_LEAVING : CLOSE_RESUMABLE);

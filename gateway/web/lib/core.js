@@ -12,11 +12,14 @@
 /** @import { Schema } from "./schema.js" */
 
 import { Acks } from "./acks.js";
+import { Holdups } from "./holdups.js";
+import { checkFrameSize, checkInputSize, SCHEMA_BYTES_MAX } from "./limits.js";
+import { Login } from "./login.js";
 import { Player } from "./player.js";
 import { Backoff, Watchdog } from "./retry.js";
 import { Scene } from "./scene.js";
 import { readSchema } from "./schema.js";
-import { decode, encode, fromBase64, isWireText } from "./values.js";
+import { decode, encode, encodeClamped, fromBase64, isWireText } from "./values.js";
 
 /** Far more than any name that the server takes, and far less than a frame. */
 const NAME_LENGTH_MAX = 1024;
@@ -39,6 +42,7 @@ const TRANSFERS_IN_A_ROW_MAX = 8;
  * @property {number} commands
  * @property {string} [zone]
  * @property {boolean} [transferred]
+ * @property {boolean} [saved]
  */
 
 /**
@@ -51,7 +55,9 @@ const TRANSFERS_IN_A_ROW_MAX = 8;
  * @property {number} receivedBytes Of frame text, with each character counted as one.
  * @property {number} sentBytes
  * @property {number} rttMs
- * @property {number} lossPercent
+ * @property {number} lossPercent Between gateway and server, and what the gateway had to drop.
+ * @property {number} stalledMs The total time for which state was held up, as loss does to TCP.
+ * @property {number} silentMs Since the last message. A sound link brings one every second.
  * @property {number} allowedKbitPerS The rate that the server has found for this link.
  * @property {number} players On the whole server.
  * @property {number} unconfirmedCommands
@@ -95,8 +101,9 @@ export class Core {
   #port;
   #backoff;
   #watchdog = new Watchdog();
+  #holdups = new Holdups();
   #link = newLink();
-  /** @type {{name: string | null, join?: object, args?: unknown, attempts: number} | null} */
+  /** @type {Login | null} */
   #login = null;
   /** @type {Bookmark | null} From before a reload, until the server has answered it. */
   #inherited = null;
@@ -109,6 +116,7 @@ export class Core {
   #transfersInARow = 0;
   #leaving = false;
   #blindMs = 0;
+  #schemaBytes = SCHEMA_BYTES_MAX;
   #reopenAt = Infinity;
   #counters = { receivedBytes: 0, sentBytes: 0, lossPercent: 0, allowedKbitPerS: 0, players: 0 };
 
@@ -126,7 +134,7 @@ export class Core {
     if (options.name !== undefined) this.login(options.name, options.join, now);
     if (bookmark && (options.name === undefined || options.name === bookmark.name)) {
       this.#inherited = bookmark;
-      this.#login ??= { name: bookmark.name, args: bookmark.args, attempts: 0 };
+      this.#login ??= Login.restore(bookmark);
     }
     this.#open(now);
   }
@@ -139,16 +147,27 @@ export class Core {
   get bookmark() {
     if (this.#leaving) return null;
     if (!this.player || !this.#login) return this.#inherited;
-    const { name, args } = this.#login;
+    const { name, savedJoin: join } = this.#login;
     const { resumeToken: resume, commands } = this.player;
-    return { name, args, resume, lostCommands: commands.unconfirmed.length };
+    return { name, join, resume, lostCommands: commands.unconfirmed.length };
+  }
+
+  get join() {
+    return this.#login?.join;
+  }
+
+  /** @param {object | undefined} join */
+  set join(join) {
+    this.#login?.setJoin(join, this.schema?.join);
   }
 
   /** @returns {Stats} */
   get stats() {
     const { rttMs, synced } = this.scene;
     const unconfirmedCommands = this.player?.commands.unconfirmed.length ?? 0;
-    return { ...this.#counters, rttMs, unconfirmedCommands, synced };
+    const { silentMs } = this.#watchdog;
+    const stalledMs = this.#holdups.totalMs;
+    return { ...this.#counters, rttMs, stalledMs, silentMs, unconfirmedCommands, synced };
   }
 
   /**
@@ -160,7 +179,7 @@ export class Core {
   login(name, join, now) {
     if (this.state === "closed" || this.#leaving) return "offline";
     if (this.#login) return "busy";
-    this.#login = { name, join, attempts: 0 };
+    this.#login = new Login(name, join);
     if (this.#link.greeted) this.#sendLogin(now);
     return "ok";
   }
@@ -183,7 +202,8 @@ export class Core {
    */
   hold(input, now) {
     if (!this.player || !this.schema || this.#leaving) return "offline";
-    const held = encode(this.schema.input, input);
+    const held = encodeClamped(this.schema.input, input);
+    checkInputSize(this.schema.input, held);
     this.#held = held;
     this.player.hold(held, now);
     return "ok";
@@ -221,12 +241,21 @@ export class Core {
     this.#watchdog.hear(now);
     try {
       const [type, ...items] = JSON.parse(text);
+      if (type === "schema") this.#schemaBytes = text.length;
       this.#handle(type, items, now);
     } catch (error) {
       this.#end({ code: "protocol", text: `Cannot read the server's message: ${error}` }, now);
     }
     // A background tab's timers hardly run, but its messages still arrive.
     this.#flush(now);
+  }
+
+  /**
+   * The socket is open. The schema follows as one message, so a large one looks like silence.
+   * @param {number} now
+   */
+  opened(now) {
+    this.#watchdog.arm(now, this.#schemaBytes);
   }
 
   /**
@@ -256,7 +285,7 @@ export class Core {
     else if (type === "welcome") this.#onWelcome(this.schema, first, now);
     else if (type === "transfer") this.#onTransfer(first, now);
     else if (type === "refused") this.#onRefused({ code: first, text: second }, now);
-    else if (type === "error") this.#port.emit("error", { command: first, text: second });
+    else if (type === "error") this.#onError(items, now);
     else if (type === "announcement") this.#port.emit("announcement", { text: first });
   }
 
@@ -280,15 +309,17 @@ export class Core {
   #sendLogin(now) {
     if (!this.#login || !this.schema) return;
     const login = this.#login;
-    const { name, join } = login;
+    const { name } = login;
     if (name && (name.length > NAME_LENGTH_MAX || !isWireText(name))) {
       this.#onRefused({ code: "name", text: "That is not a valid name" }, now);
       return;
     }
+    /** @type {unknown} */
+    let args;
     try {
-      if (join || !login.args) login.args = encode(this.schema.join, join);
+      args = login.argsFor(this.schema.join);
     } catch (error) {
-      this.#onRefused({ code: "args", text: /** @type {Error} */ (error).message }, now);
+      this.#onUnsendable(error, now);
       return;
     }
     const link = this.#link;
@@ -300,7 +331,7 @@ export class Core {
       if (link !== this.#link) return;
       if (outcome instanceof Error) return this.#onNoToken(outcome, then);
       this.#credentials = outcome;
-      this.#writeLogin({ name, args: login.args, ...outcome }, then);
+      this.#writeLogin({ name, args, ...outcome }, then);
     };
     // The game's backend is not worth a longer pause: the ticket vouches for us, or else the
     // credentials are a moment old.
@@ -317,9 +348,36 @@ export class Core {
     // With no count of events, as after a reload, the server starts both streams afresh.
     const resume = this.player?.resumeToken ?? this.#inherited?.resume;
     const events = this.player?.eventsReceived;
+    const rejected = this.player?.rejectionsReceived;
+    const claim = this.#ticket ? { ticket: this.#ticket } : { resume, events, rejected };
+    const frame = `login|${JSON.stringify({ ...who, game, version, ...claim })}`;
+    try {
+      checkFrameSize(frame);
+    } catch (error) {
+      return this.#onUnsendable(error, now);
+    }
     this.#link.loginSentAt = now;
-    const claim = this.#ticket ? { ticket: this.#ticket } : { resume, events };
-    this.#request(`login|${JSON.stringify({ ...who, game, version, ...claim })}`, now);
+    this.#link.awaitsAnswer = true;
+    this.#request(frame, now);
+  }
+
+  /**
+   * @param {unknown} error Why the login cannot be sent.
+   * @param {number} now
+   */
+  #onUnsendable(error, now) {
+    this.#onRefused({ code: "args", text: /** @type {Error} */ (error).message }, now);
+  }
+
+  /**
+   * @param {any[]} items
+   * @param {number} now
+   */
+  #onError([command, text, serial], now) {
+    // A login that the gateway or the server cannot read gets no other answer.
+    if (this.#link.awaitsAnswer && !serial) return this.#onRefused({ code: "args", text }, now);
+    if (serial && this.player) this.player.rejectionsReceived = serial;
+    this.#port.emit("error", { command, text });
   }
 
   /**
@@ -338,13 +396,13 @@ export class Core {
    * @param {Welcome} welcome
    * @param {number} now
    */
-  #onWelcome(schema, { name, resume, resumed, commands, zone, transferred }, now) {
+  #onWelcome(schema, { name, resume, resumed, commands, zone, transferred, saved }, now) {
     const traveller = transferred && this.#ticket ? this.player : null;
     if (traveller) this.player = traveller.arrive(schema, commands ?? 0);
     else if (!resumed) this.#dropPlayer();
     this.#endLogin();
     this.player ??= new Player(schema, this.scene, this.#options.predict);
-    Object.assign(this.player, { name, resumeToken: resume, zone: zone ?? null });
+    Object.assign(this.player, { name, resumeToken: resume, zone: zone ?? null, saved: !!saved });
     const uplink = { write: this.#write, acks: this.#link.acks };
     this.player.attach(uplink, commands ?? 0, this.#held ?? encode(schema.input, {}));
 
@@ -374,12 +432,13 @@ export class Core {
     this.#link = newLink();
     this.player?.detach();
     this.scene.leaveWorld();
-    this.#watchdog.arm(now);
+    this.opened(now);
     if (this.state !== "reconnecting") this.state = "transferring";
     this.#port.emit("transfer", { zone });
   }
 
   #endLogin() {
+    this.#link.awaitsAnswer = false;
     this.#ticket = undefined;
     this.#transfersInARow = 0;
   }
@@ -413,6 +472,7 @@ export class Core {
     const size = { x: width, y: height };
     this.#link.epoch = epoch;
     this.#link.inWorld = true;
+    this.#holdups.forgetTicks();
     this.scene.enterWorld(size);
     this.#port.emit("world", { size });
   }
@@ -428,7 +488,9 @@ export class Core {
     if (status) this.#onStatus(status);
     if (echo && this.state === "playing") this.player?.confirm(echo, now);
     if (view) this.scene.setView(view);
-    if (link.inWorld) this.scene.apply(tick, records ?? [], schema, now);
+    if (!link.inWorld) return;
+    this.#holdups.observe(tick, now, this.#blindMs);
+    this.scene.apply(tick, records ?? [], schema, now);
   }
 
   /** @param {number[]} status */
@@ -547,6 +609,7 @@ function newLink() {
     inWorld: false,
     acknowledged: false,
     measured: false,
+    awaitsAnswer: false,
     loginSentAt: 0,
     loginAgainAt: Infinity,
   };

@@ -7,10 +7,9 @@
 import { BlobReader } from "./blobs.js";
 import { Commands } from "./commands.js";
 import { HeldInput } from "./input.js";
+import { checkCommandSize, checkFrameSize } from "./limits.js";
 import { Prediction } from "./prediction.js";
-import { decode, encode, sameValue, utf8Bytes, zeroValue } from "./values.js";
-
-const FRAME_BYTES_MAX = 16384;
+import { decode, encode, sameValue, zeroValue } from "./values.js";
 
 /** @typedef {{write(frame: string): void, acks: Acks}} Uplink */
 
@@ -20,8 +19,10 @@ export class Player {
   resumeToken = "";
   /** @type {string | null} */
   zone = null;
+  saved = false;
   commands = new Commands();
   eventsReceived = 0;
+  rejectionsReceived = 0;
   blobs = new BlobReader();
 
   #schema;
@@ -87,7 +88,8 @@ export class Player {
     if (!command) throw new TypeError(`${this.#schema.id} has no command "${op}"`);
     const value = encode(command, args);
     const frame = `${op}|${JSON.stringify(value)}`;
-    if (utf8Bytes(frame) > FRAME_BYTES_MAX) throw new TypeError(`${op} is too large to send`);
+    checkCommandSize(op, value);
+    checkFrameSize(frame);
 
     const commandsBefore = this.commands.count;
     if (!this.commands.add(frame, now)) return false;

@@ -1,9 +1,15 @@
 // When to give a connection up, and when to try another.
 
 const DELAY_MS_MIN = 250;
+const OUTAGE_DELAY_MS_MAX = 2000;
+
+/** A server that answers and says no is asked less often than one that is away. */
 const DELAY_MS_MAX = 5000;
 const PATIENCE_MS = 60_000;
 const SILENCE_MS = 10_000;
+
+/** The slowest link over which the largest schema still arrives: 256 kbit/s. */
+const SLOW_BYTES_PER_MS = 32;
 
 /** Longer than the second to which a background tab's timers are slowed. */
 const FROZEN_MS = 2500;
@@ -43,26 +49,32 @@ export class Backoff {
    */
   afterClose(code, now) {
     if (FINAL_CODES.has(code)) return null;
-    if (this.#persistent) return this.#nextDelayMs(now);
-    return LINK_CODES.has(code) && this.#succeededAt !== null ? this.whilePatient(now) : null;
+    const isOutage = LINK_CODES.has(code);
+    const delayMsMax = isOutage ? OUTAGE_DELAY_MS_MAX : DELAY_MS_MAX;
+    if (this.#persistent) return this.#nextDelayMs(now, delayMsMax);
+    return isOutage && this.#succeededAt !== null ? this.whilePatient(now, delayMsMax) : null;
   }
 
   /**
    * @param {number} now
    * @returns {number | null} As above, with null once the trouble has lasted a minute.
    */
-  whilePatient(now) {
-    return now - (this.#failingSince ?? now) < PATIENCE_MS ? this.#nextDelayMs(now) : null;
+  whilePatient(now, delayMsMax = DELAY_MS_MAX) {
+    const failedForMs = now - (this.#failingSince ?? now);
+    return failedForMs < PATIENCE_MS ? this.#nextDelayMs(now, delayMsMax) : null;
   }
 
-  /** @param {number} now */
-  #nextDelayMs(now) {
+  /**
+   * @param {number} now
+   * @param {number} delayMsMax
+   */
+  #nextDelayMs(now, delayMsMax) {
     if (this.#failingSince === null) {
       this.#failingSince = now;
       // A server that lets us in and drops us at once has not recovered.
       if (now - (this.#succeededAt ?? now) >= DELAY_MS_MAX) this.#attempts = 0;
     }
-    const delayMs = Math.min(DELAY_MS_MIN * 2 ** this.#attempts++, DELAY_MS_MAX);
+    const delayMs = Math.min(DELAY_MS_MIN * 2 ** this.#attempts++, delayMsMax);
     // The spread keeps a restarted server from meeting all its players in one instant.
     return delayMs * (1 - this.#random() / 2);
   }
@@ -73,11 +85,21 @@ export class Watchdog {
   #armed = false;
   #heardAt = 0;
   #checkedAt = 0;
+  #allowedMs = SILENCE_MS;
 
-  /** @param {number} now */
-  arm(now) {
+  /** How long the server has owed us something, as of the last check. */
+  get silentMs() {
+    return this.#armed ? Math.max(this.#checkedAt - this.#heardAt, 0) : 0;
+  }
+
+  /**
+   * @param {number} now
+   * @param {number} [expectedBytes] The size of the next message, if it may be large.
+   */
+  arm(now, expectedBytes = 0) {
     this.#armed = true;
     this.#heardAt = now;
+    this.#allowedMs = SILENCE_MS + expectedBytes / SLOW_BYTES_PER_MS;
   }
 
   disarm() {
@@ -94,6 +116,6 @@ export class Watchdog {
     // If we were frozen, the silence was ours: the server's messages may be waiting to be read.
     if (now - this.#checkedAt > FROZEN_MS) this.#heardAt = now;
     this.#checkedAt = now;
-    return this.#armed && now - this.#heardAt >= SILENCE_MS;
+    return this.#armed && now - this.#heardAt >= this.#allowedMs;
   }
 }

@@ -1,12 +1,12 @@
 // Values between the program and the wire. A struct is an object here and an array there; bytes
 // are a Uint8Array here and base64 there.
 //
-// Member names come from the game, so objects are made with Object.fromEntries and read through
-// their own keys. "__proto__" and "constructor" are then names like any other.
+// Member names come from the game, so objects are made with Object.fromEntries and read with
+// care for what every object inherits. "__proto__" and "constructor" are then names like any other.
 
 /** @import { Field } from "./schema.js" */
 
-import { clamp } from "./numbers.js";
+import { clamp, round } from "./numbers.js";
 
 const utf8 = new TextEncoder();
 
@@ -26,7 +26,7 @@ export function zeroValue(field) {
       return false;
     case "int":
     case "number":
-      return clamp(0, field.min, field.max);
+      return onStep(field, clamp(0, field.min, field.max));
     case "string":
       return "";
     case "bytes":
@@ -40,6 +40,16 @@ export function zeroValue(field) {
     default:
       return null;
   }
+}
+
+/**
+ * The nearest number that the field can hold, by the server's own arithmetic.
+ * @param {Field} field
+ * @param {number} number
+ */
+function onStep({ type, step }, number) {
+  const stepsPerUnit = type === "int" ? 1 : 1 / step;
+  return round(number * stepsPerUnit) / stepsPerUnit + 0; // The sum turns -0 into 0.
 }
 
 /**
@@ -75,7 +85,27 @@ export function decodeStruct(members, wire) {
  * @returns {any} Its form on the wire.
  * @throws {TypeError} Names the member at fault.
  */
-export function encode(field, value, path = field.name) {
+export function encode(field, value) {
+  return encodeAt(field.name, field, value, false);
+}
+
+/**
+ * The same, but a number outside its range becomes the nearer end.
+ * @param {Field} field
+ * @param {any} value
+ */
+export function encodeClamped(field, value) {
+  return encodeAt(field.name, field, value, true);
+}
+
+/**
+ * @param {string} path
+ * @param {Field} field
+ * @param {any} value
+ * @param {boolean} clamps
+ * @returns {any}
+ */
+function encodeAt(path, field, value, clamps) {
   const { type, min, max, maxLength } = field;
   /** @type {(fits: boolean, expected: string) => void} */
   const demand = (fits, expected) => {
@@ -86,13 +116,14 @@ export function encode(field, value, path = field.name) {
       demand(typeof value === "boolean", "true or false");
       return value;
     case "int":
-      demand(Number.isInteger(value), "an integer");
-      demand(value >= min && value <= max, `from ${min} to ${max}`);
-      return value;
-    case "number":
+    case "number": {
+      demand(type === "number" || Number.isInteger(value), "an integer");
       demand(Number.isFinite(value), "a finite number");
-      demand(value >= min && value <= max, `from ${min} to ${max}`);
-      return value;
+      // The ends are on steps too, so that whatever the server sent may be sent back.
+      const number = onStep(field, clamps ? clamp(value, min, max) : value);
+      demand(number >= onStep(field, min) && number <= onStep(field, max), `from ${min} to ${max}`);
+      return number;
+    }
     case "string":
       demand(typeof value === "string", "a string");
       demand(isWireText(value), "valid Unicode without NUL");
@@ -106,11 +137,13 @@ export function encode(field, value, path = field.name) {
       demand(Number.isSafeInteger(value) && value >= 0, "an entity's id, or 0");
       return value;
     case "struct":
-      return encodeStruct(field.members, value, path);
+      return encodeStruct(path, field.members, value, clamps);
     case "list":
       demand(Array.isArray(value), "an array");
       demand(value.length <= maxLength, `${maxLength} items at most`);
-      return Array.from(value, (item, i) => encodeStruct(field.members, item, `${path}[${i}]`));
+      return Array.from(value, (item, i) =>
+        encodeStruct(`${path}[${i}]`, field.members, item, clamps),
+      );
     default:
       demand(value === null || value === undefined, "left out");
       return null;
@@ -118,28 +151,39 @@ export function encode(field, value, path = field.name) {
 }
 
 /**
- * @param {Field[]} members
- * @param {any} value An object, or an array in the members' order.
  * @param {string} path
+ * @param {Field[]} members
+ * @param {any} value An object or a Map, or any array in the members' order.
+ * @param {boolean} clamps
  */
-function encodeStruct(members, value, path) {
-  value ??= {};
+function encodeStruct(path, members, value, clamps) {
+  value = value instanceof Map ? Object.fromEntries(value) : (value ?? {});
   if (typeof value !== "object") throw new TypeError(`${path} must be an object or an array`);
+  const inOrder = Array.isArray(value) || ArrayBuffer.isView(value);
   return members.map((member, i) => {
-    const given = Array.isArray(value) ? value[i] : memberOf(value, member.name);
+    const given = inOrder ? value[i] : memberOf(value, member.name);
     const fallback = member.optional ? zeroValue(member) : null;
-    return encode(member, given ?? fallback, `${path}.${member.name}`);
+    return encodeAt(`${path}.${member.name}`, member, given ?? fallback, clamps);
   });
 }
 
 /**
- * Like the server, takes a key in either letter case.
+ * Like the server, takes a key in either letter case. A getter of the object's class counts too.
  * @param {Record<string, unknown>} object
  * @param {string} name
  */
 function memberOf(object, name) {
-  if (Object.hasOwn(object, name)) return object[name];
-  return Object.entries(object).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  /** @type {(key: string) => unknown} */
+  const read = (key) =>
+    key in Object.prototype && !Object.hasOwn(object, key) ? undefined : object[key];
+  const exact = read(name);
+  if (exact !== undefined) return exact;
+  const folded = name.toLowerCase();
+  for (let at = object; at && at !== Object.prototype; at = Object.getPrototypeOf(at)) {
+    const key = Object.getOwnPropertyNames(at).find((each) => each.toLowerCase() === folded);
+    if (key !== undefined) return read(key);
+  }
+  return undefined;
 }
 
 /** @param {string} text */

@@ -42,8 +42,9 @@ typedef struct FreshetClientOptions {
     FreshetPredict *predict;   /* For games with their own movement rules. */
     void *predict_data;
 
-    /* A folder for the secret that claims a guest's name, and for servers' keys. Many clients may
-     * share it. Without one, the player is an unsaved guest unless it has a secret or a token. */
+    /* A folder for the secret that claims a guest's name, and for servers' keys
+     * ($XDG_DATA_HOME/freshet). Many clients may share it. With "" nothing is stored, and the
+     * player is an unsaved guest unless it has a secret or a token. */
     const char *storage_path;
     const char *secret; /* In place of the stored one: random, and 128 bytes at most. */
     const char *token;  /* A JWT from the game's own backend. */
@@ -129,6 +130,7 @@ typedef struct FreshetStats {
     double rtt_ms;
     double loss_percent;
     double allowed_kbit_per_s; /* The rate that the server has found for this link. */
+    double silent_ms;          /* Since the server was heard. A sound link brings news every 2 s. */
     uint32_t players;          /* On the whole server. */
     uint32_t unconfirmed_commands;
     bool synced; /* The first state of this world has arrived. */
@@ -182,6 +184,9 @@ FRESHET_API const char *freshet_client_name(const FreshetClient *client);
 
 /* The zone that last welcomed the player. NULL when not logged in, and outside a cluster. */
 FRESHET_API const char *freshet_client_zone(const FreshetClient *client);
+
+/* Whether the server saves this player, as of the last welcome. */
+FRESHET_API bool freshet_client_saved(const FreshetClient *client);
 
 /* NULL until FRESHET_EVENT_CONNECTED; lasts until the next such event. */
 FRESHET_API const FreshetSchema *freshet_client_schema(const FreshetClient *client);

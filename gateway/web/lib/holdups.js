@@ -1,0 +1,30 @@
+import { TICK_MS } from "./motion.js";
+
+/** More than a link's jitter, and less than TCP takes to repair a loss on most. */
+const HOLDUP_MS_MIN = 50;
+
+/** Adds up the time for which state was held up on its way, which is how a page meets loss. */
+export class Holdups {
+  totalMs = 0;
+  /** @type {{tick: number, arrivedAt: number} | null} */
+  #last = null;
+
+  /**
+   * @param {number} tick Of a packet that has just been read.
+   * @param {number} now
+   * @param {number} blindMs How long it may have waited for the page, which is not the link's fault.
+   */
+  observe(tick, now, blindMs) {
+    if (this.#last) {
+      const expectedAt = this.#last.arrivedAt + ((tick - this.#last.tick) | 0) * TICK_MS;
+      const lateMs = now - blindMs - expectedAt;
+      if (lateMs >= HOLDUP_MS_MIN) this.totalMs += lateMs;
+    }
+    this.#last = { tick, arrivedAt: now };
+  }
+
+  /** The next packet may be another server's. */
+  forgetTicks() {
+    this.#last = null;
+  }
+}

@@ -1,0 +1,89 @@
+// How large a message may be. The server and the C library count msgpack's bytes, and so do these.
+
+/** @import { Field } from "./schema.js" */
+
+import { fromBase64, utf8Bytes } from "./values.js";
+
+const FRAME_BYTES_MAX = 16384;
+const COMMAND_BYTES_MAX = 4096;
+const INPUT_BYTES_MAX = 512;
+const JOIN_BYTES_MAX = 4096;
+export const SCHEMA_BYTES_MAX = 4 * 1024 * 1024;
+
+/** A message is an array that starts with its type. */
+const ENVELOPE_BYTES = 2;
+
+/**
+ * @param {string} op
+ * @param {unknown} wire The gateway passes it on as it is, with bytes still in base64.
+ * @throws {TypeError}
+ */
+export function checkCommandSize(op, wire) {
+  check(op, ENVELOPE_BYTES + packedBytes(op) + packedBytes(wire), COMMAND_BYTES_MAX);
+}
+
+/**
+ * @param {Field} field
+ * @param {unknown[]} wire
+ * @throws {TypeError}
+ */
+export function checkInputSize(field, wire) {
+  check("input", ENVELOPE_BYTES + packedBytes(wire, field), INPUT_BYTES_MAX);
+}
+
+/**
+ * @param {unknown[]} wire Measured as JSON, which is how C is given them.
+ * @throws {TypeError}
+ */
+export function checkJoinSize(wire) {
+  check("join", utf8Bytes(JSON.stringify(wire)), JOIN_BYTES_MAX);
+}
+
+/**
+ * @param {string} frame
+ * @throws {TypeError}
+ */
+export function checkFrameSize(frame) {
+  check(`${frame.split("|", 1)[0]} as JSON`, utf8Bytes(frame), FRAME_BYTES_MAX);
+}
+
+/**
+ * @param {string} what
+ * @param {number} bytes
+ * @param {number} bytesMax
+ */
+function check(what, bytes, bytesMax) {
+  if (bytes > bytesMax) throw new TypeError(`${what} takes ${bytes} bytes, over ${bytesMax}`);
+}
+
+/**
+ * @param {any} wire
+ * @param {Field} [field] With it, bytes count as themselves.
+ * @returns {number}
+ */
+function packedBytes(wire, field) {
+  if (typeof wire === "number") return numberBytes(wire);
+  if (typeof wire === "string") {
+    const isBinary = field?.type === "bytes";
+    const length = isBinary ? fromBase64(wire).length : utf8Bytes(wire);
+    return length + (length < 32 && !isBinary ? 1 : 1 + widthBytes(length));
+  }
+  if (!Array.isArray(wire)) return 1;
+  /** @type {(index: number) => Field | undefined} */
+  const fieldOf = (index) =>
+    field?.type === "list" ? { ...field, type: "struct" } : field?.members[index];
+  const header = wire.length < 16 ? 1 : 1 + Math.max(widthBytes(wire.length), 2);
+  return wire.reduce((sum, item, index) => sum + packedBytes(item, fieldOf(index)), header);
+}
+
+/** @param {number} number */
+function numberBytes(number) {
+  if (!Number.isSafeInteger(number)) return Math.fround(number) === number ? 5 : 9;
+  if (number >= -32 && number < 128) return 1;
+  return 1 + widthBytes(number < 0 ? -2 * number - 1 : number);
+}
+
+/** @param {number} unsigned */
+function widthBytes(unsigned) {
+  return [1, 2, 4].find((width) => unsigned < 256 ** width) ?? 8;
+}

@@ -1,0 +1,37 @@
+// What a page can know of its link.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertNear, Rig, SCHEMA } from "./rig.js";
+
+test("silence is counted from the last message, while one is owed", () => {
+  const rig = Rig.playing();
+  rig.run(1700);
+  assertNear(rig.core.stats.silentMs, 1700, 1);
+  rig.sync();
+  assert.equal(rig.core.stats.silentMs, 0);
+
+  const idle = new Rig();
+  idle.receive("schema", SCHEMA);
+  idle.run(5000);
+  assert.equal(idle.core.stats.silentMs, 0);
+});
+
+test("state that is held up counts as a stall, once", () => {
+  const rig = Rig.playing();
+  rig.run(1000);
+  rig.sync();
+  assert.equal(rig.core.stats.stalledMs, 0, "a quiet world is no stall");
+
+  const ticks = [];
+  rig.run(300, () => ticks.push(rig.tick));
+  for (const tick of ticks) rig.sync([], { tick });
+  rig.run(300, () => rig.sync());
+  assertNear(rig.core.stats.stalledMs, 283, 1);
+});
+
+test("a busy page is not a stalled link", () => {
+  const rig = Rig.playing();
+  rig.core.receive(JSON.stringify(["sync", 2, 1, rig.tick + 1, []]), rig.now + 500, 490);
+  assert.equal(rig.core.stats.stalledMs, 0);
+});
