@@ -12,7 +12,7 @@ enum {
 typedef struct Typed {
     HostPort listen;
     int64_t players_max, world_size, view_radius, view_entities_max, sends_per_second, seed;
-    double grace_seconds;
+    double grace_seconds, claim_days;
     const char *spawn;
     AdminSettings admin;
     ClusterSettings cluster;
@@ -45,13 +45,8 @@ static void add_stock_flags(Flags *flags, Typed *typed) {
         {"data", "DIR", "the folder for accounts, bans and saves (~/.local/state/freshet/GAME)",
          .text = &typed->data_path},
         {"no-save", NULL, "keep accounts, bans and saves in memory only", .on = &typed->no_save},
-        {"jwt-key", "FILE", "the shared key, or the public key in PEM, for login tokens",
-         .text = &typed->tokens.key_path},
-        {"jwt-algorithm", "NAME", "the only one that tokens may use, such as ES256 (HS256)",
-         .text = &typed->tokens.algorithm},
-        {"jwt-audience", "TEXT", "what a token's aud must be (the game's id)",
-         .text = &typed->tokens.audience},
-        {"require-token", NULL, "admit no guests and no watchers", .on = &typed->tokens.required},
+        {"claim-days", "DAYS", "free a name that its owner has not used for this long (never)",
+         .number = &typed->claim_days, .min = 1e-5, .max = 36500},
         {"cert", "FILE", "a PEM certificate chain, read again on SIGHUP (one of its own)",
          .text = &typed->certificate},
         {"key", "FILE", "its private key (in the same file)", .text = &typed->key},
@@ -76,6 +71,7 @@ static void add_stock_flags(Flags *flags, Typed *typed) {
          .text = &typed->admin.token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
+    token_add_flags(flags, &typed->tokens);
     cluster_add_flags(flags, &typed->cluster);
 }
 
@@ -150,6 +146,7 @@ static HostOptions host_options(const Typed *typed) {
         .sends_per_second = (uint32_t)typed->sends_per_second,
         .spawn = typed->spawn,
         .tokens = typed->tokens,
+        .claim_lifetime = from_seconds(typed->claim_days * 86400),
         .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
         .certificate = {typed->certificate, typed->key},
         .plaintext_from_anywhere = typed->allow_plaintext,

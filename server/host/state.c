@@ -89,7 +89,7 @@ void state_announce(const State *state, const Host *host) {
 }
 
 bool state_suits_game(State *state, const Host *host) {
-    if (!host->saves.is_durable || true || state->has_noted_store) return true;
+    if (!host->uses_store || state->has_noted_store) return true;
     state->has_noted_store = true;
     if (*state->folder_problem.text) {
         log_error("stopping, since the game uses the store: %s", state->folder_problem.text);
