@@ -15,10 +15,16 @@
 
 extern char **environ;
 
+enum {
+    DISTINCT_FLAG_BYTES_MIN = 4 /* A shorter name is one slip away from too many others. */
+};
+
 /* Patterns of NAME=VALUE that look like one program's own variables, and are not. */
 static const char *const meant_for_others[] = {
     /* The shared variables of flags that start with the name of another program. */
     "FRESHET_SERVER_CA=*", "FRESHET_SERVER_FINGERPRINT=*", "FRESHET_CLIENT_RATE=*",
+    /* The client's and the benchmark's, which differ in one letter. */
+    "FRESHET_NAME=*", "FRESHET_GAME=*",
     /* What Kubernetes and Docker's links inject for a service such as freshet-server or
      * freshet-server-admin. */
     "FRESHET_SERVER_PORT=*", "FRESHET_GATEWAY_PORT=*", "FRESHET_CLIENT_PORT=*",
@@ -48,16 +54,44 @@ static bool sets_flag(const char *name, const char *scope, const char *const *fl
     return false;
 }
 
-bool variable_find_unknown(const char *scope, const char *const *flags, Variable *unknown) {
-    Variable prefix = variable_for(scope, "");
-    for (char **entry = environ; entry && *entry; entry++) {
-        /* A byte order mark from a file of variables would hide the first of them. */
-        const char *name = *entry + byte_order_mark_bytes(text_bytes(*entry));
-        if (strncmp(name, prefix.name, strlen(prefix.name)) != 0) continue;
-        snprintf(unknown->name, sizeof unknown->name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        if (!sets_flag(unknown->name, scope, flags) && !is_meant_for_others(*entry)) return true;
+/* One letter is missing, added or wrong, or two neighbours are swapped. */
+static bool is_one_slip_from(const char *typed, const char *meant) {
+    for (; *typed && *typed == *meant; typed++) meant++;
+    if (!*typed || !*meant) return strlen(typed) + strlen(meant) == 1;
+    return !strcmp(typed, meant + 1) || !strcmp(typed + 1, meant) ||
+           !strcmp(typed + 1, meant + 1) ||
+           (typed[0] == meant[1] && typed[1] == meant[0] && !strcmp(typed + 2, meant + 2));
+}
+
+static bool find_similar(const char *name, const char *scope, const char *const *flags,
+                         Variable *meant) {
+    for (; *flags; flags++) {
+        *meant = variable_for(scope, *flags);
+        if (is_one_slip_from(name, meant->name)) return true;
+        *meant = variable_for("", *flags);
+        if (strlen(*flags) >= DISTINCT_FLAG_BYTES_MIN && is_one_slip_from(name, meant->name))
+            return true;
     }
     return false;
+}
+
+bool variables_check(const char *scope, const char *const *flags, Failure *failure) {
+    /* The commands of one program share a prefix, and none of them knows the others' flags. */
+    bool owns_prefix = !strchr(scope, ' ');
+    Variable prefix = variable_for(scope, ""), typed, meant;
+    for (char **entry = environ; entry && *entry; entry++) {
+        snprintf(typed.name, sizeof typed.name, "%.*s", (int)strcspn(*entry, "="), *entry);
+        /* A byte order mark from a file of variables would hide the first of them. */
+        const char *name = typed.name + byte_order_mark_bytes(text_bytes(typed.name));
+        if (sets_flag(typed.name, scope, flags) || is_meant_for_others(*entry)) continue;
+        if (sets_flag(name, scope, flags))
+            return fail(failure, "unknown variable '%s': it starts with a byte order mark", name);
+        if (find_similar(name, scope, flags, &meant))
+            return fail(failure, "unknown variable '%s'; did you mean %s?", name, meant.name);
+        if (owns_prefix && !strncmp(name, prefix.name, strlen(prefix.name)))
+            return fail(failure, "unknown variable '%s'", name);
+    }
+    return true;
 }
 
 /* Linux puts the arguments on the stack, between the program's name and its path. Any other text

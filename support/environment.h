@@ -1,7 +1,7 @@
 /* What a process was started with: its variables, and the arguments that others can see. */
 #pragma once
 
-#include <stdbool.h>
+#include "support/failure.h"
 
 typedef struct Variable {
     char name[128];
@@ -11,9 +11,10 @@ typedef struct Variable {
  * first word counts. */
 Variable variable_for(const char *scope, const char *flag);
 
-/* Finds a variable that has the scope's prefix, and is neither for one of `flags`, which ends with
- * NULL, nor known to be meant for somebody else. */
-bool variable_find_unknown(const char *scope, const char *const *flags, Variable *unknown);
+/* Fails on a misspelt variable: one that has the scope's prefix and sets none of `flags`, which
+ * ends with NULL, or one that is a letter away from setting one. Any other FRESHET_ variable may be
+ * meant for another program. */
+bool variables_check(const char *scope, const char *const *flags, Failure *failure);
 
 /* Wipes an argument, or its end, from what `ps` shows. Returns what it said, also when it is asked
  * again, in a copy that lasts as long as the process. */

@@ -160,13 +160,10 @@ static void read_environment(const char *scope, const Flag *flags, bool *given) 
 }
 
 static void refuse_unknown_variables(const char *scope, const Flag *flags) {
-    /* The commands of one program share a prefix, and none of them knows the others' flags. */
-    if (strchr(scope, ' ')) return;
     const char *names[FLAGS_MAX] = {0};
     for (size_t i = 0; flags[i].name; i++) names[i] = flags[i].name;
-    Variable unknown;
-    if (variable_find_unknown(scope, names, &unknown))
-        usage_error("unknown variable '%s'", unknown.name);
+    Failure failure;
+    if (!variables_check(scope, names, &failure)) usage_error("%s", failure.text);
 }
 
 static void apply_log_level(const char *name) {

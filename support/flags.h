@@ -2,8 +2,7 @@
  *
  * A flag that is not given comes from the environment: the server's --max-clients from
  * FRESHET_SERVER_MAX_CLIENTS, or else from FRESHET_MAX_CLIENTS. So programs can share one file of
- * variables, and still differ where they must. A variable with the program's own prefix that sets
- * no flag is a mistake. */
+ * variables, and still differ where they must. A misspelt variable is a mistake. */
 #pragma once
 
 #include "support/address.h"
