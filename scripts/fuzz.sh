@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./dev fuzz, and the brief run of it in ./dev test.
 
-readonly FUZZ_PACKAGES=(clang libclang-rt-14-dev)
+readonly FUZZ_PACKAGES=(clang libclang-rt-dev)
 readonly FUZZ_BUILD=build/fuzz
 
 build_fuzzers() {

@@ -1,19 +1,20 @@
 # shellcheck shell=bash
-# Getting what ./dev needs: installed on Debian 12, and listed anywhere else.
+# Getting what ./dev needs: installed on Debian, and listed anywhere else.
 
 say() {
   printf 'dev: %s\n' "$*" >&2
 }
 
-is_debian_12() {
-  grep -qs '^ID=debian$' /etc/os-release && grep -qs '^VERSION_ID="12"$' /etc/os-release
+# Debian 12 and later. Testing and unstable have no number.
+is_debian() {
+  grep -qs '^ID=debian$' /etc/os-release && ! grep -Eqs '^VERSION_ID="([0-9]|1[01])"$' /etc/os-release
 }
 
 # Other systems name their packages differently, so there we look for what a package provides.
 is_provided() {
   case $1 in
     gcc | libc6-dev) command -v cc ;;
-    libclang-rt-*) command -v clang ;;
+    libclang-rt-dev) command -v clang ;;
     ninja-build) command -v ninja ;;
     nodejs) command -v node ;;
     gnuplot-nox) command -v gnuplot ;;
@@ -27,7 +28,8 @@ is_provided() {
     zlib1g-dev) pkg-config --exists zlib ;;
     nginx-light) PATH=$PATH:/usr/sbin command -v nginx ;;
     libsqlite3-dev) pkg-config --exists sqlite3 ;;
-    libjwt-dev) pkg-config --exists libjwt ;;
+    libjose-dev) pkg-config --exists jose ;;
+    libicu-dev) pkg-config --exists icu-i18n ;;
     libnats-dev) pkg-config --exists libnats ;;
     nats-server) PATH=$PATH:/usr/sbin command -v nats-server ;;
     libssl-dev) pkg-config --exists openssl ;;
@@ -48,7 +50,7 @@ is_provided() {
 }
 
 is_installed() {
-  if ! is_debian_12; then
+  if ! is_debian; then
     is_provided "$1"
   elif [[ $1 == nodejs || $1 == npm ]]; then
     # Debian's own would conflict with one from another source.
@@ -65,7 +67,7 @@ require_packages() {
   done
   ((${#missing[@]})) || return 0
 
-  if ! is_debian_12; then
+  if ! is_debian; then
     say "please install your system's equivalents of these Debian packages: ${missing[*]}"
     exit 1
   elif ((EUID == 0)); then
