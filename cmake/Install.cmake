@@ -73,6 +73,10 @@ freshet_pkg_config(freshet-server "Write a game on Freshet" ${hooks} -lfreshet-s
 # ---- Documents ----
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES CHANGELOG.md TYPE DOC OPTIONAL)
+# What the pages link to lies where it does in the checkout.
 install(DIRECTORY packaging/nginx DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
+install(DIRECTORY server/games DESTINATION ${CMAKE_INSTALL_DOCDIR}/server)
+install(DIRECTORY tests/vectors DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests FILES_MATCHING PATTERN *.json)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN examples/CMakeLists.txt EXCLUDE)

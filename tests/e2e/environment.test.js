@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { Admin } from "./support/admin.js";
+import { scratchFolder } from "./support/folder.js";
 import { Program } from "./support/program.js";
 
 const server = (t, env, ...flags) => new Program(t, "freshet-server", flags, { env });
@@ -29,4 +33,105 @@ test("a wrong value names its variable", async (t) => {
 test("the log escapes what could forge a line or drive a terminal", async (t) => {
   const program = server(t, { FRESHET_SEED: "é\n\x1b\u009b\u202e\u2028" });
   await program.failsWith(2, /'é\\x0a\\x1b\\u\{009b\}\\u\{202e\}\\u\{2028\}'/);
+});
+
+test("a misspelt variable is refused by name", async (t) => {
+  for (const [program, name, ...args] of [
+    ["server", "FRESHET_SERVER_MAX_CLIENT"],
+    ["server", "FRESHET_SERVER_ADMIN_PORT"],
+    ["server", "\ufeffFRESHET_SERVER_DATA"],
+    ["server", "\ufeffFRESHET_DATA"],
+    ["server", "FRESHET_REQUIRE_TOKENS"],
+    ["server", "FRESHET_DAAT"],
+    ["server", "FRESHET_SEVER_DATA"],
+    ["gateway", "FRESHET_GATEWAY_LISTN"],
+    ["client", "FRESHET_CLIENT_NAM"],
+    ["bench", "FRESHET_BENCH_COUMT", "bots"],
+  ]) {
+    // The wrong level stops a program that overlooks the name.
+    const env = { [name]: "5", FRESHET_LOG_LEVEL: "none" };
+    const run = new Program(t, `freshet-${program}`, args, { env });
+    await run.failsWith(2, new RegExp(`unknown variable '${name.replace("\ufeff", "")}'`));
+  }
+});
+
+test("what a container's links inject, and another program's flag, are no mistake", async (t) => {
+  const injected = {
+    PORT: "udp://127.0.0.7:48888",
+    PORT_48888_UDP: "udp://127.0.0.7:48888",
+    PORT_48888_UDP_ADDR: "127.0.0.7",
+    SERVICE_HOST: "127.0.0.7",
+    SERVICE_PORT: "48888",
+    SERVICE_PORT_GAME: "48888",
+    ADMIN_PORT: "tcp://127.0.0.8:48890",
+    ADMIN_SERVICE_HOST: "127.0.0.8",
+    NAME: "/game/freshet-server",
+    ENV_LANG: "C",
+  };
+  const env = { FRESHET_LISTEN: ":0", FRESHET_GATEWAY_SECRET: "a secret that both programs have" };
+  for (const [name, value] of Object.entries(injected)) {
+    Object.assign(env, { [`FRESHET_SERVER_${name}`]: value, [`FRESHET_GATEWAY_${name}`]: value });
+  }
+  const { address } = await server(t, { ...env, FRESHET_SERVER_CA: "system" }).listening();
+  await new Program(t, "freshet-gateway", ["--server", address], { env }).listening();
+});
+
+test("no program takes another's variable for a misspelling of its own", async (t) => {
+  const commands = [
+    ["server"],
+    ["arena"],
+    ["gateway"],
+    ["client"],
+    ["bench", "run"],
+    ["bench", "link"],
+  ];
+  const start = ([name, ...args], flag, env) =>
+    new Program(t, `freshet-${name}`, [...args, flag], { env });
+  const variables = await Promise.all(
+    commands.map(async (command) => {
+      const help = start(command, "--help");
+      await help.exit();
+      return help.stdout.match(/(?<=^ {2}--)\S+/gm).map((flag) => flag.replaceAll("-", "_"));
+    }),
+  );
+  const env = Object.fromEntries(
+    variables.flat().map((name) => [`FRESHET_${name.toUpperCase()}`, ""]),
+  );
+  for (const command of commands) {
+    await start(command, "--log-level=none", env).failsWith(2, /--log-level takes|is required/);
+  }
+});
+
+test("a value loses the carriage return of a file from Windows", async (t) => {
+  const folder = scratchFolder(t);
+  const env = { FRESHET_LISTEN: ":0\r", FRESHET_SEED: "\r", XDG_STATE_HOME: `${folder}/state\r` };
+  await server(t, { ...env, FRESHET_DATA: `${folder}/data\r` }).listening();
+  assert.deepEqual(readdirSync(folder).sort(), ["data", "state"]);
+});
+
+test("a secret comes from a file or the environment, and ps never shows it", async (t) => {
+  const token = "the-operator's-own-token";
+  const file = join(scratchFolder(t), "token");
+  writeFileSync(file, `\ufeff${token}\r\n\r\n`);
+  for (const [env, ...flags] of [
+    [{}, "--admin-token", token],
+    [{}, `--admin-token=${token}`],
+    [{ FRESHET_ADMIN_TOKEN: "the flag wins over this one" }, "--admin-token-file", file],
+    [{ FRESHET_ADMIN_TOKEN: "the file wins over this one", FRESHET_SERVER_ADMIN_TOKEN_FILE: file }],
+  ]) {
+    const program = server(t, env, "--listen", ":0", "--admin", ":0", ...flags);
+    const admin = new Admin(Number((await program.says(/admin on http:.*:(\d+)/))[1]));
+    const headers = { authorization: `Bearer ${token}` };
+    assert.equal((await admin.request("GET", "/health", { headers })).status, 200);
+    assert.equal((await admin.request("GET", "/health")).status, 401);
+    assert.doesNotMatch(readFileSync(`/proc/${program.child.pid}/cmdline`, "utf8"), /operator/);
+  }
+  for (const [contents, cause] of [
+    ["\n", /is empty/],
+    [`${token}\n${token}`, /more than one line/],
+    [Buffer.from(token, "utf16le"), /not UTF-8/],
+  ]) {
+    writeFileSync(file, contents);
+    await server(t, {}, "--admin-token-file", file).failsWith(2, cause);
+  }
 });

@@ -95,6 +95,13 @@ export class Program {
     return this;
   }
 
+  /** Resolves with the match, once its log or its output has one. */
+  says(pattern) {
+    return until(`${this.#name} to say ${pattern}`, () =>
+      (this.stderr + this.stdout).match(pattern),
+    );
+  }
+
   /** Leaves its end to the caller, for a program that those started earlier need to the last. */
   outlast() {
     this.#judged = true;

@@ -37,3 +37,8 @@ export async function absentServer(t) {
   await server.stop();
   return { address: server.address };
 }
+
+/** The game in games/plain.c, which is not waited for. */
+export function runPlain(t, env, ...flags) {
+  return new Program(t, "../tests/plain", [...ANY_PORT, ...flags], { env });
+}

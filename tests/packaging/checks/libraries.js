@@ -22,7 +22,7 @@ export async function checkLibraries(t, release) {
   for (const [name, header] of Object.entries({ server: "game.h", client: "client.h" })) {
     await t.test(`libfreshet-${name} has a soname, and exports just its header`, async () => {
       const dynamic = await run("readelf", ["--dynamic", library(name)]);
-      assert.match(dynamic, new RegExp(`soname: \\[libfreshet-${name}\\.so\\.\\d+]`));
+      assert.match(dynamic, new RegExp(`soname: \\[libfreshet-${name}\\.so\\.0\\.\\d+]`));
       assert.doesNotMatch(dynamic, /SDL|websockets|RUNPATH|RPATH/);
       const isHook = (symbol) => name === "server" && symbol.startsWith("freshet_enet_");
       const exported = await symbols(library(name), "--defined-only");

@@ -1,17 +1,42 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { serve, serveGateway } from "../support/play.js";
 import { CHECKOUT, read, run, scratch, shell } from "../support/shell.js";
 
 const words = (text) => text.replace(/\s+/g, " ").trim();
 
+/** The links whose file or heading is missing. */
+function deadLinks(page) {
+  const anchorsOf = (file) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const prose = read(page).replace(/```.*?```|`[^`]*`/gs, "");
+  return [...prose.matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)]
+    .filter(([, path, anchor]) => {
+      const file = path ? join(dirname(page), path) : page;
+      return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+    })
+    .map(([link]) => `${page}: ${link}`);
+}
+
 export async function checkPackage(t, release) {
   await t.test("the package depends on what it links and on what it loads", async () => {
     const depends = await run("dpkg-deb", ["--field", release.deb, "Depends"]);
-    const linked = ["libc6", "libenet7", "libmsgpackc2", "libwebsockets17", "libsdl2-2.0-0"];
+    // Their names differ between Debian's releases.
+    const linked = [
+      "libc6",
+      "libenet7",
+      "libmsgpack-?c2",
+      "libwebsockets\\d+\\w*",
+      "libsdl2-2.0-0",
+    ];
     for (const name of [...linked, "libwebsockets-evlib-uv", "fonts-dejavu-core"]) {
-      assert(depends.split(/[\s,]+/).includes(name), `${name} is not in ${depends}`);
+      assert.match(depends, new RegExp(`(^| )${name}[\\s,]`));
     }
   });
 
@@ -19,6 +44,16 @@ export async function checkPackage(t, release) {
     const env = { PREFIX: release.prefix, SOURCE: release.source };
     assert.equal(await shell('grep -rIlF "$SOURCE" "$PREFIX" || [ $? = 1 ]', { env }), "");
     assert.equal(await run("find", [release.prefix, "-xtype", "l"]), "");
+  });
+
+  await t.test("the installed pages have the changelog, and no dead link", () => {
+    const folder = join(release.prefix, "share/doc/freshet");
+    const pages = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".md"));
+    assert(pages.includes("CHANGELOG.md"));
+    assert.deepEqual(
+      pages.flatMap((page) => deadLinks(join(folder, page))),
+      [],
+    );
   });
 
   await t.test("each man page says all that --help does", async () => {
