@@ -26,10 +26,12 @@ bool saves_open(Host *host, Failure *failure) {
     }
     if (host->saves.store) return true;
     if (zone) return fail_within(failure, "cannot use the cluster's store");
-    Failure context;
-    failure_set(&context, "cannot use the data folder %s",
-                options->data_path ? options->data_path : "in memory");
-    return fail_within(failure, context.text);
+    if (!options->data_path) return false;
+    Failure cause = *failure;
+    return fail(failure,
+                "cannot use the data folder %s: %s (--data names another folder, and --no-save "
+                "needs none)",
+                options->data_path, cause.text);
 }
 
 /* Most players move all the time. Positions take turns, so that no tick has to capture them all. */
