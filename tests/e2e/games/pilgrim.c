@@ -6,8 +6,14 @@
 #include <time.h>
 
 enum {
-    STARTING_GOLD = 1000
+    STARTING_GOLD = 1000,
+    RELIC_BYTES_MAX = 1000000,
+    PEAL_BYTES = 16000
 };
+
+static bool is_closed;
+static int64_t promised_offerings;
+static uint8_t relic[RELIC_BYTES_MAX];
 
 static int64_t field_of(FreshetPlayer player, const char *field) {
     return freshet_get(freshet_avatar(player), field).as.integer;
@@ -31,13 +37,21 @@ static FreshetValue text_of(FreshetValue value) {
 
 static void report(FreshetPlayer player, const char *event) {
     const char *origin = freshet_transfer_origin(player);
+    const char *instance = freshet_instance(player.server);
     freshet_send(player, event,
                  FRESHET_STRUCT_OF(
-                     freshet_string(freshet_instance(player.server)),
+                     freshet_string(instance ? instance : ""),
                      freshet_int(field_of(player, "steps")), freshet_int(field_of(player, "gold")),
                      freshet_string(origin ? origin : ""), text_of(freshet_transfer_note(player)),
                      text_of(freshet_claim(player, "rank")),
                      freshet_number(freshet_position(freshet_avatar(player)).x)));
+}
+
+static void login(FreshetPlayer player) {
+    if (is_closed)
+        freshet_refuse(player, "The shrine is closed");
+    else
+        freshet_accept(player);
 }
 
 static void join(FreshetPlayer player) {
@@ -123,6 +137,83 @@ static void audit(FreshetPlayer player, FreshetValue nothing) {
     freshet_store_get(player.server, "shrine", &(FreshetCallback){.run = count, .player = player});
 }
 
+static void note_promise(FreshetServer *server, const FreshetAnswer *shrine) {
+    promised_offerings = shrine->value.as.integer + 1;
+    count(server, shrine);
+}
+
+/* A gift in two steps: this one reads the shrine, and `redeem` puts it. */
+static void promise(FreshetPlayer player, FreshetValue nothing) {
+    (void)nothing;
+    freshet_store_get(player.server, "shrine",
+                      &(FreshetCallback){.run = note_promise, .player = player});
+}
+
+static void acknowledge(FreshetServer *server, const FreshetAnswer *commit) {
+    (void)server;
+    freshet_send(commit->player, "offered", freshet_bool(commit->ok));
+}
+
+static void commit_offer(FreshetPlayer player) {
+    freshet_commit(player.server, &(FreshetCallback){.run = acknowledge, .player = player});
+}
+
+static void redeem(FreshetPlayer player, FreshetValue nothing) {
+    (void)nothing;
+    add(player, "gold", -1);
+    freshet_store_put(player.server, "shrine", freshet_int(promised_offerings));
+    commit_offer(player);
+}
+
+static void enshrine(FreshetPlayer player, FreshetValue size) {
+    freshet_store_put(player.server, "relic", freshet_bytes(relic, (size_t)size.as.integer));
+    commit_offer(player);
+}
+
+static void measure(FreshetServer *server, const FreshetAnswer *answer) {
+    (void)server;
+    freshet_send(answer->player, "counted",
+                 freshet_int(answer->ok ? (int64_t)answer->value.length : -1));
+}
+
+static void weigh(FreshetPlayer player, FreshetValue nothing) {
+    (void)nothing;
+    freshet_store_get(player.server, "relic", &(FreshetCallback){.run = measure, .player = player});
+}
+
+static void hoard(FreshetPlayer player, FreshetValue relics) {
+    int64_t taken = 0;
+    for (int i = 0; i < relics.as.integer; i++) {
+        char key[32];
+        snprintf(key, sizeof key, "relic-%d", i);
+        taken += freshet_store_put(player.server, key, freshet_bytes(relic, sizeof relic));
+    }
+    freshet_send(player, "counted", freshet_int(taken));
+}
+
+static void pray_again(FreshetServer *server, const FreshetAnswer *answer) {
+    if (freshet_player_exists(answer->player))
+        freshet_store_get(server, "shrine",
+                          &(FreshetCallback){.run = pray_again, .player = answer->player});
+}
+
+/* Keeps as many reads waiting as the server allows, until the player leaves. */
+static void pray(FreshetPlayer player, FreshetValue nothing) {
+    (void)nothing;
+    FreshetCallback then = {.run = pray_again, .player = player};
+    int64_t taken = 0;
+    while (freshet_store_get(player.server, "shrine", &then)) taken++;
+    freshet_send(player, "counted", freshet_int(taken));
+}
+
+static void peal(FreshetPlayer player, FreshetValue times) {
+    FreshetMessage message = {
+        .topic = "bell", .player_name = "nobody", .value = freshet_bytes(relic, PEAL_BYTES)};
+    int64_t taken = 0;
+    for (int i = 0; i < times.as.integer; i++) taken += freshet_publish(player.server, &message);
+    freshet_send(player, "counted", freshet_int(taken));
+}
+
 static void ring(FreshetPlayer player, FreshetValue wish) {
     freshet_publish(player.server,
                     &(FreshetMessage){.topic = "bell",
@@ -161,7 +252,12 @@ static const FreshetGame game = {
     .kinds = FRESHET_KINDS({.name = "pilgrim", .fields = pilgrim, .saved_position = true}),
     .commands = FRESHET_COMMANDS(
         {.name = "look", .run = look}, {.name = "step", .run = step}, {.name = "give", .run = give},
-        {.name = "audit", .run = audit},
+        {.name = "audit", .run = audit}, {.name = "promise", .run = promise},
+        {.name = "redeem", .run = redeem}, {.name = "weigh", .run = weigh},
+        {.name = "pray", .run = pray},
+        {.name = "enshrine", .args = {.type = FRESHET_INT}, .run = enshrine},
+        {.name = "hoard", .args = {.type = FRESHET_INT}, .run = hoard},
+        {.name = "peal", .args = {.type = FRESHET_INT}, .run = peal},
         {.name = "go", .args = {.type = FRESHET_STRUCT, .members = wish}, .run = go},
         {.name = "ring", .args = {.type = FRESHET_STRUCT, .members = wish}, .run = ring}),
     .events = FRESHET_FIELDS(
@@ -170,7 +266,12 @@ static const FreshetGame game = {
         {.name = "state", .type = FRESHET_STRUCT, .members = state},
         {.name = "durable", .type = FRESHET_INT}, {.name = "stayed", .type = FRESHET_STRING},
         {.name = "offered", .type = FRESHET_BOOL}, {.name = "shrine", .type = FRESHET_INT},
+        {.name = "counted", .type = FRESHET_INT},
         {.name = "bell", .type = FRESHET_STRUCT, .members = bell}),
+    .flags =
+        (const FreshetFlag[]){{.name = "closed", .help = "refuse every login", .on = &is_closed},
+                              {0}},
+    .on_login = login,
     .on_join = join,
     .on_reset = rejoin,
     .on_leave = leave,

@@ -15,7 +15,8 @@ class NatsNode {
 
   constructor(t, port, args) {
     this.#t = t;
-    this.#args = ["-js", "-sd", scratchFolder(t), "-a", "127.0.0.1", "-p", port, ...args];
+    this.folder = scratchFolder(t);
+    this.#args = ["-js", "-sd", this.folder, "-a", "127.0.0.1", "-p", port, ...args];
     this.port = port;
     this.url = `nats://127.0.0.1:${port}`;
   }
@@ -40,18 +41,26 @@ class NatsNode {
   }
 
   crash() {
-    return this.program.crash();
+    return this.program?.crash();
   }
 }
 
 /** `config` is the text of a configuration file. It is stopped after whatever starts later. */
-export async function startNats(t, config = "") {
+export async function prepareNats(t, config = "") {
   const [port] = await freePorts(1);
   const path = join(scratchFolder(t), "nats.conf");
   writeFileSync(path, config);
   const node = new NatsNode(t, port, ["-c", path]);
   defer(t, () => node.crash());
-  return node.start();
+  const configure = (text) => {
+    writeFileSync(path, text);
+    node.program?.child.kill("SIGHUP");
+  };
+  return Object.assign(node, { configure });
+}
+
+export async function startNats(t, config) {
+  return (await prepareNats(t, config)).start();
 }
 
 /** The replicated streams as one node sees them, from its monitoring port. */
@@ -115,13 +124,17 @@ export async function startNatsCluster(t, size) {
   };
 }
 
-/** A program of any game as a zone, with its admin port as `admin`. */
-export async function startZoneOf(t, game, nats, zone, ...flags) {
+/** A program of any game, with its admin port as `admin`. */
+export async function startGame(t, game, ...flags) {
   const local = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"];
-  const args = [...local, "--nats", nats.url, "--zone", zone, ...flags];
-  const server = await new Program(t, game, args).listening();
+  const server = await new Program(t, game, [...local, ...flags]).listening();
   const [, port] = await until("the admin port", () => server.stderr.match(/admin on \S+:(\d+)/));
-  return Object.assign(server, { zone, admin: new Admin(Number(port)) });
+  return Object.assign(server, { admin: new Admin(Number(port)) });
+}
+
+export async function startZoneOf(t, game, nats, zone, ...flags) {
+  const server = await startGame(t, game, "--nats", nats.url, "--zone", zone, ...flags);
+  return Object.assign(server, { zone });
 }
 
 export function startZone(t, nats, zone, ...flags) {

@@ -1,7 +1,7 @@
 // The test game of games/pilgrim.c, and a player of it whose every message a test controls.
 
 import assert from "node:assert/strict";
-import { startZoneOf, untilJoined } from "./nats.js";
+import { startGame, startZoneOf, untilJoined } from "./nats.js";
 import { BareV1 } from "./sockets.js";
 import { startGateway } from "./stack.js";
 import { until } from "./wait.js";
@@ -13,6 +13,12 @@ export async function startShrine(t, nats, name, ...flags) {
   const args = [name[0], "--instance", name, "--lease", 1, ...flags];
   const server = await startZoneOf(t, "../tests/pilgrim", nats, ...args);
   return Object.assign(server, { name, gateway: await startGateway(t, server) });
+}
+
+/** The same game on a single server. */
+export async function startLoneShrine(t, ...flags) {
+  const server = await startGame(t, "../tests/pilgrim", ...flags);
+  return Object.assign(server, { gateway: await startGateway(t, server) });
 }
 
 /** Each plan is an instance's name, or a list of that and its flags. */
