@@ -77,6 +77,27 @@ void scenario_on_act(Scenario *run, void (*on_act)(FreshetPlayer player)) {
     ((Sandbox *)freshet_server_data(run->host))->on_act = on_act;
 }
 
+void scenario_call(Scenario *run, void (*callback)(FreshetServer *server, void *data), void *data) {
+    Stamp tick = run->host->universe.tick;
+    cr_assert(freshet_post(run->host, callback, data));
+    AWAIT(run, run->host->universe.tick > tick, SECONDS(1));
+}
+
+void scenario_restart_server(Scenario *run) {
+    Network *network = run->network;
+    const FreshetGame *game = run->host->game;
+    HostOptions options = run->host->options;
+    for (size_t i = 0; i < network->stations.count; i++)
+        network->stations.items[i]->port ^= 1 << 15;
+    host_destroy(run->host);
+    for (size_t i = 0; i < network->stations.count; i++)
+        network->stations.items[i]->port ^= 1 << 15;
+    Failure failure;
+    run->host = network->host = host_create(game, &options, network->now, &failure);
+    cr_assert(run->host, "%s", failure.text);
+    run->home = freshet_home(run->host);
+}
+
 const char *scenario_take_misuse(Scenario *run) {
     const char *text = formatted("%s", run->host->last_misuse.text);
     run->host->last_misuse = (Failure){0};

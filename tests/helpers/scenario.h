@@ -83,6 +83,12 @@ void scenario_heal(Scenario *run);
 /* Sets what the sandbox's act command does. */
 void scenario_on_act(Scenario *run, void (*on_act)(FreshetPlayer player));
 
+/* Has the server call `callback` as it would any of the game's, and returns after that tick. */
+void scenario_call(Scenario *run, void (*callback)(FreshetServer *server, void *data), void *data);
+
+/* Replaces the server with a new one, as after a crash: the old one's last words are lost. */
+void scenario_restart_server(Scenario *run);
+
 /* The last misuse that the server reported, which it then forgets. Empty if there was none. */
 const char *scenario_take_misuse(Scenario *run);
 

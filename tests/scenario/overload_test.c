@@ -141,3 +141,28 @@ Test(overload, a_busy_link_keeps_its_acks_so_that_a_collapse_shows_soon) {
     assert_between(datagrams_read_in(SECONDS(6)), 55, 62);
     scenario_stop(run);
 }
+
+static Micros virtual_clock(void) {
+    return run ? scenario_now(run) : 0;
+}
+
+static void tick_for_25_ms(FreshetWorld world) {
+    (void)world;
+    run->network->now += MILLIS(25);
+}
+
+Test(overload, a_game_whose_ticks_are_too_long_runs_slowly_and_is_still_heard) {
+    FreshetGame game = sandbox;
+    run = scenario_start(&(ScenarioOptions){.game = &game, .host.clock = virtual_clock});
+    Guest *bob = scenario_join(run, "bob");
+    game.on_tick = tick_for_25_ms;
+    Stamp first_tick = run->host->universe.tick;
+    Micros start = scenario_now(run);
+    for (size_t notes = 0; scenario_now(run) < start + SECONDS(20); notes++) {
+        guest_send(bob, "note", formatted("%zu", notes));
+        AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) > notes, MILLIS(150));
+    }
+    assert_between(run->host->universe.tick - first_tick, 750, 810);
+    assert_int(guest_count(bob, FRESHET_EVENT_RECONNECTING), 0);
+    scenario_stop(run);
+}

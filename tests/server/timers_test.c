@@ -54,6 +54,31 @@ Test(timers, end_when_cancelled_or_with_their_subject) {
     scenario_stop(run);
 }
 
+Test(timers, are_limited_and_are_freed_with_their_subject) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    FreshetEntity dot = freshet_spawn(run->home, "dot", AT(0, 0));
+    size_t count = 0;
+    while (start_timer(run->home, "", (FreshetTimerOptions){3600, .entity = dot}).id) count++;
+    assert_int(count, 1048575);
+    assert_contains(scenario_take_misuse(run), "a server has 1048575 timers at most");
+
+    freshet_remove(dot);
+    assert_between(run->host->timers.schedule.count, 0, 100);
+    start_timer(run->home, "new", (FreshetTimerOptions){0});
+    scenario_rest(run, MILLIS(50));
+    assert_text(buffer_text(&fired), "new1 ");
+    scenario_stop(run);
+}
+
+Test(timers, that_are_faster_than_the_tick_are_misuse) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    start_timer(run->home, "", (FreshetTimerOptions){.every_seconds = 1.0 / 60});
+    assert_text(scenario_take_misuse(run), "");
+    start_timer(run->home, "", (FreshetTimerOptions){.every_seconds = 0.001});
+    assert_contains(scenario_take_misuse(run), "a timer runs once a tick at most");
+    scenario_stop(run);
+}
+
 Test(timers, that_are_restarted_often_take_bounded_memory) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     start_timer(run->home, "kept", (FreshetTimerOptions){.after_seconds = 2});
@@ -108,4 +133,19 @@ Test(timers, posts_are_bounded_and_none_is_dropped_at_the_stop) {
     assert_int(taken, 65536);
     scenario_stop(run);
     assert_int(results[0], taken);
+}
+
+static void post_while_stopping(FreshetServer *server) {
+    assert_int(results[0], 1);
+    results[1] = freshet_post(server, take_result, &results[0]) ? 1 : -1;
+}
+
+/* So on_stop can join a thread that waits for its post. */
+Test(timers, a_post_runs_before_on_stop_or_is_refused) {
+    FreshetGame game = sandbox;
+    game.on_stop = post_while_stopping;
+    Scenario *run = scenario_start(&(ScenarioOptions){.game = &game});
+    cr_assert(freshet_post(run->host, take_result, &results[0]));
+    scenario_stop(run);
+    assert_int(results[1], -1);
 }
