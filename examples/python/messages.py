@@ -8,6 +8,8 @@ import msgpack
 CHALLENGE, ECHO, SCHEMA, WATCH, LOGIN, WELCOME, REFUSED, WORLD, COMMAND = range(9)
 EVENT, BLOB, ERROR, SIGHT, INPUT, LEAVE, CLOSE, SYNC, ACK = range(9, 18)
 
+LENGTH_FOLLOWS = b"\xff\xff"
+
 Message = list[Any]
 
 
@@ -28,10 +30,15 @@ class Stream:
     """Puts messages together from packets, which may hold several or part of one."""
 
     def __init__(self) -> None:
-        self.pending = b""
+        self.pending = bytearray()
 
     def feed(self, piece: bytes) -> Iterator[Message]:
         self.pending += piece
-        while len(self.pending) >= (end := 2 + int.from_bytes(self.pending[:2], "big")):
-            body, self.pending = self.pending[2:end], self.pending[end:]
+        while True:
+            at, start = (2, 6) if self.pending.startswith(LENGTH_FOLLOWS) else (0, 2)
+            end = start + int.from_bytes(self.pending[at:start], "big")
+            if len(self.pending) < end:
+                return
+            body = bytes(self.pending[start:end])
+            del self.pending[:end]
             yield unpack(body)

@@ -47,7 +47,7 @@ Test(order, holds_across_a_resume) {
     guest_await(bob, FRESHET_EVENT_RECONNECTING);
     scenario_heal(run);
     scenario_rest(run, SECONDS(5));
-    assert_text(buffer_text(&story), "1 no 2 world 3 ");
+    assert_text(buffer_text(&story), "world 1 no 2 world 3 "); /* A resume shows the world anew. */
     assert_int(guest_count(bob, FRESHET_EVENT_RESET), 0);
     assert_views_match(run);
     scenario_stop(run);
