@@ -4,15 +4,11 @@
 #include "support/flags.h"
 
 static const AdminRoute ROUTES[] = {
-    {"GET", "/metrics", admin_get_metrics},
-    {"GET", "/health", admin_get_health},
-    {"GET", "/players", admin_get_players},
-    {"GET", "/bans", admin_get_bans},
-    {"POST", "/kick", admin_post_kick},
-    {"POST", "/ban", admin_post_ban},
-    {"POST", "/unban", admin_post_unban},
-    {"POST", "/announce", admin_post_announce},
-    {0},
+    {"GET", "/metrics", admin_get_metrics},     {"GET", "/health", admin_get_health},
+    {"GET", "/players", admin_get_players},     {"GET", "/bans", admin_get_bans},
+    {"POST", "/kick", admin_post_kick},         {"POST", "/ban", admin_post_ban},
+    {"POST", "/unban", admin_post_unban},       {"POST", "/free-name", admin_post_free_name},
+    {"POST", "/announce", admin_post_announce}, {0},
 };
 
 bool admin_resolve(AdminSettings *settings, Failure *failure) {
@@ -65,7 +61,9 @@ void admin_update(Admin *admin, Micros busy) {
 }
 
 void admin_close(Admin *admin) {
-    if (admin) admin_http_close(admin->http);
+    if (!admin) return;
+    admin_http_close(admin->http);
+    freeing_drop(admin->freeing);
     free(admin);
 }
 

@@ -3,7 +3,7 @@
  *     admin.c    the routes
  *     metrics.c  /metrics
  *     lists.c    health, players and bans, as JSON
- *     orders.c   kick, ban, unban and announce
+ *     orders.c   kick, ban, unban, free-name and announce
  */
 #pragma once
 
@@ -33,6 +33,10 @@ typedef struct Admin {
     Histogram tick_seconds;
     LinkSamples links;
     Arena arena; /* For one request. */
+
+    Freeing *freeing; /* One name at a time. Requests for others wait. */
+    Name freeing_name;
+    Micros freeing_asked_at;
 } Admin;
 
 /* Exits as wrong usage if the address needs a better token. */
@@ -57,4 +61,5 @@ void admin_get_bans(void *data, Bytes body, AdminReply *reply);
 void admin_post_kick(void *data, Bytes body, AdminReply *reply);
 void admin_post_ban(void *data, Bytes body, AdminReply *reply);
 void admin_post_unban(void *data, Bytes body, AdminReply *reply);
+void admin_post_free_name(void *data, Bytes body, AdminReply *reply);
 void admin_post_announce(void *data, Bytes body, AdminReply *reply);

@@ -36,7 +36,7 @@ static Application *fill_in(Seat *seat) {
     value_assign(&application->args, seat->args);
     application->luggage = seat->luggage;
     seat->luggage = (Luggage){0};
-    application->name_checked = application->name_source == NAME_FROM_TOKEN;
+    application->account = seat->account;
     return application;
 }
 
@@ -93,6 +93,14 @@ static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue cl
     return ok && value_find(claims, "sub").type == FRESHET_STRING;
 }
 
+/* A zone of an older release names no account. */
+static bool read_account(Seat *seat, const char *account) {
+    if (account) return account_parse(account, &seat->account);
+    seat->account = seat->luggage.is_unsaved ? account_draw_for_guest(seat->name.text, false)
+                                             : account_of(&seat->identity, seat->name.text);
+    return true;
+}
+
 static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     const char *ticket = take_string(items), *origin = take_string(items);
     const char *name = take_string(items);
@@ -100,14 +108,15 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     FreshetValue claims = take_value(items), args = take_value(items), conformed;
     Bytes note = take_bytes(items);
     seat->luggage.is_unsaved = !value_equal(take_value(items), freshet_bool(true));
+    const char *account = string_or_null(take_value(items));
+    seat->identity.hold.is_claimed = value_equal(take_value(items), freshet_bool(true));
     if (items->failed || strlen(ticket) != sizeof(Ticket) - 1 || !instance_name_is_valid(origin) ||
         note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->name) ||
-        !read_identity(&seat->identity, secret_hash, claims) ||
+        !read_identity(&seat->identity, secret_hash, claims) || !read_account(seat, account) ||
         !value_conform(&cluster->host->schema->game.join, args, &cluster->decoder.arena, &conformed,
                        &(Failure){0}))
         return false;
     memcpy(seat->ticket.text, ticket, sizeof(Ticket));
-    seat->account = account_of(&seat->identity, seat->name.text);
     value_assign(&seat->args, conformed);
     seat->luggage.origin = copy_string(origin);
     buffer_append(&seat->luggage.note, note.data, note.size);
@@ -115,8 +124,9 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
 }
 
 static Verdict judge(Cluster *cluster, Items *items, Seat *seat) {
-    if (!read_seat(cluster, items, seat) || player_named(cluster->host, seat->name.text))
-        return VERDICT_REFUSED;
+    if (!read_seat(cluster, items, seat)) return VERDICT_REFUSED;
+    const Player *namesake = player_named(cluster->host, seat->name.text);
+    if (namesake && !strcmp(namesake->name, seat->name.text)) return VERDICT_REFUSED;
     size_t earlier = find_account(cluster, seat->account.text);
     if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
     if (!cluster_is_reachable(cluster)) return VERDICT_SILENT;

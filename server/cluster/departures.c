@@ -39,13 +39,14 @@ static Player *player_of_departure(const Cluster *cluster, const Departure *depa
 static void tell_game(Cluster *cluster, const Departure *departure, const char *code,
                       const char *text) {
     if (!departure->then.run) return;
-    departure->then.run(cluster->host,
-                        &(FreshetAnswer){.ok = !code,
-                                         .key = "",
-                                         .player = {cluster->host, departure->player},
-                                         .data = departure->then.data,
-                                         .code = code ? code : "",
-                                         .text = text});
+    CALL_GAME(cluster->host,
+              departure->then.run(cluster->host,
+                                  &(FreshetAnswer){.ok = !code,
+                                                   .key = "",
+                                                   .player = {cluster->host, departure->player},
+                                                   .data = departure->then.data,
+                                                   .code = code ? code : "",
+                                                   .text = text}));
 }
 
 static void destroy(Cluster *cluster, Departure *departure) {
@@ -119,7 +120,8 @@ static void reserve(Cluster *cluster, Departure *departure, const Player *player
                 freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
                 identity->claims, player->join_args,
                 freshet_bytes(departure->note.data, departure->note.size),
-                freshet_bool(player->character.stored));
+                freshet_bool(player->character.stored), freshet_string(player->account),
+                freshet_bool(identity->hold.is_claimed));
 }
 
 static void try_an_instance(Cluster *cluster, Departure *departure, const Player *player) {

@@ -12,19 +12,24 @@
 
 void routing_on_seek(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
-    const char *account = string_or_null(take_value(&items));
-    const Player *player = account ? player_with_account(cluster->host, account) : NULL;
+    const char *key = string_or_null(take_value(&items));
+    FreshetValue resume = take_value(&items);
+    const char *proof = string_or_null(take_value(&items));
+    const Player *player = key ? claims_lessee(cluster->host, key) : NULL;
     Verdict verdict = cluster_has_room(cluster) ? VERDICT_ROOM : VERDICT_FULL;
-    if (player) verdict = player->connection ? VERDICT_PLAYING : VERDICT_WAITING;
-    if (login_player_to_resume(cluster->host, take_value(&items))) verdict = VERDICT_WAITING;
+    if (player) verdict = admission_may_take_over(player) ? VERDICT_WAITING : VERDICT_PLAYING;
+    if (player && proof && !identity_has_proof(&player->identity, proof)) verdict = VERDICT_REFUSED;
+    if (login_player_to_resume(cluster->host, resume)) verdict = VERDICT_WAITING;
     if (!items.failed) questions_answer(cluster, from, number, verdict);
 }
 
-static bool seek(Application *application, InstanceId instance, const char *account,
+static bool seek(Application *application, InstanceId instance, const char *key,
                  FreshetValue resume, AnswerCallback *then) {
     Cluster *cluster = cluster_of(application->host);
     FreshetValue number = questions_open(cluster, instance, SEEK_TIMEOUT, then, application);
-    SEND_LETTER(cluster, instance, LETTER_SEEK, number, string_or_none(account), resume);
+    LoginProof proof = identity_proof(&application->identity);
+    SEND_LETTER(cluster, instance, LETTER_SEEK, number, string_or_none(key), resume,
+                freshet_string(proof.text));
     return true;
 }
 
@@ -54,11 +59,12 @@ static void redirect(Cluster *cluster, Application *application, InstanceId inst
 
 static void on_player_sought(Cluster *cluster, void *application, InstanceId asked,
                              Verdict verdict) {
-    bool is_there = verdict == VERDICT_WAITING || verdict == VERDICT_PLAYING;
-    if (verdict == VERDICT_WAITING && application_sought_own(application))
+    if (verdict == VERDICT_WAITING)
         redirect(cluster, application, asked);
-    else if (is_there)
+    else if (verdict == VERDICT_PLAYING)
         application_refuse_as_playing(application);
+    else if (verdict == VERDICT_REFUSED)
+        application_find_name_taken(application);
     else
         try_again(cluster, application);
 }

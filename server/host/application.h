@@ -3,6 +3,7 @@
 
 #include "server/host/character.h"
 #include "server/host/identity.h"
+#include "server/store/batch.h"
 #include "support/clock.h"
 
 struct Connection;
@@ -12,16 +13,25 @@ struct Connection;
 typedef enum NameSource {
     NAME_CHOSEN,
     NAME_GENERATED,
-    NAME_FROM_TOKEN
+    NAME_FROM_TOKEN,   /* The game's backend has the last word, even against a claim. */
+    NAME_FROM_PROVIDER /* Its users type in any name, so this one gives way if it is taken. */
 } NameSource;
+
+typedef struct LookUp {
+    Space space;
+    char text[sizeof(Account)]; /* The key. */
+    Name name;                  /* As the owner of that account spells it. */
+} LookUp;
 
 typedef struct Application {
     FreshetServer *host;
-    Name name;
+    Name name;        /* Empty until one is generated. */
+    Name wanted_name; /* The login's own, or empty. */
     NameSource name_source;
     uint64_t name_stride;
     char secret[SECRET_BYTES_MAX + 1];
     Identity identity;
+    Account account; /* Empty until it is known. */
     FreshetValue args;
     bool transient;
 
@@ -29,22 +39,27 @@ typedef struct Application {
     const char *flaw_code;
     Failure flaw;
 
-    Account looked_up;
-    bool name_checked, record_loaded;
+    LookUp looked_up;
+    size_t accounts_tried; /* `guest:NAME` counts as the first, and the claims' follow it. */
+    bool has_record;       /* Of the account that it looked up last. */
     Buffer record;
 
     Micros began_at;
     Luggage luggage;
 } Application;
 
+Application *application_read(FreshetServer *host, FreshetValue login);
+void application_free(Application *application);
+
+/* Whether a login of its owner's would get the player: it is away, or its link has gone silent. */
+bool admission_may_take_over(const struct Player *player);
+
 /* NULL once it has gone. */
 struct Connection *application_connection(const Application *application);
-
-/* Whether the account that it last looked up is its own, and not just the claim to its name. */
-bool application_sought_own(const Application *application);
 
 /* A cluster ends its loan with one of these. */
 void application_continue(Application *application);
 void application_refuse(Application *application, const char *code, const char *text);
 void application_refuse_as_playing(Application *application);
+void application_find_name_taken(Application *application);
 void application_turn_away(Application *application, const char *code, const char *text);

@@ -1,6 +1,7 @@
 /* Who may not play. Times here are on the wall clock, since a ban outlives the process. */
 #pragma once
 
+#include "server/host/account.h"
 #include "server/store/backend.h"
 #include "support/client_ip.h"
 #include "support/clock.h"
@@ -9,12 +10,12 @@
 
 enum {
     BANS_MAX = 10000,
-    BAN_SUBJECT_BYTES_MAX = 160,
+    BAN_SUBJECT_BYTES_MAX = ACCOUNT_BYTES_MAX,
     BAN_REASON_BYTES_MAX = 200
 };
 
 typedef enum BanKind {
-    BAN_NAME,    /* Whoever shows this name. */
+    BAN_NAME,    /* Whoever shows this name, or one that looks like it. */
     BAN_ACCOUNT, /* As freshet_player_account gives it, under any name. */
     BAN_ADDRESS, /* An IPv4 address, or an IPv6 address's /64. */
     BAN_KINDS
@@ -23,6 +24,7 @@ typedef enum BanKind {
 typedef struct Ban {
     BanKind kind;
     char subject[BAN_SUBJECT_BYTES_MAX + 1]; /* In its normal form. */
+    NameKey key; /* Of a name, or of an unsaved guest's, whose next visit has another account. */
     char reason[BAN_REASON_BYTES_MAX + 1];
     Micros expires_at; /* NEVER, or since 1970. */
 } Ban;

@@ -143,7 +143,8 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
     else if (token_rules_load(&host->token_rules, &options->tokens, game->id, failure) &&
              saves_open(host, failure))
         listen_for_clients(host, failure);
-    if (!host->transport || (options->zone && !options->zone->start(host, failure))) {
+    if (!host->transport || (options->zone && !options->zone->start(host, failure)) ||
+        !claims_index(host, failure)) {
         host_destroy(host);
         return NULL;
     }

@@ -1,25 +1,17 @@
 #include "server/host/identity.h"
 
+#include "protocol/values/text.h"
 #include "protocol/values/value.h"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-Account account_of_guest(const char *name) {
-    Account account;
-    snprintf(account.text, sizeof account.text, "guest:%s", name);
-    return account;
-}
-
 Account account_of(const Identity *identity, const char *name) {
     FreshetValue subject = value_find(identity->claims, "sub");
-    if (subject.type != FRESHET_STRING) return account_of_guest(name);
-    Account account;
-    snprintf(account.text, sizeof account.text, "token:%s", subject.as.string);
-    return account;
+    return subject.type == FRESHET_STRING ? account_of_token(subject.as.string)
+                                          : account_of_guest(name);
 }
 
 /* A secret is long and random, unlike a password, so a slow hash would add nothing. */
@@ -35,10 +27,19 @@ bool identity_knows_secret(const Identity *identity, Bytes secret_hash) {
            !CRYPTO_memcmp(identity->secret_hash, secret_hash.data, SECRET_HASH_BYTES);
 }
 
-bool identity_proves(const Identity *given, const Identity *known) {
-    if (identity_has_token(known)) return identity_has_token(given);
-    return known->has_secret &&
-           identity_knows_secret(given, (Bytes){known->secret_hash, SECRET_HASH_BYTES});
+LoginProof identity_proof(const Identity *identity) {
+    LoginProof proof = {0};
+    if (identity_has_token(identity))
+        memcpy(proof.text, account_of(identity, "").text, sizeof proof.text);
+    else if (identity->has_secret)
+        hex_write((Bytes){identity->secret_hash, SECRET_HASH_BYTES}, proof.text);
+    return proof;
+}
+
+bool identity_has_proof(const Identity *identity, const char *proof) {
+    LoginProof own = identity_proof(identity);
+    size_t length = strlen(own.text);
+    return length && length == strlen(proof) && !CRYPTO_memcmp(own.text, proof, length);
 }
 
 void identity_move(Identity *to, Identity *from) {
@@ -49,4 +50,6 @@ void identity_move(Identity *to, Identity *from) {
 
 void identity_free(Identity *identity) {
     arena_free(&identity->arena);
+    free(identity->hold.claims.items);
+    identity->hold = (NameHold){0};
 }

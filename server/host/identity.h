@@ -1,8 +1,7 @@
 /* What a login has shown about who it is. */
 #pragma once
 
-#include "server/host/names.h"
-#include "server/host/tokens.h"
+#include "server/host/claims.h"
 
 enum {
     SECRET_BYTES_MAX = 128,
@@ -15,14 +14,9 @@ typedef struct Identity {
     uint8_t secret_hash[SECRET_HASH_BYTES];
     FreshetValue claims; /* Of a token, or none. */
     Arena arena;
+    NameHold hold;
 } Identity;
 
-/* The prefixes keep a guest from ever naming a token's account. */
-typedef struct Account {
-    char text[sizeof "guest:" + MAX(sizeof(Name), TOKEN_SUBJECT_BYTES_MAX)];
-} Account;
-
-Account account_of_guest(const char *name);
 Account account_of(const Identity *identity, const char *name);
 
 static inline bool identity_has_token(const Identity *identity) {
@@ -33,8 +27,14 @@ static inline bool identity_has_token(const Identity *identity) {
 void identity_set_secret(Identity *identity, const char *name, Bytes secret);
 bool identity_knows_secret(const Identity *identity, Bytes secret_hash);
 
-/* Whether `given` shows that it is the same person as `known`, of the same account. */
-bool identity_proves(const Identity *given, const Identity *known);
+/* What tells one person's logins from another's, for a zone that has not seen the secret or the
+ * token. It is empty for a guest without a secret, whom nobody can prove to be. */
+typedef struct LoginProof {
+    char text[sizeof(Account)];
+} LoginProof;
+
+LoginProof identity_proof(const Identity *identity);
+bool identity_has_proof(const Identity *identity, const char *proof);
 
 /* Leaves `from` empty. */
 void identity_move(Identity *to, Identity *from);

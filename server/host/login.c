@@ -134,7 +134,8 @@ void login_accept(Host *host, Player *player) {
               address_text(peer_address(player->connection->peer)).text);
     player->state = PLAYER_PLAYING;
     host->replication.players++;
-    if (player->character.stored) character_capture(host, player); /* This claims the name. */
+    if (player->character.stored) character_capture(host, player); /* This stores its secret. */
+    claims_on_accepted(host, player);
     welcome(player, false, player->character.luggage.origin);
     player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
     if (host->game->on_join) CALL_GAME(host, host->game->on_join(player_handle(host, player)));

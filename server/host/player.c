@@ -20,9 +20,14 @@ Player *player_create(Host *host, const char *name, const char *account, Freshet
     return player;
 }
 
+/* The exact spelling comes first, since names that were claimed apart can come to look alike. */
 Player *player_named(const Host *host, const char *name) {
     for (size_t i = 0; i < host->players.count; i++)
         if (!strcmp(host->players.items[i]->name, name)) return host->players.items[i];
+    NameKey key = name_key(name);
+    for (size_t i = 0; i < host->players.count; i++)
+        if (name_keys_equal(&host->players.items[i]->identity.hold.key, &key))
+            return host->players.items[i];
     return NULL;
 }
 
@@ -105,6 +110,7 @@ static void destroy(Host *host, Player *player) {
     if (host->options.zone) host->options.zone->on_gone(host, player);
     for (size_t i = host->players.count; i--;)
         if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
+    claims_on_gone(host, player);
     handles_remove(&host->player_ids, player->id);
     timers_cancel_all(&host->timers, &player->timers);
     outbox_free(&player->outbox);
@@ -139,6 +145,7 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
 
 void player_check(Host *host, Player *player) {
     Connection *connection = player->connection;
+    claims_on_check(host, player);
     if (player->outbox.overflowed) {
         if (connection) peer_discard_backlog(connection->peer);
         outbox_restart(&player->outbox);

@@ -114,7 +114,7 @@ describe("the programs", { concurrency: 4 }, () => {
     await Headless.join(t, server, "bob");
     const twin = new Headless(t, server, "bob");
     await twin.program.failsWith(1, /Try another name/);
-    assert.equal(twin.all("error")[0].message, "Cannot login. Try another name");
+    assert.equal(twin.all("error")[0].message, "That name is taken. Try another name");
   });
 
   test("the headless client fails if it ends with a command not delivered", async (t) => {

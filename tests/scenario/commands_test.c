@@ -94,7 +94,7 @@ Test(commands, a_resume_token_takes_over_a_live_connection) {
     const char *token = bob->client->session->login.resume_token;
     Raw *raw = raw_connect(run);
     raw_send(raw, MESSAGE_LOGIN, formatted("[{\"name\":\"bob\",\"resume\":\"%s0\"}]", token));
-    assert_text(raw_replies(raw), "refused[\"name\",\"" TEXT_NAME_REFUSED "\"]\n");
+    assert_text(raw_replies(raw), "refused[\"name\",\"That name is taken. Try another name\"]\n");
 
     raw_send(raw, MESSAGE_LOGIN, formatted("[{\"resume\":\"%s\",\"events\":0}]", token));
     assert_contains(raw_replies(raw), "\"resumed\":true");

@@ -29,7 +29,7 @@ Test(login, the_game_can_accept_later) {
         scenario_add(run, &(FreshetClientOptions){.name = "bob", .join_json = "{\"code\":42}"});
     scenario_rest(run, SECONDS(20));
     assert_json(freshet_join_args(applicant), "{\"code\":42}");
-    assert_text(freshet_player_account(applicant), "guest:bob");
+    assert_contains(freshet_player_account(applicant), "guest:bob~");
     assert_int(freshet_client_state(bob->client), FRESHET_CONNECTED);
     assert_int(freshet_spawn_avatar(applicant, "hero", AT(0, 0)).id, 0);
     assert_text(scenario_take_misuse(run), "freshet_spawn_avatar: 'bob' has not been accepted yet");
@@ -145,9 +145,9 @@ Test(login, a_name_that_is_online_or_invalid_is_refused_and_none_is_made_up) {
     scenario_join(run, "Zoë");
     scenario_join(run, "Player-1");
     assert_text(refusal_of(scenario_add(run, &(FreshetClientOptions){.name = " Zoe\xCC\x88"})),
-                "name: " TEXT_NAME_REFUSED);
+                "name: That name is taken. Try another name");
     Guest *guest = scenario_add(run, &(FreshetClientOptions){.name = "a\xFF"});
-    assert_text(refusal_of(guest), "name: " TEXT_NAME_REFUSED);
+    assert_text(refusal_of(guest), "name: " TEXT_NAME_INVALID);
     freshet_client_login(guest->client, NULL, NULL);
     assert_text(guest_await(guest, FRESHET_EVENT_WELCOME).text, "Player-2");
     scenario_stop(run);

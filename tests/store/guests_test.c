@@ -2,7 +2,9 @@
 
 TestSuite(guests, .init = make_folder, .fini = remove_folder);
 
-#define NAME_REFUSED "refused[\"name\",\"" TEXT_NAME_REFUSED "\"]\n"
+#define NAME_REFUSED "refused[\"name\",\"That name is taken. Try another name\"]\n"
+#define OWN_REFUSED                                                                                \
+    "refused[\"name\",\"You are already playing under this name, in another tab or window\"]\n"
 
 Test(guests, a_claim_outlasts_the_server_and_only_its_secret_opens_it) {
     for (int start = 0; start < 2; start++) {
@@ -23,7 +25,7 @@ Test(guests, a_secret_takes_over_in_the_grace_time_but_not_a_live_connection) {
         Scenario *run = scenario_start(&(ScenarioOptions){
             .game = &bank, .host = {.data_path = saving ? folder : NULL, .players_max = 1}});
         FreshetEntity bob = enter(run, "bob");
-        assert_text(log_in(run, "bob", "bob-secret"), NAME_REFUSED);
+        assert_text(log_in(run, "bob", "bob-secret"), OWN_REFUSED);
         await_grace(run, "bob");
         assert_text(log_in(run, "bob", "wrong"), NAME_REFUSED);
         assert_text(log_in_with(run, "\"bob\""), NAME_REFUSED);
@@ -91,7 +93,7 @@ Test(guests, of_two_logins_that_wait_for_the_store_together_one_gets_in) {
     raw_send(raws[0], MESSAGE_LEAVE, "[]");
     raw_send(raws[1], MESSAGE_LOGIN, "[\"ann\"]");
     assert_contains(raw_replies(raws[1]), "already logged in");
-    assert_text(raw_replies(raws[2]), NAME_REFUSED);
+    assert_text(raw_replies(raws[2]), OWN_REFUSED);
     assert_int(run->host->players.count, 1);
     for (size_t i = 0; i < COUNT_OF(raws); i++) raw_free(raws[i]);
     scenario_stop(run);
