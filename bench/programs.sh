@@ -3,6 +3,7 @@
 
 scratch=$(mktemp -d)
 children=()
+export XDG_DATA_HOME=$scratch XDG_STATE_HOME=$scratch
 
 # Last first, so that the bots leave before the server does.
 clean_up() {

@@ -61,7 +61,8 @@ run_game() {
   trap stop_children EXIT
   trap 'exit 0' INT TERM
 
-  export STATE_DIRECTORY=build/data/$program
+  # A folder takes one server at a time.
+  export STATE_DIRECTORY=build/data/$program${FRESHET_PORT:+-$FRESHET_PORT}
   start "build/bin/$program" --listen "$address" "$@"
   start build/bin/freshet-gateway --listen "$address" --server "$address" \
     --web "build/share/freshet/$page"
