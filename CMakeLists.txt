@@ -7,6 +7,7 @@ option(FRESHET_WINDOW "Give freshet-client its SDL2 window" ${PROJECT_IS_TOP_LEV
 option(FRESHET_BENCH "Build freshet-bench" ${PROJECT_IS_TOP_LEVEL})
 option(FRESHET_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(FRESHET_TESTS "Build the Criterion suites" OFF)
+option(FRESHET_NODE_TESTS "Let CTest run the JavaScript, end-to-end and packaging tests too" OFF)
 option(FRESHET_SANITIZE "Build with ASan and UBSan" OFF)
 option(FRESHET_FUZZ "Build the target `fuzzers`, with clang's libFuzzer and the sanitizers" OFF)
 option(FRESHET_WERROR "Treat warnings as errors" OFF)

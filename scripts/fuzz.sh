@@ -4,11 +4,12 @@
 readonly FUZZ_PACKAGES=(clang libclang-rt-dev)
 readonly FUZZ_BUILD=build/fuzz
 
+# It yields to the tests, which ./dev test runs meanwhile.
 build_fuzzers() {
   require_packages "${BUILD_PACKAGES[@]}" "${FUZZ_PACKAGES[@]}"
   CC=clang configure $FUZZ_BUILD -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -gline-tables-only' \
     -DFRESHET_FUZZ=ON -DFRESHET_WINDOW=OFF -DFRESHET_BENCH=OFF -DFRESHET_INSTALL=OFF
-  cmake --build $FUZZ_BUILD --target fuzzers
+  nice -n 15 cmake --build $FUZZ_BUILD --target fuzzers
 }
 
 # Takes a target, a folder for the inputs that it finds, and flags for libFuzzer.
@@ -42,7 +43,6 @@ run_fuzzers() {
 
 # It starts from the seeds alone, so that every machine tries the same inputs.
 fuzz_briefly() {
-  build_fuzzers
   rm -rf $FUZZ_BUILD/brief
   run_fuzzers $FUZZ_BUILD/brief -seed=1 -runs=2000
 }

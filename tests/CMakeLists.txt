@@ -8,7 +8,8 @@ target_compile_definitions(freshet_test_helpers PUBLIC
   FRESHET_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 
 # No test touches the developer's own keys and saves.
-set(own_home XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/home XDG_STATE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home)
+set(home ${CMAKE_CURRENT_BINARY_DIR}/home)
+set(own_home XDG_DATA_HOME=${home} XDG_STATE_HOME=${home} STATE_DIRECTORY=)
 
 # One program for each folder of *_test.c files. Further arguments are libraries.
 function(freshet_suite folder)
@@ -21,7 +22,7 @@ function(freshet_suite folder)
   target_link_libraries(${folder}_tests PRIVATE freshet_test_helpers ${ARGN})
   # Criterion's own parallel runs mix up timeouts, and it passes leaks unless they abort.
   add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 600
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 600 PROCESSORS 2
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1;${own_home}"
     PASS_REGULAR_EXPRESSION "Tested: [1-9][0-9]* \\| Passing: [0-9]+ \\| Failing: 0 \\| Crashing: 0"
     FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
@@ -51,3 +52,7 @@ foreach(source IN LISTS game_sources)
   freshet_compile(${game})
   target_link_libraries(${game} PRIVATE freshet_server_core)
 endforeach()
+
+if(FRESHET_NODE_TESTS)
+  include(NodeTests.cmake)
+endif()

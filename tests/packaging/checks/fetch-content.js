@@ -34,7 +34,7 @@ export async function checkFetchContent(t, release, repository) {
     await shell(
       `cmake -B build -G Ninja -DFRESHET_REPOSITORY="$URL" -DFRESHET_GATEWAY=OFF \
          -DCMAKE_DISABLE_FIND_PACKAGE_freshet=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-       cmake --build build`,
+       nice cmake --build build`,
       { cwd, env: { ...bare, URL: pathToFileURL(repository).href } },
     );
     assert.deepEqual(readdirSync(join(fetched, "bin")), []);
@@ -50,7 +50,7 @@ export async function checkFetchContent(t, release, repository) {
   });
 
   await t.test("left to itself, the starter builds the gateway too", async (t) => {
-    await shell("cmake -B build -U FRESHET_GATEWAY && cmake --build build", { cwd });
+    await shell("cmake -B build -U FRESHET_GATEWAY && nice cmake --build build", { cwd });
     const server = await serve(t, join(cwd, "build/coins"));
     const gateway = await serveGateway(t, join(fetched, "bin/freshet-gateway"), server);
     assert.equal((await fetch(`http://${gateway.address}/`)).status, 200);

@@ -1,4 +1,5 @@
 // Freshet as its users get it. Everything is unoptimised, which compiles three times as fast.
+// The large builds are nice, because other tests run beside them.
 
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -32,7 +33,7 @@ export async function unpackedPackage(t, repository) {
   await run("git", ["clone", "--quiet", repository, source]);
   await shell(
     `cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_PREFIX=/usr
-     cmake --build build --target package
+     nice cmake --build build --target package
      mv build/freshet_*.deb ../freshet.deb`,
     { cwd: source },
   );
