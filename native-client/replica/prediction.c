@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    ACTIONS_MAX = 256,
+    ACTIONS_MAX = 512,
     REPLAY_TICKS_MAX = 2 * TICKS_PER_SECOND
 };
 
@@ -37,6 +37,11 @@ void prediction_confirm(Prediction *prediction, const Echo *echo) {
     if (!echo->input) value_release(&prediction->confirmed_input);
 }
 
+void prediction_forget_ticks(Prediction *prediction) {
+    for (size_t i = 0; i < prediction->unconfirmed.count; i++)
+        prediction->unconfirmed.items[i].is_due = true;
+}
+
 void prediction_reset(Prediction *prediction) {
     for (size_t i = 0; i < prediction->unconfirmed.count; i++)
         value_release(&prediction->unconfirmed.items[i].value);
@@ -64,53 +69,83 @@ static FreshetPose replay_by_roles(const Prediction *prediction, const Avatar *a
     Tick tick = avatar->newest_tick + 1;
     for (size_t i = 0; i < prediction->unconfirmed.count; i++) {
         const Action *action = &prediction->unconfirmed.items[i];
-        if (ticks_since(action->tick, tick) > 0) tick = action->tick;
-        if (moment_of(action->tick, at) > at) break;
+        if (!action->is_due && ticks_since(action->tick, tick) > 0) tick = action->tick;
+        if (moment_of(tick, at) > at) break;
         motion = after_action(&motion, action, avatar, tick);
     }
     return motion_pose(&motion, at, avatar->bounds);
 }
 
-static const FreshetValue *input_at(const Prediction *prediction, Tick tick,
-                                    const FreshetValue *released) {
-    const FreshetValue *input =
-        prediction->confirmed_input.type ? &prediction->confirmed_input : released;
-    for (size_t i = 0; i < prediction->unconfirmed.count; i++) {
-        const Action *action = &prediction->unconfirmed.items[i];
-        if (action->is_input && ticks_since(tick, action->tick) >= 0) input = &action->value;
-    }
-    return input;
+/* Of the way that it moves, whichever way it faces. */
+static double heading_radians(Motion motion) {
+    motion.has_facing = false;
+    return motion_facing_radians(&motion);
+}
+
+static FreshetPoint velocity_of(const Motion *motion, FreshetPose pose) {
+    if (motion->type == MOTION_VELOCITY) return point_units(motion->vector);
+    double radians = heading_radians(*motion);
+    return (FreshetPoint){pose.speed * cos(radians), pose.speed * sin(radians)};
+}
+
+/* As on the server, a result that is not finite is ignored, and nothing leaves the world. */
+static void take_step(const Prediction *prediction, FreshetBody *body, const FreshetValue *input,
+                      Point bounds) {
+    FreshetBody next = *body;
+    prediction->step(&next, input, prediction->step_data);
+    if (!isfinite(next.position.x) || !isfinite(next.position.y) || !isfinite(next.velocity.x) ||
+        !isfinite(next.velocity.y))
+        return;
+    FreshetPoint size = point_units(bounds);
+    body->position =
+        (FreshetPoint){CLAMP(next.position.x, 0, size.x), CLAMP(next.position.y, 0, size.y)};
+    body->velocity = next.velocity;
+}
+
+static FreshetPose pose_of(FreshetPoint position, FreshetPoint velocity, const Motion *confirmed) {
+    FreshetPose pose = {.position = position,
+                        .destination = {position.x + velocity.x, position.y + velocity.y},
+                        .facing_radians = motion_facing_radians(confirmed),
+                        .speed = hypot(velocity.x, velocity.y)};
+    /* A game that aims its entities has a facing of its own, which movement must not override. */
+    bool faces_aside =
+        confirmed->type != MOTION_REST && pose.facing_radians != heading_radians(*confirmed);
+    if (pose.speed > 0 && !faces_aside) pose.facing_radians = atan2(velocity.y, velocity.x);
+    return pose;
 }
 
 static FreshetPose replay_by_steps(const Prediction *prediction, const Avatar *avatar, Moment at) {
     const Motion *motion = &avatar->entity->motion;
-    int32_t ticks = CLAMP(ticks_since(moment_tick(at), avatar->newest_tick), 0, REPLAY_TICKS_MAX);
-    Tick start = moment_tick(at) - ticks;
-    FreshetBody body = {.position = point_units(motion_position(motion, start, avatar->bounds)),
-                        .entity = avatar->entity->state.id};
-    if (motion->type == MOTION_VELOCITY) body.velocity = point_units(motion->vector);
-
+    Moment start = fmax(moment_of(avatar->newest_tick, at), ceil(at) - REPLAY_TICKS_MAX);
+    FreshetPose confirmed = motion_pose(motion, start, avatar->bounds);
+    FreshetBody body = {confirmed.position, velocity_of(motion, confirmed),
+                        avatar->entity->state.id};
     Arena arena = {0};
-    FreshetValue released = value_zero(avatar->input, &arena);
-    FreshetPoint before = body.position;
-    for (int32_t step = 1; step <= ticks + 1; step++) {
-        before = body.position;
-        prediction->step(&body, input_at(prediction, start + step, &released),
-                         prediction->step_data);
+    FreshetValue input = prediction->confirmed_input.type ? prediction->confirmed_input
+                                                          : value_zero(avatar->input, &arena);
+    FreshetPoint position = body.position;
+    size_t next = 0;
+    for (int steps = 0; start + steps < at; steps++) {
+        /* A game moves its entities after a tick's input, so that tick's position shows it. */
+        Tick tick = moment_tick(start) + steps + 1;
+        for (; next < prediction->unconfirmed.count; next++) {
+            const Action *action = &prediction->unconfirmed.items[next];
+            if (!action->is_input) continue;
+            if (!action->is_due && ticks_since(action->tick, tick) > 0) break;
+            input = action->value;
+        }
+        take_step(prediction, &body, &input, avatar->bounds);
+        double fraction = fmin(at - start - steps, 1);
+        position.x += (body.position.x - position.x) * fraction;
+        position.y += (body.position.y - position.y) * fraction;
     }
     arena_free(&arena);
-
-    double fraction = moment_fraction(at);
-    FreshetPoint position = {before.x + (body.position.x - before.x) * fraction,
-                             before.y + (body.position.y - before.y) * fraction};
-    return (FreshetPose){
-        .position = position,
-        .destination = {position.x + body.velocity.x, position.y + body.velocity.y},
-        .facing_radians = motion_facing_radians(motion),
-        .speed = hypot(body.velocity.x, body.velocity.y)};
+    return pose_of(position, body.velocity, motion);
 }
 
-static FreshetPose replay(const Prediction *prediction, const Avatar *avatar, Moment at) {
+FreshetPose prediction_pose(const Prediction *prediction, const Avatar *avatar, Moment at) {
+    if (at < moment_of(avatar->newest_tick, at))
+        return motion_pose(&avatar->entity->motion, at, avatar->bounds);
     return (prediction->step ? replay_by_steps : replay_by_roles)(prediction, avatar, at);
 }
 
@@ -125,8 +160,8 @@ FreshetPose prediction_draw(Prediction *prediction, const Avatar *avatar, Moment
     /* The last frame once more, with what we know now, shows how wrong it was. */
     if (prediction->glide.drawn)
         glide_absorb(&prediction->glide, prediction->predicted,
-                     replay(prediction, avatar, prediction->glide.drawn_at).position);
-    FreshetPose pose = replay(prediction, avatar, at);
+                     prediction_pose(prediction, avatar, prediction->glide.drawn_at).position);
+    FreshetPose pose = prediction_pose(prediction, avatar, at);
     prediction->predicted = pose.position;
     return glide_draw(&prediction->glide, pose, at);
 }

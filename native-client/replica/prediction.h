@@ -1,5 +1,6 @@
 /* The player's own entity is drawn in the present: what the server confirmed, with everything that
- * the player has done since replayed on top. Zero is ready to use. */
+ * the player has done since replayed on top. Zero is ready to use.
+ * tests/vectors/prediction.json holds this and the JavaScript library to the same poses. */
 #pragma once
 
 #include "native-client/replica/replica.h"
@@ -10,6 +11,7 @@ typedef struct Action {
     bool is_input;
     uint32_t number; /* Among commands, or among inputs. */
     Tick tick;       /* When we expect the server to apply it. */
+    bool is_due;     /* In place of `tick`, when that is by another clock. */
     FreshetValue value;
 } Action;
 
@@ -33,6 +35,13 @@ typedef struct Avatar {
 
 void prediction_add(Prediction *prediction, Action action);
 void prediction_confirm(Prediction *prediction, const Echo *echo);
+
+/* Ticks may start afresh with a world, so whatever is still in flight counts as due. */
+void prediction_forget_ticks(Prediction *prediction);
+
+FreshetPose prediction_pose(const Prediction *prediction, const Avatar *avatar, Moment at);
+
+/* The same, with corrections hidden. */
 FreshetPose prediction_draw(Prediction *prediction, const Avatar *avatar, Moment at);
 
 /* Forgets everything but the step function, and frees all memory. */

@@ -35,7 +35,7 @@ static bool adopt_schema(Session *session, Message *message, Bytes bytes, Failur
     if (!schema) return false;
     replica_clear(&session->replica, &session->events);
     prediction_reset(&session->prediction);
-    value_release(&session->input.value);
+    held_input_free(&session->input);
     schema_destroy(session->retired_schema);
     session->retired_schema = session->schema;
     session->schema = schema;
@@ -106,7 +106,7 @@ static void on_welcome(Session *session, Items *items, Micros now) {
         peer_send_message(session->peer, command);
     if (session->leaving) session_send_leave(session);
     prediction_reset(&session->prediction);
-    session_restart_input(session, now);
+    held_input_restart(&session->input);
     session_emit(session, FRESHET_EVENT_WELCOME, NULL, name);
     session->events.items[session->events.count - 1].resumed = resumed;
 }
@@ -149,6 +149,7 @@ static void on_world(Session *session, Items *items) {
     session->replica.bounds.y = (int32_t)take_uint(items, WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT;
     session->synced = false;
     session->clock.running = false; /* It may be another server's. */
+    prediction_forget_ticks(&session->prediction);
     session_emit(session, FRESHET_EVENT_WORLD, NULL, NULL);
 }
 
@@ -226,8 +227,7 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
     if (!packet->has_echo || session->state != FRESHET_PLAYING) return;
     session_confirm_commands(session, packet->echo.commands);
     prediction_confirm(&session->prediction, &packet->echo);
-    if (held_input_on_echo(&session->input, &packet->echo, now))
-        session_hold_anew(session, session->input.value, now);
+    held_input_on_echo(&session->input, &packet->echo, now);
 }
 
 static void apply_record(Session *session, const Record *record, Tick tick) {

@@ -1,7 +1,7 @@
 /* Everything that a session says to the server. */
 #include "native-client/session/session.h"
 
-#include "protocol/values/conform.h"
+#include "native-client/session/clamp.h"
 #include "protocol/values/json.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
@@ -77,8 +77,23 @@ static uint32_t commands_sent(const Session *session) {
     return session->confirmed_commands + (uint32_t)session->unconfirmed_commands.count;
 }
 
-static Tick present_tick(Session *session, Micros now) {
-    return moment_tick(server_clock_read(&session->clock, now).present);
+static void anticipate(Session *session, Action action, Micros now) {
+    action.tick = moment_tick(server_clock_read(&session->clock, now).present);
+    action.is_due = !session->clock.running;
+    prediction_add(&session->prediction, action);
+}
+
+/* Only what is sent is predicted. */
+static void advance_input(Session *session, Micros now) {
+    const SentInput *input = &session->input.current;
+    if (held_input_advance(&session->input, commands_sent(session), now))
+        anticipate(session,
+                   (Action){.is_input = true, .number = input->number, .value = input->value}, now);
+}
+
+static void send_input(Session *session, Micros now) {
+    advance_input(session, now);
+    held_input_send(&session->input, session->peer, &session->scratch, now);
 }
 
 /* What a player does while the connection is being mended is kept for the resume. */
@@ -87,11 +102,8 @@ static bool has_player(const Session *session) {
 }
 
 static void send_command_preamble(Session *session, Micros now) {
-    HeldInput *input = &session->input;
-    if (!held_input_is_confirmed(input) && session->streamed_input != input->number) {
-        peer_send_message(session->peer, held_input_encode(input, &session->scratch, now));
-        session->streamed_input = input->number;
-    }
+    advance_input(session, now);
+    held_input_stream(&session->input, session->peer, &session->scratch, now);
     if (!session->schema->rewinds || !session->synced) return;
     Moment render = session_render_moment(session, now);
     Sight sight = {.render_tick = moment_tick(render),
@@ -117,16 +129,14 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
         !rate_limit_take(&session->command_limit, now))
         return refuse(session, FRESHET_BUSY, "too many commands at once");
 
+    message.data = (uint8_t *)arena_copy(&session->call_arena, message.data, message.size);
+    if (session->state == FRESHET_PLAYING) send_command_preamble(session, now);
     queue_push(unconfirmed, message);
     session->traffic.sent_command_bytes += message.size;
-    if (has_role(command, FRESHET_ROLE_WALK))
-        prediction_add(&session->prediction, (Action){.number = commands_sent(session),
-                                                      .tick = present_tick(session, now),
-                                                      .value = args});
     if (session->state != FRESHET_PLAYING) return FRESHET_OK;
-    message.data = (uint8_t *)arena_copy(&session->call_arena, message.data, message.size);
-    send_command_preamble(session, now);
     peer_send_message(session->peer, message);
+    if (has_role(command, FRESHET_ROLE_WALK))
+        anticipate(session, (Action){.number = commands_sent(session), .value = args}, now);
     return FRESHET_OK;
 }
 
@@ -138,33 +148,22 @@ void session_confirm_commands(Session *session, uint32_t count) {
     }
 }
 
-void session_hold_anew(Session *session, FreshetValue input, Micros now) {
-    held_input_set(&session->input, input, commands_sent(session), now);
-    prediction_add(&session->prediction, (Action){.is_input = true,
-                                                  .number = session->input.number,
-                                                  .tick = present_tick(session, now),
-                                                  .value = session->input.value});
-}
-
 FreshetResult session_hold(Session *session, FreshetValue input, Micros now) {
     if (!has_player(session)) return refuse(session, FRESHET_OFFLINE, "not logged in");
     arena_clear(&session->call_arena);
-    if (!value_conform(&session->schema->game.input, input, &session->call_arena, &input,
-                       &session->error))
+    if (!value_conform_clamped(&session->schema->game.input, input, &session->call_arena, &input,
+                               &session->error))
         return FRESHET_INVALID;
     if (MESSAGE(&session->scratch, MESSAGE_INPUT, input).size > INPUT_BYTES_MAX)
         return refuse(session, FRESHET_INVALID, "input: over %d bytes", INPUT_BYTES_MAX);
-    FreshetValue held = session->input.value;
-    if (held.type ? !value_equal(held, input) : !value_is_zero(input))
-        session_hold_anew(session, input, now);
-    return FRESHET_OK;
-}
 
-/* Inputs are numbered afresh on each connection. */
-void session_restart_input(Session *session, Micros now) {
-    session->input = (HeldInput){.value = session->input.value};
-    session->streamed_input = 0;
-    if (!value_is_zero(session->input.value)) session_hold_anew(session, session->input.value, now);
+    HeldInput *held = &session->input;
+    bool is_playing = session->state == FRESHET_PLAYING;
+    bool was_overdue = is_playing && held_input_must_precede(held, input, now);
+    if (was_overdue) send_input(session, now);
+    if (!value_equal(held->wanted, input)) value_assign(&held->wanted, input);
+    if (is_playing && !was_overdue && held_input_is_urgent(held, now)) send_input(session, now);
+    return FRESHET_OK;
 }
 
 static void send_ack(Session *session, Micros now) {
@@ -185,8 +184,7 @@ static Micros input_due_at(const Session *session) {
 void session_update(Session *session, Micros now) {
     if (!session->peer) return;
     session_send_due_ack(session, now);
-    if (now >= input_due_at(session))
-        peer_send_packet(session->peer, held_input_encode(&session->input, &session->scratch, now));
+    if (now >= input_due_at(session)) send_input(session, now);
 }
 
 Micros session_next_update(const Session *session) {

@@ -3,7 +3,6 @@
 
 #include "protocol/bounds.h"
 #include "protocol/values/text.h"
-#include "protocol/values/value.h"
 
 #include <string.h>
 
@@ -58,7 +57,7 @@ void session_destroy(Session *session) {
     course_free(&session->course);
     replica_free(&session->replica);
     prediction_reset(&session->prediction);
-    value_release(&session->input.value);
+    held_input_free(&session->input);
     schema_destroy(session->schema);
     schema_destroy(session->retired_schema);
     buffer_free(&session->schema_message);

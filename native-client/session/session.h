@@ -66,7 +66,6 @@ typedef struct Session {
     uint32_t confirmed_commands;
     RateLimit command_limit;
     HeldInput input;
-    uint32_t streamed_input; /* The last one that went on the command stream as well. */
     Prediction prediction;
 
     Traffic traffic;
@@ -118,6 +117,4 @@ void session_keep_string(char **owned, const char *text);
 void session_send_login(Session *session, Micros now);
 void session_send_leave(Session *session);
 void session_confirm_commands(Session *session, uint32_t count);
-void session_restart_input(Session *session, Micros now);
-void session_hold_anew(Session *session, FreshetValue input, Micros now);
 void session_send_due_ack(Session *session, Micros now);

@@ -43,8 +43,8 @@ Test(api, a_bad_call_is_refused_with_the_reason_and_sends_nothing) {
     assert_text(
         refusal(bob, freshet_client_send(client, "say", freshet_string(repeated("x", 5000)))),
         "say: over 4096 bytes");
-    assert_text(refusal(bob, freshet_client_hold_json(client, "{\"x\":2}")),
-                "input: x: 2 is outside -1 to 1");
+    assert_text(refusal(bob, freshet_client_hold_json(client, "{\"x\":2,\"y\":true}")),
+                "input: y: expected number, got bool");
     assert_contains(refusal(bob, freshet_client_login(client, "ann", NULL)), "already logged in");
     cr_assert(!freshet_client_entity_at(client, 1) && !freshet_client_entity(client, 0) &&
               !freshet_client_field(client, guest_avatar(bob).id, "mana"));

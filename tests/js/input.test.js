@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Rig } from "./rig.js";
+import { Rig, SCHEMA } from "./rig.js";
 
 test("nothing is sent until something is held", () => {
   const rig = Rig.playing();
@@ -36,7 +36,7 @@ test("changes go 33 ms apart at least, and the newest wins", () => {
 
 test("input slows to four a second on a link that does not answer", () => {
   const rig = Rig.playing();
-  const wiggle = () => rig.hold({ x: Math.sin(rig.now) });
+  const wiggle = () => rig.hold({ x: (2 + Math.sin(rig.now)) / 3 });
   rig.run(3000, wiggle);
   rig.frames.length = 0;
   rig.run(2000, wiggle);
@@ -46,10 +46,10 @@ test("input slows to four a second on a link that does not answer", () => {
 test("an unechoed input goes ahead of a command, and its repeats stay behind it", () => {
   const rig = Rig.playing();
   rig.hold({ x: 1 });
-  rig.hold({ y: 1 });
+  rig.hold({ x: 0.5 });
   rig.send("say", "a");
   rig.send("say", "b");
-  const second = "input|[2,0,[0,1]]";
+  const second = "input|[2,0,[0.5,0]]";
   assert.deepEqual(rig.frames.splice(0), [
     "input|[1,0,[1,0]]",
     second,
@@ -92,4 +92,59 @@ test("numbers start again on a new connection, with the key still down", () => {
   rig.frames.length = 0;
   rig.welcome({ resumed: true, commands: 1 });
   assert.deepEqual(rig.sent("input"), [[1, 1, [-1, 0]]]);
+});
+
+const BUTTONS = {
+  ...SCHEMA,
+  input: {
+    members: [
+      { name: "jump", type: "bool" },
+      { name: "aim", type: "int" },
+    ],
+  },
+};
+
+/** The presses that a server would see, which applies only rising numbers. */
+function pressesIn(inputs) {
+  let [presses, applied, down] = [0, 0, false];
+  for (const [number, , [jump]] of inputs) {
+    if (number <= applied) continue;
+    presses += jump && !down;
+    [applied, down] = [number, jump];
+  }
+  return presses;
+}
+
+test("a press or a release of one frame survives a changing aim", () => {
+  for (const frameMs of [4, 7, 1000 / 60, 40]) {
+    for (const [period, downFrames] of [
+      [2, 1],
+      [7, 1],
+      [7, 6],
+    ]) {
+      const rig = Rig.playing({ schema: BUTTONS });
+      for (let frame = 0; frame < 30 * period; frame++, rig.now += frameMs) {
+        rig.hold({ jump: frame % period < downFrames, aim: frame + 1 });
+      }
+      assert.equal(pressesIn(rig.sent("input")), 30, `${frameMs} ms, ${downFrames} of ${period}`);
+    }
+  }
+});
+
+test("a release brings its press along until that is echoed", () => {
+  const rig = Rig.playing({ schema: BUTTONS });
+  rig.hold({ jump: true });
+  rig.hold({});
+  rig.frames.length = 0;
+  rig.run(34);
+  assert.equal(pressesIn(rig.sent("input")), 1);
+  rig.sync([], { echo: [0, 1, 0] });
+  rig.run(34);
+  assert.deepEqual(rig.sent("input"), [[2, 0, [false, 0]]]);
+});
+
+test("a button that chatters stays under the server's 500 packets a second", () => {
+  const rig = Rig.playing({ schema: BUTTONS });
+  for (let ms = 0; ms < 10_000; ms++, rig.now++) rig.hold({ jump: ms % 2 === 0 });
+  assert.ok(rig.sent("input").length < 4500);
 });

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { assertNear, drift, Eye, Rig, rest, walk } from "./rig.js";
 
 const STEP = 100 / 60;
@@ -125,17 +128,48 @@ test("a game's own rules are replayed with the input in force at each tick", () 
   assertNear(eye.longestStep, 1, 0.16);
 });
 
-test("an input that must wait to be sent moves the avatar in the next frame", () => {
+test("a press moves the avatar in the next frame, however recent the last input", () => {
   const { rig, eye } = play({ predict });
-  for (const input of [{ y: 1 }, { x: -1 }, { x: 1 }]) rig.hold(input);
+  for (const input of [{ y: 1 }, { x: 1, y: 1 }]) rig.hold(input);
   rig.run(1000 / 60, eye.look);
-  assert.equal(rig.sent("input").length, 1);
   assert.ok(eye.position.x > 100.9);
 
   rig.run(ECHO_MS, eye.look);
   rig.sync([[0, drift([101, 100], [60, 0])]], { echo: [0, 2, 0] });
   rig.run(500, eye.look);
   assertNear(eye.position.x, 144, 0.1);
+});
+
+test("the hook is given only input that was sent", () => {
+  const given = new Set();
+  const { rig, eye } = play({ predict: (_, { x }) => given.add(x) });
+  let frame = 0;
+  rig.run(500, () => {
+    rig.hold({ x: ++frame / 100 });
+    eye.look();
+  });
+  const sent = new Set([0, ...rig.sent("input").map(([, , [x]]) => x)]);
+  assert.ok(given.size > 10 && sent.size < 20);
+  assert.ok([...given].every((x) => sent.has(x)));
+});
+
+test("the avatar and the camera outlast a hook that gives no number", () => {
+  for (const nonsense of [Number.NaN, Infinity, undefined, 1e308]) {
+    let broken = true;
+    const { rig, eye } = play({
+      predict: (body) => Object.assign(body.position, broken && { x: nonsense }),
+    });
+    assert.ok(Number.isFinite(eye.longestStep));
+    broken = false;
+    rig.run(2000, eye.look);
+    assertNear(rig.core.scene.view.center.x, 100, 0.01);
+  }
+});
+
+test("the vectors that C shares are what this library predicts", () => {
+  const path = (name) => fileURLToPath(new URL(`../vectors/${name}`, import.meta.url));
+  const made = execFileSync(process.execPath, [path("make-prediction.js")], { encoding: "utf8" });
+  assert.equal(made, readFileSync(path("prediction.json"), "utf8"));
 });
 
 test("the replay is bounded at two seconds", () => {

@@ -1,3 +1,5 @@
+import { Allowance } from "./allowance.js";
+
 const PER_SECOND = 100;
 const BURST = 256;
 const UNCONFIRMED_MAX = 256;
@@ -8,8 +10,7 @@ export class Commands {
   unconfirmed = [];
   confirmed = 0;
 
-  #allowance = BURST;
-  #refilledAt = -Infinity;
+  #allowance = new Allowance(PER_SECOND, BURST);
 
   /** The number of the newest command. */
   get count() {
@@ -22,11 +23,7 @@ export class Commands {
    * @returns {boolean} False when the caller must wait.
    */
   add(frame, now) {
-    const earned = ((now - this.#refilledAt) * PER_SECOND) / 1000;
-    this.#allowance = Math.min(this.#allowance + earned, BURST);
-    this.#refilledAt = now;
-    if (this.#allowance < 1 || this.unconfirmed.length >= UNCONFIRMED_MAX) return false;
-    this.#allowance--;
+    if (this.unconfirmed.length >= UNCONFIRMED_MAX || !this.#allowance.take(now)) return false;
     this.unconfirmed.push(frame);
     return true;
   }

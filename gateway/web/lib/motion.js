@@ -6,6 +6,8 @@ export const TICKS_PER_SECOND = 60;
 export const TICK_MS = 1000 / TICKS_PER_SECOND;
 export const EIGHTHS_PER_UNIT = 8;
 
+const FACING_HALF_TURN = 32768;
+
 export const REST = 0;
 export const WALK = 1;
 export const VELOCITY = 2;
@@ -100,6 +102,17 @@ export function poseAt(segment, tick, world) {
 export function headingRadians(type, from, vector) {
   if (type === WALK) return Math.atan2(vector.y - from.y, vector.x - from.x);
   return type === VELOCITY ? Math.atan2(vector.y, vector.x) : 0;
+}
+
+/** @param {number} facing In 65,536ths of a turn. */
+export function facingToRadians(facing) {
+  const signed = facing > FACING_HALF_TURN ? facing - 2 * FACING_HALF_TURN : facing;
+  return (signed / FACING_HALF_TURN) * Math.PI;
+}
+
+/** @param {number} radians From -π to π. */
+export function facingFromRadians(radians) {
+  return round((radians / Math.PI) * FACING_HALF_TURN) & (2 * FACING_HALF_TURN - 1);
 }
 
 /**

@@ -9,7 +9,7 @@ import { Commands } from "./commands.js";
 import { HeldInput } from "./input.js";
 import { checkCommandSize, checkFrameSize } from "./limits.js";
 import { Prediction } from "./prediction.js";
-import { decode, encode, sameValue, zeroValue } from "./values.js";
+import { decode, encode, zeroValue } from "./values.js";
 
 /** @typedef {{write(frame: string): void, acks: Acks}} Uplink */
 
@@ -95,7 +95,7 @@ export class Player {
     if (!this.commands.add(frame, now)) return false;
     if (!this.#uplink) return true;
 
-    this.#sendInput(this.#input.takeBeforeCommand(commandsBefore, now));
+    this.#sendInputs(this.#input.takeBeforeCommand(commandsBefore, now));
     this.#sendSight(this.#uplink);
     this.#uplink.write(frame);
     if (command.role === "walk") {
@@ -109,18 +109,12 @@ export class Player {
    * @param {number} now
    */
   hold(held, now) {
-    const changed = !sameValue(held, this.#input.wanted);
-    const number = this.#input.nextNumber;
-    this.#input.wanted = held;
-    this.flush(now);
-    // It must wait for its turn on the wire, but the avatar must not.
-    if (changed && this.#uplink && this.#input.nextNumber === number)
-      this.#anticipate(number, held);
+    if (this.#uplink) this.#sendInputs(this.#input.hold(held, this.commands.count, now));
   }
 
   /** @param {number} now */
   flush(now) {
-    if (this.#uplink) this.#sendInput(this.#input.take(this.commands.count, now));
+    if (this.#uplink) this.#sendInputs(this.#input.take(this.commands.count, now));
   }
 
   /**
@@ -133,22 +127,18 @@ export class Player {
     this.#scene.prediction?.confirm(commands, this.#input.settled, inputNumber === 0);
   }
 
-  /** @param {Input | null} input */
-  #sendInput(input) {
-    if (!input) return;
-    const { number, commandsBefore, value } = input;
-    this.#uplink?.write(`input|${JSON.stringify([number, commandsBefore, value])}`);
-    if (number === this.#anticipatedInput) return;
-
-    this.#anticipatedInput = number;
-    this.#anticipate(number, value);
+  /** @param {Input[]} inputs */
+  #sendInputs(inputs) {
+    for (const input of inputs) {
+      const { number, commandsBefore, value } = input;
+      this.#uplink?.write(`input|${JSON.stringify([number, commandsBefore, value])}`);
+      if (number > this.#anticipatedInput) this.#anticipate(input);
+    }
   }
 
-  /**
-   * @param {number} number
-   * @param {unknown[]} value
-   */
-  #anticipate(number, value) {
+  /** @param {Input} input */
+  #anticipate({ number, value }) {
+    this.#anticipatedInput = number;
     const field = this.#schema.input;
     const steer = field.role === "steer" ? { x: Number(value[0]), y: Number(value[1]) } : undefined;
     this.#scene.anticipate({ number, steer, input: decode(field, value) });

@@ -1,4 +1,5 @@
 // The avatar, ahead of the server: its confirmed motion, and then what the player has done since.
+// tests/vectors/prediction.json holds this and the C library to the same poses.
 
 /** @import { Entity } from "./entity.js" */
 /** @import { Point, Pose, Segment } from "./motion.js" */
@@ -6,6 +7,8 @@
 import {
   between,
   EIGHTHS_PER_UNIT,
+  facingFromRadians,
+  facingToRadians,
   headingRadians,
   poseAt,
   positionAt,
@@ -74,8 +77,7 @@ export class Prediction {
    * @param {boolean} released The server holds no input now.
    */
   confirm(commands, inputNumber, released) {
-    // Of the changes that waited for one number, only the last was sent.
-    const echoed = this.#actions.filter(({ input, number }) => input && number === inputNumber);
+    const echoed = this.#actions.filter(({ input, number }) => input && number <= inputNumber);
     this.#echoedInput = released ? this.#zeroInput : (echoed.at(-1)?.input ?? this.#echoedInput);
     this.#actions = this.#actions.filter(
       ({ input, number }) => number > (input ? inputNumber : commands),
@@ -94,7 +96,7 @@ export class Prediction {
     if (this.#step) return this.#simulate(this.#step, avatar, newestTick, tick, world);
     let segment = avatar.segment;
     for (const action of this.#actions) {
-      const start = Math.max(action.tick, newestTick, segment.start);
+      const start = Math.max(action.tick, newestTick + 1, segment.start);
       if (start > tick) break;
       segment = obey(action, segment, start, avatar.kind.speed, world);
     }
@@ -110,22 +112,21 @@ export class Prediction {
    * @returns {Pose}
    */
   #simulate(step, avatar, newestTick, tick, world) {
-    const confirmed = poseAt(avatar.segment, newestTick, world);
+    const start = Math.max(newestTick, Math.ceil(tick) - STEPS_MAX);
+    const confirmed = poseAt(avatar.segment, start, world);
     const body = {
       position: { ...confirmed.position },
       velocity: velocityOf(avatar.segment, confirmed),
       entity: avatar,
     };
     const inputs = this.#actions.filter(({ input }) => input);
-    const steps = Math.min(tick - newestTick, STEPS_MAX);
     let input = this.#echoedInput;
     let position = confirmed.position;
-    for (let done = 0, next = 0; done < steps; done++) {
+    for (let done = start, next = 0; done < tick; done++) {
       // A game moves its entities after a tick's input, so that tick's position already shows it.
-      const stepTick = newestTick + done + 1;
-      while (inputs[next]?.tick <= stepTick) input = inputs[next++].input ?? input;
-      step(body, input);
-      position = between(position, body.position, Math.min(steps - done, 1));
+      while (inputs[next]?.tick <= done + 1) input = inputs[next++].input ?? input;
+      takeStep(step, body, input, world);
+      position = between(position, body.position, Math.min(tick - done, 1));
     }
 
     const { x, y } = body.velocity;
@@ -143,6 +144,25 @@ export class Prediction {
 }
 
 /**
+ * As on the server, a result that is not finite is ignored, and nothing leaves the world.
+ * @param {Predict} step
+ * @param {Body} body
+ * @param {object} input
+ * @param {Point} world
+ */
+function takeStep(step, body, input, world) {
+  const next = { ...body, position: { ...body.position }, velocity: { ...body.velocity } };
+  step(next, input);
+  const { position, velocity } = next;
+  if (![position?.x, position?.y, velocity?.x, velocity?.y].every(Number.isFinite)) return;
+  const size = toUnits(world);
+  Object.assign(body, next, {
+    position: { x: clamp(position.x, 0, size.x), y: clamp(position.y, 0, size.y) },
+    velocity: { x: velocity.x, y: velocity.y },
+  });
+}
+
+/**
  * The segment that the server will start for an action.
  * @param {Action} action
  * @param {Segment} segment
@@ -153,27 +173,29 @@ export class Prediction {
  */
 function obey({ walk, steer }, segment, start, unitsPerSecond, world) {
   const from = positionAt(segment, start, world);
-  const rest = { ...segment, type: REST, start, from };
+  const facingRadians = facingToRadians(facingFromRadians(segment.facingRadians));
+  const rest = { ...segment, type: REST, start, from, facingRadians };
+  const speed = round(unitsPerSecond * EIGHTHS_PER_UNIT);
   /** @type {(type: number, vector: Point) => Segment} */
   const begin = (type, vector) => ({
     ...rest,
     type,
     vector,
-    speed: round(unitsPerSecond * EIGHTHS_PER_UNIT),
+    speed,
     facingRadians: headingRadians(type, from, vector),
   });
 
   if (walk) {
     const { x, y } = toEighths(walk);
     const to = { x: clamp(x, 0, world.x), y: clamp(y, 0, world.y) };
-    return samePoint(to, from) ? rest : begin(WALK, to);
+    return samePoint(to, from) || speed === 0 ? rest : begin(WALK, to);
   }
   if (!steer) return segment;
-  const length = Math.hypot(steer.x, steer.y);
+  const scale = unitsPerSecond / Math.max(Math.hypot(steer.x, steer.y), 1);
+  const velocity = toEighths({ x: steer.x * scale, y: steer.y * scale });
+  if (velocity.x || velocity.y) return begin(VELOCITY, velocity);
   // Letting go of a key does not cancel a click.
-  if (length === 0) return segment.type === VELOCITY ? rest : segment;
-  const scale = unitsPerSecond / Math.max(length, 1);
-  return begin(VELOCITY, toEighths({ x: steer.x * scale, y: steer.y * scale }));
+  return segment.type === VELOCITY ? rest : segment;
 }
 
 /**

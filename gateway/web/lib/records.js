@@ -13,11 +13,9 @@
 /** @import { Segment } from "./motion.js" */
 /** @import { Field, Kind, Schema } from "./schema.js" */
 
-import { EIGHTHS_PER_UNIT, headingRadians, WALK } from "./motion.js";
+import { EIGHTHS_PER_UNIT, facingToRadians, headingRadians, WALK } from "./motion.js";
 import { round } from "./numbers.js";
 import { decode, decodeStruct, zeroValue } from "./values.js";
-
-const FACING_HALF_TURN = 32768;
 
 /**
  * @typedef {{slot: number, type: "leave"}
@@ -55,14 +53,9 @@ export function readRecord(wire, tick, schema) {
 function readMotion([type, age, fromX, fromY, x, y, speed, facing, teleport], tick) {
   const from = { x: fromX, y: fromY };
   const vector = { x, y };
-  const facingRadians = facing === null ? headingRadians(type, from, vector) : toRadians(facing);
+  const facingRadians =
+    facing === null ? headingRadians(type, from, vector) : facingToRadians(facing);
   return { type, start: tick - age, from, vector, speed, facingRadians, teleport: !!teleport };
-}
-
-/** @param {number} facing */
-function toRadians(facing) {
-  const signed = facing > FACING_HALF_TURN ? facing - 2 * FACING_HALF_TURN : facing;
-  return (signed / FACING_HALF_TURN) * Math.PI;
 }
 
 /**

@@ -1,11 +1,12 @@
 /** @import { Point, Pose } from "./motion.js" */
 
 import { PAUSE_MS } from "./clock.js";
+import { TICK_MS } from "./motion.js";
 import { wrapAngle } from "./numbers.js";
 
 /** Time constants: each leaves about a third. */
 const CORRECTION_MS = 100;
-const TURN_MS = 60;
+const TURN_MS = 4 * TICK_MS;
 
 /** Hides the jumps in one entity's path: each becomes an offset that fades. */
 export class Smoother {

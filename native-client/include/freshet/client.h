@@ -170,7 +170,8 @@ FRESHET_API FreshetResult freshet_client_send(FreshetClient *client, const char 
 FRESHET_API FreshetResult freshet_client_send_json(FreshetClient *client, const char *op,
                                                    const char *json);
 
-/* Sets what the player holds down; members left out are zero. Cheap to call every frame. */
+/* Sets what the player holds down; members left out are zero, and numbers are clamped to their
+ * ranges. Cheap to call every frame, and a press of one frame still arrives. */
 FRESHET_API FreshetResult freshet_client_hold(FreshetClient *client, FreshetValue input);
 FRESHET_API FreshetResult freshet_client_hold_json(FreshetClient *client, const char *json);
 
