@@ -48,7 +48,8 @@ static char mark_of(const char *account) {
     size_t length = strlen(account);
     if (!account_is_guest(account) || length <= strlen(GUEST) + ACCOUNT_RANDOM_DIGITS) return 0;
     const char *digits = account + length - ACCOUNT_RANDOM_DIGITS;
-    return strspn(digits, "0123456789abcdef") == ACCOUNT_RANDOM_DIGITS ? digits[-1] : '\0';
+    if (strspn(digits, "0123456789abcdef") != ACCOUNT_RANDOM_DIGITS) return 0;
+    return digits[-1];
 }
 
 bool account_is_unsaved(const char *account) {

@@ -28,7 +28,7 @@ static bool read_token_name(Application *application) {
     FreshetValue given = value_find(application->identity.claims, "name");
     if (given.type != FRESHET_STRING || !name_normalize(given.as.string, &application->name))
         return false;
-    bool is_from_provider = application->host->token_rules.keys.form == KEYS_SET;
+    bool is_from_provider = application->host->token_rules.keys.form == KEYS_PUBLISHED;
     application->name_source = is_from_provider ? NAME_FROM_PROVIDER : NAME_FROM_TOKEN;
     return true;
 }

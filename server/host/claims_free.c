@@ -103,10 +103,9 @@ static void on_claims(void *context, bool ok, Bytes bytes) {
 Freeing *freeing_start(Host *host, const Name *name) {
     Freeing *freeing = NEW(Freeing);
     *freeing = (Freeing){.host = host, .name = *name, .key = name_key(name->text)};
-    if (store_problem(host->saves.store))
+    if (store_problem(host->saves.store) ||
+        !store_get(host->saves.store, SPACE_NAMES, freeing->key.text, on_claims, freeing))
         freeing->result.state = FREEING_FAILED;
-    else
-        get(freeing, SPACE_NAMES, freeing->key.text, on_claims);
     return freeing;
 }
 

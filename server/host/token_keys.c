@@ -9,6 +9,7 @@
 #include <openssl/pem.h>
 #include <string.h>
 
+#define BLANKS " \t\r\n"
 #define PEM_START "-----BEGIN"
 #define TEXT_MARKED "starts with a byte order mark; save it as UTF-8 without one"
 
@@ -148,6 +149,7 @@ static bool add_pem_block(Parser *parser, BIO *pem, X509 **previous, const char 
     bool is_authority = key && *previous && X509_verify(*previous, key) == 1;
     bool ok = key ? is_authority || add_public_key(parser, key, id, failure)
                   : fail(failure, "its %s is not a readable public key or certificate", label);
+    if (certificate) parser->keys->form = KEYS_PUBLISHED;
     X509_free(*previous);
     *previous = certificate;
     EVP_PKEY_free(key);
@@ -171,8 +173,8 @@ static bool add_pem(Parser *parser, const char *text, const char *id, Failure *f
 
 static bool add_json(Parser *parser, json_t *root, Failure *failure) {
     json_t *set = json_object_get(root, "keys"), *item;
+    parser->keys->form = KEYS_PUBLISHED;
     if (json_object_get(root, "kty")) return add_jwk(parser, root, text_of(root, "kid"), failure);
-    parser->keys->form = KEYS_SET;
     for (size_t i = 0; (item = json_array_get(set, i)); i++)
         if (!add_jwk(parser, item, text_of(item, "kid"), failure)) return false;
     if (set) return true;
@@ -193,33 +195,73 @@ static bool add_json_text(Parser *parser, const char *text, Failure *failure) {
                 : fail(failure, "the JSON is damaged or cut short, at line %d", error.line);
 }
 
-static bool add_plain_key(Parser *parser, Bytes key, Failure *failure) {
+static Bytes without_last(Bytes text, const char *characters) {
+    while (text.size && text.data[text.size - 1] && strchr(characters, text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+static bool add_plain_key(Parser *parser, Bytes file, Failure *failure) {
     const Algorithm *algorithm = find_algorithm(parser->algorithm ? parser->algorithm : "HS256");
     if (strcmp(algorithm->kind, "oct") != 0)
         return fail(failure, "%s needs a public key, a certificate or a key set", algorithm->name);
     /* An editor's invisible mark would become part of the key, and no token would match. */
-    if (byte_order_mark_bytes(key)) return fail(failure, TEXT_MARKED);
-    while (key.size && (key.data[key.size - 1] == '\n' || key.data[key.size - 1] == '\r'))
-        key.size--;
+    if (byte_order_mark_bytes(file)) return fail(failure, TEXT_MARKED);
     parser->keys->form = KEYS_SHARED;
+    /* Blanks at the end may be an editor's or the key's own, so both readings are good. */
+    Bytes key = without_last(file, "\r\n"), trimmed = without_last(file, BLANKS);
+    if (trimmed.size < key.size) add_shared_key(parser, trimmed, algorithm, NULL, failure);
     return add_shared_key(parser, key, algorithm, NULL, failure);
 }
 
+static EVP_PKEY *decode_der(Bytes der, X509 **certificate) {
+    const char *const labels[] = {PEM_STRING_PUBLIC, PEM_STRING_RSA_PUBLIC, PEM_STRING_X509};
+    EVP_PKEY *key = NULL;
+    for (size_t i = 0; der.size && !key && i < COUNT_OF(labels); i++)
+        key = decode_public_key(labels[i], der.data, (long)der.size, certificate);
+    return key;
+}
+
+/* Providers also hand out DER, and PEM without its first and last lines. */
+static bool add_unlabelled(Parser *parser, Bytes file, const char *text, Failure *failure) {
+    Buffer base64 = {0};
+    for (; *text; text++)
+        if (!strchr(BLANKS, *text)) buffer_append(&base64, text, 1);
+    uint8_t *der = allocate(base64.size + 1, 1);
+    int size = EVP_DecodeBlock(der, (const uint8_t *)buffer_text(&base64), (int)base64.size);
+    X509 *certificate = NULL;
+    EVP_PKEY *key = decode_der(size > 0 ? (Bytes){der, (size_t)size} : file, &certificate);
+    parser->keys->form = KEYS_PUBLISHED;
+    bool ok =
+        key ? add_public_key(parser, key, NULL, failure) : add_plain_key(parser, file, failure);
+    X509_free(certificate);
+    EVP_PKEY_free(key);
+    OPENSSL_cleanse(der, base64.size);
+    free(der);
+    OPENSSL_cleanse(base64.data, base64.size);
+    buffer_free(&base64);
+    return ok;
+}
+
 static const char *skip_blanks(const char *text) {
-    return text + strspn(text, " \t\r\n");
+    return text + strspn(text, BLANKS);
 }
 
 /* Half of a key set, or the error page that a download left, is as public as a whole one. None of
  * them may be taken for a shared key. */
 static bool add_file(Parser *parser, Bytes file, const char *text, Failure *failure) {
-    if (!strncmp(text, "\xFF\xFE", 2)) return fail(failure, TEXT_MARKED);
+    if (!strncmp(text, "\xFF\xFE", 2) || !strncmp(text, "\xFE\xFF", 2))
+        return fail(failure, TEXT_MARKED);
     text = skip_blanks(text + byte_order_mark_bytes(file));
     if (*text && strchr("{[", *text) && strchr("{\"}", *skip_blanks(text + 1)) &&
         text_is_valid(file))
         return add_json_text(parser, text, failure);
     if (strstr(text, PEM_START)) return add_pem(parser, text, NULL, failure);
     if (*text == '<' && strstr(text, "</")) return fail(failure, "holds a web page, and no key");
-    return add_plain_key(parser, file, failure);
+    if (strstr(text, "\"kty\"")) return fail(failure, "has other text around its JSON");
+    if (strstr(text, "ssh-rsa ") || strstr(text, "ssh-ed25519 ") || strstr(text, "ecdsa-sha2-"))
+        return fail(failure, "holds an SSH key; convert it with ssh-keygen -e -m PKCS8");
+    return add_unlabelled(parser, file, text, failure);
 }
 
 bool token_keys_parse(TokenKeys *keys, Bytes file, const char *algorithm, Failure *failure) {

@@ -15,9 +15,9 @@ typedef struct TokenKey {
 } TokenKey;
 
 typedef enum KeysForm {
-    KEYS_PEM_OR_JWK,
-    KEYS_SHARED, /* The file's own bytes. */
-    KEYS_SET     /* As identity providers publish them. */
+    KEYS_BARE,     /* Public keys with nothing around them. */
+    KEYS_SHARED,   /* The file's own bytes. */
+    KEYS_PUBLISHED /* JSON or certificates, as identity providers hand them out. */
 } KeysForm;
 
 typedef struct TokenKeys {
@@ -28,7 +28,7 @@ typedef struct TokenKeys {
 bool token_algorithm_is_known(const char *name);
 
 /* Takes a JSON Web Key or a set of them, a JSON map from ids to certificates, public keys and
- * certificates in PEM, or a shared key. With an `algorithm`, only that one is allowed. Free the
- * keys after a failure too. */
+ * certificates in PEM, DER or base64, or a shared key. With an `algorithm`, only that one is
+ * allowed. Free the keys after a failure too. */
 bool token_keys_parse(TokenKeys *keys, Bytes file, const char *algorithm, Failure *failure);
 void token_keys_free(TokenKeys *keys);

@@ -241,6 +241,8 @@ Test(tokens, a_key_that_does_not_fit_stops_the_start) {
         {"{\"keys\":[{\"kty\":\"RSA\",\"n\":\"" KEY, NULL, "cut short"},
         {"{\"keys\":[{\"kty\":\"RSA\"}]}", NULL, "damaged"},
         {"{\"issuer\":\"https://id.example/\",\"jwks_uri\":\"/keys\"}", NULL, "jwks_uri"},
+        {"# Ours\n{\"keys\":[{\"kty\":\"EC\",\"x\":\"" KEY "\"}]}", NULL, "other text"},
+        {"ssh-rsa " KEY, NULL, "SSH key"},
         {"<html><body>502 Bad Gateway</body></html>", NULL, "web page"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TokenRules rules;
@@ -248,6 +250,30 @@ Test(tokens, a_key_that_does_not_fit_stops_the_start) {
         token_rules_free(&rules);
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++) EVP_PKEY_free(keys[i]);
+}
+
+Test(tokens, blanks_after_a_shared_key_may_or_may_not_belong_to_it) {
+    TokenRules rules;
+    assert_text(load(&rules, KEY " \r\n", NULL), "");
+    cr_assert(verifies(&rules, signed_with("HS256", KEY, VALID)));
+    cr_assert(verifies(&rules, signed_with("HS256", KEY " ", VALID)));
+    token_rules_free(&rules);
+}
+
+Test(tokens, a_public_key_in_der_or_bare_base64_is_no_shared_key) {
+    EVP_PKEY *key = EVP_EC_gen("P-256");
+    uint8_t *der = NULL;
+    size_t size = (size_t)i2d_PUBKEY(key, &der);
+    const char *body = strchr(pem_of(key, false), '\n');
+    const Bytes files[] = {{der, size}, {(const uint8_t *)body, strstr(body, "--") - body}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        TokenRules rules = {.options.audience = "bank"};
+        cr_assert(token_keys_parse(&rules.keys, files[i], NULL, &(Failure){0}));
+        cr_assert(verifies(&rules, signed_by_pair("ES256", key, VALID)));
+        token_rules_free(&rules);
+    }
+    OPENSSL_free(der);
+    EVP_PKEY_free(key);
 }
 
 static void flip_a_bit(char *text, Random *random) {
