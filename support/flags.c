@@ -140,6 +140,9 @@ static bool read_variable(const char *scope, const Flag *flag, size_t index) {
     Variable variable = variable_for(scope, flag->name);
     const char *text = getenv(variable.name);
     if (!text || !*(text = without_line_end(text))) return false;
+    /* Nobody sees it in a file of variables, and it would become part of a path or a secret. */
+    if (isblank((unsigned char)text[strlen(text) - 1]))
+        usage_error("the value of %s ends in a space", variable.name);
     from_environment[index].flag = flag->name;
     from_environment[index].variable = variable;
     if (flag->on) *flag->on = parse_switch(flag, text);

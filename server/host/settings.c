@@ -2,7 +2,10 @@
 
 #include "support/flags.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     GAME_FLAGS_MAX = 128
@@ -137,6 +140,16 @@ static void check(Typed *typed) {
     cluster_settings_check(&typed->cluster, &typed->listen);
 }
 
+/* Release 0.1 kept the carriage return of a value, and saved in a folder of that name. */
+static bool check_data_path(const char *path, Failure *failure) {
+    char former[PATH_MAX];
+    if (!path || snprintf(former, sizeof former, "%s\r", path) >= PATH_MAX || access(former, F_OK))
+        return true;
+    return fail(failure,
+                "there are saves in '%s', which ends in a carriage return; rename it to %s", former,
+                path);
+}
+
 static HostOptions host_options(const Typed *typed) {
     return (HostOptions){
         .players_max = (uint32_t)typed->players_max,
@@ -175,6 +188,6 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
                    .cluster = typed.cluster,
                    .data_path = typed.data_path,
                    .no_save = typed.no_save};
-    return admin_resolve(&settings->admin, failure) &&
+    return check_data_path(typed.data_path, failure) && admin_resolve(&settings->admin, failure) &&
            address_resolve(&typed.listen, &settings->host.listen, failure);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Admin } from "./support/admin.js";
@@ -107,6 +107,14 @@ test("a value loses the carriage return of a file from Windows", async (t) => {
   const env = { FRESHET_LISTEN: ":0\r", FRESHET_SEED: "\r", XDG_STATE_HOME: `${folder}/state\r` };
   await server(t, { ...env, FRESHET_DATA: `${folder}/data\r` }).listening();
   assert.deepEqual(readdirSync(folder).sort(), ["data", "state"]);
+
+  mkdirSync(`${folder}/old\r`);
+  await server(t, { ...env, FRESHET_DATA: `${folder}/old\r` }).failsWith(
+    1,
+    /carriage return; rename/,
+  );
+  const spaced = server(t, { ...env, FRESHET_DATA: `${folder}/data \r` });
+  await spaced.failsWith(2, /FRESHET_DATA ends in a space/);
 });
 
 test("a secret comes from a file or the environment, and ps never shows it", async (t) => {

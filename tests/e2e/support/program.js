@@ -97,9 +97,11 @@ export class Program {
 
   /** Resolves with the match, once its log or its output has one. */
   says(pattern) {
-    return until(`${this.#name} to say ${pattern}`, () =>
-      (this.stderr + this.stdout).match(pattern),
-    );
+    return until(`${this.#name} to say ${pattern}`, () => {
+      const match = (this.stderr + this.stdout).match(pattern);
+      assert(match || this.status === undefined, `${this.#name} ended: ${this.stderr}`);
+      return match;
+    });
   }
 
   /** Leaves its end to the caller, for a program that those started earlier need to the last. */
