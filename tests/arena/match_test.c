@@ -1,6 +1,7 @@
 #include "tests/arena/stage.h"
 
 #include "bench/bots/bot.h"
+#include "tests/store/folder.h"
 
 static Guest *knock(Scenario *run, const char *name, const char *code) {
     Guest *guest = scenario_add(
@@ -106,10 +107,15 @@ static Guest *come_back(Scenario *run, Guest *guest, const char *secret) {
     return guest;
 }
 
-Test(match, a_score_waits_for_its_player_and_for_nobody_else) {
-    Scenario *run = stage_start("lan", 1);
+/* A guest keeps an account only on a server that saves, as one with no flags does. */
+Test(match, a_score_waits_for_its_player_and_for_nobody_else, .init = make_folder,
+     .fini = remove_folder) {
+    arena_settings.drones = 0;
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.game = &arena_game, .host.data_path = folder});
     const char *secret = repeated("s", 32);
     Guest *bob = scenario_join(run, "bob"), *ann = scenario_join(run, "ann");
+    scoreboard_count_kill(guest_player(bob), guest_player(ann));
     ann = come_back(run, ann, secret);
     assert_json(last_heard(ann, "joined"), "{\"score_kept\":false}");
 

@@ -7,7 +7,7 @@ enum {
     MATCH_CODE_BYTES_MAX = 16,
     TYPED_CODE_BYTES_MAX = 64, /* A pasted code may come with spaces around it. */
     NAME_BYTES_MAX = 128,
-    ACCOUNT_BYTES_MAX = 255,
+    KEPT_ACCOUNT_BYTES_MAX = 255,
     SCORE_NAME_BYTES_MAX = 32, /* An entity fits one packet, so a full scoreboard must too. */
     SCORE_MAX = 9999,
     KEPT_SCORES_MAX = 2 * MATCH_SIZE_MAX,

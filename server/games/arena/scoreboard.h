@@ -8,7 +8,7 @@ typedef struct Score {
 } Score;
 
 typedef struct KeptScore {
-    char account[ACCOUNT_BYTES_MAX + 1];
+    char account[KEPT_ACCOUNT_BYTES_MAX + 1];
     Score score;
 } KeptScore;
 
