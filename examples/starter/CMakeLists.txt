@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(coins LANGUAGES C)
 
-find_package(freshet 0.1 QUIET)
+find_package(freshet 0.2 QUIET)
 if(NOT freshet_FOUND)
   if(NOT FRESHET_REPOSITORY)
     message(FATAL_ERROR "Install Freshet, or give its git URL as -DFRESHET_REPOSITORY=URL")

@@ -49,7 +49,7 @@ test("a tab keeps its character until it leaves", async (t) => {
     const copy = new Page(await opened);
     await copy.shows("#status-state", /Watching/);
     await copy.tab.click("#join-button");
-    await copy.shows("#join-error", /another name/);
+    await copy.shows("#join-error", /in another tab/);
     await copy.tab.close();
     assert.equal(await page.tab.evaluate(() => freshet.state), "playing");
     assert.deepEqual(witness.all("leave"), []);

@@ -1,14 +1,13 @@
 /** @import { Client } from "../lib/index.js" */
 
-import { element } from "./dom.js";
-import { hueOf } from "./figures.js";
+import { ChatLog } from "./chat-log.js";
+import { element, leaveFocus } from "./dom.js";
 import { commandFor, onChat } from "./roles.js";
-
-const LINES_MAX = 100;
+import { UnsentLines } from "./unsent.js";
 
 /** The chat log and its input. Enter opens it, and Enter or Escape goes back to the game. */
 export class Chat {
-  #log = element("div", { id: "chat-log", role: "log", ariaLabel: "Chat" });
+  #log = new ChatLog();
   #input = element("input", {
     id: "chat-input",
     ariaLabel: "Chat message",
@@ -20,21 +19,23 @@ export class Chat {
     "form",
     { id: "chat-form", className: "panel", hidden: true },
     this.#input,
-    element("button", { id: "chat-send" }, "Say"),
+    element("button", { id: "chat-send", onmousedown: leaveFocus }, "Say"),
   );
-  element = element("section", { id: "chat" }, this.#log, this.#form);
+  element = element("section", { id: "chat" }, this.#log.element, this.#form);
 
   #client;
+  #unsent;
 
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    onChat(client, (from, text) => this.#addSpeech(from, text));
+    this.#unsent = new UnsentLines(client, this.#log, (text) => {
+      this.#input.value ||= text;
+    });
+    onChat(client, (line) => this.#log.addSpeech(line));
     client.on("error", ({ text }) => this.addNotice(text));
     client.on("announcement", ({ text }) => this.addNotice(text));
-    client.on("reset", ({ reloaded }) => {
-      if (!reloaded) this.addNotice("The game could not be resumed, so you start afresh.");
-    });
+    this.#announceFreshStarts(client);
     client.on("welcome", () => {
       this.#form.hidden = !commandFor(client, "chat");
     });
@@ -47,37 +48,34 @@ export class Chat {
       this.#submit();
     });
     this.#input.addEventListener("input", () => this.#input.setCustomValidity(""));
+    this.#input.addEventListener("blur", () => this.#log.showEnd());
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   /** @param {string} text */
   addNotice(text) {
-    this.#add(element("p", { className: "notice" }, text));
+    this.#log.add(element("p", { className: "notice" }, text));
   }
 
-  /**
-   * @param {string} from
-   * @param {string} text
-   */
-  #addSpeech(from, text) {
-    // <bdi> keeps a right-to-left name from reordering the rest of the line.
-    const name = element("bdi", { className: "from" }, from);
-    name.style.color = `hsl(${hueOf(from)} 90% 80%)`;
-    this.#add(element("p", {}, name, " ", element("bdi", { className: "text" }, text)));
-  }
-
-  /** @param {HTMLElement} line */
-  #add(line) {
-    const log = this.#log;
-    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
-    log.append(line);
-    if (log.childElementCount > LINES_MAX) log.firstElementChild?.remove();
-    if (following) log.scrollTop = log.scrollHeight;
+  /** @param {Client} client */
+  #announceFreshStarts(client) {
+    let interrupted = false;
+    client.on("reset", ({ reloaded }) => {
+      interrupted = !reloaded;
+    });
+    client.on("refused", () => {
+      interrupted = false;
+    });
+    client.on("welcome", () => {
+      const loss = client.saved ? "" : " You were not saved, so you start afresh.";
+      if (interrupted) this.addNotice(`Reconnected.${loss}`);
+      interrupted = false;
+    });
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    if (event.key === "Escape") this.#input.blur();
+    if (event.key === "Escape" && !event.isComposing) this.#input.blur();
     const inGame = event.target === document.body || event.target instanceof HTMLCanvasElement;
     if (event.key !== "Enter" || event.repeat || !inGame || this.#form.hidden) return;
     event.preventDefault();
@@ -97,8 +95,9 @@ export class Chat {
         this.addNotice("That was not sent. Try again in a moment.");
         return;
       }
+      this.#unsent.add(text);
     }
     this.#input.value = "";
-    this.#input.blur();
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   }
 }

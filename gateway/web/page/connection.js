@@ -2,7 +2,10 @@
 
 import { element, setText } from "./dom.js";
 
-const REFRESH_MS = 250;
+const REFRESH_MS = 100;
+
+/** The server sends a browser something every second, even when nothing happens. */
+const STALE_MS = 1600;
 
 const STATE_NAMES = {
   connecting: "Connecting",
@@ -11,7 +14,17 @@ const STATE_NAMES = {
   reconnecting: "Reconnecting",
   transferring: "Travelling",
   closed: "Disconnected",
+  stale: "No answer",
 };
+
+/**
+ * The client's state, or "stale" for a link that has gone silent and is not yet given up.
+ * @param {Client} client
+ */
+export function linkStateOf({ state, stats }) {
+  const open = state === "connected" || state === "playing";
+  return open && stats.silentMs >= STALE_MS ? "stale" : state;
+}
 
 /** The state of the connection, the zone and the player count, always on show. */
 export class StatusBar {
@@ -30,7 +43,8 @@ export class StatusBar {
   /** @param {Client} client */
   constructor(client) {
     const refresh = () => {
-      const { state, stats } = client;
+      const { stats } = client;
+      const state = linkStateOf(client);
       const counted = stats.synced && (state === "connected" || state === "playing");
       this.element.dataset.state = state;
       this.#zone.hidden = client.zone === null;

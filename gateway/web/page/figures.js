@@ -15,6 +15,7 @@ const SHADOW = "#1d3a3a38";
 const STEP_MS = 170;
 const BLINK_PERIOD_MS = 4200;
 const BLINK_MS = 130;
+const GOLD_HUE = 45;
 const PORTAL_STONES = 12;
 const PORTAL_SPARKS = 21;
 const PORTAL_FALL_MS = 2600;
@@ -53,10 +54,10 @@ export function hueOf(name) {
 
 /**
  * @param {string} name
+ * @param {number} [hue]
  * @returns {Look}
  */
-export function lookOf(name) {
-  const hue = hueOf(name);
+export function lookOf(name, hue = hueOf(name)) {
   return {
     body: `hsl(${hue} 82% 70%)`,
     shade: `hsl(${hue} 66% 59%)`,
@@ -116,18 +117,28 @@ export function drawDistantCreature(context, look, { facingRadians }) {
   oval(context, look.dark, 8 * Math.cos(facingRadians), 8 * Math.sin(facingRadians) - 6, 3);
 }
 
+/** @param {string} kind */
+export function tokenLookOf(kind) {
+  return lookOf(kind, kind === "coin" ? GOLD_HUE : undefined);
+}
+
 /**
- * For a kind with no label, of which we know only a size and a facing.
+ * A disc, for a kind with no label. It shows its facing once it has moved or turned.
  * @param {CanvasRenderingContext2D} context
  * @param {Look} look
  * @param {Pose} pose
  */
-export function drawToken(context, look, { facingRadians }) {
+export function drawToken(context, look, { facingRadians, speed }) {
   oval(context, SHADOW, 1, 4, 17, 15);
-  oval(context, INK, 0, 0, 16);
-  oval(context, "#e6ecec", 0, 0, 14);
+  oval(context, look.dark, 0, 0, 16);
+  oval(context, look.body, 0, 0, 14);
+  oval(context, look.shade, 0, 0, 10);
+  if (speed === 0 && facingRadians === 0) {
+    oval(context, look.light, 0, 0, 2, 6);
+    return;
+  }
   context.rotate(facingRadians);
-  polygon(context, look.shade, 11, 0, -7, -8, -3, 0, -7, 8);
+  polygon(context, look.light, 11, 0, -7, -8, -3, 0, -7, 8);
 }
 
 /**

@@ -10,6 +10,7 @@ import { Minimap } from "./minimap.js";
 import { NamePrompt } from "./name-prompt.js";
 import { NetworkPanel } from "./network-panel.js";
 import { Renderer } from "./renderer.js";
+import { SaveNotice } from "./save-notice.js";
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
 const client = connect();
@@ -22,6 +23,7 @@ const namePrompt = new NamePrompt(client);
 byId("hud").append(
   new StatusBar(client).element,
   new ConnectionBanner(client).element,
+  new SaveNotice(client).element,
   namePrompt.element,
   new Chat(client).element,
   new NetworkPanel(client).element,

@@ -4,6 +4,8 @@
 import { element } from "./dom.js";
 import { OWN_COLOR } from "./figures.js";
 import { paintGround, SEA } from "./ground.js";
+import { paintPlain } from "./plain.js";
+import { hasIsland } from "./roles.js";
 import { INK, oval } from "./shapes.js";
 import { offscreen, Surface } from "./surface.js";
 
@@ -44,7 +46,7 @@ export class Minimap {
 
   /** @param {number} now */
   draw(now) {
-    const { view, entities } = this.#client;
+    const { view } = this.#client;
     if (now - this.#drawnAt < REDRAW_MS || view.worldSize.x === 0) return;
     const context = this.#surface.begin();
     if (!context) return;
@@ -57,7 +59,7 @@ export class Minimap {
     context.drawImage(this.#backdropImage(), left, top, span, span);
 
     context.fillStyle = INK;
-    for (const { kind, pose } of entities.values()) {
+    for (const { kind, pose } of this.#client.visible) {
       if (kind.role === "hidden") continue;
       context.fillRect(pose.position.x - pixel, pose.position.y - pixel, 2 * pixel, 2 * pixel);
     }
@@ -78,7 +80,8 @@ export class Minimap {
   #backdropImage() {
     const { worldSize } = this.#client.view;
     const pixels = this.element.width;
-    const key = `${worldSize.x},${worldSize.y},${pixels}`;
+    const island = hasIsland(this.#client);
+    const key = `${worldSize.x},${worldSize.y},${pixels},${island}`;
     if (this.#backdrop?.key !== key) {
       const area = this.#area();
       const context = offscreen(pixels, pixels);
@@ -86,7 +89,8 @@ export class Minimap {
       context.fillRect(0, 0, pixels, pixels);
       context.scale(pixels / area.width, pixels / area.width);
       context.translate(-area.left, -area.top);
-      paintGround(context, area, area.width / SAMPLES_ACROSS, worldSize);
+      if (island) paintGround(context, area, area.width / SAMPLES_ACROSS, worldSize);
+      else paintPlain(context, area, worldSize);
       this.#backdrop = { key, image: context.canvas };
     }
     return this.#backdrop.image;

@@ -5,6 +5,12 @@ import { pageStore, Stored } from "../lib/storage.js";
 import { element, setText } from "./dom.js";
 
 const lastName = new Stored(pageStore("localStorage"), "freshet.name");
+const givenName = new Stored(pageStore("sessionStorage"), "freshet.given-name");
+
+/** Whether this tab's player left the choice of a name to the server. It holds across a reload. */
+export function wasGivenName() {
+  return givenName.read() !== null;
+}
 
 /** Asks for a name and the game's join arguments, until the server takes them. */
 export class NamePrompt {
@@ -57,8 +63,10 @@ export class NamePrompt {
       event.preventDefault();
       setText(this.#error, "");
       this.#button.disabled = true;
+      const name = this.#name.value.trim() || null;
+      givenName.write(name === null ? "yes" : null);
       client.login(
-        this.#name.value.trim() || null,
+        name,
         this.#readers.map((read) => read()),
       );
     });

@@ -14,9 +14,10 @@ import {
   lookOf,
   OWN_COLOR,
   PORTAL_HEIGHT,
+  tokenLookOf,
 } from "./figures.js";
 import { SEA } from "./ground.js";
-import { labelOf, onChat, portalZoneOf } from "./roles.js";
+import { hasIsland, labelOf, onChat, portalZoneOf } from "./roles.js";
 import { INK, line, oval, polygon, TAU } from "./shapes.js";
 import { Surface } from "./surface.js";
 import { Tiles } from "./tiles.js";
@@ -55,14 +56,16 @@ export class Renderer {
     this.#client = client;
     this.#camera = camera;
     this.#surface = new Surface(canvas, { alpha: false });
-    onChat(client, (from, text) => this.#addBubble(from, text));
+    onChat(client, ({ from, text, isPrivate }) => {
+      if (!isPrivate) this.#addBubble(from, text);
+    });
   }
 
   /** @param {number} now */
   draw(now) {
     const context = this.#surface.begin();
     if (!context) return;
-    const { view, entities } = this.#client;
+    const { view } = this.#client;
     const camera = this.#camera;
     if (view.worldSize.x === 0) {
       context.fillStyle = SEA;
@@ -70,14 +73,17 @@ export class Renderer {
       return;
     }
     camera.follow(view, this.#surface);
-    this.#tiles.draw(context, camera, this.#surface.pixelRatio, view.worldSize);
+    this.#tiles.draw(context, camera, this.#surface.pixelRatio, {
+      size: view.worldSize,
+      island: hasIsland(this.#client),
+    });
 
     // The avatar goes on top, so that it is never lost in a crowd. Portals lie on the ground.
     const depth = (/** @type {Entity} */ entity) => {
       if (entity === view.avatar) return Infinity;
       return portalZoneOf(entity) === null ? entity.pose.position.y : -1;
     };
-    const visible = [...entities.values()]
+    const visible = [...this.#client.visible]
       .filter(({ kind }) => kind.role !== "hidden")
       .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
       .sort((a, b) => depth(a) - depth(b));
@@ -155,7 +161,12 @@ export class Renderer {
     let costume = this.#costumes.get(entity);
     if (!costume || costume.label !== label || costume.owned !== owned) {
       const tag = label ? new Caption(label, owned ? "own name" : "name") : null;
-      costume = { label, owned, look: lookOf(label ?? kind.name), tag };
+      costume = {
+        label,
+        owned,
+        look: label === null ? tokenLookOf(kind.name) : lookOf(label),
+        tag,
+      };
       this.#costumes.set(entity, costume);
     }
     return costume;

@@ -1,4 +1,4 @@
-// What the page knows about a game: only what the roles in its schema say, and its portals.
+// What the page knows about a game: only what the roles in its schema say, and a few names.
 
 /** @import { Client, Entity, Field, Point } from "../lib/index.js" */
 
@@ -49,8 +49,18 @@ export function withPoint({ members }, { x, y }) {
 }
 
 /**
+ * The island is nanommo's. Another game's players would take its rivers and trees for obstacles.
  * @param {Client} client
- * @param {(from: string, text: string) => void} listener
+ */
+export function hasIsland(client) {
+  return client.schema?.id === "nanommo";
+}
+
+/** @typedef {{from: string, text: string, isPrivate: boolean}} ChatLine */
+
+/**
+ * @param {Client} client
+ * @param {(line: ChatLine) => void} listener
  */
 export function onChat(client, listener) {
   client.on("message", ({ op, value }) => {
@@ -58,6 +68,10 @@ export function onChat(client, listener) {
     if (event?.role !== "chat" || event.members.length < 2) return;
     const [sender, text] = event.members;
     const speaker = sender.type === "entity" ? client.entities.get(value[sender.name]) : undefined;
-    listener(String((speaker && labelOf(speaker)) ?? value[sender.name]), String(value[text.name]));
+    listener({
+      from: String((speaker && labelOf(speaker)) ?? value[sender.name]),
+      text: String(value[text.name]),
+      isPrivate: value.private === true,
+    });
   });
 }

@@ -1,8 +1,8 @@
-/** @import { Point } from "../lib/index.js" */
 /** @import { Camera } from "./camera.js" */
 
 import { samePoint } from "../lib/motion.js";
 import { GRASS, paintGround } from "./ground.js";
+import { paintPlain } from "./plain.js";
 import { paintScenery } from "./scenery.js";
 import { offscreen } from "./surface.js";
 
@@ -12,11 +12,14 @@ const CELL_UNITS = 6;
 /** Input and acks wait while we paint, so a new screenful is spread over several frames. */
 const PAINT_BUDGET_MS = 12;
 
+/** @typedef {{size: import("../lib/index.js").Point, island: boolean}} Land */
+
 /** The map, painted once in tiles at the screen's own resolution and then only copied. */
 export class Tiles {
   /** @type {Map<string, HTMLCanvasElement>} Least recently drawn first. */
   #cache = new Map();
-  #worldSize = { x: 0, y: 0 };
+  /** @type {Land} */
+  #land = { size: { x: 0, y: 0 }, island: false };
   #pixelsPerUnit = 0;
   #tilePixels = 0;
 
@@ -24,10 +27,10 @@ export class Tiles {
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    * @param {number} pixelRatio
-   * @param {Point} worldSize
+   * @param {Land} land
    */
-  draw(context, camera, pixelRatio, worldSize) {
-    this.#fit(camera.zoom * pixelRatio, Math.round(TILE_CSS_PIXELS * pixelRatio), worldSize);
+  draw(context, camera, pixelRatio, land) {
+    this.#fit(camera.zoom * pixelRatio, Math.round(TILE_CSS_PIXELS * pixelRatio), land);
     // Whole pixels make each copy exact, and cheap without a GPU.
     const left = Math.round(camera.left * this.#pixelsPerUnit);
     const top = Math.round(camera.top * this.#pixelsPerUnit);
@@ -57,15 +60,16 @@ export class Tiles {
   /**
    * @param {number} pixelsPerUnit
    * @param {number} tilePixels
-   * @param {Point} worldSize
+   * @param {Land} land
    */
-  #fit(pixelsPerUnit, tilePixels, worldSize) {
+  #fit(pixelsPerUnit, tilePixels, land) {
     const sameScale = pixelsPerUnit === this.#pixelsPerUnit && tilePixels === this.#tilePixels;
-    if (sameScale && samePoint(worldSize, this.#worldSize)) return;
+    const sameLand = land.island === this.#land.island && samePoint(land.size, this.#land.size);
+    if (sameScale && sameLand) return;
     this.#cache.clear();
     this.#pixelsPerUnit = pixelsPerUnit;
     this.#tilePixels = tilePixels;
-    this.#worldSize = worldSize;
+    this.#land = land;
   }
 
   /**
@@ -93,8 +97,13 @@ export class Tiles {
     const area = { left: column * span, top: row * span, width: span, height: span };
     context.scale(this.#pixelsPerUnit, this.#pixelsPerUnit);
     context.translate(-area.left, -area.top);
-    paintGround(context, area, CELL_UNITS, this.#worldSize);
-    paintScenery(context, area, this.#worldSize);
+    const { size, island } = this.#land;
+    if (island) {
+      paintGround(context, area, CELL_UNITS, size);
+      paintScenery(context, area, size);
+    } else {
+      paintPlain(context, area, size);
+    }
     return context.canvas;
   }
 }

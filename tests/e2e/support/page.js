@@ -116,6 +116,18 @@ export class Page extends Player {
     );
   }
 
+  /** Plain ground has three colours, and nanommo's island has dozens. */
+  showsPlainGround() {
+    const plainShare = (canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      const pixels = new Uint32Array(data.buffer);
+      const count = (abgr) => pixels.filter((pixel) => pixel === abgr).length / pixels.length;
+      const [light, dark, outside] = [0xff68c48c, 0xff63be85, 0xff527f4d].map(count);
+      return dark > 0 ? light + dark + outside : 0;
+    };
+    return until("plain ground", async () => (await this.tab.$eval("#world", plainShare)) > 0.85);
+  }
+
   async screenshot(name) {
     const folder = process.env.FRESHET_SHOTS;
     if (folder) await this.tab.screenshot({ path: join(folder, `${name}.png`) });

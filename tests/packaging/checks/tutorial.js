@@ -19,6 +19,7 @@ async function clickToWalk(t, release, server) {
   const { width, height } = SMALL_WINDOW.viewport;
   await page.tab.mouse.click(width / 2 + 60, height / 2);
   await until("the avatar to walk", async () => (await x()) !== start);
+  await page.showsPlainGround();
   await page.screenshot("starter");
 }
 
