@@ -11,11 +11,12 @@ static void copy_plain(char *to, size_t capacity_bytes, const char *text) {
     memcpy(to, plain.text, capacity_bytes);
 }
 
-void chat_add(Chat *chat, const char *from, uint64_t entity, const char *text, Micros now) {
+ChatLine *chat_add(Chat *chat, const char *from, uint64_t entity, const char *text, Micros now) {
     ChatLine *line = &chat->lines[chat->total++ % CHAT_LINES_MAX];
     *line = (ChatLine){.entity = entity, .at = now};
     copy_plain(line->from, sizeof line->from, from);
     copy_plain(line->text, sizeof line->text, text);
+    return line;
 }
 
 const ChatLine *chat_line(const Chat *chat, size_t age) {
@@ -26,7 +27,8 @@ const ChatLine *chat_line(const Chat *chat, size_t age) {
 const ChatLine *chat_said_by(const Chat *chat, uint64_t entity, const char *label, Micros since) {
     const ChatLine *line;
     for (size_t age = 0; (line = chat_line(chat, age)) && line->at > since; age++)
-        if (line->entity ? line->entity == entity : label && !strcmp(line->from, label))
+        if (!line->is_private &&
+            (line->entity ? line->entity == entity : label && !strcmp(line->from, label)))
             return line;
     return NULL;
 }

@@ -16,6 +16,7 @@ static bool start_video(Failure *failure) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint("SDL_IME_SHOW_UI", "1");
 #ifdef __linux__
     /* Trying Wayland without this would put a line of its own on stderr. */
     if (!getenv("XDG_RUNTIME_DIR")) SDL_SetHint("SDL_VIDEODRIVER", "x11,KMSDRM,offscreen");
@@ -60,6 +61,7 @@ bool display_open(Display *display, double scale, Failure *failure) {
     if (!display->canvas.renderer) return fail(failure, "cannot draw: %s", SDL_GetError());
     SDL_SetRenderDrawBlendMode(display->canvas.renderer, SDL_BLENDMODE_BLEND);
     size_window(display);
+    SDL_StopTextInput(); /* SDL starts with it on. */
     return true;
 }
 
@@ -85,4 +87,15 @@ void display_measure(Display *display) {
 
 Point display_point(const Display *display, int x, int y) {
     return (Point){x * display->points_per_window_unit, y * display->points_per_window_unit};
+}
+
+void display_take_text(const Display *display, const Box *field) {
+    bool active = SDL_IsTextInputActive();
+    if (!field && active) SDL_StopTextInput();
+    if (!field || active) return;
+    /* The input method puts its list of candidates beside this. */
+    double units = 1 / display->points_per_window_unit;
+    SDL_SetTextInputRect(&(SDL_Rect){(int)(field->x * units), (int)(field->y * units),
+                                     (int)(field->width * units), (int)(field->height * units)});
+    SDL_StartTextInput();
 }

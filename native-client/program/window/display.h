@@ -20,3 +20,7 @@ void display_measure(Display *display);
 
 /* From the coordinates of SDL's mouse events. */
 Point display_point(const Display *display, int x, int y);
+
+/* Turns text input on for a field, or off for NULL. While it is on, an input method takes the
+ * letter keys, and so WASD would not steer. */
+void display_take_text(const Display *display, const Box *field);

@@ -1,12 +1,15 @@
 #include "native-client/program/window/play.h"
 
 #include "native-client/program/window/roles.h"
+#include "support/numbers.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
     NAME_BYTES_MAX = 128, /* 32 code points in any script. */
-    GOODBYE_MS = 1000
+    GOODBYE_MS = 1000,
+    STALE_MS = 2600 /* The server sends something every 2 s, even when nothing happens. */
 };
 
 static void connect_as(Play *play, const char *name) {
@@ -36,6 +39,14 @@ void play_stop(Play *play) {
     freshet_client_destroy(play->client);
 }
 
+static bool is_blank(const Editor *editor) {
+    return !editor->text[strspn(editor->text, " ")];
+}
+
+static const char *chosen_name(const Play *play) {
+    return is_blank(&play->name) ? NULL : play->name.text;
+}
+
 static void notify(Play *play, const char *text, Micros now) {
     chat_add(&play->chat, "", 0, text, now);
 }
@@ -46,10 +57,35 @@ static void hear(Play *play, FreshetValue line, Micros now) {
     const FreshetEntityState *speaker = freshet_client_entity(play->client, id);
     const char *from = speaker ? roles_label(speaker) : NULL;
     if (sender.type == FRESHET_STRING) from = sender.as.string;
-    chat_add(&play->chat, from ? from : "Someone", id, line.as.items[1].as.string, now);
+    ChatLine *heard =
+        chat_add(&play->chat, from ? from : "Someone", id, line.as.items[1].as.string, now);
+    FreshetValue is_private = freshet_member(line, "private");
+    heard->is_private = is_private.type == FRESHET_BOOL && is_private.as.boolean;
 }
 
-static void on_welcome(Play *play, const char *name) {
+static void report_unsent(Play *play, Micros now) {
+    for (; play->unconfirmed; play->unconfirmed--) {
+        const ChatLine *line = chat_line(&play->spoken, play->unconfirmed - 1);
+        char notice[sizeof "Not sent: " + sizeof line->text];
+        snprintf(notice, sizeof notice, "Not sent: %s", line->text);
+        notify(play, notice, now);
+    }
+}
+
+static void tell_of_saving(Play *play, Micros now) {
+    bool saved = freshet_client_saved(play->client);
+    bool given_name = play->focus == FOCUS_NAME && !chosen_name(play);
+    if (play->started_afresh)
+        notify(play,
+               saved ? "Reconnected." : "Reconnected. You were not saved, so you start afresh.",
+               now);
+    else if (given_name && !saved)
+        notify(play, "You were given a name, and are not saved. Join again to choose one.", now);
+}
+
+static void on_welcome(Play *play, const char *name, Micros now) {
+    tell_of_saving(play, now);
+    play->started_afresh = false;
     play->joining = false;
     play->refusal = (Failure){0};
     play->name = (Editor){0};
@@ -58,7 +94,7 @@ static void on_welcome(Play *play, const char *name) {
 }
 
 static void on_refused(Play *play, const char *reason) {
-    play->joining = false;
+    play->joining = play->started_afresh = false;
     play->focus = FOCUS_NAME;
     failure_set(&play->refusal, "%s", reason);
 }
@@ -66,16 +102,19 @@ static void on_refused(Play *play, const char *reason) {
 static void handle_event(Play *play, const FreshetEvent *event, Micros now) {
     switch (event->type) {
     case FRESHET_EVENT_CONNECTED: play->reached_server = true; break;
-    case FRESHET_EVENT_WELCOME: on_welcome(play, event->text); break;
+    case FRESHET_EVENT_WELCOME: on_welcome(play, event->text, now); break;
     case FRESHET_EVENT_REFUSED: on_refused(play, event->text); break;
     case FRESHET_EVENT_MESSAGE:
         if (roles_is_chat(play->client, event)) hear(play, event->value, now);
         break;
     case FRESHET_EVENT_ANNOUNCEMENT:
     case FRESHET_EVENT_ERROR: notify(play, event->text, now); break;
-    case FRESHET_EVENT_RESET: notify(play, "You have joined afresh.", now); break;
+    case FRESHET_EVENT_RESET:
+        play->started_afresh = true;
+        report_unsent(play, now);
+        break;
+    case FRESHET_EVENT_CLOSED: report_unsent(play, now); /* fall through */
     case FRESHET_EVENT_RECONNECTING:
-    case FRESHET_EVENT_CLOSED:
         play->joining = false;
         failure_set(&play->trouble, "%s", event->text);
         break;
@@ -86,7 +125,16 @@ static void handle_event(Play *play, const FreshetEvent *event, Micros now) {
 void play_update(Play *play, Micros now) {
     for (const FreshetEvent *event; (event = freshet_client_poll(play->client));)
         handle_event(play, event, now);
-    traffic_observe(&play->traffic, freshet_client_stats(play->client), now);
+    const FreshetStats *stats = freshet_client_stats(play->client);
+    /* Commands are confirmed in order, so those that wait are the newest. */
+    play->unconfirmed = MIN(play->unconfirmed, stats->unconfirmed_commands);
+    traffic_observe(&play->traffic, stats, now);
+}
+
+LinkState play_link(const Play *play) {
+    FreshetState state = freshet_client_state(play->client);
+    if (state != FRESHET_CONNECTED && state != FRESHET_PLAYING) return LINK_DOWN;
+    return freshet_client_stats(play->client)->silent_ms >= STALE_MS ? LINK_STALE : LINK_UP;
 }
 
 Editor *play_editor(Play *play) {
@@ -96,16 +144,14 @@ Editor *play_editor(Play *play) {
 
 void play_type(Play *play, const char *utf8) {
     const FreshetField *say = roles_command(play->client, FRESHET_ROLE_CHAT);
+    play->composition = (Editor){0};
     if (play->focus == FOCUS_NAME) editor_type(&play->name, utf8, NAME_BYTES_MAX);
     if (play->focus == FOCUS_CHAT && say) editor_type(&play->message, utf8, say->max_length);
 }
 
-static bool is_blank(const Editor *editor) {
-    return !editor->text[strspn(editor->text, " ")];
-}
-
-static const char *chosen_name(const Play *play) {
-    return is_blank(&play->name) ? NULL : play->name.text;
+void play_compose(Play *play, const char *utf8) {
+    play->composition = (Editor){0};
+    editor_type(&play->composition, utf8, EDITOR_BYTES_MAX);
 }
 
 static void log_in(Play *play) {
@@ -117,14 +163,19 @@ static void log_in(Play *play) {
 }
 
 static void speak(Play *play, const FreshetField *say, Micros now) {
-    FreshetValue text = freshet_string(play->message.text);
-    if (!is_blank(&play->message) &&
-        freshet_client_send(play->client, say->name, text) != FRESHET_OK) {
+    const char *text = play->message.text;
+    if (is_blank(&play->message)) {
+        play_cancel(play);
+    } else if (freshet_client_state(play->client) == FRESHET_RECONNECTING) {
+        notify(play, "Not sent: there is no connection. Your line is kept.", now);
+    } else if (freshet_client_send(play->client, say->name, freshet_string(text)) != FRESHET_OK) {
         /* The line stays, for another try. */
         notify(play, freshet_client_error(play->client), now);
-        return;
+    } else {
+        chat_add(&play->spoken, "", 0, text, now);
+        play->unconfirmed = MIN(play->unconfirmed + 1, CHAT_LINES_MAX);
+        play_cancel(play);
     }
-    play_cancel(play);
 }
 
 void play_confirm(Play *play, Micros now) {
@@ -143,6 +194,6 @@ void play_confirm(Play *play, Micros now) {
 
 void play_cancel(Play *play) {
     if (play->focus != FOCUS_CHAT) return;
-    play->message = (Editor){0};
+    play->message = play->composition = (Editor){0};
     play->focus = FOCUS_WORLD;
 }

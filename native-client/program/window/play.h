@@ -15,6 +15,12 @@ typedef enum Focus {
     FOCUS_CHAT
 } Focus;
 
+typedef enum LinkState {
+    LINK_DOWN,
+    LINK_STALE, /* It has gone silent, and is not yet given up. */
+    LINK_UP
+} LinkState;
+
 typedef struct Play {
     const Settings *settings;
     FreshetClient *client;
@@ -22,9 +28,13 @@ typedef struct Play {
     bool joining;        /* A login awaits its answer. */
     Focus focus;
     Editor name, message;
-    Failure refusal; /* Of the last login. */
-    Failure trouble; /* Why the connection last broke. */
+    Editor composition; /* What an input method is still putting together. */
+    Failure refusal;    /* Of the last login. */
+    Failure trouble;    /* Why the connection last broke. */
     Chat chat;
+    Chat spoken;         /* The player's own lines. */
+    size_t unconfirmed;  /* How many of the newest of them the server may not have. */
+    bool started_afresh; /* From a reset until its welcome. */
     Traffic traffic;
 } Play;
 
@@ -35,9 +45,12 @@ void play_stop(Play *play);
 
 void play_update(Play *play, Micros now);
 
+LinkState play_link(const Play *play);
+
 /* The focused line, or NULL. */
 Editor *play_editor(Play *play);
 void play_type(Play *play, const char *utf8);
+void play_compose(Play *play, const char *utf8);
 
 /* What Enter and Escape do. */
 void play_confirm(Play *play, Micros now);

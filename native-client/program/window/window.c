@@ -27,6 +27,7 @@ static void handle_event(Window *self, const SDL_Event *event, Micros now) {
     case SDL_QUIT: self->closed = true; break;
     case SDL_KEYDOWN: controls_on_key(&self->play, &event->key, now); break;
     case SDL_TEXTINPUT: play_type(&self->play, event->text.text); break;
+    case SDL_TEXTEDITING: play_compose(&self->play, event->edit.text); break;
     case SDL_MOUSEBUTTONDOWN:
         if (event->button.button == SDL_BUTTON_LEFT)
             controls_on_click(&self->controls, &self->play, &self->scene.camera,
@@ -41,8 +42,15 @@ static void handle_event(Window *self, const SDL_Event *event, Micros now) {
     }
 }
 
+static void direct_text(Window *self) {
+    Box field;
+    bool typing = hud_find_field(&self->play, &self->display.canvas, &field);
+    display_take_text(&self->display, typing ? &field : NULL);
+}
+
 static void read_devices(Window *self, Micros now) {
     for (SDL_Event event; SDL_PollEvent(&event);) handle_event(self, &event, now);
+    direct_text(self);
     int x, y;
     SDL_GetMouseState(&x, &y);
     controls_update(&self->controls, &self->play, &self->scene.camera,

@@ -4,6 +4,7 @@
 #include "native-client/program/window/draw/canvas.h"
 
 #define COLOR_PANEL RGBA(0x16303A, 0xE0)
+#define COLOR_PRIVATE RGBA(0x4B2F78, 0xF0)
 #define COLOR_FIELD RGBA(0x0C1F27, 0xB0)
 #define COLOR_TEXT RGB(0xF1F8F6)
 #define COLOR_MUTED RGB(0xA9C4C8)

@@ -32,7 +32,8 @@ static Box draw_line(const Frame *frame, const ChatLine *line, Box below, double
     double width = fmin(fmax(indent.x + text.width, name.width) + 2 * PAD_X, below.width);
     Box box = {below.x, below.y - 4 - height, width, height};
     Point at = {box.x + PAD_X, box.y + PAD_Y};
-    canvas_box(frame->canvas, box, 9, color_faded(COLOR_PANEL, opacity));
+    canvas_box(frame->canvas, box, 9,
+               color_faded(line->is_private ? COLOR_PRIVATE : COLOR_PANEL, opacity));
     canvas_clip(frame->canvas, &box);
     text_draw(frame->canvas, name, at,
               color_faded(color_from_hsl(figure_hue(line->from), 0.9, 0.8), opacity));

@@ -31,6 +31,10 @@ Box dialog_button(const Canvas *canvas) {
     return row(canvas, BUTTON_Y, BUTTON_HEIGHT);
 }
 
+Box dialog_field(const Canvas *canvas) {
+    return row(canvas, FIELD_Y, FIELD_HEIGHT);
+}
+
 static void draw_card(const Frame *frame, const char *subtitle, const char *action, bool enabled) {
     const Canvas *canvas = frame->canvas;
     canvas_box(canvas, card(canvas), 18, color_mixed(COLOR_PANEL, RGB(0x16303A), 0.7));
@@ -62,8 +66,7 @@ void dialog_draw_name_prompt(const Frame *frame) {
     Box label = row(frame->canvas, LABEL_Y, 0);
     text_draw(frame->canvas, text_line(frame->fonts, TEXT_BODY, "Your name"),
               (Point){label.x, label.y}, COLOR_TEXT);
-    field_draw(frame, row(frame->canvas, FIELD_Y, FIELD_HEIGHT), &play->name,
-               "Leave empty to be given one");
+    field_draw(frame, dialog_field(frame->canvas), &play->name, "Leave empty to be given one");
     draw_message(frame, play->refusal.text, MESSAGE_Y);
 }
 

@@ -11,8 +11,10 @@ void field_draw(const Frame *frame, Box box, const Editor *editor, const char *p
     canvas_box(canvas, box, 10, COLOR_WATER);
     canvas_box(canvas, box_grown(box, -1.5), 8.5, color_mixed(COLOR_INK, RGB(0), 0.35));
 
-    bool empty = !editor->text[0];
-    Text text = text_line(frame->fonts, TEXT_BODY, empty ? placeholder : editor->text);
+    Editor shown = *editor;
+    editor_type(&shown, frame->play->composition.text, EDITOR_BYTES_MAX);
+    bool empty = !shown.text[0];
+    Text text = text_line(frame->fonts, TEXT_BODY, empty ? placeholder : shown.text);
     Box inside = {box.x + PADDING, box.y, box.width - 2 * PADDING, box.height};
     double typed_width = empty ? 0 : text.width;
     Point at = {inside.x + fmin(inside.width - typed_width, 0),

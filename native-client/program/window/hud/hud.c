@@ -16,18 +16,19 @@ static void draw_status(const Frame *frame, FreshetState state) {
         [FRESHET_PLAYING] = "Online",         [FRESHET_RECONNECTING] = "Reconnecting…",
         [FRESHET_CLOSED] = "Disconnected",    [FRESHET_TRANSFERRING] = "Travelling…",
     };
-    bool online = state == FRESHET_CONNECTED || state == FRESHET_PLAYING;
+    LinkState link = play_link(frame->play);
+    bool online = link == LINK_UP, stale = link == LINK_STALE;
     Color light = color_faded(COLOR_GOLD, 0.65 + 0.35 * sin(to_seconds(frame->now) * 6));
     if (online) light = COLOR_GOOD;
-    if (state == FRESHET_CLOSED) light = COLOR_BAD;
+    if (stale || state == FRESHET_CLOSED) light = COLOR_BAD;
 
     char status[160], crowd[32] = "";
     const char *zone = state == FRESHET_PLAYING ? freshet_client_zone(frame->play->client) : NULL;
     uint32_t players = freshet_client_stats(frame->play->client)->players;
     if (online && players)
         snprintf(crowd, sizeof crowd, " · %u player%s", players, players == 1 ? "" : "s");
-    snprintf(status, sizeof status, "%s%s%s%s", names[state], zone ? " in " : "", zone ? zone : "",
-             crowd);
+    snprintf(status, sizeof status, "%s%s%s%s", stale ? "No answer" : names[state],
+             zone ? " in " : "", zone ? zone : "", crowd);
 
     Text text = text_line(frame->fonts, TEXT_STRONG, status);
     canvas_box(frame->canvas, (Box){HUD_GAP, HUD_GAP, text.width + 44, STATUS_HEIGHT},
@@ -71,4 +72,9 @@ bool hud_is_button(const Play *play, const Canvas *canvas, Point point) {
     if (freshet_client_state(play->client) == FRESHET_CLOSED || play->focus == FOCUS_NAME)
         return box_contains(dialog_button(canvas), point);
     return box_contains(chat_panel_field(canvas), point);
+}
+
+bool hud_find_field(const Play *play, const Canvas *canvas, Box *field) {
+    *field = play->focus == FOCUS_NAME ? dialog_field(canvas) : chat_panel_field(canvas);
+    return play->focus != FOCUS_WORLD && freshet_client_state(play->client) != FRESHET_CLOSED;
 }

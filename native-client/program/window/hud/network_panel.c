@@ -1,6 +1,7 @@
 /* The link's figures and their last half minute, in the top right corner. */
 #include "native-client/program/window/hud/parts.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -51,11 +52,11 @@ static void draw_plot(const Frame *frame, Box box) {
     draw_series(frame->canvas, &rtt, box_grown(box, -3), COLOR_GOLD, 0);
 }
 
-/* Returns the next row. */
+/* Returns the next row. A value that is not known is NAN. */
 static Box draw_row(const Frame *frame, Box row, const char *name, double value, const char *unit,
                     Color color) {
-    char figure[48];
-    snprintf(figure, sizeof figure, "%.*f %s", value < 100 ? 1 : 0, value, unit);
+    char figure[48] = "–";
+    if (!isnan(value)) snprintf(figure, sizeof figure, "%.*f %s", value < 100 ? 1 : 0, value, unit);
     Text text = text_line(frame->fonts, TEXT_NAME, figure);
     text_draw(frame->canvas, text_line(frame->fonts, TEXT_SMALL, name), (Point){row.x, row.y},
               COLOR_MUTED);
@@ -70,12 +71,15 @@ void network_panel_draw(const Frame *frame) {
     Box panel = {frame->canvas->width - HUD_GAP - WIDTH, HUD_GAP, WIDTH, HEIGHT};
     canvas_box(frame->canvas, panel, HUD_CORNER, COLOR_PANEL);
 
+    /* These come from the server, so on a silent link they are old. */
+    bool known = play_link(frame->play) == LINK_UP;
     Box row = box_grown(panel, -PADDING);
     row = draw_row(frame, row, "Down", latest->down_kbit_per_s, "kbit/s", COLOR_WATER);
     row = draw_row(frame, row, "Up", latest->up_kbit_per_s, "kbit/s", COLOR_TEXT);
-    row = draw_row(frame, row, "Allowed", stats->allowed_kbit_per_s, "kbit/s", COLOR_TEXT);
-    row = draw_row(frame, row, "Round trip", stats->rtt_ms, "ms", COLOR_GOLD);
-    row = draw_row(frame, row, "Loss", stats->loss_percent, "%",
+    row = draw_row(frame, row, "Allowed", known ? stats->allowed_kbit_per_s : NAN, "kbit/s",
+                   COLOR_TEXT);
+    row = draw_row(frame, row, "Round trip", known ? stats->rtt_ms : NAN, "ms", COLOR_GOLD);
+    row = draw_row(frame, row, "Loss", known ? stats->loss_percent : NAN, "%",
                    stats->loss_percent >= 5 ? COLOR_BAD : COLOR_TEXT);
     draw_plot(frame,
               (Box){row.x, panel.y + HEIGHT - PADDING - PLOT_HEIGHT, row.width, PLOT_HEIGHT});

@@ -16,6 +16,7 @@ Box chat_panel_field(const Canvas *canvas);
 void dialog_draw_name_prompt(const Frame *frame);
 void dialog_draw_closed(const Frame *frame);
 Box dialog_button(const Canvas *canvas);
+Box dialog_field(const Canvas *canvas);
 
 void network_panel_draw(const Frame *frame);
 

@@ -4,6 +4,7 @@
 #include "native-client/program/window/world/noise.h"
 
 #include <math.h>
+#include <string.h>
 
 #define SHADOW RGBA(0x1D3A3A, 0x38)
 #define STEP_S 0.17
@@ -13,6 +14,7 @@
 #define GOLDEN_ANGLE 2.4
 
 enum {
+    GOLD_HUE = 45,
     PORTAL_STONES = 12,
     PORTAL_SPARKS = 21
 };
@@ -35,8 +37,7 @@ double figure_hue(const char *name) {
     return round(165 + 250 * noise_roll_text(name, 1));
 }
 
-static Look look_of(const char *name) {
-    double hue = figure_hue(name);
+static Look look_in(const char *name, double hue) {
     return (Look){
         .body = color_from_hsl(hue, 0.82, 0.70),
         .shade = color_from_hsl(hue, 0.66, 0.59),
@@ -44,6 +45,10 @@ static Look look_of(const char *name) {
         .light = color_from_hsl(hue, 0.95, 0.88),
         .ears = (Ears)(noise_roll_text(name, 3) * EARS_COUNT),
     };
+}
+
+static Look look_of(const char *name) {
+    return look_in(name, figure_hue(name));
 }
 
 static void draw_ear(Pen pen, const Look *look, double side) {
@@ -104,13 +109,19 @@ void figure_distant(Pen pen, const char *name, const FreshetPose *pose) {
 }
 
 void figure_token(Pen pen, const char *kind, const FreshetPose *pose) {
+    Look look = strcmp(kind, "coin") ? look_of(kind) : look_in(kind, GOLD_HUE);
     pen_oval(pen, SHADOW, 1, 4, 17, 15);
-    pen_oval(pen, COLOR_INK, 0, 0, 16, 16);
-    pen_oval(pen, RGB(0xE6ECEC), 0, 0, 14, 14);
+    pen_oval(pen, look.dark, 0, 0, 16, 16);
+    pen_oval(pen, look.body, 0, 0, 14, 14);
+    pen_oval(pen, look.shade, 0, 0, 10, 10);
+    if (pose->speed == 0 && pose->facing_radians == 0) {
+        pen_oval(pen, look.light, 0, 0, 2, 6);
+        return;
+    }
     Point arrow[3];
     for (int i = 0; i < 3; i++)
         arrow[i] = point_towards((Point){0, 0}, pose->facing_radians + (i - 1) * 2.45, 11);
-    pen_polygon(pen, look_of(kind).shade, arrow, 3);
+    pen_polygon(pen, look.light, arrow, 3);
 }
 
 void figure_portal(Pen pen, const char *name, double time_s) {

@@ -18,7 +18,7 @@ void figure_creature(Pen pen, const char *name, const FreshetPose *pose, double 
 /* For a crowd too dense to tell faces apart. */
 void figure_distant(Pen pen, const char *name, const FreshetPose *pose);
 
-/* For an entity with no label, of which we know only a size and a facing. */
+/* A disc, for an entity with no label. It shows its facing once it has moved or turned. */
 void figure_token(Pen pen, const char *kind, const FreshetPose *pose);
 
 /* A whirlpool in a ring of stones, as wide as the ground that it takes players from. */

@@ -32,8 +32,8 @@ static int compare_depth(const void *left, const void *right) {
 
 static void gather_visible(Scene *scene, FreshetClient *client) {
     scene->visible.count = 0;
-    for (size_t i = 0; i < freshet_client_entity_count(client); i++) {
-        const FreshetEntityState *entity = freshet_client_entity_at(client, i);
+    for (size_t i = 0; i < freshet_client_visible_count(client); i++) {
+        const FreshetEntityState *entity = freshet_client_visible_at(client, i);
         Box near = box_grown(scene->camera.sees, 2 * entity->kind->radius + CAPTION_REACH_UNITS);
         if (!roles_is_hidden(entity->kind) && box_contains(near, entity->pose.position))
             ARRAY_PUSH(scene->visible, *entity);
@@ -136,7 +136,7 @@ void scene_draw(Scene *scene, const Frame *frame) {
     scene->camera = camera_follow(&view, frame->canvas);
     if (!has_world) return;
 
-    tiles_draw(&scene->tiles, &scene->camera, view.world_size);
+    tiles_draw(&scene->tiles, &scene->camera, view.world_size, roles_has_island(client));
     const FreshetEntityState *avatar = freshet_client_entity(client, view.avatar);
     if (avatar && avatar->pose.walking)
         draw_destination(scene->camera.world, &avatar->pose, to_seconds(frame->now));

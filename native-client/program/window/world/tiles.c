@@ -1,5 +1,6 @@
 #include "native-client/program/window/world/tiles.h"
 
+#include "native-client/program/window/draw/theme.h"
 #include "native-client/program/window/world/ground.h"
 #include "native-client/program/window/world/scenery.h"
 #include "support/memory.h"
@@ -8,7 +9,8 @@
 
 enum {
     /* Input and acks wait while we paint, so a new screenful is spread over several frames. */
-    PAINTS_PER_FRAME_MAX = 3
+    PAINTS_PER_FRAME_MAX = 3,
+    SQUARE_UNITS = 100
 };
 
 void tiles_forget(Tiles *tiles) {
@@ -18,16 +20,17 @@ void tiles_forget(Tiles *tiles) {
     *tiles = (Tiles){0};
 }
 
-static void fit(Tiles *tiles, const Camera *camera, Point world_size) {
+static void fit(Tiles *tiles, const Camera *camera, Point world_size, bool island) {
     double px_per_unit = camera->world.size * camera->world.canvas->scale;
     int columns = (int)(camera->sees.width * px_per_unit / TILE_PX) + 3;
     int rows = (int)(camera->sees.height * px_per_unit / TILE_PX) + 3;
     if (columns <= tiles->columns && rows <= tiles->rows && px_per_unit == tiles->px_per_unit &&
-        world_size.x == tiles->world_size.x && world_size.y == tiles->world_size.y)
+        world_size.x == tiles->world_size.x && world_size.y == tiles->world_size.y &&
+        island == tiles->island)
         return;
     tiles_forget(tiles);
     Tile *slots = allocate((size_t)columns * rows, sizeof(Tile));
-    *tiles = (Tiles){slots, columns, rows, px_per_unit, world_size};
+    *tiles = (Tiles){slots, columns, rows, px_per_unit, world_size, island};
 }
 
 static SDL_Texture *create_texture(SDL_Renderer *renderer, SDL_TextureAccess access) {
@@ -44,14 +47,35 @@ static void copy_ground(SDL_Renderer *renderer, Box area, Point world_size) {
     free(pixels);
 }
 
+/* The faint squares show the player that they are moving. */
+static void draw_plain(const Canvas *canvas, Box area, Point world_size) {
+    canvas_clear(canvas, RGB(0x4D7F52));
+    int first_column = (int)(fmax(area.x, 0) / SQUARE_UNITS);
+    double right = fmin(area.x + area.width, world_size.x) - area.x;
+    double bottom = fmin(area.y + area.height, world_size.y) - area.y;
+    for (int row = (int)(fmax(area.y, 0) / SQUARE_UNITS); row * SQUARE_UNITS < area.y + bottom;
+         row++) {
+        for (int column = first_column; column * SQUARE_UNITS < area.x + right; column++) {
+            Point from = {column * SQUARE_UNITS - area.x, row * SQUARE_UNITS - area.y};
+            Point to = {fmin(from.x + SQUARE_UNITS, right), fmin(from.y + SQUARE_UNITS, bottom)};
+            canvas_patch(canvas, (Point[]){from, {to.x, from.y}, to, {from.x, to.y}},
+                         (row + column) % 2 ? RGB(0x85BE63) : COLOR_GRASS);
+        }
+    }
+}
+
 static void paint(const Tiles *tiles, Tile *tile, SDL_Renderer *renderer) {
     if (!tile->texture) tile->texture = create_texture(renderer, SDL_TEXTUREACCESS_TARGET);
     if (!tile->texture || SDL_SetRenderTarget(renderer, tile->texture) < 0) return;
     double span = TILE_PX / tiles->px_per_unit;
     Box area = {tile->column * span, tile->row * span, span, span};
     Canvas canvas = {renderer, tiles->px_per_unit, span, span};
-    copy_ground(renderer, area, tiles->world_size);
-    scenery_draw((Pen){&canvas, {-area.x, -area.y}, 1}, area, tiles->world_size);
+    if (tiles->island) {
+        copy_ground(renderer, area, tiles->world_size);
+        scenery_draw((Pen){&canvas, {-area.x, -area.y}, 1}, area, tiles->world_size);
+    } else {
+        draw_plain(&canvas, area, tiles->world_size);
+    }
     SDL_SetRenderTarget(renderer, NULL);
 }
 
@@ -73,8 +97,8 @@ static SDL_Texture *texture_at(Tiles *tiles, int column, int row, SDL_Renderer *
     return tile->texture;
 }
 
-void tiles_draw(Tiles *tiles, const Camera *camera, Point world_size) {
-    fit(tiles, camera, world_size);
+void tiles_draw(Tiles *tiles, const Camera *camera, Point world_size, bool island) {
+    fit(tiles, camera, world_size, island);
     SDL_Renderer *renderer = camera->world.canvas->renderer;
     double left = round(camera->sees.x * tiles->px_per_unit);
     double top = round(camera->sees.y * tiles->px_per_unit);

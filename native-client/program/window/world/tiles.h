@@ -14,9 +14,10 @@ typedef struct Tiles {
     int columns, rows;
     double px_per_unit;
     Point world_size;
+    bool island; /* Otherwise the ground is plain. */
 } Tiles;
 
-void tiles_draw(Tiles *tiles, const Camera *camera, Point world_size);
+void tiles_draw(Tiles *tiles, const Camera *camera, Point world_size, bool island);
 
 /* Frees them all; they are painted again when needed. */
 void tiles_forget(Tiles *tiles);
