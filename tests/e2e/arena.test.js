@@ -1,28 +1,20 @@
 import assert from "node:assert/strict";
-import { resolve } from "node:path";
 import { test } from "node:test";
 import { distanceBetween, pointAlong } from "../../server/games/arena/web/arena/geometry.js";
 import { indexOf } from "../../server/games/arena/web/arena/map.js";
+import { ARENA_WEB, startArena } from "./support/arena.js";
 import { Headless } from "./support/headless.js";
 import { connectThrough, Page, startChromium } from "./support/page.js";
-import { BIN, Program } from "./support/program.js";
+import { Program } from "./support/program.js";
 import { Runner } from "./support/runner.js";
 import { startGateway, startLink } from "./support/stack.js";
 import { until } from "./support/wait.js";
-
-const WEB = resolve(BIN, "../share/freshet/arena");
 
 /**
  * A busy machine may draw no frame as the runner passes, and TCP may hold a shot back for longer
  * than the server rewinds. With no rewind, every shot would pass 35 units or more behind it.
  */
 const PASSES_MAX = 6;
-
-/** Any seed will do. This one starts the two players near each other. */
-function startArena(t, ...flags) {
-  const args = ["--listen", "127.0.0.1:0", "--drones", 0, "--seed", 8, ...flags];
-  return new Program(t, "freshet-arena", args).listening();
-}
 
 /** Runs in the page: aims and fires the rail in each frame that draws the enemy near `point`. */
 function shootAtPassers(point) {
@@ -67,7 +59,7 @@ function streetInSight(map, from) {
 
 test("arena is played in a browser through the mobile link", async (t) => {
   const server = await startArena(t);
-  const gateway = await startGateway(t, server, "--web", WEB);
+  const gateway = await startGateway(t, server, "--web", ARENA_WEB);
   const mobile = await startLink(t, gateway, "--tcp", "--link", "mobile");
   const browser = await startChromium(t);
   const runner = await Runner.join(t, gateway, `<img src=x id="evil">`, { match: "duel" });
@@ -136,7 +128,7 @@ test("arena is played in a browser through the mobile link", async (t) => {
 });
 
 test("the headless client and the bots play arena from its schema", async (t) => {
-  const server = await startArena(t, "--match-size", 4);
+  const server = await startArena(t, ["--match-size", 4]);
   const client = await Headless.join(t, server, "Nat");
   assert.equal((await client.prints("blob")).name, "map");
   client.write("rail|1.5");

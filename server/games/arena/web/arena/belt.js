@@ -24,7 +24,10 @@ export class Belt {
   constructor(game, weapons) {
     this.#game = game;
     this.#slots = Object.keys(ITEMS).map((item, index) => newSlot(item, index + 1, weapons));
-    this.element.append(this.#state, this.#health, ...this.#slots.map(({ button }) => button));
+    this.element.append(
+      element("div", { id: "vitals" }, this.#health, this.#state),
+      ...this.#slots.map(({ button }) => button),
+    );
     for (const type of /** @type {const} */ (["enter", "update", "leave"])) {
       game.onEntity(type, "fighter", ({ owned }) => owned && this.#refresh());
     }

@@ -9,15 +9,17 @@ import { HOSTILE, OWN } from "./theme.js";
 
 const TAIL_UNITS = 34;
 
-/** @typedef {{from: Point, to: Point, since: number, own: boolean, head: Point}} Flight */
+/** @typedef {{from: Point, head: Point}} Trail */
 
 /**
- * Bolts in flight. A bolt never changes course, so it needs none of the delay that smooths other
- * entities: each is drawn from the moment that it is known, and the player's own from the click.
+ * Bolts in flight. Those of others are drawn where the library has them. The player's own must
+ * leave at the click, so the page flies them itself and leaves out the server's.
  */
 export class Bolts {
-  /** @type {Map<Entity | symbol, Flight>} */
-  #flights = new Map();
+  /** @type {Map<Entity, Trail>} */
+  #hostile = new Map();
+  /** @type {Set<Trail & {to: Point, since: number}>} */
+  #own = new Set();
   #game;
   #effects;
 
@@ -28,11 +30,6 @@ export class Bolts {
   constructor(game, effects) {
     this.#game = game;
     this.#effects = effects;
-    game.onEntity("enter", "bolt", (bolt) => {
-      const { position, destination } = bolt.confirmed;
-      if (!bolt.owned) this.#flights.set(bolt, newFlight(position, destination, false));
-    });
-    game.onEntity("leave", "bolt", (bolt) => this.#end(bolt));
   }
 
   /**
@@ -40,50 +37,60 @@ export class Bolts {
    * @param {Point} to
    */
   addOwn(from, to) {
-    this.#flights.set(Symbol(), newFlight(from, to, true));
+    this.#own.add({ from, to, head: from, since: performance.now() });
   }
 
   /** @param {number} now */
   update(now) {
+    this.#followHostile();
+    this.#flyOwn(now);
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    for (const trail of this.#hostile.values()) drawTrail(context, trail, HOSTILE);
+    for (const trail of this.#own) drawTrail(context, trail, OWN);
+  }
+
+  #followHostile() {
+    const before = this.#hostile;
+    this.#hostile = new Map();
+    for (const bolt of this.#game.all("bolt")) {
+      const head = bolt.pose.position;
+      if (!bolt.owned) this.#hostile.set(bolt, { from: before.get(bolt)?.from ?? head, head });
+    }
+    for (const [bolt, { head }] of before) {
+      if (!this.#hostile.has(bolt)) this.#effects.sparks(head, HOSTILE, 5, 26);
+    }
+  }
+
+  /** @param {number} now */
+  #flyOwn(now) {
     const enemies = this.#game.enemies.map(({ pose }) => pose.position);
-    for (const [key, flight] of this.#flights) {
-      const { from, to, since, own } = flight;
+    for (const flight of this.#own) {
+      const { from, to, since } = flight;
       const flown = (Math.max(now - since, 0) * BOLT_SPEED) / 1000;
       const arrived = flown >= distanceBetween(from, to);
       flight.head = arrived ? to : pointAlong(from, radiansToward(from, to), flown);
       const strikes = (/** @type {Point} */ enemy) =>
         distanceBetween(enemy, flight.head) <= BODY_RADIUS + BOLT_RADIUS;
-      if (arrived || (own && enemies.some(strikes))) this.#end(key);
+      if (!arrived && !enemies.some(strikes)) continue;
+      this.#effects.sparks(flight.head, OWN, 5, 26);
+      this.#own.delete(flight);
     }
-  }
-
-  /** @param {CanvasRenderingContext2D} context */
-  draw(context) {
-    for (const { from, head, own } of this.#flights.values()) {
-      const color = own ? OWN : HOSTILE;
-      const length = Math.min(distanceBetween(head, from), TAIL_UNITS);
-      const tail = pointAlong(head, radiansToward(head, from), length);
-      const neck = pointAlong(head, radiansToward(head, from), length / 3);
-      line(context, `${color}38`, 2.4 * BOLT_RADIUS, tail.x, tail.y, head.x, head.y);
-      line(context, color, 1.5 * BOLT_RADIUS, neck.x, neck.y, head.x, head.y);
-      line(context, "#fff", 0.6 * BOLT_RADIUS, neck.x, neck.y, head.x, head.y);
-    }
-  }
-
-  /** @param {Entity | symbol} key */
-  #end(key) {
-    const flight = this.#flights.get(key);
-    if (flight) this.#effects.sparks(flight.head, flight.own ? OWN : HOSTILE, 5, 26);
-    this.#flights.delete(key);
   }
 }
 
 /**
- * @param {Point} from
- * @param {Point} to
- * @param {boolean} own
- * @returns {Flight}
+ * @param {CanvasRenderingContext2D} context
+ * @param {Trail} trail
+ * @param {string} color
  */
-function newFlight(from, to, own) {
-  return { from, to, own, head: from, since: performance.now() };
+function drawTrail(context, { from, head }, color) {
+  const length = Math.min(distanceBetween(head, from), TAIL_UNITS);
+  const tail = pointAlong(head, radiansToward(head, from), length);
+  const neck = pointAlong(head, radiansToward(head, from), length / 3);
+  line(context, `${color}38`, 2.4 * BOLT_RADIUS, tail.x, tail.y, head.x, head.y);
+  line(context, color, 1.5 * BOLT_RADIUS, neck.x, neck.y, head.x, head.y);
+  line(context, "#fff", 0.6 * BOLT_RADIUS, neck.x, neck.y, head.x, head.y);
 }

@@ -4,6 +4,9 @@ import { connect } from "../page/connect.js";
 import { TileMap } from "./map.js";
 import { step } from "./physics.js";
 
+/** How far behind the server others are drawn. */
+export const INTERPOLATION_MS = 100;
+
 /** The client, and what arena's schema means. */
 export class Game {
   /** @type {TileMap | null} */
@@ -13,6 +16,7 @@ export class Game {
     game: "arena",
     gameVersion: 1,
     watch: false,
+    interpolationMs: INTERPOLATION_MS,
     predict: (body, input) => {
       if (this.map) Object.assign(body, step(this.map, body.position, input));
     },
@@ -32,9 +36,12 @@ export class Game {
     return this.client.view.avatar;
   }
 
-  /** @param {string[]} kinds */
+  /**
+   * What is to be drawn in this frame.
+   * @param {string[]} kinds
+   */
   all(...kinds) {
-    return [...this.client.entities.values()].filter(({ kind }) => kinds.includes(kind.name));
+    return [...this.client.visible].filter(({ kind }) => kinds.includes(kind.name));
   }
 
   get enemies() {

@@ -2,7 +2,7 @@
 
 import { Chat } from "../page/chat.js";
 import { ConnectionBanner, createLeaveButton } from "../page/connection.js";
-import { byId } from "../page/dom.js";
+import { byId, element } from "../page/dom.js";
 import { NetworkPanel } from "../page/network-panel.js";
 import { Belt } from "./belt.js";
 import { Bolts } from "./bolts.js";
@@ -12,7 +12,7 @@ import { showCues } from "./cues.js";
 import { Effects } from "./effects.js";
 import { Game } from "./game.js";
 import { createLobby } from "./lobby.js";
-import { News } from "./news.js";
+import { explainReturns, News } from "./news.js";
 import { Renderer } from "./renderer.js";
 import { Scoreboard } from "./scoreboard.js";
 import { Weapons } from "./weapons.js";
@@ -27,17 +27,18 @@ const weapons = new Weapons(game, bolts, effects);
 const controls = new Controls(canvas, { game, camera, weapons });
 const renderer = new Renderer(canvas, { game, camera, bolts, effects, weapons, controls });
 const lobby = createLobby(game);
+const chat = new Chat(client);
 const news = new News(game);
 showCues(game, effects);
+explainReturns(game, chat);
 
 byId("hud").append(
   new Scoreboard(game).element,
   news.feed,
   news.headline,
   new Belt(game, weapons).element,
-  new Chat(client).element,
-  createLeaveButton(client),
-  new NetworkPanel(client).element,
+  chat.element,
+  element("div", { id: "menu" }, new NetworkPanel(client).element, createLeaveButton(client)),
   new ConnectionBanner(client).element,
   lobby.element,
 );
@@ -45,12 +46,15 @@ lobby.focus();
 
 const stopGreeting = client.on("welcome", () => {
   stopGreeting();
-  Object.assign(byId("hint"), { textContent: HINT, hidden: false });
+  const hint = Object.assign(byId("hint"), { textContent: HINT, hidden: false });
+  hint.addEventListener("animationend", () => {
+    hint.hidden = true;
+  });
   canvas.focus();
 });
 
 // For the console, beside `freshet`.
-Object.assign(globalThis, { arena: { game, camera } });
+Object.assign(globalThis, { arena: { game, camera, news } });
 
 requestAnimationFrame(function frame(now) {
   requestAnimationFrame(frame);

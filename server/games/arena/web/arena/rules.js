@@ -1,6 +1,6 @@
 // What the page needs of rules.h. A test checks that they agree.
 
-export const SCORE_NAME_BYTES_MAX = 32;
+export const RESULT_MS = 8000;
 
 export const BODY_RADIUS = 16;
 export const FIGHTER_SPEED = 210;

@@ -1,10 +1,10 @@
-/** @import { Entity } from "../lib/index.js" */
 /** @import { Game } from "./game.js" */
 
-import { element, setText } from "../page/dom.js";
-import { SCORE_NAME_BYTES_MAX } from "./rules.js";
+import { element, leaveFocus, setText } from "../page/dom.js";
 
 /** @typedef {{name: string, kills: number, deaths: number}} Row */
+
+const roomy = matchMedia("(min-width: 700px) and (min-height: 481px)");
 
 /** The match's code and scores, from the fields of its scoreboard entity. */
 export class Scoreboard {
@@ -13,45 +13,76 @@ export class Scoreboard {
   #rows = element("tbody");
   element = element(
     "details",
-    { id: "scores", className: "panel", hidden: true },
-    element("summary", {}, this.#code, this.#goal),
-    element("table", { ariaLabel: "Kills and deaths" }, this.#rows),
+    { id: "scores", className: "panel", hidden: true, open: roomy.matches },
+    element("summary", { onmousedown: leaveFocus }, this.#code, " ", this.#goal),
+    element("table", { ariaLabel: "Scores" }, newHeadings("Player", "Kills", "Deaths"), this.#rows),
   );
 
-  #game;
+  /** @type {Record<string, any> | null} */
+  #fields = null;
+  #ownName = "";
+  #final = false;
+  #openInPlay = false;
 
   /** @param {Game} game */
   constructor(game) {
-    this.#game = game;
-    this.element.open = matchMedia("(min-width: 700px) and (min-height: 481px)").matches;
-    game.onEntity("enter", "scoreboard", (board) => this.#show(board));
-    game.onEntity("update", "scoreboard", (board) => this.#show(board));
+    for (const type of /** @type {const} */ (["enter", "update"])) {
+      game.onEntity(type, "scoreboard", ({ fields }) => {
+        this.#fields = fields;
+        this.#refresh();
+      });
+    }
+    game.onMessage("row", (name) => {
+      this.#ownName = name;
+      this.#refresh();
+    });
+    roomy.addEventListener("change", () => {
+      this.#openInPlay = roomy.matches;
+      this.element.open = roomy.matches || this.#final;
+    });
   }
 
-  /** @param {Entity} board */
-  #show({ fields }) {
+  #refresh() {
+    if (!this.#fields) return;
+    const { match, goal, rows, winner } = this.#fields;
     /** @type {Row[]} */
-    const rows = [...fields.rows].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
-    const ownName = cutToFit(this.#game.client.name ?? "");
-    setText(this.#code, fields.match);
-    setText(this.#goal, `first to ${fields.goal}`);
-    this.#rows.replaceChildren(
-      ...rows.map(({ name, kills, deaths }) =>
-        element(
-          "tr",
-          { className: name === ownName ? "own" : "" },
-          element("th", { scope: "row" }, element("bdi", {}, name)),
-          element("td", { title: "Kills" }, String(kills)),
-          element("td", { title: "Deaths" }, String(deaths)),
-        ),
-      ),
-    );
+    const ranked = [...rows].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
+    setText(this.#code, match);
+    setText(this.#goal, winner ? "final score" : `first to ${goal}`);
+    this.#rows.replaceChildren(...ranked.map((row) => newRow(row, row.name === this.#ownName)));
     this.element.hidden = false;
+    this.#setFinal(winner !== "");
+  }
+
+  /**
+   * The panel opens for the result, and afterwards is as the player had it.
+   * @param {boolean} final
+   */
+  #setFinal(final) {
+    if (final === this.#final) return;
+    this.#final = final;
+    if (final) this.#openInPlay = this.element.open;
+    this.element.open = final || this.#openInPlay;
+    this.element.scrollTop = 0;
   }
 }
 
-/** @param {string} name */
-function cutToFit(name) {
-  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(SCORE_NAME_BYTES_MAX));
-  return name.slice(0, read);
+/** @param {string[]} texts */
+function newHeadings(...texts) {
+  const cells = texts.map((text) => element("th", { scope: "col" }, text));
+  return element("thead", {}, element("tr", {}, ...cells));
+}
+
+/**
+ * @param {Row} row
+ * @param {boolean} own
+ */
+function newRow({ name, kills, deaths }, own) {
+  return element(
+    "tr",
+    { className: own ? "own" : "" },
+    element("th", { scope: "row" }, element("bdi", {}, name)),
+    element("td", {}, String(kills)),
+    element("td", {}, String(deaths)),
+  );
 }
