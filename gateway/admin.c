@@ -7,7 +7,7 @@
 static void write_load(Buffer *out, const WebServer *web) {
     const Counters *counters = &web->commons.counters;
     metrics_gauge(out, PREFIX "sockets", "Open TCP connections, WebSockets included.",
-                  (double)web->door.visitors.count);
+                  (double)web->door->visitors.count);
     metrics_gauge(out, PREFIX "browsers", "Open WebSockets.", (double)web->connections.count);
     metrics_counter(out, PREFIX "browsers_total", "WebSockets opened.", counters->browsers);
     metrics_counter(out, PREFIX "bad_frames_total", "Frames that could not be used.",
@@ -42,9 +42,10 @@ static void get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_traffic(&reply->body, web);
     metrics_gauge(&reply->body, PREFIX "server_up", "0 while no game server answers.",
                   !servers_are_down(&web->board->servers));
-    if (web->tls)
+    if (web->door->tls)
         metrics_gauge(&reply->body, PREFIX "certificate_remaining_seconds",
-                      "Until the certificate in use expires.", tls_remaining_seconds(web->tls));
+                      "Until the certificate in use expires.",
+                      tls_remaining_seconds(web->door->tls));
 }
 
 /* The server's state does not decide it. Only browsers find out that the server is back, so a

@@ -1,5 +1,6 @@
 #include "gateway/dialect.h"
 
+#include "protocol/bounds.h"
 #include "protocol/message.h"
 #include "support/memory.h"
 
@@ -8,13 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PROBE_AFTER SECONDS(30)
-#define DEAD_AFTER SECONDS(360) /* A tab that is frozen for five minutes may not even pong. */
+#define PROBE_INTERVAL SECONDS(3)
+#define PONG_WAIT_MIN SECONDS(5) /* A gateway that was itself held up must ask first. */
+
+/* A tab that is frozen for minutes may not even pong, and some dialects have no way back. */
+#define SILENCE_WITHOUT_RESUME_MAX SECONDS(360)
 
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
     OUTBOX_BYTES_MAX = 1024 * 1024,
     FRAME_BYTES_MAX = 1024 * 1024, /* Up to here, one that is too long only gets an error. */
+    /* Pings go in between, so a slow link is heard from while it carries a long frame. */
+    PIECE_BYTES_MAX = 8 * 1024,
     FRAME_BURST_SECONDS = 8,
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
@@ -26,6 +32,9 @@ Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, M
                          .commons = commons,
                          .ip = ip,
                          .frame_limit = rate_limit(frame_rate, FRAME_BURST_SECONDS * frame_rate),
+                         .close_code = CLOSE_NORMAL,
+                         .opened_at = now,
+                         .asked_at = NEVER,
                          .heard_at = now,
                          .probed_at = now};
     commons->counters.browsers++;
@@ -37,6 +46,7 @@ void browser_destroy(Browser *browser) {
     browser_hang_up(browser, PARTING_RESUMABLE);
     browser->dialect->finish(browser);
     buffer_free(&browser->partial_frame);
+    buffer_free(&browser->long_frame);
     queue_free(&browser->inbox);
     queue_free(&browser->outbox);
     free(browser);
@@ -77,6 +87,7 @@ void browser_hang_up(Browser *browser, Parting parting) {
 void browser_dismiss(Browser *browser, Parting parting, const char *code, const char *text) {
     if (browser->ended) return;
     Buffer *json = browser_blank_json(browser);
+    if (!strcmp(code, CODE_LIMIT) || !strcmp(code, CODE_FULL)) browser->close_code = CLOSE_POLICY;
     browser->dialect->write_close(json, code, text);
     queue_push(&browser->outbox, buffer_bytes(json));
     browser_hang_up(browser, parting);
@@ -87,7 +98,12 @@ void browser_refuse(Browser *browser, Refusal refusal) {
     refusals_note(&browser->commons->counters.refusals, refusal, browser->ip);
     /* To be slow is no offence, but to flood is. */
     browser_dismiss(browser, refusal == REFUSAL_UNREAD ? PARTING_RESUMABLE : PARTING_FOR_GOOD,
-                    refusal == REFUSAL_FULL ? CODE_FULL : CODE_LIMIT, refusal_text(refusal));
+                    refusal_code(refusal), refusal_text(refusal));
+    browser->close_code = refusal == REFUSAL_FRAME_SIZE ? CLOSE_TOO_BIG : CLOSE_POLICY;
+}
+
+void browser_give_up(Browser *browser) {
+    browser_dismiss(browser, PARTING_RESUMABLE, CODE_LOST, "The connection went silent");
 }
 
 void browser_move(Browser *browser, const Course *course, Micros now) {
@@ -105,7 +121,8 @@ Buffer *browser_blank_json(Browser *browser) {
 
 void browser_send(Browser *browser, Bytes frame) {
     if (browser->ended) return;
-    if (queue_size_bytes(&browser->outbox) + frame.size <= OUTBOX_BYTES_MAX) {
+    /* The frame that crosses the limit is still taken, since a schema may be larger. */
+    if (queue_size_bytes(&browser->outbox) < OUTBOX_BYTES_MAX) {
         queue_push(&browser->outbox, frame);
         return;
     }
@@ -124,6 +141,12 @@ static void drain_inbox(Browser *browser, Micros now) {
     }
 }
 
+static void hear(Browser *browser, Micros now) {
+    browser->heard_at = now;
+    browser->asked_at = NEVER;
+    browser->unprobed_bytes = 0;
+}
+
 /* Each piece counts, so neither long frames nor endless empty fragments get around the limit. */
 static void count_frame(Browser *browser, Micros now) {
     if (!rate_limit_take(&browser->frame_limit, now)) browser_refuse(browser, REFUSAL_FRAME_RATE);
@@ -135,7 +158,7 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     if (browser->frame_bytes > FRAME_BYTES_MAX) browser_refuse(browser, REFUSAL_FRAME_SIZE);
     count_frame(browser, now);
     if (browser->ended) return;
-    browser->heard_at = now;
+    hear(browser, now);
     Buffer *frame = &browser->partial_frame;
     /* The usual frame is whole and need not wait, so it is not copied. */
     if (piece.last && !frame->size && !browser->inbox.count && browser->connected &&
@@ -162,13 +185,16 @@ static Bytes ping_payload(Browser *browser) {
 
 void browser_on_pong(Browser *browser, Bytes payload, Micros now) {
     char text[sizeof browser->ping_text] = {0}, *end;
-    count_frame(browser, now);
+    if (browser->pongs_owed)
+        browser->pongs_owed--;
+    else
+        count_frame(browser, now);
     if (payload.size != sizeof text - 1) return;
     uint32_t number = (uint32_t)strtoul(memcpy(text, payload.data, payload.size), &end, 16);
     if (end != text + payload.size) return;
     if (number - browser->pings_answered > browser->pings_sent - browser->pings_answered) return;
     browser->pings_answered = number;
-    browser->heard_at = now;
+    hear(browser, now);
 }
 
 /* The transport's own words name the server's address, which is no business of a browser's. */
@@ -185,9 +211,11 @@ static void report_address(Browser *browser) {
     Commons *commons = browser->commons;
     if (!commons->options.gateway_secret) return;
     ClientIpText ip = client_ip_text(browser->ip);
-    peer_send_message(browser->peer, MESSAGE(&commons->message, MESSAGE_FORWARDED,
-                                             freshet_string(commons->options.gateway_secret),
-                                             freshet_string(ip.text)));
+    FreshetValue items = FRESHET_LIST_OF(freshet_string(commons->options.gateway_secret),
+                                         freshet_string(ip.text), freshet_bool(true));
+    if (!commons->options.secret_is_optional) items.length--;
+    peer_send_message(browser->peer, message_encode(&commons->message, MESSAGE_FORWARDED, items,
+                                                    STRUCTS_AS_ARRAYS));
 }
 
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now) {
@@ -206,18 +234,24 @@ void browser_update(Browser *browser, Micros now) {
     drain_inbox(browser, now);
     if (browser->ended) return;
     if (browser->dialect->update) browser->dialect->update(browser, now);
-    if (now - MAX(browser->heard_at, browser->probed_at) < PROBE_AFTER) return;
-    browser->ping_due = true;
-    browser->probed_at = now;
+    if (!browser_wants_input(browser)) hear(browser, now); /* It is we who do not listen. */
+    if (browser_is_silent(browser, now) &&
+        (browser->dialect->can_resume || now - browser->heard_at >= SILENCE_WITHOUT_RESUME_MAX)) {
+        browser_give_up(browser);
+    } else if (now - MAX(browser->heard_at, browser->probed_at) >= PROBE_INTERVAL) {
+        browser->probe_due = true;
+        browser->probed_at = now;
+        browser->asked_at = MIN(browser->asked_at, now);
+    }
 }
 
 bool browser_is_idle(const Browser *browser) {
     return !browser->dialect->update && !browser->inbox.count && !browser->course &&
-           !browser->ended;
+           !browser->ended && !browser->probation;
 }
 
-bool browser_is_dead(const Browser *browser, Micros now) {
-    return now - browser->heard_at >= DEAD_AFTER;
+bool browser_is_silent(const Browser *browser, Micros now) {
+    return now - browser->heard_at >= SILENCE_TIMEOUT && browser->asked_at <= now - PONG_WAIT_MIN;
 }
 
 bool browser_wants_input(const Browser *browser) {
@@ -225,20 +259,53 @@ bool browser_wants_input(const Browser *browser) {
 }
 
 bool browser_has_output(const Browser *browser, Micros now) {
-    return browser->ping_due || browser->outbox.count || browser->ended ||
-           browser->dialect->has_state(browser, now);
+    return browser->ping_due || browser->probe_due || browser->long_frame.size ||
+           browser->outbox.count || browser->ended || browser->dialect->has_state(browser, now);
+}
+
+static Outgoing next_ping(Browser *browser, bool is_numbered) {
+    browser->pings_sent += is_numbered;
+    browser->ping_due &= !is_numbered;
+    browser->probe_due = false;
+    browser->unprobed_bytes = 0;
+    browser->pongs_owed++;
+    return (Outgoing){.type = OUTGOING_PING, .bytes = ping_payload(browser)};
+}
+
+static Outgoing next_piece(Browser *browser) {
+    Buffer *frame = &browser->long_frame;
+    size_t start = browser->long_frame_sent_bytes, size = MIN(frame->size - start, PIECE_BYTES_MAX);
+    Buffer *piece = browser_blank_json(browser);
+    buffer_append(piece, frame->data + start, size);
+    bool has_more = start + size < frame->size;
+    browser->long_frame_sent_bytes = has_more ? start + size : 0;
+    if (!has_more) buffer_free(frame);
+    return (Outgoing){OUTGOING_TEXT, buffer_bytes(piece), start > 0, has_more};
 }
 
 /* State goes last, so it never overtakes the message that explains it. */
+static Outgoing next_text(Browser *browser, Micros now) {
+    if (browser->long_frame.size) return next_piece(browser);
+    Bytes text = {0};
+    if (browser->outbox.count)
+        text = queue_pop(&browser->outbox);
+    else if (browser->ended)
+        return (Outgoing){.type = OUTGOING_CLOSE};
+    else if (browser->dialect->has_state(browser, now))
+        text = browser->dialect->take_state(browser, now);
+    if (text.size <= PIECE_BYTES_MAX)
+        return (Outgoing){.type = text.size ? OUTGOING_TEXT : OUTGOING_NOTHING, .bytes = text};
+    buffer_append(&browser->long_frame, text.data, text.size);
+    /* An outbox that has held a large schema would keep that much memory for good. */
+    if (!browser->outbox.count) queue_free(&browser->outbox);
+    return next_piece(browser);
+}
+
 Outgoing browser_next_frame(Browser *browser, Micros now) {
-    if (browser->ping_due) {
-        browser->ping_due = false;
-        browser->pings_sent++;
-        return (Outgoing){OUTGOING_PING, ping_payload(browser)};
-    }
-    if (browser->outbox.count) return (Outgoing){OUTGOING_TEXT, queue_pop(&browser->outbox)};
-    if (browser->ended) return (Outgoing){.type = OUTGOING_CLOSE};
-    if (!browser->dialect->has_state(browser, now)) return (Outgoing){.type = OUTGOING_NOTHING};
-    Bytes state = browser->dialect->take_state(browser, now);
-    return (Outgoing){state.size ? OUTGOING_TEXT : OUTGOING_NOTHING, state};
+    bool is_numbered = browser->ping_due && !browser->long_frame.size;
+    if (is_numbered || browser->probe_due) return next_ping(browser, is_numbered);
+    Outgoing frame = next_text(browser, now);
+    browser->unprobed_bytes += frame.bytes.size;
+    browser->probe_due = browser->unprobed_bytes >= PIECE_BYTES_MAX && !browser->ended;
+    return frame;
 }

@@ -17,6 +17,14 @@
 
 typedef struct Dialect Dialect;
 
+/* RFC 6455's. */
+typedef enum CloseCode {
+    CLOSE_NORMAL = 1000,
+    CLOSE_GOING_AWAY = 1001,
+    CLOSE_POLICY = 1008,
+    CLOSE_TOO_BIG = 1009
+} CloseCode;
+
 typedef struct Counters {
     uint64_t browsers, bad_frames, replaced_syncs;
     uint64_t sent_bytes, received_bytes;
@@ -25,6 +33,7 @@ typedef struct Counters {
 
 typedef struct BrowserOptions {
     const char *gateway_secret; /* NULL keeps each browser's address from the server. */
+    bool secret_is_optional;    /* It was generated, so the server may not share it. */
     uint32_t frames_per_second_max;
     uint32_t linger_ms;
 } BrowserOptions;
@@ -46,19 +55,27 @@ typedef struct Browser {
     void *owner;
     Peer *peer; /* The switchboard sets it. NULL while there is a course, and at the end. */
     const Course *course; /* From a transfer until its server is dialled. */
-    Micros moved_at;
+    Micros opened_at, moved_at;
     ServerSet tried_servers;
     ClientIp ip;
     bool connected, has_moved, ended;
+    bool has_played, has_resumed;
+    Refusal probation; /* The limit that it is over, unless it turns out to be resuming. */
+    CloseCode close_code;
     Buffer partial_frame;
     size_t frame_bytes; /* So far, with what was cut off. */
     RateLimit frame_limit;
-    Queue inbox;  /* Frames that the server cannot be given yet. */
-    Queue outbox; /* Frames that must arrive. */
-    bool ping_due;
-    uint32_t pings_sent, pings_answered;
+    Queue inbox;       /* Frames that the server cannot be given yet. */
+    Queue outbox;      /* Frames that must arrive. */
+    Buffer long_frame; /* It goes out in pieces. */
+    size_t long_frame_sent_bytes;
+    size_t unprobed_bytes; /* Sent since it was last heard or pinged. */
+    bool ping_due;         /* With a new number, which a dialect waits for. */
+    bool probe_due;        /* With the last number, only to hear from it. */
+    uint32_t pings_sent, pings_answered, pongs_owed;
     char ping_text[sizeof "ffffffff"];
     Micros heard_at, probed_at;
+    Micros asked_at; /* Of the first probe since it was heard. */
 } Browser;
 
 /* As much of a frame as has arrived. */
@@ -78,6 +95,7 @@ typedef enum OutgoingType {
 typedef struct Outgoing {
     OutgoingType type;
     Bytes bytes;
+    bool continues, has_more; /* Of the pieces of a long text. */
 } Outgoing;
 
 typedef enum Parting {
@@ -95,11 +113,14 @@ void browser_on_pong(Browser *browser, Bytes payload, Micros now);
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now);
 void browser_update(Browser *browser, Micros now);
 
-/* Whether its next update can wait a second. */
+/* Whether its next update can wait half a second. */
 bool browser_is_idle(const Browser *browser);
 
-/* It has answered nothing for so long that there is no point in saying goodbye. */
-bool browser_is_dead(const Browser *browser, Micros now);
+/* It has left pings unanswered for as long as a native client may be silent. */
+bool browser_is_silent(const Browser *browser, Micros now);
+
+/* Ends it as a lost link. */
+void browser_give_up(Browser *browser);
 
 /* False asks the caller to stop reading, so that TCP slows the browser down. */
 bool browser_wants_input(const Browser *browser);

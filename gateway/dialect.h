@@ -12,7 +12,7 @@ typedef struct Incoming {
 struct Dialect {
     size_t browser_bytes; /* Of the dialect's own struct, which starts with a Browser. */
     size_t frame_bytes_max;
-    bool can_resume;
+    bool can_resume; /* Such a dialect also carries secrets and tokens. */
 
     void (*start)(Browser *browser); /* Optional. */
     void (*finish)(Browser *browser);

@@ -1,7 +1,9 @@
 #include "gateway/gateway.h"
 
 #include "gateway/admin.h"
+#include "gateway/net/http_server.h"
 #include "gateway/net/listener.h"
+#include "support/gateway_secret.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -26,7 +28,10 @@ typedef struct Gateway {
     AdminHttp *admin;
     uv_timer_t admin_timer;
     Listener listener;
+    Door door;
+    HttpServer http;
     WebServer web;
+    GatewaySecret generated_secret;
     uv_poll_t datagrams;
     uv_timer_t timer; /* One for all browsers. */
     uv_prepare_t turn_end;
@@ -53,10 +58,11 @@ static void on_timer(uv_timer_t *timer) {
     Gateway *gateway = timer->loop->data;
     Micros now = clock_now();
     read_server(gateway, now);
+    door_sweep(&gateway->door, now);
+    servers_update(&gateway->board.servers, now);
     web_server_update(&gateway->web, now);
     /* Those who only fetch files have deadlines to be kept, but do not hold up a stop. */
-    bool has_work =
-        !is_empty(gateway) || (gateway->web.door.visitors.count && !gateway->web.stopping);
+    bool has_work = !is_empty(gateway) || (gateway->door.visitors.count && !gateway->web.stopping);
     if (has_work && now < gateway->stop_by) return;
     uv_timer_stop(timer);
     if (gateway->web.stopping) uv_stop(timer->loop);
@@ -67,19 +73,19 @@ static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
     if (gateway->web.has_sent) transport_flush(gateway->board.transport, clock_now());
     gateway->web.has_sent = false;
-    bool needs_timer = gateway->web.door.visitors.count || gateway->web.stopping;
+    bool needs_timer = gateway->door.visitors.count || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
         uv_timer_start(&gateway->timer, on_timer, TIMER_MS, TIMER_MS);
 }
 
 static void reload_certificate(Tls *tls) {
     Failure failure;
-    if (!tls)
+    if (!tls->context)
         log_info("there is no certificate to reload");
     else if (tls_load(tls, &failure))
-        log_info("reloaded the certificate %s", tls->certificate_path);
+        log_info("reloaded the certificate %s", tls->files.chain_path);
     else
-        log_error("keeping the old certificate: %s", failure.text);
+        log_error("keeping the old certificate in use: %s", failure.text);
 }
 
 static void begin_stop(Gateway *gateway) {
@@ -94,13 +100,19 @@ static void begin_stop(Gateway *gateway) {
 static void on_signal(uv_signal_t *signal, int number) {
     Gateway *gateway = signal->loop->data;
     if (number == SIGHUP)
-        reload_certificate(gateway->web.tls);
+        reload_certificate(&gateway->tls);
     else
         begin_stop(gateway);
 }
 
-static void on_accept(void *web, int fd, ClientIp from) {
-    web_server_adopt(web, fd, from);
+static void on_accept(void *context, int fd, ClientIp from) {
+    Gateway *gateway = context;
+    Visitor *visitor = door_admit(&gateway->door, fd, from, clock_now());
+    if (visitor) http_server_adopt(&gateway->http, visitor);
+}
+
+static void on_websocket(void *web, Visitor *visitor, Bytes request) {
+    web_server_adopt(web, visitor, request);
 }
 
 static void on_admin_timer(uv_timer_t *timer) {
@@ -135,21 +147,42 @@ static void close_handles(Gateway *gateway) {
     }
 }
 
-static void announce(const Gateway *gateway) {
-    const Settings *settings = gateway->settings;
-    bool is_public =
-        !client_ip_is_loopback(gateway->listener.endpoint.ip) || settings->door.proxies.count;
-    if (is_public && !settings->browser.gateway_secret)
-        log_warn("without --gateway-secret, the server's limits and bans take all browsers for one "
+/* A gateway works without it, so a failure is no reason to stop. */
+static void find_secret(Gateway *gateway) {
+    BrowserOptions *options = &gateway->web.commons.options;
+    Failure failure;
+    if (options->gateway_secret) return;
+    options->secret_is_optional = true;
+    if (gateway_secret_load(&gateway->generated_secret, &failure))
+        options->gateway_secret = gateway->generated_secret.text;
+    else
+        log_warn("cannot share a secret with the server: %s", failure.text);
+}
+
+static void warn_of_public_gaps(const Gateway *gateway) {
+    const DoorOptions *door = &gateway->settings->door;
+    if (client_ip_is_loopback(gateway->listener.endpoint.ip) && !door->proxies.count) return;
+    const BrowserOptions *browser = &gateway->web.commons.options;
+    if (!browser->gateway_secret ||
+        (browser->secret_is_optional && !servers_are_local(&gateway->board.servers)))
+        log_warn("without --gateway-secret, a server on another machine takes all browsers for one "
                  "address");
+    if (!gateway->door.tls && !door->proxies.count && !door->allow_plaintext)
+        log_warn(
+            "without --cert or --trusted-proxy, only browsers on a private network can log in");
+}
+
+static void announce(const Gateway *gateway) {
+    warn_of_public_gaps(gateway);
     if (gateway->admin)
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
     log_info("listening on %s (%s), for the server at %s",
-             endpoint_text(gateway->listener.endpoint).text, gateway->web.tls ? "TCP, TLS" : "TCP",
+             endpoint_text(gateway->listener.endpoint).text, gateway->door.tls ? "TCP, TLS" : "TCP",
              servers_text(&gateway->board.servers).text);
 }
 
 static void serve(Gateway *gateway) {
+    find_secret(gateway);
     start_handles(gateway);
     announce(gateway);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
@@ -164,12 +197,16 @@ static bool run_loop(Gateway *gateway, Failure *failure) {
     int status = uv_loop_init(&gateway->loop);
     if (status < 0) return fail(failure, "cannot start libuv: %s", uv_strerror(status));
     gateway->loop.data = gateway;
-    bool started =
-        web_server_start(&gateway->web, &gateway->settings->door, &gateway->loop, failure);
+    gateway->door.quotas = quotas_create(&gateway->settings->door.quota);
+    bool started = web_server_start(&gateway->web, &gateway->loop, failure) &&
+                   http_server_start(&gateway->http, &gateway->loop, failure);
     if (started) serve(gateway);
+    http_server_stop(&gateway->http);
+    door_close(&gateway->door);
     web_server_close(&gateway->web);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
     web_server_free(&gateway->web);
+    door_free(&gateway->door);
     uv_loop_close(&gateway->loop);
     return started;
 }
@@ -177,9 +214,9 @@ static bool run_loop(Gateway *gateway, Failure *failure) {
 static bool open_tls(Gateway *gateway, Failure *failure) {
     const Settings *settings = gateway->settings;
     if (!settings->certificate_path) return true;
-    gateway->tls =
-        (Tls){.certificate_path = settings->certificate_path, .key_path = settings->key_path};
-    gateway->web.tls = &gateway->tls;
+    gateway->tls.files = (CertificateOptions){.chain_path = settings->certificate_path,
+                                              .key_path = settings->key_path};
+    gateway->door.tls = &gateway->tls;
     return tls_load(&gateway->tls, failure);
 }
 
@@ -195,10 +232,17 @@ static bool open_admin(Gateway *gateway, Failure *failure) {
 
 bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
     Gateway gateway = {.settings = settings,
-                       .listener = {.on_accept = on_accept, .context = &gateway.web},
-                       .web = {.site = site,
-                               .board = &gateway.board,
-                               .browsers_max = (size_t)settings->browsers_max,
+                       .listener = {.on_accept = on_accept, .context = &gateway},
+                       .door = {.options = &settings->door,
+                                .refusals = &gateway.web.commons.counters.refusals,
+                                .loop = &gateway.loop},
+                       .http = {.pages = {.site = site, .policy = settings->policy},
+                                .on_websocket = on_websocket,
+                                .context = &gateway.web},
+                       .web = {.board = &gateway.board,
+                               .door = &gateway.door,
+                               .places = {.quotas = &gateway.door.quotas,
+                                          .count_max = (size_t)settings->browsers_max},
                                .commons.options = settings->browser},
                        .stop_by = NEVER};
     Endpoint listen;

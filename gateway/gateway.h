@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/settings.h"
-#include "gateway/site.h"
+#include "gateway/site/site.h"
 
 /* Runs until SIGINT or SIGTERM. False if it could not start. */
 bool gateway_run(const Settings *settings, const Site *site, Failure *failure);

@@ -1,5 +1,6 @@
 #include "gateway/refusal.h"
 
+#include "protocol/message.h"
 #include "support/log.h"
 
 static const struct {
@@ -9,6 +10,8 @@ static const struct {
     [REFUSAL_CONNECTION_RATE] = {"connection_rate", "Your address connects too often"},
     [REFUSAL_SLOW_REQUEST] = {"slow_request", "The request took too long to arrive"},
     [REFUSAL_ORIGIN] = {"origin", "This page's origin is not in the gateway's --allow-origin"},
+    [REFUSAL_PLAINTEXT] = {"plaintext", "Logins over the internet need https. The gateway lacks "
+                                        "--cert, --trusted-proxy or --allow-plaintext"},
     [REFUSAL_BROWSERS] = {"browsers", "Too many players from your address"},
     [REFUSAL_FULL] = {"full", "The server is full"},
     [REFUSAL_FRAME_SIZE] = {"frame_size", "A frame was far too large"},
@@ -22,6 +25,11 @@ const char *refusal_label(Refusal refusal) {
 
 const char *refusal_text(Refusal refusal) {
     return REFUSALS[refusal].text;
+}
+
+const char *refusal_code(Refusal refusal) {
+    if (refusal == REFUSAL_PLAINTEXT) return CODE_UNTRUSTED;
+    return refusal == REFUSAL_FULL ? CODE_FULL : CODE_LIMIT;
 }
 
 void refusals_note(Refusals *refusals, Refusal refusal, ClientIp ip) {

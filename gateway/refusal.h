@@ -9,6 +9,7 @@ typedef enum Refusal {
     REFUSAL_CONNECTION_RATE,
     REFUSAL_SLOW_REQUEST,
     REFUSAL_ORIGIN,
+    REFUSAL_PLAINTEXT,
     REFUSAL_BROWSERS,
     REFUSAL_FULL,
     REFUSAL_FRAME_SIZE,
@@ -23,6 +24,7 @@ typedef struct Refusals {
 
 const char *refusal_label(Refusal refusal); /* For metrics. */
 const char *refusal_text(Refusal refusal);  /* For the player. */
+const char *refusal_code(Refusal refusal);  /* For the `close` message. */
 
 /* Counts it and logs it. */
 void refusals_note(Refusals *refusals, Refusal refusal, ClientIp ip);

@@ -2,12 +2,15 @@
 
 #include "gateway/rules/list.h"
 #include "protocol/message.h"
+#include "support/client_ip.h"
 #include "support/log.h"
 
 #include <assert.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+
+#define LOOK_UP_INTERVAL SECONDS(2)
 
 static_assert(SERVERS_MAX <= sizeof(ServerSet) * CHAR_BIT, "a set has a bit for each");
 
@@ -22,14 +25,60 @@ bool servers_open(Servers *servers, const ServerOptions *options, const char *st
             &(TrustOptions){options->names[i], options->fingerprints ? fingerprint.text : NULL,
                             options->ca_path, storage_path},
             failure);
-        if (!server->trust || !address_resolve(&options->names[i], &server->address, failure))
+        server->name = options->names[i];
+        if (!server->trust || !address_resolve_all(&server->name, &server->addresses, failure))
             return false;
+        server->address = server->addresses.items[0];
     }
     return true;
 }
 
 void servers_close(Servers *servers) {
-    for (size_t i = 0; i < servers->count; i++) trust_destroy(servers->items[i].trust);
+    for (size_t i = 0; i < servers->count; i++) {
+        trust_destroy(servers->items[i].trust);
+        resolver_release(servers->items[i].resolver);
+    }
+}
+
+static bool is_same(Address a, Address b) {
+    return a.ip == b.ip && a.port == b.port;
+}
+
+/* The count, if the address in use is not among them. */
+static size_t index_in_use(const Server *server) {
+    size_t index = 0;
+    while (index < server->addresses.count &&
+           !is_same(server->addresses.items[index], server->address))
+        index++;
+    return index;
+}
+
+static void take_addresses(Server *server, const Addresses *addresses) {
+    server->addresses = *addresses;
+    if (index_in_use(server) < addresses->count) return;
+    server->address = addresses->items[0];
+    log_info("the server %s has moved to %s", server->name.host,
+             address_text(server->address).text);
+}
+
+/* A name that does not resolve for a while keeps its last addresses. */
+static void update(Server *server, Micros now) {
+    Address address;
+    if (!server->resolver) {
+        if (now - server->looked_up_at < LOOK_UP_INTERVAL) return;
+        server->resolver = resolver_start(&server->name);
+    }
+    Resolution resolution = resolver_check(server->resolver, &address, &(Failure){0});
+    if (resolution == RESOLUTION_PENDING) return;
+    if (resolution == RESOLUTION_FOUND)
+        take_addresses(server, resolver_addresses(server->resolver));
+    resolver_release(server->resolver);
+    server->resolver = NULL;
+    server->looked_up_at = now;
+}
+
+void servers_update(Servers *servers, Micros now) {
+    for (size_t i = 0; i < servers->count; i++) update(&servers->items[i], now);
 }
 
 static Peer *dial(const Server *server, Transport *transport, Micros now) {
@@ -61,10 +110,6 @@ bool is_outage(const char *code) {
 /* One line for each outage, however many browsers run into it. */
 static void observe(Server *server, const TransportEvent *event) {
     bool answers = event->type == TRANSPORT_CONNECTED;
-    if (event->peer == server->probe) {
-        if (answers) peer_close(server->probe, NULL, NULL);
-        server->probe = NULL;
-    }
     if (answers && server->is_down) {
         log_info("the server at %s answers again", address_text(server->address).text);
         server->is_down = false;
@@ -72,13 +117,25 @@ static void observe(Server *server, const TransportEvent *event) {
         log_warn("%s", event->text);
         server->is_down = true;
     }
+    if (!answers && is_outage(event->code))
+        server->address =
+            server->addresses.items[(index_in_use(server) + 1) % server->addresses.count];
 }
 
 void servers_observe(Servers *servers, const TransportEvent *event) {
     Address address = peer_address(event->peer);
-    for (Server *server = servers->items; server < servers->items + servers->count; server++)
-        if (server->address.ip == address.ip && server->address.port == address.port)
-            observe(server, event);
+    for (Server *server = servers->items; server < servers->items + servers->count; server++) {
+        if (is_same(server->address, address)) observe(server, event);
+        if (event->peer != server->probe) continue;
+        if (event->type == TRANSPORT_CONNECTED) peer_close(server->probe, NULL, NULL);
+        server->probe = NULL;
+    }
+}
+
+bool servers_use(const Servers *servers, Address address) {
+    for (size_t i = 0; i < servers->count; i++)
+        if (is_same(servers->items[i].address, address)) return true;
+    return false;
 }
 
 void servers_stop_probing(Servers *servers) {
@@ -91,6 +148,12 @@ void servers_stop_probing(Servers *servers) {
 bool servers_are_down(const Servers *servers) {
     for (size_t i = 0; i < servers->count; i++)
         if (!servers->items[i].is_down) return false;
+    return true;
+}
+
+bool servers_are_local(const Servers *servers) {
+    for (size_t i = 0; i < servers->count; i++)
+        if (!client_ip_is_loopback(client_ip_from_v4(servers->items[i].address.ip))) return false;
     return true;
 }
 

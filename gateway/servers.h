@@ -1,6 +1,7 @@
 /* The game servers that the gateway was given. A new browser goes to the first that answers. */
 #pragma once
 
+#include "native-client/resolver.h"
 #include "protocol/security/trust.h"
 #include "protocol/transport/transport.h"
 
@@ -16,7 +17,11 @@ typedef struct ServerOptions {
 } ServerOptions;
 
 typedef struct Server {
-    Address address;
+    HostPort name;
+    Addresses addresses; /* Of the last look-up that found any. */
+    Address address;     /* The one of them that is dialled. */
+    Resolver *resolver;  /* While a look-up is under way. */
+    Micros looked_up_at;
     Trust *trust;
     bool is_down;
     Peer *probe; /* Finds out that it is back, while browsers go elsewhere. Its data is NULL. */
@@ -35,6 +40,9 @@ bool servers_open(Servers *servers, const ServerOptions *options, const char *st
                   Failure *failure);
 void servers_close(Servers *servers);
 
+/* Looks the names up again from time to time, since a server may come back at another address. */
+void servers_update(Servers *servers, Micros now);
+
 /* Dials the best one that is not in `tried`, and adds it. NULL when there is no server or no peer
  * left. */
 Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Micros now);
@@ -42,8 +50,12 @@ Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Mic
 /* Takes every CONNECTED and CLOSED event of the transport. */
 void servers_observe(Servers *servers, const TransportEvent *event);
 
+/* Whether browsers are still sent there. */
+bool servers_use(const Servers *servers, Address address);
+
 void servers_stop_probing(Servers *servers);
-bool servers_are_down(const Servers *servers); /* All of them. */
+bool servers_are_down(const Servers *servers);  /* All of them. */
+bool servers_are_local(const Servers *servers); /* Likewise, on loopback. */
 
 typedef struct ServersText {
     char text[SERVERS_MAX * (sizeof(AddressText) + sizeof " or ")];

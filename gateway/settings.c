@@ -10,6 +10,17 @@
 
 #include <string.h>
 
+#define STOCK_POLICY                                                                               \
+    "default-src 'self'; connect-src 'self' ws: wss:; object-src 'none'; base-uri 'none'; "        \
+    "form-action 'self'; frame-ancestors 'self'"
+
+/* Engines and bundlers use inline scripts, eval, WebAssembly, blobs and other hosts. */
+#define OWN_SITE_POLICY "object-src 'none'; frame-ancestors 'self'"
+
+enum {
+    POLICY_BYTES_MAX = 4096
+};
+
 /* What needs more work before it can be used. */
 typedef struct Typed {
     const char *listen, *servers, *proxies;
@@ -28,13 +39,18 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
         {"server-ca", "FILE|system", "accept only a game server that this CA vouches for",
          .text = &settings->servers.ca_path},
         {"gateway-secret", "TEXT",
-         "the server's; lets it limit and ban browsers by their addresses",
-         .text = &settings->browser.gateway_secret},
+         "the server's, for limits and bans by address (this machine's own)",
+         .text = &settings->browser.gateway_secret, .secret = true},
         {"web", "DIR", "serve these files, and the stock page's where it lacks one",
          .text = &settings->web},
+        {"content-security-policy", "TEXT|none",
+         "what pages may load, and who may embed them (with --web: anything, and nobody)",
+         .text = &settings->policy},
         {"cert", "FILE", "serve https and wss with this PEM chain; SIGHUP reads it again",
          .text = &settings->certificate_path},
         {"key", "FILE", "the certificate's private key", .text = &settings->key_path},
+        {"allow-plaintext", NULL, "take logins from the internet without TLS, secrets and all",
+         .on = &settings->door.allow_plaintext},
         {"allow-origin", "LIST", "other sites whose pages may connect, such as https://a.example",
          .text = &settings->door.allowed_origins},
         {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For is believed",
@@ -47,13 +63,13 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
          .on = &settings->door.quota.limit_loopback},
         {"max-frame-rate", "N", "frames a second from one WebSocket (1000)",
          .integer = &typed->frames_per_second, .min = 10, .max = 1000000},
-        {"request-timeout", "SECONDS", "for the TLS handshake and the request (10)",
+        {"request-timeout", "SECONDS", "for the TLS handshake and the whole request (10)",
          .number = &typed->request_timeout_s, .min = 0.1, .max = 10},
         {"linger", "SECONDS", "how long a closed or reloading tab's player waits (10)",
          .number = &typed->linger_s, .min = 0, .max = 86400},
         {"admin", "HOST:PORT", "serve /metrics and /health here", .address = &settings->admin},
         {"admin-token", "TOKEN", "the bearer token that --admin needs beyond loopback",
-         .text = &settings->admin_token},
+         .text = &settings->admin_token, .secret = true},
         {.name = NULL},
     };
     const Usage usage = {
@@ -77,6 +93,17 @@ static void read_servers(const char *list, ServerOptions *servers) {
     for (list = servers->fingerprints; list_next(&list, &item);) fingerprints++;
     if (fingerprints > 1 && fingerprints != servers->count)
         usage_error("--server-fingerprint needs one key for all servers, or one for each");
+}
+
+static const char *choose_policy(const Settings *settings) {
+    const char *given = settings->policy;
+    if (!given) return settings->web ? OWN_SITE_POLICY : STOCK_POLICY;
+    if (strlen(given) > POLICY_BYTES_MAX)
+        usage_error("--content-security-policy takes %d bytes at most", POLICY_BYTES_MAX);
+    for (const char *at = given; *at; at++)
+        if (*at < ' ' || *at > '~')
+            usage_error("--content-security-policy takes one line of printable ASCII");
+    return *given && strcmp(given, "none") != 0 ? given : NULL;
 }
 
 static void check(Settings *settings, const Typed *typed) {
@@ -109,6 +136,7 @@ Settings settings_parse(int argc, char **argv) {
                    .linger_s = 10};
     read_flags(argc, argv, &settings, &typed);
     check(&settings, &typed);
+    settings.policy = choose_policy(&settings);
     settings.door.quota.browsers_max = (uint32_t)typed.browsers_per_address;
     random_secret(&settings.door.quota.key, sizeof settings.door.quota.key);
     settings.door.request_timeout = from_seconds(typed.request_timeout_s);

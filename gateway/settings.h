@@ -9,6 +9,7 @@ typedef struct Settings {
     HostPort listen, admin; /* No admin port without a host. */
     ServerOptions servers;
     const char *web;
+    const char *policy; /* NULL sends none. */
     const char *certificate_path, *key_path;
     const char *admin_token;
     int64_t browsers_max;

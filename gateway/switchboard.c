@@ -3,6 +3,8 @@
 #include "support/files.h"
 #include "support/log.h"
 
+#define REDIAL_PATIENCE SECONDS(12) /* For the further addresses of a name. */
+
 bool switchboard_open(Switchboard *board, const ServerOptions *options, Failure *failure) {
     Path state;
     bool has_home = xdg_folder("XDG_STATE_HOME", ".local/state", &state);
@@ -11,6 +13,7 @@ bool switchboard_open(Switchboard *board, const ServerOptions *options, Failure 
     /* More peers than browsers, because a peer takes a moment to say goodbye. The trust only turns
      * encryption on: each peer gets its own. */
     board->transport = transport_open(&(TransportOptions){.peers_max = TRANSPORT_PEERS_MAX,
+                                                          .for_browsers = true,
                                                           .trust = board->servers.items[0].trust},
                                       clock_now(), failure);
     return board->transport;
@@ -41,6 +44,9 @@ Browser *switchboard_deliver(Switchboard *board, const TransportEvent *event, Mi
     bool dial_failed =
         event->type == TRANSPORT_CLOSED && !browser->connected && is_outage(event->code);
     if (dial_failed && browser->has_moved) log_info("cannot follow a transfer: %s", event->text);
+    if (dial_failed && now - browser->opened_at < REDIAL_PATIENCE &&
+        !servers_use(&board->servers, peer_address(event->peer)))
+        browser->tried_servers = 0;
     if (!dial_failed || browser->has_moved || !switchboard_connect(board, browser, now))
         browser_on_server(browser, event, now);
     return browser;

@@ -1,5 +1,7 @@
 #include "support/client_ip.h"
 
+#include "support/numbers.h"
+
 #include <arpa/inet.h>
 #include <string.h>
 
@@ -42,6 +44,30 @@ bool client_ip_equal(ClientIp a, ClientIp b) {
 bool client_ip_is_loopback(ClientIp ip) {
     return is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK
                      : client_ip_equal(ip, V6_LOOPBACK);
+}
+
+static bool is_private_v4(const uint8_t *bytes) {
+    static const struct {
+        uint8_t first, second_min, second_max;
+    } networks[] = {{10, 0, 255},
+                    {100, 64, 127}, /* A carrier's own network, or a VPN such as Tailscale. */
+                    {169, 254, 254},
+                    {172, 16, 31},
+                    {192, 168, 168}};
+    for (size_t i = 0; i < COUNT_OF(networks); i++)
+        if (bytes[0] == networks[i].first && bytes[1] >= networks[i].second_min &&
+            bytes[1] <= networks[i].second_max)
+            return true;
+    return false;
+}
+
+/* A home network often has only public IPv6 addresses, all in one /64. */
+bool client_ip_is_nearby(ClientIp ip, ClientIp own) {
+    if (client_ip_is_loopback(ip)) return true;
+    if (is_v4(ip)) return is_private_v4(ip.bytes + V4_OFFSET);
+    bool is_unique_local = (ip.bytes[0] & 0xFE) == 0xFC;
+    bool is_link_local = ip.bytes[0] == 0xFE && (ip.bytes[1] & 0xC0) == 0x80;
+    return is_unique_local || is_link_local || !memcmp(ip.bytes, own.bytes, SUBSCRIBER_BYTES);
 }
 
 ClientIp client_ip_subscriber(ClientIp ip) {

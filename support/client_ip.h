@@ -17,6 +17,9 @@ bool client_ip_parse(const char *text, ClientIp *ip);
 ClientIpText client_ip_text(ClientIp ip);
 bool client_ip_is_loopback(ClientIp ip);
 
+/* Whether traffic between `ip` and our `own` address stays off the internet. */
+bool client_ip_is_nearby(ClientIp ip, ClientIp own);
+
 /* What limits and bans go by: an IPv4 address, or the /64 that one IPv6 subscriber can fill. */
 ClientIp client_ip_subscriber(ClientIp ip);
 bool client_ip_equal(ClientIp a, ClientIp b);

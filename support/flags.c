@@ -4,6 +4,7 @@
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/private_files.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -116,6 +117,7 @@ static const char *read_secret(const Flag *flag, const char *path) {
     Buffer line = {0};
     Failure failure;
     if (!file_read_line(path, &line, &failure)) usage_error("--%s: %s", flag->name, failure.text);
+    private_file_mark(path);
     return keep(&line);
 }
 

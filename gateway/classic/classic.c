@@ -83,6 +83,7 @@ static void on_event(Classic *classic, const FreshetEvent *event, Micros now) {
     case FRESHET_EVENT_REFUSED:
         refuse_login(browser, strcmp(event->name, CODE_NAME) ? event->text : TEXT_NAME_REFUSED);
         break;
+    case FRESHET_EVENT_WELCOME: browser->has_played = true; break;
     case FRESHET_EVENT_ERROR: browser->commons->counters.bad_frames++; break;
     case FRESHET_EVENT_CLOSED:
         browser->peer = NULL; /* The session has abandoned it. */

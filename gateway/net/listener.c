@@ -11,7 +11,6 @@
 enum {
     ACCEPTS_PER_TURN_MAX = 64, /* A crowd at the door must not stall those inside. */
     REST_MS = 1000,
-    UNSENT_BYTES_MAX = 4096,
     UNACKNOWLEDGED_MS_MAX = 100 * 1000,
 };
 

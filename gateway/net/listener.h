@@ -1,9 +1,13 @@
-/* The TCP port. libwebsockets could open it, but would not say why it failed. */
+/* The TCP port. */
 #pragma once
 
 #include "gateway/net/endpoint.h"
 
 #include <uv.h>
+
+enum {
+    UNSENT_BYTES_MAX = 4096 /* With more in the kernel, a socket does not count as writable. */
+};
 
 typedef struct Listener {
     void (*on_accept)(void *context, int fd, ClientIp from); /* Takes the socket over. */

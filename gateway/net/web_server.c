@@ -1,20 +1,20 @@
 #include "gateway/net/web_server.h"
 
 #include "gateway/dialect.h"
-#include "gateway/net/http.h"
+#include "gateway/net/listener.h"
+#include "protocol/bounds.h"
 #include "protocol/message.h"
 #include "support/log.h"
 
+#include <libwebsockets.h>
 #include <string.h>
-#include <strings.h>
 
 #define GOODBYE_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
-#define IDLE_UPDATE_INTERVAL SECONDS(1)
+#define IDLE_UPDATE_INTERVAL MILLIS(500)
 
 enum {
     READ_BYTES = 4096,
     WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
-    UNCHECKED_BYTES_MAX = 4096,
 };
 
 typedef enum Phase {
@@ -27,18 +27,24 @@ typedef enum Phase {
 struct Connection {
     struct lws *wsi;
     Browser *browser;
-    Claim claim;
+    Place place;
     size_t index;
     size_t unchecked_bytes; /* Written since the socket last said that it had room. */
     Phase phase;
     bool paused, awaits_writable;
 };
 
+static Visitor *visitor_of(struct lws *wsi) {
+    return lws_get_opaque_user_data(wsi);
+}
+
 /* Tells libwebsockets what the browser now waits for. Each change costs a system call. */
 static void follow_browser(WebServer *server, Connection *connection, Micros now) {
+    places_review(&server->places, &connection->place, now);
     if (!browser_is_idle(connection->browser))
         server->connections.items[connection->index].update_at = now;
-    if (connection->browser->ended) door_cut_off_by(connection->wsi, now + GOODBYE_TIMEOUT);
+    if (connection->browser->ended)
+        visitor_cut_off_by(visitor_of(connection->wsi), now + GOODBYE_TIMEOUT);
     if (connection->paused == browser_wants_input(connection->browser)) {
         connection->paused = !connection->paused;
         lws_rx_flow_control(connection->wsi, !connection->paused);
@@ -52,27 +58,35 @@ static void follow_browser(WebServer *server, Connection *connection, Micros now
 
 /* The game goes on, so to the libraries this is a lost link, and they resume. */
 static void dismiss_for_stop(Connection *connection) {
+    if (connection->browser->ended) return;
     browser_dismiss(connection->browser, PARTING_RESUMABLE, CODE_LOST, "The gateway is stopping");
+    connection->browser->close_code = CLOSE_GOING_AWAY;
 }
 
 /* A page cannot read why an upgrade failed, so these limits are told on the open WebSocket. */
 static void on_open(WebServer *server, Connection *connection, struct lws *wsi, Micros now) {
     *connection = (Connection){.wsi = wsi, .index = server->connections.count};
-    ClientIp ip = door_client_ip(wsi);
-    Refusal refusal = quotas_claim_browser(&server->door.quotas, ip, &connection->claim, now);
-    bool admitted = !refusal && server->connections.count < server->browsers_max;
-    connection->browser = browser_create(lws_get_protocol(wsi)->user, &server->commons, ip, now);
-    connection->browser->owner = connection;
-    if (!admitted || !switchboard_connect(server->board, connection->browser, now))
-        browser_refuse(connection->browser, refusal ? refusal : REFUSAL_FULL);
+    const Visitor *visitor = visitor_of(wsi);
+    const Dialect *dialect = lws_get_protocol(wsi)->user;
+    Browser *browser = browser_create(dialect, &server->commons, visitor->ip, now);
+    browser->owner = connection;
+    connection->browser = browser;
+    /* A client sends its secret only after the schema, which it then never gets. */
+    if (visitor->is_exposed && dialect->can_resume)
+        browser_refuse(browser, REFUSAL_PLAINTEXT);
+    else
+        places_take(&server->places, &connection->place, browser, now);
+    if (!browser->ended && !switchboard_connect(server->board, browser, now))
+        browser_refuse(browser, REFUSAL_FULL);
     ARRAY_PUSH(server->connections, (Seat){connection, now});
     if (server->stopping) dismiss_for_stop(connection);
 }
 
-static void on_closed(WebServer *server, Connection *connection) {
+static void on_closed(WebServer *server, Connection *connection, Micros now) {
     server->connections.items[server->connections.count - 1].connection->index = connection->index;
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
-    claim_release(&connection->claim);
+    browser_hang_up(connection->browser, PARTING_RESUMABLE);
+    places_review(&server->places, &connection->place, now);
     browser_destroy(connection->browser);
     connection->browser = NULL;
 }
@@ -85,8 +99,8 @@ static void on_closing(Connection *connection, Parting parting) {
 /* A browser is "going away" both when its tab is closed and when it reloads. */
 static Parting parting_for(Bytes close_payload) {
     switch (close_payload.size >= 2 ? close_payload.data[0] << 8 | close_payload.data[1] : 0) {
-    case LWS_CLOSE_STATUS_NORMAL: return PARTING_FOR_GOOD;
-    case LWS_CLOSE_STATUS_GOINGAWAY: return PARTING_BRIEF;
+    case CLOSE_NORMAL: return PARTING_FOR_GOOD;
+    case CLOSE_GOING_AWAY: return PARTING_BRIEF;
     default: return PARTING_RESUMABLE;
     }
 }
@@ -104,14 +118,16 @@ static bool write_frame(WebServer *server, struct lws *wsi, Outgoing frame) {
     server->frame.size = 0;
     uint8_t *payload = buffer_extend(&server->frame, LWS_PRE + frame.bytes.size) + LWS_PRE;
     memcpy(payload, frame.bytes.data, frame.bytes.size);
-    return lws_write(wsi, payload, frame.bytes.size,
-                     frame.type == OUTGOING_PING ? LWS_WRITE_PING : LWS_WRITE_TEXT) >= 0;
+    int kind = frame.type == OUTGOING_PING
+                   ? LWS_WRITE_PING
+                   : lws_write_ws_flags(LWS_WRITE_TEXT, !frame.continues, !frame.has_more);
+    return lws_write(wsi, payload, frame.bytes.size, (enum lws_write_protocol)kind) >= 0;
 }
 
 /* Asking costs a system call, and the kernel takes far more than a slow browser should be sent. */
 static bool has_room(Connection *connection) {
     if (lws_partial_buffered(connection->wsi)) return false;
-    if (connection->unchecked_bytes < UNCHECKED_BYTES_MAX) return true;
+    if (connection->unchecked_bytes < UNSENT_BYTES_MAX) return true;
     if (lws_send_pipe_choked(connection->wsi)) return false;
     connection->unchecked_bytes = 0;
     return true;
@@ -147,7 +163,7 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes, now); break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_closing(connection, parting_for(bytes)); break;
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL: on_closing(connection, PARTING_RESUMABLE); break;
-    case LWS_CALLBACK_CLOSED: on_closed(server, connection); return 0;
+    case LWS_CALLBACK_CLOSED: on_closed(server, connection, now); return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE: on_writable(server, connection, now); break;
     default: break;
     }
@@ -155,28 +171,17 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     return 0;
 }
 
-static int on_request(WebServer *server, struct lws *wsi, const char *url_path) {
-    door_on_request(wsi);
-    return http_answer(wsi, server->site, &server->gzip_cache, url_path);
-}
-
-/* Over HTTP/2, libwebsockets cannot stop reading a WebSocket, and the inbox would have no bound. */
-static int on_upgrade(WebServer *server, struct lws *wsi, const char *protocol) {
-    door_on_request(wsi);
-    if (strcasecmp(protocol, "websocket") != 0)
-        return http_refuse(wsi, HTTP_STATUS_BAD_REQUEST, NULL);
-    return door_on_upgrade(&server->door, wsi) ? 0 : -1;
-}
-
 static int on_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                        size_t length) {
     WebServer *server = lws_context_user(lws_get_context(wsi));
     switch (reason) {
-    case LWS_CALLBACK_HTTP: return on_request(server, wsi, in);
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(server, wsi, in);
-    case LWS_CALLBACK_WSI_DESTROY: door_on_gone(&server->door, wsi); return 0;
-    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
-        tls_serve(server->tls, user);
+    case LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED:
+        lws_set_opaque_user_data(wsi, server->arriving);
+        server->arriving = NULL;
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        if (visitor_of(wsi)) visitor_release(visitor_of(wsi));
+        lws_set_opaque_user_data(wsi, NULL);
         return 0;
     case LWS_CALLBACK_ESTABLISHED:
     case LWS_CALLBACK_RECEIVE:
@@ -196,7 +201,7 @@ static int on_callback(struct lws *wsi, enum lws_callback_reasons reason, void *
         .tx_packet_size = WRITE_BYTES_MAX                                                          \
     }
 
-/* The first also gets plain HTTP, and the WebSockets that name no subprotocol. */
+/* The first also gets the WebSockets that name no subprotocol. */
 static const struct lws_protocols PROTOCOLS[] = {
     PROTOCOL("classic", &CLASSIC_DIALECT), PROTOCOL("freshet.v1", &V1_DIALECT), {.name = NULL}};
 
@@ -205,28 +210,16 @@ static void log_library(int level, const char *line) {
     log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loop,
-                      Failure *failure) {
-    server->door = (Door){.options = door,
-                          .refusals = &server->commons.counters.refusals,
-                          .speaks_tls = server->tls,
-                          .quotas = quotas_create(&door->quota)};
-    const uint64_t tls_options =
-        LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
+bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
     /* Its own keepalive walks a list of all connections at each pong. */
     static const lws_retry_bo_t no_keepalive = {0};
     const struct lws_context_creation_info options = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                   LWS_SERVER_OPTION_VALIDATE_UTF8 | (server->tls ? tls_options : 0),
+                   LWS_SERVER_OPTION_VALIDATE_UTF8,
         .foreign_loops = (void *[]){loop},
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = PROTOCOLS,
-        .headers = HTTP_COMMON_HEADERS,
         .retry_and_idle_policy = &no_keepalive,
-        .max_http_header_data = HTTP_REQUEST_BYTES_MAX,
-        /* For later requests. It is longer than the door's, which has a reason to give. */
-        .timeout_secs_ah_idle = (unsigned)to_seconds(door->request_timeout) + 2,
-        .alpn = "http/1.1", /* See on_upgrade. */
         .user = server,
         .pcontext = &server->context,
         .uid = -1,
@@ -239,8 +232,13 @@ bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loo
            fail(failure, "cannot start libwebsockets: is its libuv plugin installed?");
 }
 
-void web_server_adopt(WebServer *server, int fd, ClientIp from) {
-    door_on_accept(&server->door, server->vhost, fd, from, clock_now());
+/* The library closes a socket that it cannot take. It may open the WebSocket before it returns. */
+void web_server_adopt(WebServer *server, Visitor *visitor, Bytes request) {
+    server->arriving = visitor;
+    lws_adopt_socket_vhost_readbuf(server->vhost, visitor->plain_fd, (const char *)request.data,
+                                   request.size);
+    if (server->arriving) visitor_release(visitor);
+    server->arriving = NULL;
 }
 
 static void serve(WebServer *server, Connection *connection, Micros now) {
@@ -258,12 +256,12 @@ void web_server_deliver(WebServer *server, const TransportEvent *event, Micros n
  * Debian's then closes twice, and the second time drops the close frame. */
 static void send_close_frame(Connection *connection) {
     on_closing(connection, PARTING_RESUMABLE);
-    lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
+    lws_close_reason(connection->wsi, (enum lws_close_status)connection->browser->close_code, NULL,
+                     0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 
 void web_server_update(WebServer *server, Micros now) {
-    door_sweep(&server->door, now);
     /* Backwards, because closing may remove the connection at once. */
     for (size_t i = server->connections.count; i-- > 0;) {
         Seat *seat = &server->connections.items[i];
@@ -271,9 +269,12 @@ void web_server_update(WebServer *server, Micros now) {
         Connection *connection = seat->connection;
         seat->update_at = now + IDLE_UPDATE_INTERVAL;
         browser_update(connection->browser, now);
+        /* A dialect that cannot resume is given up early only when its machine has gone. */
+        if (browser_is_silent(connection->browser, now) && !connection->browser->ended &&
+            visitor_is_unreachable(visitor_of(connection->wsi), SILENCE_TIMEOUT))
+            browser_give_up(connection->browser);
         serve(server, connection, now);
-        bool is_dead = connection->phase == PHASE_OPEN && browser_is_dead(connection->browser, now);
-        if (connection->phase == PHASE_SAID_ALL || is_dead) send_close_frame(connection);
+        if (connection->phase == PHASE_SAID_ALL) send_close_frame(connection);
     }
 }
 
@@ -295,8 +296,7 @@ void web_server_close(WebServer *server) {
 
 void web_server_free(WebServer *server) {
     lws_context_destroy(server->context);
-    door_free(&server->door);
-    gzip_cache_free(&server->gzip_cache);
+    places_free(&server->places);
     commons_free(&server->commons);
     buffer_free(&server->frame);
     free(server->connections.items);

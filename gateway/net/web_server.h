@@ -1,10 +1,9 @@
-/* The side that faces browsers: libwebsockets, and a Browser for each of its WebSockets. */
+/* The WebSockets: libwebsockets, and a Browser for each. */
 #pragma once
 
 #include "gateway/browser.h"
-#include "gateway/gzip_cache.h"
 #include "gateway/net/door.h"
-#include "gateway/net/tls.h"
+#include "gateway/places.h"
 #include "gateway/switchboard.h"
 #include "support/memory.h"
 
@@ -20,15 +19,13 @@ typedef struct Seat {
 
 typedef struct WebServer {
     /* The owner sets these. */
-    const Site *site;
     Switchboard *board;
-    size_t browsers_max;
-    Tls *tls; /* NULL for plain HTTP. */
+    Door *door;
+    Places places;
 
     bool has_sent; /* To the transport, since the owner last cleared this. */
     bool stopping;
-    Door door;
-    GzipCache gzip_cache;
+    Visitor *arriving;
     ARRAY(Seat) connections;
     Commons commons;
     Buffer frame; /* With the room that libwebsockets needs in front. */
@@ -36,11 +33,10 @@ typedef struct WebServer {
     struct lws_vhost *vhost;
 } WebServer;
 
-bool web_server_start(WebServer *server, const DoorOptions *door, uv_loop_t *loop,
-                      Failure *failure);
+bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure);
 
-/* Takes over a socket that has just been accepted. */
-void web_server_adopt(WebServer *server, int fd, ClientIp from);
+/* Takes over a visitor that has asked for a WebSocket, and answers its request. */
+void web_server_adopt(WebServer *server, Visitor *visitor, Bytes request);
 
 /* Hands a transport event to the browser whose peer it is. */
 void web_server_deliver(WebServer *server, const TransportEvent *event, Micros now);

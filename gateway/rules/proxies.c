@@ -49,6 +49,20 @@ bool proxies_include(const Proxies *proxies, ClientIp ip) {
     return false;
 }
 
+static bool is_port_or_nothing(const char *text) {
+    return !*text || (*text == ':' && text[1] && !text[1 + strspn(text + 1, "0123456789")]);
+}
+
+/* Some proxies add the port, and then put an IPv6 address in brackets. */
+static bool parse_hop(ListItem item, ClientIp *ip) {
+    if (client_ip_parse(item.text, ip)) return true;
+    bool is_bracketed = *item.text == '[';
+    char *end = is_bracketed ? strchr(item.text, ']') : strrchr(item.text, ':');
+    if (!end || !is_port_or_nothing(end + is_bracketed)) return false;
+    *end = '\0';
+    return client_ip_parse(item.text + is_bracketed, ip);
+}
+
 /* Each proxy appends the address that it heard from. So the list is read from the right, and from
  * the first stranger on it is whatever that stranger chose to send. */
 ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for) {
@@ -59,7 +73,7 @@ ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *
         ListItem item;
         ClientIp earlier;
         list_next(&(const char *){forwarded_for + start}, &item);
-        if (!client_ip_parse(item.text, &earlier)) break;
+        if (!parse_hop(item, &earlier)) break;
         client = earlier;
         end = start ? start - 1 : 0;
     }

@@ -60,6 +60,22 @@ Refusal quotas_claim_browser(Quotas *quotas, ClientIp ip, Claim *claim, Micros n
     return admit(quota, &quota->browsers, claim, now);
 }
 
+bool quotas_claim_probation(Quotas *quotas, ClientIp ip, Claim *claim, Micros now) {
+    Quota *quota = find(quotas, ip);
+    return quota && quota->browsers + quota->probationers < 2 * quotas->options.browsers_max &&
+           !admit(quota, &quota->probationers, claim, now);
+}
+
+bool quotas_end_probation(Quotas *quotas, ClientIp ip, Claim *claim, bool regardless) {
+    Quota *quota = find(quotas, ip);
+    if (!quota || claim->count != &quota->probationers) return true;
+    if (!regardless && quota->browsers >= quotas->options.browsers_max) return false;
+    quota->probationers--;
+    quota->browsers++;
+    claim->count = &quota->browsers;
+    return true;
+}
+
 void claim_release(Claim *claim) {
     if (claim->count) --*claim->count;
     claim->count = NULL;

@@ -2,6 +2,7 @@
 
 #include "protocol/sync/ack.h"
 #include "protocol/values/json.h"
+#include "protocol/values/value.h"
 
 static size_t size_limit_bytes(MessageType type, size_t packet_bytes_max) {
     if (type == MESSAGE_ACK || type == MESSAGE_INPUT) return packet_bytes_max;
@@ -36,6 +37,9 @@ static bool translate_json(const TextCommand *command, size_t packet_bytes_max, 
     if (!json_read(command->json, &commons->arena, &value, failure)) return false;
     if (!has_right_items(translation, items_of(value)))
         return fail(failure, "not the array that the protocol describes");
+    translation->is_proper_login = translation->type == MESSAGE_LOGIN &&
+                                   (value.type == FRESHET_STRING || value.type == FRESHET_STRUCT);
+    translation->resumes = value_find(value, "resume").type == FRESHET_STRING;
     translation->message = encode(&commons->message, translation->type, command->op, value);
     size_t limit_bytes = size_limit_bytes(translation->type, packet_bytes_max);
     return translation->message.size <= limit_bytes ||

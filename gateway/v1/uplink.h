@@ -12,6 +12,8 @@ typedef struct Translation {
     MessageType type;
     Bytes message;
     uint32_t input_number;
+    bool is_proper_login; /* A name or a map, which the server answers in one way or another. */
+    bool resumes;         /* It has a resume token. */
 } Translation;
 
 /* The message is in `commons`. After a failure the type is still set: whatever cannot be told to

@@ -7,17 +7,27 @@
 #include "gateway/v1/uplink.h"
 #include "protocol/values/value.h"
 
+#define ANSWER_WAIT SECONDS(2)
+
 enum {
     /* Far enough below the transport's own limit that sending never fails. */
-    BACKLOG_BYTES_MAX = 256 * 1024
+    BACKLOG_BYTES_MAX = 256 * 1024,
+
+    /* A frozen tab answers pings only until its browser's buffer for unread frames is full. So a
+     * browser that says nothing gets no more syncs than this. Heartbeats are never answered. */
+    UNANSWERED_SYNC_BYTES_MAX = 32 * 1024,
+    HEARTBEAT_BYTES_MAX = 64,
 };
 
 typedef struct V1 {
     Browser browser;
     SharedSchema *schema;
     SyncQueue syncs;
+    size_t unanswered_sync_bytes;
+    Micros answered_at;
     Course course;
-    bool awaits_login; /* After a transfer. What comes before it was meant for the old server. */
+    bool awaits_login;  /* After a transfer. What comes before it was meant for the old server. */
+    bool awaits_answer; /* To a login, which may wait for the store. Commands must not pass it. */
 
     Buffer input; /* The newest, as a message. */
     uint32_t input_number, streamed_input_number;
@@ -70,6 +80,12 @@ static void tell(Browser *browser, MessageType type, Items items) {
 static void reject(V1 *v1, MessageType type, const char *why) {
     Browser *browser = &v1->browser;
     browser->commons->counters.bad_frames++;
+    /* A client that waits for a welcome or a refusal would not take an error for its answer. */
+    if (type == MESSAGE_LOGIN && !v1->welcomed) {
+        tell(browser, MESSAGE_REFUSED,
+             items_of(FRESHET_LIST_OF(freshet_string(CODE_ARGS), freshet_string(why))));
+        return;
+    }
     /* The browser has counted this command, so the server must too. */
     if (type == MESSAGE_COMMAND)
         send_after_input(v1, MESSAGE(&browser->commons->message, MESSAGE_COMMAND, freshet_none(),
@@ -80,9 +96,11 @@ static void reject(V1 *v1, MessageType type, const char *why) {
 }
 
 static bool on_frame(Browser *browser, Incoming frame, Micros now) {
-    (void)now;
     V1 *v1 = (V1 *)browser;
-    if (!v1->schema || peer_backlog_bytes(browser->peer) > BACKLOG_BYTES_MAX) return false;
+    v1->unanswered_sync_bytes = 0;
+    v1->answered_at = now;
+    if (!v1->schema || v1->awaits_answer || peer_backlog_bytes(browser->peer) > BACKLOG_BYTES_MAX)
+        return false;
 
     Translation translation;
     Failure failure;
@@ -90,8 +108,13 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
                                        browser->commons, &translation, &failure);
     if (v1->awaits_login && translation.type != MESSAGE_LOGIN) return true;
     v1->awaits_login = false;
+    if (browser->probation && translation.type == MESSAGE_LOGIN && !translation.resumes) {
+        browser_refuse(browser, browser->probation);
+        return true;
+    }
     if (translation.type == MESSAGE_LOGIN && !v1->welcomed) v1->commands = 0;
     if (translation.type == MESSAGE_COMMAND) v1->commands++;
+    v1->awaits_answer = translated && translation.is_proper_login && !v1->welcomed;
     if (translated)
         forward(v1, &translation);
     else
@@ -101,11 +124,17 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
 
 static bool take_note_of(V1 *v1, Bytes bytes, Message message, Failure *failure) {
     if (message.type == MESSAGE_WELCOME) {
-        Items keys = items_of(FRESHET_LIST_OF(value_find(take_value(&message.items), "commands")));
+        FreshetValue welcome = take_value(&message.items);
+        Items keys = items_of(FRESHET_LIST_OF(value_find(welcome, "commands")));
         v1->commands += take_u32(&keys);
+        v1->browser.has_resumed |= value_equal(value_find(welcome, "resumed"), freshet_bool(true));
+        v1->browser.has_played = true;
         v1->welcomed = true;
     }
     if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED) v1->course.hops = 0;
+    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED ||
+        message.type == MESSAGE_ERROR)
+        v1->awaits_answer = false;
     if (message.type != MESSAGE_SCHEMA) return true;
     shared_schema_release(v1->schema);
     v1->schema = shared_schema_take(&v1->browser.commons->newest_schema, bytes, &message, failure);
@@ -123,7 +152,7 @@ static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
     v1->schema = NULL;
     while (v1->syncs.frames.count) sync_queue_pop(&v1->syncs);
     v1->input_number = v1->streamed_input_number = 0;
-    v1->welcomed = false;
+    v1->welcomed = v1->awaits_answer = false;
     v1->awaits_login = true;
     tell(browser, MESSAGE_TRANSFER,
          items_of(FRESHET_LIST_OF(
@@ -166,13 +195,17 @@ static void on_server(Browser *browser, const TransportEvent *event, Micros now)
 }
 
 static bool has_state(const Browser *browser, Micros now) {
-    (void)now;
-    return ((const V1 *)browser)->syncs.frames.count > 0;
+    const V1 *v1 = (const V1 *)browser;
+    return v1->syncs.frames.count && (v1->unanswered_sync_bytes < UNANSWERED_SYNC_BYTES_MAX ||
+                                      now - v1->answered_at < ANSWER_WAIT);
 }
 
 static Bytes take_state(Browser *browser, Micros now) {
     (void)now;
-    return sync_queue_pop(&((V1 *)browser)->syncs);
+    V1 *v1 = (V1 *)browser;
+    Bytes sync = sync_queue_pop(&v1->syncs);
+    if (sync.size > HEARTBEAT_BYTES_MAX) v1->unanswered_sync_bytes += sync.size;
+    return sync;
 }
 
 static void write_close(Buffer *out, const char *code, const char *text) {

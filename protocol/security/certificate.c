@@ -109,11 +109,11 @@ static bool use_key(SSL_CTX *context, Buffer *pem, const char *name, Failure *fa
     BIO *in = BIO_new_mem_buf(buffer_text(pem), (int)pem->size);
     /* An empty passphrase, or OpenSSL would ask for one on the terminal. */
     EVP_PKEY *key = PEM_read_bio_PrivateKey(in, NULL, NULL, (char[]){""});
-    bool usable = key && SSL_CTX_use_PrivateKey(context, key) && SSL_CTX_check_private_key(context);
-    EVP_PKEY_free(key);
     BIO_free(in);
-    return usable ||
-           fail(failure, "%s holds no unencrypted PEM key that matches the certificate", name);
+    if (!key) return fail(failure, "%s holds no unencrypted PEM key", name);
+    bool usable = SSL_CTX_use_PrivateKey(context, key) && SSL_CTX_check_private_key(context);
+    EVP_PKEY_free(key);
+    return usable || fail(failure, "the key in %s does not belong to the certificate", name);
 }
 
 /* OpenSSL loads keys that TLS 1.3 cannot sign with, such as secp256k1. Only a handshake tells. */

@@ -92,11 +92,26 @@ test("the server's limit for an address goes by the browser's, not the gateway's
   assert.equal((await second.receives("close"))[0], "limit");
 });
 
+test("with no flag the two share a secret, so a ban hits one browser", async (t) => {
+  const { server, admin } = await startAdminServer(t);
+  const gateway = await startGateway(t, server);
+  const banned = await BareV1.join(t, gateway, "banned", { localAddress: "127.0.0.2" });
+  const bystander = await BareV1.join(t, gateway, "bystander", { localAddress: "127.0.0.3" });
+  assert.deepEqual(await admin.post("/ban", { address: "127.0.0.2" }), { kicked: 1 });
+  assert.equal((await banned.receives("close"))[0], "banned");
+  bystander.say("unharmed");
+  await bystander.hears("bystander", "unharmed");
+});
+
 test("a wrong gateway secret is named in the log, and so is a missing one", async (t) => {
-  const server = await startServer(t, ...SECRET);
+  const { server, admin } = await startAdminServer(t, ...SECRET);
   const wrong = await startGateway(t, server, "--gateway-secret", "another-long-secret");
   assert.equal((await (await BareV1.open(t, wrong)).receives("close"))[0], "untrusted");
   await until("the cause", () => /warning: .*gateway's secret/.test(wrong.stderr));
-  const missing = await startGateway(t, server, "--trusted-proxy", "127.0.0.1");
-  assert.match(missing.stderr, /warning: without --gateway-secret/);
+
+  // Its browsers play, but being on loopback does not make the server believe their addresses.
+  const missing = await startGateway(t, server);
+  await BareV1.join(t, missing, "bob", { localAddress: "127.0.0.2" });
+  assert.deepEqual(await admin.post("/ban", { address: "127.0.0.2" }), { kicked: 0 });
+  assert.match(server.stderr, /warning: .*without the --gateway-secret/);
 });

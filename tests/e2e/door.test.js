@@ -1,6 +1,7 @@
 // Who the gateway lets in, and how much of it each may use.
 
 import assert from "node:assert/strict";
+import { Agent } from "node:http";
 import { describe, test } from "node:test";
 import { startNginx } from "./support/nginx.js";
 import { Page, SMALL_WINDOW, startChromium } from "./support/page.js";
@@ -23,7 +24,9 @@ const from = (localAddress, claims) => ({
 
 async function assertTooMany(t, gateway, options) {
   const client = await BareV1.open(t, gateway, options);
+  client.login("one too many");
   assert.deepEqual(await client.receives("close"), ["limit", "Too many players from your address"]);
+  assert.deepEqual([client.all("welcome"), await client.closes()], [[], 1008]);
 }
 
 describe("the gateway's door", { concurrency: 3 }, () => {
@@ -76,6 +79,7 @@ describe("the gateway's door", { concurrency: 3 }, () => {
     await BareV1.join(t, gateway, "proxied", from("127.0.1.1", "192.0.2.1"));
     await BareV1.join(t, gateway, "neighbour", from("127.0.1.1", "192.0.2.1, 192.0.2.2"));
     await assertTooMany(t, gateway, from("127.0.1.1", "192.0.2.9, 192.0.2.1, 127.0.1.2"));
+    await assertTooMany(t, gateway, from("127.0.1.1", "192.0.2.2:51234"));
     await assertTooMany(t, gateway, from("127.0.1.1", ["192.0.2.9", "192.0.2.1"]));
   });
 
@@ -103,15 +107,45 @@ describe("the gateway's door", { concurrency: 3 }, () => {
     await bob.hears("bob", "still here");
   });
 
+  test("a body that trickles is cut off too, whatever the method", async (t) => {
+    const gateway = await start(t, "--request-timeout", 0.5);
+    const sockets = [];
+    for (const method of ["GET", "POST"]) {
+      for (const framing of [
+        "content-length: 99999\r\n\r\n",
+        "transfer-encoding: chunked\r\n\r\nfffff\r\n",
+      ]) {
+        sockets.push(await dial(t, gateway));
+        sockets.at(-1).write(`${method} / HTTP/1.1\r\nhost: a\r\n${framing}`);
+      }
+    }
+    await until("all to be closed", () => {
+      for (const socket of sockets) socket.write("a");
+      return sockets.every(({ closed }) => closed);
+    });
+    await until("the count to follow", async () => (await metric(gateway, "sockets")) === 0);
+  });
+
+  test("a connection that has fetched a file can still become a WebSocket", async (t) => {
+    const gateway = await start(t);
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    await get(gateway, "/", { agent });
+    const socket = await until("a free socket", () => Object.values(agent.freeSockets)[0]?.[0]);
+    const bob = await BareV1.join(t, gateway, "bob", { agent });
+    assert.equal(socket.bytesRead > bob.receivedBytes && !socket.destroyed, true);
+    assert.equal(await metric(gateway, "sockets"), 1);
+  });
+
   test("a huge frame or a flood of them closes only its sender, with the reason", async (t) => {
     const gateway = await start(t, "--max-frame-rate", 50);
     const [flooder, calm] = [await Classic.open(t, gateway), await BareV1.join(t, gateway, "calm")];
     for (let i = 0; i < 1000; i++) flooder.send("fly|");
-    await flooder.closes();
+    assert.equal(await flooder.closes(), 1008);
     assert.deepEqual(flooder.errors, ["Too many frames a second"]);
     const hoarder = await BareV1.open(t, gateway);
     hoarder.send("a".repeat(1_100_000), { fin: false });
     assert.deepEqual(await hoarder.receives("close"), ["limit", "A frame was far too large"]);
+    assert.equal(await hoarder.closes(), 1009);
     calm.say("unharmed");
     await calm.hears("calm", "unharmed");
   });

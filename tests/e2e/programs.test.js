@@ -26,7 +26,8 @@ async function joinOneOfEach(t, { server, gateway }) {
 
 /** Each dialect's last frame is the reason, and a proper close follows. */
 async function assertToldWhy({ v1, classic }, code, reason) {
-  assert.deepEqual([await v1.closes(), await classic.closes()], [1000, 1000]);
+  const closeCode = { lost: 1001, full: 1008 }[code] ?? 1000;
+  assert.deepEqual([await v1.closes(), await classic.closes()], [closeCode, closeCode]);
   const [type, actualCode, text] = v1.frames.at(-1);
   assert.deepEqual([type, actualCode], ["close", code]);
   assert.match(text, reason);
@@ -113,8 +114,11 @@ describe("the programs", { concurrency: 4 }, () => {
     const server = await startServer(t);
     await Headless.join(t, server, "bob");
     const twin = new Headless(t, server, "bob");
-    await twin.program.failsWith(1, /Try another name/);
-    assert.equal(twin.all("error")[0].message, "That name is taken. Try another name");
+    await twin.program.failsWith(1, /already playing/);
+    assert.equal(
+      twin.all("error")[0].message,
+      "You are already playing under this name, in another tab or window",
+    );
   });
 
   test("the headless client fails if it ends with a command not delivered", async (t) => {

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { appendFile, copyFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "node:tls";
 import { makeCertificate } from "./support/files.js";
@@ -67,6 +70,53 @@ test("SIGHUP brings in a renewed pair, keeps the old one over a bad one, and dro
     await bob.hears("bob", `step ${index}`);
   }
   assert.deepEqual(bob.interruptions, []);
+});
+
+test("SIGHUP keeps the old chain over one that is half written", async (t) => {
+  const root = await makeCertificate(t, "root");
+  const middle = await makeCertificate(t, "middle", root);
+  const leaf = await makeCertificate(t, "leaf", middle);
+  await appendFile(leaf.cert, middle.pem);
+  const gateway = await startSecure(t, { ...leaf, pem: root.pem });
+  for (const [index, length] of [0, 7, 200].entries()) {
+    await writeFile(leaf.cert, leaf.pem + middle.pem.slice(0, length));
+    gateway.child.kill("SIGHUP");
+    await until("the log", () => gateway.stderr.match(/keeping the old.*cut short/g)?.[index]);
+    assert.equal(await presentedName(gateway), "leaf");
+  }
+});
+
+test("a certificate that no browser can use stops the start", async (t) => {
+  const { cert, key } = await makeCertificate(t, "a");
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:secp256k1 -nodes -subj /CN=a";
+  execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "pipe" });
+  const gateway = new Program(t, "freshet-gateway", [
+    "--listen",
+    ":0",
+    "--cert",
+    cert,
+    "--key",
+    key,
+  ]);
+  await gateway.failsWith(1, /no certificate for TLS/);
+});
+
+test("a large file arrives whole, and a tab's last close frame is not lost", async (t) => {
+  const pair = await makeCertificate(t, "a");
+  const bytes = randomBytes(5_000_000);
+  await writeFile(join(pair.folder, "large.bin"), bytes);
+  const gateway = await startSecure(t, pair, "--web", pair.folder, "--linger", 0);
+  assert((await get(gateway, "/large.bin", { agent: false })).bytes.equals(bytes));
+
+  const witness = await Classic.join(t, gateway, "witness");
+  const bob = await BareV1.join(t, gateway, "bob");
+  await witness.sees("bob");
+  bob.socket.close(1001);
+  bob.socket._socket.end();
+  await witness.losesSightOf("bob");
+  await until("the count to follow", async () => (await metric(gateway, "sockets")) === 1);
+  await gateway.stop();
+  assert.equal(await witness.closes(), 1001);
 });
 
 test("a pair that cannot be used stops the start", async (t) => {

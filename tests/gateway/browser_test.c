@@ -157,16 +157,82 @@ Test(browser, leaving_comes_after_the_last_command) {
     cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"leave\"]");
 }
 
-Test(browser, silence_draws_pings_and_outlasts_five_minutes) {
-    browser_update(browser, SECONDS(29));
-    cr_expect_not(browser_has_output(browser, SECONDS(29)));
-    browser_update(browser, SECONDS(30));
-    Outgoing ping = browser_next_frame(browser, SECONDS(30));
-    cr_assert_eq(ping.type, OUTGOING_PING);
-    cr_expect_not(browser_is_dead(browser, SECONDS(30 + 300)));
-    cr_expect(browser_is_dead(browser, SECONDS(400)));
-    browser_on_pong(browser, ping.bytes, SECONDS(330));
-    cr_expect_not(browser_is_dead(browser, SECONDS(400)));
+Test(browser, pongs_alone_keep_it_and_silence_ends_it) {
+    Micros now = 0;
+    while (now < SECONDS(600)) {
+        browser_update(browser, now += SECONDS(3));
+        Outgoing ping = browser_next_frame(browser, now);
+        cr_assert_eq(ping.type, OUTGOING_PING);
+        browser_on_pong(browser, ping.bytes, now);
+    }
+    for (int second = 1; second <= 10; second++) {
+        cr_assert_not(browser->ended);
+        browser_update(browser, now + SECONDS(second));
+    }
+    cr_assert(browser->ended);
+}
+
+Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
+    browser_update(browser, SECONDS(60));
+    cr_assert_not(browser->ended);
+    cr_assert_eq(browser_next_frame(browser, SECONDS(60)).type, OUTGOING_PING);
+}
+
+Test(browser, a_long_frame_goes_in_pieces_with_pings_between) {
+    static uint8_t frame[100 * 1000];
+    browser_send(browser, (Bytes){frame, sizeof frame});
+    size_t bytes = 0, pings = 0;
+    for (Outgoing piece; (piece = browser_next_frame(browser, 0)).type;) {
+        pings += piece.type == OUTGOING_PING;
+        if (piece.type == OUTGOING_PING) continue;
+        cr_assert_eq(piece.continues, bytes > 0);
+        bytes += piece.bytes.size;
+        cr_assert_eq(piece.has_more, bytes < sizeof frame);
+    }
+    cr_assert(bytes == sizeof frame && pings == 12);
+}
+
+Test(browser, a_frozen_tab_is_not_sent_syncs_without_end) {
+    greet();
+    const char *status = formatted("%0500d", 0);
+    size_t bytes = 0;
+    for (int round = 0; round < 10; round++) {
+        for (int i = 0; i < 10; i++) {
+            TransportEvent sync = {
+                TRANSPORT_PACKET,
+                .bytes = MESSAGE(&scratch, MESSAGE_SYNC, freshet_int(0), freshet_int(1),
+                                 freshet_int(0), freshet_bytes("", 0), freshet_none(),
+                                 freshet_none(), freshet_none(), freshet_string(status))};
+            browser_on_server(browser, &sync, SECONDS(5));
+            for (Outgoing frame; (frame = browser_next_frame(browser, SECONDS(5))).type;)
+                if (frame.type == OUTGOING_TEXT) bytes += frame.bytes.size;
+        }
+    }
+    assert_between(bytes, 32 * 1024, 33 * 1024);
+    send_frame("watch|");
+    cr_assert(browser_has_output(browser, SECONDS(5)));
+}
+
+Test(browser, commands_wait_for_the_answer_to_a_login) {
+    greet();
+    send_frame("login|\"bob\"");
+    send_frame("a|");
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream), "[\"login\",\"bob\"]");
+    peer_send_message(server_side, MESSAGE_WITH_MAP(&scratch, MESSAGE_WELCOME,
+                                                    freshet_named("saved", freshet_bool(true))));
+    peer_send_message(server_side, MESSAGE(&scratch, MESSAGE_ERROR, freshet_int(1),
+                                           freshet_string("No"), freshet_int(7)));
+    exchange();
+    cr_expect(strstr(buffer_text(&stream), "[\"command\",\"a\",null]"));
+    cr_expect_str_eq(read_frames(), "[\"welcome\",{\"saved\":true}][\"error\",1,\"No\",7]");
+}
+
+Test(browser, a_resume_keeps_its_last_rejection) {
+    greet();
+    send_frame("login|{\"resume\":\"r\",\"rejected\":7}");
+    exchange();
+    cr_expect_str_eq(buffer_text(&stream), "[\"login\",{\"resume\":\"r\",\"rejected\":7}]");
 }
 
 Test(browser, a_tab_that_goes_away_asks_for_its_player_to_linger) {

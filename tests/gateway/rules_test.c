@@ -73,6 +73,11 @@ Test(proxies, the_client_is_the_rightmost_stranger) {
         {"10.0.0.1", "192.0.2.9, unknown, 10.0.0.2", "10.0.0.2"},
         {"10.0.0.1", "192.0.2.9,,10.0.0.2", "10.0.0.2"},
         {"10.0.0.1", "192.0.2.9,", "10.0.0.1"},
+        {"10.0.0.1", "192.0.2.9:4711, 10.0.0.2:80", "192.0.2.9"},
+        {"10.0.0.1", "[2001:db8::1]:4711", "2001:db8::1"},
+        {"10.0.0.1", "[2001:db8::1]", "2001:db8::1"},
+        {"10.0.0.1", "192.0.2.9:http", "10.0.0.1"},
+        {"10.0.0.1", "[2001:db8::1]x", "10.0.0.1"},
     };
     Proxies proxies;
     cr_assert(proxies_parse("10.0.0.0/8", &proxies, &(Failure){0}));
@@ -80,6 +85,18 @@ Test(proxies, the_client_is_the_rightmost_stranger) {
         ClientIp client = proxies_find_client(&proxies, ip(cases[i].peer), cases[i].header);
         cr_expect(client_ip_equal(client, ip(cases[i].client)), "%s", cases[i].header);
     }
+}
+
+Test(nearby, only_private_networks_and_our_own_link_are) {
+    const char *const near[] = {"127.0.0.2",   "::1",         "10.1.2.3",   "172.31.0.1",
+                                "192.168.1.9", "169.254.0.1", "100.64.0.1", "fd00::1",
+                                "fe80::1",     "2001:db8::2"};
+    const char *const far[] = {"192.0.2.1", "172.32.0.1", "100.128.0.1", "2001:db8:0:1::1"};
+    for (size_t i = 0; i < COUNT_OF(near); i++)
+        cr_expect(client_ip_is_nearby(ip(near[i]), ip("2001:db8::1")), "%s", near[i]);
+    for (size_t i = 0; i < COUNT_OF(far); i++)
+        cr_expect_not(client_ip_is_nearby(ip(far[i]), ip("2001:db8::1")), "%s", far[i]);
+    cr_expect_not(client_ip_is_nearby(ip("192.0.2.1"), ip("192.0.2.2")));
 }
 
 Test(quotas, an_ipv6_subscriber_has_one_quota) {

@@ -2,8 +2,9 @@
  * which on the slowest links saves ten seconds before anybody can play. */
 #pragma once
 
-#include "gateway/site.h"
+#include "gateway/site/site.h"
 #include "support/buffer.h"
+#include "support/clock.h"
 #include "support/memory.h"
 
 typedef struct GzipFile GzipFile;
@@ -12,5 +13,5 @@ typedef struct GzipFile GzipFile;
 typedef ARRAY(GzipFile *) GzipCache;
 
 /* Empty for a file that should go as it is. The bytes last until the next call. */
-Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file);
+Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file, Micros now);
 void gzip_cache_free(GzipCache *cache);

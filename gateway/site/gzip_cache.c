@@ -1,8 +1,13 @@
-#include "gateway/gzip_cache.h"
+#include "gateway/site/gzip_cache.h"
 
-#include <stdio.h>
+#include "gateway/site/media_types.h"
+
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
+
+/* No entry gives way sooner, so that requests cannot keep the loop busy with compressing. */
+#define UNUSED_MIN SECONDS(10)
 
 enum {
     FILES_MAX = 256,
@@ -12,6 +17,7 @@ enum {
 struct GzipFile {
     SiteFile source;
     Buffer packed;
+    Micros used_at;
 };
 
 static void deflate_into(Buffer *packed, Buffer plain) {
@@ -30,33 +36,33 @@ static void deflate_into(Buffer *packed, Buffer plain) {
 static void fill(GzipFile *entry, const SiteFile *file) {
     entry->source = *file;
     entry->packed.size = 0;
-    FILE *stream = fopen(file->path, "rbe");
-    if (!stream) return;
     Buffer plain = {0};
-    if (fread(buffer_extend(&plain, file->size_bytes), file->size_bytes, 1, stream) == 1)
+    uint8_t *bytes = buffer_extend(&plain, file->size_bytes);
+    if (pread(file->fd, bytes, plain.size, 0) == (ssize_t)plain.size)
         deflate_into(&entry->packed, plain);
     buffer_free(&plain);
-    fclose(stream);
 }
 
-static GzipFile *entry_for(GzipCache *cache, const char *path) {
-    for (size_t i = 0; i < cache->count; i++)
-        if (!strcmp(cache->items[i]->source.path, path)) return cache->items[i];
-    if (cache->count == FILES_MAX) return NULL;
+static GzipFile *entry_for(GzipCache *cache, const char *path, Micros now) {
+    GzipFile *oldest = NULL;
+    for (size_t i = 0; i < cache->count; i++) {
+        GzipFile *entry = cache->items[i];
+        if (!strcmp(entry->source.path, path)) return entry;
+        if (!oldest || entry->used_at < oldest->used_at) oldest = entry;
+    }
+    if (oldest && cache->count == FILES_MAX)
+        return now - oldest->used_at >= UNUSED_MIN ? oldest : NULL;
     ARRAY_PUSH(*cache, NEW(GzipFile));
     return cache->items[cache->count - 1];
 }
 
-static bool is_text(const char *media_type) {
-    return strstr(media_type, "text/") || strstr(media_type, "json") || strstr(media_type, "xml");
-}
-
-Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file) {
-    bool suits =
-        is_text(file->media_type) && file->size_bytes && file->size_bytes <= FILE_BYTES_MAX;
-    GzipFile *entry = suits ? entry_for(cache, file->path) : NULL;
+Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file, Micros now) {
+    bool suits = media_type_compresses(file->media_type) && file->size_bytes &&
+                 file->size_bytes <= FILE_BYTES_MAX;
+    GzipFile *entry = suits ? entry_for(cache, file->path, now) : NULL;
     if (!entry) return (Bytes){0};
-    if (strcmp(entry->source.etag, file->etag) != 0) fill(entry, file);
+    if (strcmp(entry->source.version, file->version) != 0) fill(entry, file);
+    entry->used_at = now;
     return buffer_bytes(&entry->packed);
 }
 

@@ -1,0 +1,26 @@
+/* Every request starts here, in libmicrohttpd. One for a file is answered, and one for a WebSocket
+ * takes its socket elsewhere. libwebsockets could read requests too, but it treats a path as a
+ * form's data, and so loses each "+", "&" and ";" in a file's name. */
+#pragma once
+
+#include "gateway/net/door.h"
+#include "gateway/net/pages.h"
+
+typedef struct HttpServer {
+    /* The owner sets these. The callback holds the visitor, and has yet to answer `request`. */
+    Pages pages;
+    void (*on_websocket)(void *context, Visitor *visitor, Bytes request);
+    void *context;
+
+    struct MHD_Daemon *daemon;
+    Visitor *arriving;
+    uv_poll_t readable;
+    uv_timer_t timer;
+    uv_idle_t busy;
+} HttpServer;
+
+bool http_server_start(HttpServer *server, uv_loop_t *loop, Failure *failure);
+void http_server_adopt(HttpServer *server, Visitor *visitor);
+
+/* The server's memory must last until the loop has ended. */
+void http_server_stop(HttpServer *server);
