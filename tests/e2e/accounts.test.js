@@ -71,6 +71,19 @@ describe("accounts", { concurrency: 4 }, () => {
     await until("the cut", () => socket.closed);
   });
 
+  test("an owner whose browser has gone silent takes over from another device", async (t) => {
+    const stack = await start(t);
+    const login = { name: "ann", secret: "hers" };
+    const first = await logIn(t, stack, login);
+    assert.equal(await visit(t, stack, login), OWN);
+    first.socket.pause();
+    await until(
+      "ann to be away",
+      async () => (await stack.admin.get("/players"))[0].state === "away",
+    );
+    assert.equal((await logIn(t, stack, login)).answer, "ann");
+  });
+
   test("each refusal of a name says why, but the classic dialect keeps its text", async (t) => {
     const stack = await start(t);
     await logIn(t, stack, { name: "Ann", secret: "hers" });
@@ -104,6 +117,29 @@ describe("accounts", { concurrency: 4 }, () => {
     assert.equal(await visit(t, stack, { name: "ann", secret: "lost" }), "ann");
     const login = { name: "ann", secret: "new" };
     await until("the claim to expire", async () => (await visit(t, stack, login)) === "ann");
+  });
+
+  test("a ban by address kicks one browser, and spares the gateway", async (t) => {
+    const stack = await start(t);
+    const { admin } = stack;
+    const eve = await logIn(t, stack, "eve", { localAddress: "127.0.0.2" });
+    await logIn(t, stack, "ann", { localAddress: "127.0.0.3" });
+    assert.match(await refusal(admin, "/ban", { address: "127.0.0.1" }), /^400 .*gateway's own/);
+    assert.match(await refusal(admin, "/ban", { account: "bob" }), /^400 .*guest:NAME/);
+    assert.deepEqual(await admin.post("/ban", { address: "127.0.0.2" }), { kicked: 1 });
+    assert.equal((await eve.receives("close"))[0], "banned");
+    assert.equal(await visit(t, stack, "eve2", { localAddress: "127.0.0.2" }), "You are banned");
+    assert.equal((await admin.get("/players"))[0].name, "ann");
+    assert.deepEqual(await admin.post("/ban", { address: "127.0.0.1", force: true }), {
+      kicked: 0,
+    });
+  });
+
+  test("a gateway that the server does not trust is not banned by mistake either", async (t) => {
+    const stack = await start(t, "--gateway-secret", "one that the gateway lacks");
+    await logIn(t, stack, "ann", { localAddress: "127.0.0.3" });
+    const [{ address }] = await stack.admin.get("/players");
+    assert.match(await refusal(stack.admin, "/ban", { address }), /^400 .*gateway's own/);
   });
 
   test("a provider's tokens are verified by kid, across a rotation", async (t) => {
