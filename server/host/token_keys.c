@@ -11,6 +11,7 @@
 
 #define BLANKS " \t\r\n"
 #define PEM_START "-----BEGIN"
+#define TEXT_KINDS "a public key must be RSA, P-256, P-384 or P-521"
 #define TEXT_MARKED "starts with a byte order mark; save it as UTF-8 without one"
 
 enum {
@@ -47,6 +48,12 @@ static const Algorithm *find_algorithm(const char *name) {
 
 bool token_algorithm_is_known(const char *name) {
     return find_algorithm(name);
+}
+
+static bool is_known_kind(const char *kind) {
+    for (size_t i = 0; i < COUNT_OF(ALGORITHMS); i++)
+        if (!strcmp(ALGORITHMS[i].kind, kind)) return true;
+    return false;
 }
 
 static const char *text_of(const json_t *object, const char *key) {
@@ -112,6 +119,7 @@ static bool add_jwk(Parser *parser, json_t *jwk, const char *id, Failure *failur
     bool is_shared = !strcmp(kind, "oct");
     const char *wanted = parser->algorithm ? parser->algorithm : own;
     failure_set(&parser->unfit, "its %s key does not verify %s", kind, wanted ? wanted : "tokens");
+    if (!is_known_kind(kind)) failure_set(&parser->unfit, TEXT_KINDS);
     if (!jose_jwk_prm(NULL, jwk, false, "verify") || (own && strcmp(own, wanted) != 0)) return true;
     for (const Algorithm *at = ALGORITHMS; at < ALGORITHMS + COUNT_OF(ALGORITHMS); at++) {
         if (strcmp(at->kind, kind) != 0 || (wanted && strcmp(at->name, wanted) != 0)) continue;
@@ -132,8 +140,7 @@ static EVP_PKEY *decode_public_key(const char *label, const uint8_t *der, long s
 
 static bool add_public_key(Parser *parser, EVP_PKEY *key, const char *id, Failure *failure) {
     json_auto_t *jwk = jose_openssl_jwk_from_EVP_PKEY(NULL, key);
-    return jwk ? add_jwk(parser, jwk, id, failure)
-               : fail(failure, "a public key must be RSA, P-256, P-384 or P-521");
+    return jwk ? add_jwk(parser, jwk, id, failure) : fail(failure, TEXT_KINDS);
 }
 
 /* In a chain, the authorities that follow the first certificate issue no tokens. */

@@ -4,6 +4,7 @@
 #include "protocol/values/value.h"
 #include "support/files.h"
 #include "support/log.h"
+#include "support/private_files.h"
 
 #include <jose/b64.h>
 #include <jose/jws.h>
@@ -44,6 +45,7 @@ static bool read_keys(TokenRules *rules, Failure *failure) {
     const TokenOptions *options = &rules->options;
     Buffer file = {0};
     TokenKeys keys = {0};
+    private_file_mark(options->key_path);
     bool ok = file_read(options->key_path, &file, failure) &&
               (token_keys_parse(&keys, buffer_bytes(&file), options->algorithm, failure) ||
                fail_within(failure, options->key_path));

@@ -242,6 +242,7 @@ Test(tokens, a_key_that_does_not_fit_stops_the_start) {
         {"{\"keys\":[{\"kty\":\"RSA\"}]}", NULL, "damaged"},
         {"{\"issuer\":\"https://id.example/\",\"jwks_uri\":\"/keys\"}", NULL, "jwks_uri"},
         {"# Ours\n{\"keys\":[{\"kty\":\"EC\",\"x\":\"" KEY "\"}]}", NULL, "other text"},
+        {"{\"kty\":\"EC\",\"crv\":\"secp256k1\"}", "ES256", "P-256"},
         {"ssh-rsa " KEY, NULL, "SSH key"},
         {"<html><body>502 Bad Gateway</body></html>", NULL, "web page"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
