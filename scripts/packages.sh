@@ -17,6 +17,7 @@ is_provided() {
     libclang-rt-dev) command -v clang ;;
     ninja-build) command -v ninja ;;
     nodejs) command -v node ;;
+    iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
     gnuplot-nox) command -v gnuplot ;;
     chromium) command -v "${FRESHET_CHROMIUM:-chromium}" || command -v chromium-browser ;;
     libenet-dev) pkg-config --exists libenet ;;

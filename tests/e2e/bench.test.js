@@ -15,9 +15,12 @@ const PATIENCE_MS = 90_000;
 const bench = (t, args, options) => new Program(t, "freshet-bench", ["run", ...args], options);
 
 async function results(t, ...args) {
-  const program = bench(t, ["--json", ...SMALL, ...args]);
+  const home = temporaryFolder(t);
+  const env = { HOME: home, XDG_STATE_HOME: home, XDG_DATA_HOME: home, TMPDIR: home };
+  const program = bench(t, ["--json", ...SMALL, ...args], { env });
   await until("the benchmark", () => program.status !== undefined, PATIENCE_MS);
   assert.equal(await program.exit(), 0, program.stderr);
+  assert.deepEqual(readdirSync(home), [], "it leaves nothing behind");
   return JSON.parse(program.stdout);
 }
 

@@ -25,10 +25,10 @@ Test(limits, a_poll_timeout_never_wakes_early_or_overflows) {
 
 Test(limits, a_long_failure_is_cut_between_characters) {
     Failure failure;
-    failure_set(&failure, "%s", repeated("語", 100));
-    assert_text(failure.text, repeated("語", 84));
+    failure_set(&failure, "%s", repeated("語", 200));
+    assert_text(failure.text, repeated("語", 170));
     failure_prefix(&failure, "name");
-    assert_text(failure.text, formatted("name: %s", repeated("語", 82)));
+    assert_text(failure.text, formatted("name: %s", repeated("語", 168)));
 }
 
 Test(limits, random_numbers_are_splitmix64_and_stay_in_range) {
