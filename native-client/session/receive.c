@@ -1,6 +1,7 @@
 /* Everything that the server says to a session. The server is not trusted either. */
 #include "native-client/session/session.h"
 
+#include "native-client/session/carry.h"
 #include "protocol/bounds.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
@@ -35,7 +36,9 @@ static bool adopt_schema(Session *session, Message *message, Bytes bytes, Failur
     if (!schema) return false;
     replica_clear(&session->replica, &session->events);
     prediction_reset(&session->prediction);
-    held_input_free(&session->input);
+    held_input_restart(&session->input);
+    if (session->input.wanted.type) carry_input(&session->input.wanted, schema);
+    if (session->schema) carry_commands(&session->unconfirmed_commands, session->schema);
     schema_destroy(session->retired_schema);
     session->retired_schema = session->schema;
     session->schema = schema;

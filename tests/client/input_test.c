@@ -1,6 +1,8 @@
 /* What becomes of freshet_client_hold. */
 #include "tests/helpers/scenario.h"
 
+#include "native-client/client.h"
+
 enum {
     PRESSES = 30,
     AIMS_MAX = 1024
@@ -83,5 +85,33 @@ Test(input, numbers_are_clamped_to_their_ranges) {
     assert_int(freshet_client_hold_json(bob->client, "{\"y\":-7,\"x\":1.02}"), FRESHET_OK);
     scenario_rest(run, MILLIS(100));
     assert_json(freshet_input(guest_player(bob)), "{\"x\":1,\"y\":-1}");
+    scenario_stop(run);
+}
+
+/* A restarted server is sent no old command, but another zone would be. */
+static void demand_named_walk(Guest *guest, const FreshetEvent *event) {
+    if (event->type != FRESHET_EVENT_CONNECTED) return;
+    Bytes walk = queue_front(&guest->client->session->unconfirmed_commands);
+    cr_assert(find_bytes(walk, BYTES("\xa1x\x01\xa1y\x07")));
+}
+
+Test(input, it_and_commands_keep_their_names_under_a_reordered_schema) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    Guest *bob =
+        scenario_join_with(run, &(FreshetClientOptions){.name = "bob", .persistent = true});
+    guest_hold(bob, 1, 0);
+    host_stop(run->host);
+    guest_await(bob, FRESHET_EVENT_RECONNECTING);
+    guest_send(bob, "walk", "[1,7]");
+
+    FreshetGame newer = sandbox;
+    newer.input.members = FRESHET_FIELDS(sandbox.input.members[1], sandbox.input.members[0]);
+    host_destroy(run->host);
+    run->host = run->network->host = host_create(
+        &newer, &(HostOptions){.io = &run->network->server_io}, scenario_now(run), &(Failure){0});
+    bob->on_event = demand_named_walk;
+    guest_await(bob, FRESHET_EVENT_RESET);
+    scenario_rest(run, SECONDS(1));
+    assert_json(freshet_input(guest_player(bob)), "{\"y\":0,\"x\":1}");
     scenario_stop(run);
 }

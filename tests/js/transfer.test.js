@@ -29,6 +29,19 @@ test("the commands that the old zone did not process go to the new one", () => {
   assert.equal(rig.core.stats.synced, true);
 });
 
+test("commands and input keep their members' names in a zone of another release", () => {
+  const rig = Rig.playing();
+  rig.hold({ x: 1 });
+  rig.send("set-dst", { x: 1, y: 7 });
+  const reordered = (field) => ({ ...field, members: [...field.members].reverse() });
+  const { commands, input } = rig.schema;
+  rig.schema = { ...rig.schema, commands: [reordered(commands[0])], input: reordered(input) };
+  transfer(rig, { ticket: "t1" });
+  rig.frames.length = 0;
+  rig.welcome({ transferred: true });
+  assert.deepEqual(rig.frames, ['set-dst|{"x":1,"y":7}', "input|[1,1,[0,1]]"]);
+});
+
 test("a ticket that is not honoured is a reset", () => {
   const rig = Rig.playing();
   rig.send("say", "one");

@@ -12,6 +12,7 @@
 /** @import { Schema } from "./schema.js" */
 
 import { Acks } from "./acks.js";
+import { carryInput } from "./carry.js";
 import { Holdups } from "./holdups.js";
 import { checkFrameSize, checkInputSize, SCHEMA_BYTES_MAX } from "./limits.js";
 import { Login } from "./login.js";
@@ -295,7 +296,7 @@ export class Core {
    */
   #onSchema(wire, now) {
     const schema = readSchema(wire);
-    if (JSON.stringify(schema.input) !== JSON.stringify(this.schema?.input)) this.#held = null;
+    this.#held &&= this.schema && carryInput(this.#held, this.schema, schema);
     this.schema = schema;
     this.#link.greeted = true;
     this.#watchdog.disarm();

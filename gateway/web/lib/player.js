@@ -5,6 +5,7 @@
 /** @import { Schema } from "./schema.js" */
 
 import { BlobReader } from "./blobs.js";
+import { carryCommand } from "./carry.js";
 import { Commands } from "./commands.js";
 import { HeldInput } from "./input.js";
 import { checkCommandSize, checkFrameSize } from "./limits.js";
@@ -70,6 +71,9 @@ export class Player {
     const player = new Player(schema, this.#scene, this.#predict);
     player.commands = this.commands;
     player.commands.confirmed = processedCommands;
+    player.commands.unconfirmed = this.commands.unconfirmed.map((frame) =>
+      carryCommand(frame, this.#schema, schema),
+    );
     return player;
   }
 

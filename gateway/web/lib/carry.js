@@ -1,0 +1,47 @@
+// What a player has under way when the schema changes, as between zones of two releases. Members
+// travel by position, and the new schema may have them in another order.
+
+/** @import { Field, Schema } from "./schema.js" */
+
+import { decode, encodeClamped, sameValue } from "./values.js";
+
+/**
+ * @param {string} frame
+ * @param {Schema} from
+ * @param {Schema} to
+ * @returns {string} If the command has changed, with structs as objects, which are read by name.
+ */
+export function carryCommand(frame, from, to) {
+  const [op] = frame.split("|", 1);
+  const [before, after] = [from, to].map(({ commands }) =>
+    commands.find(({ name }) => name === op),
+  );
+  if (!before || sameValue(before, after)) return frame;
+  return `${op}|${JSON.stringify(withNames(before, JSON.parse(frame.slice(op.length + 1))))}`;
+}
+
+/**
+ * @param {unknown[]} held
+ * @param {Schema} from
+ * @param {Schema} to
+ * @returns {unknown[] | null} Null if it no longer fits.
+ */
+export function carryInput(held, from, to) {
+  try {
+    return encodeClamped(to.input, decode(from.input, held));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {Field} field
+ * @param {any} wire
+ * @returns {unknown}
+ */
+function withNames(field, wire) {
+  if (!Array.isArray(wire)) return wire;
+  if (field.type === "list")
+    return wire.map((item) => withNames({ ...field, type: "struct" }, item));
+  return Object.fromEntries(field.members.map((each, i) => [each.name, withNames(each, wire[i])]));
+}
