@@ -46,7 +46,8 @@ void browser_destroy(Browser *browser) {
     browser_hang_up(browser, PARTING_RESUMABLE);
     browser->dialect->finish(browser);
     buffer_free(&browser->partial_frame);
-    buffer_free(&browser->long_frame);
+    buffer_free(&browser->long_frame_copy);
+    shared_schema_release(browser->schema);
     queue_free(&browser->inbox);
     queue_free(&browser->outbox);
     free(browser);
@@ -121,14 +122,22 @@ Buffer *browser_blank_json(Browser *browser) {
 
 void browser_send(Browser *browser, Bytes frame) {
     if (browser->ended) return;
-    /* The frame that crosses the limit is still taken, since a schema may be larger. */
-    if (queue_size_bytes(&browser->outbox) < OUTBOX_BYTES_MAX) {
+    if (queue_size_bytes(&browser->outbox) + frame.size <= OUTBOX_BYTES_MAX) {
         queue_push(&browser->outbox, frame);
         return;
     }
     /* The reason should not wait behind a megabyte, and a resume brings those events again. */
     queue_free(&browser->outbox);
     browser_refuse(browser, REFUSAL_UNREAD);
+}
+
+void browser_send_schema(Browser *browser, SharedSchema *schema) {
+    if (browser->schema) { /* It is a whole transfer behind. */
+        browser_send(browser, buffer_bytes(&schema->json));
+        return;
+    }
+    browser->schema = shared_schema_hold(schema);
+    browser_send(browser, text_bytes(""));
 }
 
 static void drain_inbox(Browser *browser, Micros now) {
@@ -272,33 +281,48 @@ static Outgoing next_ping(Browser *browser, bool is_numbered) {
     return (Outgoing){.type = OUTGOING_PING, .bytes = ping_payload(browser)};
 }
 
+static void end_long_frame(Browser *browser) {
+    if (browser->long_frame_copy.size) {
+        browser->long_frame_copy.size = 0;
+    } else {
+        shared_schema_release(browser->schema);
+        browser->schema = NULL;
+    }
+    browser->long_frame = (Bytes){0};
+    browser->long_frame_sent_bytes = 0;
+}
+
 static Outgoing next_piece(Browser *browser) {
-    Buffer *frame = &browser->long_frame;
-    size_t start = browser->long_frame_sent_bytes, size = MIN(frame->size - start, PIECE_BYTES_MAX);
+    Bytes frame = browser->long_frame;
+    size_t start = browser->long_frame_sent_bytes, size = MIN(frame.size - start, PIECE_BYTES_MAX);
     Buffer *piece = browser_blank_json(browser);
-    buffer_append(piece, frame->data + start, size);
-    bool has_more = start + size < frame->size;
-    browser->long_frame_sent_bytes = has_more ? start + size : 0;
-    if (!has_more) buffer_free(frame);
+    buffer_append(piece, frame.data + start, size);
+    browser->long_frame_sent_bytes += size;
+    bool has_more = start + size < frame.size;
+    if (!has_more) end_long_frame(browser);
     return (Outgoing){OUTGOING_TEXT, buffer_bytes(piece), start > 0, has_more};
+}
+
+static Outgoing start_text(Browser *browser, Bytes text) {
+    if (text.size <= PIECE_BYTES_MAX)
+        return (Outgoing){.type = text.size ? OUTGOING_TEXT : OUTGOING_NOTHING, .bytes = text};
+    buffer_append(&browser->long_frame_copy, text.data, text.size);
+    browser->long_frame = buffer_bytes(&browser->long_frame_copy);
+    return next_piece(browser);
 }
 
 /* State goes last, so it never overtakes the message that explains it. */
 static Outgoing next_text(Browser *browser, Micros now) {
     if (browser->long_frame.size) return next_piece(browser);
-    Bytes text = {0};
-    if (browser->outbox.count)
-        text = queue_pop(&browser->outbox);
-    else if (browser->ended)
-        return (Outgoing){.type = OUTGOING_CLOSE};
-    else if (browser->dialect->has_state(browser, now))
-        text = browser->dialect->take_state(browser, now);
-    if (text.size <= PIECE_BYTES_MAX)
-        return (Outgoing){.type = text.size ? OUTGOING_TEXT : OUTGOING_NOTHING, .bytes = text};
-    buffer_append(&browser->long_frame, text.data, text.size);
-    /* An outbox that has held a large schema would keep that much memory for good. */
-    if (!browser->outbox.count) queue_free(&browser->outbox);
-    return next_piece(browser);
+    if (browser->outbox.count) {
+        Bytes text = queue_pop(&browser->outbox);
+        if (text.size) return start_text(browser, text);
+        browser->long_frame = buffer_bytes(&browser->schema->json);
+        return next_piece(browser);
+    }
+    if (browser->ended) return (Outgoing){.type = OUTGOING_CLOSE};
+    if (!browser->dialect->has_state(browser, now)) return (Outgoing){.type = OUTGOING_NOTHING};
+    return start_text(browser, browser->dialect->take_state(browser, now));
 }
 
 Outgoing browser_next_frame(Browser *browser, Micros now) {

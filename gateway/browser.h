@@ -65,9 +65,11 @@ typedef struct Browser {
     Buffer partial_frame;
     size_t frame_bytes; /* So far, with what was cut off. */
     RateLimit frame_limit;
-    Queue inbox;       /* Frames that the server cannot be given yet. */
-    Queue outbox;      /* Frames that must arrive. */
-    Buffer long_frame; /* It goes out in pieces. */
+    Queue inbox;          /* Frames that the server cannot be given yet. */
+    Queue outbox;         /* Frames that must arrive. */
+    SharedSchema *schema; /* Until it is sent. An empty frame keeps its place in the outbox. */
+    Bytes long_frame;     /* It goes out in pieces, from that schema or from the copy. */
+    Buffer long_frame_copy;
     size_t long_frame_sent_bytes;
     size_t unprobed_bytes; /* Sent since it was last heard or pinged. */
     bool ping_due;         /* With a new number, which a dialect waits for. */

@@ -34,6 +34,9 @@ extern const Dialect V1_DIALECT, CLASSIC_DIALECT;
 /* Queues a frame that must arrive. A browser that is too far behind is dismissed instead. */
 void browser_send(Browser *browser, Bytes frame);
 
+/* The same for a schema's JSON, which is not copied. */
+void browser_send_schema(Browser *browser, SharedSchema *schema);
+
 /* The dialect has dropped the peer after a transfer. Frames wait until `course`, which is borrowed,
  * has been dialled. */
 void browser_move(Browser *browser, const Course *course, Micros now);

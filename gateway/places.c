@@ -2,7 +2,8 @@
 
 #include "gateway/dialect.h"
 
-#define PROBATION SECONDS(5) /* For the server's handshake, the schema and a login. */
+#define PROBATION SECONDS(5)      /* For a login, from when the schema has been sent. */
+#define PROBATION_MAX SECONDS(30) /* With the wait for the server and for the schema. */
 
 enum {
     PROBATIONERS_MAX = 1024
@@ -53,18 +54,23 @@ void places_take(Places *places, Place *place, Browser *browser, Micros now) {
     }
     browser->probation = refusal;
     places->probationers += refusal != REFUSAL_NONE;
-    *place = (Place){.browser = browser, .claim = claim, .index = places->taken.count};
+    *place = (Place){.browser = browser,
+                     .claim = claim,
+                     .index = places->taken.count,
+                     .probation_until = now + PROBATION};
     ARRAY_PUSH(places->taken, place);
 }
 
 /* The server's word that it has resumed is enough, since that player was counted before. */
 static void review_probation(Places *places, Place *place, Micros now) {
     Browser *browser = place->browser;
+    if (!browser->connected || browser->schema)
+        place->probation_until = MIN(now + PROBATION, browser->opened_at + PROBATION_MAX);
     if ((browser->has_resumed || !is_full(places)) &&
         quotas_end_probation(places->quotas, browser->ip, &place->claim, browser->has_resumed)) {
         browser->probation = REFUSAL_NONE;
         places->probationers--;
-    } else if (now - browser->opened_at >= PROBATION) {
+    } else if (now >= place->probation_until) {
         browser_refuse(browser, browser->probation);
     }
 }

@@ -14,6 +14,7 @@ typedef struct Place {
     Browser *browser;
     Claim claim;
     size_t index;
+    Micros probation_until;
 } Place;
 
 /* The owner sets the first two. */

@@ -8,9 +8,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
+    SHARED_KEY_BYTES_MIN = 32,
+    SHARED_KEY_BYTES_MAX = 512,
     HEAD_BYTES = 32 * 1024 /* A key may come after its whole chain. */
 };
 
@@ -90,6 +93,19 @@ static bool sets_secret_variable(const char *text) {
     return false;
 }
 
+/* What `openssl rand` prints, for a key that no program of this user has read yet. A commit's hash
+ * looks the same, but is not kept from other users. */
+static bool is_shared_key(const char *text, int fd) {
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=_-\r\n";
+    text += byte_order_mark_bytes(text_bytes(text));
+    size_t length = strspn(text, letters);
+    struct stat status;
+    return length >= SHARED_KEY_BYTES_MIN && !text[length + strspn(text + length, " \t\r\n")] &&
+           !fstat(fd, &status) && status.st_size <= SHARED_KEY_BYTES_MAX &&
+           !(status.st_mode & S_IROTH);
+}
+
 static const char *kind_by_contents(int fd) {
     char head[HEAD_BYTES + 1];
     ssize_t size = pread(fd, head, HEAD_BYTES, 0);
@@ -99,7 +115,7 @@ static const char *kind_by_contents(int fd) {
         if (!strncmp(head, DATABASE_STARTS[i], strlen(DATABASE_STARTS[i])))
             return "an SQLite database";
     if (has_armour(head, "PRIVATE KEY-") || has_armour(head, "NKEY SEED-") ||
-        is_private_web_key(head))
+        is_private_web_key(head) || is_shared_key(head, fd))
         return "a private key";
     return sets_secret_variable(head) ? "a file that sets a secret variable" : NULL;
 }

@@ -122,7 +122,7 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
     return true;
 }
 
-static bool take_note_of(V1 *v1, Bytes bytes, Message message, Failure *failure) {
+static void take_note_of(V1 *v1, Message message) {
     if (message.type == MESSAGE_WELCOME) {
         FreshetValue welcome = take_value(&message.items);
         Items keys = items_of(FRESHET_LIST_OF(value_find(welcome, "commands")));
@@ -135,10 +135,21 @@ static bool take_note_of(V1 *v1, Bytes bytes, Message message, Failure *failure)
     if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED ||
         message.type == MESSAGE_ERROR)
         v1->awaits_answer = false;
-    if (message.type != MESSAGE_SCHEMA) return true;
+}
+
+/* A schema may have megabytes, so it is read and translated once for all browsers. */
+static bool pass_on_schema(V1 *v1, Bytes bytes, Failure *failure) {
+    Commons *commons = v1->browser.commons;
     shared_schema_release(v1->schema);
-    v1->schema = shared_schema_take(&v1->browser.commons->newest_schema, bytes, &message, failure);
-    return v1->schema != NULL;
+    v1->schema = shared_schema_take(&commons->newest_schema, bytes, &commons->decoder, failure);
+    if (!v1->schema) return false;
+    if (!v1->schema->json.size) {
+        Message message;
+        if (!message_decode(&commons->decoder, bytes, &message, failure)) return false;
+        downlink_write_message(&v1->schema->json, message.type, message.items);
+    }
+    browser_send_schema(&v1->browser, v1->schema);
+    return true;
 }
 
 /* The browser logs in there itself, as on a new connection. Where "there" is, it is not told. */
@@ -163,10 +174,11 @@ static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
 }
 
 static bool pass_on(V1 *v1, Bytes bytes, Micros now, Failure *failure) {
+    if (message_peek(bytes) == MESSAGE_SCHEMA) return pass_on_schema(v1, bytes, failure);
     Message message;
     if (!message_decode(&v1->browser.commons->decoder, bytes, &message, failure)) return false;
     if (message.type == MESSAGE_TRANSFER) return follow(v1, message.items, now, failure);
-    if (!take_note_of(v1, bytes, message, failure)) return false;
+    take_note_of(v1, message);
     if (message.type != MESSAGE_UNKNOWN) tell(&v1->browser, message.type, message.items);
     return true;
 }

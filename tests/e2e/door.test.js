@@ -136,6 +136,26 @@ describe("the gateway's door", { concurrency: 3 }, () => {
     assert.equal(await metric(gateway, "sockets"), 1);
   });
 
+  test("a WebSocket handshake that fails leaves nothing behind", async (t) => {
+    const gateway = await start(t);
+    const key = "sec-websocket-key: dGhlIHNhbXBsZSBub25jZQ==\r\nsec-websocket-version: 13\r\n";
+    const wrong = [
+      "",
+      `${key}sec-websocket-protocol: other\r\n`,
+      `sec-websocket-key: ${"a".repeat(9000)}\r\n`,
+    ];
+    for (const headers of wrong) {
+      const socket = await dial(t, gateway);
+      socket.write(
+        `GET / HTTP/1.1\r\nhost: a\r\nconnection: upgrade\r\nupgrade: websocket\r\n${headers}\r\n`,
+      );
+      await until("the close", () => socket.closed);
+      assert.doesNotMatch(socket.heard, / 101 /);
+    }
+    await until("the count to follow", async () => (await metric(gateway, "sockets")) === 0);
+    await BareV1.join(t, gateway, "bob", { headers: { cookie: "a".repeat(15_000) } });
+  });
+
   test("a huge frame or a flood of them closes only its sender, with the reason", async (t) => {
     const gateway = await start(t, "--max-frame-rate", 50);
     const [flooder, calm] = [await Classic.open(t, gateway), await BareV1.join(t, gateway, "calm")];

@@ -152,6 +152,7 @@ test("keys, saves and secrets in the folder are never served, under any name", a
     "set.json": JSON.stringify({ keys: [privateKey.export({ format: "jwk" })] }),
     "start.sh": "export FRESHET_GATEWAY_SECRET=0123456789abcdef\n",
   });
+  await writeFile(join(folder, "unused.txt"), `${"0f".repeat(32)}\r\n`, { mode: 0o600 });
   const env = { XDG_STATE_HOME: join(folder, "state") };
   const start = (name, ...flags) =>
     new Program(t, name, ["--listen", ":0", ...flags], { env }).listening();

@@ -107,6 +107,10 @@ test("a large file arrives whole, and a tab's last close frame is not lost", asy
   await writeFile(join(pair.folder, "large.bin"), bytes);
   const gateway = await startSecure(t, pair, "--web", pair.folder, "--linger", 0);
   assert((await get(gateway, "/large.bin", { agent: false })).bytes.equals(bytes));
+  const quitter = connect({ host: "127.0.0.1", port: portOf(gateway), ca: gateway.ca });
+  quitter.write("GET /large.bin HTTP/1.1\r\nhost: a\r\n\r\n");
+  await once(quitter, "data");
+  quitter.destroy();
 
   const witness = await Classic.join(t, gateway, "witness");
   const bob = await BareV1.join(t, gateway, "bob");
