@@ -44,5 +44,5 @@ test("it sees and hears others, and they see it walk", async (t) => {
 test("it reports a refused login", async (t) => {
   const server = await startServer(t);
   await Headless.join(t, server, "bob");
-  await walk(t, server, "bob", 1, 1).failsWith(1, /^name: Cannot login/);
+  await walk(t, server, "bob", 1, 1).failsWith(1, /^name: That name is taken/);
 });
