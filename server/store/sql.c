@@ -1,7 +1,23 @@
 #include "server/store/sql.h"
 
+#include "support/buffer.h"
+
 #include <stdio.h>
 #include <string.h>
+
+bool sql_open(const char *path, SqlAccess access, sqlite3 **db, Failure *failure) {
+    Buffer uri = {0};
+    buffer_append_text(&uri, *path == '/' ? "file://" : "file:./");
+    for (const char *at = path; *at; at++)
+        buffer_printf(&uri, strchr("%?#", *at) ? "%%%02X" : "%c", *at);
+    if (access == SQL_READ_FILE_ALONE) buffer_append_text(&uri, "?immutable=1");
+    int flags = access == SQL_WRITE ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    int result = sqlite3_open_v2(buffer_text(&uri), db, flags | SQLITE_OPEN_URI, NULL);
+    buffer_free(&uri);
+    if (result != SQLITE_OK) return sql_fail(*db, failure);
+    sqlite3_busy_timeout(*db, SQL_BUSY_TIMEOUT_MS);
+    return true;
+}
 
 bool sql_fail(sqlite3 *db, Failure *failure) {
     int code = sqlite3_errcode(db), system_error = sqlite3_system_errno(db);

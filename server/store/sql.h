@@ -5,6 +5,19 @@
 
 #include <sqlite3.h>
 
+enum {
+    SQL_BUSY_TIMEOUT_MS = 1000
+};
+
+typedef enum SqlAccess {
+    SQL_WRITE,
+    SQL_READ,
+    SQL_READ_FILE_ALONE /* Without its log, and without locks. */
+} SqlAccess;
+
+/* Opens a file that exists. Close `*db` after a failure too. */
+bool sql_open(const char *path, SqlAccess access, sqlite3 **db, Failure *failure);
+
 /* Describes the connection's last error, and returns false. */
 bool sql_fail(sqlite3 *db, Failure *failure);
 
