@@ -3,12 +3,13 @@
 #include "server/host/host.h"
 #include "server/store/sqlite.h"
 #include "support/log.h"
+#include "support/signals.h"
 
-#include <unistd.h>
+#define RETRY_INTERVAL SECONDS(1)
+#define SIGNAL_CHECK_INTERVAL MILLIS(20)
 
 enum {
-    POSITION_INTERVAL_TICKS = 2 * TICKS_PER_SECOND,
-    LAST_TRIES = 3 /* A second apart. */
+    POSITION_INTERVAL_TICKS = 2 * TICKS_PER_SECOND
 };
 
 bool saves_open(Host *host, Failure *failure) {
@@ -47,11 +48,30 @@ void saves_end_tick(Host *host) {
     if (host->options.zone) store_retry(store, host->now, host->options.zone->patience);
 }
 
+/* A simulated network has no real time in which a disk could recover. */
+static bool can_recover(const Host *host) {
+    return !host->options.io && !(host->options.zone && host->options.zone->is_fenced);
+}
+
+/* Tries until the last changes are saved, or a second signal comes. */
+static void insist(Host *host) {
+    Store *store = host->saves.store;
+    int signals_to_give_up = signals_stop_requested() ? 2 : 1;
+    log_warn("cannot stop without losing changes (%s); trying until they are saved, or until a "
+             "second SIGINT or SIGTERM gives them up",
+             store_problem(store));
+    Micros retry_at = clock_now() + RETRY_INTERVAL;
+    while (signals_stop_count() < signals_to_give_up && can_recover(host)) {
+        clock_sleep_until(clock_now() + SIGNAL_CHECK_INTERVAL);
+        if (clock_now() < retry_at) continue;
+        if (store_flush(store)) return;
+        retry_at = clock_now() + RETRY_INTERVAL;
+    }
+}
+
 static bool close_store(Host *host) {
     Store *store = host->saves.store;
-    const Zone *zone = host->options.zone;
-    bool can_recover = !host->options.io && !(zone && zone->is_fenced);
-    for (int i = 0; i < LAST_TRIES && !store_flush(store) && can_recover; i++) sleep(1);
+    if (!store_flush(store) && store_has_unsaved(store) && can_recover(host)) insist(host);
     if (store_close(store)) return true;
     log_error("the changes since the last save are lost; what was saved before is intact");
     return false;

@@ -22,5 +22,5 @@ typedef struct Saves {
 bool saves_open(FreshetServer *host, Failure *failure);
 void saves_end_tick(FreshetServer *host);
 
-/* False if changes were lost. */
+/* While writes fail, it tries on until a second signal. False if changes were lost. */
 bool saves_close(FreshetServer *host);

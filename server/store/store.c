@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "server/store/seen.h"
 #include "server/store/worker.h"
 #include "support/log.h"
 
@@ -7,6 +8,9 @@
 #include <poll.h>
 
 #define RETRY_INTERVAL_MAX MILLIS(250)
+#define RETAKE_TIMEOUT MILLIS(500)
+#define RETAKE_RETRY_WAIT MILLIS(2)
+#define PAUSE_AFTER_TIMEOUT SECONDS(2)
 
 /* Callbacks may start more work, and a flush has to end. */
 enum {
@@ -34,6 +38,9 @@ struct Store {
     ARRAY(Read *) deferred;   /* They count among `reads`. */
     InstanceId rival;
     bool game_is_full, closing;
+    Seen seen;         /* Only over a shared backend. */
+    Batch current;     /* Keys that are as they were seen, and leased until the next write. */
+    Micros retakes_at; /* Until then a key's lease is not waited for. */
 
     Batch open;
     ARRAY(Callback) commits;
@@ -54,7 +61,8 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure) {
         return NULL;
     }
     Store *store = NEW(Store);
-    *store = (Store){.backend = backend, .worker = worker, .written_at = LONG_AGO};
+    *store = (Store){
+        .backend = backend, .worker = worker, .written_at = LONG_AGO, .retakes_at = LONG_AGO};
     return store;
 }
 
@@ -86,28 +94,84 @@ size_t store_value_bytes_max(const Store *store) {
 
 void store_put(Store *store, Space space, const char *key, Bytes value) {
     batch_put(&store->open, space, key, value);
-    if (is_shared(store) && space == SPACE_GAME) batch_end_lease(&store->open, space, key, true);
+    if (!is_shared(store) || space != SPACE_GAME) return;
+    batch_end_lease(&store->open, space, key, true);
+    if (seen_has(&store->seen, key)) seen_note(&store->seen, key, value);
+}
+
+static Read *submit_read(Store *store, Space space, const char *key, bool can_wait,
+                         Callback callback) {
+    Read *read = NEW(Read);
+    *read = (Read){.job = {.can_wait = can_wait, .space = space, .key = copy_string(key)},
+                   .callback = callback,
+                   .deferred_at = NEVER};
+    store->reads++;
+    store->game_reads += space == SPACE_GAME;
+    worker_submit(store->worker, &read->job);
+    return read;
+}
+
+static void free_read(Read *read) {
+    buffer_free(&read->job.value);
+    free(read->job.key);
+    free(read);
+}
+
+/* Whatever a read has leased of the game's goes with the next write. */
+static void count_off(Store *store, const Job *job) {
+    if (job->ok && job->space == SPACE_GAME) store_end_lease(store, job->space, job->key, true);
+    store->reads--;
+    store->game_reads -= job->space == SPACE_GAME;
+}
+
+/* Blocks for the key's lease. NULL if the deadline came first. */
+static Read *retake(Store *store, const char *key, Micros deadline) {
+    for (; clock_now() < deadline; clock_sleep_until(clock_now() + RETAKE_RETRY_WAIT)) {
+        Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
+        if (!worker_await(store->worker, &read->job, deadline)) return NULL;
+        count_off(store, &read->job);
+        if (!read->job.rival) return read;
+        free_read(read);
+    }
+    return NULL;
+}
+
+/* A callback is all or nothing, so a put has to know now whether its key has changed. */
+static bool is_as_seen(Store *store, const char *key, Failure *failure) {
+    if (clock_now() < store->retakes_at || store_problem(store))
+        return fail(failure, "'%s' cannot be checked for other zones' changes just now", key);
+    Read *read = retake(store, key, clock_now() + RETAKE_TIMEOUT);
+    if (!read) {
+        store->retakes_at = clock_now() + PAUSE_AFTER_TIMEOUT;
+        return fail(failure, "'%s' could not be checked for other zones' changes in time", key);
+    }
+    bool is_same = read->job.ok && seen_matches(&store->seen, key, buffer_bytes(&read->job.value));
+    if (!read->job.ok)
+        failure_set(failure, "'%s' cannot be checked: %s", key, read->job.failure.text);
+    else if (!is_same)
+        failure_set(failure, "another zone has changed '%s' since this one read it", key);
+    free_read(read);
+    return is_same;
 }
 
 bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure) {
     if (size_bytes > store_value_bytes_max(store))
         return fail(failure, "'%s' would take %zu bytes, and a value has %zu at most", key,
                     size_bytes, store_value_bytes_max(store));
-    return !store->game_is_full || fail(failure, "more than %d MiB of keys wait to be saved",
-                                        STORE_UNWRITTEN_BYTES_MAX >> 20);
+    if (store->game_is_full)
+        return fail(failure, "more than %d MiB of keys wait to be saved",
+                    STORE_UNWRITTEN_BYTES_MAX >> 20);
+    if (!seen_has(&store->seen, key) || batch_find(&store->current, SPACE_GAME, key)) return true;
+    if (!is_as_seen(store, key, failure)) return false;
+    batch_end_lease(&store->current, SPACE_GAME, key, true);
+    return true;
 }
 
 bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context) {
     bool is_game = space == SPACE_GAME;
     size_t waiting = is_game ? store->game_reads : store->reads - store->game_reads;
     if (store->closing || waiting >= STORE_CALLBACKS_MAX) return false;
-    Read *read = NEW(Read);
-    *read = (Read){.job = {.can_wait = is_game, .space = space, .key = copy_string(key)},
-                   .callback = {done, context},
-                   .deferred_at = NEVER};
-    store->reads++;
-    store->game_reads += is_game;
-    worker_submit(store->worker, &read->job);
+    submit_read(store, space, key, is_game, (Callback){done, context});
     return true;
 }
 
@@ -154,15 +218,16 @@ static void start_write(Store *store) {
     store->writing = true;
     store->written = store->open;
     store->open = (Batch){0};
+    batch_free(&store->current);
     store->written_commits = store->commits.count;
     store->write = (Job){.batch = &store->written};
     worker_submit(store->worker, &store->write);
 }
 
-/* An empty write is how an idle process learns that it has lost its leases. */
+/* An empty write is how an idle process learns that it has lost its leases or its folder. */
 void store_write(Store *store, Micros now) {
     store->written_at = now;
-    if (has_unwritten(store) || is_shared(store)) start_write(store);
+    start_write(store);
 }
 
 static void answer_commits(Store *store, size_t count, bool durable) {
@@ -216,10 +281,30 @@ static bool must_wait(const Store *store, const Job *job) {
     return job->ok ? written && written->ends_lease : job->rival && job->space == SPACE_GAME;
 }
 
+static void note_as_current(Store *store, const Job *job) {
+    if (!is_shared(store) || job->space != SPACE_GAME) return;
+    seen_note(&store->seen, job->key, buffer_bytes(&job->value));
+    batch_end_lease(&store->current, job->space, job->key, true);
+}
+
+static void answer_read(Store *store, Read *read) {
+    Job *job = &read->job;
+    const Change *newer = job->ok || !is_shared(store) ? newer_change(store, job) : NULL;
+    if (newer || !job->ok) job->value.size = 0;
+    if (newer)
+        buffer_append(&job->value, newer->value.data, newer->value.size);
+    else if (!job->ok && !job->rival)
+        log_error("cannot read '%s': %s", job->key, job->failure.text);
+    if (job->ok) note_as_current(store, job);
+    store->rival = job->rival;
+    read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
+}
+
+/* A read has no callback if a put has given up waiting for it. */
 static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
     store->reads_back++;
-    if (must_wait(store, job)) {
+    if (read->callback.run && must_wait(store, job)) {
         if (!read->is_last_try) {
             ARRAY_PUSH(store->deferred, read);
             return;
@@ -227,20 +312,9 @@ static void finish_read(Store *store, Read *read) {
         job->rival = 0;
         job->ok = fail(&job->failure, "other zones keep it busy");
     }
-    const Change *newer = job->ok || !is_shared(store) ? newer_change(store, job) : NULL;
-    if (newer || !job->ok) job->value.size = 0;
-    if (newer)
-        buffer_append(&job->value, newer->value.data, newer->value.size);
-    else if (!job->ok && !job->rival)
-        log_error("cannot read '%s': %s", job->key, job->failure.text);
-    if (job->ok && job->space == SPACE_GAME) store_end_lease(store, job->space, job->key, true);
-    store->reads--;
-    store->game_reads -= job->space == SPACE_GAME;
-    store->rival = job->rival;
-    read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
-    buffer_free(&job->value);
-    free(job->key);
-    free(read);
+    count_off(store, job);
+    if (read->callback.run) answer_read(store, read);
+    free_read(read);
 }
 
 static void resubmit(Store *store, size_t index) {
@@ -306,9 +380,9 @@ bool store_flush(Store *store) {
     return true;
 }
 
-static bool has_values(const Batch *batch) {
-    for (size_t i = 0; i < batch->changes.count; i++)
-        if (batch->changes.items[i]->has_value) return true;
+bool store_has_unsaved(const Store *store) {
+    for (size_t i = 0; i < store->open.changes.count; i++)
+        if (store->open.changes.items[i]->has_value) return true;
     return false;
 }
 
@@ -320,11 +394,13 @@ bool store_close(Store *store) {
         finish_jobs(store, true);
     }
     store_flush(store);
-    bool saved = !has_values(&store->open);
+    bool saved = !store_has_unsaved(store);
     answer_commits(store, store->commits.count, false);
     worker_stop(store->worker);
     store->backend->close(store->backend);
     batch_free(&store->open);
+    batch_free(&store->current);
+    seen_free(&store->seen);
     free(store->commits.items);
     free(store->deferred.items);
     free(store);

@@ -8,7 +8,8 @@
  *
  * Over a backend that processes share, a get also takes the key's lease. That of a game's key ends
  * with the next write, which holds whatever the callback put. That of an account lasts until
- * store_release.
+ * store_release. A later put of a key that was read takes the lease again, and is refused if the
+ * value is no longer the one that this process saw.
  */
 #pragma once
 
@@ -33,8 +34,8 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure);
 /* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
 void store_put(Store *store, Space space, const char *key, Bytes value);
 
-/* Whether a put of this key of the game's would be taken at this moment. The answer changes only
- * between callbacks, so it holds for the rest of the one that asks. */
+/* Whether the game may put this key. A yes holds for the rest of the callback that asks. To take a
+ * lease again, it blocks for a round trip, and for half a second at most. */
 bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure);
 
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
@@ -78,6 +79,9 @@ const char *store_problem(const Store *store);
 
 /* Writes everything, and waits for that and for every read. False if a write failed. */
 bool store_flush(Store *store);
+
+/* After a flush that failed: whether more than the ends of leases is left. */
+bool store_has_unsaved(const Store *store);
 
 /* Flushes, and tells the commits that are left that they failed. False if anything was lost. */
 bool store_close(Store *store);
