@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define RESERVE_TIMEOUT SECONDS(2)
+#define TEXT_MOVED "Moved to another server"
 
 enum {
     INSTANCES_TRIED_MAX = 3
@@ -21,7 +22,7 @@ typedef struct Departure {
     int tries;
     Ticket ticket;
     Instance target;
-    bool is_leaving;
+    bool is_leaving, is_return;
 } Departure;
 
 static Ticket draw_ticket(void) {
@@ -70,24 +71,27 @@ static void cancel_seat(Cluster *cluster, const Departure *departure) {
                 freshet_string(departure->ticket.text));
 }
 
+static void send_off(Host *host, Player *player, const Departure *departure) {
+    const Instance *target = &departure->target;
+    connection_send(player->connection,
+                    transfer_encode(&(Transfer){.address = target->address,
+                                                .zone = target->zone,
+                                                .fingerprint = target->fingerprint.text,
+                                                .ticket = departure->ticket.text,
+                                                .commands = player->commands},
+                                    &host->scratch));
+}
+
 /* The client sets off while the save is under way, and the target waits for the lease. */
 static void depart(Cluster *cluster, Departure *departure) {
     Host *host = cluster->host;
-    const Instance *target = &departure->target;
     tell_game(cluster, departure, NULL, "");
     Player *player = player_of_departure(cluster, departure);
     if (player) player_send_events(player);
-    if (player && player->connection)
-        connection_send(player->connection,
-                        transfer_encode(&(Transfer){.address = target->address,
-                                                    .zone = target->zone,
-                                                    .fingerprint = target->fingerprint.text,
-                                                    .ticket = departure->ticket.text,
-                                                    .commands = player->commands},
-                                        &host->scratch));
+    if (player && player->connection) send_off(host, player, departure);
     departure->is_leaving = true;
     if (player)
-        player_remove(host, player, CODE_MOVED, "Moved to another server");
+        player_remove(host, player, CODE_MOVED, TEXT_MOVED);
     else
         cancel_seat(cluster, departure);
     destroy(cluster, departure);
@@ -96,10 +100,13 @@ static void depart(Cluster *cluster, Departure *departure) {
 void departures_on_gone(Host *host, Player *player) {
     Cluster *cluster = cluster_of(host);
     const Departure *departure = player->departure;
+    player->departure = NULL;
     if (departure && departure->is_leaving) {
         const Character *character = &player->character;
-        character_relocate(host, player, departure->target.zone,
-                           departure->has_position ? &departure->position : NULL);
+        if (!departure->is_return)
+            character_relocate(host, player, departure->target.zone,
+                               departure->has_position ? &departure->position : NULL,
+                               cluster->own.name);
         SEND_LETTER(
             cluster, departure->target.id, LETTER_HANDOVER, freshet_string(departure->ticket.text),
             freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
@@ -110,11 +117,11 @@ void departures_on_gone(Host *host, Player *player) {
 
 static AnswerCallback on_answer;
 
-static void reserve(Cluster *cluster, Departure *departure, const Player *player) {
+static void reserve(Cluster *cluster, Departure *departure, const Player *player,
+                    FreshetValue number) {
     const Identity *identity = &player->identity;
     InstanceId to = departure->target.id;
     departure->ticket = draw_ticket();
-    FreshetValue number = questions_open(cluster, to, RESERVE_TIMEOUT, on_answer, departure);
     SEND_LETTER(cluster, to, LETTER_RESERVE, number, freshet_string(departure->ticket.text),
                 freshet_string(cluster->own.zone), freshet_string(player->name),
                 freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
@@ -136,7 +143,8 @@ static void try_an_instance(Cluster *cluster, Departure *departure, const Player
     }
     target->players++; /* So that a crowd spreads before the next announcement. */
     departure->target = *target;
-    reserve(cluster, departure, player);
+    reserve(cluster, departure, player,
+            questions_open(cluster, target->id, RESERVE_TIMEOUT, on_answer, departure));
 }
 
 static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
@@ -175,4 +183,23 @@ void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOpt
     buffer_append(&departure->note, note.data, note.size);
     cluster->departure_count++;
     try_an_instance(cluster, departure, player);
+}
+
+/* The game is done with the player, so the way back awaits no answer. Without its seat, the client
+ * makes an ordinary login there. */
+bool departures_on_refused(Host *host, Player *player) {
+    Cluster *cluster = cluster_of(host);
+    Wish wish = {.except = cluster->own.id};
+    if (!character_turn_back(host, player, &wish.zone, &wish.instance)) return false;
+    const Instance *origin = instances_choose(&cluster->instances, wish, &(bool){false});
+    wish.instance = NULL;
+    if (!origin) origin = instances_choose(&cluster->instances, wish, &(bool){false});
+    if (!origin || !player->connection) return false;
+
+    Departure departure = {.target = *origin, .is_leaving = true, .is_return = true};
+    player->departure = &departure;
+    reserve(cluster, &departure, player, freshet_int(0));
+    send_off(host, player, &departure);
+    player_remove(host, player, CODE_MOVED, TEXT_MOVED);
+    return true;
 }

@@ -24,6 +24,7 @@
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
 #include "server/cluster/letter.h"
+#include "server/cluster/repeater.h"
 #include "server/host/application.h"
 #include "support/metrics.h"
 
@@ -60,6 +61,7 @@ struct Cluster {
     Host *host;
     ClusterSettings settings;
     Nats *nats;
+    Repeater *redialer;
     Mail *mail;
     Queue unread;
     BanFeed *ban_feed;
@@ -110,6 +112,7 @@ void routing_on_seek(Cluster *cluster, InstanceId from, Items items);
 void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
                       Bytes note);
 void departures_on_gone(Host *host, Player *player);
+bool departures_on_refused(Host *host, Player *player);
 
 /* arrivals.c */
 void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items);

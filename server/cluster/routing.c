@@ -5,10 +5,18 @@
 #include "protocol/transfer.h"
 #include "protocol/values/value.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define SEEK_TIMEOUT SECONDS(1)
 #define STORE_RETRY_WAIT MILLIS(250)
+#define ZONE_RETRY_WAIT MILLIS(100)
+
+/* A login whose character belongs to a zone that does not run. */
+typedef struct ZoneWait {
+    Application *application;
+    char zone[ZONE_NAME_BYTES_MAX + 1];
+} ZoneWait;
 
 void routing_on_seek(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
@@ -114,15 +122,46 @@ bool routing_on_unread(Application *application, InstanceId rival) {
     return true;
 }
 
-/* A character whose zone does not run at all enters this one, or it could never play. */
+/* After a crash, the first half goes on the lease. The rest is for the zone to start again. */
+static bool can_wait_for_zone(const Cluster *cluster, const Application *application) {
+    return cluster->host->now - application->began_at < 2 * cluster->zone.patience;
+}
+
+/* Only the directory is watched, since reading the record each time would load the store. */
+static void watch_for_zone(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
+    (void)asked, (void)verdict;
+    ZoneWait *wait = context;
+    Application *application = wait->application;
+    bool is_full,
+        runs = instances_choose(&cluster->instances, (Wish){.zone = wait->zone}, &is_full);
+    if (!runs && !is_full && application_connection(application) &&
+        can_wait_for_zone(cluster, application) && !cluster->host->stopping) {
+        questions_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
+        return;
+    }
+    free(wait);
+    application_continue(application);
+}
+
+static bool wait_for_zone(Cluster *cluster, Application *application, const char *zone) {
+    ZoneWait *wait = NEW(ZoneWait);
+    wait->application = application;
+    snprintf(wait->zone, sizeof wait->zone, "%s", zone);
+    questions_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
+    return true;
+}
+
+/* A character whose zone stays away enters this one in the end, or it could never play. */
 bool routing_place(Application *application, const char *account, const char *saved_zone) {
     Cluster *cluster = cluster_of(application->host);
     Wish wish = {.zone = saved_zone, .except = cluster->own.id};
     Instance *other = NULL;
     bool all_full = false, has_seat = arrivals_take_seat(cluster, account);
-    if (saved_zone && strcmp(saved_zone, cluster->own.zone) != 0)
-        other = instances_choose(&cluster->instances, wish, &all_full);
+    bool is_elsewhere = saved_zone && strcmp(saved_zone, cluster->own.zone) != 0;
+    if (is_elsewhere) other = instances_choose(&cluster->instances, wish, &all_full);
     if (!other && !all_full) {
+        if (is_elsewhere && can_wait_for_zone(cluster, application))
+            return wait_for_zone(cluster, application, saved_zone);
         if (has_seat || cluster_has_room(cluster)) return false;
         wish.zone = cluster->own.zone;
         other = instances_choose(&cluster->instances, wish, &all_full);

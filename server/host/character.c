@@ -15,7 +15,8 @@ bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record)
     *record = (AccountRecord){.secret_hash = value_find(map, "secret"),
                               .position = value_find(map, "position"),
                               .fields = value_find(map, "fields"),
-                              .zone = value_find(map, "zone")};
+                              .zone = value_find(map, "zone"),
+                              .sent_from = value_find(map, "sent_from")};
     return !bytes.size || record->fields.type == FRESHET_STRUCT;
 }
 
@@ -26,10 +27,11 @@ const char *account_record_zone(const AccountRecord *record) {
 static Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
     FreshetValue members[] = {
         freshet_named("secret", record->secret_hash), freshet_named("position", record->position),
-        freshet_named("fields", record->fields), freshet_named("zone", record->zone)};
+        freshet_named("fields", record->fields), freshet_named("zone", record->zone),
+        freshet_named("sent_from", record->sent_from)};
+    size_t absent = !account_record_zone(record) ? 2 : record->sent_from.type == FRESHET_NONE;
     out->size = 0;
-    value_pack(out, freshet_struct(members, COUNT_OF(members) - !account_record_zone(record)),
-               STRUCTS_AS_STORED);
+    value_pack(out, freshet_struct(members, COUNT_OF(members) - absent), STRUCTS_AS_STORED);
     return buffer_bytes(out);
 }
 
@@ -231,12 +233,29 @@ static void keep_record(Host *host, Player *player, AccountRecord record,
         store_put(host->saves.store, SPACE_ACCOUNTS, player->account, bytes);
 }
 
-void character_relocate(Host *host, Player *player, const char *zone,
-                        const FreshetPoint *position) {
+void character_relocate(Host *host, Player *player, const char *zone, const FreshetPoint *position,
+                        const char *from_instance) {
     character_capture(host, player); /* One that never had an avatar may have no record yet. */
     AccountRecord record = record_of(host, &player->character);
+    FreshetValue origin[] = {freshet_named("zone", record.zone),
+                             freshet_named("instance", freshet_string(from_instance)),
+                             freshet_named("position", record.position)};
+    record.sent_from = freshet_struct(origin, COUNT_OF(origin));
     move_to_zone(&record, zone);
     keep_record(host, player, record, position);
+}
+
+bool character_turn_back(Host *host, Player *player, const char **zone, const char **instance) {
+    AccountRecord record = record_of(host, &player->character);
+    FreshetValue from_instance = value_find(record.sent_from, "instance");
+    record.zone = value_find(record.sent_from, "zone");
+    if (!account_record_zone(&record) || from_instance.type != FRESHET_STRING) return false;
+    *zone = account_record_zone(&record);
+    *instance = from_instance.as.string;
+    record.position = value_find(record.sent_from, "position");
+    record.sent_from = freshet_none();
+    keep_record(host, player, record, NULL);
+    return true;
 }
 
 void character_restore(Host *host, Player *player, const char *field, FreshetValue value) {
@@ -261,6 +280,7 @@ void character_capture(Host *host, Player *player) {
     bool has_position = false;
     arena_clear(&host->saves.arena);
     record.fields.type = FRESHET_STRUCT;
+    record.sent_from = freshet_none();
     for (size_t i = 0; i < character->embodiments.count; i++) {
         const Embodiment *embodiment = &character->embodiments.items[i];
         const Entity *entity = entity_of_embodiment(host, embodiment);

@@ -1,6 +1,7 @@
 /* What is kept of a player: the saved fields and the position of its avatar. An account's record is
  * the msgpack map {secret: bin or nil, position: [x, y] or nil, fields: {name: value}},
- * and in a cluster also {zone: name}, to which the position belongs. */
+ * and in a cluster also {zone: name}, to which the position belongs. From a transfer until the
+ * target's game accepts the player, it also has {sent_from: {zone, instance, position}}. */
 #pragma once
 
 #include "protocol/values/pack.h"
@@ -11,7 +12,7 @@
 struct Player;
 
 typedef struct AccountRecord {
-    FreshetValue secret_hash, position, fields, zone;
+    FreshetValue secret_hash, position, fields, zone, sent_from;
 } AccountRecord;
 
 /* It lasts until the decoder is used again, and while `bytes` do. No bytes give an empty record. */
@@ -59,7 +60,12 @@ void character_arrive(Character *character, Luggage *luggage);
 /* After the last capture: the record now belongs to `zone`. With no position, it keeps its own only
  * within a zone. */
 void character_relocate(FreshetServer *host, struct Player *player, const char *zone,
-                        const FreshetPoint *position);
+                        const FreshetPoint *position, const char *from_instance);
+
+/* Undoes the relocation of a player who has not been accepted since. False if there was none. The
+ * names last until the next call on a character. */
+bool character_turn_back(FreshetServer *host, struct Player *player, const char **zone,
+                         const char **instance);
 
 /* The entity has become the avatar. It gets the saved fields that its kind has, and from now on
  * they are saved from it. */
