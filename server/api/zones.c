@@ -59,7 +59,7 @@ FreshetValue freshet_transfer_note(FreshetPlayer player) {
     bool exists =
         found && value_unpack(&player.server->saves.note_decoder,
                               buffer_bytes(&found->character.luggage.note), &note, &(Failure){0});
-    return exists ? note : freshet_none();
+    return exists ? callback_lend(player.server, note) : freshet_none();
 }
 
 static bool fits(const char *text, size_t bytes_max) {

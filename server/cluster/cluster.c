@@ -1,15 +1,15 @@
 #include "server/cluster/internal.h"
 
-#include "server/store/database.h"
+#include "server/store/import.h"
 #include "server/store/jetstream.h"
-#include "support/files.h"
 #include "support/log.h"
+#include "support/signals.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 /* Beyond a lease: the beat that ends it, a question, and the recovery. */
 #define PATIENCE_MARGIN SECONDS(3)
+#define REDIAL_INTERVAL MILLIS(250)
 
 enum {
     LETTERS_PER_UPDATE_MAX = 1024 /* A burst of messages must not hold up the tick. */
@@ -23,14 +23,20 @@ static void on_fenced(void *context) {
     ((Cluster *)context)->zone.is_fenced = true;
 }
 
+/* The backend comes first, since it can make room for new streams in a NATS that is full. */
 static Backend *open_backend(Zone *zone, Failure *failure) {
     Cluster *cluster = (Cluster *)zone;
-    return jetstream_backend_open(&(JetStreamOptions){.nats = cluster->nats,
-                                                      .own = zone->id,
-                                                      .is_silent = is_silent,
-                                                      .on_fenced = on_fenced,
-                                                      .context = cluster},
-                                  failure);
+    Backend *backend = jetstream_backend_open(&(JetStreamOptions){.nats = cluster->nats,
+                                                                  .own = zone->id,
+                                                                  .is_silent = is_silent,
+                                                                  .on_fenced = on_fenced,
+                                                                  .context = cluster},
+                                              failure);
+    if (!backend) return NULL;
+    cluster->ban_feed = ban_feed_start(cluster->nats, cluster->mail, zone->id, failure);
+    if (cluster->ban_feed) return backend;
+    backend->close(backend);
+    return NULL;
 }
 
 static size_t seats_taken(const Cluster *cluster) {
@@ -146,26 +152,43 @@ static Cluster *create(const ClusterSettings *settings) {
                            .update = update,
                            .stop = stop,
                            .on_gone = departures_on_gone,
+                           .on_refused = departures_on_refused,
                            .on_login = routing_on_login,
                            .on_unread = routing_on_unread,
                            .place = routing_place};
     return cluster;
 }
 
+static bool is_wanted_still(void) {
+    return !signals_stop_requested();
+}
+
+static void redial(void *context) {
+    Cluster *cluster = context;
+    nats_redial(cluster->nats);
+    mail_resubscribe(cluster->mail);
+}
+
+static bool join(Cluster *cluster, const char *game_id, const char *data_path, Failure *failure) {
+    NatsOptions options = cluster->settings.nats;
+    options.keeps_waiting = is_wanted_still;
+    cluster->nats = nats_connect(&options, game_id, failure);
+    if (!cluster->nats ||
+        (data_path && !import_check_done(cluster->nats, data_path, game_id, failure)))
+        return false;
+    cluster->mail = mail_open(cluster->nats, cluster->own.id, failure);
+    if (cluster->mail)
+        cluster->redialer = repeater_start(redial, cluster, REDIAL_INTERVAL, failure);
+    return cluster->redialer;
+}
+
 bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
                   HostOptions *options, Failure *failure) {
     if (!settings->nats.urls) return true;
-    if (options->data_path && !access(path_join(options->data_path, DATABASE_FILE).text, F_OK))
-        log_warn("a zone does not use the saves in %s; --import copies them into the cluster",
-                 options->data_path);
     Cluster *cluster = *opened = create(settings);
-    InstanceId own = cluster->own.id;
     options->zone = &cluster->zone;
-    cluster->nats = nats_connect(&settings->nats, game->id ? game->id : "", failure);
-    if (cluster->nats) cluster->mail = mail_open(cluster->nats, own, failure);
-    if (cluster->mail)
-        cluster->ban_feed = ban_feed_start(cluster->nats, cluster->mail, own, failure);
-    return cluster->ban_feed || fail_within(failure, "cannot join the cluster");
+    return join(cluster, game->id ? game->id : "", options->data_path, failure) ||
+           fail_within(failure, "cannot join the cluster");
 }
 
 bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
@@ -180,6 +203,7 @@ bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
 bool cluster_close(Cluster *cluster) {
     if (!cluster) return true;
     bool was_fenced = cluster->zone.is_fenced;
+    repeater_stop(cluster->redialer);
     ban_feed_stop(cluster->ban_feed);
     mail_close(cluster->mail);
     directory_close(cluster->directory);

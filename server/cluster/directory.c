@@ -55,8 +55,9 @@ static bool announce(Directory *directory, const Instance *own, Failure *failure
     return outcome == OUTCOME_DONE;
 }
 
-/* With the lock. A failed beat starts every count again. */
-static void count_beat(Directory *directory, bool got_through) {
+/* With the lock. A failed beat starts every count again. Gives one that has fallen silent, or 0. */
+static InstanceId count_beat(Directory *directory, bool got_through) {
+    InstanceId silent = 0;
     Micros now = clock_now();
     Micros passed = MIN(now - directory->beat_at, directory->own.lease / BEATS_PER_LEASE);
     directory->beat_at = now;
@@ -68,8 +69,19 @@ static void count_beat(Directory *directory, bool got_through) {
         other->silence = got_through ? other->silence + passed : 0;
         if (other->silence <= other->lease) continue;
         log_warn("the instance %s of the zone %s has fallen silent", other->name, other->zone);
+        silent = other->id;
         ARRAY_SWAP_REMOVE(directory->others, i);
     }
+    return silent;
+}
+
+/* The bucket would keep it for the longest lease that any process has ever had. */
+static void erase_announcement(Directory *directory, InstanceId id) {
+    Entry entry = {0};
+    if (stream_get(&directory->bucket, instance_id_text(id).text, &entry, &(Failure){0}) &&
+        entry.revision)
+        stream_erase(&directory->bucket, entry.revision);
+    entry_free(&entry);
 }
 
 static void beat(void *context) {
@@ -80,10 +92,12 @@ static void beat(void *context) {
     directory->own_is_fresh = false;
     pthread_mutex_unlock(&directory->lock);
     if (!is_alive) return;
-    bool got_through = announce(directory, &own, &(Failure){0});
+    bool got_through =
+        subscription_renew(directory->subscription) && announce(directory, &own, &(Failure){0});
     pthread_mutex_lock(&directory->lock);
-    count_beat(directory, got_through);
+    InstanceId silent = count_beat(directory, got_through);
     pthread_mutex_unlock(&directory->lock);
+    if (silent) erase_announcement(directory, silent);
 }
 
 static bool read_bucket(Directory *directory, Failure *failure) {
@@ -117,8 +131,8 @@ Directory *directory_open(Nats *nats, const Instance *own, Failure *failure) {
 
 void directory_close(Directory *directory) {
     if (!directory) return;
-    subscription_end(directory->subscription);
     repeater_stop(directory->heart);
+    subscription_end(directory->subscription);
     directory->own.stopped = true;
     if (directory->heart) announce(directory, &directory->own, &(Failure){0});
     stream_close(&directory->bucket);

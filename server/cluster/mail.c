@@ -10,10 +10,6 @@
 
 #define IDLE_INTERVAL SECONDS(60)
 
-enum {
-    WAITING_BYTES_MAX = 16 << 20 /* In each direction. */
-};
-
 struct Mail {
     Nats *nats;
     Subscription *to_all, *to_own;
@@ -33,9 +29,12 @@ static const char *subject_of(Mail *mail, InstanceId to) {
     return buffer_text(&mail->subject);
 }
 
-static bool push(Mail *mail, Queue *queue, Bytes item) {
+/* The game's messages go to all. Other letters have as much room again, so that no flood of the
+ * game's can stop a login or a transfer. */
+static bool push(Mail *mail, Queue *queue, Bytes item, bool is_to_all) {
+    size_t bytes_max = (size_t)(is_to_all ? 1 : 2) * MAIL_WAITING_BYTES_MAX;
     pthread_mutex_lock(&mail->lock);
-    bool fits = queue_size_bytes(queue) + item.size <= WAITING_BYTES_MAX;
+    bool fits = queue_size_bytes(queue) + item.size <= bytes_max;
     if (fits) queue_push(queue, item);
     pthread_mutex_unlock(&mail->lock);
     mail->dropped += !fits;
@@ -67,21 +66,30 @@ static void carry(void *context) {
     queue_free(&parcels);
 }
 
-static void receive(void *mail, Bytes letter) {
+static void receive_own(void *mail, Bytes letter) {
     mail_deliver(mail, letter);
+}
+
+static void receive_common(void *mail, Bytes letter) {
+    push(mail, &((Mail *)mail)->inbox, letter, true);
 }
 
 Mail *mail_open(Nats *nats, InstanceId own, Failure *failure) {
     Mail *mail = NEW(Mail);
     mail->nats = nats;
     pthread_mutex_init(&mail->lock, NULL);
-    mail->to_all = subscription_start(nats, subject_of(mail, 0), receive, mail, failure);
+    mail->to_all = subscription_start(nats, subject_of(mail, 0), receive_common, mail, failure);
     if (mail->to_all)
-        mail->to_own = subscription_start(nats, subject_of(mail, own), receive, mail, failure);
+        mail->to_own = subscription_start(nats, subject_of(mail, own), receive_own, mail, failure);
     if (mail->to_own) mail->courier = repeater_start(carry, mail, IDLE_INTERVAL, failure);
     if (mail->courier) return mail;
     mail_close(mail);
     return NULL;
+}
+
+void mail_resubscribe(Mail *mail) {
+    subscription_renew(mail->to_all);
+    subscription_renew(mail->to_own);
 }
 
 void mail_close(Mail *mail) {
@@ -101,13 +109,13 @@ bool mail_send(Mail *mail, InstanceId to, Bytes letter) {
     mail->parcel.size = 0;
     buffer_append(&mail->parcel, &to, sizeof to);
     buffer_append(&mail->parcel, letter.data, letter.size);
-    bool fits = push(mail, &mail->outbox, buffer_bytes(&mail->parcel));
+    bool fits = push(mail, &mail->outbox, buffer_bytes(&mail->parcel), !to);
     repeater_wake(mail->courier);
     return fits;
 }
 
 bool mail_deliver(Mail *mail, Bytes letter) {
-    return push(mail, &mail->inbox, letter);
+    return push(mail, &mail->inbox, letter, false);
 }
 
 Queue mail_collect(Mail *mail) {

@@ -6,10 +6,17 @@
 #include "server/store/nats.h"
 #include "support/queue.h"
 
+enum {
+    MAIL_WAITING_BYTES_MAX = 16 << 20 /* Of the game's messages, in each direction. */
+};
+
 typedef struct Mail Mail;
 
 Mail *mail_open(Nats *nats, InstanceId own, Failure *failure);
 void mail_close(Mail *mail);
+
+/* After nats_redial, on its thread. */
+void mail_resubscribe(Mail *mail);
 
 /* To one process, or with 0 to all the others. False if too much waits. */
 bool mail_send(Mail *mail, InstanceId to, Bytes letter);

@@ -1,5 +1,7 @@
 #include "server/cluster/internal.h"
 
+#include "support/log.h"
+
 #include <string.h>
 
 static bool matches(const char *wanted, const char *own) {
@@ -24,7 +26,7 @@ void messages_on_letter(Host *host, Items items) {
     Decoder decoder = {0};
     if (value_unpack(&decoder, value, &message.value, &(Failure){0})) {
         if (cluster_of(host)) cluster_of(host)->tally.messages_received++;
-        host->game->on_message(host, &message);
+        CALL_GAME(host, host->game->on_message(host, &message));
     }
     decoder_free(&decoder);
 }
@@ -32,6 +34,8 @@ void messages_on_letter(Host *host, Items items) {
 static void receive_own(FreshetServer *host, void *letter) {
     Decoder decoder = {0};
     FreshetValue list;
+    host->own_letter_bytes -= ((Buffer *)letter)->size;
+    host->drops_own_letters &= host->own_letter_bytes > 0;
     if (!host->stopping && value_unpack(&decoder, buffer_bytes(letter), &list, &(Failure){0})) {
         Items items = items_of(list);
         take_value(&items); /* The type and the sender. */
@@ -53,11 +57,22 @@ bool messages_publish(Host *host, const FreshetMessage *message, Bytes value) {
                          string_or_none(message->zone), string_or_none(message->instance),
                          string_or_none(message->player_name), string_or_none(freshet_zone(host)),
                          string_or_none(freshet_instance(host)));
-    bool ok = !cluster || mail_send(cluster->mail, 0, bytes);
+    bool ok = host->own_letter_bytes + bytes.size <= MAIL_WAITING_BYTES_MAX &&
+              (!cluster || mail_send(cluster->mail, 0, bytes));
     if (cluster) cluster->tally.messages_sent += ok;
     /* A game that is stopping may still tell the others, and hears no more itself. */
-    if (ok && !host->stopping && posts_add(&host->posts, (Post){receive_own, letter})) return true;
+    if (ok && !host->stopping) {
+        if (posts_add(&host->posts, (Post){receive_own, letter})) {
+            host->own_letter_bytes += bytes.size;
+            return true;
+        }
+        ok = false;
+    }
     buffer_free(letter);
     free(letter);
-    return ok && host->stopping;
+    if (!ok && !host->drops_own_letters)
+        log_error("freshet_publish: refused, since %d MiB or 65,536 messages are waiting",
+                  MAIL_WAITING_BYTES_MAX >> 20);
+    host->drops_own_letters |= !ok;
+    return ok;
 }

@@ -14,7 +14,7 @@ void cluster_add_flags(Flags *flags, ClusterSettings *settings) {
     NatsOptions *nats = &settings->nats;
     const Flag own[] = {
         {"nats", "URL[,URL]", "join a cluster through these NATS servers (off)",
-         .text = &nats->urls},
+         .text = &nats->urls, .secret = true},
         {"zone", "NAME", "the zone that this process serves; needed with --nats",
          .text = &settings->zone},
         {"instance", "NAME", "its name among the cluster's processes (a random one)",

@@ -22,9 +22,6 @@ struct Player;
 
 #define CLAIM_ENDED LONG_AGO
 
-/* The one key of the space that holds no claims. Without it, the next start indexes the names. */
-#define CLAIMS_VERSION_KEY "folding"
-
 typedef struct Claim {
     Name name; /* As its owner spells it. */
     Account account;

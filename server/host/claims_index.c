@@ -54,7 +54,7 @@ static bool flush(Indexing *indexing, Failure *failure) {
 /* The version's lease lets one zone do the work, while the others wait for it. */
 static bool take_version(Indexing *indexing, Failure *failure) {
     for (;; clock_sleep_until(clock_now() + RIVAL_WAIT)) {
-        indexing->reads += store_get(indexing->host->saves.store, SPACE_NAMES, CLAIMS_VERSION_KEY,
+        indexing->reads += store_get(indexing->host->saves.store, SPACE_NAMES, NAMES_VERSION_KEY,
                                      on_version, indexing);
         flush(indexing, failure);
         if (!indexing->has_rival) return indexing->has_version || fail(failure, "a read failed");
@@ -133,7 +133,7 @@ static bool rebuild(Indexing *indexing, Failure *failure) {
     }
     Buffer version = {0};
     value_pack(&version, freshet_int(name_key_version()), STRUCTS_AS_STORED);
-    store_put(store, SPACE_NAMES, CLAIMS_VERSION_KEY, buffer_bytes(&version));
+    store_put(store, SPACE_NAMES, NAMES_VERSION_KEY, buffer_bytes(&version));
     buffer_free(&version);
     return true;
 }
@@ -143,7 +143,7 @@ bool claims_index(Host *host, Failure *failure) {
     Indexing indexing = {.host = host};
     bool ok = take_version(&indexing, failure) &&
               (indexing.version == name_key_version() || rebuild(&indexing, failure));
-    store_end_lease(host->saves.store, SPACE_NAMES, CLAIMS_VERSION_KEY, true);
+    store_end_lease(host->saves.store, SPACE_NAMES, NAMES_VERSION_KEY, true);
     ok = ok && flush(&indexing, failure);
     free(indexing.filings.items);
     free(indexing.claims.items);

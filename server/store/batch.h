@@ -16,6 +16,9 @@ typedef enum Space {
 
 #define SPACES (SPACE_NAMES + 1)
 
+/* The one key among the names that is no name. A server that misses it indexes the accounts. */
+#define NAMES_VERSION_KEY "folding"
+
 typedef struct Change {
     Space space;
     const char *key;

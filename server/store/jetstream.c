@@ -1,14 +1,20 @@
 #include "server/store/jetstream.h"
 
+#include "server/store/compaction.h"
 #include "support/arena.h"
 #include "support/queue.h"
 
 #include <string.h>
 
 #define CHECKPOINT_INTERVAL_DEFAULT SECONDS(30)
+#define COMPACTION_INTERVAL SECONDS(2)
 
+/* A checkpoint is due early once the journal has outgrown what the checkpoint costs. */
 enum {
-    CHECKPOINT_BYTES = 32 << 20 /* Of journal, which a recovery has to read. */
+    JOURNAL_BYTES_MIN = 128 << 10,
+    JOURNAL_BYTES_MAX = 32 << 20, /* A recovery has to read it all. */
+    PUT_COST_BYTES = 2 << 10,     /* Beside those of its value. */
+    CHANGE_OVERHEAD_BYTES = 16
 };
 
 typedef struct JetStream {
@@ -23,6 +29,9 @@ typedef struct JetStream {
     Micros checkpoint_at;
     uint64_t checkpoint_revision; /* Of the one under way, or 0. */
     size_t checkpoint_keys_left;
+    size_t checkpoint_cost_bytes; /* Of the next one. */
+    size_t growth_bytes;          /* At most, of the records once they have every write. */
+    Micros compact_at;
 } JetStream;
 
 static void queue_key(Queue *queue, Space space, const char *key) {
@@ -110,6 +119,24 @@ static bool prepare(JetStream *own, const Change *change, Failure *failure) {
     return rival && fail(failure, "'%s' is held by another zone", change->key);
 }
 
+static size_t growth_of(const JetStream *own, const Change *change) {
+    const Lease *lease = leases_find(&own->leases, change->space, change->key);
+    return lease ? change->value.size - MIN(change->value.size, lease->value.size) : 0;
+}
+
+/* A write that the records had no room for would be committed, and could never be read. */
+static bool has_room_for(JetStream *own, const Batch *batch, Failure *failure) {
+    size_t needed_bytes = 0;
+    for (size_t i = 0; i < batch->changes.count; i++) {
+        const Change *change = batch->changes.items[i];
+        if (is_journaled(change))
+            needed_bytes += strlen(change->key) + change->value.size + CHANGE_OVERHEAD_BYTES +
+                            growth_of(own, change);
+    }
+    return !needed_bytes || quota_allows(&own->records.quota,
+                                         (int64_t)(needed_bytes + own->growth_bytes), 2, failure);
+}
+
 static bool commit(JetStream *own, const Batch *batch, Failure *failure) {
     Arena arena = {0};
     FreshetValue *changes = arena_allocate(&arena, batch->changes.count, sizeof *changes);
@@ -132,6 +159,9 @@ static void apply(JetStream *own, const Change *change) {
     Lease *lease = leases_find(&own->leases, change->space, change->key);
     if (!lease) return;
     if (change->has_value) {
+        own->growth_bytes += growth_of(own, change);
+        if (!lease->stale && !change->ends_lease)
+            own->checkpoint_cost_bytes += PUT_COST_BYTES + 2 * change->value.size;
         lease->value.size = 0;
         buffer_append(&lease->value, change->value.data, change->value.size);
         if (!lease->stale) queue_key(&own->stale, lease->space, lease->key);
@@ -150,27 +180,49 @@ static void end_leases(JetStream *own) {
     }
 }
 
+/* Whether a put has lacked room since the last call. */
+static bool take_lack_of_room(JetStream *own) {
+    bool lacked = own->journal.stream.is_full || own->records.quota.is_exhausted;
+    for (Space space = 0; space < SPACES; space++) {
+        lacked |= own->records.buckets[space].is_full;
+        own->records.buckets[space].is_full = false;
+    }
+    own->journal.stream.is_full = own->records.quota.is_exhausted = false;
+    return lacked;
+}
+
+/* Compaction needs no room, and may leave enough for a checkpoint, which frees the rest. */
+static void make_room(JetStream *own) {
+    if (clock_now() < own->compact_at || !take_lack_of_room(own)) return;
+    journal_compact(&own->journal);
+    own->compact_at = clock_now() + COMPACTION_INTERVAL;
+    own->checkpoint_at = LONG_AGO;
+}
+
 static bool write_batch(Backend *backend, const Batch *batch, Failure *failure) {
     JetStream *own = (JetStream *)backend;
     Change *const *changes = batch->changes.items;
     bool ok = true;
     for (size_t i = 0; ok && i < batch->changes.count; i++)
         ok = !changes[i]->has_value || prepare(own, changes[i], failure);
-    if (!ok || !commit(own, batch, failure)) return false;
-    for (size_t i = 0; i < batch->changes.count; i++) apply(own, changes[i]);
-    end_leases(own);
-    return true;
+    ok = ok && has_room_for(own, batch, failure) && commit(own, batch, failure);
+    for (size_t i = 0; ok && i < batch->changes.count; i++) apply(own, changes[i]);
+    if (ok) end_leases(own);
+    make_room(own);
+    return ok;
 }
 
 static bool begin_checkpoint(JetStream *own) {
     Micros now = clock_now();
+    size_t journal_bytes_max =
+        MIN(JOURNAL_BYTES_MIN + own->checkpoint_cost_bytes, JOURNAL_BYTES_MAX);
     if (!own->stale.count ||
-        (now < own->checkpoint_at && own->journal.appended_bytes < CHECKPOINT_BYTES))
+        (now < own->checkpoint_at && own->journal.appended_bytes < journal_bytes_max))
         return false;
     own->checkpoint_at = now + own->options.checkpoint_interval;
     own->checkpoint_revision = own->journal.confirmed;
     own->checkpoint_keys_left = own->stale.count;
-    own->journal.appended_bytes = 0;
+    own->journal.appended_bytes = own->checkpoint_cost_bytes = 0;
     return true;
 }
 
@@ -180,27 +232,37 @@ static bool advance_checkpoint(JetStream *own) {
     if (lease && !leases_checkpoint(&own->leases, lease, &(Failure){0})) return false;
     queue_pop(&own->stale);
     if (--own->checkpoint_keys_left) return true;
-    journal_trim(&own->journal, own->journal.own, own->checkpoint_revision);
+    journal_trim(&own->journal, own->checkpoint_revision);
     own->checkpoint_revision = 0;
-    return false;
+    own->growth_bytes = MIN(own->growth_bytes, own->journal.appended_bytes);
+    return true;
 }
 
 /* One record at a time, so that a login or a commit never waits behind thousands. */
 static bool tidy(Backend *backend) {
     JetStream *own = (JetStream *)backend;
-    return advance_checkpoint(own) || recoveries_advance(&own->recoveries);
+    bool has_swept = journal_sweep(&own->journal);
+    return advance_checkpoint(own) || recoveries_advance(&own->recoveries) || has_swept;
 }
 
 static void close_backend(Backend *backend) {
     JetStream *own = (JetStream *)backend;
     if (own->journal.revision && leases_close(&own->leases))
-        journal_trim(&own->journal, own->journal.own, REVISION_ANY);
+        journal_trim(&own->journal, REVISION_ANY);
+    while (journal_sweep(&own->journal)) continue;
     recoveries_free(&own->recoveries);
     journal_close(&own->journal);
     records_close(&own->records);
     queue_free(&own->ending);
     queue_free(&own->stale);
     free(own);
+}
+
+/* The journals of processes that have died may be what fills the store. */
+static bool begin_journal(JetStream *own, Failure *failure) {
+    if (journal_begin(&own->journal, failure)) return true;
+    make_room(own);
+    return journal_begin(&own->journal, failure);
 }
 
 Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failure) {
@@ -222,8 +284,8 @@ Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failur
     if (!options->checkpoint_interval)
         own->options.checkpoint_interval = CHECKPOINT_INTERVAL_DEFAULT;
     own->checkpoint_at = clock_now() + own->options.checkpoint_interval;
-    if (records_open(&own->records, options->nats, failure) &&
-        journal_open(&own->journal, options->nats, options->own, failure))
+    if (journal_open(&own->journal, options->nats, options->own, failure) &&
+        begin_journal(own, failure) && records_open(&own->records, options->nats, failure))
         return &own->backend;
     close_backend(&own->backend);
     return NULL;

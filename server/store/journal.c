@@ -1,6 +1,6 @@
 #include "server/store/journal.h"
 
-#include "protocol/message.h"
+#include <string.h>
 
 #define TEXT_FENCED "another zone has taken over this one's characters"
 
@@ -9,12 +9,28 @@ enum {
     APPEND_TRIES = 8
 };
 
+static void push_revision(Queue *queue, uint64_t revision) {
+    queue_push(queue, (Bytes){(const uint8_t *)&revision, sizeof revision});
+}
+
+static uint64_t front_revision(const Queue *queue) {
+    uint64_t revision;
+    memcpy(&revision, queue_front(queue).data, sizeof revision);
+    return revision;
+}
+
+static void advance_to(Journal *journal, uint64_t revision) {
+    if (revision <= journal->revision) return;
+    journal->revision = revision;
+    push_revision(&journal->entries, revision);
+}
+
 /* Also finds an append that was stored although it seemed to fail. */
 static bool check_newest(Journal *journal, Failure *failure) {
     Entry newest = {0};
     bool ok = stream_get(&journal->stream, instance_id_text(journal->own).text, &newest, failure);
     journal->fenced = ok && newest.revision && !newest.value.size;
-    if (ok && !journal->fenced) journal->revision = MAX(journal->revision, newest.revision);
+    if (ok && !journal->fenced) advance_to(journal, newest.revision);
     if (ok && !newest.revision) ok = fail(failure, "NATS has lost this zone's journal");
     entry_free(&newest);
     return ok && (!journal->fenced || fail(failure, TEXT_FENCED));
@@ -30,8 +46,10 @@ static bool append_part(Journal *journal, size_t part, size_t parts, Bytes bytes
     Outcome outcome;
     int tries = 0;
     do {
+        uint64_t revision = journal->revision;
         outcome = stream_put(&journal->stream, instance_id_text(journal->own).text,
-                             buffer_bytes(&entry), &journal->revision, failure);
+                             buffer_bytes(&entry), &revision, failure);
+        advance_to(journal, revision);
     } while (outcome == OUTCOME_OUTRUN && check_newest(journal, failure) && ++tries < APPEND_TRIES);
     journal->appended_bytes += entry.size;
     buffer_free(&entry);
@@ -53,13 +71,17 @@ static bool append_parts(Journal *journal, FreshetValue changes, Failure *failur
 
 bool journal_open(Journal *journal, Nats *nats, InstanceId own, Failure *failure) {
     *journal = (Journal){.own = own};
-    return stream_open(&journal->stream, nats, &(StreamOptions){"journal", STREAM_LOG, 0},
-                       failure) &&
-           append_parts(journal, freshet_list(NULL, 0), failure);
+    return stream_open(&journal->stream, nats, &(StreamOptions){"journal", STREAM_LOG, 0}, failure);
+}
+
+bool journal_begin(Journal *journal, Failure *failure) {
+    return append_parts(journal, freshet_list(NULL, 0), failure);
 }
 
 void journal_close(Journal *journal) {
     stream_close(&journal->stream);
+    queue_free(&journal->entries);
+    queue_free(&journal->needless);
 }
 
 bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
@@ -68,51 +90,21 @@ bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
                           : check_newest(journal, failure);
 }
 
-void journal_trim(Journal *journal, InstanceId holder, uint64_t before) {
-    stream_purge(&journal->stream, instance_id_text(holder).text, before);
+void journal_trim(Journal *journal, uint64_t before) {
+    while (journal->entries.count && front_revision(&journal->entries) < before)
+        queue_push(&journal->needless, queue_pop(&journal->entries));
 }
 
-typedef struct Replay {
-    ChangeVisitor *visit;
-    void *context;
-    Decoder decoder;
-    Buffer whole;
-    uint64_t next_part;
-} Replay;
+void journal_trim_seized(Journal *journal, Queue *entries) {
+    while (entries->count) queue_push(&journal->needless, queue_pop(entries));
+    queue_free(entries);
+}
 
-static bool replay_write(Replay *replay, uint64_t revision, Failure *failure) {
-    FreshetValue changes;
-    if (!value_unpack(&replay->decoder, buffer_bytes(&replay->whole), &changes, failure) ||
-        changes.type != FRESHET_LIST)
-        return false;
-    for (size_t i = 0; i < changes.length; i++) {
-        Items change = items_of(changes.as.items[i]);
-        Space space = (Space)take_uint(&change, SPACES - 1);
-        const char *key = take_string(&change);
-        Bytes value = take_bytes(&change);
-        if (change.failed) return false;
-        replay->visit(replay->context, revision, space, key, value);
-    }
+bool journal_sweep(Journal *journal) {
+    Queue *needless = &journal->needless;
+    if (!needless->count || !stream_erase(&journal->stream, front_revision(needless))) return false;
+    queue_pop(needless);
     return true;
-}
-
-/* A write that lacks a part was either never committed, or is being trimmed. */
-static bool replay_entry(Replay *replay, const Entry *entry, Failure *failure) {
-    FreshetValue list;
-    if (!value_unpack(&replay->decoder, buffer_bytes(&entry->value), &list, failure)) return false;
-    Items items = items_of(list);
-    uint64_t part = take_u32(&items), parts = take_u32(&items);
-    Bytes bytes = take_bytes(&items);
-    if (items.failed) return false;
-    if (!part) replay->whole.size = replay->next_part = 0;
-    if (part != replay->next_part) {
-        replay->next_part = 0;
-        return true;
-    }
-    buffer_append(&replay->whole, bytes.data, bytes.size);
-    if (++replay->next_part < parts) return true;
-    replay->next_part = 0;
-    return replay_write(replay, entry->revision, failure);
 }
 
 /* It names a revision too, or an append that is under way could land behind it. */
@@ -127,20 +119,20 @@ static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *f
 }
 
 bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
-                   uint64_t *fence, Failure *failure) {
+                   Queue *entries, Failure *failure) {
     InstanceIdText key = instance_id_text(holder);
     Replay replay = {.visit = visit, .context = context};
     Entry entry = {0};
     bool ok = put_fence(&journal->stream, key.text, &entry, failure);
-    *fence = entry.revision;
-    for (uint64_t after = 0; ok && after < *fence; after = entry.revision) {
+    uint64_t fence = entry.revision;
+    for (uint64_t after = 0; ok && after < fence; after = entry.revision) {
         ok = stream_next(&journal->stream, key.text, after, &entry, failure) &&
              (entry.revision || fail(failure, "NATS: a server lags behind"));
         if (ok && entry.value.size && !replay_entry(&replay, &entry, failure))
             ok = fail(failure, "the journal %s is damaged", key.text);
+        if (ok && entry.revision < fence) push_revision(entries, entry.revision);
     }
     entry_free(&entry);
-    decoder_free(&replay.decoder);
-    buffer_free(&replay.whole);
+    replay_free(&replay);
     return ok;
 }

@@ -9,7 +9,8 @@
 #pragma once
 
 #include "server/store/backend.h"
-#include "server/store/stream.h"
+#include "server/store/replay.h"
+#include "support/queue.h"
 
 #include <freshet/value.h>
 
@@ -20,21 +21,25 @@ typedef struct Journal {
     uint64_t confirmed; /* The revision of its newest write that did not seem to fail. */
     uint64_t appended_bytes;
     bool fenced;
+    Queue entries, needless; /* Of revisions: its own, and those of any journal to be erased. */
 } Journal;
 
 /* Close it after a failure too. */
 bool journal_open(Journal *journal, Nats *nats, InstanceId own, Failure *failure);
 void journal_close(Journal *journal);
 
+/* Appends the first entry, which is an empty write. */
+bool journal_begin(Journal *journal, Failure *failure);
+
 /* Commits a list of changes. An empty one only checks that there is no fence. */
 bool journal_append(Journal *journal, FreshetValue changes, Failure *failure);
 
-/* Drops a holder's entries before a revision, once the records have what they say. */
-void journal_trim(Journal *journal, InstanceId holder, uint64_t before);
+/* Once the records have what they say, entries are needless: its own before a revision, or those of
+ * a journal that it has seized. Each sweep erases one, and says whether to go on. */
+void journal_trim(Journal *journal, uint64_t before);
+void journal_trim_seized(Journal *journal, Queue *entries);
+bool journal_sweep(Journal *journal);
 
-typedef void ChangeVisitor(void *context, uint64_t revision, Space space, const char *key,
-                           Bytes value);
-
-/* Fences another process, and visits its changes from the oldest. Gives the fence's revision. */
+/* Fences another process, visits its changes from the oldest, and lists what precedes the fence. */
 bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
-                   uint64_t *fence, Failure *failure);
+                   Queue *entries, Failure *failure);

@@ -19,7 +19,10 @@ Lease *leases_find(const Leases *leases, Space space, const char *key) {
 
 static Lease *remember(Leases *leases, Space space, const char *key, const LeasedRecord *record) {
     Lease *lease = NEW(Lease);
-    *lease = (Lease){.space = space, .key = copy_string(key), .revision = record->revision};
+    *lease = (Lease){.space = space,
+                     .key = copy_string(key),
+                     .revision = record->revision,
+                     .stored_bytes = record->stored_bytes};
     buffer_append(&lease->value, record->value.data, record->value.size);
     if (!tsearch(lease, &leases->index, compare)) abort(); /* Out of memory. */
     return lease;
@@ -34,12 +37,14 @@ static void forget(Leases *leases, Lease *lease) {
 
 static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
     LeasedRecord record = {.revision = lease->revision,
+                           .stored_bytes = lease->stored_bytes,
                            .holder = lease->ending ? 0 : leases->journal->own,
                            .journaled_at = leases->journal->confirmed,
                            .value = buffer_bytes(&lease->value),
                            .is_uncontested = lease->is_confirmed && lease->space != SPACE_GAME};
     Outcome outcome = records_put(leases->records, lease->space, lease->key, &record, failure);
     lease->revision = record.revision;
+    lease->stored_bytes = record.stored_bytes;
     if (outcome != OUTCOME_DONE) return outcome;
     lease->is_confirmed = true;
     lease->stale = false;
@@ -62,6 +67,7 @@ static bool update_record(Leases *leases, Lease *lease, Failure *failure) {
             return true;
         }
         lease->revision = found.revision;
+        lease->stored_bytes = found.stored_bytes;
     }
     return false;
 }

@@ -14,6 +14,7 @@ typedef struct Lease {
     Space space;
     const char *key;
     uint64_t revision;
+    size_t stored_bytes; /* What the record takes at that revision. */
     Buffer value;
     bool is_confirmed; /* The put that took it is known to have been stored. */
     bool stale;        /* Only the journal has the value. */

@@ -7,15 +7,23 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
     URLS_MAX = 16,
     CONNECT_TIMEOUT_MS = 2000,
     RECONNECT_WAIT_MS = 100,
+    STARTUP_WAIT_MS = 250,
     PING_INTERVAL_MS = 1000, /* A server that hangs is left after three. */
     UNANSWERED_PINGS_MAX = 2,
     WRITE_TIMEOUT_MS = 2000
+};
+
+/* These come from nats-server 2.11 on, while another put is being replicated. */
+enum {
+    ERROR_SAME_ID_UNDER_WAY = 10158,
+    ERROR_SAME_SUBJECT_UNDER_WAY = 10164
 };
 
 bool nats_fail(natsStatus status, Failure *failure) {
@@ -25,6 +33,11 @@ bool nats_fail(natsStatus status, Failure *failure) {
     const char *cause = text && last == status ? strstr(text, "): ") : NULL;
     cause = cause ? cause + strlen("): ") : natsStatus_GetText(status);
     return fail(failure, "NATS: %.*s", (int)strcspn(cause, "\r\n"), cause);
+}
+
+bool nats_is_contention(jsErrCode code) {
+    return code == JSStreamWrongLastSequenceErr || (int)code == ERROR_SAME_ID_UNDER_WAY ||
+           (int)code == ERROR_SAME_SUBJECT_UNDER_WAY;
 }
 
 static void on_disconnected(natsConnection *connection, void *nothing) {
@@ -43,12 +56,25 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
     log_warn("NATS: %s", natsStatus_GetText(status));
 }
 
+static bool has_scheme(const char *url, const char *scheme) {
+    return !strncasecmp(url, scheme, strlen(scheme));
+}
+
+/* The library ignores a URL's scheme, and would send the password to tls:// in the clear. */
 static natsStatus set_servers(natsOptions *own, const char *urls) {
     char *copy = copy_string(urls), *rest = copy;
     const char *servers[URLS_MAX];
     int count = 0;
-    while (rest && count < URLS_MAX) servers[count++] = strsep(&rest, ",");
-    natsStatus status = rest ? NATS_INVALID_ARG : natsOptions_SetServers(own, servers, count);
+    natsStatus status = NATS_OK;
+    while (!status && rest && count < URLS_MAX) {
+        const char *url = strsep(&rest, ",");
+        url = servers[count++] = url + strspn(url, " \t");
+        if (has_scheme(url, "tls://"))
+            status = natsOptions_SetSecure(own, true);
+        else if (!*url || (strstr(url, "://") && !has_scheme(url, "nats://")))
+            status = NATS_INVALID_ARG;
+    }
+    if (!status) status = rest ? NATS_INVALID_ARG : natsOptions_SetServers(own, servers, count);
     free(copy);
     return status;
 }
@@ -85,18 +111,50 @@ static void set_behaviour(natsOptions *own) {
     natsOptions_SetErrorHandler(own, on_error, NULL);
 }
 
-static natsStatus dial(Nats *nats, const NatsOptions *options) {
-    natsOptions *own = NULL;
+static natsStatus configure(Nats *nats, const NatsOptions *options) {
     sigset_t before = thread_block_signals();
-    natsStatus status = natsOptions_Create(&own);
-    if (!status) set_behaviour(own);
-    if (!status) status = set_servers(own, options->urls);
-    if (!status) status = set_security(own, options);
-    if (!status) status = natsConnection_Connect(&nats->connection, own);
-    if (!status) status = natsConnection_JetStream(&nats->jetstream, nats->connection, NULL);
-    natsOptions_Destroy(own);
+    natsStatus status = natsOptions_Create(&nats->options);
     thread_restore_signals(&before);
+    if (!status) set_behaviour(nats->options);
+    if (!status) status = set_servers(nats->options, options->urls);
+    return status ? status : set_security(nats->options, options);
+}
+
+static natsStatus dial(Nats *nats) {
+    NatsLink link = {0};
+    sigset_t before = thread_block_signals();
+    natsStatus status = natsConnection_Connect(&link.connection, nats->options);
+    if (!status) status = natsConnection_JetStream(&link.jetstream, link.connection, NULL);
+    thread_restore_signals(&before);
+    if (status) {
+        natsConnection_Destroy(link.connection);
+        return status;
+    }
+    ARRAY_PUSH(nats->links, link);
+    nats->jetstream = link.jetstream;
+    nats->connection = link.connection;
     return status;
+}
+
+/* A refusal of the credentials or of TLS is not mended by waiting. */
+static bool is_absence(natsStatus status) {
+    return status == NATS_NO_SERVER || status == NATS_TIMEOUT || status == NATS_SYS_ERROR ||
+           status == NATS_IO_ERROR || status == NATS_CONNECTION_CLOSED;
+}
+
+static natsStatus dial_when_up(Nats *nats) {
+    for (bool has_said = false;; has_said = true) {
+        natsStatus status = dial(nats);
+        if (!is_absence(status) || !nats->keeps_waiting || !nats->keeps_waiting()) return status;
+        Failure cause;
+        nats_fail(status, &cause);
+        if (!has_said) log_warn("waiting for %s", cause.text);
+        nats_Sleep(STARTUP_WAIT_MS);
+    }
+}
+
+void nats_redial(Nats *nats) {
+    if (natsConnection_IsClosed(nats->connection) && !dial(nats)) on_reconnected(NULL, NULL);
 }
 
 /* The library would not say which file, and reads credentials only when a server asks for them. */
@@ -114,12 +172,20 @@ Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *fai
     Buffer game = {0};
     nats_escape(&game, game_id);
     Nats *nats = NEW(Nats);
-    *nats = (Nats){.replicas = options->replicas, .game = copy_string(buffer_text(&game))};
+    *nats = (Nats){.replicas = options->replicas,
+                   .copies = 1,
+                   .keeps_waiting = options->keeps_waiting,
+                   .game = copy_string(buffer_text(&game))};
     buffer_free(&game);
-    natsStatus status = dial(nats, options);
+    natsStatus status = configure(nats, options);
+    if (!status) status = dial_when_up(nats);
     if (status == NATS_INVALID_ARG) /* The library's text would quote the password. */
-        failure_set(failure, "--nats takes up to %d URLs, as nats://[USER:PASSWORD@]HOST[:PORT]",
-                    URLS_MAX);
+        failure_set(
+            failure,
+            "--nats takes up to %d URLs, as nats://[USER:PASSWORD@]HOST[:PORT] or with tls://",
+            URLS_MAX);
+    else if (status == NATS_SECURE_CONNECTION_WANTED)
+        failure_set(failure, "NATS: TLS is asked for, and the server does not offer it");
     else if (status)
         nats_fail(status, failure);
     else if (natsConnection_GetMaxPayload(nats->connection) < NATS_PAYLOAD_BYTES)
@@ -132,8 +198,12 @@ Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *fai
 
 void nats_disconnect(Nats *nats) {
     if (!nats) return;
-    jsCtx_Destroy(nats->jetstream);
-    natsConnection_Destroy(nats->connection);
+    for (size_t i = 0; i < nats->links.count; i++) {
+        jsCtx_Destroy(nats->links.items[i].jetstream);
+        natsConnection_Destroy(nats->links.items[i].connection);
+    }
+    natsOptions_Destroy(nats->options);
+    free(nats->links.items);
     free(nats->game);
     free(nats);
 }

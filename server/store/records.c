@@ -3,7 +3,7 @@
 #include "protocol/message.h"
 
 bool records_open(Records *records, Nats *nats, Failure *failure) {
-    *records = (Records){0};
+    *records = (Records){.quota.nats = nats};
     for (Space space = 0; space < SPACES; space++)
         if (!stream_open(&records->buckets[space], nats,
                          &(StreamOptions){.name = space_name(space)}, failure))
@@ -21,7 +21,7 @@ void records_close(Records *records) {
 static bool decode_entry(Records *records, LeasedRecord *record, Failure *failure) {
     Entry *entry = &records->entry;
     FreshetValue list;
-    *record = (LeasedRecord){.revision = entry->revision};
+    *record = (LeasedRecord){.revision = entry->revision, .stored_bytes = entry->value.size};
     if (!entry->value.size) return true;
     bool readable = value_unpack(&records->decoder, buffer_bytes(&entry->value), &list, failure);
     Items items = items_of(readable ? list : freshet_none());
@@ -49,6 +49,13 @@ bool records_get(Records *records, Space space, const char *key, LeasedRecord *r
     return true;
 }
 
+static bool has_vanished(Stream *bucket, const char *key) {
+    Entry found = {0};
+    bool is_gone = stream_get(bucket, key, &found, &(Failure){0}) && !found.revision;
+    entry_free(&found);
+    return is_gone;
+}
+
 Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
                     Failure *failure) {
     Stream *bucket = &records->buckets[space];
@@ -58,9 +65,16 @@ Outcome records_put(Records *records, Space space, const char *key, LeasedRecord
                                freshet_int((int64_t)record->journaled_at),
                                freshet_bytes(record->value.data, record->value.size)),
                STRUCTS_AS_ARRAYS);
+    int64_t growth_bytes = (int64_t)records->packed.size - (int64_t)record->stored_bytes;
+    if (!quota_allows(&records->quota, growth_bytes, 1, failure)) return OUTCOME_UNKNOWN;
     Outcome outcome = (record->is_uncontested ? stream_put : stream_contend)(
         bucket, key, buffer_bytes(&records->packed), &record->revision, failure);
-    if (outcome == OUTCOME_DONE) erase_if_unused(records, space, record);
+    if (outcome == OUTCOME_DONE) {
+        record->stored_bytes = records->packed.size;
+        erase_if_unused(records, space, record);
+    } else if (bucket->is_full && has_vanished(bucket, key)) {
+        record->revision = record->stored_bytes = 0;
+    }
     return outcome;
 }
 

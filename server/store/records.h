@@ -4,6 +4,7 @@
 
 #include "protocol/values/pack.h"
 #include "server/store/backend.h"
+#include "server/store/quota.h"
 #include "server/store/stream.h"
 
 enum {
@@ -15,11 +16,13 @@ typedef struct LeasedRecord {
     InstanceId holder;
     uint64_t journaled_at; /* The holder's journal has nothing newer up to this revision. */
     Bytes value;
+    size_t stored_bytes; /* What that revision takes. */
     bool is_uncontested; /* For a put: another at the same moment is very unlikely. */
 } LeasedRecord;
 
 typedef struct Records {
     Stream buckets[SPACES];
+    Quota quota;
     Entry entry;
     Decoder decoder;
     Buffer packed;
@@ -33,7 +36,8 @@ void records_close(Records *records);
 bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
                  Failure *failure);
 
-/* Stores it if its revision is still the key's, and updates that. */
+/* Stores it if its revision is still the key's, and updates that. It becomes 0 after a failure that
+ * has cost the key its old value. */
 Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
                     Failure *failure);
 

@@ -27,11 +27,16 @@ static bool apply(const Change *change, LeasedRecord *record) {
     return true;
 }
 
+static void recovery_free(Recovery *recovery) {
+    batch_free(&recovery->newest);
+    queue_free(&recovery->entries);
+}
+
 bool recoveries_begin(Recoveries *recoveries, InstanceId holder, Failure *failure) {
     Recovery recovery = {.holder = holder};
-    if (!journal_seize(recoveries->journal, holder, collect, &recovery.newest, &recovery.fence,
+    if (!journal_seize(recoveries->journal, holder, collect, &recovery.newest, &recovery.entries,
                        failure)) {
-        batch_free(&recovery.newest);
+        recovery_free(&recovery);
         return false;
     }
     if (recovery.newest.changes.count)
@@ -39,7 +44,7 @@ bool recoveries_begin(Recoveries *recoveries, InstanceId holder, Failure *failur
                  instance_id_text(holder).text);
     if (recoveries->list.count == RECOVERIES_MAX) {
         Recovery *oldest = recoveries->list.items;
-        batch_free(&oldest->newest);
+        recovery_free(oldest);
         memmove(oldest, oldest + 1, --recoveries->list.count * sizeof *oldest);
     }
     ARRAY_PUSH(recoveries->list, recovery);
@@ -77,17 +82,15 @@ bool recoveries_advance(Recoveries *recoveries) {
             recovery->restored_count += outcome == OUTCOME_DONE;
             return outcome != OUTCOME_UNKNOWN;
         }
-        if (!recovery->fence) continue;
-        journal_trim(recoveries->journal, recovery->holder, recovery->fence);
+        if (!recovery->entries.count) continue;
+        journal_trim_seized(recoveries->journal, &recovery->entries);
         batch_free(&recovery->newest);
-        recovery->fence = 0;
         return true;
     }
     return false;
 }
 
 void recoveries_free(Recoveries *recoveries) {
-    for (size_t i = 0; i < recoveries->list.count; i++)
-        batch_free(&recoveries->list.items[i].newest);
+    for (size_t i = 0; i < recoveries->list.count; i++) recovery_free(&recoveries->list.items[i]);
     free(recoveries->list.items);
 }

@@ -9,7 +9,7 @@
 
 typedef struct Recovery {
     InstanceId holder;
-    uint64_t fence; /* Its revision, or 0 once the journal is trimmed. */
+    Queue entries; /* Of its journal. Empty once that is trimmed. */
     Batch newest;
     size_t restored_count;
 } Recovery;

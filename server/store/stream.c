@@ -1,6 +1,8 @@
 #include "server/store/stream.h"
 
+#include "server/store/instance_id.h"
 #include "server/store/turnstile.h"
+#include "support/log.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -15,6 +17,7 @@
 enum {
     REQUEST_TIMEOUT_MS = 2000,
     OPEN_RETRY_MS = 100,
+    RIVAL_PUT_WAIT_MS = 5, /* For it to be replicated, so that the next read sees it. */
     REPLICAS_DEFAULT = 3
 };
 
@@ -48,28 +51,66 @@ static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode
     return js_AddStream(NULL, nats->jetstream, &config, &request, code);
 }
 
-static natsStatus find(Stream *stream, jsErrCode *code) {
-    jsStreamInfo *info = NULL;
-    natsStatus status = js_GetStreamInfo(&info, stream->nats->jetstream, buffer_text(&stream->name),
-                                         &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, code);
-    bool is_leaderless = info && info->Cluster && !info->Cluster->Leader;
-    if (info && info->Config->Replicas > 1) turnstile_open(stream->nats);
-    jsStreamInfo_Destroy(info);
-    return is_leaderless ? NATS_TIMEOUT : status;
+/* Values must last as long as the most patient of their writers needs. */
+static natsStatus lengthen_lifetime(Nats *nats, jsStreamConfig *config, Micros lifetime,
+                                    jsErrCode *code) {
+    if (!config->MaxAge || config->MaxAge >= lifetime * 1000) return NATS_OK;
+    config->MaxAge = lifetime * 1000;
+    return js_UpdateStream(NULL, nats->jetstream, config, &(jsOptions){.Wait = REQUEST_TIMEOUT_MS},
+                           code);
 }
 
-/* One that exists keeps its settings, which the operator may have changed. */
+static natsStatus find(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    Nats *nats = stream->nats;
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, nats->jetstream, buffer_text(&stream->name),
+                                         &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, code);
+    if (!status && info->Cluster && !info->Cluster->Leader) status = NATS_TIMEOUT;
+    if (!status && info->Config->Replicas > nats->copies) nats->copies = info->Config->Replicas;
+    if (!status && info->Config->Replicas > 1) status = turnstile_open(nats);
+    if (!status) status = lengthen_lifetime(nats, info->Config, options->lifetime, code);
+    jsStreamInfo_Destroy(info);
+    return status;
+}
+
+/* One that exists keeps its other settings, which the operator may have changed. */
 static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
-    natsStatus status = find(stream, code);
+    natsStatus status = find(stream, options, code);
     if (*code != JSStreamNotFoundErr) return status;
     status = create(stream, options, code);
-    return status ? status : find(stream, code);
+    return status ? status : find(stream, options, code);
 }
 
 /* A stream that another process is just creating is listed before it takes values. */
 static bool takes_values(Stream *stream, Failure *failure) {
-    uint64_t impossible_revision = INT64_MAX;
-    return stream_put(stream, "probe", (Bytes){0}, &impossible_revision, failure) == OUTCOME_OUTRUN;
+    /* The revision is also the message's id, which nats-server 2.11 keeps even after a refusal. */
+    uint64_t impossible_revision = INT64_MAX - instance_id_draw();
+    Outcome outcome = stream_put(stream, "probe", (Bytes){0}, &impossible_revision, failure);
+    return outcome == OUTCOME_OUTRUN || stream->is_full;
+}
+
+/* Too few nodes of a cluster are up, or they have not heard of each other yet. */
+static bool is_still_forming(natsStatus status, jsErrCode code) {
+    return status == NATS_TIMEOUT || code == JSClusterNotAvailErr || code == JSClusterNoPeersErr;
+}
+
+static bool await_stream(Stream *stream, const StreamOptions *options, Failure *failure) {
+    bool (*keeps_waiting)(void) = stream->nats->keeps_waiting;
+    for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
+        jsErrCode code = 0;
+        natsStatus status = find_or_create(stream, options, &code);
+        if (!status && takes_values(stream, failure)) return true;
+        if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
+            return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
+        if (status) nats_fail(status, failure);
+        if (code == JSStreamReplicasNotSupportedErr || code == JSNotEnabledForAccountErr ||
+            (keeps_waiting && !keeps_waiting()))
+            return false;
+        if (clock_now() < deadline) continue;
+        if (!keeps_waiting || !is_still_forming(status, code)) return false;
+        log_warn("waiting for %s", failure->text);
+        deadline = clock_now() + OPEN_TIMEOUT;
+    }
 }
 
 bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failure *failure) {
@@ -80,16 +121,7 @@ bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failu
     buffer_printf(&stream->subject, is_bucket ? "$KV.freshet-%s-%s." : "freshet.%s.%s.", nats->game,
                   options->name);
     stream->prefix_bytes = stream->subject.size;
-    for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
-        jsErrCode code = 0;
-        natsStatus status = find_or_create(stream, options, &code);
-        if (!status && takes_values(stream, failure)) return true;
-        if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
-            return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
-        if (code == JSStreamReplicasNotSupportedErr || code == JSNotEnabledForAccountErr ||
-            clock_now() > deadline)
-            return status && nats_fail(status, failure);
-    }
+    return await_stream(stream, options, failure);
 }
 
 void stream_close(Stream *stream) {
@@ -185,11 +217,17 @@ static Outcome outrun(const char *key, Failure *failure) {
     return OUTCOME_OUTRUN;
 }
 
+static bool is_lack_of_room(jsErrCode code) {
+    return code == JSAccountResourcesExceededErr || code == JSInsufficientResourcesErr ||
+           code == JSStorageResourcesExceededErr || code == JSStreamStoreFailedErr;
+}
+
 /* With replicas, nats-server 2.9.10 checks a revision before a put is replicated and not after, so
  * two that are under way at once both pass. It does drop the second of two messages with one id, so
  * the revision is also the id. A put to an unused key is checked properly. */
 Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
                    Failure *failure) {
+    stream->is_full = false;
     if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
     uint64_t replaced = *revision == REVISION_ANY ? 0 : *revision;
     char id[sizeof "18446744073709551615"];
@@ -207,6 +245,11 @@ Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revis
     jsPubAck_Destroy(ack);
     if (is_stored) return OUTCOME_DONE;
     if (!status || code == JSStreamWrongLastSequenceErr) return outrun(key, failure);
+    if (nats_is_contention(code)) {
+        nats_Sleep(RIVAL_PUT_WAIT_MS);
+        return outrun(key, failure);
+    }
+    stream->is_full = is_lack_of_room(code);
     break_off(stream, status, failure);
     return OUTCOME_UNKNOWN;
 }
@@ -226,17 +269,11 @@ Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *r
     return outcome;
 }
 
-void stream_erase(Stream *stream, uint64_t revision) {
-    if (!is_reachable(stream, &(Failure){0})) return;
-    js_DeleteMsg(stream->nats->jetstream, buffer_text(&stream->name), revision,
-                 &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, NULL);
-}
-
-void stream_purge(Stream *stream, const char *key, uint64_t before) {
-    /* nats-server takes "before 1" to mean everything. */
-    if (before <= 1 || !is_reachable(stream, &(Failure){0})) return;
-    jsOptions options = {.Wait = REQUEST_TIMEOUT_MS,
-                         .Stream.Purge = {.Subject = subject_of(stream, key),
-                                          .Sequence = before == REVISION_ANY ? 0 : before}};
-    js_PurgeStream(stream->nats->jetstream, buffer_text(&stream->name), &options, NULL);
+bool stream_erase(Stream *stream, uint64_t revision) {
+    Failure failure;
+    jsErrCode code = 0;
+    if (!is_reachable(stream, &failure)) return false;
+    natsStatus status = js_DeleteMsg(stream->nats->jetstream, buffer_text(&stream->name), revision,
+                                     &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &code);
+    return !status || (code && code != JSClusterNotAvailErr) || break_off(stream, status, &failure);
 }

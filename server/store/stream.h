@@ -11,13 +11,13 @@
 
 typedef enum StreamKind {
     STREAM_BUCKET, /* A key-value bucket: only a key's newest value stays. */
-    STREAM_LOG     /* Every value stays until it is purged. */
+    STREAM_LOG     /* Every value stays until it is erased. */
 } StreamKind;
 
 typedef struct StreamOptions {
     const char *name;
     StreamKind kind;
-    Micros lifetime; /* Of a value (for ever). */
+    Micros lifetime; /* Of a value, at least (for ever). */
 } StreamOptions;
 
 typedef struct Stream {
@@ -25,6 +25,7 @@ typedef struct Stream {
     Buffer name, subject;
     size_t prefix_bytes; /* Of `subject`, before the key. */
     Micros retry_at;     /* Until then calls fail at once, or a queue would wait for each. */
+    bool is_full;        /* The last put failed for lack of room. */
 } Stream;
 
 /* Zero is ready to use. */
@@ -56,8 +57,8 @@ Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revis
 Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *revision,
                        Failure *failure);
 
-/* These only reclaim room, so they report nothing. A purge with REVISION_ANY leaves no entry. */
-void stream_erase(Stream *stream, uint64_t revision);
-void stream_purge(Stream *stream, const char *key, uint64_t before);
+/* False if no server answered. A purge would drop many entries at once, but nats-server 2.9.10 goes
+ * on counting those against its limits, so that any store is full in the end. */
+bool stream_erase(Stream *stream, uint64_t revision);
 
 void entry_free(Entry *entry);

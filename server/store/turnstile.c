@@ -14,10 +14,11 @@ static const char *name_of(const Nats *nats, Buffer *name) {
     return buffer_text(name);
 }
 
-void turnstile_open(Nats *nats) {
-    if (nats->has_turnstile) return;
+/* An account may have no memory for streams, and then a disk has to do. */
+static natsStatus create(Nats *nats, jsErrCode *code) {
     Buffer name = {0}, subject = {0};
     buffer_printf(&subject, "freshet.%s.turnstile.*", nats->game);
+    jsOptions request = {.Wait = CREATE_TIMEOUT_MS};
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
     config.Name = name_of(nats, &name);
@@ -25,10 +26,22 @@ void turnstile_open(Nats *nats) {
     config.SubjectsLen = 1;
     config.Storage = js_MemoryStorage;
     config.MaxAge = PASS_LIFETIME * 1000;
-    js_AddStream(NULL, nats->jetstream, &config, &(jsOptions){.Wait = CREATE_TIMEOUT_MS}, NULL);
-    nats->has_turnstile = true;
+    natsStatus status = js_AddStream(NULL, nats->jetstream, &config, &request, code);
+    config.Storage = js_FileStorage;
+    if (*code && *code != JSStreamNameExistErr)
+        status = js_AddStream(NULL, nats->jetstream, &config, &request, code);
     buffer_free(&name);
     buffer_free(&subject);
+    return status && *code == JSStreamNameExistErr ? NATS_OK : status;
+}
+
+/* Its one node may be away, and then nobody answers. That must not keep a zone from starting. */
+natsStatus turnstile_open(Nats *nats) {
+    if (nats->has_turnstile) return NATS_OK;
+    jsErrCode code = 0;
+    natsStatus status = create(nats, &code);
+    nats->has_turnstile = !status || status == NATS_TIMEOUT || code == JSStreamOfflineErr;
+    return nats->has_turnstile ? NATS_OK : status;
 }
 
 uint64_t turnstile_enter(Nats *nats, const char *key) {
@@ -42,8 +55,11 @@ uint64_t turnstile_enter(Nats *nats, const char *key) {
         natsStatus status = js_Publish(
             &ack, nats->jetstream, buffer_text(&subject), NULL, 0,
             &(jsPubOptions){.MaxWait = REQUEST_TIMEOUT_MS, .ExpectNoMessage = true}, &code);
-        if (status == NATS_TIMEOUT) nats->turnstile_retry_at = clock_now() + PAUSE_AFTER_SILENCE;
-        if (code != JSStreamWrongLastSequenceErr || clock_now() > deadline) break;
+        /* It may never have been created. */
+        if (status == NATS_NO_RESPONDERS) create(nats, &(jsErrCode){0});
+        if (status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS)
+            nats->turnstile_retry_at = clock_now() + PAUSE_AFTER_SILENCE;
+        if (!nats_is_contention(code) || clock_now() > deadline) break;
     }
     uint64_t pass = ack ? ack->Sequence : 0;
     jsPubAck_Destroy(ack);

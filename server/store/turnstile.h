@@ -8,7 +8,7 @@
 #include "server/store/nats.h"
 
 /* At start-up, for a NATS with replicas. Until then the other two do nothing. */
-void turnstile_open(Nats *nats);
+natsStatus turnstile_open(Nats *nats);
 
 /* Waits a second at most. Gives what `turnstile_leave` needs, or 0. */
 uint64_t turnstile_enter(Nats *nats, const char *key);
