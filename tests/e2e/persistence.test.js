@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHmac } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -175,12 +175,14 @@ describe("a data folder", { concurrency: 4 }, () => {
     traders[0].send("trade|");
     await until("a new complaint", () => server.stderr.match(/cannot save/g).length === 2);
     server.child.kill("SIGTERM");
+    await until("the warning", () => server.stderr.includes("second SIGINT or SIGTERM"));
+    server.child.kill("SIGTERM");
     assert.equal(await server.exit(), 1);
     assert.match(server.stderr, /changes since the last save are lost/);
     assert.equal(await audit(await enterAll(t, (await startMarket(t, data)).gateway)), 1);
   });
 
-  test("the documented backup, made during trades, is a whole data folder", async (t) => {
+  test("the documented backup, made twice during trades, gives two whole data folders", async (t) => {
     const [data, backup] = [newFolder(t), newFolder(t)];
     const { gateway } = await startMarket(t, data);
     const traders = await enterAll(t, gateway);
@@ -188,9 +190,13 @@ describe("a data folder", { concurrency: 4 }, () => {
     const stopTrading = await tradeFor(t, gateway, traders, 100);
     const page = readFileSync(new URL("../../docs/persistence.md", import.meta.url), "utf8");
     const env = { ...process.env, DATA: data, BACKUP: backup };
-    execFileSync("sh", ["-ec", page.match(/## Backup.*?```sh\n(.*?)```/s)[1]], { env });
+    for (let i = 0; i < 2; i++)
+      execFileSync("sh", ["-ec", page.match(/## Backup.*?```sh\n(.*?)```/s)[1]], { env });
     stopTrading();
-    assert((await audit(await enterAll(t, (await startMarket(t, backup)).gateway))) > 0);
+    const copies = readdirSync(backup).map((name) => join(backup, name));
+    assert.equal(copies.length, 2);
+    for (const copy of copies)
+      assert((await audit(await enterAll(t, (await startMarket(t, copy)).gateway))) > 0);
   });
 
   test("tokens are checked against the real date", async (t) => {

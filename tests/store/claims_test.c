@@ -44,7 +44,7 @@ static void store_without_claim(Scenario *run, const char *name, int gold) {
         STRUCTS_AS_STORED);
     store_put(run->host->saves.store, SPACE_ACCOUNTS, account_of_guest(name).text,
               buffer_bytes(&record));
-    store_put(run->host->saves.store, SPACE_NAMES, CLAIMS_VERSION_KEY, (Bytes){0});
+    store_put(run->host->saves.store, SPACE_NAMES, NAMES_VERSION_KEY, (Bytes){0});
     buffer_free(&record);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/store/nats.h"
 
 #include "bench/process/child.h"
+#include "support/files.h"
 #include "tests/helpers/check.h"
 #include "tests/helpers/folder.h"
 
@@ -13,11 +14,17 @@ static Child server;
 static Nats *nats;
 
 void start_nats(void) {
+    start_nats_with("");
+}
+
+void start_nats_with(const char *configuration) {
     Failure failure;
     char address[64];
     setenv("PATH", formatted("%s:/usr/sbin", getenv("PATH")), true);
-    const char *arguments[] = {"nats-server", "-js", "-sd", scratch_folder(), "-a", "127.0.0.1",
-                               "-p",          "-1",  NULL};
+    const char *folder = scratch_folder(), *path = formatted("%s/nats.conf", folder);
+    cr_assert(file_write(path, text_bytes(configuration), &failure), "%s", failure.text);
+    const char *arguments[] = {"nats-server", "-c",        path, "-js", "-sd", folder,
+                               "-a",          "127.0.0.1", "-p", "-1",  NULL};
     cr_assert(child_start(&server, &(ChildOptions){.arguments = arguments}, &failure) &&
                   child_await(&server, "client connections on ", address, sizeof address, &failure),
               "%s", failure.text);

@@ -4,6 +4,7 @@
 #include "server/store/jetstream.h"
 
 void start_nats(void);
+void start_nats_with(const char *configuration);
 void stop_nats(void);
 Nats *the_nats(void);
 

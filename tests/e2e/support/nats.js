@@ -52,8 +52,9 @@ export async function prepareNats(t, config = "") {
   writeFileSync(path, config);
   const node = new NatsNode(t, port, ["-c", path]);
   defer(t, () => node.crash());
+  // A reload turns JetStream off unless the file names it.
   const configure = (text) => {
-    writeFileSync(path, text);
+    writeFileSync(path, `jetstream { store_dir: "${node.folder}" }\n${text}`);
     node.program?.child.kill("SIGHUP");
   };
   return Object.assign(node, { configure });

@@ -179,8 +179,8 @@ export function testFeatures() {
     await run(data).failsWith(0, /imported 1 records, and skipped 0/);
     await run(data).failsWith(0, /imported 0 records, and skipped 1/);
     const rival = run(await folderWithAnnAt({ x: 100, y: 110 }));
-    assert.equal(await rival.exit(), 0);
-    assert.match(rival.stderr, /skipping '.*ann': .*\n.*imported 0 records, and skipped 1/);
+    assert.equal(await rival.exit(), 1);
+    assert.match(rival.stderr, /another record for '.*ann'.*\n.*nothing was written/);
     const back = await Headless.join(t, await startZone(t, nats, "a"), "ann");
     await back.seesAt("ann", { x: 110, y: 100 });
   });
@@ -209,7 +209,8 @@ export function testFeatures() {
     await run("--nats", url).failsWith(2, /--nats needs --zone/);
     await run("--nats", url, "--zone", "a b").failsWith(2, /--zone takes/);
     await run(...zoneFlags(url), "--public", "0.0.0.0:1").failsWith(2, /--public/);
-    await run(...zoneFlags(url)).failsWith(1, /cannot join the cluster: NATS: /);
+    await run("--nats", url, "--import", ".").failsWith(1, /cannot import .*: NATS: /);
+    await run(...zoneFlags(url.replace("nats", "wss"))).failsWith(1, /--nats takes/);
     const split = url.replace("//", "//zone:open,sesame@");
     await run(...zoneFlags(split)).failsWith(1, /^(?!.*open).*--nats takes up to 16 URLs/);
     const absent = join(scratchFolder(t), "absent");
