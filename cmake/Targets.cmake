@@ -25,6 +25,8 @@ function(freshet_compile target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
     -Wmissing-prototypes -Wvla -UNDEBUG $<$<BOOL:${FRESHET_WERROR}>:-Werror>)
+  # Our integer constants are enumerators, and are meant for arithmetic.
+  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>)
   if(FRESHET_FUZZ)
     target_compile_definitions(${target} PRIVATE FRESHET_FUZZING)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
