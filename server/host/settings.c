@@ -161,7 +161,7 @@ static HostOptions host_options(const Typed *typed) {
         .tokens = typed->tokens,
         .claim_lifetime = from_seconds(typed->claim_days * 86400),
         .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
-        .certificate = {typed->certificate, typed->key},
+        .certificate = {.chain_path = typed->certificate, .key_path = typed->key},
         .plaintext_from_anywhere = typed->allow_plaintext,
         .limits = {.connections_per_address = (uint32_t)typed->connections_per_address,
                    .logins_per_minute = (uint32_t)typed->logins_per_minute,
