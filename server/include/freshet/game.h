@@ -342,7 +342,7 @@ typedef struct FreshetCallback {
 } FreshetCallback;
 
 /* The game's own data: keys of up to 256 bytes, values of up to 1 MiB. freshet_none() removes.
- * False while 64 MiB wait to be written, or if another zone has had the key since this one read it.
+ * False while 64 MiB wait to be written, or if another zone changed the key since this one read it.
  */
 FRESHET_API bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue value);
 
