@@ -9,15 +9,14 @@ export class ChatLog {
   element = element("div", { id: "chat-log", role: "log", ariaLabel: "Chat" });
 
   #following = true;
-  #endScrollTop = 0;
+  #knownSize = "";
 
   constructor() {
     const log = this.element;
-    // A window that shrinks also hides the end, so only a move upwards counts as scrolling back.
+    // The browser also scrolls the log when its size changes or its lines wrap anew.
     log.addEventListener("scroll", () => {
-      const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < END_CSS_PIXELS;
-      if (atEnd || log.scrollTop < this.#endScrollTop) this.#following = atEnd;
-      if (atEnd) this.#endScrollTop = log.scrollTop;
+      if (sizeOf(log) !== this.#knownSize) this.#keepUp();
+      else this.#following = log.scrollHeight - log.scrollTop - log.clientHeight < END_CSS_PIXELS;
     });
     new ResizeObserver(() => this.#keepUp()).observe(log);
   }
@@ -44,8 +43,12 @@ export class ChatLog {
   }
 
   #keepUp() {
-    if (!this.#following) return;
-    this.element.scrollTop = this.element.scrollHeight;
-    this.#endScrollTop = this.element.scrollTop;
+    this.#knownSize = sizeOf(this.element);
+    if (this.#following) this.element.scrollTop = this.element.scrollHeight;
   }
+}
+
+/** @param {HTMLElement} log */
+function sizeOf({ clientWidth, clientHeight, scrollHeight }) {
+  return `${clientWidth} ${clientHeight} ${scrollHeight}`;
 }
