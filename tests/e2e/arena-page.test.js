@@ -76,6 +76,15 @@ async function assertNothingCovered({ tab }, message, sizes) {
   }
 }
 
+async function assertChatKeepsUp({ tab }) {
+  for (const [width, height] of [...USUAL_SIZES, ...USUAL_SIZES.toReversed()]) {
+    await tab.setViewportSize({ width, height });
+    await until(`the newest line of chat at ${width} × ${height}`, () =>
+      tab.$eval("#chat-log", (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 2),
+    );
+  }
+}
+
 async function kill(runner, page) {
   await runner.runTo(await page.sees(page.name));
   await until("the kill", () => {
@@ -111,6 +120,7 @@ test("arena's page", { concurrency: true }, async (t) => {
     await until("a full scoreboard", async () => (await scoresOf(page, "tbody tr")).length === 24);
     assert.equal(new Set(await scoresOf(page, "tbody tr")).size, 24);
     assert.match(String(await scoresOf(page, "tr.own")), /^é+…é+-me 0 0$/);
+    await assertChatKeepsUp(page);
     await assertNothingCovered(page, "hint", [...USUAL_SIZES, ...TIGHT_SIZES]);
 
     await page.tab.evaluate(() =>
@@ -136,7 +146,7 @@ test("arena's page", { concurrency: true }, async (t) => {
     await assertNothingCovered(page, "headline", USUAL_SIZES);
     await server.stop();
     await page.shows("#banner", /Reconnecting/);
-    await assertNothingCovered(page, "banner", USUAL_SIZES);
+    await assertNothingCovered(page, "banner", [...USUAL_SIZES, TIGHT_SIZES[0]]);
   });
 
   const stays = t.test("a player stays with their match and their score", async (t) => {
