@@ -1,7 +1,7 @@
 # Each of Node's test files as a CTest test, so that one scheduler overlaps all that mostly waits.
 #
 # ./dev test gives CTest three slots for each core. A file takes one, or two if it starts a browser
-# or runs several of its tests at once.
+# or a display, or runs several of its tests at once.
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   js/*.test.js e2e/*.test.js packaging/*.test.js)
@@ -11,7 +11,7 @@ foreach(file IN LISTS files)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200
     ENVIRONMENT "FRESHET_BIN=${PROJECT_BINARY_DIR}/bin;${own_home}")
-  file(STRINGS ${file} busy REGEX "startChromium|concurrency:")
+  file(STRINGS ${file} busy REGEX "startChromium|Xvfb|concurrency:")
   if(busy)
     set_tests_properties(${name} PROPERTIES PROCESSORS 2)
   endif()
