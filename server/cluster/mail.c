@@ -2,7 +2,9 @@
 
 #include "server/cluster/repeater.h"
 #include "server/cluster/subscription.h"
+#include "support/log.h"
 #include "support/memory.h"
+#include "support/rate_limit.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,6 +19,7 @@ struct Mail {
     Buffer subject; /* The courier's, once it runs. */
     Buffer parcel;  /* The tick thread's. */
     atomic_uint_fast64_t dropped;
+    RateLimit complaints; /* For the thread of `to_all`. */
 
     pthread_mutex_t lock;
     Queue inbox, outbox; /* An item of the outbox starts with its InstanceId. */
@@ -70,13 +73,17 @@ static void receive_own(void *mail, Bytes letter) {
     mail_deliver(mail, letter);
 }
 
-static void receive_common(void *mail, Bytes letter) {
-    push(mail, &((Mail *)mail)->inbox, letter, true);
+static void receive_common(void *context, Bytes letter) {
+    Mail *mail = context;
+    if (!push(mail, &mail->inbox, letter, true) && rate_limit_take(&mail->complaints, clock_now()))
+        log_error("dropping other zones' messages, since %d MiB of them are waiting",
+                  MAIL_WAITING_BYTES_MAX >> 20);
 }
 
 Mail *mail_open(Nats *nats, InstanceId own, Failure *failure) {
     Mail *mail = NEW(Mail);
     mail->nats = nats;
+    mail->complaints = rate_limit_per_minute(1);
     pthread_mutex_init(&mail->lock, NULL);
     mail->to_all = subscription_start(nats, subject_of(mail, 0), receive_common, mail, failure);
     if (mail->to_all)

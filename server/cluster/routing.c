@@ -11,6 +11,7 @@
 #define SEEK_TIMEOUT SECONDS(1)
 #define STORE_RETRY_WAIT MILLIS(250)
 #define ZONE_RETRY_WAIT MILLIS(100)
+#define RESTART_ALLOWANCE SECONDS(5) /* Beyond the wait for a crashed zone's lease. */
 
 /* A login whose character belongs to a zone that does not run. */
 typedef struct ZoneWait {
@@ -122,9 +123,8 @@ bool routing_on_unread(Application *application, InstanceId rival) {
     return true;
 }
 
-/* After a crash, the first half goes on the lease. The rest is for the zone to start again. */
 static bool can_wait_for_zone(const Cluster *cluster, const Application *application) {
-    return cluster->host->now - application->began_at < 2 * cluster->zone.patience;
+    return cluster->host->now - application->began_at < cluster->zone.patience + RESTART_ALLOWANCE;
 }
 
 /* Only the directory is watched, since reading the record each time would load the store. */

@@ -7,7 +7,7 @@
 
 enum {
     STARTING_GOLD = 1000,
-    RELIC_BYTES_MAX = 1000000,
+    RELIC_BYTES_MAX = 999000,
     PEAL_BYTES = 16000
 };
 
