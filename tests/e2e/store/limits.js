@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { scratchFolder } from "../support/folder.js";
 import { Pilgrim, startLoneShrine } from "../support/pilgrim.js";
 import { until } from "../support/wait.js";
 
 export function testLimits() {
   test("65,536 reads of the game's refuse no login", async (t) => {
-    const shrine = await startLoneShrine(t);
+    const shrine = await startLoneShrine(t, "--data", scratchFolder(t));
     const ann = await Pilgrim.enter(t, shrine, "ann");
     assert.equal(await ann.ask("pray", undefined, "counted"), 65536);
     await Pilgrim.enter(t, shrine, "bob");
@@ -16,7 +17,7 @@ export function testLimits() {
   });
 
   test("nor do 100 values of 1 MB that cannot be written yet", async (t) => {
-    const shrine = await startLoneShrine(t);
+    const shrine = await startLoneShrine(t, "--data", scratchFolder(t));
     const ann = await Pilgrim.enter(t, shrine, "ann");
     await ann.step();
     execFileSync("prlimit", ["--pid", String(shrine.child.pid), "--fsize=0:"]);
