@@ -73,7 +73,7 @@ freshet_pkg_config(freshet-server "Write a game on Freshet" ${hooks} -lfreshet-s
 # ---- Documents ----
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES CHANGELOG.md TYPE DOC OPTIONAL)
+install(FILES CHANGELOG.md TYPE DOC)
 # What the pages link to lies where it does in the checkout.
 install(DIRECTORY packaging/nginx DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
 install(DIRECTORY server/games DESTINATION ${CMAKE_INSTALL_DOCDIR}/server)
