@@ -21,6 +21,7 @@ enum {
     FRAME_BYTES_MAX = 1024 * 1024, /* Up to here, one that is too long only gets an error. */
     /* Pings go in between, so a slow link is heard from while it carries a long frame. */
     PIECE_BYTES_MAX = 8 * 1024,
+    UNANSWERED_PROBES_MAX = 32, /* The ws package hangs up on 64 pings that it reads at once. */
     FRAME_BURST_SECONDS = 8,
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
@@ -154,6 +155,11 @@ static void hear(Browser *browser, Micros now) {
     browser->heard_at = now;
     browser->asked_at = NEVER;
     browser->unprobed_bytes = 0;
+    browser->unanswered_probes = 0;
+}
+
+static void probe(Browser *browser) {
+    browser->probe_due |= !browser->ended && browser->unanswered_probes < UNANSWERED_PROBES_MAX;
 }
 
 /* Each piece counts, so neither long frames nor endless empty fragments get around the limit. */
@@ -248,7 +254,7 @@ void browser_update(Browser *browser, Micros now) {
         (browser->dialect->can_resume || now - browser->heard_at >= SILENCE_WITHOUT_RESUME_MAX)) {
         browser_give_up(browser);
     } else if (now - MAX(browser->heard_at, browser->probed_at) >= PROBE_INTERVAL) {
-        browser->probe_due = true;
+        probe(browser);
         browser->probed_at = now;
         browser->asked_at = MIN(browser->asked_at, now);
     }
@@ -277,6 +283,7 @@ static Outgoing next_ping(Browser *browser, bool is_numbered) {
     browser->ping_due &= !is_numbered;
     browser->probe_due = false;
     browser->unprobed_bytes = 0;
+    browser->unanswered_probes++;
     browser->pongs_owed++;
     return (Outgoing){.type = OUTGOING_PING, .bytes = ping_payload(browser)};
 }
@@ -330,6 +337,6 @@ Outgoing browser_next_frame(Browser *browser, Micros now) {
     if (is_numbered || browser->probe_due) return next_ping(browser, is_numbered);
     Outgoing frame = next_text(browser, now);
     browser->unprobed_bytes += frame.bytes.size;
-    browser->probe_due = browser->unprobed_bytes >= PIECE_BYTES_MAX && !browser->ended;
+    if (browser->unprobed_bytes >= PIECE_BYTES_MAX) probe(browser);
     return frame;
 }

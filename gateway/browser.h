@@ -76,6 +76,7 @@ typedef struct Browser {
     bool probe_due;        /* With the last number, only to hear from it. */
     uint32_t pings_sent, pings_answered, pongs_owed;
     char ping_text[sizeof "ffffffff"];
+    uint32_t unanswered_probes;
     Micros heard_at, probed_at;
     Micros asked_at; /* Of the first probe since it was heard. */
 } Browser;

@@ -178,6 +178,19 @@ Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
     cr_assert_eq(browser_next_frame(browser, SECONDS(60)).type, OUTGOING_PING);
 }
 
+Test(browser, a_sleeping_classic_client_stays_and_wakes_to_few_pings) {
+    browser_destroy(browser);
+    browser = browser_create(&CLASSIC_DIALECT, &commons, (ClientIp){0}, 0);
+    int pings = 0;
+    for (Micros now = 0; now < SECONDS(360); now += SECONDS(1)) {
+        browser_update(browser, now);
+        pings += browser_next_frame(browser, now).type == OUTGOING_PING;
+    }
+    cr_assert(!browser->ended && pings == 32);
+    browser_update(browser, SECONDS(360));
+    cr_assert(browser->ended);
+}
+
 Test(browser, a_long_frame_goes_in_pieces_with_pings_between) {
     static uint8_t frame[100 * 1000];
     browser_send(browser, (Bytes){frame, sizeof frame});
