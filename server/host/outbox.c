@@ -36,7 +36,9 @@ static bool has_room(Outbox *outbox, size_t size_bytes) {
 }
 
 void outbox_add(Outbox *outbox, Bytes message) {
-    if (has_room(outbox, message.size)) queue_push(&outbox->unconfirmed, message);
+    if (!has_room(outbox, message.size)) return;
+    queue_push(&outbox->unconfirmed, message);
+    outbox->worlds += type_of(message) == MESSAGE_WORLD;
 }
 
 void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Buffer *scratch) {
@@ -106,10 +108,20 @@ static void drop_front(Outbox *outbox) {
     Bytes item = queue_pop(&outbox->unconfirmed);
     outbox->confirmed += is_counted(item);
     outbox->rejections_dropped += type_of(item) == MESSAGE_ERROR;
+    outbox->worlds -= type_of(item) == MESSAGE_WORLD;
     if (!outbox->sent_count) return;
+    outbox->worlds_sent -= type_of(item) == MESSAGE_WORLD;
     outbox->sent_cursor -= size_before - queue_size_bytes(&outbox->unconfirmed);
     outbox->sent_count--;
     outbox->rejections_in_flight -= type_of(item) == MESSAGE_ERROR;
+}
+
+bool outbox_has_unsent(const Outbox *outbox) {
+    return outbox->sent_count < outbox->unconfirmed.count;
+}
+
+bool outbox_has_unsent_world(const Outbox *outbox) {
+    return outbox->worlds_sent < outbox->worlds;
 }
 
 bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
@@ -120,6 +132,7 @@ bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
     if (!queue_next(&outbox->unconfirmed, &outbox->sent_cursor, &bytes)) return false;
     outbox->sent_count++;
     outbox->rejections_in_flight += type_of(bytes) == MESSAGE_ERROR;
+    outbox->worlds_sent += type_of(bytes) == MESSAGE_WORLD;
     WorldMark mark = {0};
     if (type_of(bytes) == MESSAGE_WORLD) memcpy(&mark, bytes.data, sizeof mark);
     *item = (OutboxItem){type_of(bytes) == MESSAGE_WORLD ? (Bytes){0} : bytes, mark.bounds};
@@ -149,16 +162,14 @@ bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections
             (int32_t)(rejections_received - outbox->rejections_dropped) > 0))
         drop_front(outbox);
     while (starts_with_two_worlds(outbox)) drop_front(outbox);
-    outbox->sent_count = outbox->sent_cursor = outbox->rejections_in_flight = 0;
+    outbox->sent_count = outbox->sent_cursor = outbox->worlds_sent = outbox->rejections_in_flight =
+        0;
     return events_received == outbox->confirmed &&
            rejections_received == outbox->rejections_dropped;
 }
 
 bool outbox_holds_world(const Outbox *outbox) {
-    size_t cursor = 0;
-    for (Bytes item; queue_next(&outbox->unconfirmed, &cursor, &item);)
-        if (type_of(item) == MESSAGE_WORLD) return true;
-    return false;
+    return outbox->worlds > 0;
 }
 
 void outbox_restart(Outbox *outbox) {

@@ -14,6 +14,7 @@ typedef struct Outbox {
     uint32_t rejections_in_flight;
     uint32_t restarts;
     size_t sent_count, sent_cursor; /* Of the unconfirmed, on this connection. */
+    size_t worlds, worlds_sent;     /* Likewise. */
     Queue waiting;                  /* For the state of their tick: a Stamp, then the message. */
     Blobs blobs;                    /* The first is under way. */
     size_t blob_offset, blob_credit_bytes;
@@ -38,6 +39,8 @@ void outbox_add_blob(Outbox *outbox, Blob *blob);
 /* One send chance's worth: what state has left, or a fixed share of the whole if that is more. */
 void outbox_advance_blob(Outbox *outbox, size_t spare_bytes, size_t budget_bytes, Buffer *scratch);
 
+bool outbox_has_unsent(const Outbox *outbox);
+bool outbox_has_unsent_world(const Outbox *outbox);
 bool outbox_next_unsent(Outbox *outbox, OutboxItem *item);
 void outbox_confirm(Outbox *outbox, uint32_t events_received);
 
