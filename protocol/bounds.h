@@ -4,7 +4,7 @@
 #include "support/clock.h"
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
 
     DATAGRAM_BYTES_MAX = 1200,
     UDP_IP_HEADER_BYTES = 28,

@@ -26,6 +26,7 @@ typedef enum MessageType {
     MESSAGE_TLS,
     MESSAGE_FORWARDED,
     MESSAGE_TRANSFER,
+    MESSAGE_PROBE,
     MESSAGE_UNKNOWN
 } MessageType;
 

@@ -53,7 +53,7 @@ typedef struct BotName {
 LeanBot lean_bot_create(Troop *troop, uint32_t index, uint64_t seed);
 BotName lean_bot_name(const LeanBot *bot);
 
-/* Any message but `schema`, which the wire answers with a login, and `sync`. */
+/* Any message but `schema`, which the wire answers with a login, `sync` and `probe`. */
 void lean_bot_on_message(LeanBot *bot, Message *message);
 
 /* Whether the packet counts. `blind` is how long the socket had gone unwatched. */

@@ -59,6 +59,11 @@ static void on_sync(LeanBot *bot, Items items, Micros now, Micros blind) {
     if (packet.has_view) lean_bot_on_view(bot, packet.view.entity, packet.view.point, now);
 }
 
+static void on_probe(LeanBot *bot, Items items, Micros now, Micros blind) {
+    Sequence sequence;
+    if (probe_decode(items, &sequence)) lean_bot_on_sync(bot, sequence, bot->epoch, now, blind);
+}
+
 static void log_in(Squad *squad, const LeanBot *bot) {
     BotName name = lean_bot_name(bot);
     peer_send_message(bot->link,
@@ -79,6 +84,8 @@ static void on_event(Squad *squad, const TransportEvent *event, Micros now, Micr
         lean_bot_on_loss(bot, "the server sent something unreadable");
     else if (message.type == MESSAGE_SYNC)
         on_sync(bot, message.items, now, blind);
+    else if (message.type == MESSAGE_PROBE)
+        on_probe(bot, message.items, now, blind);
     else if (message.type == MESSAGE_SCHEMA)
         log_in(squad, bot);
     else

@@ -82,7 +82,7 @@ class Client:
     def handle(self, message: messages.Message) -> None:
         match message:
             case [messages.CHALLENGE, _, _, nonce, *_]:
-                self.send([messages.ECHO, 1, 0, nonce])
+                self.send([messages.ECHO, messages.VERSION, 0, nonce])
             case [messages.SCHEMA, schema, *_]:
                 self.schema = schema
                 self.send([messages.LOGIN, {"name": self.name, "transient": True}])
@@ -99,6 +99,8 @@ class Client:
             case [messages.REFUSED | messages.CLOSE, code, text, *_]:
                 self.peer.disconnect_now()
                 raise Closed(code, text)
+            case [messages.PROBE, sequence, *_]:
+                self.receipts.accept(sequence, now_ms())
             case [messages.SYNC, sequence, self.epoch, tick, data, *_]:
                 if self.receipts.accept(sequence, now_ms()):
                     self.tick = tick

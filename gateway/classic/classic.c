@@ -119,7 +119,7 @@ static void update(Browser *browser, Micros now) {
 /* Where the game has no open view, packets come without a world, and the view is empty. */
 static bool knows_view(const Session *session) {
     return session->synced ||
-           (!session->epoch && session->receipts.any && session->state != FRESHET_TRANSFERRING);
+           (!session->epoch && session->has_had_sync && session->state != FRESHET_TRANSFERRING);
 }
 
 static bool has_state(const Browser *browser, Micros now) {

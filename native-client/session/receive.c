@@ -9,6 +9,7 @@
 static void on_connected(Session *session, Peer *peer, Micros now) {
     session->peer = peer;
     session->epoch = 0;
+    session->has_had_sync = false;
     session->receipts = (Receipts){0};
     /* Not waiting for the schema shortens the player's pause by a round trip. */
     if (session->state == FRESHET_TRANSFERRING) session_send_login(session, now);
@@ -244,15 +245,19 @@ static void apply_record(Session *session, const Record *record, Tick tick) {
     traffic->move_bits += record->size_bits;
 }
 
+static void on_probe(Session *session, Items items, Micros now, Micros blind) {
+    Sequence sequence;
+    if (probe_decode(items, &sequence) && receipts_is_newer(&session->receipts, sequence))
+        receipts_add(&session->receipts, sequence, now, blind);
+}
+
 /* One that cannot be used is treated as lost, and the server sends its contents again. */
-static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
-    Message message;
+static void on_sync(Session *session, Items items, Micros now, Micros blind) {
     SyncPacket packet;
     const Record *records;
     size_t count;
-    if (!session->schema || !message_decode(&session->decoder, bytes, &message, &(Failure){0}) ||
-        message.type != MESSAGE_SYNC || !sync_packet_decode(message.items, &packet) ||
-        packet.epoch != session->epoch || !receipts_is_newer(&session->receipts, packet.sequence) ||
+    if (!session->schema || !sync_packet_decode(items, &packet) || packet.epoch != session->epoch ||
+        !receipts_is_newer(&session->receipts, packet.sequence) ||
         !records_read(session->schema, packet.tick, packet.records, &session->decoder.arena,
                       &records, &count))
         return;
@@ -265,6 +270,14 @@ static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
     for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
     session->newest_tick = packet.tick;
     session->synced = packet.epoch != 0;
+    session->has_had_sync = true;
+}
+
+static void on_packet(Session *session, Bytes bytes, Micros now, Micros blind) {
+    Message message;
+    if (!message_decode(&session->decoder, bytes, &message, &(Failure){0})) return;
+    if (message.type == MESSAGE_PROBE) on_probe(session, message.items, now, blind);
+    if (message.type == MESSAGE_SYNC) on_sync(session, message.items, now, blind);
     if (session->receipts.unreported_packets >= ACK_EVERY_PACKETS)
         session_send_due_ack(session, now);
 }

@@ -166,14 +166,19 @@ FreshetResult session_hold(Session *session, FreshetValue input, Micros now) {
     return FRESHET_OK;
 }
 
+/* Until the welcome, our count may be that of a player whom the server has forgotten. */
+static uint32_t events_to_report(const Session *session) {
+    return session->state == FRESHET_PLAYING ? session->events_received : 0;
+}
+
 static void send_ack(Session *session, Micros now) {
-    Ack ack = receipts_report(&session->receipts, session->events_received, now);
+    Ack ack = receipts_report(&session->receipts, events_to_report(session), now);
     peer_send_packet(session->peer, ack_encode(&ack, &session->scratch));
     session->traffic.sent_ack_bytes += session->scratch.size;
 }
 
 void session_send_due_ack(Session *session, Micros now) {
-    if (now >= receipts_due_at(&session->receipts, session->events_received))
+    if (now >= receipts_due_at(&session->receipts, events_to_report(session)))
         send_ack(session, now);
 }
 
@@ -189,6 +194,6 @@ void session_update(Session *session, Micros now) {
 
 Micros session_next_update(const Session *session) {
     if (!session->peer) return NEVER;
-    return MIN(receipts_due_at(&session->receipts, session->events_received),
+    return MIN(receipts_due_at(&session->receipts, events_to_report(session)),
                input_due_at(session));
 }

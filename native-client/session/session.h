@@ -52,6 +52,7 @@ typedef struct Session {
     Micros heard_at;
     Tick newest_tick;
     Receipts receipts;
+    bool has_had_sync; /* On this connection, in any epoch. A probe is none. */
     Replica replica;
     ServerClock clock;
     Micros interpolation;

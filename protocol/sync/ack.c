@@ -55,3 +55,12 @@ bool sight_decode(Items items, Sight *sight) {
     sight->applied = take_applied(&items);
     return !items.failed;
 }
+
+Bytes probe_encode(Sequence sequence, Buffer *out) {
+    return MESSAGE(out, MESSAGE_PROBE, freshet_int(sequence));
+}
+
+bool probe_decode(Items items, Sequence *sequence) {
+    *sequence = (Sequence)take_uint(&items, UINT16_MAX);
+    return !items.failed;
+}

@@ -36,3 +36,7 @@ Bytes ack_encode(const Ack *ack, Buffer *out);
 bool ack_decode(Items items, Ack *ack);
 Bytes sight_encode(const Sight *sight, Buffer *out);
 bool sight_decode(Items items, Sight *sight);
+
+/* A probe takes a sequence number as a sync packet does, and only asks for an ack. */
+Bytes probe_encode(Sequence sequence, Buffer *out);
+bool probe_decode(Items items, Sequence *sequence);

@@ -139,6 +139,11 @@ static bool accepts_plaintext(const Peer *peer) {
            client_ip_is_loopback(client_ip_from_v4(peer->address.ip));
 }
 
+static void describe_versions(Failure *reason, uint32_t client, uint32_t server) {
+    failure_set(reason, "The client speaks protocol version %u and the server version %u", client,
+                server);
+}
+
 static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
     const Certificate *certificate = peer->transport->certificate;
     Greeting echo;
@@ -150,8 +155,7 @@ static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
     peer->proven = true;
     if (echo.version != PROTOCOL_VERSION) {
         Failure reason;
-        failure_set(&reason, "The client speaks protocol version %u and this server version %d",
-                    echo.version, PROTOCOL_VERSION);
+        describe_versions(&reason, echo.version, PROTOCOL_VERSION);
         peer_close(peer, CODE_VERSION, reason.text);
         return false;
     }
@@ -170,8 +174,11 @@ static bool on_challenge(Peer *peer, Message *message, TransportEvent *event) {
     Greeting challenge;
     if (!read_greeting(message, MESSAGE_CHALLENGE, &challenge))
         return give_up(peer, CODE_PROTOCOL, "That is not a Freshet server", event);
-    if (challenge.version < PROTOCOL_VERSION)
-        return give_up(peer, CODE_VERSION, "The server's protocol is too old", event);
+    if (challenge.version < PROTOCOL_VERSION) {
+        Failure *reason = &peer->transport->close_text;
+        describe_versions(reason, PROTOCOL_VERSION, challenge.version);
+        return give_up(peer, CODE_VERSION, reason->text, event);
+    }
     if (encrypts && !(challenge.features & FEATURE_ENCRYPTION))
         return give_up(peer, CODE_UNTRUSTED, "The server offers no encryption", event);
     send_greeting(peer, MESSAGE_ECHO, encrypts, challenge.nonce);

@@ -11,7 +11,9 @@ static void on_message(Raw *raw, Bytes bytes) {
     if (message.type == MESSAGE_SYNC && sync_packet_decode(message.items, &packet) &&
         packet.has_echo)
         raw->echo = packet.echo;
-    if (message.type == MESSAGE_SYNC || message.type == MESSAGE_SCHEMA) return;
+    if (message.type == MESSAGE_SYNC || message.type == MESSAGE_PROBE ||
+        message.type == MESSAGE_SCHEMA)
+        return;
     buffer_append_text(&raw->transcript, message_name(message.type));
     json_write(&raw->transcript, freshet_list(message.items.next, message.items.left));
     buffer_append_text(&raw->transcript, "\n");

@@ -35,3 +35,10 @@ test("a busy page is not a stalled link", () => {
   rig.core.receive(JSON.stringify(["sync", 2, 1, rig.tick + 1, []]), rig.now + 500, 490);
   assert.equal(rig.core.stats.stalledMs, 0);
 });
+
+test("a probe is acknowledged even before the schema", () => {
+  const rig = new Rig();
+  rig.receive("probe", 7);
+  assert.match(rig.frames.at(-1), /^ack\|\[7,0,/);
+  assert.equal(rig.core.stats.synced, false);
+});

@@ -34,8 +34,8 @@ class WireVectors(unittest.TestCase):
         stream = messages.Stream()
         pieces = [bytes([byte]) for name in names for byte in vector(name)]
         self.assertEqual([message for piece in pieces for message in stream.feed(piece)], [
-            [messages.CHALLENGE, 1, 0, NONCE],
-            [messages.ECHO, 1, 0, NONCE],
+            [messages.CHALLENGE, 2, 0, NONCE],
+            [messages.ECHO, 2, 0, NONCE],
             [messages.LOGIN, {"name": "bo"}],
             [messages.WELCOME, {"name": "bo", "resume": "1.a", "resumed": False, "commands": 0}],
             [messages.WORLD, 1, 8192, 8192],
@@ -43,7 +43,7 @@ class WireVectors(unittest.TestCase):
         ])
 
     def test_echo(self) -> None:
-        self.assertEqual(messages.frame([messages.ECHO, 1, 0, NONCE]), vector("echo"))
+        self.assertEqual(messages.frame([messages.ECHO, 2, 0, NONCE]), vector("echo"))
 
     def test_ack(self) -> None:
         receipts = Receipts()

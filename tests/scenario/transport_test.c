@@ -39,17 +39,18 @@ static void assert_greeting_ends_in(Bytes greeting, size_t offset, uint8_t flipp
     scenario_stop(run);
 }
 
-#define CHALLENGE BYTES("\x94\x00\x01\x01\xc4\x08")
-#define ECHO BYTES("\x94\x01\x01\x00\xc4\x08")
+#define CHALLENGE BYTES("\x94\x00\x02\x01\xc4\x08")
+#define ECHO BYTES("\x94\x01\x02\x00\xc4\x08")
 
 Test(transport, another_protocol_version_is_told_so) {
     assert_greeting_ends_in(
-        ECHO, 2, 3, "version: The client speaks protocol version 2 and this server version 1");
-    assert_greeting_ends_in(CHALLENGE, 2, 1, "version: The server's protocol is too old");
+        ECHO, 2, 3, "version: The client speaks protocol version 1 and the server version 2");
+    assert_greeting_ends_in(
+        CHALLENGE, 2, 3, "version: The client speaks protocol version 2 and the server version 1");
 }
 
 Test(transport, a_newer_server_with_unknown_features_is_accepted) {
-    assert_greeting_ends_in(CHALLENGE, 2, 3, ": ");
+    assert_greeting_ends_in(CHALLENGE, 2, 1, ": ");
     assert_greeting_ends_in(CHALLENGE, 3, 0x54, ": ");
 }
 

@@ -278,6 +278,7 @@ export class Core {
     const [first, second] = items;
     if (type === "schema") this.#onSchema(first, now);
     else if (type === "close") this.#end({ code: first, text: second }, now);
+    else if (type === "probe") this.#link.acks.accept(first, now, this.#blindMs);
     else if (!this.schema) return;
     else if (type === "sync") this.#onSync(this.schema, items, now);
     else if (type === "event") this.#onEvent(this.schema, items);
