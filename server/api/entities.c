@@ -101,6 +101,12 @@ static const FreshetField *field_of(Host *host, const Entity *entity, const char
     return field;
 }
 
+static StoredField *read_field(Entity *entity, const FreshetField *field) {
+    size_t index = field - entity->kind->fields;
+    transaction_on_read(entity, index);
+    return &entity->fields[index];
+}
+
 static bool refuse(Host *host, Entity *entity, const FreshetField *field, const Failure *failure,
                    const char *call) {
     report_misuse(host, call, "%s: %s", entity->kind->name, failure->text);
@@ -146,7 +152,7 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
     Entity *changed = ENTITY_TO_CHANGE(entity);
     const FreshetField *target = field_of(host, changed, field, __func__);
     if (!target) return false;
-    FreshetValue list = changed->fields[target - changed->kind->fields].value;
+    FreshetValue list = read_field(changed, target)->value;
     bool removes = item.type == FRESHET_NONE;
     Failure failure;
     if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes) {
@@ -164,7 +170,7 @@ FreshetValue freshet_get(FreshetEntity entity, const char *field) {
     Entity *found = entity_of(entity);
     const FreshetField *target = field_of(entity.server, found, field, __func__);
     if (!target) return freshet_none();
-    StoredField *stored = &found->fields[target - found->kind->fields];
+    StoredField *stored = read_field(found, target);
     stored->is_lent = true;
     return stored->value;
 }

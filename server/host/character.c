@@ -155,6 +155,7 @@ void character_embody(Host *host, Player *player, Entity *avatar) {
         const char *name = avatar->kind->fields[i].name;
         FreshetValue stored = value_find(record.fields, name);
         if (!(whole.saves & bit(i)) || !stored.name) continue;
+        transaction_on_load(host, player, avatar, i, stored);
         if (before.set_while_away & ~before.unfit & bit(i)) continue;
         load_field(host, embodiment, i, stored);
         if (embodiment->unfit & bit(i))

@@ -20,8 +20,8 @@ static void remember(Host *host, Entity *entity, size_t index) {
         .field = &entity->kind->fields[index],
         .index = index,
         .player = owner && character_saves(&owner->character, entity, index) ? owner : NULL,
-        .is_migration = owner && character_awaits_migration(&owner->character, entity, index)};
-    if (undo.is_migration)
+        .is_from_record = owner && character_awaits_migration(&owner->character, entity, index)};
+    if (undo.is_from_record)
         undo.value = character_value_at_login(host, &owner->character, undo.field->name);
     else
         value_assign(&undo.value, stored->value);
@@ -42,6 +42,21 @@ void transaction_on_change(Host *host, Entity *entity, size_t index) {
 void transaction_on_refused_change(Host *host, Entity *entity, size_t index, const Failure *cause) {
     set_refused(host, entity, index, true);
     host->callback.transaction.refusal = *cause;
+}
+
+void transaction_on_read(Entity *entity, size_t index) {
+    entity->fields[index].is_refused = false; /* It stays among the refusals. */
+}
+
+void transaction_on_load(Host *host, Player *player, const Entity *entity, size_t index,
+                         FreshetValue stored) {
+    if (!entity->fields[index].is_remembered) return;
+    ARRAY_PUSH(host->callback.transaction.undos, (Undo){.entity = entity->id,
+                                                        .field = &entity->kind->fields[index],
+                                                        .index = index,
+                                                        .player = player,
+                                                        .value = callback_lend(host, stored),
+                                                        .is_from_record = true});
 }
 
 bool transaction_put(Host *host, const char *key, Bytes value, Failure *failure) {
@@ -83,16 +98,27 @@ bool transaction_has_consulted(const Transaction *transaction, uint64_t player, 
     return false;
 }
 
-/* A player who has left is still there to be corrected, since it is retired with the callback. */
-static void close_undo(Host *host, Undo *undo, bool restores) {
+static void close_in_entity(Host *host, const Undo *undo, bool restores) {
     Entity *entity = handles_find(&host->universe.entities, undo->entity);
-    if (entity)
-        entity->fields[undo->index].is_remembered = entity->fields[undo->index].is_refused = false;
-    if (restores && entity && !undo->is_migration)
-        entity_assign(host, entity, undo->index, undo->value);
+    if (!entity) return;
+    entity->fields[undo->index].is_remembered = entity->fields[undo->index].is_refused = false;
+    if (restores && !undo->is_from_record) entity_assign(host, entity, undo->index, undo->value);
+}
+
+/* A player who has left is still there to be corrected, since it is retired with the callback. */
+static void close_in_character(Host *host, Undo *undo, bool restores) {
     if (restores && undo->player)
         character_restore(host, undo->player, undo->field->name, undo->value);
-    if (!undo->is_migration) value_release(&undo->value);
+    if (!undo->is_from_record) value_release(&undo->value);
+}
+
+/* Characters come last, since an entity may have become an avatar after its field was set. */
+static void close_undos(Host *host, bool restores) {
+    Transaction *transaction = &host->callback.transaction;
+    for (size_t i = transaction->undos.count; i--;)
+        close_in_entity(host, &transaction->undos.items[i], restores);
+    while (transaction->undos.count)
+        close_in_character(host, &transaction->undos.items[--transaction->undos.count], restores);
 }
 
 void transaction_end(Host *host) {
@@ -101,8 +127,7 @@ void transaction_end(Host *host) {
     if (fails && rate_limit_take(&host->misuse_limit, host->now))
         log_error("a callback changed no saved data, since one change was refused: %s",
                   transaction->refusal.text);
-    while (transaction->undos.count)
-        close_undo(host, &transaction->undos.items[--transaction->undos.count], fails);
+    close_undos(host, fails);
     while (!fails && transaction->puts.count) {
         const char *key = (const char *)queue_pop(&transaction->puts).data;
         store_put(host->saves.store, SPACE_GAME, key, queue_pop(&transaction->puts));

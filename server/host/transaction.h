@@ -19,8 +19,8 @@ typedef struct Undo {
     const FreshetField *field;
     size_t index;
     struct Player *player; /* Whose character it is saved in, or NULL. */
-    FreshetValue value;    /* Owned, unless it is the stored one that a migration replaced. */
-    bool is_migration;
+    FreshetValue value;
+    bool is_from_record; /* Then the value is only lent, and may not fit the field. */
 } Undo;
 
 typedef struct Consultation {
@@ -47,6 +47,14 @@ typedef struct Transaction {
 void transaction_on_change(FreshetServer *host, Entity *entity, size_t index);
 void transaction_on_refused_change(FreshetServer *host, Entity *entity, size_t index,
                                    const Failure *cause);
+
+/* A change that starts from the old value leaves the refused one out. So once the game has read a
+ * field again, nothing makes up for its refusal. */
+void transaction_on_read(Entity *entity, size_t index);
+
+/* An entity that has become the player's avatar is given this stored value. */
+void transaction_on_load(FreshetServer *host, struct Player *player, const Entity *entity,
+                         size_t index, FreshetValue stored);
 
 /* False if the store or this transaction has no room for it. Then refuse it with the next call. */
 bool transaction_put(FreshetServer *host, const char *key, Bytes value, Failure *failure);

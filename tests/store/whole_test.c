@@ -111,7 +111,7 @@ Test(whole, a_refused_put_undoes_the_fields) {
 static void fill_purse(FreshetServer *server, void *data) {
     (void)data;
     freshet_store_put(server, "chest", freshet_int(7));
-    if (!add_gold("bob", 5000)) add_gold("bob", 1000);
+    if (!add_gold("bob", 5000)) freshet_set(avatar_of(run, "bob"), "gold", freshet_int(1000));
 }
 
 Test(whole, a_game_may_fall_back_on_a_value_that_fits) {
@@ -119,6 +119,56 @@ Test(whole, a_game_may_fall_back_on_a_value_that_fits) {
     scenario_call(run, fill_purse, NULL);
     assert_json(freshet_get(bob, "gold"), "1000");
     assert_int(in_chest(), 7);
+    scenario_stop(run);
+}
+
+static void loot_two_piles(FreshetServer *server, void *data) {
+    (void)data;
+    freshet_store_put(server, "chest", freshet_int(0));
+    add_gold("bob", 5000);
+    add_gold("bob", 50);
+}
+
+static void loot_two_stacks(FreshetServer *server, void *data) {
+    (void)data;
+    FreshetEntity bob = avatar_of(run, "bob");
+    freshet_store_put(server, "chest", freshet_int(0));
+    freshet_set_item(bob, "bag", 0,
+                     FRESHET_STRUCT_OF(freshet_string("broadsword"), freshet_int(1)));
+    freshet_set_item(bob, "bag", 0, FRESHET_STRUCT_OF(freshet_string("bread"), freshet_int(1)));
+}
+
+Test(whole, a_second_gain_does_not_make_up_for_a_refused_one) {
+    FreshetEntity bob = release(GOLD(.type = FRESHET_INT, .max = 1000));
+    freshet_store_put(run->host, "chest", freshet_int(5050));
+    scenario_call(run, loot_two_piles, NULL);
+    assert_json(freshet_get(bob, "gold"), "0");
+    assert_int(in_chest(), 5050);
+
+    bob = release(hero);
+    scenario_call(run, loot_two_stacks, NULL);
+    assert_json(freshet_get(bob, "bag"), "[]");
+    assert_int(in_chest(), 5050);
+    scenario_stop(run);
+}
+
+static void respawn_and_overpay(FreshetServer *server, void *data) {
+    (void)data;
+    FreshetPlayer bob = freshet_player_named(server, "bob");
+    FreshetEntity next = freshet_spawn(run->home, "hero", AT(0, 0));
+    freshet_set(next, "gold", freshet_int(50));
+    freshet_set_owner(next, bob);
+    freshet_follow(bob, next);
+    add_gold("bob", 5000);
+}
+
+Test(whole, an_undone_callback_leaves_a_new_avatar_with_what_was_saved) {
+    const FreshetField *purse = GOLD(.type = FRESHET_INT, .max = 1000);
+    release(purse);
+    add_gold("bob", 500);
+    scenario_call(run, respawn_and_overpay, NULL);
+    assert_json(freshet_get(avatar_of(run, "bob"), "gold"), "500");
+    assert_json(freshet_get(release(purse), "gold"), "500");
     scenario_stop(run);
 }
 
