@@ -321,6 +321,7 @@ static void settle(Connection *connection, Application *application, bool waits)
     if (connection) connection->application = waits ? application : NULL;
     if (waits) return;
     release_name(application);
+    if (connection) commands_run_early(connection, &application->early_commands);
     application_free(application);
 }
 

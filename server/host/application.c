@@ -75,6 +75,7 @@ void application_free(Application *application) {
     identity_free(&application->identity);
     value_release(&application->args);
     buffer_free(&application->record);
+    queue_free(&application->early_commands);
     luggage_free(&application->luggage);
     free(application);
 }

@@ -5,6 +5,7 @@
 #include "server/host/identity.h"
 #include "server/store/batch.h"
 #include "support/clock.h"
+#include "support/queue.h"
 
 struct Connection;
 
@@ -44,6 +45,7 @@ typedef struct Application {
     bool has_record;       /* Of the account that it looked up last. */
     Buffer record;
 
+    Queue early_commands; /* They came behind the login, and wait for its answer. */
     Micros began_at;
     Luggage luggage;
 } Application;
@@ -53,6 +55,9 @@ void application_free(Application *application);
 
 /* Whether a login of its owner's would get the player: it is away, or its link has gone silent. */
 bool admission_may_take_over(const struct Player *player);
+
+/* commands.c: once the login is answered, they run or are refused as if they came just now. */
+void commands_run_early(struct Connection *connection, Queue *early);
 
 /* NULL once it has gone. */
 struct Connection *application_connection(const Application *application);

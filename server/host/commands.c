@@ -4,6 +4,11 @@
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
+#include "server/host/application.h"
+
+enum {
+    EARLY_COMMAND_BYTES_MAX = 64 << 10
+};
 
 static void tell_game_of_input(Host *host, Player *player) {
     if (host->game->on_input)
@@ -66,7 +71,36 @@ static bool run(Connection *connection, Items *items, Failure *failure) {
     return true;
 }
 
+/* Whether a login has to wait for the store is no concern of the client's. Each is kept as a list
+ * of its problem or none, its op and its arguments. */
+static void keep_for_later(Connection *connection, Items items, const char *problem) {
+    Queue *early = &connection->application->early_commands;
+    FreshetValue parts[3] = {problem ? freshet_string(problem) : freshet_none()};
+    for (size_t i = 1; !problem && i < COUNT_OF(parts); i++) parts[i] = take_value(&items);
+    Buffer packed = {0};
+    value_pack(&packed, freshet_list(parts, COUNT_OF(parts)), STRUCTS_AS_STORED);
+    if (queue_size_bytes(early) + packed.size <= EARLY_COMMAND_BYTES_MAX)
+        queue_push(early, buffer_bytes(&packed));
+    else
+        connection_close(connection, CODE_LIMIT, "Too many commands before the welcome");
+    buffer_free(&packed);
+}
+
+void commands_run_early(Connection *connection, Queue *early) {
+    while (connection->peer && early->count) {
+        FreshetValue parts = freshet_none();
+        value_unpack(&connection->host->decoder, queue_pop(early), &parts, &(Failure){0});
+        Message message = {MESSAGE_COMMAND, items_of(parts)};
+        FreshetValue problem = take_value(&message.items);
+        commands_on_command(connection, &message, problem.length ? problem.as.string : NULL);
+    }
+}
+
 void commands_on_command(Connection *connection, Message *message, const char *problem) {
+    if (connection->application) {
+        keep_for_later(connection, message->items, problem);
+        return;
+    }
     if (!connection->player || connection->player->state != PLAYER_PLAYING) {
         connection_send_error(connection, "Log in before sending commands");
         return;
