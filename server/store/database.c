@@ -194,9 +194,21 @@ bool database_put_back(Database *database, Failure *failure) {
     return true;
 }
 
+/* A copy onto the file keeps its inode, so only its stamp shows that it is another. */
+static bool check_not_overwritten(const Database *database, Failure *failure) {
+    WalStamps found;
+    return wal_read_stamps(database->db, &found, failure) &&
+           (found.written_at >= database->stamps.checkpointed_at ||
+            fail(failure, "an older " DATABASE_FILE " was copied over this server's; stop the "
+                          "server to use it"));
+}
+
 bool database_begin(Database *database, Failure *failure) {
-    return sql_run(database->db, "BEGIN IMMEDIATE", failure) &&
-           (!database->folder_path || wal_stamp(database->db, &database->stamps, failure));
+    sqlite3 *db = database->db;
+    if (!database->folder_path) return sql_run(db, "BEGIN IMMEDIATE", failure);
+    sqlite3_db_release_memory(db); /* Cached pages would hide that the file was overwritten. */
+    return sql_run(db, "BEGIN IMMEDIATE", failure) && check_not_overwritten(database, failure) &&
+           wal_stamp(db, &database->stamps, failure);
 }
 
 /* The checkpoint comes before the answer, so that a copy of the file has every durable write. */

@@ -65,6 +65,18 @@ export function testFolders() {
       assert.equal(await stepsIn(t, data), 1);
     });
 
+    test(`a backup by ${how} that is copied onto a running server's file stays whole`, async (t) => {
+      const { data, file, shrine, ann } = await startWithAnn(t);
+      const backup = join(scratchFolder(t), "freshet.db");
+      backUp(file, backup);
+      assert(await ann.ask("enshrine", 100_000, "offered"));
+      copyFileSync(backup, file);
+      ann.order("step");
+      await until("the complaint", () => /cannot save: .*copied over/.test(shrine.stderr));
+      await shrine.crash();
+      assert.equal(await stepsIn(t, data), 1);
+    });
+
     test(`a log is not replayed onto a backup by ${how}, and still is onto its own file`, async (t) => {
       const { data, file, shrine, ann } = await startWithAnn(t);
       const [backup, own] = ["backup", "own"].map((name) => join(scratchFolder(t), name));
