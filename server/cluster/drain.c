@@ -3,6 +3,7 @@
 #include "server/cluster/internal.h"
 
 #include "support/log.h"
+#include "support/signals.h"
 
 #define DRAIN_TIMEOUT SECONDS(60) /* Within the 90 s that systemd waits. */
 #define ROUND_INTERVAL MILLIS(50)
@@ -40,6 +41,18 @@ static bool has_somewhere_to_go(const Cluster *cluster) {
            instances_choose(&cluster->instances, wish, &(bool){false});
 }
 
+/* A game puts its keys in on_leave and on_stop, and without NATS those puts would be refused. */
+static bool waits_for_store(Cluster *cluster) {
+    const Store *store = cluster->host->saves.store;
+    bool waits = store_has_read_keys(store) && signals_stop_count() < 2 &&
+                 (!cluster_is_reachable(cluster) || store_refuses_late_puts(store));
+    if (waits && !cluster->has_waited_to_stop)
+        log_warn("cannot stop without losing changes; playing on until NATS takes writes, or until "
+                 "a second SIGINT or SIGTERM gives them up");
+    cluster->has_waited_to_stop |= waits;
+    return waits;
+}
+
 bool drain_advance(Cluster *cluster) {
     Micros now = cluster->host->now;
     if (!cluster->own.draining) {
@@ -55,6 +68,7 @@ bool drain_advance(Cluster *cluster) {
         if (can_go_on) start_round(cluster);
         return false;
     }
+    if (waits_for_store(cluster)) return false;
     if (left) log_warn("no other instance of this zone took the last %zu players", left);
     return true;
 }

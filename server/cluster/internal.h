@@ -77,6 +77,7 @@ struct Cluster {
     ARRAY(struct Seat *) seats;
     size_t departure_count;
     Micros drain_deadline, drain_round_at;
+    bool has_waited_to_stop;
 
     ClusterTally tally;
     Decoder decoder;

@@ -17,6 +17,11 @@ enum {
     CHANGE_OVERHEAD_BYTES = 16
 };
 
+/* Each costs a round trip. The rest end between other jobs, which would otherwise time out. */
+enum {
+    LEASES_ENDED_WITH_WRITE_MAX = 32
+};
+
 typedef struct JetStream {
     Backend backend;
     JetStreamOptions options;
@@ -25,6 +30,7 @@ typedef struct JetStream {
     Recoveries recoveries;
     Leases leases;
     Queue ending, stale; /* Of keys, since a lease may be gone when its turn comes. */
+    bool ends_leases;    /* The last write has left some to `tidy`. */
 
     Micros checkpoint_at;
     uint64_t checkpoint_revision; /* Of the one under way, or 0. */
@@ -172,12 +178,13 @@ static void apply(JetStream *own, const Change *change) {
     queue_key(&own->ending, lease->space, lease->key);
 }
 
-/* What fails here is safe in the journal, and is tried again after the next write. */
-static void end_leases(JetStream *own) {
-    for (; own->ending.count; queue_pop(&own->ending)) {
+/* Returns whether to go on. What fails is safe in the journal, and waits for the next write. */
+static bool end_leases(JetStream *own, size_t count) {
+    for (; count && own->ending.count && !own->journal.fenced; count--, queue_pop(&own->ending)) {
         Lease *lease = front_lease(own, &own->ending);
-        if (lease && lease->ending && !leases_end(&own->leases, lease, &(Failure){0})) return;
+        if (lease && lease->ending && !leases_end(&own->leases, lease, &(Failure){0})) return false;
     }
+    return !count && own->ending.count;
 }
 
 /* Whether a put has lacked room since the last call. */
@@ -207,7 +214,7 @@ static bool write_batch(Backend *backend, const Batch *batch, Failure *failure) 
         ok = !changes[i]->has_value || prepare(own, changes[i], failure);
     ok = ok && has_room_for(own, batch, failure) && commit(own, batch, failure);
     for (size_t i = 0; ok && i < batch->changes.count; i++) apply(own, changes[i]);
-    if (ok) end_leases(own);
+    if (ok) own->ends_leases = end_leases(own, LEASES_ENDED_WITH_WRITE_MAX);
     make_room(own);
     return ok;
 }
@@ -241,6 +248,10 @@ static bool advance_checkpoint(JetStream *own) {
 /* One record at a time, so that a login or a commit never waits behind thousands. */
 static bool tidy(Backend *backend) {
     JetStream *own = (JetStream *)backend;
+    if (own->ends_leases) {
+        own->ends_leases = end_leases(own, 1);
+        return true;
+    }
     bool has_swept = journal_sweep(&own->journal);
     return advance_checkpoint(own) || recoveries_advance(&own->recoveries) || has_swept;
 }

@@ -40,7 +40,9 @@ struct Store {
     bool game_is_full, closing;
     Seen seen;         /* Only over a shared backend. */
     Batch current;     /* Keys that are as they were seen, and leased until the next write. */
-    Micros retakes_at; /* Until then a key's lease is not waited for. */
+    Micros retakes_at; /* The backend was too slow, so until then no lease is waited for. */
+    Batch busy;        /* Keys that a rival held for too long, which are not waited for either. */
+    Micros busy_until;
 
     Batch open;
     ARRAY(Callback) commits;
@@ -124,27 +126,39 @@ static void count_off(Store *store, const Job *job) {
     store->game_reads -= job->space == SPACE_GAME;
 }
 
-/* Blocks for the key's lease. NULL if the deadline came first. */
-static Read *retake(Store *store, const char *key, Micros deadline) {
+bool store_has_read_keys(const Store *store) {
+    return store->seen.newer.changes.count;
+}
+
+bool store_refuses_late_puts(const Store *store) {
+    return clock_now() < store->retakes_at || store_problem(store);
+}
+
+/* Blocks for the key's lease. NULL if the time ran out, and then the next put does not wait. */
+static Read *retake(Store *store, const char *key) {
+    Micros deadline = clock_now() + RETAKE_TIMEOUT;
+    bool has_rival = false;
     for (; clock_now() < deadline; clock_sleep_until(clock_now() + RETAKE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
-        if (!worker_await(store->worker, &read->job, deadline)) return NULL;
+        if (!worker_await(store->worker, &read->job, deadline)) break;
         count_off(store, &read->job);
         if (!read->job.rival) return read;
+        has_rival = true;
         free_read(read);
     }
+    if (has_rival) batch_end_lease(&store->busy, SPACE_GAME, key, true);
+    *(has_rival ? &store->busy_until : &store->retakes_at) = clock_now() + PAUSE_AFTER_TIMEOUT;
     return NULL;
 }
 
 /* A callback is all or nothing, so a put has to know now whether its key has changed. */
 static bool is_as_seen(Store *store, const char *key, Failure *failure) {
-    if (clock_now() < store->retakes_at || store_problem(store))
+    if (clock_now() >= store->busy_until) batch_free(&store->busy);
+    if (store_refuses_late_puts(store) || batch_find(&store->busy, SPACE_GAME, key))
         return fail(failure, "'%s' cannot be checked for other zones' changes just now", key);
-    Read *read = retake(store, key, clock_now() + RETAKE_TIMEOUT);
-    if (!read) {
-        store->retakes_at = clock_now() + PAUSE_AFTER_TIMEOUT;
+    Read *read = retake(store, key);
+    if (!read)
         return fail(failure, "'%s' could not be checked for other zones' changes in time", key);
-    }
     bool is_same = read->job.ok && seen_matches(&store->seen, key, buffer_bytes(&read->job.value));
     if (!read->job.ok)
         failure_set(failure, "'%s' cannot be checked: %s", key, read->job.failure.text);
@@ -267,8 +281,7 @@ static void finish_write(Store *store) {
     answer_commits(store, store->written_commits, true);
 }
 
-/* Jobs come back in order, so whatever the read was too early for is still in one of the batches.
- */
+/* Jobs come back in order, so a change that the read missed is still in one of the batches. */
 static const Change *newer_change(const Store *store, const Job *job) {
     const Change *open = batch_find(&store->open, job->space, job->key);
     const Change *written = batch_find(&store->written, job->space, job->key);
@@ -400,6 +413,7 @@ bool store_close(Store *store) {
     store->backend->close(store->backend);
     batch_free(&store->open);
     batch_free(&store->current);
+    batch_free(&store->busy);
     seen_free(&store->seen);
     free(store->commits.items);
     free(store->deferred.items);

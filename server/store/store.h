@@ -1,4 +1,4 @@
-/* Keys and values for the tick thread, which never waits for them.
+/* Keys and values for the tick thread, which waits for them only in store_accepts.
  *
  *     store_put -> open batch -- store_write --> batch being written --> backend
  *                      ^------------- after a failure -----'
@@ -37,6 +37,10 @@ void store_put(Store *store, Space space, const char *key, Bytes value);
 /* Whether the game may put this key. A yes holds for the rest of the callback that asks. To take a
  * lease again, it blocks for a round trip, and for half a second at most. */
 bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure);
+
+/* Over a shared backend: whether a put may need that, and whether it would now be refused. */
+bool store_has_read_keys(const Store *store);
+bool store_refuses_late_puts(const Store *store);
 
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */

@@ -72,6 +72,16 @@ Test(leases, a_key_has_one_holder_until_it_lets_go) {
     assert_text(take(first, "a"), "held");
 }
 
+Test(leases, a_large_write_ends_most_of_its_leases_between_other_jobs) {
+    cr_assert(write_keys(first, "abcdefghijklmnopqrstuvwxyz0123456789", "saved", true));
+    assert_text(take(second, "a"), "saved");
+    assert_text(take(second, "9"), "held");
+    assert_text(take(first, "8"), "saved");
+    while (first->tidy(first)) continue;
+    assert_text(take(second, "9"), "saved");
+    assert_text(take(second, "8"), "held");
+}
+
 Test(leases, taking_one_key_recovers_a_whole_write_and_stops_the_holder) {
     const char *large = repeated("x", RECORD_VALUE_BYTES_MAX);
     cr_assert(write_keys(first, "abc", "old", false) && write_keys(first, "ab", large, false));

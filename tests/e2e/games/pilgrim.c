@@ -11,7 +11,7 @@ enum {
     PEAL_BYTES = 16000
 };
 
-static bool is_closed;
+static bool is_closed, keeps_promises;
 static int64_t promised_offerings;
 static uint8_t relic[RELIC_BYTES_MAX];
 
@@ -165,6 +165,10 @@ static void redeem(FreshetPlayer player, FreshetValue nothing) {
     commit_offer(player);
 }
 
+static void keep_promise(FreshetServer *server) {
+    if (keeps_promises) freshet_store_put(server, "shrine", freshet_int(promised_offerings));
+}
+
 static void enshrine(FreshetPlayer player, FreshetValue size) {
     freshet_store_put(player.server, "relic", freshet_bytes(relic, (size_t)size.as.integer));
     commit_offer(player);
@@ -269,8 +273,11 @@ static const FreshetGame game = {
         {.name = "counted", .type = FRESHET_INT},
         {.name = "bell", .type = FRESHET_STRUCT, .members = bell}),
     .flags =
-        (const FreshetFlag[]){{.name = "closed", .help = "refuse every login", .on = &is_closed},
-                              {0}},
+        (const FreshetFlag[]){
+            {.name = "closed", .help = "refuse every login", .on = &is_closed},
+            {.name = "faithful", .help = "put what was promised at a stop", .on = &keeps_promises},
+            {0}},
+    .on_stop = keep_promise,
     .on_login = login,
     .on_join = join,
     .on_reset = rejoin,

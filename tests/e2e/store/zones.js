@@ -42,6 +42,19 @@ export function testZones() {
     assert.equal(ann.gold + bob.gold + offered, 2 * STARTING_GOLD);
   });
 
+  test("a stop waits for NATS, so that on_stop can put a key that was read", async (t) => {
+    const nats = await startNats(t);
+    const a = await startShrine(t, nats, "a", "--faithful");
+    await promise(await Pilgrim.enter(t, a, "ann"));
+    await nats.crash();
+    await until("the complaint", () => a.stderr.includes("cannot save"));
+    a.child.kill("SIGTERM");
+    await until("the warning", () => a.stderr.includes("second SIGINT or SIGTERM"));
+    await nats.start();
+    assert.equal(await a.exit(), 0);
+    assert.equal(await promise(await Pilgrim.enter(t, await startShrine(t, nats, "a"), "ann")), 1);
+  });
+
   test("a player whom the target's game refuses is back where they stood", async (t) => {
     const [a1] = await startShrines(t, await startNats(t), "a1", "a2", ["b", "--closed"]);
     for (const [name, proof] of [["ann"], ["unsaved", {}]]) {
