@@ -49,7 +49,7 @@ test("SIGHUP takes a renewed certificate, keeps the old for a bad one, and drops
 
   copyFileSync(renewed.cert, live.cert);
   server.child.kill("SIGHUP");
-  await until("the refusal", () => /keeping the old .* matches/.test(server.stderr));
+  await until("the refusal", () => /keeping the old .* does not belong/.test(server.stderr));
   assert.equal(await visit(t, server.address, ["--fingerprint", before]).exit(), 0);
 
   copyFileSync(renewed.key, live.key);
