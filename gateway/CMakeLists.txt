@@ -6,7 +6,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 # Everything that needs no socket of its own.
 freshet_module(freshet_gateway_core
   SOURCES
-    browser.c look_ups.c places.c refusal.c servers.c shared_schema.c switchboard.c
+    browser.c close_frame.c look_ups.c places.c refusal.c servers.c shared_schema.c switchboard.c
     classic/classic.c classic/request.c classic/view.c
     rules/list.c rules/origins.c rules/proxies.c rules/quotas.c
     site/gzip_cache.c site/media_types.c site/request.c site/secrets.c site/site.c

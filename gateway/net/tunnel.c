@@ -66,6 +66,16 @@ static size_t write_plain(const Tunnel *tunnel, Bytes bytes) {
     return errno == EAGAIN ? 0 : bytes.size;
 }
 
+/* A write fails as soon as the other side has reset the connection, but its close frame may still
+ * be unread. */
+static void pass_last_records(Tunnel *tunnel) {
+    uint8_t record[RECORD_BYTES];
+    for (bool fits = !tunnel->plain.unwritten.size; fits;) {
+        int size = SSL_read(tunnel->ssl, record, sizeof record);
+        fits = size > 0 && write_plain(tunnel, (Bytes){record, (size_t)size}) == (size_t)size;
+    }
+}
+
 /* Both directions return false when the tunnel has ended. */
 
 static bool pass_inward(Tunnel *tunnel) {
@@ -109,7 +119,9 @@ static bool pass_outward(Tunnel *tunnel) {
     int written = SSL_write(tunnel->ssl, bytes.data, (int)bytes.size);
     if (written <= 0) {
         if (!unwritten->size) buffer_append(unwritten, bytes.data, bytes.size);
-        return can_try_again(tunnel, written);
+        if (can_try_again(tunnel, written)) return true;
+        pass_last_records(tunnel);
+        return false;
     }
     unwritten->size = 0;
     check_room(tunnel, bytes.size);

@@ -1,5 +1,6 @@
 #include "gateway/net/web_server.h"
 
+#include "gateway/close_frame.h"
 #include "gateway/dialect.h"
 #include "gateway/net/listener.h"
 #include "protocol/bounds.h"
@@ -8,12 +9,14 @@
 
 #include <libwebsockets.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #define GOODBYE_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
 #define IDLE_UPDATE_INTERVAL MILLIS(500)
 
 enum {
     READ_BYTES = 4096,
+    LAST_READS_MAX = 64,
     WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
 };
 
@@ -82,10 +85,27 @@ static void on_open(WebServer *server, Connection *connection, struct lws *wsi, 
     if (server->stopping) dismiss_for_stop(connection);
 }
 
+/* A tab sends its close frame and drops the socket at once, so TCP answers the state that is under
+ * way with a reset. libwebsockets then gives the socket up, though the frame can still be read. */
+static Parting parting_left_unread(const Connection *connection) {
+    if (connection->browser->ended) return PARTING_RESUMABLE;
+    uint8_t tail[CLOSE_FRAME_BYTES_MAX + READ_BYTES];
+    size_t size = 0;
+    for (int reads = 0; reads < LAST_READS_MAX; reads++) {
+        size_t kept = MIN(size, (size_t)CLOSE_FRAME_BYTES_MAX);
+        memmove(tail, tail + size - kept, kept);
+        ssize_t got =
+            recv(lws_get_socket_fd(connection->wsi), tail + kept, READ_BYTES, MSG_DONTWAIT);
+        if (got <= 0) return close_frame_parting_at_end((Bytes){tail, kept});
+        size = kept + (size_t)got;
+    }
+    return PARTING_RESUMABLE;
+}
+
 static void on_closed(WebServer *server, Connection *connection, Micros now) {
     server->connections.items[server->connections.count - 1].connection->index = connection->index;
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
-    browser_hang_up(connection->browser, PARTING_RESUMABLE);
+    browser_hang_up(connection->browser, parting_left_unread(connection));
     places_review(&server->places, &connection->place, now);
     browser_destroy(connection->browser);
     connection->browser = NULL;
@@ -94,15 +114,6 @@ static void on_closed(WebServer *server, Connection *connection, Micros now) {
 static void on_closing(Connection *connection, Parting parting) {
     browser_hang_up(connection->browser, parting);
     connection->phase = PHASE_CLOSING;
-}
-
-/* A browser is "going away" both when its tab is closed and when it reloads. */
-static Parting parting_for(Bytes close_payload) {
-    switch (close_payload.size >= 2 ? close_payload.data[0] << 8 | close_payload.data[1] : 0) {
-    case CLOSE_NORMAL: return PARTING_FOR_GOOD;
-    case CLOSE_GOING_AWAY: return PARTING_BRIEF;
-    default: return PARTING_RESUMABLE;
-    }
 }
 
 static void on_piece(Connection *connection, Bytes bytes, Micros now) {
@@ -161,8 +172,12 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     switch (reason) {
     case LWS_CALLBACK_RECEIVE: on_piece(connection, bytes, now); break;
     case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes, now); break;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_closing(connection, parting_for(bytes)); break;
-    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL: on_closing(connection, PARTING_RESUMABLE); break;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        on_closing(connection, close_frame_parting(bytes));
+        break;
+    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
+        on_closing(connection, parting_left_unread(connection));
+        break;
     case LWS_CALLBACK_CLOSED: on_closed(server, connection, now); return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE: on_writable(server, connection, now); break;
     default: break;
@@ -255,7 +270,7 @@ void web_server_deliver(WebServer *server, const TransportEvent *event, Micros n
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
  * Debian's then closes twice, and the second time drops the close frame. */
 static void send_close_frame(Connection *connection) {
-    on_closing(connection, PARTING_RESUMABLE);
+    on_closing(connection, parting_left_unread(connection));
     lws_close_reason(connection->wsi, (enum lws_close_status)connection->browser->close_code, NULL,
                      0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
