@@ -11,7 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+
 enum {
+    PEM_LINE_BYTES = 64,
     SHARED_KEY_BYTES_MIN = 32,
     SHARED_KEY_BYTES_MAX = 512,
     HEAD_BYTES = 32 * 1024 /* A key may come after its whole chain. */
@@ -67,28 +70,57 @@ static bool has_armour(const char *text, const char *words) {
     return false;
 }
 
+static bool starts_object(const char *text) {
+    text += byte_order_mark_bytes(text_bytes(text));
+    return text[strspn(text, " \t\r\n")] == '{';
+}
+
+/* Cloud providers hand out PEM as a string in JSON. */
+static bool is_json_with_private_key(const char *text) {
+    static const char armour[] = "PRIVATE KEY-----\\n";
+    const char *at = strstr(text, armour);
+    return at && starts_object(text) && strspn(at + strlen(armour), BASE64) >= PEM_LINE_BYTES;
+}
+
+/* In DER, each kind of private key is one sequence that starts with the version 0 or 1. */
+static bool is_binary_private_key(const uint8_t *bytes, size_t size) {
+    const uint8_t sequence = 0x30, long_length = 0x80;
+    if (size < SHARED_KEY_BYTES_MIN || bytes[0] != sequence || bytes[1] > long_length + 2)
+        return false;
+    size_t start = 2, length = bytes[1] < long_length ? bytes[1] : 0;
+    for (int more = bytes[1] - long_length; more > 0; more--) length = length << 8 | bytes[start++];
+    return start + length == size && !memcmp(bytes + start, "\x02\x01", 2) && bytes[start + 2] <= 1;
+}
+
 static bool has_member(const char *json, const char *quoted_name) {
     const char *at = strstr(json, quoted_name);
     return at && at[strlen(quoted_name) + strspn(at + strlen(quoted_name), " \t\r\n")] == ':';
 }
 
 static bool is_private_web_key(const char *text) {
-    text += byte_order_mark_bytes(text_bytes(text));
-    return text[strspn(text, " \t\r\n")] == '{' && has_member(text, "\"kty\"") &&
+    return starts_object(text) && has_member(text, "\"kty\"") &&
            (has_member(text, "\"d\"") || has_member(text, "\"k\""));
 }
 
-/* A file of variables for the programs, or a script that sets them. */
+static bool ends_with(Bytes word, const char *end) {
+    return word.size >= strlen(end) &&
+           !memcmp(word.data + word.size - strlen(end), end, strlen(end));
+}
+
+/* A file of variables for the programs, a script that sets them, or a container's YAML. A page may
+ * well have an object with a player's FRESHET_TOKEN, so a client's variables count only with "=".
+ */
 static bool sets_secret_variable(const char *text) {
     for (const char *at = text; (at = strstr(at, "FRESHET_"));) {
         const char *name = at;
         at += strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-        static const char *const ends[] = {"_SECRET=", "_TOKEN=", "_NATS="};
-        for (size_t i = 0; i < COUNT_OF(ends); i++) {
-            size_t length = strlen(ends[i]);
-            if ((size_t)(at + 1 - name) > length && !strncmp(at + 1 - length, ends[i], length))
-                return true;
-        }
+        Bytes word = {(const uint8_t *)name, (size_t)(at - name)};
+        const char *after = at + strspn(at, "\"' \t\r\n");
+        bool is_set = *at == '=' || *after == ':' || !strncmp(after, "value:", strlen("value:"));
+        if (*at == '=' && (ends_with(word, "_SECRET") || ends_with(word, "_TOKEN"))) return true;
+        if (is_set && (ends_with(word, "_GATEWAY_SECRET") || ends_with(word, "_ADMIN_TOKEN") ||
+                       ends_with(word, "_NATS")))
+            return true;
     }
     return false;
 }
@@ -96,10 +128,8 @@ static bool sets_secret_variable(const char *text) {
 /* What `openssl rand` prints, for a key that no program of this user has read yet. A commit's hash
  * looks the same, but is not kept from other users. */
 static bool is_shared_key(const char *text, int fd) {
-    static const char letters[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=_-\r\n";
     text += byte_order_mark_bytes(text_bytes(text));
-    size_t length = strspn(text, letters);
+    size_t length = strspn(text, BASE64 "_-\r\n");
     struct stat status;
     return length >= SHARED_KEY_BYTES_MIN && !text[length + strspn(text + length, " \t\r\n")] &&
            !fstat(fd, &status) && status.st_size <= SHARED_KEY_BYTES_MAX &&
@@ -115,7 +145,8 @@ static const char *kind_by_contents(int fd) {
         if (!strncmp(head, DATABASE_STARTS[i], strlen(DATABASE_STARTS[i])))
             return "an SQLite database";
     if (has_armour(head, "PRIVATE KEY-") || has_armour(head, "NKEY SEED-") ||
-        is_private_web_key(head) || is_shared_key(head, fd))
+        is_private_web_key(head) || is_json_with_private_key(head) ||
+        is_binary_private_key((const uint8_t *)head, (size_t)size) || is_shared_key(head, fd))
         return "a private key";
     return sets_secret_variable(head) ? "a file that sets a secret variable" : NULL;
 }

@@ -143,7 +143,12 @@ test("keys, saves and secrets in the folder are never served, under any name", a
   const folder = await temporaryFolder(t);
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const pem = privateKey.export({ type: "pkcs8", format: "pem" });
-  const served = { "parser.js": 'const start = "-----BEGIN PRIVATE KEY-----";\n', "a.txt": "a" };
+  const served = {
+    "parser.js": 'const start = "-----BEGIN PRIVATE KEY-----";\n',
+    "a.txt": "a",
+    "login.js": "const settings = { FRESHET_TOKEN: null };\n",
+    "map.csv": "0,2,1,0\n".repeat(8),
+  };
   await write(folder, {
     ...served,
     "tokens.txt": "a shared key that is long enough to sign tokens with",
@@ -151,6 +156,11 @@ test("keys, saves and secrets in the folder are never served, under any name", a
     "notes.txt": `\ufeff${pem.replaceAll("\n", " \r\n")}`,
     "set.json": JSON.stringify({ keys: [privateKey.export({ format: "jwk" })] }),
     "start.sh": "export FRESHET_GATEWAY_SECRET=0123456789abcdef\n",
+    "compose.yml": "environment:\n  FRESHET_GATEWAY_SECRET: 0123456789abcdef\n",
+    "pod.yml": '- name: "FRESHET_SERVER_ADMIN_TOKEN"\r\n  value: 0123456789abcdef\r\n',
+    "account.json": JSON.stringify({ private_key: pem }),
+    "pkcs8.der": privateKey.export({ type: "pkcs8", format: "der" }),
+    "sec1.der": privateKey.export({ type: "sec1", format: "der" }),
   });
   await writeFile(join(folder, "unused.txt"), `${"0f".repeat(32)}\r\n`, { mode: 0o600 });
   const env = { XDG_STATE_HOME: join(folder, "state") };
