@@ -5,6 +5,8 @@
 #include "gateway/v1/downlink.h"
 #include "gateway/v1/sync_queue.h"
 #include "gateway/v1/uplink.h"
+#include "protocol/sync/ack.h"
+#include "protocol/sync/packet.h"
 #include "protocol/values/value.h"
 
 #define ANSWER_WAIT SECONDS(2)
@@ -28,6 +30,12 @@ typedef struct V1 {
     Course course;
     bool awaits_login;  /* After a transfer. What comes before it was meant for the old server. */
     bool awaits_answer; /* To a login, which may wait for the store. Commands must not pass it. */
+
+    /* What a probe needs to pass for a sync. */
+    uint8_t epoch;
+    bool knows_tick;
+    Tick tick;
+    Micros tick_arrived_at;
 
     Buffer input; /* The newest, as a message. */
     uint32_t input_number, streamed_input_number;
@@ -123,6 +131,7 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
 }
 
 static void take_note_of(V1 *v1, Message message) {
+    if (message.type == MESSAGE_WORLD) v1->epoch = (uint8_t)take_uint(&message.items, UINT8_MAX);
     if (message.type == MESSAGE_WELCOME) {
         FreshetValue welcome = take_value(&message.items);
         Items keys = items_of(FRESHET_LIST_OF(value_find(welcome, "commands")));
@@ -163,7 +172,8 @@ static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
     v1->schema = NULL;
     while (v1->syncs.frames.count) sync_queue_pop(&v1->syncs);
     v1->input_number = v1->streamed_input_number = 0;
-    v1->welcomed = v1->awaits_answer = false;
+    v1->epoch = 0;
+    v1->welcomed = v1->awaits_answer = v1->knows_tick = false;
     v1->awaits_login = true;
     tell(browser, MESSAGE_TRANSFER,
          items_of(FRESHET_LIST_OF(
@@ -190,22 +200,6 @@ static void on_message(V1 *v1, Bytes bytes, Micros now) {
     browser_dismiss(&v1->browser, PARTING_FOR_GOOD, CODE_PROTOCOL, failure.text);
 }
 
-/* One that cannot be read goes unacknowledged, like one that was lost. */
-static void on_packet(V1 *v1, Bytes bytes, Micros now) {
-    Commons *commons = v1->browser.commons;
-    Buffer *json = browser_blank_json(&v1->browser);
-    Message message;
-    if (v1->schema && message_decode(&commons->decoder, bytes, &message, &(Failure){0}) &&
-        message.type == MESSAGE_SYNC &&
-        downlink_write_sync(json, v1->schema->schema, message.items, &commons->decoder.arena))
-        commons->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
-}
-
-static void on_server(Browser *browser, const TransportEvent *event, Micros now) {
-    if (event->type == TRANSPORT_MESSAGE) on_message((V1 *)browser, event->bytes, now);
-    if (event->type == TRANSPORT_PACKET) on_packet((V1 *)browser, event->bytes, now);
-}
-
 static bool has_state(const Browser *browser, Micros now) {
     const V1 *v1 = (const V1 *)browser;
     return v1->syncs.frames.count && (v1->unanswered_sync_bytes < UNANSWERED_SYNC_BYTES_MAX ||
@@ -218,6 +212,52 @@ static Bytes take_state(Browser *browser, Micros now) {
     Bytes sync = sync_queue_pop(&v1->syncs);
     if (sync.size > HEARTBEAT_BYTES_MAX) v1->unanswered_sync_bytes += sync.size;
     return sync;
+}
+
+/* One that cannot be read goes unacknowledged, like one that was lost. */
+static bool queue_sync(V1 *v1, Items items, Micros now) {
+    Commons *commons = v1->browser.commons;
+    Buffer *json = browser_blank_json(&v1->browser);
+    if (!downlink_write_sync(json, v1->schema->schema, items, &commons->decoder.arena))
+        return false;
+    commons->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
+    return true;
+}
+
+static void on_sync(V1 *v1, Items items, Micros now) {
+    SyncPacket packet;
+    if (!sync_packet_decode(items, &packet) || !queue_sync(v1, items, now)) return;
+    v1->knows_tick = true;
+    v1->tick = packet.tick;
+    v1->tick_arrived_at = now;
+}
+
+/* This dialect has no probe, so an empty sync stands in. Clients set their clocks by its tick, and
+ * would take an old one for delay, so the last tick is moved on by the time since. */
+static void on_probe(V1 *v1, Items items, Micros now) {
+    Sequence sequence;
+    if (!v1->knows_tick || !probe_decode(items, &sequence)) return;
+    Tick tick = v1->tick + (Tick)ticks_in(now - v1->tick_arrived_at);
+    queue_sync(v1,
+               items_of(FRESHET_LIST_OF(freshet_int(sequence), freshet_int(v1->epoch),
+                                        freshet_int(tick), freshet_bytes("", 0))),
+               now);
+    /* It measures the messages before it, so later ones must not pass it. Nor may it pass a sync.
+     */
+    while (has_state(&v1->browser, now)) browser_send(&v1->browser, take_state(&v1->browser, now));
+}
+
+static void on_packet(V1 *v1, Bytes bytes, Micros now) {
+    Decoder *decoder = &v1->browser.commons->decoder;
+    Message message;
+    if (!v1->schema || !message_decode(decoder, bytes, &message, &(Failure){0})) return;
+    if (message.type == MESSAGE_SYNC) on_sync(v1, message.items, now);
+    if (message.type == MESSAGE_PROBE) on_probe(v1, message.items, now);
+}
+
+static void on_server(Browser *browser, const TransportEvent *event, Micros now) {
+    if (event->type == TRANSPORT_MESSAGE) on_message((V1 *)browser, event->bytes, now);
+    if (event->type == TRANSPORT_PACKET) on_packet((V1 *)browser, event->bytes, now);
 }
 
 static void write_close(Buffer *out, const char *code, const char *text) {

@@ -1,6 +1,7 @@
 /* A freshet.v1 browser against a bare transport that stands in for the server. */
 #include "gateway/dialect.h"
 #include "gateway/v1/downlink.h"
+#include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
 #include "tests/helpers/check.h"
 
@@ -270,4 +271,28 @@ Test(browser, only_pongs_for_our_own_pings_count) {
         browser_on_pong(browser, text_bytes(formatted("%08x", numbers[i])), 0);
         cr_expect_eq(browser->pings_answered, answered[i]);
     }
+}
+
+static void hear_packet(Bytes packet, Micros now) {
+    browser_on_server(browser, &(TransportEvent){TRANSPORT_PACKET, .bytes = packet}, now);
+}
+
+static void hear_world(int epoch) {
+    Bytes world = MESSAGE(&scratch, MESSAGE_WORLD, freshet_int(epoch));
+    browser_on_server(browser, &(TransportEvent){TRANSPORT_MESSAGE, .bytes = world}, 0);
+}
+
+Test(browser, a_probe_becomes_an_empty_sync_that_is_on_time_and_in_its_place) {
+    hear_packet(probe_encode(0, &scratch), 0);
+    greet();
+    hear_packet(probe_encode(1, &scratch), 0);
+    cr_expect_str_eq(read_frames(), "", "no tick is known yet");
+
+    hear_world(1);
+    hear_packet(sync_packet_encode(&(SyncPacket){2, .epoch = 1, .tick = 600}, &scratch), 0);
+    hear_packet(probe_encode(3, &scratch), MILLIS(60));
+    hear_world(2);
+    hear_packet(probe_encode(4, &scratch), SECONDS(2));
+    cr_expect_str_eq(read_frames(), "[\"world\",1][\"sync\",2,1,600,[]][\"sync\",3,1,603,[]]"
+                                    "[\"world\",2][\"sync\",4,2,720,[]]");
 }
