@@ -113,3 +113,13 @@ static inline uint64_t at_most(BitReader *reader, uint64_t value, uint64_t max) 
     reader->failed = true;
     return 0;
 }
+
+/* Appends the first `count` bits of another stream. */
+static inline void copy_bits(BitWriter *writer, const uint8_t *from, size_t count) {
+    BitReader reader = {.bytes = {from, (count + 7) / 8}};
+    while (reader.position_bits < count) {
+        size_t left = count - reader.position_bits;
+        unsigned step = left < BITS_AT_ONCE_MAX ? (unsigned)left : BITS_AT_ONCE_MAX;
+        write_bits(writer, read_bits(&reader, step), step);
+    }
+}

@@ -1,6 +1,5 @@
 #include "protocol/sync/records.h"
 
-#include "protocol/bounds.h"
 #include "protocol/sync/fields.h"
 
 #include <math.h>
@@ -8,15 +7,16 @@
 
 enum {
     SLOT_WIDTH_BITS = 4,
-    SPAN_WIDTH_BITS = 5,
+    CELL_WIDTH_BITS = 4,
     FRACTION_BITS = 3,
-    ORIGIN_STEP = 32 * EIGHTHS_PER_UNIT,
-    ORIGIN_ORDER = 3,
+    WITHIN_CELL_BITS = 8,
+    CELL_EIGHTHS = 1 << WITHIN_CELL_BITS,
+    FIRST_CELL_ORDER = 3,
     AGE_ORDER = 1,
     SPEED_ORDER = 9,
     COORDINATE_MAX = WORLD_UNITS_MAX * EIGHTHS_PER_UNIT,
     END_OF_RECORDS = RECORD_LEAVE + 1,
-    /* The frame (61), tag and slot (19), id (100), kind and owned (9), and motion (208). */
+    /* The frame (60), tag and slot (19), id (100), kind and owned (9), and motion (209). */
     FIXED_BITS_MAX = 400,
 };
 
@@ -37,58 +37,61 @@ void extent_include(Extent *extent, uint32_t slot, const Motion *motion) {
     if (motion && motion->type == MOTION_WALK) extent_include_point(extent, motion->vector);
 }
 
-static Frame frame_start(const Schema *schema, Tick tick) {
-    return (Frame){.schema = schema,
-                   .tick = tick,
-                   .running_speed = speed_from_units(schema->game.kinds[0].speed)};
+static unsigned kind_bits(const Schema *schema) {
+    return bit_width(schema->kind_count - 1);
 }
 
-static unsigned kind_bits(const Frame *frame) {
-    return bit_width(frame->schema->kind_count - 1);
+static uint32_t kind_speed(const Schema *schema, uint32_t kind) {
+    return speed_from_units(schema->game.kinds[kind].speed);
+}
+
+static bool is_whole(Point point) {
+    return point.x % EIGHTHS_PER_UNIT == 0 && point.y % EIGHTHS_PER_UNIT == 0;
+}
+
+static Point cell_of(Point point) {
+    return (Point){point.x / CELL_EIGHTHS, point.y / CELL_EIGHTHS};
 }
 
 bool motion_is_plain_walk(const Motion *motion, uint32_t speed) {
     return motion->type == MOTION_WALK && motion->speed == speed && !motion->teleport &&
-           !motion->has_facing && motion->vector.x % EIGHTHS_PER_UNIT == 0 &&
-           motion->vector.y % EIGHTHS_PER_UNIT == 0;
+           !motion->has_facing && is_whole(motion->vector);
 }
 
-RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
-                           size_t capacity_bytes) {
-    RecordWriter writer = {.frame = frame_start(schema, tick),
-                           .bits = {.data = storage, .capacity_bytes = capacity_bytes}};
-    Frame *frame = &writer.frame;
-    Point steps = {extent->low.x / ORIGIN_STEP, extent->low.y / ORIGIN_STEP};
-    frame->origin = (Point){steps.x * ORIGIN_STEP, steps.y * ORIGIN_STEP};
-    int32_t span = MAX(extent->high.x - frame->origin.x, extent->high.y - frame->origin.y);
-    frame->span_bits = bit_width(span >> FRACTION_BITS);
-    frame->slot_bits = bit_width(extent->highest_slot | 1);
-
-    write_bits(&writer.bits, frame->slot_bits - 1, SLOT_WIDTH_BITS);
-    write_bits(&writer.bits, frame->span_bits, SPAN_WIDTH_BITS);
-    write_varying(&writer.bits, steps.x, ORIGIN_ORDER);
-    write_varying(&writer.bits, steps.y, ORIGIN_ORDER);
-    return writer;
-}
-
-/* A whole point drops all the fraction's bits, and any other none. */
-static void write_point(BitWriter *bits, const Frame *frame, Point point, unsigned dropped_bits) {
-    unsigned width = frame->span_bits + FRACTION_BITS - dropped_bits;
-    uint64_t x = (point.x - frame->origin.x) >> dropped_bits;
-    uint64_t y = (point.y - frame->origin.y) >> dropped_bits;
+static void write_pair(BitWriter *bits, uint64_t x, uint64_t y, unsigned width) {
     write_bits(bits, x | y << width, 2 * width);
 }
 
-static void write_motion(BitWriter *bits, Frame *frame, const Motion *motion) {
-    uint32_t age = frame->tick - motion->start;
+static void write_point(BitWriter *bits, Point point, bool whole) {
+    unsigned dropped_bits = whole ? FRACTION_BITS : 0;
+    write_pair(bits, point.x % CELL_EIGHTHS >> dropped_bits, point.y % CELL_EIGHTHS >> dropped_bits,
+               WITHIN_CELL_BITS - dropped_bits);
+}
+
+static void write_walk(BitWriter *bits, const Schema *schema, const Record *record) {
+    const Motion *walk = &record->motion;
+    bool whole = is_whole(walk->vector);
+    bool at_kind_speed = walk->speed == kind_speed(schema, record->kind);
+    write_bits(bits, whole, 1);
+    write_point(bits, walk->vector, whole);
+    write_bits(bits, at_kind_speed, 1);
+    if (at_kind_speed)
+        write_bits(bits, record->kind, kind_bits(schema));
+    else
+        write_varying(bits, walk->speed, SPEED_ORDER);
+}
+
+static void write_motion(BitWriter *bits, const Schema *schema, Tick tick, const Record *record) {
+    const Motion *motion = &record->motion;
+    uint32_t age = tick - motion->start;
     if (motion->type == MOTION_REST) age = MIN(age, REST_AGE_TICKS_MAX);
     write_varying(bits, age, AGE_ORDER);
-    write_point(bits, frame, motion->from, 0);
+    write_point(bits, motion->from, false);
 
-    bool plain = motion_is_plain_walk(motion, frame->running_speed);
+    bool plain = motion_is_plain_walk(motion, kind_speed(schema, 0));
     write_bits(bits, plain, 1);
     if (plain) {
-        write_point(bits, frame, motion->vector, FRACTION_BITS);
+        write_point(bits, motion->vector, true);
         return;
     }
     write_bits(bits, motion->type, 2);
@@ -96,52 +99,98 @@ static void write_motion(BitWriter *bits, Frame *frame, const Motion *motion) {
     write_bits(bits, motion->has_facing, 1);
     if (motion->has_facing) write_bits(bits, motion->facing, 16);
     if (motion->type == MOTION_WALK) {
-        write_point(bits, frame, motion->vector, 0);
-        write_varying(bits, motion->speed, SPEED_ORDER);
-        frame->running_speed = motion->speed;
+        write_walk(bits, schema, record);
     } else if (motion->type == MOTION_VELOCITY) {
         write_signed(bits, motion->vector.x, SPEED_ORDER);
         write_signed(bits, motion->vector.y, SPEED_ORDER);
     }
 }
 
-bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes) {
-    RecordWriter checkpoint = *writer;
-    BitWriter *bits = &writer->bits;
-    Frame *frame = &writer->frame;
-    bool is_enter = record->type == RECORD_ENTER;
-    bool has_fields = is_enter || record->type == RECORD_CHANGE;
-
-    write_unary(bits, record->type);
-    write_bits(bits, record->slot, frame->slot_bits);
-    if (is_enter) write_varying(bits, record->id, ENTITY_ID_ORDER);
-    if (has_fields) {
-        write_bits(bits, record->kind, kind_bits(frame));
-        write_bits(bits, is_enter ? record->owned : record->has_motion, 1);
+RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
+                       uint8_t storage[static RECORD_BYTES_MAX]) {
+    BitWriter bits = {.data = storage, .capacity_bytes = RECORD_BYTES_MAX};
+    RecordBody body = {.type = record->type, .bits = storage};
+    bool has_fields = record->type == RECORD_ENTER || record->type == RECORD_CHANGE;
+    if (record->type == RECORD_ENTER) write_varying(&bits, record->id, ENTITY_ID_ORDER);
+    if (has_fields) write_bits(&bits, record->kind, kind_bits(schema));
+    if (record->type == RECORD_CHANGE) write_bits(&bits, record->has_motion, 1);
+    if (record->has_motion) {
+        write_motion(&bits, schema, tick, record);
+        body.cells[body.cell_count++] = cell_of(record->motion.from);
+        if (record->motion.type == MOTION_WALK)
+            body.cells[body.cell_count++] = cell_of(record->motion.vector);
     }
-    if (record->has_motion) write_motion(bits, frame, &record->motion);
-    if (has_fields)
-        fields_write(bits, frame->schema->game.kinds[record->kind].fields, record->fields);
-    writer->count++;
+    if (has_fields) fields_write(&bits, schema->game.kinds[record->kind].fields, record->fields);
+    body.size_bits = bits_written(&bits);
+    bits_finish(&bits);
+    return body;
+}
 
-    if (bytes_written(bits) <= MIN(limit_bytes, bits->capacity_bytes)) return true;
-    *writer = checkpoint;
-    return false;
+RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
+                           size_t capacity_bytes) {
+    Point first = cell_of(extent->low), last = cell_of(extent->high);
+    Frame frame = {.schema = schema,
+                   .tick = tick,
+                   .first_cell = first,
+                   .slot_bits = bit_width(extent->highest_slot | 1),
+                   .cell_bits = bit_width(MAX(last.x - first.x, last.y - first.y))};
+    BitWriter bits = {.data = storage, .capacity_bytes = capacity_bytes};
+    write_bits(&bits, frame.slot_bits - 1, SLOT_WIDTH_BITS);
+    write_bits(&bits, frame.cell_bits, CELL_WIDTH_BITS);
+    write_varying(&bits, first.x, FIRST_CELL_ORDER);
+    write_varying(&bits, first.y, FIRST_CELL_ORDER);
+    return (RecordWriter){.frame = frame, .bits = bits};
+}
+
+bool record_write_body(RecordWriter *writer, uint32_t slot, bool owned, const RecordBody *body,
+                       size_t limit_bytes) {
+    const Frame *frame = &writer->frame;
+    BitWriter bits = writer->bits;
+    write_unary(&bits, body->type);
+    write_bits(&bits, slot, frame->slot_bits);
+    if (body->type == RECORD_ENTER) write_bits(&bits, owned, 1);
+    copy_bits(&bits, body->bits, body->size_bits);
+    for (size_t i = 0; i < body->cell_count; i++)
+        write_pair(&bits, body->cells[i].x - frame->first_cell.x,
+                   body->cells[i].y - frame->first_cell.y, frame->cell_bits);
+
+    if (bytes_written(&bits) > MIN(limit_bytes, bits.capacity_bytes)) return false;
+    writer->bits = bits;
+    writer->count++;
+    return true;
+}
+
+bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes) {
+    uint8_t storage[RECORD_BYTES_MAX];
+    RecordBody body = record_body(writer->frame.schema, writer->frame.tick, record, storage);
+    return record_write_body(writer, record->slot, record->owned, &body, limit_bytes);
 }
 
 Bytes records_finish(RecordWriter *writer) {
     return writer->count ? bits_finish(&writer->bits) : (Bytes){writer->bits.data, 0};
 }
 
-static int32_t read_coordinate(BitReader *bits, const Frame *frame, int32_t origin,
-                               unsigned dropped_bits) {
-    uint64_t offset = read_bits(bits, frame->span_bits + FRACTION_BITS - dropped_bits);
-    return (int32_t)at_most(bits, origin + (offset << dropped_bits), COORDINATE_MAX);
+/* Within its cell, until read_cell has moved it there. */
+static Point read_point(BitReader *bits, bool whole) {
+    unsigned dropped_bits = whole ? FRACTION_BITS : 0, width = WITHIN_CELL_BITS - dropped_bits;
+    int32_t x = (int32_t)read_bits(bits, width) << dropped_bits;
+    return (Point){x, (int32_t)read_bits(bits, width) << dropped_bits};
 }
 
-static Point read_point(BitReader *bits, const Frame *frame, unsigned dropped_bits) {
-    int32_t x = read_coordinate(bits, frame, frame->origin.x, dropped_bits);
-    return (Point){x, read_coordinate(bits, frame, frame->origin.y, dropped_bits)};
+static void read_cell(BitReader *bits, const Frame *frame, Point *point) {
+    uint64_t x = frame->first_cell.x + read_bits(bits, frame->cell_bits);
+    uint64_t y = frame->first_cell.y + read_bits(bits, frame->cell_bits);
+    point->x = (int32_t)at_most(bits, x * CELL_EIGHTHS + point->x, COORDINATE_MAX);
+    point->y = (int32_t)at_most(bits, y * CELL_EIGHTHS + point->y, COORDINATE_MAX);
+}
+
+static uint32_t read_kind(BitReader *bits, const Schema *schema) {
+    return (uint32_t)at_most(bits, read_bits(bits, kind_bits(schema)), schema->kind_count - 1);
+}
+
+static uint32_t read_speed(BitReader *bits, const Schema *schema) {
+    if (read_bits(bits, 1)) return kind_speed(schema, read_kind(bits, schema));
+    return (uint32_t)at_most(bits, read_varying(bits, SPEED_ORDER), SPEED_EIGHTHS_MAX);
 }
 
 static int32_t read_velocity(BitReader *bits) {
@@ -150,13 +199,13 @@ static int32_t read_velocity(BitReader *bits) {
            SPEED_EIGHTHS_MAX;
 }
 
-static Motion read_motion(BitReader *bits, Frame *frame) {
+static Motion read_motion(BitReader *bits, const Frame *frame) {
     Motion motion = {.type = MOTION_WALK};
     motion.start = frame->tick - (Tick)at_most(bits, read_varying(bits, AGE_ORDER), INT32_MAX);
-    motion.from = read_point(bits, frame, 0);
+    motion.from = read_point(bits, false);
     if (read_bits(bits, 1)) {
-        motion.vector = read_point(bits, frame, FRACTION_BITS);
-        motion.speed = frame->running_speed;
+        motion.vector = read_point(bits, true);
+        motion.speed = kind_speed(frame->schema, 0);
         return motion;
     }
     motion.type = (uint8_t)at_most(bits, read_bits(bits, 2), MOTION_VELOCITY);
@@ -164,9 +213,8 @@ static Motion read_motion(BitReader *bits, Frame *frame) {
     motion.has_facing = read_bits(bits, 1);
     if (motion.has_facing) motion.facing = (uint16_t)read_bits(bits, 16);
     if (motion.type == MOTION_WALK) {
-        motion.vector = read_point(bits, frame, 0);
-        motion.speed = (uint32_t)at_most(bits, read_varying(bits, SPEED_ORDER), SPEED_EIGHTHS_MAX);
-        frame->running_speed = motion.speed;
+        motion.vector = read_point(bits, read_bits(bits, 1));
+        motion.speed = read_speed(bits, frame->schema);
     } else if (motion.type == MOTION_VELOCITY) {
         motion.vector.x = read_velocity(bits);
         motion.vector.y = read_velocity(bits);
@@ -180,26 +228,26 @@ static unsigned read_tag(BitReader *bits) {
     return END_OF_RECORDS;
 }
 
-static Record read_record(BitReader *bits, Frame *frame, RecordType type, Arena *arena) {
+static Record read_record(BitReader *bits, const Frame *frame, RecordType type, Arena *arena) {
     bool is_enter = type == RECORD_ENTER;
     bool has_fields = is_enter || type == RECORD_CHANGE;
     Record record = {.type = type, .has_motion = type != RECORD_LEAVE};
     record.slot = (uint32_t)read_bits(bits, frame->slot_bits);
+    if (is_enter) record.owned = read_bits(bits, 1);
     if (is_enter) record.id = at_most(bits, read_varying(bits, ENTITY_ID_ORDER), SAFE_INTEGER_MAX);
-    if (has_fields) {
-        uint64_t kind = read_bits(bits, kind_bits(frame));
-        record.kind = (uint32_t)at_most(bits, kind, frame->schema->kind_count - 1);
-        *(is_enter ? &record.owned : &record.has_motion) = read_bits(bits, 1);
-    }
+    if (has_fields) record.kind = read_kind(bits, frame->schema);
+    if (type == RECORD_CHANGE) record.has_motion = read_bits(bits, 1);
     if (record.has_motion) record.motion = read_motion(bits, frame);
     if (has_fields)
         record.fields = fields_read(bits, frame->schema->game.kinds[record.kind].fields, arena);
+    if (record.has_motion) read_cell(bits, frame, &record.motion.from);
+    if (record.motion.type == MOTION_WALK) read_cell(bits, frame, &record.motion.vector);
     return record;
 }
 
-static int32_t read_origin(BitReader *bits) {
-    uint64_t steps = read_varying(bits, ORIGIN_ORDER);
-    return (int32_t)at_most(bits, steps, COORDINATE_MAX / ORIGIN_STEP) * ORIGIN_STEP;
+static int32_t read_first_cell(BitReader *bits) {
+    uint64_t cell = read_varying(bits, FIRST_CELL_ORDER);
+    return (int32_t)at_most(bits, cell, COORDINATE_MAX / CELL_EIGHTHS);
 }
 
 bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
@@ -208,11 +256,11 @@ bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
     *count = 0;
     if (!bytes.size) return true;
     BitReader bits = {.bytes = bytes};
-    Frame frame = frame_start(schema, tick);
+    Frame frame = {.schema = schema, .tick = tick};
     frame.slot_bits = (unsigned)read_bits(&bits, SLOT_WIDTH_BITS) + 1;
-    frame.span_bits = (unsigned)read_bits(&bits, SPAN_WIDTH_BITS);
-    frame.origin.x = read_origin(&bits);
-    frame.origin.y = read_origin(&bits);
+    frame.cell_bits = (unsigned)read_bits(&bits, CELL_WIDTH_BITS);
+    frame.first_cell.x = read_first_cell(&bits);
+    frame.first_cell.y = read_first_cell(&bits);
 
     Record *read = NULL;
     size_t used = 0, capacity = 0, counted_bits = 0;

@@ -1,18 +1,20 @@
 /* The packed part of a sync packet. docs/protocol.md has every bit.
  *
- *   frame    slot width | span width | origin x, y
- *   move     1    | slot | motion
- *   change   01   | slot | kind | has motion | [motion] | fields
- *   enter    001  | slot | id | kind | owned | motion | fields
- *   leave    0001 | slot
- *   motion   age | from | 1 | whole destination            (the usual walk)
- *            age | from | 0 | type | teleport | facing | destination and speed, or velocity
+ *   frame    slot width | cell width | first cell x, y
  *
- * Coordinates are relative to the frame, so their cost follows the area that a packet covers and
- * not the size of the world. A record can be read with nothing but the schema.
+ *            the viewer's            the body, which viewers share           the viewer's
+ *   move     1    | slot           | motion                                | cells
+ *   change   01   | slot           | kind | has motion | [motion] | fields | [cells]
+ *   enter    001  | slot | owned   | id | kind | motion | fields           | cells
+ *   leave    0001 | slot
+ *
+ * A body has only the low bits of each point, which place it within a cell of the world. The cell
+ * is relative to the frame, so its cost follows the area that a packet covers and not the size of
+ * the world. A record can be read with nothing but the schema.
  */
 #pragma once
 
+#include "protocol/bounds.h"
 #include "protocol/motion.h"
 #include "protocol/schema.h"
 #include "protocol/sync/bits.h"
@@ -28,13 +30,30 @@ typedef struct Record {
     RecordType type;
     uint32_t slot;
     uint64_t id;        /* Of an enter. */
-    uint32_t kind;      /* Of a change or an enter. */
+    uint32_t kind;      /* A move's is not sent, and reads as 0. */
     uint16_t size_bits; /* Set by the reader. The first record's includes the frame. */
     bool owned;         /* Of an enter. */
     bool has_motion;
     Motion motion;
     const FreshetValue *fields; /* Of a change or an enter; see fields.h. */
 } Record;
+
+enum {
+    RECORD_POINTS_MAX = 2 /* A walk's start and destination. */
+};
+
+/* All of a record that depends on neither the packet nor the slot. */
+typedef struct RecordBody {
+    RecordType type;
+    const uint8_t *bits;
+    size_t size_bits;
+    Point cells[RECORD_POINTS_MAX];
+    size_t cell_count;
+} RecordBody;
+
+/* Ignores the record's `slot` and `owned`. The body lasts as long as `storage`. */
+RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
+                       uint8_t storage[static RECORD_BYTES_MAX]);
 
 /* What a frame has to cover. Zero covers nothing. */
 typedef struct Extent {
@@ -50,9 +69,8 @@ void extent_include(Extent *extent, uint32_t slot, const Motion *motion);
 typedef struct Frame {
     const Schema *schema;
     Tick tick;
-    Point origin;
-    unsigned slot_bits, span_bits;
-    uint32_t running_speed;
+    Point first_cell;
+    unsigned slot_bits, cell_bits;
 } Frame;
 
 typedef struct RecordWriter {
@@ -65,6 +83,10 @@ RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent
                            size_t capacity_bytes);
 
 /* Writes nothing and returns false if the records would then take more than `limit_bytes`. */
+bool record_write_body(RecordWriter *writer, uint32_t slot, bool owned, const RecordBody *body,
+                       size_t limit_bytes);
+
+/* The same, for a record whose body is not kept. */
 bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes);
 Bytes records_finish(RecordWriter *writer);
 

@@ -5,6 +5,12 @@ enum {
     SHORT_RECORD_BYTES = 5
 };
 
+/* All that a record's body may know of its viewer. */
+typedef struct Baseline {
+    Stamp acked;
+    bool entering, owned;
+} Baseline;
+
 void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted) {
     packer->repeats.count = 0;
     if (copies_wanted < 2) return;
@@ -33,23 +39,28 @@ static bool carries_motion(const Slot *slot) {
 }
 
 /* A record has everything that is not acknowledged, so it stands whatever was lost before it. */
-static Record describe(const Slot *slot, SlotIndex index, const Schema *schema, Arena *arena) {
-    const Entity *entity = slot->entity;
-    Record record = {.type = RECORD_LEAVE, .slot = index};
-    if (!slot_is_in_view(slot)) return record;
-    record.id = entity->id;
-    record.kind = (uint32_t)(entity->kind - schema->game.kinds);
-    record.owned = slot->owned;
-    record.has_motion = carries_motion(slot);
-    record.motion = entity->motion;
-    record.motion.teleport = entity->teleported_at > slot->delivery.acked;
-    record.fields = entity_changes(entity, slot->delivery.acked, slot->owned, arena);
+static Record describe(const Entity *entity, Baseline baseline, const Schema *schema,
+                       Arena *arena) {
+    Record record = {.id = entity->id,
+                     .kind = (uint32_t)(entity->kind - schema->game.kinds),
+                     .has_motion = entity->moved_at > baseline.acked,
+                     .motion = entity->motion,
+                     .fields = entity_changes(entity, baseline.acked, baseline.owned, arena)};
+    record.motion.teleport = entity->teleported_at > baseline.acked;
     record.type = record.fields ? RECORD_CHANGE : RECORD_MOVE;
-    if (slot->state != SLOT_ENTERING) return record;
+    if (!baseline.entering) return record;
     record.type = RECORD_ENTER;
     if (!record.fields)
         record.fields = arena_allocate(arena, entity->field_count, sizeof(FreshetValue));
     return record;
+}
+
+/* Lasts until the next call. */
+static RecordBody body_for(Packer *packer, const Slot *slot, const Schema *schema, Stamp tick) {
+    if (!slot_is_in_view(slot)) return (RecordBody){.type = RECORD_LEAVE};
+    Baseline baseline = {slot->delivery.acked, slot->state == SLOT_ENTERING, slot->owned};
+    Record record = describe(slot->entity, baseline, schema, &packer->arena);
+    return record_body(schema, (Tick)tick, &record, packer->body_storage);
 }
 
 /* Returns how many of the batch are due; the rest are repeats. */
@@ -91,11 +102,11 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick
     for (size_t i = 0; i < packer->batch.count; i++) {
         SlotIndex index = packer->batch.items[i];
         const Slot *slot = &slots->all[index];
-        Record record = describe(slot, index, schema, &packer->arena);
+        RecordBody body = body_for(packer, slot, schema, tick);
         size_t limit_bytes = i >= due_count ? limits->spare_bytes
                              : i            ? limits->due_bytes
                                             : limits->first_bytes;
-        if (!record_write(&writer, &record, limit_bytes)) break;
+        if (!record_write_body(&writer, index, slot->owned, &body, limit_bytes)) break;
         slots_on_sent(slots, index, tick);
     }
     return_unwritten(packer, slots, due_count, writer.count);

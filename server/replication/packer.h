@@ -11,6 +11,7 @@ typedef struct Packer {
     SlotList batch;   /* After packing: the slots that were written. */
     Arena arena;
     uint8_t storage[PACKET_BYTES_MAX];
+    uint8_t body_storage[RECORD_BYTES_MAX];
 } Packer;
 
 /* In bytes of records. */

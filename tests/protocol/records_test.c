@@ -156,9 +156,9 @@ Test(records, a_walk_has_the_documented_bits) {
                               .speed = 800,
                               .start = TICK - 1}};
     const char *expected = "0100"
-                           "10100"
+                           "0000"
                            "1110"
-                           "1110" /* 3 slot bits, 5 span bits, origin 3, 3 */
+                           "1110" /* 3 slot bits, no cell bits, first cell 3, 3 */
                            "1"
                            "101"
                            "11" /* move, slot 5, age 1 */
@@ -167,13 +167,48 @@ Test(records, a_walk_has_the_documented_bits) {
                            "1"
                            "00011"
                            "01000"
-                           "000000"; /* plain, to 24, 2 units; padding */
+                           "0000000"; /* plain, to 24, 2 units; padding */
     Bytes bytes = write_all(&walk, 1);
     Buffer bits = {0};
     for (size_t i = 0; i < bytes.size * 8; i++)
         buffer_printf(&bits, "%d", bytes.data[i / 8] >> i % 8 & 1);
     assert_text(buffer_text(&bits), expected);
     buffer_free(&bits);
+}
+
+Test(records, a_walk_at_its_own_kinds_speed_does_not_spell_the_speed_out) {
+    Schema *two = schema_create(
+        &(FreshetSchema){.id = "two",
+                         .kinds = FRESHET_KINDS({.name = "tree"}, {.name = "wolf", .speed = 333})},
+        &(Failure){0});
+    Record walk = {.kind = 1,
+                   .has_motion = true,
+                   .motion = {.type = MOTION_WALK, .speed = 8 * 333, .start = TICK}};
+    RecordWriter writer = records_start(two, TICK, &(Extent){0}, storage, sizeof storage);
+    record_write(&writer, &walk, SIZE_MAX);
+    const Record *read;
+    cr_assert(records_read(two, TICK, records_finish(&writer), &arena, &read, &(size_t){0}));
+    assert_int(read->motion.speed, 8 * 333);
+    assert_int(record_body(two, TICK, &walk, storage).size_bits, 36);
+    schema_destroy(two);
+}
+
+Test(records, one_body_serves_any_slot_of_any_packet) {
+    for (int round = 0; round < 500; round++) {
+        uint8_t body_storage[RECORD_BYTES_MAX];
+        Record shared = any_record();
+        RecordBody body = record_body(schema, TICK, &shared, body_storage);
+        for (int viewer = 0; viewer < 3; viewer++) {
+            Record records[] = {any_record(), shared};
+            records[1].slot = up_to(SLOTS_MAX - 1);
+            records[1].owned = shared.type == RECORD_ENTER && !viewer;
+            RecordWriter writer = writer_for(records, 2);
+            record_write(&writer, &records[0], SIZE_MAX);
+            record_write_body(&writer, records[1].slot, records[1].owned, &body, SIZE_MAX);
+            assert_reads_back(records_finish(&writer), records, 2);
+        }
+        arena_clear(&arena);
+    }
 }
 
 Test(records, one_that_does_not_fit_leaves_no_trace) {
@@ -190,7 +225,7 @@ Test(records, one_that_does_not_fit_leaves_no_trace) {
 Test(records, the_largest_of_each_kind_is_within_its_bound) {
     const Motion walk = {.type = MOTION_WALK,
                          .from = {COORDINATE_MAX / 2, COORDINATE_MAX / 2},
-                         .vector = {COORDINATE_MAX, COORDINATE_MAX},
+                         .vector = {COORDINATE_MAX, COORDINATE_MAX - 1},
                          .speed = SPEED_EIGHTHS_MAX,
                          .start = (Tick)TICK - INT32_MAX,
                          .has_facing = true};
