@@ -1,6 +1,6 @@
 freshet_module(freshet_link
-  SOURCES link/arguments.c link/bottleneck.c link/bulk.c link/catalog.c link/lane.c link/link.c link/loss.c
-          link/parcel.c link/schedule.c
+  SOURCES link/arguments.c link/assorted.c link/bottleneck.c link/bulk.c link/catalog.c link/lane.c
+          link/link.c link/loss.c link/parcel.c link/schedule.c
   USES freshet_support)
 
 freshet_module(freshet_relay
@@ -16,18 +16,23 @@ freshet_module(freshet_sim
   SOURCES sim/network.c
   USES freshet_link freshet_server_core freshet_client_core)
 
+freshet_module(freshet_battle
+  SOURCES battle/game.c battle/load.c
+  USES freshet_nanommo)
+
 freshet_module(freshet_measure
   SOURCES measure/ledger.c measure/measures.c measure/meter.c measure/observer.c measure/samples.c
-          measure/talker.c
-  USES freshet_bots freshet_link)
+          measure/talker.c measure/event_log.c
+  USES freshet_battle freshet_bots freshet_link)
 
 freshet_module(freshet_process
   SOURCES process/child.c process/listener.c process/resources.c process/scratch.c
   USES freshet_support)
 
 freshet_module(freshet_run
-  SOURCES run/agreement.c run/baselines.c run/json.c run/plan.c run/tables.c run/targets.c
-          run/trial.c run/virtual.c run/watcher.c
+  SOURCES run/agreement.c run/baselines.c run/families.c run/json.c run/plan.c run/ratios.c
+          run/tables.c run/targets.c run/trial.c run/verdicts.c run/virtual.c run/watcher.c
+          run/workers.c
   USES freshet_measure freshet_sim freshet_nanommo freshet_arena)
 
 freshet_module(freshet_realtime

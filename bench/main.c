@@ -1,3 +1,4 @@
+#include "bench/battle/game.h"
 #include "bench/bots/command.h"
 #include "bench/capacity/command.h"
 #include "bench/capacity/stage.h"
@@ -20,6 +21,7 @@ typedef struct Command {
 
 static const Command COMMANDS[] = {
     {"run", "measure freshness and bandwidth on many links", run_command},
+    {"battle", "serve the default game with events, for run --realtime", battle_command},
 #ifdef FRESHET_CAPACITY
     {"capacity", "measure what 100 to 4,000 players cost", capacity_command},
     {"stage", "serve the default game with idle entities or a pile-up", stage_command},

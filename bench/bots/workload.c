@@ -9,6 +9,8 @@ const Workload WORKLOADS[] = {
     {"crowd", 100, 1024, 2400, .interval = SECONDS(2), .square_units = 1024},
     {"steer", 100, 1024, 2400, .regular = true, .interval = MILLIS(100), .square_units = 1024},
     {"world", 400, 8192, 600, .interval = SECONDS(2), .roam_units = 512},
+    {"battle", 100, 1024, 2400, .regular = true, .interval = MILLIS(100), .square_units = 1024,
+     .has_events = true},
     {0},
 };
 

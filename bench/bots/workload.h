@@ -14,9 +14,10 @@ typedef struct Workload {
     Micros interval;                  /* The mean, between changes of mind. */
     double square_units;              /* Destinations lie in this square at the origin... */
     double roam_units;                /* ...or this far from the spawn point on each axis. */
+    bool has_events;                  /* The observers of `run` are sent BATTLE_LOAD. */
 } Workload;
 
-#define WORKLOAD_NAMES "crowd, steer, world"
+#define WORKLOAD_NAMES "crowd, steer, world, battle"
 
 /* Ends with an entry that has no name. */
 extern const Workload WORKLOADS[];

@@ -86,3 +86,16 @@ LinkOptions link_options_from(const LinkArguments *given, const char *name) {
     if (given->bulk && link.rate_kbit_per_s == 0) usage_error("--bulk needs --rate or --link");
     return link;
 }
+
+void link_write_flags(Buffer *out, const LinkOptions *link) {
+    const struct {
+        const char *name;
+        double value;
+    } flags[] = {{"rate", link->rate_kbit_per_s},      {"rtt", link->rtt_ms},
+                 {"jitter", link->jitter_ms},          {"loss", link->loss_percent},
+                 {"burst", link->burst_packets},       {"queue", (double)link->queue_bytes},
+                 {"up-rate", link->up.rate_kbit_per_s}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].value > 0) buffer_printf(out, " --%s %.15g", flags[i].name, flags[i].value);
+    if (link->bulk_transfer) buffer_append_text(out, " --bulk");
+}

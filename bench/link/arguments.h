@@ -25,3 +25,7 @@ bool link_is_altered(const LinkArguments *given);
 /* The named link, or a perfect one for NULL, with the given conditions over it. A mistake is a
  * usage error. */
 LinkOptions link_options_from(const LinkArguments *given, const char *name);
+
+/* Appends the flags for a link that is steady and keeps its packets in order, each after a space.
+ */
+void link_write_flags(Buffer *out, const LinkOptions *link);

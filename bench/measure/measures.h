@@ -1,6 +1,7 @@
 /* What one run found. A figure that it could not measure is NaN. */
 #pragma once
 
+#include "bench/battle/load.h"
 #include "bench/measure/samples.h"
 
 #include <stdbool.h>
@@ -16,6 +17,15 @@ typedef struct Bandwidth {
     double undelivered; /* Lost, dropped, or still in a queue. */
 } Bandwidth;
 
+/* Of the events of one class. */
+typedef struct EventMeasures {
+    bool taken;
+    uint32_t sent, arrived;
+    uint32_t faults;   /* Doubled; if reliable, also reordered, or skipped without a reset. */
+    Samples delays_ms; /* A reliable one that is still awaited counts until the run ends. */
+    double goodput_kbit_per_s; /* Of payloads. */
+} EventMeasures;
+
 /* Of one observer. */
 typedef struct Measures {
     bool taken;
@@ -24,7 +34,8 @@ typedef struct Measures {
     Bandwidth down, up;
     double fairness;
     double move_record_bytes;
-    uint32_t disconnects;
+    uint32_t disconnects, resets;
+    EventMeasures events[EVENT_CLASSES];
 } Measures;
 
 /* Of a player who chats ten times a second and hears each line back. */
@@ -35,6 +46,10 @@ typedef struct CommandMeasures {
     Samples down_delays_ms; /* From that tick. */
     Bandwidth down, up;
 } CommandMeasures;
+
+/* A dropped connection counts as one. */
+uint32_t measures_event_faults(const Measures *measures);
+double events_arrived_percent(const EventMeasures *events);
 
 void measures_free(Measures *measures);
 void command_measures_free(CommandMeasures *measures);

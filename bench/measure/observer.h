@@ -2,15 +2,20 @@
  * server itself in virtual time, and a client with no link in between in real time. */
 #pragma once
 
+#include "bench/measure/event_log.h"
 #include "bench/measure/ledger.h"
 #include "bench/measure/meter.h"
 
 typedef struct Observer {
     const Replica *replica;
     Ledger ledger;
+    EventLog event_logs[EVENT_CLASSES];
     Measures measures;
     MeterReading warmed_up;
 } Observer;
+
+/* For one that has asked the battle game for events. */
+void observer_expect(Observer *observer, const EventLoad *load);
 
 void observer_on_event(Observer *observer, const FreshetEvent *event, Micros now);
 

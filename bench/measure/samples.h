@@ -22,3 +22,6 @@ typedef struct Summary {
 
 void samples_add(Samples *samples, double at_seconds, double value);
 Summary samples_summary(const Samples *samples, Window window);
+
+/* In a sorted list. It is by nearest rank, so a percentile is a value that was measured. */
+size_t percentile_index(size_t count, size_t percent);

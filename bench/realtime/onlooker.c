@@ -11,7 +11,8 @@ struct Onlooker {
     Observer observer;
     Relay *link;
     char name[32];
-    Bot bot;          /* Logs it in, where the game has no open view. */
+    Bot bot; /* Logs it in, for events or where the game has no open view. */
+    JoinText join;
     Browser *browser; /* Or else the bot has a client. */
     Page page;
     const Traffic *traffic;
@@ -21,7 +22,8 @@ struct Onlooker {
 static void on_event(void *data, const FreshetEvent *event, Micros now) {
     Onlooker *onlooker = data;
     reference_on_observed(onlooker->reference, &onlooker->observer, *event, now);
-    if (onlooker->reference->logs_in && onlooker->bot.client) bot_on_event(&onlooker->bot, event);
+    bool logs_in = onlooker->reference->logs_in || trial_has_events(onlooker->trial);
+    if (logs_in && onlooker->bot.client) bot_on_event(&onlooker->bot, event);
     if (event->type == FRESHET_EVENT_REFUSED && onlooker->browser) {
         onlooker->bot.failed = true;
         failure_set(&onlooker->bot.failure, "%s", event->text);
@@ -29,7 +31,8 @@ static void on_event(void *data, const FreshetEvent *event, Micros now) {
 }
 
 static void connect_native(Onlooker *onlooker) {
-    onlooker->bot.client = connect_client(relay_address(onlooker->link), true);
+    onlooker->bot.client =
+        connect_client(relay_address(onlooker->link), !trial_has_events(onlooker->trial));
     onlooker->observer.replica = &onlooker->bot.client->session->replica;
     onlooker->traffic = &onlooker->bot.client->session->traffic;
 }
@@ -70,6 +73,11 @@ Onlooker *onlooker_create(Trial *trial, const Setup *setup, Reference *reference
     *onlooker = (Onlooker){trial, reference, .link = open_link(to, &link, failure)};
     snprintf(onlooker->name, sizeof onlooker->name, "observer%zu", reference->observers.count + 1);
     BotOptions login = setup_bot_options(setup, trial->workload, onlooker->name, 0);
+    if (trial_has_events(trial)) {
+        onlooker->join = load_join_text(&trial->events);
+        login.join_json = onlooker->join.json;
+        observer_expect(&onlooker->observer, &trial->events);
+    }
     onlooker->bot = bot_create(NULL, &login);
     if (!onlooker->link || !connect_either(onlooker, failure)) {
         destroy(onlooker);

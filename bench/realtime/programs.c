@@ -3,17 +3,18 @@
 #include "bench/process/listener.h"
 
 static bool start_server(Programs *programs, const Setup *setup, const Workload *workload,
-                         Failure *failure) {
+                         bool with_events, Failure *failure) {
     Address address;
     if (!address_resolve(&setup->listen, &address, failure)) return false;
-    Path built_in = sibling_program(setup->program);
+    Path built_in = sibling_program(setup->program), bench = sibling_program("freshet-bench");
     AddressText listen = address_text(address);
     NumberText size = number_text(workload->world_size),
                radius = number_text(workload->view_radius);
     NumberText seed = number_text(setup->seed);
     /* clang-format off */
     const char *const arguments[] = {
-        setup->game ? built_in.text : setup->program,
+        bench.text, /* Only the battle game is a command of it, and not a program. */
+        with_events ? "battle" : setup->game ? built_in.text : setup->program,
         "--listen", listen.text,
         "--world-size", size.text,
         "--view-radius", radius.text,
@@ -24,7 +25,8 @@ static bool start_server(Programs *programs, const Setup *setup, const Workload 
         "--seed", seed.text,
         NULL};
     /* clang-format on */
-    return listener_start(&programs->server, arguments, &programs->server_address, failure);
+    return listener_start(&programs->server, with_events ? arguments : arguments + 1,
+                          &programs->server_address, failure);
 }
 
 static bool start_bots(Programs *programs, const Setup *setup, const Workload *workload,
@@ -51,8 +53,8 @@ static bool start_bots(Programs *programs, const Setup *setup, const Workload *w
 }
 
 bool programs_start(Programs *programs, const Setup *setup, const Workload *workload,
-                    bool with_gateway, Failure *failure) {
-    if (!start_server(programs, setup, workload, failure)) return false;
+                    bool with_events, bool with_gateway, Failure *failure) {
+    if (!start_server(programs, setup, workload, with_events, failure)) return false;
     programs->detour = programs->server_address;
     return (!setup->via.port || address_resolve(&setup->via, &programs->detour, failure)) &&
            (!with_gateway || gateway_start(&programs->gateway, programs->server_address,

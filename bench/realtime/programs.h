@@ -12,7 +12,7 @@ typedef struct Programs {
 
 /* Returns once every bot is playing. Call programs_stop after a failure too. */
 bool programs_start(Programs *programs, const Setup *setup, const Workload *workload,
-                    bool with_gateway, Failure *failure);
+                    bool with_events, bool with_gateway, Failure *failure);
 bool programs_are_running(Programs *programs, Failure *failure);
 void programs_stop(Programs *programs);
 

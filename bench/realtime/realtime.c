@@ -95,8 +95,8 @@ static bool has_browser(const Stage *stage) {
 }
 
 static bool gather(Stage *stage, Failure *failure) {
-    if (!programs_start(&stage->programs, stage->setup, stage->workload, has_browser(stage),
-                        failure))
+    if (!programs_start(&stage->programs, stage->setup, stage->workload,
+                        trial_has_events(stage->trials.items[0]), has_browser(stage), failure))
         return false;
     BotOptions login = setup_bot_options(stage->setup, stage->workload, "reference", 0);
     reference_start(&stage->reference, stage->programs.server_address, &login);
@@ -119,7 +119,8 @@ static bool add_onlookers(Stage *stage, Failure *failure) {
 
 /* Chat reaches every player in view, so a talker is a load on every link but a watcher's. */
 static bool wants_speaker(const Stage *stage, const Trial *trial) {
-    if (trial->kind == TRIAL_BROWSER || stage->setup->via.port) return false;
+    if (trial->kind == TRIAL_BROWSER || stage->setup->via.port || !trial_may_talk(trial))
+        return false;
     return stage->trials.count == 1 || (!stage->reference.logs_in && has_command_target(trial));
 }
 

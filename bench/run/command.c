@@ -4,7 +4,7 @@
 #include "bench/report/report.h"
 #include "bench/run/output.h"
 #include "bench/run/plan.h"
-#include "bench/run/virtual.h"
+#include "bench/run/workers.h"
 #include "server/games/arena/arena.h"
 #include "server/games/nanommo/nanommo.h"
 #include "support/log.h"
@@ -12,6 +12,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct BuiltInGame {
     const FreshetGame *game;
@@ -22,9 +23,10 @@ static const BuiltInGame GAMES[] = {{&nanommo, "freshet-server"}, {&arena_game, 
 #define GAME_NAMES "nanommo, arena"
 
 typedef struct Arguments {
-    const char *workload, *game, *program, *report;
+    Selection selection;
+    const char *game, *program, *report;
     LinkArguments link;
-    int64_t players, group_size;
+    int64_t players, group_size, jobs;
     bool json;
 } Arguments;
 
@@ -49,7 +51,18 @@ static void choose_program(Setup *setup, const char *path) {
 static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
     const LinkFlags link_flags = link_flags_for(&given->link);
     const Flag flags[] = {
-        {"workload", "W", "only one of " WORKLOAD_NAMES, .text = &given->workload},
+        {"workload", "W", "only one of " WORKLOAD_NAMES, .text = &given->selection.workload},
+        {"only", "PART", "only one of " PART_NAMES, .text = &given->selection.only},
+        {"sweep", "N", "this many random links, from --seed on",
+         .integer = &given->selection.random_links, .min = 1, .max = 2000},
+        {"events", "PERCENT", "also send reliable events at this share of the link's rate",
+         .number = &given->selection.event_percent, .min = 0.01, .max = 1000},
+        {"event-bytes", "N", "the size of each (40 to 1000, for 20 a second)",
+         .integer = &given->selection.event_bytes, .min = EVENT_BYTES_MIN, .max = EVENT_BYTES_MAX},
+        {"lean", NULL, "leave out the relay, the talker and position errors, as --sweep does",
+         .on = &given->selection.lean},
+        {"jobs", "N", "runs at a time, in virtual time (one for each core)",
+         .integer = &given->jobs, .min = 1, .max = 256},
         {"json", NULL, "print JSON instead of tables", .on = &given->json},
         {"realtime", NULL, "use real processes and sockets, and compare with virtual time",
          .on = &setup->realtime},
@@ -97,20 +110,9 @@ static void check_addresses(const Plan *plan) {
         usage_error("--via needs a port, --listen with a port, one workload and one link");
 }
 
-static bool run_virtual(Plan *plan, Failure *failure) {
-    for (size_t i = 0; i < plan->trials.count; i++) {
-        Trial *trial = &plan->trials.items[i];
-        if (trial->kind == TRIAL_BROWSER) continue;
-        show_progress((double)i / (double)plan->trials.count, trial_name(trial).text);
-        if (signals_stop_requested() || !trial_run_virtual(trial, &plan->setup, failure))
-            return false;
-    }
-    return true;
-}
-
-static bool measure(Plan *plan, Failure *failure) {
+static bool measure(Plan *plan, size_t jobs, Failure *failure) {
     bool measured = (!plan->setup.realtime || plan_run_realtime(plan, failure)) &&
-                    (!plan->setup.game || run_virtual(plan, failure));
+                    (!plan->setup.game || plan_run_virtual(plan, jobs, failure));
     show_progress(1, "");
     return measured;
 }
@@ -125,16 +127,16 @@ static bool publish(const Plan *plan, const Arguments *given, Failure *failure) 
 }
 
 int run_command(int argc, char **argv) {
-    Arguments given = {0};
-    Plan plan = {.setup = {.seconds = 60, .listen.host = DEFAULT_HOST}};
+    Arguments given = {.jobs = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1)};
+    Plan plan = {.setup = {.seconds = STANDARD_SECONDS, .listen.host = DEFAULT_HOST}};
     parse_flags(&given, &plan.setup, argc, argv);
-    plan_trials(&plan, given.workload, &given.link);
+    plan_trials(&plan, &given.selection, &given.link);
     check_addresses(&plan);
 
     signals_catch();
     Failure failure;
     bool done = (!given.report || report_prepare(given.report, &failure)) &&
-                measure(&plan, &failure) && publish(&plan, &given, &failure);
+                measure(&plan, (size_t)given.jobs, &failure) && publish(&plan, &given, &failure);
     plan_free(&plan);
     if (done || signals_stop_requested()) return EXIT_SUCCESS;
     log_error("%s", failure.text);

@@ -1,6 +1,7 @@
 #include "bench/run/output.h"
 
 #include "bench/run/json_values.h"
+#include "bench/run/ratios.h"
 #include "protocol/values/json.h"
 
 #include <math.h>
@@ -29,6 +30,16 @@ static FreshetValue by_second(Arena *arena, const Samples *samples, const Setup 
     return freshet_list(items, count);
 }
 
+static FreshetValue events(Arena *arena, const EventMeasures *measures, const Setup *setup) {
+    if (!measures->taken) return freshet_none();
+    FreshetValue members[] = {
+        number("sent", measures->sent), number("arrived", measures->arrived),
+        number("faults", measures->faults),
+        number("goodput_kbit_per_s", measures->goodput_kbit_per_s),
+        summary(arena, "delay_ms", &measures->delays_ms, measured_window(setup))};
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
 static FreshetValue sender(Arena *arena, const Measures *measures, const Setup *setup) {
     if (!measures->taken) return freshet_none();
     FreshetValue members[] = {
@@ -39,6 +50,9 @@ static FreshetValue sender(Arena *arena, const Measures *measures, const Setup *
         number("fairness", measures->fairness),
         number("move_record_bytes", measures->move_record_bytes),
         number("disconnects", measures->disconnects),
+        number("resets", measures->resets),
+        freshet_named("reliable_events", events(arena, &measures->events[EVENTS_RELIABLE], setup)),
+        freshet_named("expiring_events", events(arena, &measures->events[EVENTS_EXPIRING], setup)),
         freshet_named("p99_delay_ms_by_second", by_second(arena, &measures->delays_ms, setup))};
     return keep(arena, freshet_struct(members, COUNT_OF(members)));
 }
@@ -58,6 +72,36 @@ static FreshetValue commands(Arena *arena, const CommandMeasures *measures) {
     return keep(arena, freshet_struct(members, COUNT_OF(members)));
 }
 
+static FreshetValue flags(Arena *arena, const Trial *trial, const Setup *setup) {
+    if (trial->kind <= TRIAL_ARENA) return freshet_none();
+    Buffer written = {0};
+    trial_write_flags(&written, trial, setup);
+    char *kept =
+        memcpy(arena_allocate(arena, written.size + 1, 1), buffer_text(&written), written.size + 1);
+    buffer_free(&written);
+    return freshet_string(kept);
+}
+
+static FreshetValue sweep(Arena *arena, const Plan *plan) {
+    Distribution found = distribution_of(plan);
+    size_t count = found.links.count;
+    if (!count && !found.dead.count) return freshet_none();
+    FreshetValue *dead = arena_allocate(arena, found.dead.count, sizeof *dead);
+    for (size_t i = 0; i < found.dead.count; i++)
+        dead[i] = flags(arena, found.dead.items[i], &plan->setup);
+    FreshetValue members[] = {
+        number("links", (double)count),
+        number("median", found.median),
+        number("p95", found.p95),
+        number("worst", found.worst),
+        freshet_named("worst_flags",
+                      count ? flags(arena, found.links.items[count - 1].trial, &plan->setup)
+                            : freshet_none()),
+        freshet_named("unconnected", freshet_list(dead, found.dead.count))};
+    distribution_free(&found);
+    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+}
+
 static FreshetValue trial(Arena *arena, const Trial *found, const Setup *setup) {
     FreshetValue senders[SENDER_COUNT];
     for (Sender each = 0; each < SENDER_COUNT; each++)
@@ -71,6 +115,10 @@ static FreshetValue trial(Arena *arena, const Trial *found, const Setup *setup) 
         number("rtt_ms", found->link.rtt_ms),
         number("loss_percent", found->link.loss_percent),
         freshet_named("senders", keep(arena, freshet_struct(senders, SENDER_COUNT))),
+        freshet_named("flags", flags(arena, found, setup)),
+        number("times_best", found->senders[SENDER_LIMIT].taken ? times_best(found, setup) : NAN),
+        number("event_percent", found->event_percent),
+        freshet_named("alone", sender(arena, &found->alone, setup)),
         freshet_named("in_virtual_time", sender(arena, &found->simulated, setup)),
         freshet_named("commands", commands(arena, &found->commands))};
     return keep(arena, freshet_struct(members, COUNT_OF(members)));
@@ -99,6 +147,7 @@ void write_json(Buffer *out, const Plan *plan, const Verdicts *verdicts) {
                                  number("seconds", setup->seconds),
                                  freshet_named("seed", freshet_int((int64_t)setup->seed)),
                                  freshet_named("trials", freshet_list(trials, plan->trials.count)),
+                                 freshet_named("sweep", sweep(&arena, plan)),
                                  freshet_named("targets", freshet_list(targets, verdicts->count))));
     buffer_append_text(out, "\n");
     arena_free(&arena);

@@ -9,6 +9,10 @@
 
 #include <freshet/game.h>
 
+enum {
+    STANDARD_SECONDS = 60
+};
+
 /* Each has an observer of its own on its own copy of the link, in the same game. */
 typedef enum Sender {
     SENDER_RELAY,   /* Every tick's changes on the reliable channel. */
@@ -29,6 +33,10 @@ typedef enum TrialKind {
     TRIAL_SLOW_NEIGHBOR, /* Another observer watches through `trickle`. */
     TRIAL_ENDURANCE,     /* Forty talkers for ten minutes, with no bots and no observer. */
     TRIAL_BROWSER,       /* Real time only: the observer is a freshet.v1 WebSocket over TCP. */
+    TRIAL_ARENA,         /* One match of arena, in a run whose game is nanommo. */
+    TRIAL_WEAK_LINK,     /* A link that is known to be hard on a pacer. */
+    TRIAL_EVENT_LOAD,
+    TRIAL_RANDOM_LINK,
     TRIAL_KINDS
 } TrialKind;
 
@@ -37,10 +45,15 @@ extern const char *const TRIAL_KIND_NAMES[TRIAL_KINDS];
 typedef struct Trial {
     TrialKind kind;
     const Workload *workload;
-    char link_name[32];
+    char link_name[48];
     LinkOptions link;
+    uint64_t added_seed; /* To the run's. */
+    bool is_lean;        /* It has no Relay, no talker and no position errors. */
+    EventLoad events;
+    double event_percent; /* If the reliable events were chosen as a share of the link's rate. */
 
     Measures senders[SENDER_COUNT];
+    Measures alone; /* Freshet without the events, on the rate that `event_percent` leaves. */
     CommandMeasures commands;
     Measures simulated; /* In real time: what Freshet does on the same row in virtual time. */
 } Trial;
@@ -73,6 +86,20 @@ static inline uint32_t setup_players(const Setup *setup, const Workload *workloa
     return setup->players ? setup->players : workload->players;
 }
 
+/* Its observers log in to the battle game. */
+static inline bool trial_has_events(const Trial *trial) {
+    return trial->events.flows[EVENTS_RELIABLE].per_minute;
+}
+
+static inline bool trial_is_battle(const Trial *trial) {
+    return trial->workload->has_events && trial->event_percent == 0;
+}
+
+/* Chat would be one more load on observers that are players. */
+static inline bool trial_may_talk(const Trial *trial) {
+    return !trial->is_lean && !trial_has_events(trial);
+}
+
 /* Those who measure take index 0, which puts them in the first group. */
 BotOptions setup_bot_options(const Setup *setup, const Workload *workload, const char *prefix,
                              size_t index);
@@ -82,11 +109,22 @@ LinkOptions seeded_link(const Setup *setup, LinkOptions link, const Timeline *ti
                         uint64_t stream);
 
 typedef struct TrialName {
-    char text[64];
+    char text[80];
 } TrialName;
 
 /* Such as "steer, slow, browser". */
 TrialName trial_name(const Trial *trial);
+
+/* The flags that run a weak link, a random link or an event load alone, with the same result. */
+void trial_write_flags(Buffer *out, const Trial *trial, const Setup *setup);
+
+typedef struct TrialSamples {
+    Samples *items[(SENDER_COUNT + 2) * (EVENT_CLASSES + 2) + 2];
+    size_t count;
+} TrialSamples;
+
+/* All that the trial owns. */
+TrialSamples trial_samples(Trial *trial);
 
 const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, const char *link);
 void trial_free(Trial *trial);

@@ -1,8 +1,12 @@
 #include "bench/run/virtual.h"
 
+#include "bench/battle/game.h"
 #include "bench/link/catalog.h"
 #include "bench/measure/talker.h"
 #include "bench/run/watcher.h"
+#include "server/games/arena/arena.h"
+
+#include <math.h>
 
 #define GATHERING SECONDS(2)
 #define LAST_LINES_TIMEOUT SECONDS(60)
@@ -10,7 +14,8 @@
 
 enum {
     ENDURANCE_TALKERS = 40,
-    WATCHERS_MAX = SENDER_COUNT + 1
+    ARENA_PLAYERS = 11,
+    WATCHERS_MAX = SENDER_COUNT + 2
 };
 
 typedef struct Speaker {
@@ -29,6 +34,7 @@ typedef struct Run {
     Bot *bots;
     size_t bot_count;
     Watcher watchers[WATCHERS_MAX];
+    Measures *results[WATCHERS_MAX]; /* NULL for one that is only there to be a load. */
     size_t watcher_count;
     Speaker speakers[ENDURANCE_TALKERS];
     size_t speaker_count;
@@ -69,10 +75,31 @@ static bool gather_bots(Run *run, Failure *failure) {
     return true;
 }
 
-static void add_watcher(Run *run, Sender sender, LinkOptions link, const char *name) {
+static void add_watcher(Run *run, Sender sender, LinkOptions link, const char *name,
+                        Measures *result) {
+    const Trial *trial = run->trial;
     BotOptions login = bot_options(run, name, 0);
     link = seeded_link(run->setup, link, &run->timeline, 0);
-    watcher_start(&run->watchers[run->watcher_count++], run->network, sender, &link, &login);
+    EventLoad load = result == &trial->alone ? (EventLoad){0} : trial->events;
+    run->results[run->watcher_count] = result;
+    Watcher *watcher = &run->watchers[run->watcher_count++];
+    watcher_start(watcher, run->network, sender, &link, &login,
+                  trial_has_events(trial) ? &load : NULL);
+    watcher->skips_positions = trial->is_lean;
+}
+
+/* The downlink without the share that events take, of which state always keeps a quarter. */
+static LinkOptions link_left_to_state(const Trial *trial) {
+    LinkOptions link = trial->link;
+    if (trial->event_percent == 0) return link;
+    double taken = link.rate_kbit_per_s * trial->event_percent / 100;
+    if (link.up.rate_kbit_per_s == 0) link.up.rate_kbit_per_s = link.rate_kbit_per_s;
+    link.rate_kbit_per_s = fmax(link.rate_kbit_per_s - taken, link.rate_kbit_per_s / 4);
+    for (size_t i = 0; i < LINK_CHANGES_MAX; i++) {
+        double *rate = &link.changes[i].to.rate_kbit_per_s;
+        if (*rate > 0) *rate = fmax(*rate - taken, *rate / 4);
+    }
+    return link;
 }
 
 static void run_speaker(Station *station, Micros now) {
@@ -97,20 +124,23 @@ static void add_speaker(Run *run, Micros interval) {
 }
 
 static void add_measurers(Run *run) {
-    const Trial *trial = run->trial;
+    Trial *trial = run->trial;
     if (trial->kind == TRIAL_ENDURANCE) {
         while (run->speaker_count < ENDURANCE_TALKERS) add_speaker(run, SECONDS(1));
         return;
     }
     if (run->setup->realtime) { /* Only for comparison, so the baselines would be wasted. */
-        add_watcher(run, SENDER_FRESHET, trial->link, "observer");
+        add_watcher(run, SENDER_FRESHET, trial->link, "observer", &trial->simulated);
         return;
     }
     for (Sender sender = 0; sender < SENDER_COUNT; sender++)
-        add_watcher(run, sender, trial->link, SENDER_NAMES[sender]);
+        if (sender != SENDER_RELAY || !trial->is_lean)
+            add_watcher(run, sender, trial->link, SENDER_NAMES[sender], &trial->senders[sender]);
+    if (trial_has_events(trial))
+        add_watcher(run, SENDER_FRESHET, link_left_to_state(trial), "alone", &trial->alone);
     if (trial->kind == TRIAL_SLOW_NEIGHBOR)
-        add_watcher(run, SENDER_FRESHET, link_catalog_find("trickle")->options, "neighbor");
-    if (trial->kind != TRIAL_IDLE) add_speaker(run, TALK_INTERVAL);
+        add_watcher(run, SENDER_FRESHET, link_catalog_find("trickle")->options, "neighbor", NULL);
+    if (trial->kind != TRIAL_IDLE && trial_may_talk(trial)) add_speaker(run, TALK_INTERVAL);
 }
 
 static void after_tick(Host *host, void *data) {
@@ -139,10 +169,8 @@ static void play(Run *run, Micros duration) {
 static void collect_watchers(Run *run) {
     for (size_t i = 0; i < run->watcher_count; i++) {
         Measures measures = watcher_finish(&run->watchers[i], &run->timeline);
-        if (run->setup->realtime)
-            run->trial->simulated = measures;
-        else if (i < SENDER_COUNT)
-            run->trial->senders[i] = measures;
+        if (run->results[i])
+            *run->results[i] = measures;
         else
             measures_free(&measures);
     }
@@ -179,7 +207,7 @@ static void collect_speakers(Run *run) {
     }
 }
 
-bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure) {
+static bool run_trial(Trial *trial, const Setup *setup, Failure *failure) {
     bool endures = trial->kind == TRIAL_ENDURANCE;
     HostOptions options = {.world_size = trial->workload->world_size,
                            .view_radius = trial->workload->view_radius,
@@ -198,4 +226,16 @@ bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure) {
     network_destroy(run.network);
     free(run.bots);
     return ready;
+}
+
+bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure) {
+    FreshetGame battle = battle_game();
+    Setup own = *setup;
+    own.seed += trial->added_seed;
+    if (trial_has_events(trial)) own.game = &battle;
+    if (trial->kind == TRIAL_ARENA) {
+        own.game = &arena_game;
+        own.players = ARENA_PLAYERS;
+    }
+    return run_trial(trial, &own, failure);
 }

@@ -25,14 +25,19 @@ static void run(Station *station, Micros now) {
 }
 
 void watcher_start(Watcher *watcher, Network *network, Sender sender, const LinkOptions *link,
-                   const BotOptions *login) {
-    Station *station = network_add(network, link, &(FreshetClientOptions){.watch = true});
+                   const BotOptions *login, const EventLoad *load) {
+    Station *station = network_add(network, link, &(FreshetClientOptions){.watch = !load});
     *watcher = (Watcher){.observer.replica = &station->client->session->replica,
                          .sender = sender,
                          .link = *link,
                          .station = station,
                          .bot = bot_create(station->client, login),
-                         .needs_login = !network->host->game->open_view};
+                         .needs_login = load || !network->host->game->open_view};
+    if (load) {
+        watcher->join = load_join_text(load);
+        watcher->bot.options.join_json = watcher->join.json;
+        observer_expect(&watcher->observer, load);
+    }
     station->run = run;
     station->data = watcher;
     if (sender == SENDER_RELAY) station->client->inspect = baseline_restore_packet;
@@ -79,7 +84,7 @@ void watcher_after_tick(Watcher *watcher, const Timeline *timeline) {
     if (!view->world) return;
 
     Stamp tick = network->host->universe.tick;
-    bool samples_positions = tick % POSITION_SAMPLE_TICKS == 0;
+    bool samples_positions = !watcher->skips_positions && tick % POSITION_SAMPLE_TICKS == 0;
     settle_never_entered(watcher, view, (Tick)tick);
     for (size_t i = 0; i < view->world->entities.count; i++) {
         const Entity *entity = view->world->entities.items[i];

@@ -11,16 +11,18 @@ typedef struct Watcher {
     Sender sender;
     LinkOptions link;
     Station *station;
-    Bot bot; /* Logs it in, where the game has no open view. */
+    Bot bot; /* Logs it in, for events or where the game has no open view. */
     bool needs_login;
+    JoinText join;
+    bool skips_positions;
     uint64_t player;
     View open_view;
     Ids never_entered; /* Changed in its view, and not in its replica yet. */
 } Watcher;
 
-/* `watcher` must not move afterwards. */
+/* `watcher` must not move afterwards. `load` is what it asks of the battle game, or NULL. */
 void watcher_start(Watcher *watcher, Network *network, Sender sender, const LinkOptions *link,
-                   const BotOptions *login);
+                   const BotOptions *login, const EventLoad *load);
 void watcher_after_tick(Watcher *watcher, const Timeline *timeline);
 Measures watcher_finish(Watcher *watcher, const Timeline *timeline);
 

@@ -11,7 +11,7 @@ static Plan made_up_plan(Sender first, Sender last) {
     Plan plan = {.setup = {.game_name = "<game>", .seconds = 60}};
     LinkArguments link = {0};
     link_flags_for(&link);
-    plan_trials(&plan, NULL, &link);
+    plan_trials(&plan, &(Selection){0}, &link);
     for (size_t i = 0; i < plan.trials.count; i++) {
         for (Sender sender = first; sender <= last; sender++) {
             Measures *measures = &plan.trials.items[i].senders[sender];
