@@ -20,11 +20,11 @@ FreshetPoint point_units(Point point) {
     return (FreshetPoint){(double)point.x / EIGHTHS_PER_UNIT, (double)point.y / EIGHTHS_PER_UNIT};
 }
 
-FreshetPoint velocity_within_limit(FreshetPoint velocity) {
+FreshetPoint velocity_within_limit(FreshetPoint units_per_second) {
+    double x = units_per_second.x, y = units_per_second.y;
     /* Halved, so that the length of any finite vector is finite. */
-    double scale =
-        SPEED_UNITS_MAX / fmax(hypot(velocity.x / 2, velocity.y / 2), SPEED_UNITS_MAX / 2.0) / 2;
-    return (FreshetPoint){velocity.x * scale, velocity.y * scale};
+    double scale = SPEED_UNITS_MAX / fmax(hypot(x / 2, y / 2), SPEED_UNITS_MAX / 2.0) / 2;
+    return (FreshetPoint){x * scale, y * scale};
 }
 
 Point velocity_from_units(FreshetPoint units_per_second) {
