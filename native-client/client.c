@@ -89,9 +89,13 @@ void freshet_client_destroy(FreshetClient *client) {
 static bool is_worth_retrying(const FreshetClient *client, const char *code) {
     const Session *session = client->session;
     bool is_outage = !strcmp(code, CODE_LOST) || !strcmp(code, CODE_UNREACHABLE);
+    /* After an outage everybody comes back at once, and those beyond a limit must wait a turn. */
+    bool is_crowded_out = session->state == FRESHET_RECONNECTING &&
+                          (!strcmp(code, CODE_LIMIT) || !strcmp(code, CODE_FULL));
     if (session->leaving || session->state == FRESHET_CONNECTING) return false;
-    if (client->persistent) return is_outage || !strcmp(code, CODE_STOPPING);
-    return is_outage && client->now - client->interrupted_at < RECONNECT_TIMEOUT;
+    if (client->persistent && !strcmp(code, CODE_STOPPING)) return true;
+    if (!is_outage && !is_crowded_out) return false;
+    return client->persistent || client->now - client->interrupted_at < RECONNECT_TIMEOUT;
 }
 
 /* A zone may be gone for good, and then the first server knows where the player is. That one may be

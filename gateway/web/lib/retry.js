@@ -18,6 +18,9 @@ const FROZEN_MS = 2500;
 const FINAL_CODES = new Set(["left", "kicked", "banned", "replaced", "version"]);
 const LINK_CODES = new Set(["lost", "unreachable"]);
 
+/** After an outage everybody comes back at once, and those beyond a limit must wait a turn. */
+const CROWD_CODES = new Set(["limit", "full"]);
+
 export class Backoff {
   #persistent;
   #random;
@@ -52,7 +55,9 @@ export class Backoff {
     const isOutage = LINK_CODES.has(code);
     const delayMsMax = isOutage ? OUTAGE_DELAY_MS_MAX : DELAY_MS_MAX;
     if (this.#persistent) return this.#nextDelayMs(now, delayMsMax);
-    return isOutage && this.#succeededAt !== null ? this.whilePatient(now, delayMsMax) : null;
+    const isCrowdedOut = CROWD_CODES.has(code) && this.#failingSince !== null;
+    if (this.#succeededAt === null || !(isOutage || isCrowdedOut)) return null;
+    return this.whilePatient(now, delayMsMax);
   }
 
   /**
