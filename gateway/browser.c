@@ -17,7 +17,8 @@
 
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
-    OUTBOX_BYTES_MAX = 1024 * 1024,
+    /* JSON is six times as long as msgpack at worst, so the server's window always fits. */
+    OUTBOX_BYTES_MAX = 8 * EVENT_WINDOW_BYTES,
     FRAME_BYTES_MAX = 1024 * 1024, /* Up to here, one that is too long only gets an error. */
     /* Pings go in between, so a slow link is heard from while it carries a long frame. */
     PIECE_BYTES_MAX = 8 * 1024,
@@ -127,7 +128,7 @@ void browser_send(Browser *browser, Bytes frame) {
         queue_push(&browser->outbox, frame);
         return;
     }
-    /* The reason should not wait behind a megabyte, and a resume brings those events again. */
+    /* The reason should not wait behind megabytes, and a resume brings those events again. */
     queue_free(&browser->outbox);
     browser_refuse(browser, REFUSAL_UNREAD);
 }

@@ -19,6 +19,7 @@ enum {
     COMMAND_BYTES_MAX = 4 * 1024,
     INPUT_BYTES_MAX = 512, /* It must fit one packet at ENet's smallest MTU. */
     BLOB_BYTES_MAX = 16 * 1024 * 1024,
+    EVENT_WINDOW_BYTES = 384 * 1024, /* Sent ahead of the count in a client's ack. */
     GATEWAY_SECRET_BYTES_MIN = 16,
     NESTING_MAX = 16,
     OP_BYTES_MAX = 64,

@@ -50,6 +50,9 @@ typedef enum MessageType {
 #define CODE_LOST "lost"
 #define CODE_UNREACHABLE "unreachable"
 
+/* Of an error: what was waiting for the player has been dropped. */
+#define CODE_RESET "reset"
+
 #define TEXT_NAME_REFUSED "Cannot login. Try another name"
 
 /* Takes the items of a list one by one. A missing or wrong item gives a harmless zero and sets

@@ -187,9 +187,12 @@ static void on_blob(Session *session, Items *items) {
 /* Only a rejection has a serial. Other errors belong to the connection, and are not sent again. */
 static void on_error(Session *session, Items *items) {
     take_value(items);
-    session_emit(session, FRESHET_EVENT_ERROR, NULL, take_string(items));
+    const char *text = take_string(items);
     FreshetValue serial = take_value(items);
     if (serial.type == FRESHET_INT) session->rejections_received = (uint32_t)serial.as.integer;
+    bool is_reset = value_equal(take_value(items), freshet_string(CODE_RESET));
+    session_emit(session, is_reset ? FRESHET_EVENT_RESET : FRESHET_EVENT_ERROR, NULL, text);
+    session->events.items[session->events.count - 1].resumed = is_reset;
 }
 
 static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failure) {

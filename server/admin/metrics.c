@@ -94,6 +94,14 @@ static void write_tally(Buffer *out, const Tally *tally) {
                     tally->misuses);
 }
 
+static void write_backlogs(Buffer *out, const Outboxes *outboxes) {
+    metrics_gauge(out, "freshet_backlog_bytes",
+                  "Memory for the events and blobs that wait for players.",
+                  (double)outboxes_memory_bytes(outboxes));
+    metrics_counter(out, "freshet_resets_total", "Backlogs dropped for passing a bound.",
+                    outboxes->resets);
+}
+
 void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     (void)body;
     const Admin *admin = data;
@@ -104,6 +112,7 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_traffic(out, transport_totals(admin->host->transport));
     write_links(out, &admin->links);
     write_tally(out, &admin->host->tally);
+    write_backlogs(out, &admin->host->outboxes);
     metrics_gauge(out, "freshet_store_failing", "1 while writes to the store fail.",
                   store_problem(admin->host->saves.store) != NULL);
     cluster_write_metrics(cluster_of(admin->host), out);

@@ -178,6 +178,8 @@ static bool announce(Admin *admin, FreshetValue args, AdminReply *reply, Failure
     for (size_t i = 0; i < host->players.count; i++) {
         Player *player = host->players.items[i];
         if (player->state != PLAYER_PLAYING || !player->connection) continue;
+        /* Announcements must not fill the transport of a slow client, which would end it. */
+        if (peer_backlog_bytes(player->connection->peer) > 2 * (size_t)EVENT_WINDOW_BYTES) continue;
         connection_send(player->connection,
                         MESSAGE(&host->scratch, MESSAGE_ANNOUNCEMENT, freshet_string(text)));
         told++;

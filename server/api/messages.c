@@ -85,6 +85,5 @@ void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes
     else if (size_bytes > BLOB_BYTES_MAX || (size_bytes && !bytes))
         MISUSE(host, "%s: needs its bytes, and %d of them at most", name, BLOB_BYTES_MAX);
     else
-        outbox_add_blob(&receiver->outbox,
-                        blob_hold(&host->blobs, name, (Bytes){bytes, size_bytes}));
+        outbox_add_blob(&receiver->outbox, name, (Bytes){bytes, size_bytes});
 }

@@ -43,6 +43,7 @@ static bool settle_options(Host *host, Failure *failure) {
     options->view_entities_max = first_set(options->view_entities_max, 0, 2048);
     options->sends_per_second = first_set(options->sends_per_second, 0, 20);
     options->client_kbit_per_s_max = first_set(options->client_kbit_per_s_max, 0, 8000);
+    options->backlog_mib_max = first_set(options->backlog_mib_max, 0, BACKLOG_MEMORY_MIB_DEFAULT);
     options->first_tick = MAX(options->first_tick, 1);
     if (!options->grace) options->grace = GRACE_DEFAULT;
     if (!options->spawn) options->spawn = game->spawn ? game->spawn : "100,100";
@@ -94,6 +95,7 @@ static void start_game(Host *host) {
     const FreshetGame *game = host->game;
     host->universe.tick = host->schedule_tick = host->options.first_tick;
     host->random = (Random){host->options.seed};
+    host->outboxes.memory_bytes_max = (size_t)host->options.backlog_mib_max << 20;
     host->misuse_limit = rate_limit(MISUSE_LINES_PER_SECOND, MISUSE_LINES_BURST);
     host->replication =
         (Replication){.schema = host->schema,
@@ -296,7 +298,7 @@ bool host_destroy(Host *host) {
     free(host->leaving.items);
     free(host->connections.items);
     serving_free(&host->serving);
-    free(host->blobs.items);
+    outboxes_free(&host->outboxes);
     free(host->bans.items);
     free(host->realm_snapshot.items);
     free(host->arrivals.items);

@@ -5,6 +5,7 @@
  *     admission.c   who may have which name and account
  *     commands.c    commands and held input, on their way to the game
  *     player.c      a player's life and belongings
+ *     backlog.c     resets, and the last events before a goodbye
  *     realm.c       a world together with its players
  */
 #pragma once
@@ -49,6 +50,7 @@ typedef struct HostOptions {
     TokenOptions tokens;
     Micros claim_lifetime; /* How long an unused name stays claimed. Zero is for ever. */
     uint32_t client_kbit_per_s_max;
+    uint32_t backlog_mib_max;
     CertificateOptions certificate;
     bool plaintext_from_anywhere;
     AddressLimitOptions limits;
@@ -104,6 +106,10 @@ typedef struct Player {
     FreshetValue join_args, input;
     uint32_t commands;
     Outbox outbox;
+    struct {
+        Micros caught_up_at, next_refill_at;
+        unsigned overflowing_refills; /* In a row. */
+    } backlog;
     TimerLink *timers;
     void *data;
 } Player;
@@ -175,7 +181,7 @@ struct FreshetServer {
     Posts posts;
     size_t own_letter_bytes; /* Of messages that it has published and not yet heard. */
     bool drops_own_letters;
-    Blobs blobs;
+    Outboxes outboxes;
     Bans bans;
     Saves saves;
     TokenRules token_rules;
@@ -250,7 +256,6 @@ Player *player_named(const Host *host, const char *name);
 Player *player_with_account(const Host *host, const char *account);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
 void player_reject(Host *host, Player *player, uint32_t command, const char *text);
-void player_send_events(Player *player); /* Those that wait, ahead of a goodbye. */
 void player_check(Host *host, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */
@@ -258,6 +263,12 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
 void entity_assign(Host *host, Entity *entity, size_t field, FreshetValue conformed);
 void entity_set_owner(Host *host, Entity *entity, Player *player);
 void entity_remove(Host *host, Entity *entity);
+
+/* backlog.c. The first two may call the game, which may end the player. */
+void backlog_check(Host *host, Player *player);
+void backlog_refill(Host *host, Player *player); /* Runs on_reset. */
+bool backlog_is_worth_waiting_for(const Host *host, const Player *player);
+void player_send_events(Player *player); /* Those that wait, ahead of a goodbye. */
 
 /* realm.c */
 Realm *realm_create(Host *host, const FreshetWorldOptions *options);

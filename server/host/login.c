@@ -34,6 +34,7 @@ static void welcome(Player *player, bool resumed, bool transferred) {
                               freshet_named("transferred", freshet_bool(transferred))};
     FreshetValue map = freshet_struct(members, COUNT_OF(members) - (zone ? 0 : 2));
     player->deadline = NEVER;
+    player->backlog.caught_up_at = host->now;
     connection_send(player->connection, message_encode(&host->scratch, MESSAGE_WELCOME,
                                                        freshet_list(&map, 1), STRUCTS_AS_MAPS));
 }
@@ -81,8 +82,7 @@ void login_resume(Connection *connection, Player *player, FreshetValue login) {
     FreshetPlayer handle = player_handle(host, player);
     commands_release_input(host, player);
     /* The game may have removed the player when its input was released. */
-    if (!in_step && host->game->on_reset && handles_find(&host->player_ids, handle.id))
-        CALL_GAME(host, host->game->on_reset(handle));
+    if (!in_step && handles_find(&host->player_ids, handle.id)) backlog_refill(host, player);
 }
 
 static bool check_game(const Host *host, FreshetValue login, Failure *failure) {

@@ -16,6 +16,7 @@ Player *player_create(Host *host, const char *name, const char *account, Freshet
     if (host->game->player_data_bytes) player->data = allocate(1, host->game->player_data_bytes);
     value_assign(&player->join_args, join_args);
     value_assign(&player->input, value_zero(&host->schema->game.input, &host->decoder.arena));
+    outbox_start(&player->outbox, &host->outboxes);
     ARRAY_PUSH(host->players, player);
     return player;
 }
@@ -117,11 +118,6 @@ static void destroy(Host *host, Player *player) {
     callback_retire(host, player_free, player);
 }
 
-void player_send_events(Player *player) {
-    outbox_release_waiting(&player->outbox, UINT64_MAX); /* No more state will follow. */
-    if (player->connection) connection_send_outbox(player->connection);
-}
-
 void player_remove(Host *host, Player *player, const char *code, const char *text) {
     /* It counts in its world during on_leave, unless the game is emptying that world. */
     if (player->state == PLAYER_LEAVING) {
@@ -146,12 +142,7 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
 void player_check(Host *host, Player *player) {
     Connection *connection = player->connection;
     claims_on_check(host, player);
-    if (player->outbox.overflowed) {
-        if (connection) peer_discard_backlog(connection->peer);
-        outbox_restart(&player->outbox);
-        player_remove(host, player, CODE_LIMIT, TEXT_TOO_SLOW);
-    } else if (connection && host->now >= player->deadline &&
-               player->state == PLAYER_AWAITING_GAME) {
+    if (connection && host->now >= player->deadline && player->state == PLAYER_AWAITING_GAME) {
         login_refuse(host, player, "The game did not answer the login in time");
     } else if (host->now >= player->deadline) {
         player_remove(host, player, CODE_LOST, "Lost the connection");
@@ -161,5 +152,7 @@ void player_check(Host *host, Player *player) {
         connection->input.expires_at = NEVER;
         connection->input.expired = true;
         commands_release_input(host, player);
+    } else {
+        backlog_check(host, player);
     }
 }

@@ -15,6 +15,7 @@ enum {
 typedef struct Typed {
     HostPort listen;
     int64_t players_max, world_size, view_radius, view_entities_max, sends_per_second, seed;
+    int64_t backlog_mib_max;
     double grace_seconds, claim_days;
     const char *spawn;
     AdminSettings admin;
@@ -45,6 +46,8 @@ static void add_stock_flags(Flags *flags, Typed *typed) {
          .integer = &typed->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &typed->grace_seconds, .min = 0, .max = 86400},
+        {"backlog-memory", "MIB", "for the events and blobs that wait for all players (512)",
+         .integer = &typed->backlog_mib_max, .min = 32, .max = 1e6},
         {"data", "DIR", "the folder for accounts, bans and saves (~/.local/state/freshet/GAME)",
          .text = &typed->data_path},
         {"no-save", NULL, "keep accounts, bans and saves in memory only", .on = &typed->no_save},
@@ -161,6 +164,7 @@ static HostOptions host_options(const Typed *typed) {
         .tokens = typed->tokens,
         .claim_lifetime = from_seconds(typed->claim_days * 86400),
         .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
+        .backlog_mib_max = (uint32_t)typed->backlog_mib_max,
         .certificate = {.chain_path = typed->certificate, .key_path = typed->key},
         .plaintext_from_anywhere = typed->allow_plaintext,
         .limits = {.connections_per_address = (uint32_t)typed->connections_per_address,

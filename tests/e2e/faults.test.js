@@ -82,7 +82,7 @@ test("slow and stopped readers cost little, slow nobody, and resume in the prese
   for (const { interruptions } of [healthy, stopped, slow]) assert.deepEqual(interruptions, []);
 });
 
-test("a browser that leaves a megabyte of messages unread is told so, and let go", async (t) => {
+test("a browser that leaves megabytes of messages unread is told so, and let go", async (t) => {
   const server = await startServer(t, "--grace", 0);
   const gateway = await startGateway(t, server, "--max-frame-rate", 1_000_000);
   const witness = await Headless.join(t, server, "witness");

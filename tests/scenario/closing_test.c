@@ -63,7 +63,7 @@ Test(closing, a_stopping_server_tells_everyone) {
     scenario_stop(run);
 }
 
-Test(closing, a_player_too_slow_for_the_games_events_is_told_so) {
+Test(closing, a_player_too_slow_for_the_games_events_is_not_closed) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 50});
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
     guest_set_link(bob, &(LinkOptions){.rate_kbit_per_s = 16, .rtt_ms = 50});
@@ -72,8 +72,10 @@ Test(closing, a_player_too_slow_for_the_games_events_is_told_so) {
         freshet_send_to_world(run->home, "said", text);
         scenario_rest(run, MILLIS(100));
     }
-    assert_closed(bob, CODE_LIMIT, TEXT_TOO_SLOW);
     AWAIT(run, guest_count(ann, FRESHET_EVENT_MESSAGE) == 80, SECONDS(5));
+    scenario_heal(run);
+    AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) == 80, SECONDS(30));
+    assert_int(guest_count(bob, FRESHET_EVENT_WELCOME), 1);
     scenario_stop(run);
 }
 

@@ -110,7 +110,7 @@ Test(messages, a_blob_is_stored_once_and_continues_after_a_resume) {
     Bytes map = random_bytes(run, 2000000);
     freshet_send_blob(guest_player(ann), "map", map.data, map.size);
     freshet_send_blob(guest_player(bob), "map", map.data, map.size);
-    assert_int(run->host->blobs.count, 1);
+    assert_int(run->host->outboxes.blobs.count, 1);
     scenario_rest(run, SECONDS(3));
     guest_black_out(bob, SECONDS(12));
     assert_gets_blob(ann, "map", map);
@@ -120,6 +120,6 @@ Test(messages, a_blob_is_stored_once_and_continues_after_a_resume) {
     freshet_send_blob(guest_player(bob), "empty", NULL, 0);
     AWAIT(run, guest_count(bob, FRESHET_EVENT_BLOB) == 2, SECONDS(2));
     assert_gets_blob(bob, "empty", BYTES(""));
-    assert_int(run->host->blobs.count, 0);
+    assert_int(run->host->outboxes.blobs.count, 0);
     scenario_stop(run);
 }

@@ -375,11 +375,13 @@ export class Core {
    * @param {any[]} items
    * @param {number} now
    */
-  #onError([command, text, serial], now) {
+  #onError([command, text, serial, code], now) {
     // A login that the gateway or the server cannot read gets no other answer.
     if (this.#link.awaitsAnswer && !serial) return this.#onRefused({ code: "args", text }, now);
     if (serial && this.player) this.player.rejectionsReceived = serial;
-    this.#port.emit("error", { command, text });
+    if (code === "reset")
+      this.#port.emit("reset", { lostCommands: 0, reloaded: false, resumed: true });
+    else this.#port.emit("error", { command, text });
   }
 
   /**

@@ -22,9 +22,9 @@
  * @property {{command: number, text: string}} error The server rejected a command.
  * @property {{text: string}} announcement From the server's operator, for the player to read.
  * @property {Reason & {delayMs: number}} reconnecting The next attempt comes after the delay.
- * @property {{lostCommands: number, reloaded: boolean}} reset Commands and events start afresh,
- *   because the page was reloaded or no resume was possible. Each lost command was applied once or
- *   not at all.
+ * @property {{lostCommands: number, reloaded: boolean, resumed?: true}} reset Events were lost.
+ *   With `resumed`, too many were waiting, and all else carries on. Otherwise the page was reloaded
+ *   or no resume was possible, and each lost command was applied once or not at all.
  * @property {{zone: string}} transfer On the way to that zone. A welcome follows from there.
  * @property {Reason} closed The last event.
  */

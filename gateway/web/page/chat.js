@@ -60,8 +60,9 @@ export class Chat {
   /** @param {Client} client */
   #announceFreshStarts(client) {
     let interrupted = false;
-    client.on("reset", ({ reloaded }) => {
-      interrupted = !reloaded;
+    client.on("reset", ({ reloaded, resumed }) => {
+      if (resumed) this.addNotice("Your connection fell behind, so some messages were skipped.");
+      else interrupted = !reloaded;
     });
     client.on("refused", () => {
       interrupted = false;

@@ -29,7 +29,8 @@ export class UnsentLines {
     this.#log = log;
     this.#onLost = onLost;
     onChat(client, ({ text }) => this.#confirm(this.#lines[0]?.text === text ? 1 : 0));
-    client.on("reset", ({ lostCommands }) => {
+    client.on("reset", ({ lostCommands, resumed }) => {
+      if (resumed) return;
       this.#confirm(this.#lines.length - lostCommands);
       this.#loseAll();
     });

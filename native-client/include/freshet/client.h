@@ -81,8 +81,8 @@ typedef enum FreshetEventType {
     FRESHET_EVENT_BLOB,         /* The blob `name` is complete in `value`. */
     FRESHET_EVENT_ERROR,        /* The server rejected a command; `text` says why. */
     FRESHET_EVENT_RECONNECTING, /* The connection broke. `name` is a code and `text` says how. */
-    FRESHET_EVENT_RESET,        /* No resume was possible: commands in flight may be lost. */
-    FRESHET_EVENT_CLOSED,       /* The last event. `name` is a code and `text` the reason. */
+    FRESHET_EVENT_RESET,  /* Events were lost, and unless `resumed`, commands in flight too. */
+    FRESHET_EVENT_CLOSED, /* The last event. `name` is a code and `text` the reason. */
     FRESHET_EVENT_ANNOUNCEMENT, /* `text` is from the server's operator, for the player to read. */
     FRESHET_EVENT_TRANSFER      /* On the way to the zone `name`. A welcome follows from there. */
 } FreshetEventType;
@@ -93,7 +93,7 @@ typedef struct FreshetEvent {
     uint64_t entity;
     uint64_t changed_fields; /* Bit i stands for the kind's field i. */
     bool moved;
-    bool resumed; /* Of a welcome: this is the same player as before. */
+    bool resumed; /* Of a welcome or a reset: this is the same player as before. */
     const char *name;
     const char *text;
     FreshetValue value;

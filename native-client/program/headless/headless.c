@@ -72,6 +72,7 @@ static void handle_event(Headless *self, const FreshetEvent *event) {
         if (joining) self->phase = PHASE_SENDING;
         break;
     case FRESHET_EVENT_RESET:
+        if (event->resumed) break;
         self->lost += self->unconfirmed;
         self->unconfirmed = 0;
         break;

@@ -71,7 +71,10 @@ void print_event(FreshetClient *client, const FreshetEvent *event, const char *w
     case FRESHET_EVENT_ERROR: print_error("command", event->text); break;
     case FRESHET_EVENT_RECONNECTING: PRINT("reconnecting", TEXT("message", event->text)); break;
     case FRESHET_EVENT_TRANSFER: PRINT("transfer", TEXT("zone", event->name)); break;
-    case FRESHET_EVENT_RESET: PRINT("reset", TEXT("message", event->text)); break;
+    case FRESHET_EVENT_RESET:
+        PRINT("reset", TEXT("message", event->text),
+              freshet_named("resumed", freshet_bool(event->resumed)));
+        break;
     case FRESHET_EVENT_REFUSED:
     case FRESHET_EVENT_CLOSED: break; /* Only the caller knows whether these are errors. */
     }

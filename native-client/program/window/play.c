@@ -110,6 +110,10 @@ static void handle_event(Play *play, const FreshetEvent *event, Micros now) {
     case FRESHET_EVENT_ANNOUNCEMENT:
     case FRESHET_EVENT_ERROR: notify(play, event->text, now); break;
     case FRESHET_EVENT_RESET:
+        if (event->resumed) {
+            notify(play, event->text, now);
+            break;
+        }
         play->started_afresh = true;
         report_unsent(play, now);
         break;

@@ -105,8 +105,8 @@ typedef struct FreshetGame {
     void (*on_join)(FreshetPlayer player);  /* Accepted, and in the home world. */
     void (*on_leave)(FreshetPlayer player); /* What the player still owns is removed after it. */
 
-    /* The player carries on in a client that has none of the events and blobs sent so far, as after
-     * a page reload. Send again what it cannot do without. */
+    /* The player carries on in a client that may lack any of the events and blobs sent so far:
+     * after a page reload, or because too many were waiting for it. Send again what it needs. */
     void (*on_reset)(FreshetPlayer player);
 
     /* The held input changed. It becomes zero when the player falls silent. */

@@ -7,10 +7,14 @@ import { until } from "./wait.js";
 
 export async function startAdminServer(t, ...flags) {
   const server = await startServer(t, "--admin", "127.0.0.1:0", ...flags);
+  return { server, admin: await adminOf(server) };
+}
+
+export async function adminOf(server) {
   const [, port] = await until("the admin port", () =>
     server.stderr.match(/admin on http:\/\/127\.0\.0\.1:(\d+)/),
   );
-  return { server, admin: new Admin(Number(port)) };
+  return new Admin(Number(port));
 }
 
 /** Not on `fetch`, which will not send a Host of our choosing. */

@@ -4,6 +4,11 @@ import { Program } from "./program.js";
 
 const ANY_PORT = ["--listen", "127.0.0.1:0"];
 
+/** A server whose chat has no limit. */
+export function startChatter(t, ...flags) {
+  return new Program(t, "../tests/chatter", [...ANY_PORT, ...flags]).listening();
+}
+
 export function startServer(t, ...flags) {
   return new Program(t, "freshet-server", [...ANY_PORT, ...flags]).listening();
 }
