@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { Classic } from "./support/sockets.js";
-import { startStack } from "./support/stack.js";
+import { startChatter, startGateway, startStack } from "./support/stack.js";
 import { letPass, timed, until } from "./support/wait.js";
 
 const REFUSAL = { Characters: null, Error: "Cannot login. Try another name" };
@@ -110,7 +110,8 @@ test("login|undefined and login|null get generated names", async (t) => {
 });
 
 test("commands that follow the login at once all arrive in order, however many", async (t) => {
-  const { server, gateway } = await startStack(t);
+  const server = await startChatter(t);
+  const gateway = await startGateway(t, server);
   const ann = await Headless.join(t, server, "ann");
   const bob = await Classic.open(t, gateway);
   const lines = Array.from({ length: 450 }, (_, i) => `${i}`.padEnd(200, "."));

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
 import { Page, startChromium } from "./support/page.js";
-import { startGateway, startServer, startStack } from "./support/stack.js";
+import { startChatter, startGateway, startStack } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
 /** Runs in the page, and keeps each login that it sends. */
@@ -77,7 +77,7 @@ test("a tab keeps its character until it leaves", async (t) => {
 
 for (const ending of ["stop", "crash"]) {
   test(`across a gateway's ${ending}, each command and event arrives once`, async (t) => {
-    const server = await startServer(t);
+    const server = await startChatter(t);
     const gateway = await startGateway(t, server);
     const witness = await Headless.join(t, server, "witness");
     const bob = await LibraryClient.join(t, gateway, "bob");

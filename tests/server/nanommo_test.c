@@ -40,3 +40,25 @@ Test(nanommo, a_line_that_starts_with_a_slash_is_refused_in_private) {
     cr_assert_eq(guest_count(ann, FRESHET_EVENT_MESSAGE), 1);
     scenario_stop(run);
 }
+
+Test(nanommo, chat_is_limited_in_lines_and_in_bytes) {
+    const struct {
+        size_t text_bytes, heard_min, heard_max;
+    } cases[] = {{1, 256 + 150, 256 + 170}, {1024, 11, 13}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Scenario *run = scenario_start(&(ScenarioOptions){.game = &nanommo});
+        Guest *bob = scenario_join(run, "bob");
+        const char *line = formatted("\"%s\"", repeated("x", cases[i].text_bytes));
+        for (int said = 0; said < 500; said++) {
+            guest_send(bob, "say", line);
+            scenario_rest(run, MILLIS(20));
+        }
+        scenario_rest(run, SECONDS(1));
+        size_t heard = guest_count(bob, FRESHET_EVENT_MESSAGE);
+        assert_between(heard, cases[i].heard_min, cases[i].heard_max);
+        assert_int(guest_count(bob, FRESHET_EVENT_ERROR), 500 - heard);
+        assert_text(guest_await(bob, FRESHET_EVENT_ERROR).text,
+                    "Nothing was said: chat is limited to 16 lines and 512 bytes a second");
+        scenario_stop(run);
+    }
+}

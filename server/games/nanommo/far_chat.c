@@ -46,6 +46,8 @@ void far_chat_shout(FreshetPlayer player, FreshetValue text) {
         freshet_reject(player, "To shout, type /all TEXT");
     else if (freshet_tick(player.server) < traveller->next_shout_tick)
         freshet_reject(player, "One shout a second is the limit");
+    else if (!chat_limit_charge(player, text.length))
+        return;
     else if (!freshet_publish(player.server, &shout))
         freshet_reject(player, "The other zones cannot be reached");
     else

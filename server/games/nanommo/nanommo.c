@@ -26,6 +26,8 @@ static void say(FreshetPlayer player, FreshetValue text) {
         far_chat_run(player, start + 1);
     else if (*start == '/')
         freshet_reject(player, "Nothing was said: this server has no whispers or other commands");
+    else if (!chat_limit_charge(player, text.length))
+        return;
     else if (in_cluster)
         far_chat_say(player, text.as.string);
     else
@@ -85,7 +87,7 @@ static const FreshetField events[] = {
 
 #define COMMON_MEMBERS                                                                             \
     .id = "nanommo", .version = 1, .input = {.members = direction, .role = FRESHET_ROLE_STEER},    \
-    .open_view = true, .on_join = join, .on_input = steer
+    .player_data_bytes = sizeof(Traveller), .open_view = true, .on_join = join, .on_input = steer
 
 static const FreshetCommand zone_commands[] = {
     COMMON_COMMANDS,
@@ -108,7 +110,6 @@ static const FreshetGame nanommo_zone = {
     .events = FRESHET_FIELDS(
         {.name = "say", .type = FRESHET_STRUCT, .members = zone_line, .role = FRESHET_ROLE_CHAT}),
     .server_data_bytes = sizeof(Zone),
-    .player_data_bytes = sizeof(Traveller),
     .on_start = portals_start,
     .on_arrive = portals_on_arrive,
     .on_message = far_chat_on_message,

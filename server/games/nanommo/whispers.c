@@ -100,6 +100,7 @@ static Whisper *begin(FreshetPlayer player, const char *text) {
         freshet_reject(player, refusal);
         return NULL;
     }
+    if (!chat_limit_charge(player, strlen(text))) return NULL;
     *whisper = (Whisper){.id = id};
     snprintf(whisper->from, sizeof whisper->from, "%s", freshet_player_name(player));
     return whisper;

@@ -1,4 +1,4 @@
-/* What nanommo adds in a cluster. */
+/* What nanommo's files share. Most of it is for a cluster. */
 #pragma once
 
 #include <freshet/game.h>
@@ -36,7 +36,11 @@ typedef struct Zone {
 
 typedef struct Traveller {
     uint64_t next_portal_tick, next_shout_tick, whispers_paid_tick;
+    uint64_t chat_spent_bytes; /* Since tick 0, with what went unused. */
 } Traveller;
+
+/* chat_limit.c. False after rejecting the command. */
+bool chat_limit_charge(FreshetPlayer player, size_t text_bytes);
 
 /* portals.c */
 void portals_start(FreshetServer *server);
