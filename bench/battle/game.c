@@ -60,7 +60,7 @@ static void join(FreshetPlayer player) {
     }
     FreshetPoint size = freshet_world_size(freshet_player_world(player));
     freshet_look_at(player, (FreshetPoint){size.x / 2, size.y / 2});
-    for (EventClass kind = 0; class < EVENT_CLASSES; class ++) start_feed(player, kind);
+    for (EventClass kind = 0; kind < EVENT_CLASSES; kind++) start_feed(player, kind);
 }
 
 FreshetGame battle_game(void) {

@@ -99,7 +99,7 @@ void reference_serve(Reference *reference, const PollSet *set) {
     if (session->synced) {
         set_clock(reference, session->newest_tick, client->now);
         compare_positions(reference, session->newest_tick, client->now);
-    } else if (session->receipts.any && !session->epoch && !reference->logs_in) {
+    } else if (session->has_had_sync && !session->epoch && !reference->logs_in) {
         /* The server has answered `watch` with a packet and no world. */
         reference->logs_in = true;
         bot_log_in(&reference->bot);
