@@ -26,7 +26,13 @@ void freshet_refuse(FreshetPlayer player, const char *reason) {
 void freshet_kick(FreshetPlayer player, const char *reason) {
     Player *kicked = PLAYER_TO_CHANGE(player);
     Failure text = reason_text(reason);
-    if (kicked) player_remove(player.server, kicked, CODE_KICKED, text.text);
+    if (!kicked) return;
+    /* A traveller who is not let in goes back, or no later login would get past this zone. */
+    const Zone *zone = player.server->options.zone;
+    if (kicked->state == PLAYER_AWAITING_GAME && zone && zone->on_refused &&
+        zone->on_refused(player.server, kicked))
+        return;
+    player_remove(player.server, kicked, CODE_KICKED, text.text);
 }
 
 bool freshet_player_exists(FreshetPlayer player) {

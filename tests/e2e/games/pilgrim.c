@@ -11,7 +11,7 @@ enum {
     PEAL_BYTES = 16000
 };
 
-static bool is_closed, keeps_promises;
+static bool is_closed, is_guarded, keeps_promises;
 static int64_t promised_offerings;
 static uint8_t relic[RELIC_BYTES_MAX];
 
@@ -50,6 +50,8 @@ static void report(FreshetPlayer player, const char *event) {
 static void login(FreshetPlayer player) {
     if (is_closed)
         freshet_refuse(player, "The shrine is closed");
+    else if (is_guarded)
+        freshet_kick(player, "The guard says no");
     else
         freshet_accept(player);
 }
@@ -275,6 +277,7 @@ static const FreshetGame game = {
     .flags =
         (const FreshetFlag[]){
             {.name = "closed", .help = "refuse every login", .on = &is_closed},
+            {.name = "guarded", .help = "kick at every login", .on = &is_guarded},
             {.name = "faithful", .help = "put what was promised at a stop", .on = &keeps_promises},
             {0}},
     .on_stop = keep_promise,

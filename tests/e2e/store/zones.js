@@ -66,6 +66,11 @@ export function testZones() {
     }
   });
 
+  test("so is one whom it kicks in on_login", async (t) => {
+    const [a] = await startShrines(t, await startNats(t), "a", ["b", "--guarded"]);
+    assert.equal(await (await Pilgrim.enter(t, a, "ann")).go({ zone: "b" }), "a");
+  });
+
   test("so is one who lost the connection on the way, and logs in anew", async (t) => {
     const [a] = await startShrines(t, await startNats(t), "a", ["b", "--closed"]);
     const lost = await Pilgrim.enter(t, a, "ann");
