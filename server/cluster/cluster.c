@@ -193,9 +193,8 @@ bool cluster_open(Cluster **opened, const ClusterSettings *settings, const Fresh
 
 bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
     if (!cluster) return is_wanted;
-    /* The game's memory is now ahead of what was saved, as after a crash. Only a restart drops it.
-     */
     if (!cluster->zone.is_fenced) return is_wanted && drain_advance(cluster);
+    /* A fenced zone's memory is ahead of what was saved, and only a restart drops it. */
     log_error("stopping: this zone was silent past its lease, and others have its characters");
     return true;
 }

@@ -1,8 +1,7 @@
 #include "server/cluster/internal.h"
 
 #include "protocol/transfer.h"
-
-#include <stdio.h>
+#include "protocol/values/text.h"
 
 #define RESERVE_TIMEOUT SECONDS(2)
 #define TEXT_MOVED "Moved to another server"
@@ -29,7 +28,7 @@ static Ticket draw_ticket(void) {
     uint8_t bytes[TICKET_RANDOM_BYTES];
     Ticket ticket;
     random_secret(bytes, sizeof bytes);
-    for (size_t i = 0; i < sizeof bytes; i++) snprintf(ticket.text + 2 * i, 3, "%02x", bytes[i]);
+    hex_write((Bytes){bytes, sizeof bytes}, ticket.text);
     return ticket;
 }
 

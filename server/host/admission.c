@@ -176,7 +176,7 @@ static bool consider_account(Connection *connection, Application *application) {
     return false;
 }
 
-/* Whoever types one owner's spelling does not mean another's. */
+/* Among owners who share a name, a login with one's exact spelling can be only that owner's. */
 static bool may_be_own(const Application *application, const Claim *claim) {
     const Host *host = application->host;
     const Claims *claims = &application->identity.hold.claims;
@@ -370,7 +370,7 @@ static void on_record(void *context, bool ok, Bytes bytes) {
         store_end_lease(host->saves.store, SPACE_ACCOUNTS, read.text, true);
 }
 
-/* The record that it had read is no longer under its lease. */
+/* It reads its record again, since the lease on it ended while the cluster had the application. */
 void application_continue(Application *application) {
     Connection *connection = applicant(application);
     application->has_record = false;

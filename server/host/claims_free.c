@@ -45,12 +45,12 @@ static FreeingState end_claims(Freeing *freeing) {
     Host *host = freeing->host;
     Claims *claims = &freeing->claims;
     FreeingResult *result = &freeing->result;
-    bool is_spelt_so = claims_have_spelling(claims, freeing->name.text);
+    bool names_one_owner = claims_have_spelling(claims, freeing->name.text);
     for (size_t i = 0; i < claims->count; i++) {
         Claim *claim = &claims->items[i];
         if (claim->seen_at == CLAIM_ENDED) continue;
         if (player_with_account(host, claim->account.text)) return FREEING_IN_USE;
-        if (is_spelt_so && strcmp(claim->name.text, freeing->name.text) != 0) {
+        if (names_one_owner && strcmp(claim->name.text, freeing->name.text) != 0) {
             result->remaining++;
         } else {
             claim->seen_at = CLAIM_ENDED;

@@ -1,6 +1,7 @@
-/* Saved guests have no claims when they come from release 0.1 or from an import, and claims lie
- * under the wrong keys once Unicode's tables have changed. This only ever adds claims, so it can
- * be cut short and run again, and names that come to share a key all keep their owners. */
+/* Files each saved name under its key at start-up. Guests from release 0.1 or from an import have
+ * no claims, and claims lie under the wrong keys once Unicode's tables have changed. This only ever
+ * adds claims, so it can be cut short and run again, and names that come to share a key all keep
+ * their owners. */
 #include "server/host/claims.h"
 
 #include "protocol/values/value.h"

@@ -1,5 +1,6 @@
 #include "server/store/import.h"
 
+#include "protocol/values/text.h"
 #include "protocol/values/value.h"
 #include "server/store/database.h"
 #include "server/store/folder.h"
@@ -65,8 +66,7 @@ static bool take_digest(Import *import, Failure *failure) {
     bool ok = visit_all(import, hash_record, failure);
     EVP_DigestFinal(import->hash, digest, NULL);
     EVP_MD_CTX_free(import->hash);
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(import->digest + 2 * i, 3, "%02x", digest[i]);
+    hex_write((Bytes){digest, sizeof digest}, import->digest);
     return ok;
 }
 

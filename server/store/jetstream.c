@@ -17,7 +17,7 @@ enum {
     CHANGE_OVERHEAD_BYTES = 16
 };
 
-/* Each costs a round trip. The rest end between other jobs, which would otherwise time out. */
+/* Ending a lease costs a round trip, so a large write leaves most to end between other jobs. */
 enum {
     LEASES_ENDED_WITH_WRITE_MAX = 32
 };

@@ -31,7 +31,8 @@ static bool decode_entry(Records *records, LeasedRecord *record, Failure *failur
     return !items.failed || fail(failure, "the record '%s' is damaged", buffer_text(&entry->key));
 }
 
-/* Or every name that was ever tried would stay. A lifted ban stays for other zones to see. */
+/* A lease leaves a record even for a name that was only tried, so an empty one is erased. A lifted
+ * ban stays for other zones to see. */
 static bool erase_if_unused(Records *records, Space space, const LeasedRecord *record) {
     bool is_unused =
         record->revision && !record->holder && !record->value.size && space != SPACE_BANS;
@@ -39,7 +40,7 @@ static bool erase_if_unused(Records *records, Space space, const LeasedRecord *r
     return is_unused;
 }
 
-/* One that is about to be erased counts as erased, so that rivals for it name the same revision. */
+/* An unused record counts as erased already, so that rivals for it name the same revision. */
 bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
                  Failure *failure) {
     if (!stream_get(&records->buckets[space], key, &records->entry, failure) ||

@@ -77,8 +77,7 @@ static bool peek(const char *database_path, SqlAccess access, WalStamps *stamps)
     sqlite3 *db;
     Failure failure;
     bool ok = sql_open(database_path, access, &db, &failure);
-    /* An unfinished checkpoint leaves the file shorter than its header says. This lets that pass.
-     */
+    /* With this, SQLite reads a file that an unfinished checkpoint has left too short. */
     if (ok) sqlite3_db_config(db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
     ok = ok && wal_read_stamps(db, stamps, &failure);
     sqlite3_close(db);
