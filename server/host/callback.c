@@ -6,11 +6,12 @@
 #include <string.h>
 
 void callback_begin(Host *host) {
-    host->callback.depth++;
+    if (++host->callback.depth == 2) transaction_begin_inner(&host->callback.transaction);
 }
 
 void callback_end(Host *host) {
     CallbackScope *scope = &host->callback;
+    if (scope->depth == 2) transaction_end_inner(&scope->transaction);
     if (scope->depth == 1) transaction_end(host);
     if (--scope->depth) return;
     for (size_t i = 0; i < scope->retired.count; i++)

@@ -64,8 +64,8 @@ bool transaction_put(Host *host, const char *key, Bytes value, Failure *failure)
     if (!store_accepts(host->saves.store, key, value.size, failure)) return false;
     if (queue_size_bytes(&transaction->puts) + value.size > PUT_BYTES_MAX)
         return fail(failure, "one callback may put %d MiB", PUT_BYTES_MAX >> 20);
-    callback_begin(host);
     transaction->is_routine = false;
+    callback_begin(host);
     queue_push(&transaction->puts, (Bytes){(const uint8_t *)key, strlen(key) + 1});
     queue_push(&transaction->puts, value);
     callback_end(host);
@@ -119,6 +119,16 @@ static void close_undos(Host *host, bool restores) {
         close_in_entity(host, &transaction->undos.items[i], restores);
     while (transaction->undos.count)
         close_in_character(host, &transaction->undos.items[--transaction->undos.count], restores);
+}
+
+void transaction_begin_inner(Transaction *transaction) {
+    transaction->outer_is_routine = transaction->is_routine;
+    transaction->outer_refusals = transaction->refusals;
+}
+
+void transaction_end_inner(Transaction *transaction) {
+    if (transaction->refusals <= transaction->outer_refusals)
+        transaction->is_routine = transaction->outer_is_routine;
 }
 
 void transaction_end(Host *host) {

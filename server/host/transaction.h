@@ -40,6 +40,10 @@ typedef struct Transaction {
     /* A tick or a repeating timer serves many players, and one at a limit must not hold the others
      * back. So it is all or nothing only once it puts or commits. */
     bool is_routine;
+
+    /* As they were when an inner callback began. */
+    bool outer_is_routine;
+    size_t outer_refusals;
 } Transaction;
 
 /* Call one of these before each attempt on a saved field. A later change of the same field makes up
@@ -66,6 +70,12 @@ void transaction_on_commit(FreshetServer *host, Failure *undone);
 /* A game that reads a stored field and sets it in one callback has migrated it. */
 void transaction_on_consult(FreshetServer *host, uint64_t player, const char *field);
 bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field);
+
+/* Around a callback that runs inside another, as on_leave does in a kick. If none of its own
+ * changes is refused, its puts leave a tick routine, so another player's full purse cannot cancel
+ * them. */
+void transaction_begin_inner(Transaction *transaction);
+void transaction_end_inner(Transaction *transaction);
 
 void transaction_end(FreshetServer *host);
 void transaction_free(Transaction *transaction);

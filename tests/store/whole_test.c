@@ -188,6 +188,24 @@ Test(whole, one_full_purse_does_not_stop_the_wages_of_a_tick) {
     scenario_stop(run);
 }
 
+static void pay_wages_and_dismiss_ann(FreshetWorld world) {
+    pay_wages(world);
+    freshet_kick(freshet_player_named(world.server, "ann"), "Idle");
+}
+
+static void leave_a_gift(FreshetPlayer player) {
+    freshet_store_put(player.server, "chest", freshet_int(7));
+}
+
+Test(whole, nor_does_it_cancel_the_put_of_a_player_whom_the_tick_kicks) {
+    game.on_tick = pay_wages_and_dismiss_ann;
+    game.on_leave = leave_a_gift;
+    freshet_set(release(GOLD(.type = FRESHET_INT, .max = 1000)), "gold", freshet_int(1000));
+    enter(run, "ann");
+    assert_int(in_chest(), 7);
+    scenario_stop(run);
+}
+
 Test(whole, what_is_saved_follows_the_avatar_off_a_horse) {
     const FreshetField *purse = GOLD(.type = FRESHET_INT);
     FreshetEntity knight = release(purse);
