@@ -42,7 +42,8 @@ static void note_value(FreshetServer *server, const FreshetAnswer *answer) {
 }
 
 static int64_t in_chest(void) {
-    int64_t amount = -1;
+    static int64_t amount;
+    amount = -1;
     freshet_store_get(run->host, "chest", &(FreshetCallback){.run = note_value, .data = &amount});
     AWAIT(run, amount >= 0, SECONDS(1));
     return amount;
