@@ -4,6 +4,8 @@
 #include "protocol/values/text.h"
 
 #define RESERVE_TIMEOUT SECONDS(2)
+#define BACKLOG_POLL_INTERVAL MILLIS(100)
+#define TEXT_GONE "The player is not connected"
 #define TEXT_MOVED "Moved to another server"
 
 enum {
@@ -156,7 +158,7 @@ static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict
     }
     if (asked) cancel_seat(cluster, departure);
     if (!player || !player->connection)
-        give_up(cluster, departure, FRESHET_TRANSFER_GONE, "The player is not connected");
+        give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
     else if (!can_go)
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "The other zones cannot be reached");
     else if (verdict == VERDICT_REFUSED)
@@ -167,6 +169,20 @@ static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict
         give_up(cluster, departure, FRESHET_TRANSFER_FULL, "That zone is full");
     else
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "That zone is not running");
+}
+
+/* The client hears of the transfer only after its events, and a seat is not kept for long. */
+static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
+    (void)asked;
+    (void)verdict;
+    Departure *departure = context;
+    const Player *player = player_of_departure(cluster, departure);
+    if (!player)
+        give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
+    else if (player->connection && backlog_is_worth_waiting_for(cluster->host, player))
+        questions_open(cluster, 0, BACKLOG_POLL_INTERVAL, await_backlog, departure);
+    else
+        try_an_instance(cluster, departure, player);
 }
 
 void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
@@ -181,7 +197,7 @@ void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOpt
     if (!departure->zone && !departure->instance) departure->zone = copy_string(cluster->own.zone);
     buffer_append(&departure->note, note.data, note.size);
     cluster->departure_count++;
-    try_an_instance(cluster, departure, player);
+    await_backlog(cluster, departure, 0, VERDICT_SILENT);
 }
 
 /* The game is done with the player, so the way back awaits no answer. Without its seat, the client

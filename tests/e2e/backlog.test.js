@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { adminOf } from "./support/admin.js";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
+import { startNats, startZoneOf, untilJoined } from "./support/nats.js";
 import { BareV1 } from "./support/sockets.js";
 import { startChatter, startGateway } from "./support/stack.js";
 import { until } from "./support/wait.js";
@@ -77,4 +78,16 @@ test("past the bound each kind of client is told of a reset, and plays on", asyn
   assert.equal((await again.receives("welcome"))[0].resumed, true);
   assert.deepEqual([browser.interruptions, native.all("reconnecting")], [[], []]);
   assert.equal(await native.leave(), 0);
+});
+
+test("a transfer waits for the megabytes of events that came before it", async (t) => {
+  const nats = await startNats(t);
+  const zones = ["west", "east"].map((zone) => startZoneOf(t, "../tests/chatter", nats, zone));
+  const [west, east] = await Promise.all(zones);
+  await untilJoined([west, east]);
+  const bob = await Headless.join(t, west, "bob");
+  bob.write('burst|2000\ntravel|"east"');
+  await bob.prints("arrived");
+  assert.deepEqual(numbersHeard(bob, "bob"), upTo(2000));
+  assert.deepEqual(bob.all("reset"), []);
 });

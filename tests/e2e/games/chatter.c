@@ -32,6 +32,10 @@ static void burst(FreshetPlayer player, FreshetValue count) {
     }
 }
 
+static void travel(FreshetPlayer player, FreshetValue zone) {
+    freshet_transfer(player, &(FreshetTransferOptions){.zone = zone.as.string});
+}
+
 static void reset(FreshetPlayer player) {
     FreshetValue parts[2];
     freshet_send(player, "say", line_of("on_reset", "again", parts));
@@ -46,14 +50,16 @@ int main(int argc, char **argv) {
     const FreshetGame game = {
         .id = "chatter",
         .kinds = FRESHET_KINDS({.name = "character", .fields = FRESHET_FIELDS(name)}),
-        .commands = FRESHET_COMMANDS({.name = "say",
-                                      .args = {.type = FRESHET_STRING,
-                                               .max_length = TEXT_BYTES_MAX,
-                                               .role = FRESHET_ROLE_CHAT},
-                                      .run = say},
-                                     {.name = "burst",
-                                      .args = {.type = FRESHET_INT, .min = 0, .max = 100000},
-                                      .run = burst}),
+        .commands = FRESHET_COMMANDS(
+            {.name = "say",
+             .args = {.type = FRESHET_STRING,
+                      .max_length = TEXT_BYTES_MAX,
+                      .role = FRESHET_ROLE_CHAT},
+             .run = say},
+            {.name = "travel", .args = {.type = FRESHET_STRING, .max_length = 64}, .run = travel},
+            {.name = "burst",
+             .args = {.type = FRESHET_INT, .min = 0, .max = 100000},
+             .run = burst}),
         .events = FRESHET_FIELDS(
             {.name = "say", .type = FRESHET_STRUCT, .members = line, .role = FRESHET_ROLE_CHAT}),
         .open_view = true,
