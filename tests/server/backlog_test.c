@@ -151,6 +151,17 @@ Test(backlog, too_many_blobs_reset_the_player_in_the_middle_of_one) {
     scenario_stop(run);
 }
 
+Test(backlog, a_server_that_is_short_of_memory_resets_only_the_player_who_took_it) {
+    Scenario *run = start((ScenarioOptions){.host.backlog_mib_max = 1});
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    send_lines(guest_player(bob), 100, 800);
+    send_lines(guest_player(ann), 1000, 200); /* Hers is the line that passes the bound. */
+    assert_int(await_lines_through(ann, 1199), 1000);
+    guest_await(bob, FRESHET_EVENT_RESET);
+    assert_int(guest_count(ann, FRESHET_EVENT_RESET), 0);
+    scenario_stop(run);
+}
+
 Test(backlog, a_kick_follows_a_burst_whole) {
     Scenario *run = start((ScenarioOptions){.link.rtt_ms = 20});
     Guest *bob = scenario_join(run, "bob");
@@ -207,8 +218,8 @@ Test(backlog, an_event_for_many_costs_each_a_pointer) {
                 outbox_add_waiting(&outboxes[i], event, number);
         }
     }
-    assert_between(outboxes_memory_bytes(&all) / 64, 1000 * sizeof(void *),
-                   1000 * sizeof(void *) + 2 * LINE_BYTES);
+    assert_between((double)outboxes_memory_bytes(&all) / 64, 1000 * sizeof(void *),
+                   1000 * sizeof(void *) + 2 * (size_t)LINE_BYTES);
     buffer_free(&scratch);
     free_outboxes(&all, outboxes);
 }
