@@ -1,6 +1,7 @@
 #include "bench/report/plots.h"
 
 #include "bench/link/schedule.h"
+#include "bench/run/ratios.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -170,12 +171,115 @@ static void add_loss(Plots *plots, const Plan *plan, const char *workload) {
     buffer_append_text(script, "unset multiplot\n");
 }
 
+/* A ratio with no end is drawn at the top of its plot. */
+static const double RATIO_MAX = 100;
+
+static void put_ratio_axis(Buffer *script, double worst) {
+    buffer_printf(script,
+                  "set logscale y 2; set yrange [0.5<*<0.9:%g]\n"
+                  "set ytics (0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20, 50, 100); set format y '%%g ×'\n",
+                  1.1 * fmin(fmax(worst, 2), RATIO_MAX));
+}
+
+static void add_random_links(Plots *plots, const Plan *plan) {
+    Distribution found = distribution_of(plan);
+    size_t count = found.links.count;
+    if (!count) {
+        distribution_free(&found);
+        return;
+    }
+    Buffer *script = add_plot(plots, "sweep.svg",
+                              "Each dot is a random link. The line is the target: 95% of them "
+                              "within 1.5 times the better baseline, and all within twice.");
+    buffer_append_text(script, "$data << END\n");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(script, "%g %g\n", 100.0 * (double)(i + 1) / (double)count,
+                      fmin(found.links.items[i].ratio, RATIO_MAX));
+    buffer_append_text(script, "END\n$target << END\n0 1.5\n95 1.5\n95 2\n100 2\nEND\n");
+    put_ratio_axis(script, found.worst);
+    buffer_printf(
+        script,
+        "set label 1 'How close to the best a player gets on any link' at screen 0.115,0.95 "
+        "font ':Bold,18'\n"
+        "set label 2 '%zu random links: median %.2f, 95th percentile %.2f, worst %.2f; "
+        "%zu more let no sender connect' at screen 0.115,0.9 textcolor '#57606a'\n"
+        "set margins screen 0.115, screen 0.97, screen 0.12, screen 0.8\n"
+        "set key width 0; set xrange [0:101]; set xlabel 'links, from best to worst, %%'\n"
+        "set ylabel 'p99 update delay against the better baseline' offset 1,0\n"
+        "plot $data title 'Freshet' with points linestyle 3 pointsize 0.45, "
+        "$target title 'target' with lines linestyle 4\n",
+        count, found.median, found.p95, found.worst, found.dead.count);
+    distribution_free(&found);
+}
+
+/* A row for each trial: its place on the axis, its load, the ratio, and the share of the link that
+ * the events got. Returns the worst ratio, or NaN. */
+static double put_event_loads(Buffer *data, Buffer *tics, const Plan *plan) {
+    double worst = NAN, rate = 0;
+    int group = -1;
+    buffer_append_text(data, "$data << END\n");
+    for (size_t i = 0; i < plan->trials.count; i++) {
+        const Trial *trial = &plan->trials.items[i];
+        if (trial->kind != TRIAL_EVENT_LOAD) continue;
+        if (trial->link.rate_kbit_per_s != rate) {
+            rate = trial->link.rate_kbit_per_s;
+            group++;
+            buffer_printf(tics, "%s'%g' %d", group ? ", " : "", rate, group);
+        }
+        double place = group + 0.55 * log10(trial->link.rtt_ms / 100) +
+                       (strcmp(trial->workload->name, "steer") != 0 ? 0.05 : -0.05);
+        double ratio = fmin(times_alone(trial, plan), RATIO_MAX);
+        const EventMeasures *events = &trial->senders[SENDER_FRESHET].events[EVENTS_RELIABLE];
+        buffer_printf(data, "%g %g %g %g\n", place, trial->event_percent, ratio,
+                      100 * events->goodput_kbit_per_s / rate);
+        worst = fmax(worst, ratio);
+    }
+    buffer_printf(data, "END\nset xrange [-0.5:%d.5]\n", MAX(group, 0));
+    return worst;
+}
+
+static void add_event_load(Plots *plots, const Plan *plan) {
+    Buffer *script = add_plot(plots, "events.svg",
+                              "State beside reliable events, against Freshet alone on the rate "
+                              "that they leave. The line is the target.");
+    Buffer tics = {0};
+    double worst = put_event_loads(script, &tics, plan);
+    buffer_printf(script, "set xtics (%s)\n", buffer_text(&tics));
+    buffer_free(&tics);
+    if (isnan(worst)) {
+        drop_last(plots);
+        return;
+    }
+    buffer_append_text(
+        script,
+        "loads = '4 50 150'; colours = '#56b4e9 #0072b2 #d55e00'\n"
+        "dots(column) = sprintf('for [i=1:3] $data using 1:($2 == word(loads, i) + 0 ? $%d : NaN) "
+        "with points pointtype 3 + 2 * i pointsize 0.7 linecolor rgb word(colours, i)', column)\n"
+        "set multiplot\n"
+        "set margins screen 0.63, screen 0.97, screen 0.12, screen 0.8\n"
+        "set xlabel 'link rate, kbit/s'; set yrange [0:100]\n"
+        "set ylabel 'events delivered, % of the link' offset 1.5,0\n"
+        "eval 'plot '.dots(4).' notitle'\n"
+        "set margins screen 0.115, screen 0.52, screen 0.12, screen 0.8\n"
+        "set label 1 'State and events share a link' at screen 0.115,0.95 font ':Bold,18'\n"
+        "set label 2 'At each rate, round trips of 30, 100 and 300 ms, each in steer and then "
+        "world' "
+        "at screen 0.115,0.9 textcolor '#57606a'\n"
+        "set key width 0; set ylabel 'p99 update delay against alone' offset 1,0\n");
+    put_ratio_axis(script, worst);
+    buffer_append_text(script, "eval 'plot '.dots(3).' title \"events at \".word(loads, i).\"%\", "
+                               "1.5 title \"target\" with lines linestyle 4'\n"
+                               "unset multiplot\n");
+}
+
 Plots plots_of(const Plan *plan) {
     Plots plots = {0};
     add_step(&plots, plan);
     add_rate(&plots, plan);
     for (const Workload *workload = WORKLOADS; workload->name; workload++)
         add_loss(&plots, plan, workload->name);
+    add_event_load(&plots, plan);
+    add_random_links(&plots, plan);
     return plots;
 }
 

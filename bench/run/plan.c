@@ -118,9 +118,9 @@ static void load(Trial *trial, double percent, uint32_t size_bytes) {
     trial->event_percent = percent;
 }
 
-static void add_event_loads(Plan *plan, double kbit_per_s, double rtt_ms) {
+static void add_event_loads(Plan *plan, const char *workload, double kbit_per_s, double rtt_ms) {
     for (size_t i = 0; i < COUNT_OF(LOAD_PERCENT); i++) {
-        Trial *trial = add(plan, TRIAL_EVENT_LOAD, "steer", "",
+        Trial *trial = add(plan, TRIAL_EVENT_LOAD, workload, "",
                            (LinkOptions){.rate_kbit_per_s = kbit_per_s, .rtt_ms = rtt_ms});
         snprintf(trial->link_name, sizeof trial->link_name, "%g%% of %g, %g ms", LOAD_PERCENT[i],
                  kbit_per_s, rtt_ms);
@@ -129,10 +129,14 @@ static void add_event_loads(Plan *plan, double kbit_per_s, double rtt_ms) {
     }
 }
 
+/* In steer, state alone fills a slow link. In world, it never shows a pacer what a link can carry.
+ */
 static void add_event_sweep(Plan *plan) {
     for (size_t i = 0; i < COUNT_OF(LOADED_KBIT_PER_S); i++)
-        for (size_t j = 0; j < COUNT_OF(LOADED_RTT_MS); j++)
-            add_event_loads(plan, LOADED_KBIT_PER_S[i], LOADED_RTT_MS[j]);
+        for (size_t j = 0; j < COUNT_OF(LOADED_RTT_MS); j++) {
+            add_event_loads(plan, "steer", LOADED_KBIT_PER_S[i], LOADED_RTT_MS[j]);
+            add_event_loads(plan, "world", LOADED_KBIT_PER_S[i], LOADED_RTT_MS[j]);
+        }
 }
 
 static void add_random_links(Plan *plan, const char *workload, uint64_t count) {

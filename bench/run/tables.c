@@ -197,7 +197,7 @@ static const Table TABLES[] = {
 };
 
 static void print_heading(const Table *table) {
-    printf("\n%s\n%-28s", table->title, "");
+    printf("\n%s\n%-29s", table->title, "");
     for (size_t i = 0; i < COLUMNS_MAX && table->columns[i]; i++) printf(" %8s", table->columns[i]);
     putchar('\n');
 }
@@ -208,7 +208,7 @@ static void print_table(const Table *table, const Plan *plan) {
         const Trial *trial = &plan->trials.items[i];
         if (!table->has_row(trial)) continue;
         if (!rows++) print_heading(table);
-        printf("%-28s", trial_name(trial).text);
+        printf("%-29s", trial_name(trial).text);
         table->row(trial, plan);
         putchar('\n');
     }
