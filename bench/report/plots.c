@@ -202,7 +202,7 @@ static void add_random_links(Plots *plots, const Plan *plan) {
         "set label 1 'How close to the best a player gets on any link' at screen 0.115,0.95 "
         "font ':Bold,18'\n"
         "set label 2 '%zu random links: median %.2f, 95th percentile %.2f, worst %.2f; "
-        "%zu more let no sender connect' at screen 0.115,0.9 textcolor '#57606a'\n"
+        "%zu more with nothing to measure' at screen 0.115,0.9 textcolor '#57606a'\n"
         "set margins screen 0.115, screen 0.97, screen 0.12, screen 0.8\n"
         "set key width 0; set xrange [0:101]; set xlabel 'links, from best to worst, %%'\n"
         "set ylabel 'p99 update delay against the better baseline' offset 1,0\n"
@@ -228,7 +228,8 @@ static double put_event_loads(Buffer *data, Buffer *tics, const Plan *plan) {
         }
         double place = group + 0.55 * log10(trial->link.rtt_ms / 100) +
                        (strcmp(trial->workload->name, "steer") != 0 ? 0.05 : -0.05);
-        double ratio = fmin(times_alone(trial, plan), RATIO_MAX);
+        double ratio = times_alone(trial, plan);
+        if (ratio > RATIO_MAX) ratio = RATIO_MAX;
         const EventMeasures *events = &trial->senders[SENDER_FRESHET].events[EVENTS_RELIABLE];
         buffer_printf(data, "%g %g %g %g\n", place, trial->event_percent, ratio,
                       100 * events->goodput_kbit_per_s / rate);

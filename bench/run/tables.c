@@ -224,7 +224,8 @@ static void print_distribution(const Plan *plan) {
         putchar('\n');
     }
     if (found.dead.count)
-        printf("\nLinks on which no sender could connect: %zu\n", found.dead.count);
+        printf("\nLinks on which no sender could connect, or nothing in view changed: %zu\n",
+               found.dead.count);
     for (size_t i = 0; i < found.dead.count; i++) {
         print_flags(found.dead.items[i], plan);
         putchar('\n');
