@@ -39,8 +39,8 @@ typedef struct Traffic {
 
 typedef struct Session {
     FreshetState state;
-    Peer *peer; /* NULL between connections. */
     bool watch, leaving;
+    Peer *peer; /* NULL between connections. */
     Login login;
     Course course;
     Schema *schema, *retired_schema; /* Events may still point into the one before. */

@@ -25,5 +25,5 @@ uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOpti
                       TimerLink **subjects[TIMER_SUBJECTS]);
 void timers_cancel(Timers *timers, uint64_t id);
 void timers_cancel_all(Timers *timers, TimerLink **subject);
-void timers_run(Timers *timers, FreshetServer *server);
+void timers_run(Timers *timers, FreshetServer *host);
 void timers_free(Timers *timers);

@@ -30,7 +30,7 @@ Test(growth, a_schema_with_256_of_everything_is_served) {
                         .events = events,
                         .on_join = spawn_last_kind};
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &game, .link.rtt_ms = 20});
-    cr_assert_gt(run->host->schema_message.size, 4 * UINT16_MAX);
+    cr_assert_gt(run->host->schema_message.size, (size_t)4 * UINT16_MAX);
     Guest *bob = scenario_join(run, "bob");
     freshet_set(guest_avatar(bob), "member_31", freshet_int(7));
     scenario_rest(run, MILLIS(200));

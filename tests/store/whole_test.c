@@ -42,11 +42,10 @@ static void note_value(FreshetServer *server, const FreshetAnswer *answer) {
 }
 
 static int64_t in_chest(void) {
-    static int64_t amount;
-    amount = -1;
-    freshet_store_get(run->host, "chest", &(FreshetCallback){.run = note_value, .data = &amount});
-    AWAIT(run, amount >= 0, SECONDS(1));
-    return amount;
+    int64_t *amount = &(int64_t){-1};
+    freshet_store_get(run->host, "chest", &(FreshetCallback){.run = note_value, .data = amount});
+    AWAIT(run, *amount >= 0, SECONDS(1));
+    return *amount;
 }
 
 static void loot(FreshetServer *server, const FreshetAnswer *chest) {
