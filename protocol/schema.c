@@ -2,6 +2,8 @@
 
 #include "protocol/bounds.h"
 #include "protocol/motion.h"
+#include "protocol/sync/expiring.h"
+#include "protocol/sync/fields.h"
 #include "protocol/sync/records.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/text.h"
@@ -20,6 +22,7 @@ enum {
 typedef struct Builder {
     Arena *arena;
     Failure *failure;
+    bool in_events;
 } Builder;
 
 const FreshetField *field_named(const FreshetField *fields, const char *name) {
@@ -121,6 +124,8 @@ static bool settle_field(Builder *builder, FreshetField *field, int depth) {
         return fail(failure, "a list needs members");
     if (field->owner_only && depth != 1)
         return fail(failure, "only a whole field of a kind can be owner_only");
+    if (field->expires_ms && (depth || !builder->in_events))
+        return fail(failure, "only a whole event can have expires_ms");
     if (!field->max_length)
         field->max_length = field->type == FRESHET_LIST ? LIST_ITEMS_DEFAULT : TEXT_BYTES_DEFAULT;
     if (field->max_length > MESSAGE_BYTES_MAX)
@@ -208,6 +213,30 @@ static bool copy_commands(Builder *builder, FreshetSchema *game) {
     return true;
 }
 
+static bool settle_expiry(Schema *schema, const FreshetField *event, Failure *failure) {
+    if (event->expires_ms > EXPIRES_MS_MAX)
+        return fail(failure, "expires_ms is more than %d", EXPIRES_MS_MAX);
+    double value_bytes = ceil(field_bits_max(event) / 8);
+    if (value_bytes > EXPIRING_VALUE_BYTES_MAX)
+        return fail(failure,
+                    "it can take %.0f bytes, and an event that expires has room for %d; lower a "
+                    "max_length or leave out expires_ms",
+                    value_bytes, EXPIRING_VALUE_BYTES_MAX);
+    schema->largest_record_bytes =
+        MAX(schema->largest_record_bytes, (size_t)value_bytes + EXPIRING_OVERHEAD_BYTES);
+    return true;
+}
+
+static bool copy_events(Schema *schema, Failure *failure) {
+    Builder builder = {&schema->arena, failure, .in_events = true};
+    if (!copy_fields(&builder, &schema->game.events, OPS_MAX, 0)) return false;
+    schema->event_count = field_count(schema->game.events);
+    for (const FreshetField *event = schema->game.events; event->name; event++)
+        if (event->expires_ms && !settle_expiry(schema, event, failure))
+            return fail_within(failure, event->name);
+    return true;
+}
+
 static bool settle_struct(Builder *builder, FreshetField *field, const char *name) {
     if (field->type != FRESHET_NONE && field->type != FRESHET_STRUCT)
         return fail(builder->failure, "%s: must be a struct", name);
@@ -217,13 +246,13 @@ static bool settle_struct(Builder *builder, FreshetField *field, const char *nam
 }
 
 static bool settle_schema(Schema *schema, Failure *failure) {
-    Builder builder = {&schema->arena, failure};
+    Builder builder = {.arena = &schema->arena, .failure = failure};
     FreshetSchema *game = &schema->game;
     if (!game->id) return fail(failure, "a game needs an id");
     if (!copy_name(&builder, &game->id)) return fail_within(failure, "id");
     if (!copy_kinds(&builder, schema)) return fail_within(failure, "kinds");
     if (!copy_commands(&builder, game)) return fail_within(failure, "commands");
-    if (!copy_fields(&builder, &game->events, OPS_MAX, 0)) return fail_within(failure, "events");
+    if (!copy_events(schema, failure)) return fail_within(failure, "events");
     if (!settle_struct(&builder, &game->input, "input")) return false;
     for (FreshetField *member = (FreshetField *)game->input.members; member->name; member++)
         member->optional = true;

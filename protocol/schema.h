@@ -10,10 +10,10 @@
 
 typedef struct Schema {
     FreshetSchema game;
-    size_t kind_count;
-    const size_t *field_counts; /* By kind. */
-    size_t largest_record_bytes;
-    bool rewinds; /* Some kind keeps its history, so commands come with a sight. */
+    size_t kind_count, event_count;
+    const size_t *field_counts;  /* By kind. */
+    size_t largest_record_bytes; /* Of a kind, or of an event that expires. */
+    bool rewinds;                /* Some kind keeps its history, so commands come with a sight. */
     Arena arena;
 } Schema;
 

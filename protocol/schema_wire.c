@@ -45,6 +45,7 @@ static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
     put(&map, "role", freshet_string(field->role));
     put(&map, "optional", freshet_bool(field->optional));
     put(&map, "owner_only", freshet_bool(field->owner_only));
+    put(&map, "expires_ms", freshet_int(field->expires_ms));
     return freshet_struct(map.members, map.count);
 }
 
@@ -128,7 +129,8 @@ static FreshetField read_field(FreshetValue map, Arena *arena) {
                           .members = fields_at(map, "members", arena),
                           .role = string_at(map, "role", NULL),
                           .optional = flag_at(map, "optional"),
-                          .owner_only = flag_at(map, "owner_only")};
+                          .owner_only = flag_at(map, "owner_only"),
+                          .expires_ms = count_at(map, "expires_ms")};
 }
 
 static const FreshetField *fields_at(FreshetValue map, const char *key, Arena *arena) {

@@ -7,16 +7,20 @@
  *   motion   [type, age, fromX, fromY, x, y, speed, facing or null, teleport]
  *   fields   [index, value, index, value, ...]
  *   a list   [length, index, item, index, item, ...]
+ *
+ *   event    [age, index, value]                     (one that expires)
  */
 #include "gateway/v1/downlink.h"
 
+#include "protocol/sync/expiring.h"
 #include "protocol/sync/packet.h"
 #include "protocol/sync/records.h"
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
 
 enum {
-    RECORDS_ITEM = 3 /* After the sequence, the epoch and the tick. */
+    RECORDS_ITEM = 3, /* After the sequence, the epoch and the tick. */
+    NOTE_ITEMS = 3
 };
 
 /* Each item is followed by a comma, and the last comma becomes the closing bracket. */
@@ -128,6 +132,19 @@ static void put_record(Buffer *out, const Schema *schema, const Record *record, 
     close_array(out);
 }
 
+/* These stay inside the sync, because a browser counts each "event" message as a reliable one. */
+static void put_events(Buffer *out, const Schema *schema, ExpiringEvents events, Tick tick) {
+    open_array(out);
+    for (size_t i = 0; i < events.count; i++) {
+        open_array(out);
+        put_int(out, ticks_since(tick, events.items[i].tick));
+        put_int(out, events.items[i].field - schema->game.events);
+        put_nameless(out, events.items[i].value);
+        close_array(out);
+    }
+    close_array(out);
+}
+
 static void open_message(Buffer *out, MessageType type) {
     open_array(out);
     put_value(out, freshet_string(message_name(type)));
@@ -143,8 +160,10 @@ bool downlink_write_sync(Buffer *out, const Schema *schema, Items items, Arena *
     SyncPacket packet;
     const Record *records;
     size_t count;
+    ExpiringEvents events;
     if (!sync_packet_decode(items, &packet) ||
-        !records_read(schema, packet.tick, packet.records, arena, &records, &count))
+        !records_read(schema, packet.tick, packet.records, arena, &records, &count) ||
+        !expiring_read(schema, packet.tick, packet.events, arena, &events))
         return false;
 
     open_message(out, MESSAGE_SYNC);
@@ -153,7 +172,8 @@ bool downlink_write_sync(Buffer *out, const Schema *schema, Items items, Arena *
     open_array(out);
     for (size_t i = 0; i < count; i++) put_record(out, schema, &records[i], packet.tick);
     close_array(out);
-    while (items.left) put_value(out, take_value(&items));
+    for (int i = 0; i < NOTE_ITEMS && items.left; i++) put_value(out, take_value(&items));
+    if (events.count) put_events(out, schema, events, packet.tick);
     end_array(out);
     return true;
 }

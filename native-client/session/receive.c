@@ -3,6 +3,7 @@
 
 #include "native-client/session/carry.h"
 #include "protocol/bounds.h"
+#include "protocol/sync/expiring.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 
@@ -254,15 +255,27 @@ static void on_probe(Session *session, Items items, Micros now, Micros blind) {
         receipts_add(&session->receipts, sequence, now, blind);
 }
 
+/* They are not counted as received, since the server never sends them again. */
+static void emit_expiring(Session *session, ExpiringEvents events) {
+    for (size_t i = 0; i < events.count; i++)
+        ARRAY_PUSH(session->events, (FreshetEvent){.type = FRESHET_EVENT_MESSAGE,
+                                                   .tick = events.items[i].tick,
+                                                   .name = events.items[i].field->name,
+                                                   .value = events.items[i].value});
+}
+
 /* One that cannot be used is treated as lost, and the server sends its contents again. */
 static void on_sync(Session *session, Items items, Micros now, Micros blind) {
     SyncPacket packet;
     const Record *records;
     size_t count;
+    ExpiringEvents events;
     if (!session->schema || !sync_packet_decode(items, &packet) || packet.epoch != session->epoch ||
         !receipts_is_newer(&session->receipts, packet.sequence) ||
         !records_read(session->schema, packet.tick, packet.records, &session->decoder.arena,
-                      &records, &count))
+                      &records, &count) ||
+        !expiring_read(session->schema, packet.tick, packet.events, &session->decoder.arena,
+                       &events))
         return;
 
     receipts_add(&session->receipts, packet.sequence, now, blind);
@@ -271,6 +284,8 @@ static void on_sync(Session *session, Items items, Micros now, Micros blind) {
     replica_begin_packet(&session->replica, packet.tick,
                          moment_tick(session_render_moment(session, now)));
     for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
+    emit_expiring(session, events);
+    session->traffic.received_message_bytes += packet.events.size;
     session->newest_tick = packet.tick;
     session->synced = packet.epoch != 0;
     session->has_had_sync = true;

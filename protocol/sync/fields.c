@@ -34,10 +34,8 @@ static int64_t read_steps(BitReader *reader, const FreshetField *field) {
     return range.low + (int64_t)at_most(reader, above_low, range.high - range.low);
 }
 
-static void write_value(BitWriter *writer, const FreshetField *field, FreshetValue value);
-
 static void write_members(BitWriter *writer, const FreshetField *members, FreshetValue value) {
-    for (size_t i = 0; i < value.length; i++) write_value(writer, &members[i], value.as.items[i]);
+    for (size_t i = 0; i < value.length; i++) field_write(writer, &members[i], value.as.items[i]);
 }
 
 static bool write_presence(BitWriter *writer, FreshetValue value) {
@@ -45,7 +43,7 @@ static bool write_presence(BitWriter *writer, FreshetValue value) {
     return value.type != FRESHET_NONE;
 }
 
-static void write_value(BitWriter *writer, const FreshetField *field, FreshetValue value) {
+void field_write(BitWriter *writer, const FreshetField *field, FreshetValue value) {
     switch (field->type) {
     case FRESHET_NONE: break;
     case FRESHET_BOOL: write_bits(writer, value.as.boolean, 1); break;
@@ -69,7 +67,7 @@ static void write_value(BitWriter *writer, const FreshetField *field, FreshetVal
 
 void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values) {
     for (size_t i = 0; fields[i].name; i++)
-        if (write_presence(writer, values[i])) write_value(writer, &fields[i], values[i]);
+        if (write_presence(writer, values[i])) field_write(writer, &fields[i], values[i]);
 }
 
 static FreshetValue read_value(BitReader *reader, const FreshetField *field, bool nested,
@@ -126,6 +124,10 @@ static FreshetValue read_value(BitReader *reader, const FreshetField *field, boo
     }
 }
 
+FreshetValue field_read(BitReader *reader, const FreshetField *field, Arena *arena) {
+    return read_value(reader, field, true, arena);
+}
+
 const FreshetValue *fields_read(BitReader *reader, const FreshetField *fields, Arena *arena) {
     FreshetValue *values = arena_allocate(arena, field_count(fields), sizeof *values);
     for (size_t i = 0; fields[i].name; i++) {
@@ -135,15 +137,13 @@ const FreshetValue *fields_read(BitReader *reader, const FreshetField *fields, A
     return values;
 }
 
-static double value_bits_max(const FreshetField *field);
-
 static double members_bits_max(const FreshetField *members) {
     double bits = 0;
-    for (; members->name; members++) bits += value_bits_max(members);
+    for (; members->name; members++) bits += field_bits_max(members);
     return bits;
 }
 
-static double value_bits_max(const FreshetField *field) {
+double field_bits_max(const FreshetField *field) {
     StepRange range = step_range(field);
     double length_bits = bit_width(field->max_length);
     switch (field->type) {

@@ -15,5 +15,10 @@ enum {
 void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values);
 const FreshetValue *fields_read(BitReader *reader, const FreshetField *fields, Arena *arena);
 
+/* One whole, conformed value, such as an event's. */
+void field_write(BitWriter *writer, const FreshetField *field, FreshetValue value);
+FreshetValue field_read(BitReader *reader, const FreshetField *field, Arena *arena);
+
 /* A double, because nested lists can multiply beyond any integer. */
 double fields_bits_max(const FreshetField *fields);
+double field_bits_max(const FreshetField *field);

@@ -1,6 +1,7 @@
 #include "protocol/sync/packet.h"
 
 #include "protocol/bounds.h"
+#include "protocol/values/value.h"
 
 #include <assert.h>
 
@@ -29,7 +30,10 @@ Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out) {
                             freshet_bytes(packet->records.data, packet->records.size),
                             note(packet->has_echo, echo_items, COUNT_OF(echo_items)),
                             note(packet->has_view, view_items, COUNT_OF(view_items)),
-                            note(packet->has_status, status_items, COUNT_OF(status_items))};
+                            note(packet->has_status, status_items, COUNT_OF(status_items)),
+                            packet->events.size
+                                ? freshet_bytes(packet->events.data, packet->events.size)
+                                : freshet_none()};
     size_t count = COUNT_OF(items);
     while (items[count - 1].type == FRESHET_NONE) count--;
     return message_encode(out, MESSAGE_SYNC, freshet_list(items, count), STRUCTS_AS_ARRAYS);
@@ -69,5 +73,7 @@ bool sync_packet_decode(Items items, SyncPacket *packet) {
     packet->has_echo = read_echo(items_of(take_value(&items)), &packet->echo);
     packet->has_view = read_view(items_of(take_value(&items)), &packet->view);
     packet->has_status = read_status(items_of(take_value(&items)), &packet->status);
+    FreshetValue events = take_value(&items);
+    packet->events = events.type == FRESHET_BYTES ? value_bytes(events) : (Bytes){0};
     return !items.failed;
 }

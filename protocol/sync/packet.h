@@ -34,11 +34,12 @@ typedef struct SyncPacket {
     Echo echo;
     ViewNote view;
     StatusNote status;
+    Bytes events; /* See expiring.h. */
 } SyncPacket;
 
 enum {
-    SYNC_ENVELOPE_BYTES = 13, /* With no notes and fewer than 256 bytes of records. */
-    SYNC_ENVELOPE_BYTES_MAX = 80,
+    SYNC_ENVELOPE_BYTES = 13,     /* With no notes and fewer than 256 bytes of records. */
+    SYNC_ENVELOPE_BYTES_MAX = 80, /* Events bring their own part of it. */
 };
 
 Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out);

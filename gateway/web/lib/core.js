@@ -486,7 +486,7 @@ export class Core {
    * @param {any[]} items
    * @param {number} now
    */
-  #onSync(schema, [sequence, epoch, tick, records, echo, view, status], now) {
+  #onSync(schema, [sequence, epoch, tick, records, echo, view, status, events], now) {
     const link = this.#link;
     if (epoch !== link.epoch || !link.acks.accept(sequence, now, this.#blindMs)) return;
     if (status) this.#onStatus(status);
@@ -495,6 +495,12 @@ export class Core {
     if (!link.inWorld) return;
     this.#holdups.observe(tick, now, this.#blindMs);
     this.scene.apply(tick, records ?? [], schema, now);
+    // These events expire. The server never sends them again, so they are not counted.
+    for (const [age, index, wire] of events ?? []) {
+      const field = schema.events[index];
+      const value = decode(field, wire);
+      this.#port.emit("message", { op: field.name, value, tick: (tick - age) >>> 0 });
+    }
   }
 
   /** @param {number[]} status */

@@ -13,6 +13,7 @@
  * @property {string | null} role
  * @property {boolean} optional
  * @property {boolean} ownerOnly
+ * @property {number} expiresMs Above 0 for an event that may be dropped.
  */
 
 /**
@@ -85,5 +86,6 @@ function readField(wire) {
     role: wire.role ?? null,
     optional: wire.optional ?? false,
     ownerOnly: wire.owner_only ?? false,
+    expiresMs: wire.expires_ms ?? 0,
   };
 }

@@ -29,7 +29,9 @@ typedef struct FreshetField {
     bool owner_only;  /* An entity's field that only its owner receives. */
     bool after_state; /* An event that waits until the client holds the state of its tick. */
     bool saved;       /* An avatar's field that its player gets back at the next login. */
-    bool reserved_flags[4];
+    /* An event that may be dropped: it is sent once at most, and no later than this after the call.
+     * Up to an hour. Zero makes a reliable event. */
+    uint32_t expires_ms;
     void *reserved[3];
 } FreshetField;
 
