@@ -66,8 +66,8 @@ export class News {
  */
 export function explainReturns(game, chat) {
   let wasHere = false;
-  game.client.on("reset", () => {
-    wasHere = true;
+  game.client.on("reset", ({ resumed }) => {
+    wasHere ||= !resumed;
   });
   game.onMessage("joined", ({ score_kept: kept }) => {
     if (kept) chat.addNotice("Welcome back. Your score was kept.");
