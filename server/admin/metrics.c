@@ -73,6 +73,14 @@ static void write_traffic(Buffer *out, TransportTotals totals) {
                     totals.received_datagrams);
 }
 
+static void write_expiring(Buffer *out, ExpiringTotals totals) {
+    metrics_counter(out, "freshet_expiring_events_sent_total",
+                    "Events that expire and were sent, once for each receiver.", totals.sent);
+    metrics_counter(out, "freshet_expiring_events_dropped_total",
+                    "Events that expire and were never sent, once for each receiver.",
+                    totals.dropped);
+}
+
 static void write_links(Buffer *out, const LinkSamples *links) {
     metrics_histogram(out, "freshet_client_rate_bytes_per_second",
                       "The rate allowed to each client, sampled every second.", &links->rate);
@@ -110,6 +118,7 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_ticks(out, admin);
     write_population(out, admin->host);
     write_traffic(out, transport_totals(admin->host->transport));
+    write_expiring(out, admin->host->replication.expiring);
     write_links(out, &admin->links);
     write_tally(out, &admin->host->tally);
     write_backlogs(out, &admin->host->outboxes);

@@ -8,6 +8,7 @@
 typedef struct Event {
     Bytes message;
     bool after_state;
+    SharedEvent *expiring; /* In place of those two. The call releases it. */
 } Event;
 
 static bool encode(Host *host, const char *op, FreshetValue value, const char *call, Event *event) {
@@ -17,7 +18,12 @@ static bool encode(Host *host, const char *op, FreshetValue value, const char *c
     if (!field) {
         failure_set(&failure, "the game has no event '%s'", op ? op : "(null)");
     } else if (value_conform(field, value, &host->call_arena, &value, &failure)) {
-        event->after_state = field->after_state;
+        *event = (Event){.after_state = field->after_state};
+        if (field->expires_ms) {
+            event->expiring =
+                shared_event_create(host->schema, field, value, host->universe.tick, host->now);
+            return true;
+        }
         event->message = MESSAGE(&host->scratch, MESSAGE_EVENT,
                                  freshet_int((Tick)host->universe.tick), freshet_string(op), value);
         if (event->message.size <= MESSAGE_BYTES_MAX) return true;
@@ -27,7 +33,19 @@ static bool encode(Host *host, const char *op, FreshetValue value, const char *c
     return false;
 }
 
-static void deliver(const Host *host, Player *player, const Event *event) {
+/* Nothing that expires is kept for a player who is away. */
+static void deliver_expiring(Host *host, const Player *player, SharedEvent *event) {
+    if (player->connection)
+        connection_send_expiring(player->connection, event);
+    else
+        host->replication.expiring.dropped++;
+}
+
+static void deliver(Host *host, Player *player, const Event *event) {
+    if (event->expiring) {
+        deliver_expiring(host, player, event->expiring);
+        return;
+    }
     if (event->after_state)
         outbox_add_waiting(&player->outbox, event->message, host->universe.tick);
     else
@@ -38,8 +56,9 @@ static void deliver(const Host *host, Player *player, const Event *event) {
 void freshet_send(FreshetPlayer player, const char *event, FreshetValue value) {
     Player *receiver = joined_player(player, __func__);
     Event encoded;
-    if (receiver && encode(player.server, event, value, __func__, &encoded))
-        deliver(player.server, receiver, &encoded);
+    if (!receiver || !encode(player.server, event, value, __func__, &encoded)) return;
+    deliver(player.server, receiver, &encoded);
+    shared_event_release(encoded.expiring);
 }
 
 static bool sees(const Host *host, const Player *player, const Entity *entity) {
@@ -56,6 +75,7 @@ void freshet_send_to_viewers(FreshetEntity entity, const char *event, FreshetVal
     for (size_t i = 0; i < realm->players.count; i++)
         if (sees(entity.server, realm->players.items[i], source))
             deliver(entity.server, realm->players.items[i], &encoded);
+    shared_event_release(encoded.expiring);
 }
 
 void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue value) {
@@ -64,6 +84,7 @@ void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue v
     if (!realm || !encode(world.server, event, value, __func__, &encoded)) return;
     for (size_t i = 0; i < realm->players.count; i++)
         deliver(world.server, realm->players.items[i], &encoded);
+    shared_event_release(encoded.expiring);
 }
 
 void freshet_reject(FreshetPlayer player, const char *reason) {

@@ -115,6 +115,16 @@ void connection_show_world(Connection *connection, Point bounds) {
                             freshet_int(bounds.y / EIGHTHS_PER_UNIT)));
 }
 
+/* An event that would not last until the next turn gets a turn of its own. */
+void connection_send_expiring(Connection *connection, SharedEvent *event) {
+    const Host *host = connection->host;
+    expiring_add(&connection->replicator.expiring, event);
+    int64_t wait_ticks = (int64_t)(connection->next_send - host->universe.tick) + 1;
+    if (event->expires_at >= host->now + ticks_duration(wait_ticks)) return;
+    connection->has_urgent_event = true;
+    serving_wake(connection);
+}
+
 static void on_watch(Connection *connection) {
     Host *host = connection->host;
     connection->syncing = true;
@@ -241,6 +251,8 @@ static void send_state(Connection *connection, Micros now) {
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
     if (player && player->outbox.waiting.count) pacer_hurry_acks(&replicator->pacer, now);
+    if (expiring_waits_for_state(&replicator->expiring, &replicator->slots))
+        pacer_hurry_acks(&replicator->pacer, now);
     size_t spare_bytes =
         replicator_send(replicator, player ? &player->view : &connection->open_view, progress, now);
     if (!player) return;
@@ -259,14 +271,14 @@ static void send_state(Connection *connection, Micros now) {
 }
 
 bool connection_has_turn(const Connection *connection) {
-    return connection->peer &&
-           (connection->host->universe.tick >= connection->next_send || connection->world_is_new);
+    return connection->peer && (connection->host->universe.tick >= connection->next_send ||
+                                connection->world_is_new || connection->has_urgent_event);
 }
 
 /* Commands have gone first; state gets what is left, and blobs what is left then. */
 void connection_take_turn(Connection *connection, Micros now) {
     Host *host = connection->host;
-    connection->world_is_new = false;
+    connection->world_is_new = connection->has_urgent_event = false;
     while (connection->next_send <= host->universe.tick)
         connection->next_send += send_interval_ticks(host);
     if (!connection->syncing) return;

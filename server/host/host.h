@@ -138,7 +138,8 @@ typedef struct Connection {
     bool syncing;   /* It has asked to watch or to log in. */
     bool schema_has_left;
     Stamp next_send;
-    bool world_is_new; /* Its first state does not wait for `next_send`. */
+    bool world_is_new;     /* Its first state does not wait for `next_send`. */
+    bool has_urgent_event; /* Nor does an event that would expire first. */
     Replicator replicator;
     InputState input;
     Sight sight;
@@ -223,6 +224,7 @@ bool host_destroy(Host *host);
 void connection_on_event(Host *host, const TransportEvent *event);
 void connection_send(Connection *connection, Bytes message);
 void connection_send_error(Connection *connection, const char *text);
+void connection_send_expiring(Connection *connection, SharedEvent *event);
 void connection_show_world(Connection *connection, Point bounds);
 void connection_send_outbox(Connection *connection);
 void connection_send_commands(Connection *connection);

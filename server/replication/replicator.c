@@ -34,18 +34,21 @@ static size_t header_bytes(const Replicator *replicator) {
 void replicator_start(Replicator *replicator, Micros send_interval, Micros now) {
     replicator->pacer = pacer_create(send_interval, replicator->shared->rate_max, now);
     replicator->record_bytes = RECORD_BYTES_ASSUMED;
+    replicator->expiring.totals = &replicator->shared->expiring;
     replicator->sent_at = now;
     replicator->status_at = LONG_AGO;
 }
 
 void replicator_free(Replicator *replicator) {
     slots_free(&replicator->slots);
+    expiring_drop_all(&replicator->expiring);
     flight_free(&replicator->flight);
 }
 
 uint8_t replicator_new_epoch(Replicator *replicator) {
     Delivery due = {.changed = replicator->shared->universe->tick};
     slots_free(&replicator->slots);
+    expiring_drop_all(&replicator->expiring);
     replicator->survey = (Survey){0};
     replicator->progress_delivery = replicator->view_delivery = due;
     replicator->status_at = LONG_AGO;
@@ -245,10 +248,27 @@ static bool can_afford_more(const Replicator *replicator, const Chance *chance) 
            for_repeats >= MAX(worthwhile, 2 * (size_t)RECORD_BYTES_ASSUMED);
 }
 
+static ExpiringRoom room_for_events(const Replicator *replicator, const Chance *chance,
+                                    size_t records_bytes) {
+    if (!chance->budget.due_bytes || expiring_is_empty(&replicator->expiring))
+        return (ExpiringRoom){0};
+    size_t state_bytes =
+        chance->spent_bytes + (records_bytes ? header_bytes(replicator) + records_bytes : 0);
+    bool state_waits =
+        slots_due_count(&replicator->slots) || state_bytes > chance->budget.spare_bytes;
+    return (ExpiringRoom){
+        .held_through = slots_held_through(&replicator->slots),
+        .unused_bytes = state_waits ? 0 : chance->budget.spare_bytes - state_bytes,
+        .overhead_bytes = records_bytes ? 0 : header_bytes(replicator),
+        .packet_bytes = room_for_records(replicator, chance, SIZE_MAX) - records_bytes};
+}
+
 static void send_packets(Replicator *replicator, Chance *chance, bool must_send) {
     Packer *packer = &replicator->shared->packer;
     packer_choose_repeats(packer, &replicator->slots, chance->copies);
-    while ((must_send && !chance->packets) || can_afford_more(replicator, chance)) {
+    uint8_t events[PACKET_BYTES_MAX];
+    while ((must_send && !chance->packets) || can_afford_more(replicator, chance) ||
+           expiring_can_send(&replicator->expiring, room_for_events(replicator, chance, 0))) {
         SyncPacket packet = {.sequence = replicator->flight.next_sequence,
                              .epoch = replicator->epoch,
                              .tick = (Tick)chance->tick};
@@ -258,7 +278,10 @@ static void send_packets(Replicator *replicator, Chance *chance, bool must_send)
             packer_choose_repeats(packer, &replicator->slots, chance->copies);
         }
         packet.records = pack_records(replicator, chance);
-        if (chance->packets && !packet.records.size) return;
+        packet.events = expiring_take(&replicator->expiring,
+                                      room_for_events(replicator, chance, packet.records.size),
+                                      chance->tick, events);
+        if (chance->packets && !packet.records.size && !packet.events.size) return;
         transmit(replicator, chance, &packet);
     }
 }
@@ -278,6 +301,7 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
     survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, chance.tick);
     if (replicator->epoch) update_notes(replicator, view, progress, chance.tick);
 
+    expiring_drop_late(&replicator->expiring, now);
     bool probing = is_probe_due(replicator, now);
     replicator->probes_unanswered += probing;
     chance.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
@@ -290,9 +314,11 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
     send_packets(replicator, &chance,
                  probing || now - replicator->sent_at >= replicator->heartbeat_interval ||
                      replicator->command_bytes >= COMMAND_BYTES_BETWEEN_PACKETS);
+    expiring_earn_share(&replicator->expiring, MAX(chance.budget.spare_bytes, chance.spent_bytes));
 
     if (chance.budget.due_bytes &&
-        (slots_due_count(&replicator->slots) || shared->packer.repeats.count))
+        (slots_due_count(&replicator->slots) || shared->packer.repeats.count ||
+         expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_held_back(&replicator->pacer, now);
     return chance.budget.spare_bytes - MIN(chance.spent_bytes, chance.budget.spare_bytes);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/sync/packet.h"
+#include "server/replication/expiring.h"
 #include "server/replication/flight.h"
 #include "server/replication/pacer.h"
 #include "server/replication/packer.h"
@@ -15,6 +16,7 @@ typedef struct Replication {
     Viewing viewing;
     Packer packer;
     Buffer packet;
+    ExpiringTotals expiring;
     uint32_t players;
     double rate_max; /* Bytes a second for one client, whatever its acks claim. */
 } Replication;
@@ -35,6 +37,7 @@ typedef struct Replicator {
     uint8_t epoch;
     Survey survey;
     Slots slots;
+    ExpiringQueue expiring;
     Flight flight;
     Pacer pacer;
 

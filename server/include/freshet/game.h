@@ -285,7 +285,9 @@ FRESHET_API void freshet_place(FreshetEntity entity, FreshetPoint position, Fres
 FRESHET_API bool freshet_seen_at(FreshetPlayer player, FreshetEntity entity,
                                  FreshetPoint *position);
 
-/* ---- Messages. Each arrives once, in order, ahead of state. ---- */
+/* ---- Messages. Each arrives once, in order, ahead of state. ----
+ *
+ * An event with `expires_ms` is the exception: it goes beside state, and arrives once at most. */
 
 FRESHET_API void freshet_send(FreshetPlayer player, const char *event, FreshetValue value);
 FRESHET_API void freshet_send_to_viewers(FreshetEntity entity, const char *event,
