@@ -74,19 +74,23 @@ static const FreshetField input[] = {
     {COUNT("aim", AIM_STEPS)}, /* 0 is none, and a whole turn stands for east. */
     {0}};
 
+/* What is only drawn expires, so that a slow link spends itself on the fight as it is now. */
 static const FreshetField events[] = {
     {.name = "beam",
      .type = FRESHET_STRUCT,
      .members = FRESHET_FIELDS({.name = "by", .type = FRESHET_ENTITY}, {COORDINATE("x")},
                                {COORDINATE("y")}),
+     .expires_ms = 1000,
      .after_state = true}, /* The shooter may have been hidden until now. */
     {.name = "hit",
      .type = FRESHET_STRUCT,
      .members = FRESHET_FIELDS({.name = "target", .type = FRESHET_ENTITY},
-                               {COUNT("damage", FIGHTER_HEALTH)})},
+                               {COUNT("damage", FIGHTER_HEALTH)}),
+     .expires_ms = 500},
     {.name = "blast",
      .type = FRESHET_STRUCT,
-     .members = FRESHET_FIELDS({COORDINATE("x")}, {COORDINATE("y")})},
+     .members = FRESHET_FIELDS({COORDINATE("x")}, {COORDINATE("y")}),
+     .expires_ms = 500},
     {.name = "used",
      .type = FRESHET_STRUCT,
      .members = FRESHET_FIELDS({.name = "by", .type = FRESHET_ENTITY}, {ITEM})},
