@@ -24,11 +24,7 @@ bool expiring_write(ExpiringWriter *writer, PackedEvent event, Tick tick) {
     if (bits_written(bits) + varying_bits(ticks, 0) + event.size_bits > bits->capacity_bytes * 8)
         return false;
     write_varying(bits, ticks, 0);
-    BitReader source = {.bytes = {event.data, (event.size_bits + 7) / 8}};
-    while (source.position_bits < event.size_bits) {
-        unsigned count = (unsigned)MIN(event.size_bits - source.position_bits, BITS_AT_ONCE_MAX);
-        write_bits(bits, read_bits(&source, count), count);
-    }
+    copy_bits(bits, event.data, event.size_bits);
     writer->tick = tick;
     return true;
 }
