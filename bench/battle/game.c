@@ -67,7 +67,10 @@ FreshetGame battle_game(void) {
     static FreshetField events[] = {
         {0}, /* For nanommo's chat. */
         {.name = "reliable", .type = FRESHET_BYTES, .max_length = EVENT_BYTES_MAX},
-        {.name = "expiring", .type = FRESHET_BYTES, .max_length = 12},
+        {.name = "expiring",
+         .type = FRESHET_BYTES,
+         .max_length = EXPIRING_BYTES,
+         .expires_ms = EXPIRES_MS},
         {0}};
     events[0] = nanommo.events[0];
     FreshetGame game = nanommo;

@@ -14,7 +14,8 @@ enum {
 
 const char *const EVENT_CLASS_NAMES[] = {"reliable", "expiring"};
 
-const EventLoad BATTLE_LOAD = {{[EVENTS_RELIABLE] = {10 * 60, 40}, [EVENTS_EXPIRING] = {0, 12}}};
+const EventLoad BATTLE_LOAD = {
+    {[EVENTS_RELIABLE] = {10 * 60, 40}, [EVENTS_EXPIRING] = {200 * 60, EXPIRING_BYTES}}};
 
 EventFlow flow_at_rate(double kbit_per_s, uint32_t size_bytes) {
     double bytes_per_s = kbit_per_s * 1000 / 8;

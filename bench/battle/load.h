@@ -7,6 +7,8 @@
 enum {
     EVENT_BYTES_MIN = sizeof(uint64_t), /* Its number. */
     EVENT_BYTES_MAX = 1000,
+    EXPIRING_BYTES = 12,
+    EXPIRES_MS = 250,
     EVENTS_PER_MINUTE_MAX = 6000000
 };
 

@@ -94,6 +94,8 @@ Test(events, battle_delivers_them_all_on_a_fast_link) {
     const EventMeasures *reliable = &freshet->events[EVENTS_RELIABLE];
     cr_expect(reliable->sent >= 19 && reliable->arrived == reliable->sent);
     cr_expect_lt(samples_summary(&reliable->delays_ms, MEASURED).max, 60);
+    const EventMeasures *expiring = &freshet->events[EVENTS_EXPIRING];
+    cr_expect(expiring->sent >= 399 && expiring->arrived == expiring->sent);
     cr_expect(!measures_event_faults(freshet) && !freshet->resets);
     cr_expect(freshet->delays_ms.count && trial->alone.delays_ms.count);
     cr_expect_not(trial->alone.events[EVENTS_RELIABLE].taken);
