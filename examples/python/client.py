@@ -8,6 +8,7 @@ import enet
 
 import messages
 import records
+from expiring import read_expiring
 from fields import ListChange, Spec
 from motion import Motion
 from receipts import Receipts
@@ -49,11 +50,12 @@ class Client:
 
     def position(self, entity: Entity) -> tuple[float, float]:
         """In units, as of the newest packet."""
-        x, y = entity.motion.position(self.tick, self.world)
+        x, y = entity.motion.position(self.tick, self.world, self.schema.get("tick_rate", 60))
         return x / 8, y / 8
 
     def command(self, op: str, value: Any) -> None:
-        self.send([messages.COMMAND, op, value])
+        index = [command["name"] for command in self.schema["commands"]].index(op)
+        self.send([messages.COMMAND, index, value])
 
     def leave(self) -> None:
         self.send([messages.LEAVE])
@@ -89,9 +91,9 @@ class Client:
             case [messages.WORLD, epoch, width, height, *_]:
                 self.epoch, self.world = epoch, (8 * width, 8 * height)
                 self.slots.clear()
-            case [messages.EVENT, _, op, value, *_]:
+            case [messages.EVENT, _, index, value, *_]:
                 self.events += 1
-                self.inbox.append((op, value))
+                self.inbox.append((self.schema["events"][index]["name"], value))
             case [messages.BLOB, *_]:
                 self.events += 1
             case [messages.ERROR, _, text, *_]:
@@ -101,11 +103,14 @@ class Client:
                 raise Closed(code, text)
             case [messages.PROBE, sequence, *_]:
                 self.receipts.accept(sequence, now_ms())
-            case [messages.SYNC, sequence, self.epoch, tick, data, *_]:
+            case [messages.SYNC, sequence, self.epoch, tick, data, *rest]:
                 if self.receipts.accept(sequence, now_ms()):
                     self.tick = tick
                     for record in records.read_records(data, self.schema.get("kinds", []), tick):
                         self.apply(record)
+                    match rest:
+                        case [_, _, _, bytes(events), *_]:
+                            self.inbox += read_expiring(events, self.schema["events"])
 
     def apply(self, record: records.Record) -> None:
         if record.type == records.LEAVE:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import isqrt
 
 REST, WALK, VELOCITY = range(3)
-TICKS_PER_SECOND = 60
 
 Point = tuple[int, int]
 
@@ -25,19 +24,19 @@ class Motion:
     facing: int | None = None
     teleport: bool = False
 
-    def position(self, tick: int, world: Point) -> Point:
+    def position(self, tick: int, world: Point, tick_rate: int) -> Point:
         t = (tick - self.start) % 2**32
         if t >= 2**31:
             t = 0
         x, y = self.origin
         if self.type == WALK:
             dx, dy = self.toward[0] - x, self.toward[1] - y
-            done, whole = self.speed * t, TICKS_PER_SECOND * isqrt(dx * dx + dy * dy)
+            done, whole = self.speed * t, tick_rate * isqrt(dx * dx + dy * dy)
             if done >= whole:
                 return self.toward
             return x + div(dx * done, whole), y + div(dy * done, whole)
         if self.type == VELOCITY:
-            x += div(self.toward[0] * t, TICKS_PER_SECOND)
-            y += div(self.toward[1] * t, TICKS_PER_SECOND)
+            x += div(self.toward[0] * t, tick_rate)
+            y += div(self.toward[1] * t, tick_rate)
             return min(max(x, 0), world[0]), min(max(y, 0), world[1])
         return x, y

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 import messages
+from expiring import read_expiring
 from motion import REST, VELOCITY, WALK, Motion
 from receipts import Receipts
 from records import CHANGE, ENTER, LEAVE, MOVE, Record, read_records
@@ -30,7 +31,7 @@ def vector(name: str) -> bytes:
 
 class WireVectors(unittest.TestCase):
     def test_the_stream_decodes_however_it_is_cut(self) -> None:
-        names = ["challenge", "echo", "login", "welcome", "world", "command"]
+        names = ["challenge", "echo", "login", "welcome", "world", "command", "event"]
         stream = messages.Stream()
         pieces = [bytes([byte]) for name in names for byte in vector(name)]
         self.assertEqual([message for piece in pieces for message in stream.feed(piece)], [
@@ -39,7 +40,8 @@ class WireVectors(unittest.TestCase):
             [messages.LOGIN, {"name": "bo"}],
             [messages.WELCOME, {"name": "bo", "resume": "1.a", "resumed": False, "commands": 0}],
             [messages.WORLD, 1, 8192, 8192],
-            [messages.COMMAND, "walk", [120, 340.5]],
+            [messages.COMMAND, 0, [120, 340.5]],
+            [messages.EVENT, 1000, 0, 5],
         ])
 
     def test_echo(self) -> None:
@@ -50,6 +52,14 @@ class WireVectors(unittest.TestCase):
         accepted = [receipts.accept(sequence, 50000) for sequence in (297, 299, 298, 300, 300)]
         self.assertEqual(accepted, [True, True, False, True, False])
         self.assertEqual(messages.pack(receipts.ack(50020, 0)), vector("ack"))
+
+    def test_probe(self) -> None:
+        self.assertEqual(messages.unpack(vector("probe")), [messages.PROBE, 301])
+
+    def test_expiring(self) -> None:
+        events = json.loads(between("```json\n", "```"))["events"]
+        self.assertEqual(list(read_expiring(vector("expiring"), events)),
+                         [("spark", 5), ("spark", 3)])
 
     def test_the_bits_are_those_of_the_packet(self) -> None:
         data = messages.unpack(vector("sync"))[4]

@@ -1,6 +1,7 @@
 /* Holds the encoder to the test vectors in docs/protocol.md. */
 #include "protocol/bounds.h"
 #include "protocol/sync/ack.h"
+#include "protocol/sync/expiring.h"
 #include "protocol/sync/packet.h"
 #include "protocol/sync/records.h"
 #include "tests/helpers/check.h"
@@ -85,7 +86,27 @@ Test(wire_vectors, handshake) {
 
 Test(wire_vectors, command) {
     FreshetValue point = FRESHET_STRUCT_OF(freshet_number(120), freshet_number(340.5));
-    assert_on_stream("command", MESSAGE(&out, MESSAGE_COMMAND, freshet_string("walk"), point));
+    assert_on_stream("command", MESSAGE(&out, MESSAGE_COMMAND, freshet_int(0), point));
+}
+
+Test(wire_vectors, event) {
+    assert_on_stream(
+        "event", MESSAGE(&out, MESSAGE_EVENT, freshet_int(TICK), freshet_int(0), freshet_int(5)));
+}
+
+Test(wire_vectors, probe) {
+    assert_bytes("probe", probe_encode(301, &out), vector("probe"));
+}
+
+Test(wire_vectors, expiring) {
+    Schema *schema = read_schema();
+    uint8_t storage[RECORD_BYTES_MAX], event[RECORD_BYTES_MAX];
+    ExpiringWriter writer = {{.data = storage, .capacity_bytes = sizeof storage}, TICK};
+    const FreshetField *spark = &schema->game.events[1];
+    expiring_write(&writer, expiring_pack(schema, spark, freshet_int(5), event), TICK - 2);
+    expiring_write(&writer, expiring_pack(schema, spark, freshet_int(3), event), TICK - 1);
+    assert_bytes("expiring", bits_finish(&writer.bits), vector("expiring"));
+    schema_destroy(schema);
 }
 
 Test(wire_vectors, ack) {
