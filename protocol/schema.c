@@ -35,6 +35,20 @@ bool has_role(const FreshetField *field, const char *role) {
     return field->role && !strcmp(field->role, role);
 }
 
+static const FreshetField *field_for_op(const FreshetField *fields, size_t count, FreshetValue op) {
+    if (op.type == FRESHET_STRING) return field_named(fields, op.as.string);
+    return op.type == FRESHET_INT && (uint64_t)op.as.integer < count ? &fields[op.as.integer]
+                                                                     : NULL;
+}
+
+const FreshetField *schema_command(const Schema *schema, FreshetValue op) {
+    return field_for_op(schema->game.commands, schema->command_count, op);
+}
+
+const FreshetField *schema_event(const Schema *schema, FreshetValue op) {
+    return field_for_op(schema->game.events, schema->event_count, op);
+}
+
 const FreshetField *field_with_role(const FreshetField *fields, const char *role) {
     for (; fields && fields->name; fields++)
         if (has_role(fields, role)) return fields;
@@ -250,8 +264,13 @@ static bool settle_schema(Schema *schema, Failure *failure) {
     FreshetSchema *game = &schema->game;
     if (!game->id) return fail(failure, "a game needs an id");
     if (!copy_name(&builder, &game->id)) return fail_within(failure, "id");
+    if (!game->tick_rate) game->tick_rate = TICKS_PER_SECOND;
+    if (game->tick_rate != TICKS_PER_SECOND)
+        return fail(failure, "tick_rate: this library runs at %d ticks a second, not %u",
+                    TICKS_PER_SECOND, game->tick_rate);
     if (!copy_kinds(&builder, schema)) return fail_within(failure, "kinds");
     if (!copy_commands(&builder, game)) return fail_within(failure, "commands");
+    schema->command_count = field_count(game->commands);
     if (!copy_events(schema, failure)) return fail_within(failure, "events");
     if (!settle_struct(&builder, &game->input, "input")) return false;
     for (FreshetField *member = (FreshetField *)game->input.members; member->name; member++)

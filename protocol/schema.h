@@ -10,7 +10,7 @@
 
 typedef struct Schema {
     FreshetSchema game;
-    size_t kind_count, event_count;
+    size_t kind_count, command_count, event_count;
     const size_t *field_counts;  /* By kind. */
     size_t largest_record_bytes; /* Of a kind, or of an event that expires. */
     bool rewinds;                /* Some kind keeps its history, so commands come with a sight. */
@@ -26,6 +26,11 @@ Schema *schema_decode(Message *message, Failure *failure);
 
 const FreshetKind *schema_kind(const Schema *schema, const char *name);
 const FreshetField *field_named(const FreshetField *fields, const char *name);
+
+/* A message's op is an index or a name. NULL if the schema has no such thing. */
+const FreshetField *schema_command(const Schema *schema, FreshetValue op);
+const FreshetField *schema_event(const Schema *schema, FreshetValue op);
+
 const FreshetField *field_with_role(const FreshetField *fields, const char *role);
 bool has_role(const FreshetField *field, const char *role);
 bool field_has_default_range(const FreshetField *field);

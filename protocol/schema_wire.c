@@ -76,6 +76,7 @@ Bytes schema_encode(const Schema *schema, Buffer *out) {
     Map map = map_start(&arena);
     put(&map, "id", freshet_string(game->id));
     put_if(&map, true, "version", freshet_int(game->version));
+    put(&map, "tick_rate", freshet_int(game->tick_rate));
     put(&map, "kinds", freshet_list(kinds, schema->kind_count));
     put_if(&map, true, "commands", describe_fields(game->commands, &arena));
     put_if(&map, true, "events", describe_fields(game->events, &arena));
@@ -160,6 +161,7 @@ Schema *schema_decode(Message *message, Failure *failure) {
     Arena arena = {0};
     FreshetSchema definition = {.id = string_at(map, "id", NULL),
                                 .version = count_at(map, "version"),
+                                .tick_rate = count_at(map, "tick_rate"),
                                 .kinds = read_kinds(value_find(map, "kinds"), &arena),
                                 .commands = fields_at(map, "commands", &arena),
                                 .events = fields_at(map, "events", &arena),

@@ -156,6 +156,16 @@ void downlink_write_message(Buffer *out, MessageType type, Items items) {
     end_array(out);
 }
 
+void downlink_write_event(Buffer *out, const Schema *schema, Items items) {
+    open_message(out, MESSAGE_EVENT);
+    put_value(out, take_value(&items));
+    /* Even an unknown one is passed on, because the browser must count it. */
+    const FreshetField *event = schema_event(schema, take_value(&items));
+    put_value(out, freshet_string(event ? event->name : ""));
+    while (items.left) put_value(out, take_value(&items));
+    end_array(out);
+}
+
 bool downlink_write_sync(Buffer *out, const Schema *schema, Items items, Arena *arena) {
     SyncPacket packet;
     const Record *records;

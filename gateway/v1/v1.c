@@ -81,7 +81,11 @@ static void forward(V1 *v1, const Translation *translation) {
 
 static void tell(Browser *browser, MessageType type, Items items) {
     Buffer *json = browser_blank_json(browser);
-    downlink_write_message(json, type, items);
+    const SharedSchema *shared = ((V1 *)browser)->schema;
+    if (type == MESSAGE_EVENT && shared)
+        downlink_write_event(json, shared->schema, items);
+    else
+        downlink_write_message(json, type, items);
     browser_send(browser, buffer_bytes(json));
 }
 
@@ -237,7 +241,8 @@ static void on_sync(V1 *v1, Items items, Micros now) {
 static void on_probe(V1 *v1, Items items, Micros now) {
     Sequence sequence;
     if (!v1->knows_tick || !probe_decode(items, &sequence)) return;
-    Tick tick = v1->tick + (Tick)ticks_in(now - v1->tick_arrived_at);
+    Tick tick = v1->tick + (Tick)((now - v1->tick_arrived_at) * v1->schema->schema->game.tick_rate /
+                                  SECONDS(1));
     queue_sync(v1,
                items_of(FRESHET_LIST_OF(freshet_int(sequence), freshet_int(v1->epoch),
                                         freshet_int(tick), freshet_bytes("", 0))),

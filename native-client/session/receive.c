@@ -160,7 +160,7 @@ static void on_world(Session *session, Items *items) {
 
 static bool on_event(Session *session, Items *items, Failure *failure) {
     FreshetEvent event = {.type = FRESHET_EVENT_MESSAGE, .tick = take_u32(items)};
-    const FreshetField *field = field_named(session->schema->game.events, take_string(items));
+    const FreshetField *field = schema_event(session->schema, take_value(items));
     session->events_received++;
     if (!field) return true;
     if (!value_conform(field, take_value(items), &session->event_arena, &event.value, failure))

@@ -132,6 +132,9 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
     message.data = (uint8_t *)arena_copy(&session->call_arena, message.data, message.size);
     if (session->state == FRESHET_PLAYING) send_command_preamble(session, now);
     queue_push(unconfirmed, message);
+    /* What is kept has the name, since it may be sent again to a server with another schema. */
+    message = MESSAGE(&session->scratch, MESSAGE_COMMAND,
+                      freshet_int(command - session->schema->game.commands), args);
     session->traffic.sent_command_bytes += message.size;
     if (session->state != FRESHET_PLAYING) return FRESHET_OK;
     peer_send_message(session->peer, message);

@@ -49,10 +49,10 @@ typedef struct Session {
     /* Coming down. */
     uint8_t epoch;
     bool synced;
+    bool has_had_sync; /* On this connection, in any epoch. A probe is none. */
     Micros heard_at;
     Tick newest_tick;
     Receipts receipts;
-    bool has_had_sync; /* On this connection, in any epoch. A probe is none. */
     Replica replica;
     ServerClock clock;
     Micros interpolation;

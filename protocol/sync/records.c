@@ -108,7 +108,8 @@ static void write_motion(BitWriter *bits, const Schema *schema, Tick tick, const
 
 RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
                        uint8_t storage[static RECORD_BYTES_MAX]) {
-    BitWriter bits = {.data = storage, .capacity_bytes = RECORD_BYTES_MAX};
+    BitWriter bits = {.capacity_bytes = RECORD_BYTES_MAX};
+    bits.data = storage;
     RecordBody body = {.type = record->type, .bits = storage};
     bool has_fields = record->type == RECORD_ENTER || record->type == RECORD_CHANGE;
     if (record->type == RECORD_ENTER) write_varying(&bits, record->id, ENTITY_ID_ORDER);
@@ -134,7 +135,8 @@ RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent
                    .first_cell = first,
                    .slot_bits = bit_width(extent->highest_slot | 1),
                    .cell_bits = bit_width(MAX(last.x - first.x, last.y - first.y))};
-    BitWriter bits = {.data = storage, .capacity_bytes = capacity_bytes};
+    BitWriter bits = {.capacity_bytes = capacity_bytes};
+    bits.data = storage;
     write_bits(&bits, frame.slot_bits - 1, SLOT_WIDTH_BITS);
     write_bits(&bits, frame.cell_bits, CELL_WIDTH_BITS);
     write_varying(&bits, first.x, FIRST_CELL_ORDER);

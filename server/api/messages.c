@@ -24,8 +24,9 @@ static bool encode(Host *host, const char *op, FreshetValue value, const char *c
                 shared_event_create(host->schema, field, value, host->universe.tick, host->now);
             return true;
         }
-        event->message = MESSAGE(&host->scratch, MESSAGE_EVENT,
-                                 freshet_int((Tick)host->universe.tick), freshet_string(op), value);
+        event->message =
+            MESSAGE(&host->scratch, MESSAGE_EVENT, freshet_int((Tick)host->universe.tick),
+                    freshet_int(field - host->schema->game.events), value);
         if (event->message.size <= MESSAGE_BYTES_MAX) return true;
         failure_set(&failure, "%s: over %d bytes; send a blob", op, MESSAGE_BYTES_MAX);
     }

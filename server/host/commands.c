@@ -58,9 +58,9 @@ static bool run(Connection *connection, Items *items, Failure *failure) {
     const FreshetField *commands = host->schema->game.commands;
     FreshetValue op = take_value(items), args;
     if (op.type == FRESHET_NONE) return true;
-    if (op.type != FRESHET_STRING)
-        return fail(failure, "malformed command: the op is not a string");
-    const FreshetField *command = field_named(commands, op.as.string);
+    const FreshetField *command = schema_command(host->schema, op);
+    if (!command && op.type != FRESHET_STRING)
+        return fail(failure, "malformed command: the op is neither a name nor a command's index");
     if (!command) return fail(failure, "unknown command '%s'", op.as.string);
     if (!value_conform(command, take_value(items), &host->decoder.arena, &args, failure))
         return false;

@@ -82,6 +82,17 @@ Test(transfer, the_commands_that_the_old_zone_did_not_process_go_to_the_new_one)
     assert_text(strchr(heard, '\n'), "\ncommand[\"note\",2]\ncommand[\"note\",3]\n");
 }
 
+Test(transfer, a_command_goes_by_index_only_to_the_zone_whose_schema_gave_it) {
+    until("welcome");
+    note(1);
+    settle();
+    assert_contains(buffer_text(&west->heard), "command[0,1]");
+    set_out(STUB_TICKET(0));
+    until("welcome");
+    settle();
+    assert_contains(buffer_text(&east->heard), "command[\"note\",1]");
+}
+
 Test(transfer, a_ticket_that_is_not_honoured_is_a_reset) {
     until("welcome");
     stub_zone_answer(east, MESSAGE_WELCOME, "[{\"name\":\"bob\",\"resume\":\"r\",\"commands\":0}]");

@@ -14,6 +14,12 @@ static void on_message(Raw *raw, Bytes bytes) {
     if (message.type == MESSAGE_SYNC || message.type == MESSAGE_PROBE ||
         message.type == MESSAGE_SCHEMA)
         return;
+    /* A name reads better in a test than an index. */
+    if (message.type == MESSAGE_EVENT) {
+        FreshetValue *op = (FreshetValue *)&message.items.next[1];
+        cr_assert(op->type == FRESHET_INT);
+        *op = freshet_string(schema_event(raw->run->host->schema, *op)->name);
+    }
     buffer_append_text(&raw->transcript, message_name(message.type));
     json_write(&raw->transcript, freshet_list(message.items.next, message.items.left));
     buffer_append_text(&raw->transcript, "\n");

@@ -42,3 +42,9 @@ test("a probe is acknowledged even before the schema", () => {
   assert.match(rig.frames.at(-1), /^ack\|\[7,0,/);
   assert.equal(rig.core.stats.synced, false);
 });
+
+test("a server with another tick rate is not drawn at the wrong speed", () => {
+  const rig = new Rig();
+  rig.receive("schema", { ...SCHEMA, tick_rate: 30 });
+  assert.match(rig.events.at(-1).text, /60 ticks a second, not 30/);
+});

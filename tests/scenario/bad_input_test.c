@@ -85,6 +85,15 @@ Test(bad_input, unknown_commands_and_messages) {
     assert_undisturbed_and_stop();
 }
 
+Test(bad_input, indexes_of_no_command) {
+    const char *ops[] = {"[4]", "[-1]", "[4294967296]", "[0.5]", "[true]"};
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        raw_send(raw, MESSAGE_COMMAND, ops[i]);
+        assert_contains(raw_replies(raw), "neither a name nor a command's index");
+    }
+    assert_undisturbed_and_stop();
+}
+
 Test(bad_input, oversized_commands) {
     assert_text(reply_to("say", freshet_string(repeated("x", 5000))),
                 "error[1,\"malformed command: 5009 bytes is more than 4096\",1]\n");

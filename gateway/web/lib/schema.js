@@ -1,5 +1,7 @@
 // The game as the server describes it, with every default filled in.
 
+import { TICKS_PER_SECOND } from "./motion.js";
+
 /**
  * A named, typed value: an entity's field, a struct's member, a command or an event.
  * @typedef {object} Field
@@ -30,6 +32,7 @@
  * @typedef {object} Schema
  * @property {string} id
  * @property {number} version
+ * @property {number} tickRate Ticks a second.
  * @property {Kind[]} kinds
  * @property {Field[]} commands
  * @property {Field[]} events
@@ -42,11 +45,18 @@
  * @returns {Schema}
  */
 export function readSchema(wire) {
+  const tickRate = wire.tick_rate ?? TICKS_PER_SECOND;
+  if (tickRate !== TICKS_PER_SECOND) {
+    throw new RangeError(
+      `this library runs at ${TICKS_PER_SECOND} ticks a second, not ${tickRate}`,
+    );
+  }
   const input = readField({ ...wire.input, name: "input", type: "struct" });
   for (const member of input.members) member.optional = true;
   return {
     id: wire.id,
     version: wire.version ?? 0,
+    tickRate,
     kinds: (wire.kinds ?? []).map(readKind),
     commands: (wire.commands ?? []).map(readField),
     events: (wire.events ?? []).map(readField),

@@ -55,6 +55,7 @@ typedef struct FreshetKind {
 typedef struct FreshetSchema {
     const char *id;
     uint32_t version;
+    uint32_t tick_rate; /* Ticks a second. */
     const FreshetKind *kinds;
     const FreshetField *commands;
     const FreshetField *events;
