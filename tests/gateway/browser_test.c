@@ -212,11 +212,11 @@ Test(browser, a_frozen_tab_is_not_sent_syncs_without_end) {
     size_t bytes = 0;
     for (int round = 0; round < 10; round++) {
         for (int i = 0; i < 10; i++) {
-            TransportEvent sync = {
-                TRANSPORT_PACKET,
-                .bytes = MESSAGE(&scratch, MESSAGE_SYNC, freshet_int(0), freshet_int(1),
-                                 freshet_int(0), freshet_bytes("", 0), freshet_none(),
-                                 freshet_none(), freshet_none(), freshet_string(status))};
+            TransportEvent sync = {TRANSPORT_PACKET,
+                                   .bytes = MESSAGE(&scratch, MESSAGE_SYNC, freshet_int(0),
+                                                    freshet_int(1), freshet_int(0),
+                                                    freshet_bytes("", 0), freshet_none(),
+                                                    freshet_none(), freshet_string(status))};
             browser_on_server(browser, &sync, SECONDS(5));
             for (Outgoing frame; (frame = browser_next_frame(browser, SECONDS(5))).type;)
                 if (frame.type == OUTGOING_TEXT) bytes += frame.bytes.size;
