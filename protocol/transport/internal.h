@@ -19,8 +19,10 @@ enum {
 enum {
     CONNECT_HASTY = 1, /* Bits of a connect's data. */
     CONNECT_FOR_BROWSER = 2,
-    WAITING_BYTES_MAX =
-        128 * 1024, /* What ENet keeps of a peer's packets that it cannot deliver. */
+    /* What ENet keeps of a peer's packets that it cannot deliver. A server must fill a long path.
+     */
+    WAITING_BYTES_MAX = 128 * 1024,
+    WAITING_FROM_SERVER_BYTES_MAX = 1024 * 1024,
     NONCE_BYTES = 8
 };
 
@@ -35,6 +37,9 @@ typedef struct Stream {
     size_t front_sent_bytes; /* Of the first one, its length included. */
     size_t unsealed_count;   /* Those at the front that belong to the handshake. */
     size_t in_flight_bytes, window_bytes;
+    double paced_bytes_per_s; /* Above 0, its owner says how much may go, and not the window. */
+    size_t lost_bytes;
+    uint16_t hurried_piece;
     ARRAY(Piece) span; /* From the oldest unacknowledged piece to the newest. */
     size_t span_bytes;
     size_t unreported_bytes;
@@ -159,6 +164,7 @@ void stream_start(Stream *stream);
 void stream_free(Stream *stream);
 void stream_seal_from_here(Stream *stream);
 void stream_pump(Peer *peer);
+void stream_on_resent(Stream *stream, size_t wire_bytes);
 void stream_receive(Stream *stream, Bytes piece);
 bool stream_next_message(Peer *peer, Bytes *message);
 uint32_t stream_drain_time_ms(const Stream *stream);

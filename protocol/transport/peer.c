@@ -21,6 +21,8 @@ enum {
     CHALLENGE_DATAGRAM_BYTES = 26,
     RESEND_MARGIN_MS = 20,
     EARLY_COPY_MS = 30,
+    HURRIED_RESEND_MS = 100,
+    HURRIED_BYTES_MAX = 256,
     HASTY_PIECES = 5, /* A server's fifth has the welcome, unless the schema is large. */
     HASTY_WINDOW_BYTES = 3 * DATAGRAM_BYTES_MAX,
     RESENDS_WITHOUT_BACKOFF = 8,
@@ -192,6 +194,12 @@ static bool wants_early_copy(const Peer *peer, const ENetOutgoingCommand *comman
            (peer->lossy && stream_is_light(&peer->stream));
 }
 
+static bool is_hurried(const Peer *peer, const ENetOutgoingCommand *command) {
+    return command->command.header.channelID == CHANNEL_STREAM &&
+           command->reliableSequenceNumber == peer->stream.hurried_piece &&
+           command->fragmentLength <= HURRIED_BYTES_MAX;
+}
+
 /* An unproven address may draw three times its bytes. Its connect pays for ENet's answers, and the
  * ack of those for the first challenge. Later bytes draw at most twice as many in acks, and the
  * third share pays for resends. */
@@ -224,6 +232,10 @@ void peer_cap_timeouts(Peer *peer) {
             RESEND_BACKOFF_MS * MAX(command->sendAttempts - RESENDS_WITHOUT_BACKOFF, 0);
         if (wants_early_copy(peer, command))
             command->roundTripTimeout = MIN(command->roundTripTimeout, EARLY_COPY_MS);
+        if (is_hurried(peer, command))
+            command->roundTripTimeout =
+                MIN(command->roundTripTimeout,
+                    MAX(HURRIED_RESEND_MS, enet->roundTripTime / 3) * command->sendAttempts);
         enet_uint32 deadline = command->sentTime + command->roundTripTimeout;
         if (at == enet_list_begin(sent) || ENET_TIME_LESS(deadline, enet->nextTimeout))
             enet->nextTimeout = deadline;

@@ -56,7 +56,7 @@ static void after_enet(Transport *transport, ENetPeer *enet) {
     Peer *peer = enet->data;
     if (peer) peer_cap_timeouts(peer);
     bool busy = has_unsent(enet) || !enet_list_empty(&enet->sentReliableCommands) ||
-                (peer && (peer_has_waiting(peer) || peer->state == PEER_CLOSING));
+                (peer && (peer_waiting_bytes(peer) || peer->state == PEER_CLOSING));
     if (!busy) bitset_remove(transport->busy_slots, (size_t)(enet - transport->slots));
 }
 
@@ -70,7 +70,11 @@ static void flush_one(Transport *transport, ENetPeer *enet) {
 static void resend_one(Transport *transport, ENetPeer *enet) {
     show_peers(transport, enet, 1);
     transport->deaf = true;
+    enet_uint32 bytes_before = transport->host->totalSentData;
     enet_host_service(transport->host, NULL, 0);
+    Peer *peer = enet->data;
+    size_t payload_bytes = transport->host->totalSentData - bytes_before;
+    if (peer) stream_on_resent(&peer->stream, payload_bytes + UDP_IP_HEADER_BYTES);
     transport->deaf = false;
     service_show_all(transport);
 }

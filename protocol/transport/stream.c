@@ -3,7 +3,8 @@
  *
  * We cut the stream to the MTU ourselves, so ENet never fragments. ENet would also put 64 KiB on
  * the wire at once, half a minute of a slow link, so we hand it only a window. The window grows
- * while the round trip stays short; loss does not shrink it.
+ * while the round trip stays short; loss does not shrink it. Once a server sends state, its pacer
+ * takes the window's place.
  */
 #include "protocol/transport/internal.h"
 
@@ -20,6 +21,7 @@ enum {
     WINDOW_BYTES_MAX = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE,
     /* Once a receiver is full of pieces that came after a lost one, it refuses that one too. */
     SPAN_BYTES_MAX = WAITING_BYTES_MAX * 3 / 4,
+    PACED_SPAN_BYTES_MAX = WAITING_FROM_SERVER_BYTES_MAX * 3 / 4,
     QUEUEING_MS_MAX = 100,
     WINDOW_DRAIN_MS = 750, /* The smallest window takes about this long at 16 kbit/s. */
     CROWDED_MS = 300,
@@ -38,16 +40,12 @@ void stream_free(Stream *stream) {
     free(stream->span.items);
 }
 
-static size_t waiting_bytes(const Stream *stream) {
-    return queue_size_bytes(&stream->waiting) + stream->shared.size;
+size_t peer_waiting_bytes(const Peer *peer) {
+    return queue_size_bytes(&peer->stream.waiting) + peer->stream.shared.size;
 }
 
 size_t peer_backlog_bytes(const Peer *peer) {
     return queue_size_bytes(&peer->stream.waiting) + peer->stream.in_flight_bytes;
-}
-
-bool peer_has_waiting(const Peer *peer) {
-    return peer->stream.waiting.count;
 }
 
 bool peer_send_message(Peer *peer, Bytes message) {
@@ -75,6 +73,11 @@ void peer_discard_backlog(Peer *peer) {
 
 uint32_t stream_drain_time_ms(const Stream *stream) {
     if (stream->in_flight_bytes <= NEGLIGIBLE_BYTES) return 0;
+    /* A paced stream leaves no queue, so only a piece or two can be crossing. */
+    if (stream->paced_bytes_per_s > 0)
+        return (uint32_t)(1000.0 *
+                          (double)MIN(stream->in_flight_bytes, (size_t)2 * DATAGRAM_BYTES_MAX) /
+                          stream->paced_bytes_per_s);
     return (uint32_t)((stream->in_flight_bytes - NEGLIGIBLE_BYTES) * WINDOW_DRAIN_MS /
                       stream->window_bytes);
 }
@@ -136,6 +139,7 @@ static size_t fill_piece(Peer *peer, uint8_t *piece, size_t capacity_bytes) {
                                           : (Bytes){message.data + *sent - length_bytes,
                                                     length_bytes + message.size - *sent};
         size_t count = MIN(rest.size, capacity_bytes - size_bytes);
+        assert(rest.data);
         memcpy(piece + size_bytes, rest.data, count);
         size_bytes += count;
         *sent += count;
@@ -156,7 +160,7 @@ void stream_seal_from_here(Stream *stream) {
 
 static bool window_has_room(const Peer *peer) {
     const Stream *stream = &peer->stream;
-    size_t next_bytes = MIN(waiting_bytes(stream), peer_packet_bytes_max(peer));
+    size_t next_bytes = MIN(peer_waiting_bytes(peer), peer_packet_bytes_max(peer));
     return stream->in_flight_bytes + next_bytes <= stream->window_bytes &&
            stream->span_bytes + next_bytes <= SPAN_BYTES_MAX;
 }
@@ -166,30 +170,37 @@ static bool window_has_room(const Peer *peer) {
 static bool waits_for_company(const Peer *peer) {
     const Stream *stream = &peer->stream;
     return stream->in_flight_bytes && stream->queueing_ms > CROWDED_MS &&
-           waiting_bytes(stream) < peer_packet_bytes_max(peer) &&
+           peer_waiting_bytes(peer) < peer_packet_bytes_max(peer) &&
            peer->transport->now - stream->pumped_at <
                MILLIS(MIN(stream->queueing_ms / 2, COMPANY_MS_MAX));
 }
 
-void stream_pump(Peer *peer) {
+static void send_piece(Peer *peer, size_t capacity_bytes) {
     Stream *stream = &peer->stream;
-    if (!stream->waiting.count || peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
-    while (stream->waiting.count && window_has_room(peer) && !waits_for_company(peer)) {
-        stream->pumped_at = peer->transport->now;
-        uint8_t bytes[PACKET_BYTES_MAX];
-        bool seals = peer->cipher && !stream->unsealed_count;
-        size_t size_bytes = fill_piece(peer, bytes, peer_packet_bytes_max(peer));
-        if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
-        ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
-        /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
-        if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();
-        piece->userData = peer;
-        piece->freeCallback = on_piece_freed;
-        ARRAY_PUSH(stream->span, (Piece){piece, size_bytes});
-        stream->span_bytes += size_bytes;
-        stream->in_flight_bytes += size_bytes + PIECE_HEADER_BYTES;
-        stream->unreported_bytes += size_bytes + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
-    }
+    stream->pumped_at = peer->transport->now;
+    uint8_t bytes[PACKET_BYTES_MAX];
+    bool seals = peer->cipher && !stream->unsealed_count;
+    size_t size_bytes = fill_piece(peer, bytes, MIN(capacity_bytes, peer_packet_bytes_max(peer)));
+    if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
+    ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
+    /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
+    if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();
+    piece->userData = peer;
+    piece->freeCallback = on_piece_freed;
+    ARRAY_PUSH(stream->span, (Piece){piece, size_bytes});
+    stream->span_bytes += size_bytes;
+    stream->in_flight_bytes += size_bytes + PIECE_HEADER_BYTES;
+    stream->unreported_bytes += size_bytes + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
+}
+
+static bool has_sendable(const Peer *peer) {
+    return peer->stream.waiting.count && peer->enet->state == ENET_PEER_STATE_CONNECTED;
+}
+
+void stream_pump(Peer *peer) {
+    if (peer->stream.paced_bytes_per_s > 0 && peer->state != PEER_CLOSING) return;
+    while (has_sendable(peer) && window_has_room(peer) && !waits_for_company(peer))
+        send_piece(peer, PACKET_BYTES_MAX);
 }
 
 size_t peer_pump(Peer *peer) {
@@ -197,6 +208,39 @@ size_t peer_pump(Peer *peer) {
     size_t sent_bytes = peer->stream.unreported_bytes;
     peer->stream.unreported_bytes = 0;
     return sent_bytes;
+}
+
+size_t peer_pump_paced(Peer *peer, size_t allowed_bytes, double link_bytes_per_s) {
+    Stream *stream = &peer->stream;
+    stream->paced_bytes_per_s = link_bytes_per_s;
+    peer->enet->windowSize = WAITING_FROM_SERVER_BYTES_MAX; /* ENet's own ends at 64 KiB. */
+    size_t overhead_bytes = peer_packet_overhead_bytes(peer);
+    while (has_sendable(peer) && stream->span_bytes < PACED_SPAN_BYTES_MAX &&
+           stream->unreported_bytes + 2 * overhead_bytes < allowed_bytes)
+        send_piece(peer, allowed_bytes - stream->unreported_bytes - overhead_bytes);
+    return peer_pump(peer);
+}
+
+void stream_on_resent(Stream *stream, size_t wire_bytes) {
+    stream->unreported_bytes += wire_bytes;
+    /* A small piece may be copied only as a precaution. */
+    if (stream->paced_bytes_per_s > 0 && stream->in_flight_bytes > NEGLIGIBLE_BYTES)
+        stream->lost_bytes += wire_bytes;
+}
+
+size_t peer_take_lost_bytes(Peer *peer) {
+    size_t lost_bytes = peer->stream.lost_bytes;
+    peer->stream.lost_bytes = 0;
+    return lost_bytes;
+}
+
+void peer_hurry_next_piece(Peer *peer) {
+    peer->stream.hurried_piece =
+        peer->enet->channels[CHANNEL_STREAM].outgoingReliableSequenceNumber + 1;
+}
+
+Micros peer_rtt(const Peer *peer) {
+    return MILLIS(peer->enet->roundTripTime);
 }
 
 /* Whole messages are taken out before the next piece, so this holds one and a piece at most. */

@@ -30,7 +30,8 @@ static void configure_host(Transport *transport) {
     ENetHost *host = transport->host;
     host->mtu = DATAGRAM_BYTES_MAX;
     host->maximumPacketSize = ENET_PROTOCOL_MAXIMUM_MTU;
-    host->maximumWaitingData = WAITING_BYTES_MAX;
+    host->maximumWaitingData =
+        transport->listening ? WAITING_BYTES_MAX : WAITING_FROM_SERVER_BYTES_MAX;
     host->intercept = filter_datagram;
     service_show_all(transport);
     if (transport->peers_max < BUSY_PEERS_MIN) return;

@@ -130,6 +130,17 @@ void peer_set_loss(Peer *peer, double loss);
  * does this too. Returns the bytes that the stream has put on the wire since the last call. */
 size_t peer_pump(Peer *peer);
 
+/* The same for an owner that paces the stream itself: from now on, nothing leaves but by this call,
+ * until the peer closes. */
+size_t peer_pump_paced(Peer *peer, size_t allowed_bytes, double link_bytes_per_s);
+
+/* The bytes that the stream has had to send again since the last call. */
+size_t peer_take_lost_bytes(Peer *peer);
+
+/* Much waits for the next piece, so it is sent again and again until it is acknowledged. */
+void peer_hurry_next_piece(Peer *peer);
+Micros peer_rtt(const Peer *peer);
+
 /* Optional: these ask for the memory that sending will touch, the second some time after the first.
  */
 void peer_prefetch(const Peer *peer);
@@ -140,7 +151,7 @@ void peer_flush(Peer *peer);
 
 /* Bytes of messages that wait, or that the other side has yet to acknowledge. */
 size_t peer_backlog_bytes(const Peer *peer);
-bool peer_has_waiting(const Peer *peer);
+size_t peer_waiting_bytes(const Peer *peer);
 
 /* Drops messages that have not begun to leave, so that a reason for closing is not stuck behind
  * them. */

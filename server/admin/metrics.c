@@ -5,10 +5,6 @@
 
 #define LINK_SAMPLE_INTERVAL SECONDS(1)
 
-enum {
-    QUEUEING_SAMPLES = 4
-};
-
 void admin_start_metrics(Admin *admin) {
     const Histogram delays = {.bounds = {0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 1.2, 2.5}};
     admin->tick_seconds =
@@ -33,7 +29,7 @@ void admin_sample_links(Admin *admin) {
         histogram_add(&links->rate, pacer->rate);
         histogram_add(&links->loss, pacer->link.loss);
         histogram_add(&links->rtt, to_seconds(pacer->link.rtt));
-        histogram_add(&links->queueing, to_seconds(link_queueing(&pacer->link, QUEUEING_SAMPLES)));
+        histogram_add(&links->queueing, to_seconds(MAX(pacer->link.queueing, 0)));
     }
 }
 

@@ -22,6 +22,15 @@ static void close_peer(Host *host, Peer *peer, const char *code, const char *tex
     peer_close(peer, code, text);
 }
 
+/* How much longer a probe takes behind the schema than ahead of it gives the link's rate, before
+ * any state is sent. A browser gets nothing ahead of the schema. */
+static void probe_beside_schema(Connection *connection) {
+    if (peer_is_for_browser(connection->peer)) return;
+    peer_flush(connection->peer);
+    replicator_send_probe(&connection->replicator, connection->host->now);
+    peer_flush(connection->peer);
+}
+
 static void on_connected(Host *host, Peer *peer) {
     if (host->stopping) {
         close_peer(host, peer, CODE_STOPPING, TEXT_STOPPING);
@@ -42,6 +51,7 @@ static void on_connected(Host *host, Peer *peer) {
         .replicator = {.shared = &host->replication,
                        .packet_bytes_max = peer_packet_bytes_max(peer),
                        .packet_overhead_bytes = peer_packet_overhead_bytes(peer),
+                       .send_interval = ticks_duration((int64_t)send_interval_ticks(host)),
                        .heartbeat_interval = peer_is_for_browser(peer) ? BROWSER_HEARTBEAT_INTERVAL
                                                                        : HEARTBEAT_INTERVAL,
                        .send = send_sync_packet,
@@ -50,13 +60,16 @@ static void on_connected(Host *host, Peer *peer) {
         .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMAND_BURST_MAX),
         .message_limit = rate_limit(MESSAGES_PER_SECOND_MAX, MESSAGE_BURST_MAX),
         .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};
-    replicator_start(&connection->replicator, ticks_duration((int64_t)send_interval_ticks(host)),
-                     host->now);
+    replicator_start(&connection->replicator, peer_rtt(peer), host->now);
     connection->replicator.pacer.starts_in_haste = peer_is_hasty(peer);
     serving_add(connection);
     peer_set_data(peer, connection);
     address_limits_on_connected(connection);
-    if (connection->peer) peer_send_shared(peer, buffer_bytes(&host->schema_message));
+    if (!connection->peer) return;
+    peer_pump(peer); /* The handshake's bytes are long gone, and must not count. */
+    probe_beside_schema(connection);
+    peer_send_shared(peer, buffer_bytes(&host->schema_message));
+    connection_send_commands(connection);
 }
 
 /* Every end of a connection comes through here, so no player is left waiting for ever. */
@@ -91,10 +104,9 @@ static void dismiss(Connection *connection, const char *code, const char *text) 
         connection_close(connection, code, text);
 }
 
-/* Callers may be in the middle of a loop over players, so an overflow is dealt with in the tick. */
+/* Only answers to a client's own mistakes can fill the stream, since events wait in the outbox. */
 void connection_send(Connection *connection, Bytes message) {
     if (!connection->peer || peer_send_message(connection->peer, message)) return;
-    if (connection->player) connection->player->outbox.overflowed = true;
     peer_discard_backlog(connection->peer);
     connection_close(connection, CODE_LIMIT, TEXT_TOO_SLOW);
 }
@@ -107,7 +119,8 @@ void connection_send_error(Connection *connection, const char *text) {
 
 void connection_show_world(Connection *connection, Point bounds) {
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
-    connection->world_is_new = true;
+    connection->world_is_new = connection->world_is_leaving = true;
+    if (connection->peer) peer_hurry_next_piece(connection->peer);
     serving_expect_new_view(connection);
     connection_send(connection,
                     MESSAGE(&connection->host->scratch, MESSAGE_WORLD, freshet_int(epoch),
@@ -196,6 +209,7 @@ static void on_packet(Connection *connection, Bytes bytes) {
     replicator_on_ack(&connection->replicator, &ack, host->now);
     peer_set_loss(connection->peer, connection->replicator.pacer.link.loss);
     if (connection->player) outbox_confirm(&connection->player->outbox, ack.events);
+    if (connection_has_unsent(connection)) serving_wake(connection);
 }
 
 static void on_closed(Connection *connection, bool left) {
@@ -223,23 +237,72 @@ static Player *playing(const Connection *connection) {
     return player && player->state == PLAYER_PLAYING ? player : NULL;
 }
 
+static void send_outbox_item(Connection *connection, OutboxItem item) {
+    if (item.message.size)
+        connection_send(connection, item.message);
+    else
+        connection_show_world(connection, item.world_bounds);
+}
+
 void connection_send_outbox(Connection *connection) {
     for (OutboxItem item;
-         connection->player && outbox_next_unsent(&connection->player->outbox, &item);) {
-        if (item.message.size)
-            connection_send(connection, item.message);
-        else
-            connection_show_world(connection, item.world_bounds);
-    }
+         connection->player && outbox_next_unsent(&connection->player->outbox, &item);)
+        send_outbox_item(connection, item);
+}
+
+bool connection_has_unsent(const Connection *connection) {
+    return peer_waiting_bytes(connection->peer) ||
+           (connection->player && outbox_has_unsent(&connection->player->outbox));
+}
+
+/* The stream is given only what it can send, so that a backlog stays shared in the outbox. */
+static void send_within_budget(Connection *connection, TurnPhase phase) {
+    Replicator *replicator = &connection->replicator;
+    Micros now = connection->host->now;
+    size_t waiting_bytes = peer_waiting_bytes(connection->peer);
+    if (connection->player && outbox_has_unsent(&connection->player->outbox))
+        waiting_bytes += outbox_unsent_bytes(&connection->player->outbox);
+    size_t allowed_bytes = replicator_reliable_allowance(replicator, waiting_bytes, phase, now);
+    for (OutboxItem item; connection->player &&
+                          peer_waiting_bytes(connection->peer) < allowed_bytes + PACKET_BYTES_MAX &&
+                          !connection->world_is_leaving &&
+                          outbox_next_unsent(&connection->player->outbox, &item);)
+        send_outbox_item(connection, item);
+    if (!connection->peer) return;
+    size_t sent_bytes = peer_pump_paced(connection->peer, allowed_bytes, replicator->pacer.rate);
+    replicator_on_reliable_sent(replicator, sent_bytes, peer_take_lost_bytes(connection->peer),
+                                now);
+    if (!connection->world_is_leaving || peer_waiting_bytes(connection->peer)) return;
+    connection->world_is_leaving = false;
+    connection->world_is_new = true;
+}
+
+/* Until a client has the schema and asks for state, its acks are not to be relied on. */
+static void send_greeting(Connection *connection) {
+    replicator_on_greeting_sent(&connection->replicator, peer_pump(connection->peer),
+                                connection->host->now);
+    if (connection->schema_has_left || peer_waiting_bytes(connection->peer)) return;
+    connection->schema_has_left = true;
+    probe_beside_schema(connection);
+}
+
+static void send_reliable(Connection *connection, TurnPhase phase) {
+    if (connection->peer && !(connection->syncing && connection->schema_has_left))
+        send_greeting(connection);
+    if (connection->peer && connection->syncing && connection->schema_has_left)
+        send_within_budget(connection, phase);
 }
 
 void connection_send_commands(Connection *connection) {
-    connection_send_outbox(connection);
-    size_t sent_bytes = connection->peer ? peer_pump(connection->peer) : 0;
-    /* The schema leaves no debt, even if a transferred client has logged in before it. */
-    if (connection->syncing && connection->schema_has_left)
-        replicator_on_commands_sent(&connection->replicator, sent_bytes);
-    connection->schema_has_left |= connection->peer && !peer_has_waiting(connection->peer);
+    send_reliable(connection, connection_has_turn(connection) ? BEFORE_STATE : BETWEEN_TURNS);
+}
+
+/* The client would drop state for a world that it has not heard of. */
+static View *view_to_send(Connection *connection) {
+    Player *player = playing(connection);
+    if (connection->world_is_leaving || (player && outbox_has_unsent_world(&player->outbox)))
+        return NULL;
+    return player ? &player->view : &connection->open_view;
 }
 
 static void send_state(Connection *connection, Micros now) {
@@ -250,23 +313,22 @@ static void send_state(Connection *connection, Micros now) {
     Progress progress = {.commands = player ? player->commands : 0,
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
-    if (player && player->outbox.waiting.count) pacer_hurry_acks(&replicator->pacer, now);
-    if (expiring_waits_for_state(&replicator->expiring, &replicator->slots))
+    if ((player && player->outbox.waiting.count) ||
+        expiring_waits_for_state(&replicator->expiring, &replicator->slots))
         pacer_hurry_acks(&replicator->pacer, now);
-    size_t spare_bytes =
-        replicator_send(replicator, player ? &player->view : &connection->open_view, progress, now);
+    View *view = view_to_send(connection);
+    size_t spare_bytes = replicator_send(replicator, view, progress, now);
     if (!player) return;
 
-    if (player->outbox.waiting.count)
+    if (view && player->outbox.waiting.count)
         outbox_release_waiting(&player->outbox, slots_held_through(&replicator->slots));
-    if (!player->outbox.blobs.count) return;
-    /* A piece that had to wait in the stream would hold up the events behind it. */
-    Pacer *pacer = &replicator->pacer;
-    if (!peer_has_waiting(connection->peer) && !pacer_is_pausing(pacer, now)) {
-        outbox_advance_blob(&player->outbox, spare_bytes,
-                            (size_t)(pacer->rate * to_seconds(pacer->send_interval)),
-                            &host->scratch);
-        pacer_held_back(pacer, now);
+    /* A piece that had to wait would hold up the events behind it. */
+    if (player->outbox.blobs.count && !connection_has_unsent(connection)) {
+        outbox_advance_blob(
+            &player->outbox, spare_bytes,
+            (size_t)(replicator->pacer.rate * to_seconds(replicator->send_interval)),
+            &host->scratch);
+        pacer_on_held_back(&replicator->pacer, now);
     }
 }
 
@@ -283,6 +345,6 @@ void connection_take_turn(Connection *connection, Micros now) {
         connection->next_send += send_interval_ticks(host);
     if (!connection->syncing) return;
     send_state(connection, now);
-    connection_send_commands(connection);
+    send_reliable(connection, AFTER_STATE);
     if (connection->peer) peer_flush(connection->peer);
 }

@@ -128,6 +128,7 @@ typedef struct Connection {
     ClientIp ip;  /* The player's own, even through a gateway. */
     bool counted; /* Against that address. */
     bool has_spoken;
+    bool world_is_leaving;  /* Its message waits in the stream. */
     Micros probation_until; /* Above 0 while it is one too many there; see address_limits.c. */
     size_t index;           /* Among the host's. */
     Micros login_deadline;
@@ -226,7 +227,8 @@ void connection_send(Connection *connection, Bytes message);
 void connection_send_error(Connection *connection, const char *text);
 void connection_send_expiring(Connection *connection, SharedEvent *event);
 void connection_show_world(Connection *connection, Point bounds);
-void connection_send_outbox(Connection *connection);
+void connection_send_outbox(Connection *connection); /* All of it, ahead of a goodbye. */
+bool connection_has_unsent(const Connection *connection);
 void connection_send_commands(Connection *connection);
 bool connection_has_turn(const Connection *connection);
 void connection_take_turn(Connection *connection, Micros now);

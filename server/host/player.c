@@ -56,7 +56,9 @@ void player_enter_realm(Host *host, Player *player, Realm *realm, Point at) {
     player->realm = realm;
     view->world = &realm->world;
     outbox_add_world(&player->outbox, realm->world.bounds);
-    if (player->connection) connection_send_outbox(player->connection);
+    if (!player->connection) return;
+    expiring_drop_all(&player->connection->replicator.expiring);
+    serving_wake(player->connection);
 }
 
 void player_reject(Host *host, Player *player, uint32_t command, const char *text) {

@@ -100,7 +100,9 @@ static void serve(Host *host, Connection *connection, bool has_time, Micros now)
     connection_send_commands(connection);
     if (has_time && connection_has_turn(connection)) give_turn(&host->serving, connection, now);
     if (!connection->peer) return; /* It stays woken. */
-    booking->tick = connection_has_turn(connection) ? host->universe.tick : connection->next_send;
+    booking->tick = connection_has_turn(connection) || connection_has_unsent(connection)
+                        ? host->universe.tick
+                        : connection->next_send;
 }
 
 /* Returns how many of the agenda it had no time for. */

@@ -13,11 +13,10 @@ typedef struct SentPacket {
     Micros sent_at;
     uint64_t total_bytes; /* All that the connection has sent, up to and including this. */
     uint32_t wire_bytes;
-    uint32_t burst_bytes; /* Sent in the same instant, up to and including this. */
+    uint32_t burst_bytes; /* Itself, and what the pacer expects it to wait for. */
     uint16_t slot_count;
     Sequence sequence;
     bool has_echo, has_view;
-    bool alone; /* Nothing was ahead of it, so it met no queue of our making. */
     bool arrived;
 } SentPacket;
 
@@ -38,6 +37,12 @@ static inline size_t flight_packets_out(const Flight *flight) {
 
 static inline size_t flight_bytes_out(const Flight *flight) {
     return flight->sent_bytes - flight->known_bytes;
+}
+
+/* NEVER when none is out. */
+static inline Micros flight_oldest_sent_at(const Flight *flight) {
+    return flight_packets_out(flight) ? flight->packets.items[flight->known_packets].sent_at
+                                      : NEVER;
 }
 
 /* How many packets an ack of `newest` decides; 0 if it is old, or names one that was never sent. */

@@ -1,5 +1,5 @@
-/* What a connection's acks say about its link. Facts only; the pacer decides what to do. Zero has
- * measured nothing. */
+/* What a connection's acks say about its link: least delay, queueing, delivery rate and loss. These
+ * are facts, and the pacer decides what to do about them. Zero has measured nothing. */
 #pragma once
 
 #include "support/clock.h"
@@ -7,39 +7,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The newest packet of one ack, and what came between it and the ack before. */
+/* The newest packet of one ack. Bytes are those on the wire, of every kind of traffic. */
 typedef struct AckSample {
     Micros sent_at;
-    Micros rtt;          /* Less the time that the ack was held. */
-    uint16_t arrival_ms; /* On the client's clock. */
-    Micros blind;        /* It may have arrived this much earlier. */
-    size_t burst_bytes;
-    bool alone;        /* Nothing of ours was ahead of it. */
-    bool after_outage; /* A long run of packets before it was lost. */
-    size_t sent_bytes, lost_bytes;
+    Micros rtt;             /* Less the time that the ack was held. */
+    uint16_t arrival_ms;    /* On the client's clock. */
+    Micros blind;           /* It may have arrived this much earlier. */
+    size_t burst_bytes;     /* Itself, and what was sent together with it. */
+    size_t sent_bytes;      /* Since the packet of the ack before, up to and including this one. */
+    size_t lost_bytes;      /* Of those. */
     size_t in_flight_bytes; /* Sent after it. */
 } AckSample;
 
-/* The least delay seen, and the size of the burst that saw it. */
-typedef struct Floor {
-    Micros delay;
-    size_t burst_bytes;
-} Floor;
-
-/* One that forgets, because a path can get longer. */
-typedef struct AgingFloor {
-    Floor current, previous;
-    Micros period_start;
-    Floor raised; /* Until `raised_until`, lower samples do not bring the floor below this. */
-    Micros raised_until;
-} AgingFloor;
-
 typedef struct Arrival {
-    Micros at;                            /* On the client's clock. */
-    Micros excess;                        /* Over the floor. */
-    Micros queueing;                      /* The part of that which its size does not explain. */
-    uint64_t sent_bytes, delivered_bytes; /* Running totals. */
-    double lost_share;                    /* Since the arrival before. */
+    Micros at;    /* On the client's clock. */
+    Micros delay; /* One way, plus the unknown offset between the two clocks. */
+    uint32_t burst_bytes, sent_bytes, lost_bytes;
 } Arrival;
 
 enum {
@@ -48,12 +31,13 @@ enum {
 
 typedef struct LinkEstimate {
     uint64_t samples;
-    Micros rtt, rtt_variation;
-    Micros one_way; /* The newest, plus the unknown offset between the two clocks. */
-    Micros last_step, jitter;
-    AgingFloor lowest_rtt, lowest_one_way;
     Arrival arrivals[ARRIVALS_KEPT];
-    uint64_t samples_since_gap;
+    Arrival quickest;
+    Micros rtt, least_rtt, jitter;
+
+    /* The newest one-way delay, less the quickest's and the time that its size explains. It ignores
+     * a full uplink, and is negative if the link is faster than we think. */
+    Micros queueing;
 
     uint64_t outcomes;
     double loss, repeated_loss; /* The share of packets lost, and of those lost after another. */
@@ -62,29 +46,26 @@ typedef struct LinkEstimate {
 
 void link_estimate_on_outcome(LinkEstimate *link, bool arrived);
 
-/* `rate` is the best guess at the link's, in bytes a second. */
-void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double rate, Micros now);
+/* `rate` is the best guess at the link's, in bytes a second, as are all rates here. */
+void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double rate);
 
-/* The newest sample's delay is not of our making. Takes it as the floor for a while. */
-void link_estimate_raise_floor(LinkEstimate *link, const AckSample *sample, Micros now);
+/* The newest delay is not of our making, so queueing counts from there. */
+void link_estimate_accept_delay(LinkEstimate *link);
 
-Micros link_lowest_rtt(const LinkEstimate *link);
+/* The queueing that noise and jitter could explain. */
+Micros link_slack(const LinkEstimate *link);
 
-/* The least time spent queueing among the newest `samples`, which leaves jitter out. */
-Micros link_queueing(const LinkEstimate *link, size_t samples);
+/* How likely a loss is after another. With few losses seen, it assumes that they come in runs. */
+double link_loss_after_a_loss(const LinkEstimate *link);
 
-/* The newest sample's delay over the floor, whatever the reason. */
-Micros link_excess(const LinkEstimate *link);
+/* A larger burst takes longer to arrive. This is the rate that the difference between the last two
+ * shows, or 0 if they were too much alike. */
+double link_rate_by_size(const LinkEstimate *link);
 
-/* The share lost, with each recent ack counting the same, so that one burst counts little. */
-double link_steady_loss(const LinkEstimate *link);
-
-/* In bytes a second at the client, over the last `window` or a little more. Zero when unknown. */
+/* As seen at the client, between the newest `acks` or in about the last second. */
 typedef struct Throughput {
     double sent, delivered;
+    double passed; /* By the bottleneck, which is more than delivered where loss comes after it. */
 } Throughput;
 
-Throughput link_throughput(const LinkEstimate *link, Micros window);
-
-/* The same, going back only as far as each packet had queued for more than `queueing`. */
-Throughput link_busy_throughput(const LinkEstimate *link, Micros window, Micros queueing);
+Throughput link_throughput(const LinkEstimate *link, size_t acks);

@@ -5,234 +5,226 @@
 
 #include <math.h>
 
-#define QUEUEING_ALLOWED MILLIS(25)
-#define JITTER_PER_SAMPLE MILLIS(10)
-#define LOSS_TEST_REST SECONDS(20)
-#define ROUND_MIN MILLIS(200)
 #define PAUSE_MAX SECONDS(3)
-#define COMMAND_DEBT_MAX MILLIS(250)
-#define IN_FLIGHT_MARGIN MILLIS(150)
-#define CAPACITY_WINDOW MILLIS(600)
-#define RTT_UNKNOWN MILLIS(300)
-#define SAVED_MAX MILLIS(500)
+#define HOLD_STEP SECONDS(4)
+#define HOLD_MAX SECONDS(16)
 #define HURRY SECONDS(2)
-#define HURRY_AFTER_TROUBLE SECONDS(30)
 
 enum {
-    QUEUE_SAMPLES_MIN = 2,
-    QUEUE_SAMPLES_MAX = 6,
-    CUTS_BEFORE_DRAINING = 2,
-    PACKETS_TO_SEEM_CLEAN = 40,
-    RELAXED_INTERVALS_MAX = 3,
     BYTES_BETWEEN_ACKS_MAX = 1500,
     COPIES_IN_HASTE = 4,
     COPIES_MAX = 16
 };
 
-static const double RATE_INITIAL = 4000, RATE_MIN = 400;
-static const double CUT = 0.92;
-static const double SECOND_THOUGHT = 0.8; /* Cuts again at once if the link is this much slower. */
-static const double HEAVY_LOSS = 0.35;
-static const double GROWTH_MIN = 0.02, GROWTH_MAX = 0.6; /* In a round. */
-static const double CAUTIOUS_ROUNDS = 7, ROUNDS_TO_DOUBLE_GROWTH = 2;
+static const double RATE_INITIAL = 4000;
+static const double RATE_MIN = 400;
+static const double HEADROOM = 0.08; /* Left unused, so that a queue drains and stays away. */
+static const double EVIDENCE_NEEDED = 2;
+static const double LOSS_MARGIN = 0.3; /* In the share of acks, over the usual. */
+static const double GROWTH_MAX = 0.6;  /* In a round. */
+static const double PROBE_SHARE =
+    0.3; /* Of the slack, that one round of gentle growth may queue. */
+static const double GENTLE_ROUNDS = 5;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
-Pacer pacer_create(Micros send_interval, double rate_max, Micros now) {
-    return (Pacer){.send_interval = send_interval,
-                   .rate_max = rate_max,
+Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
+    return (Pacer){.link.rtt = MAX(rtt, ACK_INTERVAL),
                    .rate = fmin(RATE_INITIAL, rate_max),
-                   .refilled_at = now - send_interval,
-                   .grown_at = now,
-                   .hurried_until = now + HURRY,
+                   .rate_max = rate_max,
+                   .calm_rounds = INFINITY,
+                   .sent_at = now,
                    .held_back_at = LONG_AGO,
-                   .cut_at = LONG_AGO,
-                   .paused_until = LONG_AGO,
-                   .loss_test.resting_until = LONG_AGO};
-}
-
-static Micros base_rtt(const Pacer *pacer) {
-    return pacer->link.samples ? link_lowest_rtt(&pacer->link) : RTT_UNKNOWN;
+                   .acked_at = now,
+                   .hurried_until = NEVER};
 }
 
 /* The time from a change of rate until an ack shows its effect. */
 static Micros round_time(const Pacer *pacer) {
-    return MAX(base_rtt(pacer) + ACK_INTERVAL, ROUND_MIN);
+    return pacer->link.rtt + ACK_INTERVAL;
 }
 
-/* Cutting has not brought the delay down, so it may not be ours. One packet sent alone will tell.
- */
-static bool is_draining(const Pacer *pacer) {
-    return pacer->cuts_in_a_row >= CUTS_BEFORE_DRAINING;
+static double in_rounds(const Pacer *pacer, Micros time) {
+    return (double)time / (double)round_time(pacer);
 }
 
-/* Keeps the queue short when the link collapses or the client freezes. Acks get lost too, and the
- * margin allows for as many in a row as we would send copies. */
-static double in_flight_limit_bytes(const Pacer *pacer, const Demand *demand) {
-    if (is_draining(pacer)) return 0;
-    Micros span = base_rtt(pacer) + ACK_INTERVAL * (2 * pacer_copies(pacer) - 1) + IN_FLIGHT_MARGIN;
-    return pacer->rate * to_seconds(span) + 2.0 * (double)demand->header_bytes;
-}
-
-Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now) {
-    if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
-    /* An overloaded server's chances are rare, and each must then carry more. */
-    Micros elapsed = now - pacer->refilled_at;
-    bool was_put_off = pacer->link.samples && elapsed >= 2 * pacer->send_interval;
-    Micros saved = MAX(was_put_off ? MIN(elapsed, SAVED_MAX) : 0, pacer->send_interval);
-    pacer->tokens =
-        fmin(pacer->tokens + pacer->rate * to_seconds(elapsed), pacer->rate * to_seconds(saved));
-    pacer->refilled_at = now;
-
-    bool link_is_full = demand->in_flight_packets && pacer->pinned_rate == 0 &&
-                        (double)demand->in_flight_bytes >= in_flight_limit_bytes(pacer, demand);
-    if (link_is_full) pacer_hurry_acks(pacer, now);
-    if (link_is_full) return (Budget){0};
-    if (pacer->tokens <= 0) {
-        if (demand->due_bytes) pacer_held_back(pacer, now);
-        return (Budget){0};
-    }
-    /* Smaller packets waste the link on headers, and larger ones age on the way. */
-    double header_bytes = (double)demand->header_bytes;
-    double best_bytes = header_bytes + sqrt(header_bytes * (double)demand->due_bytes);
-    return (Budget){.due_bytes = (size_t)fmax(pacer->tokens, best_bytes),
-                    .spare_bytes = (size_t)pacer->tokens};
-}
-
-void pacer_spend(Pacer *pacer, size_t wire_bytes) {
-    pacer->tokens -= (double)wire_bytes;
-}
-
-void pacer_spend_on_commands(Pacer *pacer, size_t wire_bytes) {
-    double deepest = fmin(pacer->tokens, -pacer->rate * to_seconds(COMMAND_DEBT_MAX));
-    pacer->tokens = fmax(pacer->tokens - (double)wire_bytes, deepest);
-}
-
-bool pacer_is_pausing(const Pacer *pacer, Micros now) {
-    return now < pacer->paused_until || is_draining(pacer);
-}
-
-void pacer_held_back(Pacer *pacer, Micros now) {
-    /* Once is only a burst. */
-    if (pacer->held_back_at < now && now - pacer->held_back_at < pacer->send_interval * 3 / 2)
-        pacer_hurry_acks(pacer, now);
-    pacer->held_back_at = now;
+static bool is_held_back(const Pacer *pacer, Micros now) {
+    return now - pacer->held_back_at < round_time(pacer);
 }
 
 static void set_rate(Pacer *pacer, double rate) {
     pacer->rate = CLAMP(rate, RATE_MIN, pacer->rate_max);
 }
 
-/* With a queue, packets arrive at the link's own pace. Those lost at random used it as well, but
- * losses far beyond the usual were dropped in front of it. */
-static double capacity(const Pacer *pacer) {
-    Throughput passed = link_busy_throughput(&pacer->link, CAPACITY_WINDOW, QUEUEING_ALLOWED);
-    double usual_loss = fmin(pacer->link.loss, 0.3);
-    return passed.sent > 0 ? fmin(passed.sent, passed.delivered / (1 - 2 * usual_loss))
-                           : pacer->rate;
+static Micros wait_for_ack(const Pacer *pacer, Micros unacked_since, Micros now) {
+    if (unacked_since == NEVER) return 0;
+    return MAX(now - MAX(pacer->acked_at, unacked_since + pacer->link.rtt), 0);
 }
 
-static void cut(Pacer *pacer, const AckSample *sample, Micros now) {
-    pacer->hurried_until = now + HURRY_AFTER_TROUBLE;
-    double link_rate = fmax(capacity(pacer), RATE_MIN);
-    bool sees_last_cut = sample->sent_at > pacer->cut_at;
-    bool was_draining = is_draining(pacer);
-    bool is_worse_than_thought = link_rate < SECOND_THOUGHT * pacer->rate;
-    if (sees_last_cut) {
-        if (!pacer->cuts_in_a_row++) pacer->rate_before_cuts = pacer->rate;
-        pacer->rate_before_last_cut = pacer->rate;
+double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now) {
+    if (pacer->pinned_rate > 0) return pacer->pinned_rate;
+    if (pacer->is_draining && now < pacer->drain.ends_at) return 0;
+    /* Acks get lost too, so patience allows for twice as many in a row as we would send copies. */
+    Micros patience = MAX(pacer->ack_wait, ACK_INTERVAL) * 2 * pacer_copies(pacer) +
+                      pacer_ack_interval(pacer, now) + 2 * link_slack(&pacer->link);
+    double overdue = (double)wait_for_ack(pacer, unacked_since, now) / (double)patience;
+    /* By this curve, all that a dead link is sent after that adds up to half as much again. */
+    return overdue > 1 ? fmax(pacer->rate / pow(overdue, 3), RATE_MIN) : pacer->rate;
+}
+
+size_t pacer_on_sent(Pacer *pacer, size_t wire_bytes, Micros now) {
+    /* It fades faster than the rate, or steady sending would count as one endless burst. */
+    double passed_bytes = 2 * pacer->rate * to_seconds(now - pacer->sent_at);
+    pacer->burst_bytes = fmax(pacer->burst_bytes - passed_bytes, 0) + (double)wire_bytes;
+    pacer->sent_at = now;
+    return (size_t)pacer->burst_bytes;
+}
+
+void pacer_on_held_back(Pacer *pacer, Micros now) {
+    /* Once is only a burst. */
+    if (pacer->held_back_at < now && now - pacer->held_back_at < ACK_INTERVAL)
+        pacer_hurry_acks(pacer, now);
+    pacer->held_back_at = now;
+}
+
+static double strength(const Evidence *evidence) {
+    return (evidence->of_queueing + evidence->of_loss) / EVIDENCE_NEEDED;
+}
+
+/* A deep queue shows in one ack and a shallow one in several, while jitter never adds up. A queue
+ * that is too short to show drops packets instead, more often than is usual on this link. */
+static void weigh(Evidence *evidence, const LinkEstimate *link, const AckSample *sample,
+                  Micros slack) {
+    double excess = (double)link->queueing / (double)slack - 1;
+    evidence->of_queueing =
+        fmax(evidence->of_queueing + (excess < 0 ? 2 * fmax(excess, -1) : excess), 0);
+
+    bool has_lost = 5 * sample->lost_bytes > sample->sent_bytes;
+    evidence->of_loss = fmax(evidence->of_loss + has_lost - evidence->usual_loss - LOSS_MARGIN, 0);
+    if (3 * link->queueing < slack)
+        evidence->usual_loss += (has_lost - evidence->usual_loss) /
+                                (double)MIN(link->samples + 4, UINT64_C(4) * ARRIVALS_KEPT);
+    evidence->acks++;
+}
+
+static void begin_drain(Pacer *pacer, Micros now) {
+    pacer->is_draining = true;
+    pacer->drain = (Drain){.began_at = now,
+                           .ends_at = NEVER,
+                           .rate_before = pacer->rate,
+                           .calm_rounds_before = pacer->calm_rounds,
+                           .depth = 1,
+                           .was_held_back = is_held_back(pacer, now)};
+}
+
+/* Packets from before the pause still come out of the queue at the link's own pace, and each one
+ * sharpens the estimate. */
+static void measure_queue(Pacer *pacer, const AckSample *sample, Micros now) {
+    const LinkEstimate *link = &pacer->link;
+    Drain *drain = &pacer->drain;
+    double link_rate = fmax(link_throughput(link, MAX(pacer->evidence.acks, 2)).passed, RATE_MIN);
+    /* A sender that uses little of its rate sees little get through, so it needs more evidence. */
+    drain->depth =
+        fmax(drain->depth, strength(&pacer->evidence) * (drain->was_held_back ? 1.5 : 0.5));
+    set_rate(pacer, fmax(fmin(link_rate, drain->rate_before) * (1 - HEADROOM),
+                         drain->rate_before / drain->depth));
+    drain->queueing = link->queueing;
+
+    /* The queue that this packet met and what went in behind it, less what has come out since. */
+    Micros own_time = from_seconds((double)sample->burst_bytes / link_rate);
+    Micros left = link->queueing - link_slack(link) / 2 + own_time +
+                  from_seconds((double)sample->in_flight_bytes / link_rate) -
+                  (now - sample->sent_at);
+    left = MIN(left, 4 * link->queueing);
+    if (now < drain->ends_at || left > own_time + link_slack(link))
+        drain->ends_at = now + CLAMP(left, 0, PAUSE_MAX);
+}
+
+/* The pause would have shortened a queue of ours. Any other delay comes from a longer path or from
+ * another sender, and yielding to it would only make the player staler. */
+static void end_drain(Pacer *pacer) {
+    LinkEstimate *link = &pacer->link;
+    const Drain *drain = &pacer->drain;
+    bool has_stayed =
+        link->queueing > link_slack(link) &&
+        5 * (drain->queueing - link->queueing) <= 2 * (drain->ends_at - drain->began_at);
+    /* Each probe past the limit costs a little delay, so a limit that is sure is probed seldom. */
+    bool is_same_limit =
+        !has_stayed && fabs(pacer->rate - pacer->found_rate) < HEADROOM * pacer->found_rate;
+    pacer->hold_time = is_same_limit ? MIN(2 * pacer->hold_time + HOLD_STEP, HOLD_MAX) : 0;
+    pacer->calm_rounds =
+        has_stayed ? drain->calm_rounds_before : -in_rounds(pacer, pacer->hold_time);
+    if (has_stayed) {
+        link_estimate_accept_delay(link);
+        pacer->rate = drain->rate_before;
     }
-    /* Packets from before the cut still come out of the queue, and sharpen the estimate. */
-    set_rate(pacer, fmin(fmax(pacer->rate_before_last_cut, pacer->rate), link_rate) * CUT);
-    if (!sees_last_cut && !is_worse_than_thought) return;
-    pacer->cut_at = now;
-    pacer->calm_rounds = 0;
-
-    /* The queue that this packet met, itself and what went in behind it, less what has come out. */
-    Micros queue =
-        link_queueing(&pacer->link, 1) +
-        from_seconds((double)(sample->burst_bytes + sample->in_flight_bytes) / link_rate) -
-        (now - sample->sent_at);
-    Micros pause = CLAMP(queue, 0, PAUSE_MAX);
-    pacer->tokens = fmin(pacer->tokens, -pacer->rate * to_seconds(pause));
-    pacer->paused_until = now + pause;
-    if (!was_draining) pacer->drained_by = pacer->paused_until + round_time(pacer);
-    pacer->refilled_at = now;
+    pacer->found_rate = pacer->rate;
+    pacer->evidence = (Evidence){.usual_loss = pacer->evidence.usual_loss};
+    pacer->is_draining = false;
 }
 
-/* Slowly near the rate that last filled the link, then faster and faster. */
-static void grow(Pacer *pacer, double rounds, Micros now) {
+/* Gently near the rate that last filled the link, then faster and faster. */
+static double growth_in_a_round(const Pacer *pacer) {
+    if (pacer->calm_rounds < 0) return 0;
+    Micros header_time =
+        from_seconds((UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + SEALING_BYTES) / pacer->rate);
+    double gentle = PROBE_SHARE * in_rounds(pacer, link_slack(&pacer->link) + header_time);
+    return fmin(gentle * exp2(fmax(pacer->calm_rounds - GENTLE_ROUNDS, 0) / 2), GROWTH_MAX);
+}
+
+static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros now) {
+    const LinkEstimate *link = &pacer->link;
     pacer->calm_rounds += rounds;
-    if (now - pacer->held_back_at > round_time(pacer)) return;
-    double boldness = fmax(pacer->calm_rounds - CAUTIOUS_ROUNDS, 0) / ROUNDS_TO_DOUBLE_GROWTH;
-    double growth = pacer->cut_at == LONG_AGO
-                        ? GROWTH_MAX
-                        : fmin(GROWTH_MIN * exp2(fmin(boldness, 10)), GROWTH_MAX);
-
-    /* A link that drops instead of queueing shows no delay, only that no more gets through. */
-    double ceiling = 2 * link_throughput(&pacer->link, SECONDS(1)).delivered;
-    double grown = pacer->rate * pow(1 + growth, rounds);
-    set_rate(pacer, ceiling > 0 ? fmin(grown, fmax(ceiling, pacer->rate)) : grown);
+    /* Packets come sooner than their size allows, so the link has become faster. */
+    if (link->queueing + sample->blind < -2 * link_slack(link))
+        pacer->calm_rounds = fmax(pacer->calm_rounds, GENTLE_ROUNDS);
+    /* An unused rate is not tested, so it grows only as far as a new link is trusted. */
+    double tested = is_held_back(pacer, now) ? 2 * link_throughput(link, SIZE_MAX).delivered : 0;
+    double grown = pacer->rate * pow(1 + growth_in_a_round(pacer), rounds);
+    set_rate(pacer, fmax(pacer->rate, fmin(grown, fmax(tested, RATE_INITIAL))));
 }
 
-/* Heavy loss comes from a bad radio, or from a link that drops what exceeds its rate. Only slowing
- * down tells them apart: if the loss stays, it is not ours, and we stop trying for a while. */
-static void test_heavy_loss(Pacer *pacer, Micros now) {
+static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    LossTest *test = &pacer->loss_test;
-    double delivered = link_throughput(link, SECONDS(1)).delivered;
-    if (test->verdict_at_sample && link->samples >= test->verdict_at_sample) {
-        test->verdict_at_sample = 0;
-        if (link_steady_loss(link) < HEAVY_LOSS / 2) return;
-        set_rate(pacer, fmax(pacer->rate, test->rate_before));
-        test->resting_until = now + LOSS_TEST_REST;
-    } else if (!test->verdict_at_sample && now >= test->resting_until && delivered > 0 &&
-               link_steady_loss(link) > HEAVY_LOSS) {
-        *test = (LossTest){pacer->rate, link->samples + ARRIVALS_KEPT, now};
-        set_rate(pacer, fmin(pacer->rate, delivered * CUT));
-        pacer->cut_at = now;
-        pacer->calm_rounds = 0;
-    }
-}
-
-static void judge_hurry(Pacer *pacer, const AckSample *sample, Micros now) {
-    const LinkEstimate *link = &pacer->link;
-    if (sample->lost_bytes) pacer->hurried_until = now + HURRY_AFTER_TROUBLE;
-    if (pacer->pinned_rate > 0 || link_queueing(link, 1) > QUEUEING_ALLOWED)
+    bool is_young = link->samples <= ARRIVALS_KEPT;
+    if (is_young || pacer->pinned_rate > 0 || pacer_copies(pacer) > 1 ||
+        link->queueing > link_slack(link))
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
-    double sent = fmax(link_throughput(link, SECONDS(1)).sent, 1);
+    double sent = fmax(link_throughput(link, SIZE_MAX).sent, 1);
     double intervals = floor(BYTES_BETWEEN_ACKS_MAX / sent / to_seconds(ACK_INTERVAL));
-    pacer->relaxed_interval = ACK_INTERVAL * (Micros)CLAMP(intervals, 1, RELAXED_INTERVALS_MAX);
+    pacer->relaxed_interval = ACK_INTERVAL * (Micros)CLAMP(intervals, 1, 3);
 }
 
-void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now) {
+void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, Micros now) {
     LinkEstimate *link = &pacer->link;
-    bool follows_outage = link->samples > 1 && link->samples_since_gap <= 2;
-    link_estimate_on_ack(link, sample, pacer->rate, now);
-    double rounds = fmin(to_seconds(now - pacer->grown_at) / to_seconds(round_time(pacer)), 1);
-    pacer->grown_at = now;
-    judge_hurry(pacer, sample, now);
-    if (pacer->pinned_rate > 0) return;
+    double rounds = fmin(in_rounds(pacer, now - pacer->acked_at), 1);
+    Micros slack = link_slack(link); /* As it was, so that a sudden queue cannot pass for jitter. */
+    pacer->ack_wait +=
+        (MIN(wait_for_ack(pacer, unacked_since, now), SECONDS(1)) - pacer->ack_wait) / 8;
+    pacer->acked_at = now;
+    if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
+    link_estimate_on_ack(link, sample, pacer->rate);
+    judge_hurry(pacer, now);
+    if (pacer->pinned_rate > 0 || link->samples == 1) return;
 
-    /* The more jitter, the more samples in a row it takes to show a queue. */
-    Micros allowed = QUEUEING_ALLOWED + 2 * link->jitter;
-    size_t samples = MIN(QUEUE_SAMPLES_MIN + link->jitter / JITTER_PER_SAMPLE, QUEUE_SAMPLES_MAX);
-    bool sees_last_cut = sample->sent_at > pacer->cut_at;
-    if (sees_last_cut && link_excess(link) <= allowed) pacer->cuts_in_a_row = 0;
-
-    /* While commands flow no packet is ever alone, and having waited long enough must do. */
-    if (is_draining(pacer) && (sample->alone || sample->sent_at >= pacer->drained_by)) {
-        link_estimate_raise_floor(link, sample, now);
-        set_rate(pacer, pacer->rate_before_cuts);
-        pacer->cuts_in_a_row = 0;
-    } else if (link_queueing(link, samples) > allowed) {
-        cut(pacer, sample, now);
-    } else if (sees_last_cut && link_queueing(link, 1) <= allowed) {
-        grow(pacer, rounds, now);
+    if (link->samples == 2 && link_rate_by_size(link) > 0) {
+        set_rate(pacer, link_rate_by_size(link));
+        if (pacer->rate < RATE_INITIAL) pacer->calm_rounds = GENTLE_ROUNDS;
+    } else if (pacer->is_draining && sample->sent_at >= pacer->drain.began_at) {
+        if (sample->sent_at >= pacer->drain.ends_at) end_drain(pacer);
+    } else {
+        weigh(&pacer->evidence, link, sample, slack);
+        if (!pacer->is_draining && strength(&pacer->evidence) > 1) begin_drain(pacer, now);
+        if (pacer->is_draining)
+            measure_queue(pacer, sample, now);
+        else if (link->queueing <= slack && pacer->evidence.of_loss < 2 * LOSS_MARGIN)
+            grow(pacer, sample, rounds, now);
+        if (!pacer->is_draining && strength(&pacer->evidence) == 0) pacer->evidence.acks = 0;
     }
-    /* Twice in a row is no accident: the link passes our probes and drops our packets. */
-    if (sample->after_outage && follows_outage) set_rate(pacer, pacer->rate / 2);
-    test_heavy_loss(pacer, now);
+    /* A burst that was back within a round trip shows at least that rate. */
+    if (pacer->found_rate == 0 && !pacer->is_draining)
+        set_rate(pacer, fmax(pacer->rate,
+                             (double)sample->burst_bytes / to_seconds(MAX(sample->rtt, slack))));
 }
 
 unsigned copies_for_loss(double loss, double loss_after_a_loss) {
@@ -245,22 +237,24 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss) {
 unsigned pacer_copies(const Pacer *pacer) {
     const LinkEstimate *link = &pacer->link;
     if (pacer->pinned_copies) return pacer->pinned_copies;
-    if (pacer->starts_in_haste && !link->samples) return COPIES_IN_HASTE;
-    if (link->loss <= LATE_SHARE) return 1;
-    return copies_for_loss(link->loss, fmax(link->loss, link->repeated_loss / link->loss));
+    if (pacer->starts_in_haste && link->samples <= 2) return COPIES_IN_HASTE;
+    /* The loss is measured on few packets, and one copy too many costs less than one too few. */
+    return copies_for_loss(2 * link->loss, link_loss_after_a_loss(link));
+}
+
+double pacer_rate_with_repeats(const Pacer *pacer) {
+    if (pacer->pinned_rate > 0) return pacer->pinned_rate;
+    return fmax(1.25 * link_throughput(&pacer->link, SIZE_MAX).sent, 2 * RATE_INITIAL);
 }
 
 void pacer_hurry_acks(Pacer *pacer, Micros now) {
-    pacer->hurried_until = MAX(pacer->hurried_until, now + HURRY);
+    if (pacer->link.samples) pacer->hurried_until = now + HURRY;
 }
 
 Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
-    bool is_known_clean = pacer->link.outcomes >= PACKETS_TO_SEEM_CLEAN;
-    return is_known_clean && now >= pacer->hurried_until ? pacer->relaxed_interval : ACK_INTERVAL;
+    return now < pacer->hurried_until ? ACK_INTERVAL : pacer->relaxed_interval;
 }
 
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {
-    const LinkEstimate *link = &pacer->link;
-    Micros rtt = link->samples ? link->rtt + 2 * link->rtt_variation : RTT_UNKNOWN;
-    return rtt + pacer_ack_interval(pacer, now) + MILLIS(20);
+    return pacer->link.rtt + 2 * link_slack(&pacer->link) + pacer_ack_interval(pacer, now);
 }

@@ -1,35 +1,45 @@
-/* Finds the rate that one client's link can carry, from its acks alone, and hands out that budget.
+/* Finds the rate that one client's link can carry, from its acks alone. It counts every byte alike,
+ * holds no socket and reads no clock. docs/architecture.md has the reasons.
  *
- * Queueing delay is the signal, and random loss is not. While there is no queue and the budget is
- * what holds us back, the rate grows. When a queue shows, the rate drops to just under what got
- * through, and sending pauses until the queue has gone. docs/architecture.md has the reasons.
+ *                 evidence of a queue
+ *     cruising  ----------------------->  draining: pause, and take the rate that got through
+ *     grows while  <--------------------  the first packet after the pause is acknowledged
+ *     held back                           (if the delay has stayed, it was not ours: undo the cut)
  */
 #pragma once
 
 #include "server/replication/link_estimate.h"
 
-typedef struct LossTest {
-    double rate_before;
-    uint64_t verdict_at_sample; /* 0 when none is running. */
-    Micros resting_until;
-} LossTest;
+/* Signs that the link is full, summed over acks. Each calm ack takes some away. */
+typedef struct Evidence {
+    double of_queueing, of_loss;
+    size_t acks;       /* Since there was none. */
+    double usual_loss; /* The share of acks that report a loss while there is no queue. */
+} Evidence;
+
+typedef struct Drain {
+    Micros began_at, ends_at;
+    Micros queueing; /* Of the last packet from before it. */
+    double rate_before, calm_rounds_before;
+    double depth; /* The deepest cut that the evidence justifies, as a divisor. */
+    bool was_held_back;
+} Drain;
 
 typedef struct Pacer {
     LinkEstimate link;
-    Micros send_interval;
-    double rate_max;
-    double rate;   /* Bytes a second on the wire. */
-    double tokens; /* Bytes. Negative is a debt, which is paid by waiting. */
-    Micros refilled_at, grown_at, held_back_at;
+    double rate, rate_max; /* Bytes a second on the wire. */
+    Evidence evidence;
+    bool is_draining;
+    Drain drain;
 
-    Micros cut_at;      /* LONG_AGO until the first queue. */
-    double calm_rounds; /* Without a queue. */
-    unsigned cuts_in_a_row;
-    Micros paused_until, drained_by;
-    double rate_before_cuts, rate_before_last_cut;
-    LossTest loss_test;
-    Micros hurried_until; /* Acks are wanted promptly until then. */
-    Micros relaxed_interval;
+    double found_rate;  /* By the last drain, or 0. */
+    Micros hold_time;   /* How long it stays there, which grows each time that it is found again. */
+    double calm_rounds; /* Since that hold ended; negative during it. */
+
+    double burst_bytes;
+    Micros sent_at, held_back_at, acked_at;
+    Micros ack_wait; /* How long an ack usually takes beyond the round trip. */
+    Micros hurried_until, relaxed_interval;
     bool starts_in_haste; /* A player waits for the first state, so it is repeated until an ack. */
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */
@@ -37,34 +47,26 @@ typedef struct Pacer {
     unsigned pinned_copies;
 } Pacer;
 
-typedef struct Demand {
-    size_t due_bytes;
-    size_t header_bytes; /* What a packet costs before its first record. */
-    size_t in_flight_bytes, in_flight_packets;
-} Demand;
+/* `rtt` is the handshake's. */
+Pacer pacer_create(double rate_max, Micros rtt, Micros now);
 
-typedef struct Budget {
-    size_t due_bytes;   /* For packets with something new. It may run ahead of the rate. */
-    size_t spare_bytes; /* Up to this, packets may also carry repeats. */
-} Budget;
+/* What may be sent now, in bytes a second: nothing in a pause, and less and less while acks are
+ * overdue. `unacked_since` is when the oldest packet in flight was sent, or NEVER. */
+double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now);
 
-Pacer pacer_create(Micros send_interval, double rate_max, Micros now);
-Budget pacer_budget(Pacer *pacer, const Demand *demand, Micros now);
-void pacer_spend(Pacer *pacer, size_t wire_bytes);
+/* Returns the burst that these bytes end, for their AckSample. */
+size_t pacer_on_sent(Pacer *pacer, size_t wire_bytes, Micros now);
 
-/* Commands never wait for the budget; state makes up for them afterwards. */
-void pacer_spend_on_commands(Pacer *pacer, size_t wire_bytes);
-
-/* It is waiting for a queue to empty, so only commands should go. */
-bool pacer_is_pausing(const Pacer *pacer, Micros now);
-
-/* There was more to send than the budget allowed. */
-void pacer_held_back(Pacer *pacer, Micros now);
-void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros now);
+/* There was more to send than the rate allowed. */
+void pacer_on_held_back(Pacer *pacer, Micros now);
+void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, Micros now);
 
 /* How many packets in a row should carry a record, given the loss. */
 unsigned pacer_copies(const Pacer *pacer);
 unsigned copies_for_loss(double loss, double loss_after_a_loss);
+
+/* Repeats are only a precaution, so they may not leap to a rate that has never been tried. */
+double pacer_rate_with_repeats(const Pacer *pacer);
 
 /* Reading acks is a third of a server's work, and a clean link with room to spare teaches nothing.
  * So the client may hold its acks for longer, until the pacer or its owner has a reason to hurry.

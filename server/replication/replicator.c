@@ -4,24 +4,25 @@
 
 #include <math.h>
 
+#define SAVING_TIME_MAX MILLIS(500)
 #define STATUS_INTERVAL SECONDS(1)
-#define PROBE_INTERVAL_MIN MILLIS(100)
-#define PROBE_INTERVAL_STEP MILLIS(25)
+#define PROBE_INTERVAL_STEP MILLIS(30)
 #define PROBE_INTERVAL_MAX SECONDS(1)
 
 enum {
     RECORD_BYTES_ASSUMED = 8,
     /* Only sync packets are acknowledged end to end, so some must go among the commands. */
-    COMMAND_BYTES_BETWEEN_PACKETS = 512,
+    RELIABLE_BYTES_BETWEEN_PACKETS = 512,
     COPIES_IN_A_PROBE = 32,
-    OUTAGE_PACKETS = 6,
 };
 
 /* One send chance. */
 typedef struct Chance {
     Stamp tick;
     Micros now;
-    Budget budget;
+    size_t due_bytes;    /* For packets with something new. It may run ahead of the rate. */
+    size_t spare_bytes;  /* What the rate allows. */
+    size_t repeat_bytes; /* Up to this, packets may also carry repeats. */
     unsigned copies;
     size_t spent_bytes;
     size_t packets;
@@ -31,11 +32,13 @@ static size_t header_bytes(const Replicator *replicator) {
     return replicator->packet_overhead_bytes + SYNC_ENVELOPE_BYTES;
 }
 
-void replicator_start(Replicator *replicator, Micros send_interval, Micros now) {
-    replicator->pacer = pacer_create(send_interval, replicator->shared->rate_max, now);
+void replicator_start(Replicator *replicator, Micros rtt, Micros now) {
+    replicator->pacer = pacer_create(replicator->shared->rate_max, rtt, now);
+    replicator->budget.filled_at = now;
+    replicator->turn_at = now;
     replicator->record_bytes = RECORD_BYTES_ASSUMED;
     replicator->expiring.totals = &replicator->shared->expiring;
-    replicator->sent_at = now;
+    replicator->sent_at = replicator->synced_at = now;
     replicator->status_at = LONG_AGO;
 }
 
@@ -48,7 +51,6 @@ void replicator_free(Replicator *replicator) {
 uint8_t replicator_new_epoch(Replicator *replicator) {
     Delivery due = {.changed = replicator->shared->universe->tick};
     slots_free(&replicator->slots);
-    expiring_drop_all(&replicator->expiring);
     replicator->survey = (Survey){0};
     replicator->progress_delivery = replicator->view_delivery = due;
     replicator->status_at = LONG_AGO;
@@ -56,10 +58,42 @@ uint8_t replicator_new_epoch(Replicator *replicator) {
     return replicator->epoch;
 }
 
-void replicator_on_commands_sent(Replicator *replicator, size_t wire_bytes) {
-    replicator->command_bytes += wire_bytes;
+static void fill_budget(Replicator *replicator, Micros now) {
+    /* An overloaded server's turns are rare, and each must then carry more. */
+    Micros waited = replicator->pacer.link.samples ? now - replicator->turn_at : 0;
+    budget_fill(
+        &replicator->budget,
+        pacer_allowed_rate(&replicator->pacer, flight_oldest_sent_at(&replicator->flight), now),
+        CLAMP(waited, replicator->send_interval, SAVING_TIME_MAX), now);
+}
+
+size_t replicator_reliable_allowance(Replicator *replicator, size_t waiting_bytes, TurnPhase phase,
+                                     Micros now) {
+    if (!waiting_bytes) return 0;
+    fill_budget(replicator, now);
+    size_t allowed_bytes = budget_allow_reliable(
+        &replicator->budget, &(ReliableDemand){.waiting_bytes = waiting_bytes,
+                                               .phase = phase,
+                                               .state_waits = slots_due_count(&replicator->slots),
+                                               .since_state = now - replicator->synced_at});
+    if ((double)waiting_bytes > replicator->budget.reliable_bytes)
+        pacer_on_held_back(&replicator->pacer, now);
+    return allowed_bytes;
+}
+
+void replicator_on_greeting_sent(Replicator *replicator, size_t wire_bytes, Micros now) {
     replicator->flight.sent_bytes += wire_bytes;
-    pacer_spend_on_commands(&replicator->pacer, wire_bytes);
+    pacer_on_sent(&replicator->pacer, wire_bytes, now);
+    replicator->budget = (Budget){.filled_at = now - SAVING_TIME_MAX};
+}
+
+void replicator_on_reliable_sent(Replicator *replicator, size_t wire_bytes, size_t lost_bytes,
+                                 Micros now) {
+    replicator->reliable_bytes += wire_bytes;
+    replicator->lost_reliable_bytes += lost_bytes;
+    replicator->flight.sent_bytes += wire_bytes;
+    replicator->budget.reliable_bytes -= (double)wire_bytes;
+    if (wire_bytes) pacer_on_sent(&replicator->pacer, wire_bytes, now);
 }
 
 /* Decides the fate of the oldest packet in flight. */
@@ -78,28 +112,29 @@ static const SentPacket *decide_next(Replicator *replicator, const Applied *appl
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
     Flight *flight = &replicator->flight;
     uint64_t known_bytes = flight->known_bytes;
-    size_t lost_bytes = 0, lost_packets = 0;
+    Micros oldest_sent_at = flight_oldest_sent_at(flight);
+    size_t lost_bytes = replicator->lost_reliable_bytes;
     const SentPacket *packet = NULL;
     for (size_t left = flight_decided_by(flight, ack->applied.newest); left; left--) {
         packet = decide_next(replicator, &ack->applied);
         lost_bytes += packet->arrived ? 0 : packet->wire_bytes;
-        lost_packets += !packet->arrived;
         link_estimate_on_outcome(&replicator->pacer.link, packet->arrived);
     }
     if (!packet) return;
+    size_t sent_bytes = flight->known_bytes - known_bytes;
     replicator->probes_unanswered = 0;
+    replicator->lost_reliable_bytes = 0;
+    fill_budget(replicator, now);
     pacer_on_ack(&replicator->pacer,
                  &(AckSample){.sent_at = packet->sent_at,
                               .rtt = MAX(now - packet->sent_at - MILLIS(ack->held_ms), 0),
                               .arrival_ms = ack->arrival_ms,
                               .blind = MILLIS(ack->blind_ms),
                               .burst_bytes = packet->burst_bytes,
-                              .alone = packet->alone,
-                              .after_outage = lost_packets >= OUTAGE_PACKETS,
-                              .sent_bytes = flight->known_bytes - known_bytes,
-                              .lost_bytes = lost_bytes,
+                              .sent_bytes = sent_bytes,
+                              .lost_bytes = MIN(lost_bytes, sent_bytes),
                               .in_flight_bytes = flight_bytes_out(flight)},
-                 now);
+                 oldest_sent_at, now);
 }
 
 static void update_notes(Replicator *replicator, const View *view, Progress progress, Stamp tick) {
@@ -130,8 +165,8 @@ static void bring_avatar_along(Replicator *replicator) {
 static void add_notes(Replicator *replicator, const Chance *chance, SyncPacket *packet) {
     const Progress *progress = &replicator->progress;
     const Pacer *pacer = &replicator->pacer;
-    packet->has_echo = !delivery_is_settled(&replicator->progress_delivery) &&
-                       chance->budget.due_bytes && !replicator->others_waited;
+    packet->has_echo = !delivery_is_settled(&replicator->progress_delivery) && chance->due_bytes &&
+                       !replicator->others_waited;
     packet->echo =
         (Echo){progress->commands, progress->input,
                progress->input ? (uint32_t)(chance->tick - progress->input_applied_at) : 0};
@@ -163,12 +198,11 @@ static size_t room_for_records(const Replicator *replicator, const Chance *chanc
 static Bytes pack_records(Replicator *replicator, const Chance *chance) {
     Slots *slots = &replicator->slots;
     Packer *packer = &replicator->shared->packer;
-    PackLimits limits = {
-        .first_bytes =
-            chance->budget.due_bytes ? room_for_records(replicator, chance, SIZE_MAX) : 0,
-        .due_bytes = room_for_records(replicator, chance, chance->budget.due_bytes),
-        .spare_bytes = room_for_records(replicator, chance, chance->budget.spare_bytes),
-        .others_first = replicator->others_waited};
+    PackLimits limits = {.first_bytes =
+                             chance->due_bytes ? room_for_records(replicator, chance, SIZE_MAX) : 0,
+                         .due_bytes = room_for_records(replicator, chance, chance->due_bytes),
+                         .spare_bytes = room_for_records(replicator, chance, chance->repeat_bytes),
+                         .others_first = replicator->others_waited};
     Bytes records = packer_fill(packer, slots, replicator->shared->schema, chance->tick, &limits);
     if (packer->batch.count)
         replicator->record_bytes +=
@@ -181,29 +215,27 @@ static Bytes pack_records(Replicator *replicator, const Chance *chance) {
     return records;
 }
 
-static void transmit(Replicator *replicator, Chance *chance, const SyncPacket *packet) {
+/* Fills in what the link needs to know of `sent`. Returns its size on the wire. */
+static size_t transmit(Replicator *replicator, Bytes bytes, SentPacket sent, const SlotList *slots,
+                       Micros now) {
     Flight *flight = &replicator->flight;
-    const SlotList *slots = &replicator->shared->packer.batch;
-    Bytes bytes = sync_packet_encode(packet, &replicator->shared->packet);
     size_t wire_bytes = bytes.size + replicator->packet_overhead_bytes;
     replicator->send(replicator->context, bytes);
-    pacer_spend(&replicator->pacer, wire_bytes);
-    chance->spent_bytes += wire_bytes;
-    chance->packets++;
-
+    replicator->budget.sync_bytes -= (double)wire_bytes;
+    sent.tick = replicator->shared->universe->tick;
+    sent.sent_at = replicator->sent_at = now;
+    sent.burst_bytes = (uint32_t)pacer_on_sent(&replicator->pacer, wire_bytes, now);
     if (flight_packets_out(flight) == PACKETS_IN_FLIGHT_MAX) decide_next(replicator, NULL);
-    flight_add(flight,
-               (SentPacket){.tick = chance->tick,
-                            .sent_at = chance->now,
-                            .wire_bytes = (uint32_t)wire_bytes,
-                            .burst_bytes = (uint32_t)chance->spent_bytes,
-                            .has_echo = packet->has_echo,
-                            .has_view = packet->has_view,
-                            .alone = !flight_packets_out(flight) &&
-                                     replicator->command_bytes < COMMAND_BYTES_BETWEEN_PACKETS},
-               slots->items, slots->count);
-    replicator->sent_at = chance->now;
-    replicator->command_bytes = 0;
+    sent.wire_bytes = (uint32_t)wire_bytes;
+    flight_add(flight, sent, slots->items, slots->count);
+    replicator->reliable_bytes = 0;
+    return wire_bytes;
+}
+
+void replicator_send_probe(Replicator *replicator, Micros now) {
+    transmit(replicator,
+             probe_encode(replicator->flight.next_sequence, &replicator->shared->packet),
+             (SentPacket){0}, &(SlotList){0}, now);
 }
 
 static bool has_repeats(const Replicator *replicator, const Chance *chance) {
@@ -230,15 +262,14 @@ static size_t due_bytes(const Replicator *replicator, Micros now) {
 static bool is_probe_due(const Replicator *replicator, Micros now) {
     Micros interval =
         replicator->probes_unanswered
-            ? MIN(PROBE_INTERVAL_MIN + PROBE_INTERVAL_STEP * replicator->probes_unanswered,
-                  PROBE_INTERVAL_MAX)
+            ? MIN(PROBE_INTERVAL_STEP * replicator->probes_unanswered, PROBE_INTERVAL_MAX)
             : pacer_ack_timeout(&replicator->pacer, now);
     return flight_packets_out(&replicator->flight) && now - replicator->sent_at >= interval;
 }
 
 static bool can_afford_more(const Replicator *replicator, const Chance *chance) {
-    size_t for_due = room_for_records(replicator, chance, chance->budget.due_bytes);
-    size_t for_repeats = room_for_records(replicator, chance, chance->budget.spare_bytes);
+    size_t for_due = room_for_records(replicator, chance, chance->due_bytes);
+    size_t for_repeats = room_for_records(replicator, chance, chance->repeat_bytes);
     /* After a full packet, a scrap of budget is better saved for the next chance. */
     size_t worthwhile = chance->packets ? header_bytes(replicator) : 1;
     if (chance->packets ? slots_due_count(&replicator->slots) : due_bytes(replicator, chance->now))
@@ -250,17 +281,15 @@ static bool can_afford_more(const Replicator *replicator, const Chance *chance) 
 
 static ExpiringRoom room_for_events(const Replicator *replicator, const Chance *chance,
                                     size_t records_bytes) {
-    if (!chance->budget.due_bytes || expiring_is_empty(&replicator->expiring))
-        return (ExpiringRoom){0};
+    if (!chance->due_bytes || expiring_is_empty(&replicator->expiring)) return (ExpiringRoom){0};
     size_t state_bytes =
         chance->spent_bytes + (records_bytes ? header_bytes(replicator) + records_bytes : 0);
-    bool state_waits =
-        slots_due_count(&replicator->slots) || state_bytes > chance->budget.spare_bytes;
-    return (ExpiringRoom){
-        .held_through = slots_held_through(&replicator->slots),
-        .unused_bytes = state_waits ? 0 : chance->budget.spare_bytes - state_bytes,
-        .overhead_bytes = records_bytes ? 0 : header_bytes(replicator),
-        .packet_bytes = room_for_records(replicator, chance, SIZE_MAX) - records_bytes};
+    bool state_waits = slots_due_count(&replicator->slots) || state_bytes > chance->spare_bytes;
+    return (ExpiringRoom){.held_through = slots_held_through(&replicator->slots),
+                          .unused_bytes = state_waits ? 0 : chance->spare_bytes - state_bytes,
+                          .overhead_bytes = records_bytes ? 0 : header_bytes(replicator),
+                          .packet_bytes =
+                              room_for_records(replicator, chance, SIZE_MAX) - records_bytes};
 }
 
 static void send_packets(Replicator *replicator, Chance *chance, bool must_send) {
@@ -282,7 +311,12 @@ static void send_packets(Replicator *replicator, Chance *chance, bool must_send)
                                       room_for_events(replicator, chance, packet.records.size),
                                       chance->tick, events);
         if (chance->packets && !packet.records.size && !packet.events.size) return;
-        transmit(replicator, chance, &packet);
+        chance->spent_bytes +=
+            transmit(replicator, sync_packet_encode(&packet, &replicator->shared->packet),
+                     (SentPacket){.has_echo = packet.has_echo, .has_view = packet.has_view},
+                     &packer->batch, chance->now);
+        chance->packets++;
+        replicator->synced_at = chance->now;
     }
 }
 
@@ -292,33 +326,47 @@ void replicator_prefetch(const Replicator *replicator) {
     prefetch(replicator->flight.slots.items, 1);
 }
 
+static void size_chance(const Replicator *replicator, Chance *chance) {
+    double bytes = replicator->budget.sync_bytes;
+    if (bytes <= 0) return;
+    /* Smaller packets waste the link on headers, and larger ones age on the way. */
+    double header = (double)header_bytes(replicator);
+    double best_bytes = header + sqrt(header * (double)due_bytes(replicator, chance->now));
+    chance->due_bytes = (size_t)fmax(bytes, best_bytes);
+    chance->spare_bytes = chance->repeat_bytes = (size_t)bytes;
+    if (chance->copies > 1)
+        chance->repeat_bytes = (size_t)fmin(bytes, pacer_rate_with_repeats(&replicator->pacer) *
+                                                       to_seconds(replicator->send_interval));
+}
+
 size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
     Chance chance = {.tick = shared->universe->tick, .now = now};
     flight_forget_before(
         flight, chance.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, chance.tick) : 0));
-    survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, chance.tick);
-    if (replicator->epoch) update_notes(replicator, view, progress, chance.tick);
+    if (view)
+        survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, chance.tick);
+    if (view && replicator->epoch) update_notes(replicator, view, progress, chance.tick);
 
     expiring_drop_late(&replicator->expiring, now);
     bool probing = is_probe_due(replicator, now);
     replicator->probes_unanswered += probing;
     chance.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
-    chance.budget = pacer_budget(&replicator->pacer,
-                                 &(Demand){.due_bytes = due_bytes(replicator, now),
-                                           .header_bytes = header_bytes(replicator),
-                                           .in_flight_bytes = flight_bytes_out(flight),
-                                           .in_flight_packets = flight_packets_out(flight)},
-                                 now);
-    send_packets(replicator, &chance,
-                 probing || now - replicator->sent_at >= replicator->heartbeat_interval ||
-                     replicator->command_bytes >= COMMAND_BYTES_BETWEEN_PACKETS);
-    expiring_earn_share(&replicator->expiring, MAX(chance.budget.spare_bytes, chance.spent_bytes));
+    fill_budget(replicator, now);
+    replicator->turn_at = now;
+    size_chance(replicator, &chance);
+    bool owes_heartbeat = now - replicator->synced_at >= replicator->heartbeat_interval;
+    size_t allowed_bytes = chance.spare_bytes;
+    if (!view) chance.due_bytes = chance.spare_bytes = chance.repeat_bytes = 0;
+    if (view || owes_heartbeat) send_packets(replicator, &chance, owes_heartbeat);
+    if (!chance.packets &&
+        (probing || replicator->reliable_bytes >= RELIABLE_BYTES_BETWEEN_PACKETS))
+        replicator_send_probe(replicator, now);
+    expiring_earn_share(&replicator->expiring, MAX(chance.spare_bytes, chance.spent_bytes));
 
-    if (chance.budget.due_bytes &&
-        (slots_due_count(&replicator->slots) || shared->packer.repeats.count ||
-         expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
-        pacer_held_back(&replicator->pacer, now);
-    return chance.budget.spare_bytes - MIN(chance.spent_bytes, chance.budget.spare_bytes);
+    if (view && (slots_due_count(&replicator->slots) || shared->packer.repeats.count ||
+                 expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
+        pacer_on_held_back(&replicator->pacer, now);
+    return allowed_bytes - MIN(chance.spent_bytes, allowed_bytes);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/sync/packet.h"
+#include "server/replication/budget.h"
 #include "server/replication/expiring.h"
 #include "server/replication/flight.h"
 #include "server/replication/pacer.h"
@@ -30,7 +31,7 @@ typedef struct Progress {
 typedef struct Replicator {
     Replication *shared;
     size_t packet_bytes_max, packet_overhead_bytes;
-    Micros heartbeat_interval;
+    Micros send_interval, heartbeat_interval;
     void (*send)(void *context, Bytes packet);
     void *context;
 
@@ -40,6 +41,7 @@ typedef struct Replicator {
     ExpiringQueue expiring;
     Flight flight;
     Pacer pacer;
+    Budget budget;
 
     Progress progress;
     ViewNote view_note;
@@ -47,27 +49,40 @@ typedef struct Replicator {
     uint32_t players_told;
     Micros ack_interval_told;
 
-    Micros sent_at, status_at;
+    Micros turn_at, sent_at, status_at;
+    Micros synced_at; /* When it last sent more than a probe. */
     unsigned probes_unanswered;
-    size_t command_bytes; /* Sent since the last packet. */
-    bool others_waited;   /* The last packet had room only for the player's own. */
-    double record_bytes;  /* The recent mean. */
+    size_t lost_reliable_bytes; /* Since the last ack. */
+    size_t reliable_bytes;      /* Sent since the last packet. */
+    bool others_waited;         /* The last packet had room only for the player's own. */
+    double record_bytes;        /* The recent mean. */
 } Replicator;
 
-/* Set the members up to `context`, and zero the rest, before this. */
-void replicator_start(Replicator *replicator, Micros send_interval, Micros now);
+/* Set the members up to `context`, and zero the rest, before this. `rtt` is the handshake's. */
+void replicator_start(Replicator *replicator, Micros rtt, Micros now);
 void replicator_free(Replicator *replicator);
 
 /* Forgets what the client holds. Returns the epoch to announce. */
 uint8_t replicator_new_epoch(Replicator *replicator);
 
-/* Bytes that the command stream has put on the wire. They come out of the same budget. */
-void replicator_on_commands_sent(Replicator *replicator, size_t wire_bytes);
+/* The schema is measured like all else, but leaves no debt. */
+void replicator_on_greeting_sent(Replicator *replicator, size_t wire_bytes, Micros now);
+
+/* What the reliable stream may put on the wire now. */
+size_t replicator_reliable_allowance(Replicator *replicator, size_t waiting_bytes, TurnPhase phase,
+                                     Micros now);
+
+/* `lost_bytes` are those that it has had to send again. */
+void replicator_on_reliable_sent(Replicator *replicator, size_t wire_bytes, size_t lost_bytes,
+                                 Micros now);
+
+/* An empty packet, for its ack alone. */
+void replicator_send_probe(Replicator *replicator, Micros now);
 
 /* Asks for what replicator_send will read beyond the struct itself. */
 void replicator_prefetch(const Replicator *replicator);
 
-/* One send chance. Returns the budget that is left, for blobs. */
+/* One send chance. Without a view it sends no state. Returns the budget that is left, for blobs. */
 size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now);
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);

@@ -51,8 +51,8 @@ static void assert_hidden_by(void (*hide)(Guest *guest)) {
     put(ann, AT(130, 130));
     guest_send(ann, "use", "\"medkit\"");
     scenario_rest(run, SECONDS(3));
-    cr_assert(guest_was_sent(cat, "in-hiding") && guest_was_sent(cat, "used"));
-    cr_assert(!guest_was_sent(bob, "in-hiding") && !guest_was_sent(bob, "used"));
+    cr_assert(guest_was_sent(cat, "in-hiding") && !guest_was_sent(bob, "in-hiding"));
+    assert_text(guest_await(cat, FRESHET_EVENT_MESSAGE).name, "used");
     assert_int(bob->heard.count, heard_before); /* Nor did any record or event decode to news. */
 
     shoot(ann, "rail", -1);

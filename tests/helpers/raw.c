@@ -2,6 +2,14 @@
 
 #include "protocol/values/json.h"
 
+/* A server sends little to a client that it does not hear from. */
+static void acknowledge(Raw *raw, Items items) {
+    receipts_add(&raw->receipts, (Sequence)take_uint(&items, UINT16_MAX), scenario_now(raw->run),
+                 0);
+    Ack ack = receipts_report(&raw->receipts, 0, scenario_now(raw->run));
+    peer_send_packet(raw->peer, ack_encode(&ack, &raw->scratch));
+}
+
 static void on_message(Raw *raw, Bytes bytes) {
     Message message;
     SyncPacket packet;
@@ -11,9 +19,9 @@ static void on_message(Raw *raw, Bytes bytes) {
     if (message.type == MESSAGE_SYNC && sync_packet_decode(message.items, &packet) &&
         packet.has_echo)
         raw->echo = packet.echo;
-    if (message.type == MESSAGE_SYNC || message.type == MESSAGE_PROBE ||
-        message.type == MESSAGE_SCHEMA)
-        return;
+    bool is_packet = message.type == MESSAGE_SYNC || message.type == MESSAGE_PROBE;
+    if (is_packet) acknowledge(raw, message.items);
+    if (is_packet || message.type == MESSAGE_SCHEMA) return;
     /* A name reads better in a test than an index. */
     if (message.type == MESSAGE_EVENT) {
         FreshetValue *op = (FreshetValue *)&message.items.next[1];

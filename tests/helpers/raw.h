@@ -12,7 +12,8 @@ typedef struct Raw {
     Decoder decoder;
     Buffer scratch;
     Buffer transcript; /* A line of JSON for each message but the schema, with its type's name. */
-    Echo echo;         /* The newest. It acknowledges nothing, so the server keeps sending it. */
+    Echo echo;         /* The newest. */
+    Receipts receipts; /* It acknowledges every packet, and no event. */
 } Raw;
 
 /* These return once the schema, or the welcome and the world, have come and been taken. */

@@ -72,7 +72,7 @@ static void edit_once(Station *station, LinkDirection direction, Bytes datagram)
 }
 
 static Guest *join_with_edited_challenge(Scenario *run, uint8_t feature_bits) {
-    edit.pattern = BYTES("\x94\x00\x01\x01\xc4\x08");
+    edit.pattern = BYTES("\x94\x00\x02\x01\xc4\x08");
     edit.offset = 3;
     edit.bits = feature_bits;
     Guest *bob = scenario_add(run, &(FreshetClientOptions){.name = "bob"});

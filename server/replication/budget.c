@@ -1,0 +1,46 @@
+#include "server/replication/budget.h"
+
+#include "protocol/bounds.h"
+
+#include <math.h>
+
+#define COMPANY_WAIT_MAX MILLIS(150)
+#define STATE_AT_REST MILLIS(500) /* Then a large piece holds nothing up. */
+
+static const double RELIABLE_SHARE = 0.75;
+
+/* A smaller piece would be mostly header. This much can be saved, however slow the link. */
+static const double PIECE_BYTES_MIN = 256;
+
+void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
+    double earned = rate * to_seconds(now - budget->filled_at);
+    double saved_max = rate * to_seconds(saving_time);
+    double room = fmax(saved_max, PIECE_BYTES_MIN) - budget->reliable_bytes;
+    double for_reliable = fmin(RELIABLE_SHARE * earned, fmax(room, 0));
+    budget->reliable_bytes += for_reliable;
+    budget->is_rested = for_reliable >= room;
+    budget->sync_bytes = fmin(budget->sync_bytes + earned - for_reliable, saved_max);
+    if (rate == 0) budget->sync_bytes = 0;
+    budget->filled_at = now;
+}
+
+size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand) {
+    /* On a full link, a datagram and a seal for each event would take much of state's share. */
+    bool state_has_left = demand->phase == AFTER_STATE && demand->since_state <= 0;
+    if (demand->state_waits && !state_has_left && demand->since_state < COMPANY_WAIT_MAX) return 0;
+
+    double waiting_bytes = (double)demand->waiting_bytes;
+    if (waiting_bytes <= budget->reliable_bytes ||
+        (budget->is_rested && waiting_bytes <= PACKET_BYTES_MAX))
+        return demand->waiting_bytes + DATAGRAM_BYTES_MAX;
+
+    /* A backlog fills the time between one turn's state and the next, so state waits behind none.
+     */
+    if (demand->phase == BEFORE_STATE) return 0;
+    if (demand->phase == BETWEEN_TURNS)
+        return (size_t)fmax(budget->reliable_bytes, 0) / DATAGRAM_BYTES_MAX * DATAGRAM_BYTES_MAX;
+    budget->reliable_bytes += fmax(budget->sync_bytes, 0);
+    budget->sync_bytes = fmin(budget->sync_bytes, 0);
+    double piece_bytes = demand->since_state < STATE_AT_REST ? PIECE_BYTES_MIN : DATAGRAM_BYTES_MAX;
+    return budget->reliable_bytes >= piece_bytes ? (size_t)budget->reliable_bytes : 0;
+}

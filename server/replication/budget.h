@@ -1,0 +1,35 @@
+/* Shares one link's rate between the reliable stream and the sync stream. The reliable one goes
+ * first, with three quarters; each may use what the other leaves. Zero has nothing yet. */
+#pragma once
+
+#include "support/clock.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* In bytes on the wire. Negative is a debt, which is paid by waiting. */
+typedef struct Budget {
+    double reliable_bytes, sync_bytes;
+    bool is_rested; /* The reliable stream has saved all that it may. */
+    Micros filled_at;
+} Budget;
+
+/* Neither stream saves up more than it would get in `saving_time`. */
+void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now);
+
+typedef enum TurnPhase {
+    BETWEEN_TURNS,
+    BEFORE_STATE,
+    AFTER_STATE
+} TurnPhase;
+
+typedef struct ReliableDemand {
+    size_t waiting_bytes;
+    TurnPhase phase;
+    bool state_waits;   /* The link is full: state that is due has had to wait. */
+    Micros since_state; /* The time since a sync packet left. */
+} ReliableDemand;
+
+/* How many bytes the reliable stream may send now. The caller takes what it sends off the budget.
+ */
+size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand);
