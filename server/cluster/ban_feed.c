@@ -2,7 +2,7 @@
 
 #include "server/cluster/letter.h"
 #include "server/cluster/repeater.h"
-#include "server/store/records.h"
+#include "server/store/nats/records.h"
 
 #define POLL_INTERVAL MILLIS(500)
 

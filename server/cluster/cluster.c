@@ -1,7 +1,7 @@
 #include "server/cluster/internal.h"
 
-#include "server/store/import.h"
-#include "server/store/jetstream.h"
+#include "server/store/nats/import.h"
+#include "server/store/nats/jetstream.h"
 #include "support/log.h"
 #include "support/signals.h"
 

@@ -2,7 +2,7 @@
 
 #include "server/cluster/repeater.h"
 #include "server/cluster/subscription.h"
-#include "server/store/stream.h"
+#include "server/store/nats/stream.h"
 #include "support/log.h"
 
 #include <pthread.h>

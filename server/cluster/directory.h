@@ -6,7 +6,7 @@
 #pragma once
 
 #include "server/cluster/instance.h"
-#include "server/store/nats.h"
+#include "server/store/nats/nats.h"
 
 typedef struct Directory Directory;
 

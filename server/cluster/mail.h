@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/store/instance_id.h"
-#include "server/store/nats.h"
+#include "server/store/nats/nats.h"
 #include "support/queue.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "server/cluster/settings.h"
 
 #include "server/cluster/instance.h"
-#include "server/store/import.h"
+#include "server/store/nats/import.h"
 #include "support/log.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "server/store/nats.h"
+#include "server/store/nats/nats.h"
 
 typedef struct Subscription Subscription;
 

@@ -1,7 +1,7 @@
 #include "server/host/saves.h"
 
 #include "server/host/host.h"
-#include "server/store/sqlite.h"
+#include "server/store/sqlite/sqlite.h"
 #include "support/log.h"
 #include "support/signals.h"
 

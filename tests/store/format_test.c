@@ -1,5 +1,5 @@
-#include "server/store/format.h"
-#include "server/store/sqlite.h"
+#include "server/store/sqlite/format.h"
+#include "server/store/sqlite/sqlite.h"
 #include "tests/store/bank.h"
 
 #include <string.h>

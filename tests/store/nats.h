@@ -1,7 +1,7 @@
 /* A real nats-server for one test, which is a process of its own, and backends on it. */
 #pragma once
 
-#include "server/store/jetstream.h"
+#include "server/store/nats/jetstream.h"
 
 void start_nats(void);
 void start_nats_with(const char *configuration);

@@ -1,5 +1,5 @@
 #include "protocol/values/value.h"
-#include "server/store/sql.h"
+#include "server/store/sqlite/sql.h"
 #include "tests/store/bank.h"
 
 TestSuite(saving, .init = make_folder, .fini = remove_folder);

@@ -1,5 +1,5 @@
 /* What a store promises over any backend. Only open_backend and set_full know which it is. */
-#include "server/store/sqlite.h"
+#include "server/store/sqlite/sqlite.h"
 #include "server/store/store.h"
 #include "tests/store/folder.h"
 #include "tests/store/nats.h"

@@ -1,0 +1,58 @@
+/* A process's connection to NATS. Any thread may use it. */
+#pragma once
+
+#include "support/buffer.h"
+#include "support/clock.h"
+#include "support/failure.h"
+#include "support/memory.h"
+
+#include <nats/nats.h>
+#include <stdatomic.h>
+
+enum {
+    NATS_PAYLOAD_BYTES = 1 << 20 /* nats-server's default limit, and the least that will do. */
+};
+
+typedef struct NatsOptions {
+    const char *urls; /* With commas between them. Each may hold a user and password, or a token. */
+    const char *credentials_path;
+    const char *ca_path, *certificate_path, *key_path; /* Any of these requires TLS. */
+    int64_t replicas;            /* Of the streams that it creates (3, or 1 on a lone server). */
+    bool (*keeps_waiting)(void); /* For servers that are not up yet (it does not wait). */
+} NatsOptions;
+
+typedef struct NatsLink {
+    natsConnection *connection;
+    jsCtx *jetstream;
+} NatsLink;
+
+typedef struct Nats {
+    _Atomic(natsConnection *) connection; /* nats_redial replaces both. */
+    _Atomic(jsCtx *) jetstream;
+    natsOptions *options;
+    ARRAY(NatsLink) links; /* Closed ones stay, since another thread may be about to use one. */
+    int64_t replicas;      /* As wished, or 0. */
+    int64_t copies;        /* The most that a stream was found to have. Set at start-up. */
+    char *game;            /* Escaped. Every name starts with it, so that games can share a NATS. */
+    bool (*keeps_waiting)(void);
+    bool has_put_lock;
+    _Atomic Micros put_lock_retry_at;
+} Nats;
+
+Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *failure);
+void nats_disconnect(Nats *nats);
+bool nats_is_connected(const Nats *nats);
+
+/* The library reconnects by itself, except that two refusals of its credentials close it for good.
+ * This dials anew if so. It blocks, is for one thread, and leaves subscriptions to be renewed. */
+void nats_redial(Nats *nats);
+
+/* Describes the calling thread's last error, and returns false. */
+bool nats_fail(natsStatus status, Failure *failure);
+
+/* Whether a put was refused because of another put to its key. */
+bool nats_is_contention(jsErrCode code);
+
+/* Appends any text in the few characters that subjects, keys and bucket names all allow. */
+void nats_escape(Buffer *out, const char *text);
+void nats_unescape(Buffer *out, const char *escaped);

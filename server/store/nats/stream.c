@@ -1,0 +1,279 @@
+#include "server/store/nats/stream.h"
+
+#include "server/store/instance_id.h"
+#include "server/store/nats/put_lock.h"
+#include "support/log.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PAUSE_AFTER_SILENCE MILLIS(100)
+#define DUPLICATE_WINDOW SECONDS(30) /* Far longer than a put can be under way. */
+#define OPEN_TIMEOUT SECONDS(15)     /* Servers that have just started must first elect a leader. */
+
+enum {
+    REQUEST_TIMEOUT_MS = 2000,
+    OPEN_RETRY_MS = 100,
+    RIVAL_PUT_WAIT_MS = 5, /* For it to be replicated, so that the next read sees it. */
+    REPLICAS_DEFAULT = 3
+};
+
+static const char *subject_of(Stream *stream, const char *key) {
+    stream->subject.size = stream->prefix_bytes;
+    if (key)
+        nats_escape(&stream->subject, key);
+    else
+        buffer_append_text(&stream->subject, ">");
+    return buffer_text(&stream->subject);
+}
+
+static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    const char *subjects = subject_of(stream, NULL);
+    Nats *nats = stream->nats;
+    jsOptions request = {.Wait = REQUEST_TIMEOUT_MS};
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = buffer_text(&stream->name);
+    config.Subjects = &subjects;
+    config.SubjectsLen = 1;
+    config.MaxMsgsPerSubject = options->kind == STREAM_BUCKET ? 1 : -1;
+    config.MaxAge = options->lifetime * 1000;
+    config.Duplicates = options->lifetime ? 0 : DUPLICATE_WINDOW * 1000;
+    config.Discard = js_DiscardNew;
+    config.AllowRollup = true;
+    config.Replicas = nats->replicas ? nats->replicas : REPLICAS_DEFAULT;
+    natsStatus status = js_AddStream(NULL, nats->jetstream, &config, &request, code);
+    if (*code != JSStreamReplicasNotSupportedErr || nats->replicas) return status;
+    config.Replicas = 1;
+    return js_AddStream(NULL, nats->jetstream, &config, &request, code);
+}
+
+/* Values must last as long as the most patient of their writers needs. */
+static natsStatus lengthen_lifetime(Nats *nats, jsStreamConfig *config, Micros lifetime,
+                                    jsErrCode *code) {
+    if (!config->MaxAge || config->MaxAge >= lifetime * 1000) return NATS_OK;
+    config->MaxAge = lifetime * 1000;
+    return js_UpdateStream(NULL, nats->jetstream, config, &(jsOptions){.Wait = REQUEST_TIMEOUT_MS},
+                           code);
+}
+
+static natsStatus find(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    Nats *nats = stream->nats;
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, nats->jetstream, buffer_text(&stream->name),
+                                         &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, code);
+    if (!status && info->Cluster && !info->Cluster->Leader) status = NATS_TIMEOUT;
+    if (!status && info->Config->Replicas > nats->copies) nats->copies = info->Config->Replicas;
+    if (!status && info->Config->Replicas > 1) status = put_lock_open(nats);
+    if (!status) status = lengthen_lifetime(nats, info->Config, options->lifetime, code);
+    jsStreamInfo_Destroy(info);
+    return status;
+}
+
+/* One that exists keeps its other settings, which the operator may have changed. */
+static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
+    natsStatus status = find(stream, options, code);
+    if (*code != JSStreamNotFoundErr) return status;
+    status = create(stream, options, code);
+    return status ? status : find(stream, options, code);
+}
+
+/* A stream that another process is just creating is listed before it takes values. */
+static bool takes_values(Stream *stream, Failure *failure) {
+    /* The revision is also the message's id, which nats-server 2.11 keeps even after a refusal. */
+    uint64_t impossible_revision = INT64_MAX - instance_id_draw();
+    Outcome outcome = stream_put(stream, "probe", (Bytes){0}, &impossible_revision, failure);
+    return outcome == OUTCOME_OUTRUN || stream->is_full;
+}
+
+/* Too few nodes of a cluster are up, or they have not heard of each other yet. */
+static bool is_still_forming(natsStatus status, jsErrCode code) {
+    return status == NATS_TIMEOUT || code == JSClusterNotAvailErr || code == JSClusterNoPeersErr;
+}
+
+static bool await_stream(Stream *stream, const StreamOptions *options, Failure *failure) {
+    bool (*keeps_waiting)(void) = stream->nats->keeps_waiting;
+    for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
+        jsErrCode code = 0;
+        natsStatus status = find_or_create(stream, options, &code);
+        if (!status && takes_values(stream, failure)) return true;
+        if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
+            return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
+        if (status) nats_fail(status, failure);
+        if (code == JSStreamReplicasNotSupportedErr || code == JSNotEnabledForAccountErr ||
+            (keeps_waiting && !keeps_waiting()))
+            return false;
+        if (clock_now() < deadline) continue;
+        if (!keeps_waiting || !is_still_forming(status, code)) return false;
+        log_warn("waiting for %s", failure->text);
+        deadline = clock_now() + OPEN_TIMEOUT;
+    }
+}
+
+bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failure *failure) {
+    bool is_bucket = options->kind == STREAM_BUCKET;
+    *stream = (Stream){.nats = nats, .retry_at = LONG_AGO};
+    buffer_printf(&stream->name, "%sfreshet-%s-%s", is_bucket ? "KV_" : "", nats->game,
+                  options->name);
+    buffer_printf(&stream->subject, is_bucket ? "$KV.freshet-%s-%s." : "freshet.%s.%s.", nats->game,
+                  options->name);
+    stream->prefix_bytes = stream->subject.size;
+    return await_stream(stream, options, failure);
+}
+
+void stream_close(Stream *stream) {
+    buffer_free(&stream->name);
+    buffer_free(&stream->subject);
+}
+
+void entry_free(Entry *entry) {
+    buffer_free(&entry->key);
+    buffer_free(&entry->value);
+}
+
+/* Even asking can take seconds, while the library dials a server that hangs. */
+static bool is_reachable(Stream *stream, Failure *failure) {
+    if (clock_now() < stream->retry_at) return fail(failure, "NATS does not answer");
+    if (nats_is_connected(stream->nats)) return true;
+    stream->retry_at = clock_now() + PAUSE_AFTER_SILENCE;
+    return fail(failure, "NATS is not connected");
+}
+
+static bool break_off(Stream *stream, natsStatus status, Failure *failure) {
+    if (status == NATS_TIMEOUT) stream->retry_at = clock_now() + PAUSE_AFTER_SILENCE;
+    return nats_fail(status, failure);
+}
+
+static bool decode_base64(const json_t *text, Buffer *out) {
+    const char *digits = json_string_value(text);
+    size_t length = json_string_length(text);
+    if (!length) return true;
+    if (length % 4 || EVP_DecodeBlock(buffer_extend(out, length / 4 * 3), (const uint8_t *)digits,
+                                      (int)length) < 0)
+        return false;
+    out->size -= (digits[length - 1] == '=') + (digits[length - 2] == '=');
+    return true;
+}
+
+static bool read_reply(const Stream *stream, const json_t *reply, Entry *entry, Failure *failure) {
+    const json_t *error = json_object_get(reply, "error");
+    if (json_integer_value(json_object_get(error, "err_code")) == JSNoMessageFoundErr) return true;
+    const char *problem = json_string_value(json_object_get(error, "description"));
+    if (problem) return fail(failure, "NATS: %s", problem);
+
+    const json_t *message = json_object_get(reply, "message");
+    const json_t *subject = json_object_get(message, "subject");
+    entry->revision = (uint64_t)json_integer_value(json_object_get(message, "seq"));
+    if (!entry->revision || json_string_length(subject) < stream->prefix_bytes ||
+        !decode_base64(json_object_get(message, "data"), &entry->value))
+        return fail(failure, "NATS: a reply cannot be read");
+    nats_unescape(&entry->key, json_string_value(subject) + stream->prefix_bytes);
+    return true;
+}
+
+/* Takes over the query. The library has no call for the next entry that asks the leader. */
+static bool fetch(Stream *stream, Buffer *query, Entry *entry, Failure *failure) {
+    Buffer api = {0};
+    natsMsg *answer = NULL;
+    entry->revision = entry->key.size = entry->value.size = 0;
+    buffer_printf(&api, "$JS.API.STREAM.MSG.GET.%s", buffer_text(&stream->name));
+    bool ok = is_reachable(stream, failure);
+    if (ok) {
+        natsStatus status =
+            natsConnection_RequestString(&answer, stream->nats->connection, buffer_text(&api),
+                                         buffer_text(query), REQUEST_TIMEOUT_MS);
+        ok = !status || break_off(stream, status, failure);
+    }
+    if (ok) {
+        json_t *reply =
+            json_loadb(natsMsg_GetData(answer), (size_t)natsMsg_GetDataLength(answer), 0, NULL);
+        ok = read_reply(stream, reply, entry, failure);
+        json_decref(reply);
+    }
+    natsMsg_Destroy(answer);
+    buffer_free(&api);
+    buffer_free(query);
+    return ok;
+}
+
+bool stream_get(Stream *stream, const char *key, Entry *entry, Failure *failure) {
+    Buffer query = {0};
+    buffer_printf(&query, "{\"last_by_subj\":\"%s\"}", subject_of(stream, key));
+    return fetch(stream, &query, entry, failure);
+}
+
+bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, Failure *failure) {
+    Buffer query = {0};
+    buffer_printf(&query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
+                  subject_of(stream, key));
+    return fetch(stream, &query, entry, failure);
+}
+
+static Outcome outrun(const char *key, Failure *failure) {
+    failure_set(failure, "NATS: others keep changing '%s'", key);
+    return OUTCOME_OUTRUN;
+}
+
+static bool is_lack_of_room(jsErrCode code) {
+    return code == JSAccountResourcesExceededErr || code == JSInsufficientResourcesErr ||
+           code == JSStorageResourcesExceededErr || code == JSStreamStoreFailedErr;
+}
+
+/* With replicas, nats-server 2.9.10 checks a revision before a put is replicated and not after, so
+ * two that are under way at once both pass. It does drop the second of two messages with one id, so
+ * the revision is also the id. A put to an unused key is checked properly. */
+Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
+                   Failure *failure) {
+    stream->is_full = false;
+    if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
+    uint64_t replaced = *revision == REVISION_ANY ? 0 : *revision;
+    char id[sizeof "18446744073709551615"];
+    snprintf(id, sizeof id, "%" PRIu64, replaced);
+    jsPubOptions options = {.MaxWait = REQUEST_TIMEOUT_MS,
+                            .MsgId = replaced ? id : NULL,
+                            .ExpectLastSubjectSeq = replaced,
+                            .ExpectNoMessage = !*revision};
+    jsPubAck *ack = NULL;
+    jsErrCode code = 0;
+    natsStatus status = js_Publish(&ack, stream->nats->jetstream, subject_of(stream, key),
+                                   value.data, (int)value.size, &options, &code);
+    bool is_stored = !status && !ack->Duplicate;
+    if (is_stored) *revision = ack->Sequence;
+    jsPubAck_Destroy(ack);
+    if (is_stored) return OUTCOME_DONE;
+    if (!status || code == JSStreamWrongLastSequenceErr) return outrun(key, failure);
+    if (nats_is_contention(code)) {
+        nats_Sleep(RIVAL_PUT_WAIT_MS);
+        return outrun(key, failure);
+    }
+    stream->is_full = is_lack_of_room(code);
+    break_off(stream, status, failure);
+    return OUTCOME_UNKNOWN;
+}
+
+/* NATS refuses a put to an unused key only after replicating it, so that one is checked first. */
+Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *revision,
+                       Failure *failure) {
+    if (!is_reachable(stream, failure)) return OUTCOME_UNKNOWN;
+    uint64_t lock = put_lock_acquire(stream->nats, key);
+    Entry found = {0};
+    Outcome outcome = OUTCOME_UNKNOWN;
+    if (*revision || !stream->nats->has_put_lock || stream_get(stream, key, &found, failure))
+        outcome = found.revision ? outrun(key, failure)
+                                 : stream_put(stream, key, value, revision, failure);
+    put_lock_release(stream->nats, lock);
+    entry_free(&found);
+    return outcome;
+}
+
+bool stream_erase(Stream *stream, uint64_t revision) {
+    Failure failure;
+    jsErrCode code = 0;
+    if (!is_reachable(stream, &failure)) return false;
+    natsStatus status = js_DeleteMsg(stream->nats->jetstream, buffer_text(&stream->name), revision,
+                                     &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &code);
+    return !status || (code && code != JSClusterNotAvailErr) || break_off(stream, status, &failure);
+}
