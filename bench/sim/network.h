@@ -4,7 +4,7 @@
 
 #include "bench/link/link.h"
 #include "native-client/client.h"
-#include "server/host/host.h"
+#include "server/app/host.h"
 
 typedef struct Network Network;
 

@@ -2,7 +2,7 @@
  * misuse under its own name. */
 #pragma once
 
-#include "server/host/host.h"
+#include "server/app/host.h"
 
 /* NULL for a handle that is stale or zero. */
 Realm *realm_of(FreshetWorld world);

@@ -1,7 +1,7 @@
 /* The public calls on players and their views. */
 #include "server/api/handles.h"
 
-#include "server/host/names.h"
+#include "server/accounts/names.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* A host as one instance of a zone. Every call here takes NULL for a single server. */
 #pragma once
 
+#include "server/app/host.h"
 #include "server/cluster/settings.h"
-#include "server/host/host.h"
 
 typedef struct Cluster Cluster;
 

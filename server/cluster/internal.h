@@ -20,12 +20,12 @@
  * login to be made, and nothing to undo. */
 #pragma once
 
+#include "server/accounts/application.h"
 #include "server/cluster/ban_feed.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
 #include "server/cluster/letter.h"
 #include "server/cluster/repeater.h"
-#include "server/host/application.h"
 #include "support/metrics.h"
 
 enum {

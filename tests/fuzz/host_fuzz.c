@@ -5,7 +5,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "server/host/host.h"
+#include "server/app/host.h"
 #include "support/log.h"
 #include "tests/helpers/sandbox.h"
 

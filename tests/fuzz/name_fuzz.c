@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "protocol/values/text.h"
-#include "server/host/account.h"
+#include "server/accounts/account.h"
 
 #include <assert.h>
 

@@ -10,7 +10,7 @@
 #include "gateway/v1/downlink.h"
 #include "native-client/client.h"
 #include "protocol/values/json.h"
-#include "server/host/host.h"
+#include "server/app/host.h"
 #include "tests/helpers/sandbox.h"
 
 #include <assert.h>

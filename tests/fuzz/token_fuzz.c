@@ -4,7 +4,7 @@
 
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
-#include "server/host/tokens.h"
+#include "server/accounts/tokens.h"
 
 #include <assert.h>
 #include <jose/b64.h>

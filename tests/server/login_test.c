@@ -1,6 +1,6 @@
 #include "tests/helpers/scenario.h"
 
-#include "server/host/names.h"
+#include "server/accounts/names.h"
 
 static FreshetPlayer applicant;
 

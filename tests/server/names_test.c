@@ -1,5 +1,5 @@
 #include "protocol/values/text.h"
-#include "server/host/account.h"
+#include "server/accounts/account.h"
 #include "support/random.h"
 #include "tests/helpers/check.h"
 

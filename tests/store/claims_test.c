@@ -1,4 +1,4 @@
-#include "server/host/application.h"
+#include "server/accounts/application.h"
 #include "tests/store/bank.h"
 
 TestSuite(claims, .init = make_folder, .fini = remove_folder);

@@ -1,0 +1,106 @@
+/* freshet_main, and the loop that gives the host its clock. */
+#include "server/app/state.h"
+#include "server/cluster/cluster.h"
+#include "support/log.h"
+#include "support/signals.h"
+
+#include <poll.h>
+
+#define GOODBYE_TIMEOUT SECONDS(2)
+
+enum {
+    CONNECTIONS_PER_NAP_MS = 50,
+    NAP_MS_MAX = 4 /* What 4,000 players send in this time fits the smallest socket buffer. */
+};
+
+/* Waking costs as much as reading a dozen datagrams, so a busy server lets them gather. The nap
+ * counts from the last read, or what came during a long tick would wait and delay the next one. */
+static void wait_for_work(const Host *host, Micros deadline) {
+    Micros nap = MILLIS(MIN(host->connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX));
+    struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
+    if (nap)
+        clock_sleep_until(MIN(host->now + nap, deadline));
+    else
+        poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
+}
+
+static void update_by(Host *host, Admin *admin, Micros deadline) {
+    wait_for_work(host, deadline);
+    host_update(host, clock_now());
+    admin_update(admin, clock_now() - host->now);
+}
+
+static void reload(Host *host) {
+    token_rules_reload(&host->token_rules);
+    Failure failure;
+    if (host_reload_certificate(host, &failure))
+        log_info("reloaded the certificate; its fingerprint is %s",
+                 host->certificate->fingerprint.text);
+    else
+        log_warn("keeping the old certificate: %s", failure.text);
+}
+
+static void announce(const Host *host, const Admin *admin) {
+    log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
+             address_text(transport_address(host->transport)).text,
+             transport_receive_buffer_bytes(host->transport) / 1024, host->game->id);
+    if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
+    log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
+    log_info("the certificate's fingerprint is %s", host->certificate->fingerprint.text);
+}
+
+/* Returns false if the game could not go on. */
+static bool serve(Host *host, Admin *admin, State *state) {
+    while (state_suits_game(state, host)) {
+        if (cluster_may_stop(cluster_of(host), signals_stop_requested())) return true;
+        if (signals_take_reload()) reload(host);
+        update_by(host, admin, host_next_tick_at(host));
+    }
+    return false;
+}
+
+static void say_goodbye(Host *host, Admin *admin) {
+    host_stop(host);
+    Micros deadline = clock_now() + GOODBYE_TIMEOUT;
+    while (transport_peer_count(host->transport) && clock_now() < deadline)
+        update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
+}
+
+static int run(Settings *settings) {
+    State state;
+    Cluster *cluster = NULL;
+    Host *host = NULL;
+    Admin *admin = NULL;
+    Failure failure;
+    state_locate(&state, settings);
+    if (cluster_open(&cluster, &settings->cluster, settings->game, &settings->host, &failure))
+        host = state_create_host(&state, settings, &failure);
+    bool ok = host && admin_open(&admin, host, &settings->admin, &failure);
+    if (ok) {
+        announce(host, admin);
+        state_announce(&state, host);
+        ok = serve(host, admin, &state);
+        say_goodbye(host, admin);
+        ok = ok && state_suits_game(&state, host); /* on_stop may be the first to save. */
+        admin_close(admin);
+    } else {
+        log_error("%s", failure.text);
+    }
+    bool saved = host_destroy(host);
+    if (!cluster_close(cluster) || !saved || !ok) return EXIT_FAILURE;
+    log_info("stopped");
+    return EXIT_SUCCESS;
+}
+
+int freshet_main(int argc, char **argv, const FreshetGame *game) {
+    Settings settings;
+    Failure failure;
+    signals_catch();
+    signals_catch_reload();
+    if (!settings_read(&settings, argc, argv, game, &failure)) {
+        log_error("%s", failure.text);
+        return EXIT_FAILURE;
+    }
+    return settings.cluster.import_path ? cluster_import(&settings.cluster, settings.game)
+                                        : run(&settings);
+}

@@ -1,0 +1,42 @@
+/* Every call into the game is made inside a callback's scope, which keeps two promises. Whatever
+ * the game was handed lasts until the callback returns, and its changes to saved data are made all
+ * or not at all. A callback that runs inside another one belongs to the outer one's scope. */
+#pragma once
+
+#include "server/game/transaction.h"
+#include "support/arena.h"
+
+/* Names a command for as long as its sender counts commands in the same way. Zero is none. */
+typedef struct CommandRef {
+    uint64_t player;
+    uint32_t number, restarts;
+} CommandRef;
+
+typedef struct Retired {
+    void (*release)(void *object);
+    void *object;
+} Retired;
+
+/* Zero is outside any callback. */
+typedef struct CallbackScope {
+    unsigned depth;
+    CommandRef command; /* The one that the game is carrying out, or finishing with an answer. */
+    Transaction transaction;
+    ARRAY(Retired) retired;
+    Arena arena;
+} CallbackScope;
+
+void callback_begin(FreshetServer *host);
+void callback_end(FreshetServer *host);
+#define CALL_GAME(host, call) (callback_begin(host), (call), callback_end(host))
+
+/* Releases an object once the game can no longer be looking at it. */
+void callback_retire(FreshetServer *host, void (*release)(void *object), void *object);
+
+/* The same for what an owned value points to. Leaves it none. */
+void callback_retire_value(FreshetServer *host, FreshetValue *owned);
+
+/* A copy, names included, that lasts until the callback returns. */
+FreshetValue callback_lend(FreshetServer *host, FreshetValue value);
+
+void callback_scope_free(CallbackScope *scope);

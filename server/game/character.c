@@ -1,0 +1,319 @@
+#include "server/game/character.h"
+
+#include "protocol/values/json.h"
+#include "protocol/values/value.h"
+#include "server/app/host.h"
+#include "server/game/refit.h"
+#include "support/log.h"
+
+#include <assert.h>
+#include <string.h>
+
+bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record) {
+    FreshetValue map = freshet_none();
+    if (bytes.size && !value_unpack(decoder, bytes, &map, &(Failure){0})) return false;
+    *record = (AccountRecord){.secret_hash = value_find(map, "secret"),
+                              .position = value_find(map, "position"),
+                              .fields = value_find(map, "fields"),
+                              .zone = value_find(map, "zone"),
+                              .sent_from = value_find(map, "sent_from")};
+    return !bytes.size || record->fields.type == FRESHET_STRUCT;
+}
+
+const char *account_record_zone(const AccountRecord *record) {
+    return record->zone.type == FRESHET_STRING ? record->zone.as.string : NULL;
+}
+
+static Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
+    FreshetValue members[] = {
+        freshet_named("secret", record->secret_hash), freshet_named("position", record->position),
+        freshet_named("fields", record->fields), freshet_named("zone", record->zone),
+        freshet_named("sent_from", record->sent_from)};
+    size_t absent = !account_record_zone(record) ? 2 : record->sent_from.type == FRESHET_NONE;
+    out->size = 0;
+    value_pack(out, freshet_struct(members, COUNT_OF(members) - absent), STRUCTS_AS_STORED);
+    return buffer_bytes(out);
+}
+
+static void move_to_zone(AccountRecord *record, const char *zone) {
+    const char *former = account_record_zone(record);
+    if (former && strcmp(former, zone) != 0) record->position = freshet_none();
+    record->zone = freshet_string(zone);
+}
+
+static AccountRecord record_of(Host *host, const Character *character) {
+    AccountRecord record;
+    bool readable =
+        account_record_decode(&host->saves.decoder, buffer_bytes(&character->record), &record);
+    assert(readable); /* The login checked it. */
+    if (host->options.zone) move_to_zone(&record, host->options.zone->name);
+    return record;
+}
+
+void character_start(Character *character, Bytes record, bool stored) {
+    *character = (Character){.stored = stored};
+    buffer_append(&character->at_login, record.data, record.size);
+    buffer_append(&character->record, record.data, record.size);
+}
+
+void character_free(Character *character) {
+    buffer_free(&character->at_login);
+    buffer_free(&character->record);
+    free(character->embodiments.items);
+    luggage_free(&character->luggage);
+}
+
+void luggage_free(Luggage *luggage) {
+    free(luggage->origin);
+    buffer_free(&luggage->note);
+    buffer_free(&luggage->unsaved_record);
+    *luggage = (Luggage){0};
+}
+
+void character_arrive(Character *character, Luggage *luggage) {
+    if (luggage->is_unsaved) {
+        character_free(character);
+        character_start(character, buffer_bytes(&luggage->unsaved_record), false);
+    }
+    character->luggage = *luggage;
+    *luggage = (Luggage){0};
+}
+
+static uint64_t bit(size_t field) {
+    return UINT64_C(1) << field;
+}
+
+static Embodiment *embodiment_of(const Character *character, const Entity *entity) {
+    for (size_t i = character->embodiments.count; i--;)
+        if (character->embodiments.items[i].entity == entity->id)
+            return &character->embodiments.items[i];
+    return NULL;
+}
+
+static Entity *entity_of_embodiment(const Host *host, const Embodiment *embodiment) {
+    return handles_find(&host->universe.entities, embodiment->entity);
+}
+
+bool character_saves(const Character *character, const Entity *entity, size_t field) {
+    const Embodiment *embodiment = embodiment_of(character, entity);
+    return embodiment && embodiment->saves & bit(field);
+}
+
+bool character_awaits_migration(const Character *character, const Entity *entity, size_t field) {
+    const Embodiment *embodiment = embodiment_of(character, entity);
+    return embodiment && embodiment->saves & embodiment->unfit & bit(field);
+}
+
+/* Coordinates mean nothing without their world, and only the home world outlasts a restart. */
+static bool saves_position(const Host *host, const Embodiment *embodiment) {
+    return embodiment->saves_position &&
+           (const Realm *)entity_of_embodiment(host, embodiment)->world == host->home;
+}
+
+static void load_field(Host *host, Embodiment *embodiment, size_t index, FreshetValue stored) {
+    Entity *entity = entity_of_embodiment(host, embodiment);
+    FreshetValue fitted = value_refit(&entity->kind->fields[index], stored, &host->saves.arena);
+    entity_assign(host, entity, index, fitted);
+    embodiment->unfit = value_covers(fitted, stored) ? embodiment->unfit & ~bit(index)
+                                                     : embodiment->unfit | bit(index);
+}
+
+static void take_over(const Host *host, Embodiment *former, const FreshetKind *kind) {
+    const Entity *entity = entity_of_embodiment(host, former);
+    former->saves_position &= !kind->saved_position;
+    for (size_t i = 0; former->saves && i < entity->field_count; i++) {
+        const FreshetField *same = field_named(kind->fields, entity->kind->fields[i].name);
+        if (same && same->saved) former->saves &= ~bit(i);
+    }
+}
+
+static uint64_t saved_fields_of(const Entity *entity) {
+    uint64_t fields = 0;
+    for (size_t i = 0; i < entity->field_count; i++)
+        fields |= entity->kind->fields[i].saved ? bit(i) : 0;
+    return fields;
+}
+
+void character_embody(Host *host, Player *player, Entity *avatar) {
+    Character *character = &player->character;
+    Embodiment *embodiment = embodiment_of(character, avatar);
+    Embodiment whole = {.entity = avatar->id,
+                        .saves = saved_fields_of(avatar),
+                        .saves_position = avatar->kind->saved_position};
+    Embodiment before = embodiment ? *embodiment : (Embodiment){0};
+    if (before.saves == whole.saves && before.saves_position == whole.saves_position) return;
+
+    if (character->embodiments.count) character_capture(host, player);
+    for (size_t i = 0; i < character->embodiments.count; i++)
+        take_over(host, &character->embodiments.items[i], avatar->kind);
+    if (!embodiment) ARRAY_PUSH(character->embodiments, whole);
+    embodiment = embodiment_of(character, avatar);
+    *embodiment = whole;
+
+    AccountRecord record = record_of(host, character);
+    for (size_t i = 0; i < avatar->field_count; i++) {
+        const char *name = avatar->kind->fields[i].name;
+        FreshetValue stored = value_find(record.fields, name);
+        if (!(whole.saves & bit(i)) || !stored.name) continue;
+        transaction_on_load(host, player, avatar, i, stored);
+        if (before.set_while_away & ~before.unfit & bit(i)) continue;
+        load_field(host, embodiment, i, stored);
+        if (embodiment->unfit & bit(i))
+            log_warn(
+                "the stored '%s' of '%s' does not fit the field; it is kept, and cannot change "
+                "until the game migrates it",
+                name, player->name);
+    }
+    /* A later avatar is a respawn, and starts where the game says. */
+    if (!character->has_spawned && saves_position(host, embodiment) && record.position.length)
+        freshet_teleport(entity_handle(host, avatar), freshet_to_point(record.position));
+    character->has_spawned = true;
+    character->captured_at = 0;
+}
+
+void character_disembody(Host *host, Player *player, const Entity *entity) {
+    Character *character = &player->character;
+    const Embodiment *embodiment = embodiment_of(character, entity);
+    if (!embodiment) return;
+    character_capture(host, player);
+    ARRAY_SWAP_REMOVE(character->embodiments, embodiment - character->embodiments.items);
+}
+
+static void log_migration(Host *host, const Player *player, const char *field) {
+    Buffer json = {0};
+    json_write(&json, character_value_at_login(host, &player->character, field));
+    log_info("the game migrates '%s' of '%s', which was %s", field, player->name,
+             buffer_text(&json));
+    buffer_free(&json);
+}
+
+void character_on_set(Host *host, Player *player, const Entity *entity, size_t field) {
+    Embodiment *embodiment = embodiment_of(&player->character, entity);
+    if (!embodiment) return;
+    embodiment->set_while_away |= bit(field) & ~embodiment->saves;
+    if (!(embodiment->saves & embodiment->unfit & bit(field))) return;
+    log_migration(host, player, entity->kind->fields[field].name);
+    embodiment->unfit &= ~bit(field);
+    player->character.captured_at = 0; /* The value may be the one that the avatar has already. */
+}
+
+FreshetValue character_value_at_login(Host *host, const Character *character, const char *field) {
+    AccountRecord record;
+    return account_record_decode(&host->saves.game_decoder, buffer_bytes(&character->at_login),
+                                 &record)
+               ? callback_lend(host, value_find(record.fields, field))
+               : freshet_none();
+}
+
+/* Fields that no avatar has stay as they are, so a release that lacks one erases nothing. */
+static FreshetValue with_field(FreshetValue fields, const char *name, FreshetValue value,
+                               Arena *arena) {
+    size_t at = 0;
+    while (at < fields.length && strcmp(fields.as.items[at].name, name) != 0) at++;
+    if (at < fields.length && value_equal(fields.as.items[at], value)) return fields;
+    FreshetValue *members = arena_allocate(arena, fields.length + 1, sizeof *members);
+    for (size_t i = 0; i < fields.length; i++) members[i] = fields.as.items[i];
+    members[at] = freshet_named(name, value);
+    return freshet_struct(members, MAX(fields.length, at + 1));
+}
+
+static void keep_record(Host *host, Player *player, AccountRecord record,
+                        const FreshetPoint *position) {
+    FreshetValue coordinates[2];
+    if (position) {
+        coordinates[0] = freshet_number(position->x);
+        coordinates[1] = freshet_number(position->y);
+        record.position = freshet_list(coordinates, COUNT_OF(coordinates));
+    }
+    Bytes bytes = account_record_encode(&host->saves.scratch, &record);
+    Buffer *known = &player->character.record;
+    if (bytes_equal(bytes, buffer_bytes(known))) return;
+    known->size = 0;
+    buffer_append(known, bytes.data, bytes.size);
+    if (player->character.stored)
+        store_put(host->saves.store, SPACE_ACCOUNTS, player->account, bytes);
+}
+
+void character_relocate(Host *host, Player *player, const char *zone, const FreshetPoint *position,
+                        const char *from_instance) {
+    character_capture(host, player); /* One that never had an avatar may have no record yet. */
+    AccountRecord record = record_of(host, &player->character);
+    FreshetValue origin[] = {freshet_named("zone", record.zone),
+                             freshet_named("instance", freshet_string(from_instance)),
+                             freshet_named("position", record.position)};
+    record.sent_from = freshet_struct(origin, COUNT_OF(origin));
+    move_to_zone(&record, zone);
+    keep_record(host, player, record, position);
+}
+
+bool character_turn_back(Host *host, Player *player, const char **zone, const char **instance) {
+    AccountRecord record = record_of(host, &player->character);
+    FreshetValue from_instance = value_find(record.sent_from, "instance");
+    record.zone = value_find(record.sent_from, "zone");
+    if (!account_record_zone(&record) || from_instance.type != FRESHET_STRING) return false;
+    *zone = account_record_zone(&record);
+    *instance = from_instance.as.string;
+    record.position = value_find(record.sent_from, "position");
+    record.sent_from = freshet_none();
+    keep_record(host, player, record, NULL);
+    return true;
+}
+
+void character_restore(Host *host, Player *player, const char *field, FreshetValue value) {
+    Character *character = &player->character;
+    AccountRecord record = record_of(host, character);
+    record.fields = with_field(record.fields, field, value, &host->saves.arena);
+    keep_record(host, player, record, NULL);
+    for (size_t i = 0; i < character->embodiments.count; i++) {
+        Embodiment *embodiment = &character->embodiments.items[i];
+        const FreshetField *fields = entity_of_embodiment(host, embodiment)->kind->fields;
+        const FreshetField *same = field_named(fields, field);
+        if (same && embodiment->saves & bit(same - fields))
+            load_field(host, embodiment, same - fields, value);
+    }
+}
+
+void character_capture(Host *host, Player *player) {
+    Character *character = &player->character;
+    const Identity *identity = &player->identity;
+    AccountRecord record = record_of(host, character);
+    FreshetPoint position;
+    bool has_position = false;
+    arena_clear(&host->saves.arena);
+    record.fields.type = FRESHET_STRUCT;
+    record.sent_from = freshet_none();
+    for (size_t i = 0; i < character->embodiments.count; i++) {
+        const Embodiment *embodiment = &character->embodiments.items[i];
+        const Entity *entity = entity_of_embodiment(host, embodiment);
+        for (size_t j = 0; j < entity->field_count; j++)
+            if (embodiment->saves & ~embodiment->unfit & bit(j))
+                record.fields = with_field(record.fields, entity->kind->fields[j].name,
+                                           entity->fields[j].value, &host->saves.arena);
+        if (!saves_position(host, embodiment)) continue;
+        position = point_units(entity->position);
+        has_position = true;
+    }
+    if (identity->has_secret && !identity_has_token(identity))
+        record.secret_hash = freshet_bytes(identity->secret_hash, SECRET_HASH_BYTES);
+    keep_record(host, player, record, has_position ? &position : NULL);
+}
+
+static bool has_changed_fields(const Host *host, const Embodiment *embodiment, Stamp since) {
+    const Entity *entity = entity_of_embodiment(host, embodiment);
+    for (size_t i = 0; entity->fields_changed_at > since && i < entity->field_count; i++)
+        if (embodiment->saves & bit(i) && entity->fields[i].changed_at > since) return true;
+    return false;
+}
+
+void character_capture_changes(Host *host, Player *player, bool moves) {
+    Character *character = &player->character;
+    bool has_changed = false;
+    for (size_t i = 0; character->stored && i < character->embodiments.count; i++) {
+        const Embodiment *embodiment = &character->embodiments.items[i];
+        has_changed |= has_changed_fields(host, embodiment, character->captured_at) ||
+                       (moves && saves_position(host, embodiment));
+    }
+    if (!has_changed) return;
+    character_capture(host, player);
+    character->captured_at = host->universe.tick;
+}
