@@ -56,8 +56,7 @@ bool display_open(Display *display, double scale, Failure *failure) {
         SDL_CreateWindow("Freshet", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, WIDTH, HEIGHT,
                          SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (!display->window) return fail(failure, "cannot open a window: %s", SDL_GetError());
-    display->canvas.renderer = SDL_CreateRenderer(
-        display->window, -1, SDL_RENDERER_PRESENTVSYNC | SDL_RENDERER_TARGETTEXTURE);
+    display->canvas.renderer = SDL_CreateRenderer(display->window, -1, SDL_RENDERER_PRESENTVSYNC);
     if (!display->canvas.renderer) return fail(failure, "cannot draw: %s", SDL_GetError());
     SDL_SetRenderDrawBlendMode(display->canvas.renderer, SDL_BLENDMODE_BLEND);
     size_window(display);

@@ -20,11 +20,6 @@ const FreshetField *roles_command(const FreshetClient *client, const char *role)
     return schema ? find(schema->commands, role) : NULL;
 }
 
-bool roles_has_island(const FreshetClient *client) {
-    const FreshetSchema *schema = freshet_client_schema(client);
-    return schema && is(schema->id, "nanommo");
-}
-
 bool roles_can_steer(const FreshetClient *client) {
     const FreshetSchema *schema = freshet_client_schema(client);
     return schema && is(schema->input.role, FRESHET_ROLE_STEER);

@@ -7,9 +7,6 @@
 /* NULL when the game has none, or its schema has not come yet. */
 const FreshetField *roles_command(const FreshetClient *client, const char *role);
 
-/* The island is nanommo's. Another game's players would take its rivers and trees for obstacles. */
-bool roles_has_island(const FreshetClient *client);
-
 bool roles_can_steer(const FreshetClient *client);
 bool roles_is_chat(const FreshetClient *client, const FreshetEvent *message);
 bool roles_is_hidden(const FreshetKind *kind);

@@ -33,11 +33,7 @@ static void handle_event(Window *self, const SDL_Event *event, Micros now) {
             controls_on_click(&self->controls, &self->play, &self->scene.camera,
                               display_point(&self->display, event->button.x, event->button.y), now);
         break;
-    case SDL_RENDER_TARGETS_RESET:
-    case SDL_RENDER_DEVICE_RESET:
-        tiles_forget(&self->scene.tiles);
-        fonts_forget(self->fonts);
-        break;
+    case SDL_RENDER_DEVICE_RESET: fonts_forget(self->fonts); break;
     default: break;
     }
 }

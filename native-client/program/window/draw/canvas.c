@@ -36,16 +36,6 @@ Color color_faded(Color color, double opacity) {
     return color;
 }
 
-static Uint8 mix(Uint8 from, Uint8 to, double share) {
-    return (Uint8)(from + (to - from) * share + 0.5);
-}
-
-Color color_mixed(Color from, Color to, double share) {
-    share = CLAMP(share, 0, 1);
-    return (Color){mix(from.r, to.r, share), mix(from.g, to.g, share), mix(from.b, to.b, share),
-                   mix(from.a, to.a, share)};
-}
-
 Point point_towards(Point from, double angle_radians, double distance) {
     return (Point){from.x + cos(angle_radians) * distance, from.y + sin(angle_radians) * distance};
 }

@@ -23,7 +23,6 @@ typedef struct Canvas {
 
 Color color_from_hsl(double hue_degrees, double saturation, double lightness);
 Color color_faded(Color color, double opacity);
-Color color_mixed(Color from, Color to, double share);
 
 Point point_towards(Point from, double angle_radians, double distance);
 bool box_contains(Box box, Point point);

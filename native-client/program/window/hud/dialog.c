@@ -37,7 +37,7 @@ Box dialog_field(const Canvas *canvas) {
 
 static void draw_card(const Frame *frame, const char *subtitle, const char *action, bool enabled) {
     const Canvas *canvas = frame->canvas;
-    canvas_box(canvas, card(canvas), 18, color_mixed(COLOR_PANEL, RGB(0x16303A), 0.7));
+    canvas_box(canvas, card(canvas), 18, RGBA(0x16303A, 0xF6));
     text_draw_in(canvas, text_line(frame->fonts, TEXT_TITLE, "Freshet"), row(canvas, TITLE_Y, 40),
                  COLOR_TEXT);
     text_draw_in(canvas, text_line(frame->fonts, TEXT_BODY, subtitle), row(canvas, SUBTITLE_Y, 20),

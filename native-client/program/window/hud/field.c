@@ -9,7 +9,7 @@ enum {
 void field_draw(const Frame *frame, Box box, const Editor *editor, const char *placeholder) {
     const Canvas *canvas = frame->canvas;
     canvas_box(canvas, box, 10, COLOR_WATER);
-    canvas_box(canvas, box_grown(box, -1.5), 8.5, color_mixed(COLOR_INK, RGB(0), 0.35));
+    canvas_box(canvas, box_grown(box, -1.5), 8.5, RGB(0x131F24));
 
     Editor shown = *editor;
     editor_type(&shown, frame->play->composition.text, EDITOR_BYTES_MAX);

@@ -7,7 +7,7 @@
 #define POINTS_PER_UNIT 1.25
 #define OVERHANG_UNITS 130.0 /* Past the world's edge, to keep the avatar clear of the panels. */
 
-/* Where the screen starts along one axis: on a whole pixel, so that the map is copied exactly. */
+/* Where the screen starts along one axis: on a whole pixel, so that the ground does not shimmer. */
 static double frame(double center, double span, double world_span, double px_per_unit) {
     double first = -fmin(OVERHANG_UNITS, span / 4), last = world_span - span - first;
     double start = first < last ? CLAMP(center - span / 2, first, last) : (world_span - span) / 2;

@@ -1,7 +1,7 @@
 #include "native-client/program/window/world/figures.h"
 
+#include "native-client/program/window/draw/hash.h"
 #include "native-client/program/window/draw/theme.h"
-#include "native-client/program/window/world/noise.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,7 +34,7 @@ typedef struct Look {
 
 double figure_hue(const char *name) {
     /* No greens: they would be lost in the grass. */
-    return round(165 + 250 * noise_roll_text(name, 1));
+    return round(165 + 250 * hash_text(name, 1));
 }
 
 static Look look_in(const char *name, double hue) {
@@ -43,7 +43,7 @@ static Look look_in(const char *name, double hue) {
         .shade = color_from_hsl(hue, 0.66, 0.59),
         .dark = color_from_hsl(hue, 0.42, 0.26),
         .light = color_from_hsl(hue, 0.95, 0.88),
-        .ears = (Ears)(noise_roll_text(name, 3) * EARS_COUNT),
+        .ears = (Ears)(hash_text(name, 3) * EARS_COUNT),
     };
 }
 
@@ -83,7 +83,7 @@ static void draw_face(Pen body, const Look *look, Point ahead, bool blinking) {
 
 void figure_creature(Pen pen, const char *name, const FreshetPose *pose, double time_s) {
     Look look = look_of(name);
-    time_s += noise_roll_text(name, 2) * BLINK_PERIOD_S; /* Or a crowd would blink as one. */
+    time_s += hash_text(name, 2) * BLINK_PERIOD_S; /* Or a crowd would blink as one. */
     double stride = pose->speed > 0 ? sin(time_s / STEP_S * M_PI) : 0;
     double lift = pose->speed > 0 ? 2.6 * fabs(stride) : 0.5 * sin(time_s / 0.42);
     Point ahead = point_towards((Point){0, 0}, pose->facing_radians, 1);

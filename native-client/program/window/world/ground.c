@@ -1,90 +1,75 @@
-/* The terrain is costly, so it is sampled at the corners of small cells and interpolated within. */
 #include "native-client/program/window/world/ground.h"
 
+#include "native-client/program/window/draw/hash.h"
 #include "native-client/program/window/draw/theme.h"
-#include "native-client/program/window/world/terrain.h"
+#include "support/numbers.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
-    CELL_PX = 8,
-    CELLS = TILE_PX / CELL_PX,
-    LAYERS = 15
+    SQUARE_UNITS = 100,
+    PLANTS_PER_SQUARE = 3
 };
 
-typedef struct Layer {
+/* From the outside in, each with its distance from the world's edge. */
+static const struct {
     uint32_t rgb;
-    double depth; /* The layer covers where this is negative. */
-} Layer;
+    double margin_units;
+} SHORE[] = {{0x409DB9, 170}, {0x58B6CB, 120}, {0x74CBD6, 84}, {0x93DAD8, 60},
+             {0xE4F6EE, 44},  {0xDCCB9B, 39},  {0xEDDFB2, 30}, {0x8CC468, 4}};
 
-typedef struct Sample {
-    Layer layers[LAYERS]; /* Bottom first. */
-} Sample;
-
-static Sample sample_at(Point at, Point world_size) {
-    Terrain land = terrain_at(at, world_size);
-    double to_path = fmax(land.to_path, 30 - land.to_sea); /* Paths stop at the beach. */
-    return (Sample){{
-        {0x98CC6D, land.growth + 0.08},
-        {0xA6D474, land.growth + 0.36},
-        {0x7FBA62, 0.16 - land.growth},
-        {0x70AD5D, 0.4 - land.growth},
-        {0xB5C47A, to_path - 4},
-        {0xE3CF9C, to_path},
-        {0xEBDAAB, to_path + 8},
-        {0xEDDFB2, fmin(land.to_water - 9, land.to_sea - 38)},
-        {0xDCCB9B, land.to_sea - 9},
-        {0xE4F6EE, fmin(land.to_water, land.to_sea)},
-        {0x93DAD8, fmin(land.to_water + 3, land.to_sea + 5)},
-        {0x74CBD6, fmin(land.to_water + 16, land.to_sea + 24)},
-        {0x58B6CB, land.to_sea + 52},
-        {0x409DB9, land.to_sea + 92},
-        {0x2F87A6, land.to_sea + 150},
-    }};
-}
-
-static double between(double from, double to, int pixel) {
-    return from + (to - from) * (pixel + 0.5) / CELL_PX;
-}
-
-/* `upper` and `lower` each point at the left of two samples. */
-static void paint_layer(Color cell[CELL_PX][CELL_PX], const Sample *upper, const Sample *lower,
-                        int layer) {
-    double a = upper[0].layers[layer].depth, b = upper[1].layers[layer].depth;
-    double c = lower[0].layers[layer].depth, d = lower[1].layers[layer].depth;
-    double depth_per_px = hypot(b - a + d - c, c - a + d - b) / (2 * CELL_PX) + 1e-9;
-    if (fmin(fmin(a, b), fmin(c, d)) > depth_per_px) return;
-
-    Color color = RGB(upper->layers[layer].rgb);
-    for (int y = 0; y < CELL_PX; y++) {
-        double left = between(a, c, y), right = between(b, d, y);
-        for (int x = 0; x < CELL_PX; x++) {
-            double coverage = 0.5 - between(left, right, x) / depth_per_px;
-            cell[y][x] = coverage >= 1 ? color : color_mixed(cell[y][x], color, coverage);
-        }
+static void draw_shore(const Camera *camera, Point world_size) {
+    Pen pen = camera->world;
+    for (size_t i = 0; i < COUNT_OF(SHORE); i++) {
+        double margin = SHORE[i].margin_units, radius = margin + 8;
+        /* A world may be far larger than the coordinates that SDL can draw. */
+        Box near = box_grown(camera->sees, 2 * radius);
+        Point from = pen_point(pen, fmax(-margin, near.x), fmax(-margin, near.y));
+        Point to = pen_point(pen, fmin(world_size.x + margin, near.x + near.width),
+                             fmin(world_size.y + margin, near.y + near.height));
+        canvas_box(pen.canvas, (Box){from.x, from.y, to.x - from.x, to.y - from.y},
+                   radius * pen.size, RGB(SHORE[i].rgb));
     }
 }
 
-static void paint_row(TilePixels *pixels, size_t row, const Sample *upper, const Sample *lower) {
-    for (size_t column = 0; column < CELLS; column++) {
-        Color cell[CELL_PX][CELL_PX];
-        for (int y = 0; y < CELL_PX; y++)
-            for (int x = 0; x < CELL_PX; x++) cell[y][x] = COLOR_GRASS;
-        for (int layer = 0; layer < LAYERS; layer++)
-            paint_layer(cell, upper + column, lower + column, layer);
-        for (size_t y = 0; y < CELL_PX; y++)
-            memcpy(&pixels->rows[row * CELL_PX + y][column * CELL_PX], cell[y], sizeof cell[y]);
+/* Mostly grass, and sometimes a flower. `variety` is from 0 up to 1. */
+static void draw_plant(Pen pen, double variety) {
+    static const uint32_t petals[] = {0xFFFAF0, 0xFFD95E, 0xFF9EB5, 0xB9A6FF};
+    for (int blade = -1; blade <= 1; blade++)
+        pen_line(pen, RGB(0x66A856), 1.3, (Point){1.5 * blade, 0},
+                 (Point){4.0 * blade, blade ? -4 : -7});
+    size_t flower = (size_t)(variety * 12);
+    if (flower >= COUNT_OF(petals)) return;
+    for (int i = 0; i < 5; i++) {
+        Point petal = point_towards((Point){0, -9}, 0.3 + i * 2 * M_PI / 5, 2.6);
+        pen_oval(pen, RGB(petals[flower]), petal.x, petal.y, 2, 2);
+    }
+    pen_oval(pen, RGB(0xF0A53C), 0, -9, 1.5, 1.5);
+}
+
+/* The faint squares show the player that they are moving. */
+static void draw_square(Pen world, int column, int row, Point world_size) {
+    Pen pen = pen_moved(world, column * SQUARE_UNITS, row * SQUARE_UNITS);
+    double width = fmin(SQUARE_UNITS, world_size.x - column * SQUARE_UNITS);
+    double height = fmin(SQUARE_UNITS, world_size.y - row * SQUARE_UNITS);
+    Point from = pen.origin, to = pen_point(pen, width, height);
+    if ((row + column) % 2)
+        canvas_patch(pen.canvas, (Point[]){from, {to.x, from.y}, to, {from.x, to.y}},
+                     RGB(0x85BE63));
+    for (uint32_t i = 0; i < PLANTS_PER_SQUARE; i++) {
+        double x = 0.05 + 0.9 * hash_cell(column, row, 3 * i);
+        double y = 0.15 + 0.8 * hash_cell(column, row, 3 * i + 1);
+        draw_plant(pen_moved(pen, x * width, y * height), hash_cell(column, row, 3 * i + 2));
     }
 }
 
-void ground_paint(TilePixels *pixels, Box area, Point world_size) {
-    Sample rows[2][CELLS + 1];
-    double step = area.width / CELLS;
-    for (int row = 0; row <= CELLS; row++) {
-        for (int column = 0; column <= CELLS; column++)
-            rows[row % 2][column] =
-                sample_at((Point){area.x + column * step, area.y + row * step}, world_size);
-        if (row) paint_row(pixels, row - 1, rows[(row - 1) % 2], rows[row % 2]);
-    }
+void ground_draw(const Camera *camera, Point world_size) {
+    draw_shore(camera, world_size);
+    Box sees = camera->sees;
+    int first_column = (int)(fmax(sees.x, 0) / SQUARE_UNITS);
+    double right = fmin(sees.x + sees.width, world_size.x);
+    double bottom = fmin(sees.y + sees.height, world_size.y);
+    for (int row = (int)(fmax(sees.y, 0) / SQUARE_UNITS); row * SQUARE_UNITS < bottom; row++)
+        for (int column = first_column; column * SQUARE_UNITS < right; column++)
+            draw_square(camera->world, column, row, world_size);
 }

@@ -1,15 +1,7 @@
-/* Colours the terrain: grass, paths, sand and water, as layers with smooth outlines. */
+/* The world as a meadow in the sea. The window knows no game's map, so nothing on it looks like an
+ * obstacle. */
 #pragma once
 
-#include "native-client/program/window/draw/canvas.h"
+#include "native-client/program/window/world/camera.h"
 
-enum {
-    TILE_PX = 256
-};
-
-typedef struct TilePixels {
-    Color rows[TILE_PX][TILE_PX];
-} TilePixels;
-
-/* `area` is a square in world units. */
-void ground_paint(TilePixels *pixels, Box area, Point world_size);
+void ground_draw(const Camera *camera, Point world_size);

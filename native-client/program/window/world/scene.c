@@ -3,6 +3,7 @@
 #include "native-client/program/window/draw/theme.h"
 #include "native-client/program/window/roles.h"
 #include "native-client/program/window/world/figures.h"
+#include "native-client/program/window/world/ground.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -131,12 +132,11 @@ static void draw_entities(const Scene *scene, const Frame *frame) {
 void scene_draw(Scene *scene, const Frame *frame) {
     FreshetClient *client = frame->play->client;
     FreshetView view = *freshet_client_view(client);
-    bool has_world = view.world_size.x > 0;
-    canvas_clear(frame->canvas, has_world ? COLOR_GRASS : COLOR_SEA);
+    canvas_clear(frame->canvas, COLOR_SEA);
     scene->camera = camera_follow(&view, frame->canvas);
-    if (!has_world) return;
+    if (view.world_size.x <= 0) return;
 
-    tiles_draw(&scene->tiles, &scene->camera, view.world_size, roles_has_island(client));
+    ground_draw(&scene->camera, view.world_size);
     const FreshetEntityState *avatar = freshet_client_entity(client, view.avatar);
     if (avatar && avatar->pose.walking)
         draw_destination(scene->camera.world, &avatar->pose, to_seconds(frame->now));
@@ -145,6 +145,5 @@ void scene_draw(Scene *scene, const Frame *frame) {
 }
 
 void scene_free(Scene *scene) {
-    tiles_forget(&scene->tiles);
     free(scene->visible.items);
 }
