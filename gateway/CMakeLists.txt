@@ -6,9 +6,10 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 # Everything that needs no socket of its own.
 freshet_module(freshet_gateway_core
   SOURCES
-    browser.c close_frame.c look_ups.c places.c refusal.c servers.c shared_schema.c switchboard.c
+    browser/browser.c browser/close_frame.c browser/places.c browser/shared_schema.c
     classic/classic.c classic/request.c classic/view.c
-    rules/list.c rules/origins.c rules/proxies.c rules/quotas.c
+    routing/look_ups.c routing/router.c routing/servers.c
+    rules/list.c rules/origins.c rules/proxies.c rules/quotas.c rules/refusal.c
     site/gzip_cache.c site/media_types.c site/request.c site/secrets.c site/site.c
     v1/downlink.c v1/sync_queue.c v1/uplink.c v1/v1.c
   USES freshet_client_core PkgConfig::ZLIB)
@@ -16,8 +17,8 @@ freshet_module(freshet_gateway_core
 freshet_program(freshet-gateway
   SOURCES
     admin.c gateway.c main.c settings.c
-    net/door.c net/endpoint.c net/http_server.c net/listener.c net/pages.c net/tls.c
-    net/tunnel.c net/web_server.c
+    net/acceptor.c net/endpoint.c net/http_server.c net/listener.c net/pages.c net/tls.c
+    net/tunnel.c net/websocket_server.c
   USES freshet_gateway_core freshet_admin_http PkgConfig::LWS PkgConfig::MICROHTTPD
        PkgConfig::SSL PkgConfig::UV)
 

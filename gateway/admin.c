@@ -4,10 +4,10 @@
 
 #define PREFIX "freshet_gateway_"
 
-static void write_load(Buffer *out, const WebServer *web) {
-    const Counters *counters = &web->commons.counters;
+static void write_load(Buffer *out, const WebSocketServer *web) {
+    const Counters *counters = &web->shared.counters;
     metrics_gauge(out, PREFIX "sockets", "Open TCP connections, WebSockets included.",
-                  (double)web->door->visitors.count);
+                  (double)web->acceptor->clients.count);
     metrics_gauge(out, PREFIX "browsers", "Open WebSockets.", (double)web->connections.count);
     metrics_counter(out, PREFIX "browsers_total", "WebSockets opened.", counters->browsers);
     metrics_counter(out, PREFIX "bad_frames_total", "Frames that could not be used.",
@@ -20,9 +20,9 @@ static void write_load(Buffer *out, const WebServer *web) {
                        (double)counters->refusals.counts[refusal]);
 }
 
-static void write_traffic(Buffer *out, const WebServer *web) {
-    const Counters *counters = &web->commons.counters;
-    TransportTotals server = transport_totals(web->board->transport);
+static void write_traffic(Buffer *out, const WebSocketServer *web) {
+    const Counters *counters = &web->shared.counters;
+    TransportTotals server = transport_totals(web->router->transport);
     metrics_heading(out, PREFIX "sent_bytes_total", "counter", "Of frames, and of datagrams.");
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "browsers", (double)counters->sent_bytes);
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "server", (double)server.sent_bytes);
@@ -35,29 +35,29 @@ static void write_traffic(Buffer *out, const WebServer *web) {
 
 static void get_metrics(void *data, Bytes body, AdminReply *reply) {
     (void)body;
-    const WebServer *web = data;
+    const WebSocketServer *web = data;
     reply->content_type = METRICS_CONTENT_TYPE;
     metrics_process(&reply->body);
     write_load(&reply->body, web);
     write_traffic(&reply->body, web);
     metrics_gauge(&reply->body, PREFIX "server_up", "0 while no game server answers.",
-                  !servers_are_down(&web->board->servers));
-    if (web->door->tls)
+                  !servers_are_down(&web->router->servers));
+    if (web->acceptor->tls)
         metrics_gauge(&reply->body, PREFIX "certificate_remaining_seconds",
                       "Until the certificate in use expires.",
-                      tls_remaining_seconds(web->door->tls));
+                      tls_remaining_seconds(web->acceptor->tls));
 }
 
 /* The server's state does not decide it. Only browsers find out that the server is back, so a
  * balancer that kept them away would keep the gateway unhealthy for ever. */
 static void get_health(void *data, Bytes body, AdminReply *reply) {
     (void)body;
-    const WebServer *web = data;
+    const WebSocketServer *web = data;
     if (web->stopping)
         admin_reply_error(reply, ADMIN_UNAVAILABLE, "stopping");
     else
         buffer_printf(&reply->body, "{\"status\":\"ok\",\"server\":\"%s\",\"browsers\":%zu}\n",
-                      servers_are_down(&web->board->servers) ? "down" : "up",
+                      servers_are_down(&web->router->servers) ? "down" : "up",
                       web->connections.count);
 }
 

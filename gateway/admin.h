@@ -1,8 +1,8 @@
 /* The operator's view of the gateway: /metrics and /health. */
 #pragma once
 
-#include "gateway/net/web_server.h"
+#include "gateway/net/websocket_server.h"
 #include "support/admin_http.h"
 
-/* Their data is the WebServer. */
+/* Their data is the WebSocketServer. */
 extern const AdminRoute GATEWAY_ADMIN_ROUTES[];

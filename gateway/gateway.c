@@ -22,15 +22,15 @@ static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct Gateway {
     const Settings *settings;
-    Switchboard board;
+    Router router;
     uv_loop_t loop;
     Tls tls;
     AdminHttp *admin;
     uv_timer_t admin_timer;
     Listener listener;
-    Door door;
+    Acceptor acceptor;
     HttpServer http;
-    WebServer web;
+    WebSocketServer web;
     GatewaySecret generated_secret;
     uv_poll_t datagrams;
     uv_timer_t timer; /* One for all browsers. */
@@ -40,8 +40,8 @@ typedef struct Gateway {
 } Gateway;
 
 static void read_server(Gateway *gateway, Micros now) {
-    for (TransportEvent event; transport_poll(gateway->board.transport, now, &event);)
-        web_server_deliver(&gateway->web, &event, now);
+    for (TransportEvent event; transport_poll(gateway->router.transport, now, &event);)
+        websocket_server_deliver(&gateway->web, &event, now);
     gateway->web.has_sent = true; /* ENet's acknowledgements, at the least. */
 }
 
@@ -51,18 +51,19 @@ static void on_datagrams(uv_poll_t *datagrams, int status, int events) {
 }
 
 static bool is_empty(const Gateway *gateway) {
-    return !gateway->web.connections.count && !transport_peer_count(gateway->board.transport);
+    return !gateway->web.connections.count && !transport_peer_count(gateway->router.transport);
 }
 
 static void on_timer(uv_timer_t *timer) {
     Gateway *gateway = timer->loop->data;
     Micros now = clock_now();
     read_server(gateway, now);
-    door_sweep(&gateway->door, now);
-    servers_update(&gateway->board.servers, now);
-    web_server_update(&gateway->web, now);
+    acceptor_sweep(&gateway->acceptor, now);
+    servers_update(&gateway->router.servers, now);
+    websocket_server_update(&gateway->web, now);
     /* Those who only fetch files have deadlines to be kept, but do not hold up a stop. */
-    bool has_work = !is_empty(gateway) || (gateway->door.visitors.count && !gateway->web.stopping);
+    bool has_work =
+        !is_empty(gateway) || (gateway->acceptor.clients.count && !gateway->web.stopping);
     if (has_work && now < gateway->stop_by) return;
     uv_timer_stop(timer);
     if (gateway->web.stopping) uv_stop(timer->loop);
@@ -71,9 +72,9 @@ static void on_timer(uv_timer_t *timer) {
 /* A flush scans every peer, so all that a turn has sent shares one. */
 static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
-    if (gateway->web.has_sent) transport_flush(gateway->board.transport, clock_now());
+    if (gateway->web.has_sent) transport_flush(gateway->router.transport, clock_now());
     gateway->web.has_sent = false;
-    bool needs_timer = gateway->door.visitors.count || gateway->web.stopping;
+    bool needs_timer = gateway->acceptor.clients.count || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
         uv_timer_start(&gateway->timer, on_timer, TIMER_MS, TIMER_MS);
 }
@@ -93,7 +94,7 @@ static void begin_stop(Gateway *gateway) {
     Micros now = clock_now();
     gateway->stop_by = now + STOP_TIMEOUT;
     listener_stop(&gateway->listener);
-    web_server_dismiss_all(&gateway->web, now);
+    websocket_server_dismiss_all(&gateway->web, now);
     gateway->web.has_sent = true;
 }
 
@@ -107,12 +108,12 @@ static void on_signal(uv_signal_t *signal, int number) {
 
 static void on_accept(void *context, int fd, ClientIp from) {
     Gateway *gateway = context;
-    Visitor *visitor = door_admit(&gateway->door, fd, from, clock_now());
-    if (visitor) http_server_adopt(&gateway->http, visitor);
+    TcpClient *client = acceptor_admit(&gateway->acceptor, fd, from, clock_now());
+    if (client) http_server_adopt(&gateway->http, client);
 }
 
-static void on_websocket(void *web, Visitor *visitor, Bytes request) {
-    web_server_adopt(web, visitor, request);
+static void on_websocket(void *web, TcpClient *client, Bytes request) {
+    websocket_server_adopt(web, client, request);
 }
 
 static void on_admin_timer(uv_timer_t *timer) {
@@ -122,7 +123,7 @@ static void on_admin_timer(uv_timer_t *timer) {
 static void start_handles(Gateway *gateway) {
     uv_loop_t *loop = &gateway->loop;
     listener_start(&gateway->listener, loop);
-    uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->board.transport));
+    uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->router.transport));
     uv_poll_start(&gateway->datagrams, UV_READABLE, on_datagrams);
     uv_timer_init(loop, &gateway->timer);
     uv_timer_init(loop, &gateway->admin_timer);
@@ -149,7 +150,7 @@ static void close_handles(Gateway *gateway) {
 
 /* A gateway works without it, so a failure is no reason to stop. */
 static void find_secret(Gateway *gateway) {
-    BrowserOptions *options = &gateway->web.commons.options;
+    BrowserOptions *options = &gateway->web.shared.options;
     Failure failure;
     if (options->gateway_secret) return;
     options->secret_is_optional = true;
@@ -160,14 +161,14 @@ static void find_secret(Gateway *gateway) {
 }
 
 static void warn_of_public_gaps(const Gateway *gateway) {
-    const DoorOptions *door = &gateway->settings->door;
-    if (client_ip_is_loopback(gateway->listener.endpoint.ip) && !door->proxies.count) return;
-    const BrowserOptions *browser = &gateway->web.commons.options;
+    const AcceptorOptions *acceptor = &gateway->settings->acceptor;
+    if (client_ip_is_loopback(gateway->listener.endpoint.ip) && !acceptor->proxies.count) return;
+    const BrowserOptions *browser = &gateway->web.shared.options;
     if (!browser->gateway_secret ||
-        (browser->secret_is_optional && !servers_are_local(&gateway->board.servers)))
+        (browser->secret_is_optional && !servers_are_local(&gateway->router.servers)))
         log_warn("without --gateway-secret, a server on another machine takes all browsers for one "
                  "address");
-    if (!gateway->door.tls && !door->proxies.count && !door->allow_plaintext)
+    if (!gateway->acceptor.tls && !acceptor->proxies.count && !acceptor->allow_plaintext)
         log_warn(
             "without --cert or --trusted-proxy, only browsers on a private network can log in");
 }
@@ -177,8 +178,9 @@ static void announce(const Gateway *gateway) {
     if (gateway->admin)
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
     log_info("listening on %s (%s), for the server at %s",
-             endpoint_text(gateway->listener.endpoint).text, gateway->door.tls ? "TCP, TLS" : "TCP",
-             servers_text(&gateway->board.servers).text);
+             endpoint_text(gateway->listener.endpoint).text,
+             gateway->acceptor.tls ? "TCP, TLS" : "TCP",
+             servers_text(&gateway->router.servers).text);
 }
 
 static void serve(Gateway *gateway) {
@@ -188,7 +190,7 @@ static void serve(Gateway *gateway) {
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
     close_handles(gateway);
 
-    const Counters *counters = &gateway->web.commons.counters;
+    const Counters *counters = &gateway->web.shared.counters;
     log_info("stopped: %" PRIu64 " browsers, %" PRIu64 " bad frames, %" PRIu64 " syncs replaced",
              counters->browsers, counters->bad_frames, counters->replaced_syncs);
 }
@@ -197,16 +199,16 @@ static bool run_loop(Gateway *gateway, Failure *failure) {
     int status = uv_loop_init(&gateway->loop);
     if (status < 0) return fail(failure, "cannot start libuv: %s", uv_strerror(status));
     gateway->loop.data = gateway;
-    gateway->door.quotas = quotas_create(&gateway->settings->door.quota);
-    bool started = web_server_start(&gateway->web, &gateway->loop, failure) &&
+    gateway->acceptor.quotas = quotas_create(&gateway->settings->acceptor.quota);
+    bool started = websocket_server_start(&gateway->web, &gateway->loop, failure) &&
                    http_server_start(&gateway->http, &gateway->loop, failure);
     if (started) serve(gateway);
     http_server_stop(&gateway->http);
-    door_close(&gateway->door);
-    web_server_close(&gateway->web);
+    acceptor_close(&gateway->acceptor);
+    websocket_server_close(&gateway->web);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
-    web_server_free(&gateway->web);
-    door_free(&gateway->door);
+    websocket_server_free(&gateway->web);
+    acceptor_free(&gateway->acceptor);
     uv_loop_close(&gateway->loop);
     return started;
 }
@@ -216,7 +218,7 @@ static bool open_tls(Gateway *gateway, Failure *failure) {
     if (!settings->certificate_path) return true;
     gateway->tls.files = (CertificateOptions){.chain_path = settings->certificate_path,
                                               .key_path = settings->key_path};
-    gateway->door.tls = &gateway->tls;
+    gateway->acceptor.tls = &gateway->tls;
     return tls_load(&gateway->tls, failure);
 }
 
@@ -233,28 +235,28 @@ static bool open_admin(Gateway *gateway, Failure *failure) {
 bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
     Gateway gateway = {.settings = settings,
                        .listener = {.on_accept = on_accept, .context = &gateway},
-                       .door = {.options = &settings->door,
-                                .refusals = &gateway.web.commons.counters.refusals,
-                                .loop = &gateway.loop},
+                       .acceptor = {.options = &settings->acceptor,
+                                    .refusals = &gateway.web.shared.counters.refusals,
+                                    .loop = &gateway.loop},
                        .http = {.pages = {.site = site, .policy = settings->policy},
                                 .on_websocket = on_websocket,
                                 .context = &gateway.web},
-                       .web = {.board = &gateway.board,
-                               .door = &gateway.door,
-                               .places = {.quotas = &gateway.door.quotas,
+                       .web = {.router = &gateway.router,
+                               .acceptor = &gateway.acceptor,
+                               .places = {.quotas = &gateway.acceptor.quotas,
                                           .count_max = (size_t)settings->browsers_max},
-                               .commons.options = settings->browser},
+                               .shared.options = settings->browser},
                        .stop_by = NEVER};
     Endpoint listen;
     if (!endpoint_resolve(&settings->listen, &listen, failure) ||
         !listener_open(&gateway.listener, listen, failure))
         return false;
     bool ran = open_tls(&gateway, failure) &&
-               switchboard_open(&gateway.board, &settings->servers, failure) &&
+               router_open(&gateway.router, &settings->servers, failure) &&
                open_admin(&gateway, failure) && run_loop(&gateway, failure);
     if (!ran) close(gateway.listener.fd);
     admin_http_close(gateway.admin);
-    switchboard_close(&gateway.board);
+    router_close(&gateway.router);
     tls_free(&gateway.tls);
     return ran;
 }

@@ -22,18 +22,18 @@ enum {
 };
 
 /* What needs more work before it can be used. */
-typedef struct Typed {
+typedef struct RawFlags {
     const char *listen, *servers, *proxies;
     int64_t browsers_per_address, frames_per_second;
     double request_timeout_s, linger_s;
-} Typed;
+} RawFlags;
 
-static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) {
+static void read_flags(int argc, char **argv, Settings *settings, RawFlags *raw) {
     const Flag flags[] = {
         {"listen", "HOST:PORT", "where browsers connect; [::] is IPv6 too (" DEFAULT_ADDRESS ")",
-         .text = &typed->listen},
+         .text = &raw->listen},
         {"server", "HOST:PORT", "the game server, on UDP, or a list of zones (" DEFAULT_ADDRESS ")",
-         .text = &typed->servers},
+         .text = &raw->servers},
         {"server-fingerprint", "SHA256", "accept only the game server with this key, or a list",
          .text = &settings->servers.fingerprints},
         {"server-ca", "FILE|system", "accept only a game server that this CA vouches for",
@@ -50,23 +50,23 @@ static void read_flags(int argc, char **argv, Settings *settings, Typed *typed) 
          .text = &settings->certificate_path},
         {"key", "FILE", "the certificate's private key", .text = &settings->key_path},
         {"allow-plaintext", NULL, "take logins from the internet without TLS, secrets and all",
-         .on = &settings->door.allow_plaintext},
+         .on = &settings->acceptor.allow_plaintext},
         {"allow-origin", "LIST", "other sites whose pages may connect, such as https://a.example",
-         .text = &settings->door.allowed_origins},
+         .text = &settings->acceptor.allowed_origins},
         {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For is believed",
-         .text = &typed->proxies},
+         .text = &raw->proxies},
         {"max-clients", "N", "WebSockets at once (4000)", .integer = &settings->browsers_max,
          .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"connections-per-address", "N", "WebSockets from one address (64)",
-         .integer = &typed->browsers_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
+         .integer = &raw->browsers_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"limit-loopback", NULL, "apply the limits for an address to loopback too",
-         .on = &settings->door.quota.limit_loopback},
+         .on = &settings->acceptor.quota.limit_loopback},
         {"max-frame-rate", "N", "frames a second from one WebSocket (1000)",
-         .integer = &typed->frames_per_second, .min = 10, .max = 1000000},
+         .integer = &raw->frames_per_second, .min = 10, .max = 1000000},
         {"request-timeout", "SECONDS", "for the TLS handshake and the whole request (10)",
-         .number = &typed->request_timeout_s, .min = 0.1, .max = 10},
+         .number = &raw->request_timeout_s, .min = 0.1, .max = 10},
         {"linger", "SECONDS", "how long a closed or reloading tab's player waits (10)",
-         .number = &typed->linger_s, .min = 0, .max = 86400},
+         .number = &raw->linger_s, .min = 0, .max = 86400},
         {"admin", "HOST:PORT", "serve /metrics and /health here", .address = &settings->admin},
         {"admin-token", "TOKEN", "the bearer token that --admin needs beyond loopback",
          .text = &settings->admin_token, .secret = true},
@@ -106,19 +106,19 @@ static const char *choose_policy(const Settings *settings) {
     return *given && strcmp(given, "none") != 0 ? given : NULL;
 }
 
-static void check(Settings *settings, const Typed *typed) {
+static void check(Settings *settings, const RawFlags *raw) {
     Failure failure;
-    if (!endpoint_parse(typed->listen, &settings->listen, &failure))
+    if (!endpoint_parse(raw->listen, &settings->listen, &failure))
         usage_error("--listen: %s", failure.text);
-    read_servers(typed->servers, &settings->servers);
+    read_servers(raw->servers, &settings->servers);
     if (!settings->certificate_path != !settings->key_path)
         usage_error("--cert and --key go together");
     const char *secret = settings->browser.gateway_secret;
     if (secret && strlen(secret) < GATEWAY_SECRET_BYTES_MIN)
         usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
-    if (!origins_check(settings->door.allowed_origins, &failure))
+    if (!origins_check(settings->acceptor.allowed_origins, &failure))
         usage_error("--allow-origin: %s", failure.text);
-    if (!proxies_parse(typed->proxies, &settings->door.proxies, &failure))
+    if (!proxies_parse(raw->proxies, &settings->acceptor.proxies, &failure))
         usage_error("--trusted-proxy: %s", failure.text);
     Address admin;
     if (address_resolve_at_once(&settings->admin, &admin) &&
@@ -128,19 +128,19 @@ static void check(Settings *settings, const Typed *typed) {
 
 Settings settings_parse(int argc, char **argv) {
     Settings settings = {.browsers_max = 4000};
-    Typed typed = {.listen = DEFAULT_ADDRESS,
-                   .servers = DEFAULT_ADDRESS,
-                   .browsers_per_address = 64,
-                   .frames_per_second = 1000,
-                   .request_timeout_s = 10,
-                   .linger_s = 10};
-    read_flags(argc, argv, &settings, &typed);
-    check(&settings, &typed);
+    RawFlags raw = {.listen = DEFAULT_ADDRESS,
+                    .servers = DEFAULT_ADDRESS,
+                    .browsers_per_address = 64,
+                    .frames_per_second = 1000,
+                    .request_timeout_s = 10,
+                    .linger_s = 10};
+    read_flags(argc, argv, &settings, &raw);
+    check(&settings, &raw);
     settings.policy = choose_policy(&settings);
-    settings.door.quota.browsers_max = (uint32_t)typed.browsers_per_address;
-    random_secret(&settings.door.quota.key, sizeof settings.door.quota.key);
-    settings.door.request_timeout = from_seconds(typed.request_timeout_s);
-    settings.browser.frames_per_second_max = (uint32_t)typed.frames_per_second;
-    settings.browser.linger_ms = (uint32_t)(typed.linger_s * 1000);
+    settings.acceptor.quota.browsers_max = (uint32_t)raw.browsers_per_address;
+    random_secret(&settings.acceptor.quota.key, sizeof settings.acceptor.quota.key);
+    settings.acceptor.request_timeout = from_seconds(raw.request_timeout_s);
+    settings.browser.frames_per_second_max = (uint32_t)raw.frames_per_second;
+    settings.browser.linger_ms = (uint32_t)(raw.linger_s * 1000);
     return settings;
 }

@@ -1,9 +1,9 @@
 /* The gateway's command line. docs/gateway.md explains each flag. */
 #pragma once
 
-#include "gateway/browser.h"
-#include "gateway/net/door.h"
-#include "support/address.h"
+#include "gateway/browser/browser.h"
+#include "gateway/net/acceptor.h"
+#include "gateway/routing/servers.h"
 
 typedef struct Settings {
     HostPort listen, admin; /* No admin port without a host. */
@@ -13,7 +13,7 @@ typedef struct Settings {
     const char *certificate_path, *key_path;
     const char *admin_token;
     int64_t browsers_max;
-    DoorOptions door;
+    AcceptorOptions acceptor;
     BrowserOptions browser;
 } Settings;
 

@@ -108,7 +108,7 @@ static void on_closed(FreshetClient *client, const char *code, const char *text)
     /* The zone has restarted under a new key, for which only a new transfer can vouch. */
     if (client->recovering && client->away && !strcmp(code, CODE_UNTRUSTED))
         code = CODE_UNREACHABLE;
-    if (client->session->course.trust && !strcmp(code, CODE_UNREACHABLE))
+    if (client->session->target.trust && !strcmp(code, CODE_UNREACHABLE))
         client->away = !client->away;
     client->recovering = true;
     if (!is_worth_retrying(client, code)) {
@@ -128,8 +128,8 @@ static void dial(FreshetClient *client) {
         client->dial_at = NEVER;
         dialer_start(
             &client->dialer,
-            &(DialTarget){.server = client->away ? &session->course.server : &client->server,
-                          .trust = client->away ? session->course.trust : NULL,
+            &(DialTarget){.server = client->away ? &session->target.server : &client->server,
+                          .trust = client->away ? session->target.trust : NULL,
                           .in_haste = session->state == FRESHET_TRANSFERRING},
             client->now);
     }
@@ -178,7 +178,7 @@ static void steer_by(FreshetClient *client, const FreshetEvent *event) {
         client->recovering = false;
     if (event->type == FRESHET_EVENT_WELCOME && client->secrets)
         secrets_accepted(client->secrets,
-                         client->away ? &trust_last_proof(client->session->course.trust)->key
+                         client->away ? &trust_last_proof(client->session->target.trust)->key
                                       : NULL);
     if (event->type != FRESHET_EVENT_TRANSFER) return;
     client->away = true;

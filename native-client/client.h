@@ -15,7 +15,7 @@ struct FreshetClient {
     HostPort server;
     bool persistent;
     bool expects_key;
-    bool away;       /* It dials the session's course, and not `server`. */
+    bool away;       /* It dials the session's target, and not `server`. */
     bool recovering; /* From a break until it has all that it had before. */
 
     Dialer dialer;

@@ -1,7 +1,7 @@
 /* The NanoMMO protocol. Its clients know nothing of records or acks, so the gateway plays for them
  * as a native client would, and writes out its whole replica. A ping after each view stands in for
  * the ack, which keeps a slow link from queueing more than two views. */
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 
 #include "gateway/classic/request.h"
 #include "gateway/classic/view.h"
@@ -69,11 +69,11 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
     Classic *classic = (Classic *)browser;
     /* Classic clients get no welcome, so they send commands straight after their login. */
     if (!classic->session->schema || classic->session->login.pending) return false;
-    arena_clear(&browser->commons->arena);
-    Request request = request_read(frame, &browser->commons->arena);
+    arena_clear(&browser->shared->arena);
+    Request request = request_read(frame, &browser->shared->arena);
     FreshetResult result = carry_out(classic, &request, now);
     if (result == FRESHET_BUSY) return false;
-    if (result != FRESHET_OK) browser->commons->counters.bad_frames++;
+    if (result != FRESHET_OK) browser->shared->counters.bad_frames++;
     return true;
 }
 
@@ -84,12 +84,12 @@ static void on_event(Classic *classic, const FreshetEvent *event, Micros now) {
         refuse_login(browser, strcmp(event->name, CODE_NAME) ? event->text : TEXT_NAME_REFUSED);
         break;
     case FRESHET_EVENT_WELCOME: browser->has_played = true; break;
-    case FRESHET_EVENT_ERROR: browser->commons->counters.bad_frames++; break;
+    case FRESHET_EVENT_ERROR: browser->shared->counters.bad_frames++; break;
     case FRESHET_EVENT_CLOSED:
         browser->peer = NULL; /* The session has abandoned it. */
-        browser_dismiss(browser, PARTING_FOR_GOOD, event->name, event->text);
+        browser_dismiss(browser, LEAVE_FOR_GOOD, event->name, event->text);
         break;
-    case FRESHET_EVENT_TRANSFER: browser_move(browser, &classic->session->course, now); break;
+    case FRESHET_EVENT_TRANSFER: browser_move(browser, &classic->session->target, now); break;
     case FRESHET_EVENT_WORLD:
         classic->settled_by = now + SETTLE_MAX;
         classic->settled_at = now + SETTLE_QUIET;

@@ -1,7 +1,7 @@
 /* What a classic client's frame asks for. */
 #pragma once
 
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 #include "protocol/values/json.h"
 
 enum {

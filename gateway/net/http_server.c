@@ -9,16 +9,16 @@
 enum {
     /* For a request's headers and the answer's. Other programs on the host may leave cookies. */
     CONNECTION_BYTES_MAX = 32 * 1024,
-    STALL_SECONDS_MAX = 60, /* For a download. The door has the deadlines for requests. */
+    STALL_SECONDS_MAX = 60, /* For a download. The acceptor has the deadlines for requests. */
 };
 
-typedef struct Client {
-    Visitor *visitor;
+typedef struct HttpConnection {
+    TcpClient *client;
     Buffer target; /* As it was sent: the library's own copy ends at a "%00". */
     bool has_headers, has_left;
-} Client;
+} HttpConnection;
 
-static Client *client_of(Request *request) {
+static HttpConnection *connection_of(Request *request) {
     return MHD_get_connection_info(request, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
@@ -57,19 +57,19 @@ static void write_handshake(Request *request, Buffer *out) {
     buffer_free(&values);
 }
 
-static enum MHD_Result upgrade(HttpServer *server, Request *request, Client *client) {
+static enum MHD_Result upgrade(HttpServer *server, Request *request, HttpConnection *connection) {
     Buffer text = {0};
     const UpgradeHeaders headers = {.host = request_header(request, "Host"),
                                     .origin = request_header(request, "Origin"),
                                     .forwarded_for = read_list(request, "X-Forwarded-For", &text)};
     enum MHD_Result result = MHD_NO; /* The library lets go of the socket. */
-    if (!visitor_may_upgrade(client->visitor, &headers)) {
+    if (!tcp_client_may_upgrade(connection->client, &headers)) {
         result = pages_refuse(request, MHD_HTTP_FORBIDDEN, refusal_text(REFUSAL_ORIGIN));
-    } else if (visitor_hand_over(client->visitor)) {
-        client->has_left = true;
+    } else if (tcp_client_hand_over(connection->client)) {
+        connection->has_left = true;
         text.size = 0;
         write_handshake(request, &text);
-        server->on_websocket(server->context, client->visitor, buffer_bytes(&text));
+        server->on_websocket(server->context, connection->client, buffer_bytes(&text));
     }
     buffer_free(&text);
     return result;
@@ -82,52 +82,54 @@ static enum MHD_Result on_request(void *data, Request *request, const char *path
                                   size_t *part_bytes, void **state) {
     (void)path, (void)version, (void)part, (void)state;
     HttpServer *server = data;
-    Client *client = client_of(request);
+    HttpConnection *connection = connection_of(request);
     bool is_get = !strcmp(method, "GET");
     if (!is_get && strcmp(method, "HEAD") != 0)
         return pages_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are allowed");
-    if (!client->has_headers || *part_bytes) {
-        client->has_headers = true;
+    if (!connection->has_headers || *part_bytes) {
+        connection->has_headers = true;
         *part_bytes = 0;
         return MHD_YES;
     }
-    visitor_on_request(client->visitor);
+    tcp_client_on_request(connection->client);
     /* Any other upgrade, such as to HTTP/2, is an offer that may be ignored. */
     if (is_get && !strcasecmp(request_header(request, "Upgrade"), "websocket"))
-        return upgrade(server, request, client);
-    return pages_answer(&server->pages, request, buffer_text(&client->target));
+        return upgrade(server, request, connection);
+    return pages_answer(&server->pages, request, buffer_text(&connection->target));
 }
 
 static void *on_request_line(void *server, const char *target, Request *request) {
     (void)server;
-    Client *client = client_of(request);
-    client->has_headers = false;
-    client->target.size = 0;
-    buffer_append_text(&client->target, target ? target : "");
+    HttpConnection *connection = connection_of(request);
+    connection->has_headers = false;
+    connection->target.size = 0;
+    buffer_append_text(&connection->target, target ? target : "");
     return NULL;
 }
 
 static void on_request_end(void *server, Request *request, void **state,
                            enum MHD_RequestTerminationCode why) {
     (void)server, (void)state, (void)why;
-    const Client *client = client_of(request);
-    if (client && !client->has_left) visitor_await_request(client->visitor, clock_now());
+    const HttpConnection *connection = connection_of(request);
+    if (connection && !connection->has_left)
+        tcp_client_await_request(connection->client, clock_now());
 }
 
 static void on_connection(void *data, Request *request, void **state,
                           enum MHD_ConnectionNotificationCode news) {
     (void)request;
     HttpServer *server = data;
-    Client *client = news == MHD_CONNECTION_NOTIFY_STARTED ? NEW(Client) : *state;
+    HttpConnection *connection =
+        news == MHD_CONNECTION_NOTIFY_STARTED ? NEW(HttpConnection) : *state;
     if (news == MHD_CONNECTION_NOTIFY_STARTED) {
-        client->visitor = server->arriving;
+        connection->client = server->arriving;
         server->arriving = NULL;
-        *state = client;
+        *state = connection;
         return;
     }
-    visitor_release(client->visitor);
-    buffer_free(&client->target);
-    free(client);
+    tcp_client_release(connection->client);
+    buffer_free(&connection->target);
+    free(connection);
     *state = NULL;
 }
 
@@ -161,7 +163,7 @@ static void run(HttpServer *server) {
 
 bool http_server_start(HttpServer *server, uv_loop_t *loop, Failure *failure) {
     struct MHD_OptionItem settings[] = {
-        {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL}, /* The door has the limits. */
+        {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL}, /* The acceptor has the limits. */
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES_MAX, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, STALL_SECONDS_MAX, NULL},
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, true, NULL}, /* It allows sendfile. */
@@ -183,14 +185,14 @@ bool http_server_start(HttpServer *server, uv_loop_t *loop, Failure *failure) {
     return true;
 }
 
-void http_server_adopt(HttpServer *server, Visitor *visitor) {
+void http_server_adopt(HttpServer *server, TcpClient *client) {
     /* The library takes only its family from this, to know a socket pair from TCP. */
     SocketAddress own = {.size_bytes = sizeof own.v6};
-    getsockname(visitor->plain_fd, &own.any, &own.size_bytes);
-    server->arriving = visitor;
-    MHD_add_connection(server->daemon, visitor->plain_fd, &own.any, own.size_bytes);
+    getsockname(client->plain_fd, &own.any, &own.size_bytes);
+    server->arriving = client;
+    MHD_add_connection(server->daemon, client->plain_fd, &own.any, own.size_bytes);
     run(server); /* Some versions start the connection only here. */
-    if (server->arriving) visitor_release(visitor); /* It failed, and has closed the socket. */
+    if (server->arriving) tcp_client_release(client); /* It failed, and has closed the socket. */
     server->arriving = NULL;
 }
 

@@ -3,24 +3,24 @@
  * form's data, and so loses each "+", "&" and ";" in a file's name. */
 #pragma once
 
-#include "gateway/net/door.h"
+#include "gateway/net/acceptor.h"
 #include "gateway/net/pages.h"
 
 typedef struct HttpServer {
-    /* The owner sets these. The callback holds the visitor, and has yet to answer `request`. */
+    /* The owner sets these. The callback holds the client, and has yet to answer `request`. */
     Pages pages;
-    void (*on_websocket)(void *context, Visitor *visitor, Bytes request);
+    void (*on_websocket)(void *context, TcpClient *client, Bytes request);
     void *context;
 
     struct MHD_Daemon *daemon;
-    Visitor *arriving;
+    TcpClient *arriving;
     uv_poll_t readable;
     uv_timer_t timer;
     uv_idle_t busy;
 } HttpServer;
 
 bool http_server_start(HttpServer *server, uv_loop_t *loop, Failure *failure);
-void http_server_adopt(HttpServer *server, Visitor *visitor);
+void http_server_adopt(HttpServer *server, TcpClient *client);
 
 /* The server's memory must last until the loop has ended. */
 void http_server_stop(HttpServer *server);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    ACCEPTS_PER_TURN_MAX = 64, /* A crowd at the door must not stall those inside. */
+    ACCEPTS_PER_TURN_MAX = 64, /* A burst of connections must not stall the players. */
     REST_MS = 1000,
     UNACKNOWLEDGED_MS_MAX = 100 * 1000,
 };
@@ -22,7 +22,7 @@ static void tune(int fd) {
     fcntl(fd, F_SETFL, O_NONBLOCK);
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    /* Or else the kernel takes megabytes from us, where newer state can no longer replace them. */
+    /* By default the kernel takes megabytes, and newer state cannot replace what it holds. */
     set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES_MAX);
 #ifdef TCP_USER_TIMEOUT
     /* A sleeping tab's kernel still acknowledges our pings. A machine that has gone does not. */
@@ -35,7 +35,7 @@ bool listener_open(Listener *listener, Endpoint endpoint, Failure *failure) {
     int fd = socket(local.any.sa_family, SOCK_STREAM, 0);
     if (fd < 0) return fail(failure, "cannot open a TCP socket: %s", strerror(errno));
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-    /* So that [::] takes IPv4 too, whatever the system's default. */
+    /* This makes [::] take IPv4 too, whatever the system's default. */
     if (local.any.sa_family == AF_INET6) set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(fd, &local.any, local.size_bytes) < 0 || listen(fd, SOMAXCONN) < 0) {
         failure_set(failure, "cannot listen on TCP %s: %s", endpoint_text(endpoint).text,

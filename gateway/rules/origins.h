@@ -1,4 +1,4 @@
-/* Which web pages may open a WebSocket. Without this check, any site could have its visitors'
+/* Which web pages may open a WebSocket. Without this check, any site could have its clients'
  * browsers join the game, each from an address of its own. */
 #pragma once
 

@@ -4,7 +4,7 @@
  * expire, and nobody can aim at another's entry. Two that collide by chance share a quota. */
 #pragma once
 
-#include "gateway/refusal.h"
+#include "gateway/rules/refusal.h"
 #include "support/client_ip.h"
 #include "support/rate_limit.h"
 

@@ -30,23 +30,23 @@ static Bytes encode(Buffer *out, MessageType type, const char *op, FreshetValue 
     }
 }
 
-static bool translate_json(const TextCommand *command, size_t packet_bytes_max, Commons *commons,
-                           Translation *translation, Failure *failure) {
+static bool translate_json(const TextCommand *command, size_t packet_bytes_max,
+                           SharedScratch *shared, Translation *translation, Failure *failure) {
     FreshetValue value;
-    arena_clear(&commons->arena);
-    if (!json_read(command->json, &commons->arena, &value, failure)) return false;
+    arena_clear(&shared->arena);
+    if (!json_read(command->json, &shared->arena, &value, failure)) return false;
     if (!has_right_items(translation, items_of(value)))
         return fail(failure, "not the array that the protocol describes");
     translation->is_proper_login = translation->type == MESSAGE_LOGIN &&
                                    (value.type == FRESHET_STRING || value.type == FRESHET_STRUCT);
     translation->resumes = value_find(value, "resume").type == FRESHET_STRING;
-    translation->message = encode(&commons->message, translation->type, command->op, value);
+    translation->message = encode(&shared->message, translation->type, command->op, value);
     size_t limit_bytes = size_limit_bytes(translation->type, packet_bytes_max);
     return translation->message.size <= limit_bytes ||
            fail(failure, "more than %zu bytes as msgpack", limit_bytes);
 }
 
-bool uplink_translate(Incoming frame, size_t packet_bytes_max, Commons *commons,
+bool uplink_translate(Incoming frame, size_t packet_bytes_max, SharedScratch *shared,
                       Translation *translation, Failure *failure) {
     TextCommand command;
     bool has_op = text_command_split(frame.bytes, &command, failure);
@@ -55,6 +55,6 @@ bool uplink_translate(Incoming frame, size_t packet_bytes_max, Commons *commons,
     if (frame.bytes.size > V1_FRAME_BYTES_MAX)
         return fail(failure, "a frame may be %d bytes at most", V1_FRAME_BYTES_MAX);
     if (!has_op) return false;
-    return translate_json(&command, packet_bytes_max, commons, translation, failure) ||
+    return translate_json(&command, packet_bytes_max, shared, translation, failure) ||
            fail_within(failure, command.op);
 }

@@ -1,7 +1,7 @@
 /* A browser's freshet.v1 frames as messages for the server. */
 #pragma once
 
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 #include "protocol/message.h"
 
 enum {
@@ -16,7 +16,7 @@ typedef struct Translation {
     bool resumes;         /* It has a resume token. */
 } Translation;
 
-/* The message is in `commons`. After a failure the type is still set: whatever cannot be told to
+/* The message is in `shared`. After a failure the type is still set: whatever cannot be told to
  * be something else is a command. */
-bool uplink_translate(Incoming frame, size_t packet_bytes_max, Commons *commons,
+bool uplink_translate(Incoming frame, size_t packet_bytes_max, SharedScratch *shared,
                       Translation *translation, Failure *failure);

@@ -1,6 +1,6 @@
 /* freshet.v1: one frame for one message, in both directions. The browser acknowledges sync itself,
  * so the server's pacer measures the browser's link and not the short hop to the gateway. */
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 
 #include "gateway/v1/downlink.h"
 #include "gateway/v1/sync_queue.h"
@@ -27,7 +27,7 @@ typedef struct V1 {
     SyncQueue syncs;
     size_t unanswered_sync_bytes;
     Micros answered_at;
-    Course course;
+    TransferTarget target;
     bool awaits_login;  /* After a transfer. What comes before it was meant for the old server. */
     bool awaits_answer; /* To a login, which may wait for the store. Commands must not pass it. */
 
@@ -50,7 +50,7 @@ static void finish(Browser *browser) {
     shared_schema_release(v1->schema);
     sync_queue_free(&v1->syncs);
     buffer_free(&v1->input);
-    course_free(&v1->course);
+    transfer_target_free(&v1->target);
 }
 
 static void send_input(V1 *v1, const Translation *input) {
@@ -91,7 +91,7 @@ static void tell(Browser *browser, MessageType type, Items items) {
 
 static void reject(V1 *v1, MessageType type, const char *why) {
     Browser *browser = &v1->browser;
-    browser->commons->counters.bad_frames++;
+    browser->shared->counters.bad_frames++;
     /* A client that waits for a welcome or a refusal would not take an error for its answer. */
     if (type == MESSAGE_LOGIN && !v1->welcomed) {
         tell(browser, MESSAGE_REFUSED,
@@ -100,7 +100,7 @@ static void reject(V1 *v1, MessageType type, const char *why) {
     }
     /* The browser has counted this command, so the server must too. */
     if (type == MESSAGE_COMMAND)
-        send_after_input(v1, MESSAGE(&browser->commons->message, MESSAGE_COMMAND, freshet_none(),
+        send_after_input(v1, MESSAGE(&browser->shared->message, MESSAGE_COMMAND, freshet_none(),
                                      freshet_none()));
     uint32_t number = type == MESSAGE_COMMAND && v1->welcomed ? v1->commands : 0;
     tell(browser, MESSAGE_ERROR,
@@ -116,8 +116,8 @@ static bool on_frame(Browser *browser, Incoming frame, Micros now) {
 
     Translation translation;
     Failure failure;
-    bool translated = uplink_translate(frame, peer_packet_bytes_max(browser->peer),
-                                       browser->commons, &translation, &failure);
+    bool translated = uplink_translate(frame, peer_packet_bytes_max(browser->peer), browser->shared,
+                                       &translation, &failure);
     if (v1->awaits_login && translation.type != MESSAGE_LOGIN) return true;
     v1->awaits_login = false;
     if (browser->probation && translation.type == MESSAGE_LOGIN && !translation.resumes) {
@@ -144,7 +144,7 @@ static void take_note_of(V1 *v1, Message message) {
         v1->browser.has_played = true;
         v1->welcomed = true;
     }
-    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED) v1->course.hops = 0;
+    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED) v1->target.hops = 0;
     if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_REFUSED ||
         message.type == MESSAGE_ERROR)
         v1->awaits_answer = false;
@@ -152,13 +152,13 @@ static void take_note_of(V1 *v1, Message message) {
 
 /* A schema may have megabytes, so it is read and translated once for all browsers. */
 static bool pass_on_schema(V1 *v1, Bytes bytes, Failure *failure) {
-    Commons *commons = v1->browser.commons;
+    SharedScratch *shared = v1->browser.shared;
     shared_schema_release(v1->schema);
-    v1->schema = shared_schema_take(&commons->newest_schema, bytes, &commons->decoder, failure);
+    v1->schema = shared_schema_take(&shared->newest_schema, bytes, &shared->decoder, failure);
     if (!v1->schema) return false;
     if (!v1->schema->json.size) {
         Message message;
-        if (!message_decode(&commons->decoder, bytes, &message, failure)) return false;
+        if (!message_decode(&shared->decoder, bytes, &message, failure)) return false;
         downlink_write_message(&v1->schema->json, message.type, message.items);
     }
     browser_send_schema(&v1->browser, v1->schema);
@@ -169,9 +169,9 @@ static bool pass_on_schema(V1 *v1, Bytes bytes, Failure *failure) {
 static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
     Browser *browser = &v1->browser;
     Transfer transfer;
-    if (!course_change(&v1->course, items, &transfer, failure)) return false;
+    if (!transfer_target_change(&v1->target, items, &transfer, failure)) return false;
     peer_abandon(browser->peer, false);
-    browser_move(browser, &v1->course, now);
+    browser_move(browser, &v1->target, now);
     shared_schema_release(v1->schema);
     v1->schema = NULL;
     while (v1->syncs.frames.count) sync_queue_pop(&v1->syncs);
@@ -190,7 +190,7 @@ static bool follow(V1 *v1, Items items, Micros now, Failure *failure) {
 static bool pass_on(V1 *v1, Bytes bytes, Micros now, Failure *failure) {
     if (message_peek(bytes) == MESSAGE_SCHEMA) return pass_on_schema(v1, bytes, failure);
     Message message;
-    if (!message_decode(&v1->browser.commons->decoder, bytes, &message, failure)) return false;
+    if (!message_decode(&v1->browser.shared->decoder, bytes, &message, failure)) return false;
     if (message.type == MESSAGE_TRANSFER) return follow(v1, message.items, now, failure);
     take_note_of(v1, message);
     if (message.type != MESSAGE_UNKNOWN) tell(&v1->browser, message.type, message.items);
@@ -201,7 +201,7 @@ static void on_message(V1 *v1, Bytes bytes, Micros now) {
     Failure failure;
     if (pass_on(v1, bytes, now, &failure)) return;
     failure_prefix(&failure, "The server sent something unreadable");
-    browser_dismiss(&v1->browser, PARTING_FOR_GOOD, CODE_PROTOCOL, failure.text);
+    browser_dismiss(&v1->browser, LEAVE_FOR_GOOD, CODE_PROTOCOL, failure.text);
 }
 
 static bool has_state(const Browser *browser, Micros now) {
@@ -220,11 +220,10 @@ static Bytes take_state(Browser *browser, Micros now) {
 
 /* One that cannot be read goes unacknowledged, like one that was lost. */
 static bool queue_sync(V1 *v1, Items items, Micros now) {
-    Commons *commons = v1->browser.commons;
+    SharedScratch *shared = v1->browser.shared;
     Buffer *json = browser_blank_json(&v1->browser);
-    if (!downlink_write_sync(json, v1->schema->schema, items, &commons->decoder.arena))
-        return false;
-    commons->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
+    if (!downlink_write_sync(json, v1->schema->schema, items, &shared->decoder.arena)) return false;
+    shared->counters.replaced_syncs += sync_queue_push(&v1->syncs, buffer_bytes(json), now);
     return true;
 }
 
@@ -253,7 +252,7 @@ static void on_probe(V1 *v1, Items items, Micros now) {
 }
 
 static void on_packet(V1 *v1, Bytes bytes, Micros now) {
-    Decoder *decoder = &v1->browser.commons->decoder;
+    Decoder *decoder = &v1->browser.shared->decoder;
     Message message;
     if (!v1->schema || !message_decode(decoder, bytes, &message, &(Failure){0})) return;
     if (message.type == MESSAGE_SYNC) on_sync(v1, message.items, now);

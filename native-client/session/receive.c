@@ -72,7 +72,7 @@ static void start_over(Session *session) {
 static void end_login(Session *session) {
     session->login.pending = false;
     session_keep_string(&session->login.ticket, NULL);
-    session->course.hops = 0;
+    session->target.hops = 0;
 }
 
 static bool says_true(FreshetValue map, const char *key) {
@@ -129,7 +129,7 @@ static void on_refused(Session *session, Items *items) {
 static bool on_transfer(Session *session, Items items, Failure *failure) {
     Transfer transfer;
     if (!session->login.wanted) return fail(failure, "a transfer before any login");
-    if (!course_change(&session->course, items, &transfer, failure)) return false;
+    if (!transfer_target_change(&session->target, items, &transfer, failure)) return false;
     if (transfer.ticket) {
         session_keep_string(&session->login.ticket, transfer.ticket);
         session_confirm_commands(session, transfer.commands);

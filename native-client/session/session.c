@@ -54,7 +54,7 @@ void session_destroy(Session *session) {
     free(session->login.player_name);
     free(session->login.zone);
     free(session->login.ticket);
-    course_free(&session->course);
+    transfer_target_free(&session->target);
     replica_free(&session->replica);
     prediction_reset(&session->prediction);
     held_input_free(&session->input);
@@ -91,7 +91,7 @@ const FreshetEvent *session_next_event(Session *session) {
 void session_interrupt(Session *session, const char *code, const char *text) {
     session->peer = NULL;
     session->login.pending = false;
-    session->course.hops = 0;
+    session->target.hops = 0;
     if (session->state != FRESHET_RECONNECTING)
         session_emit(session, FRESHET_EVENT_RECONNECTING, code, text);
     session->state = FRESHET_RECONNECTING;

@@ -7,9 +7,9 @@
 #pragma once
 
 #include "native-client/replica/prediction.h"
-#include "native-client/session/course.h"
 #include "native-client/session/held_input.h"
 #include "native-client/session/receipts.h"
+#include "native-client/session/transfer_target.h"
 #include "protocol/transport/transport.h"
 #include "support/queue.h"
 #include "support/rate_limit.h"
@@ -42,7 +42,7 @@ typedef struct Session {
     bool watch, leaving;
     Peer *peer; /* NULL between connections. */
     Login login;
-    Course course;
+    TransferTarget target;
     Schema *schema, *retired_schema; /* Events may still point into the one before. */
     Buffer schema_message;
 
@@ -85,7 +85,7 @@ Session *session_create(const FreshetClientOptions *options);
 void session_destroy(Session *session);
 
 /* Takes CONNECTED, MESSAGE and PACKET. `blind` is how long the socket had gone unwatched.
- * After FRESHET_EVENT_TRANSFER the session has dropped its peer, and the caller dials `course`. */
+ * After FRESHET_EVENT_TRANSFER the session has dropped its peer, and the caller dials `target`. */
 void session_receive(Session *session, const TransportEvent *event, Micros now, Micros blind);
 
 /* After TRANSPORT_CLOSED, one of these: wait for another connection, or end for good. */

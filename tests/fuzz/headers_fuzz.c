@@ -5,7 +5,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "gateway/close_frame.h"
+#include "gateway/browser/close_frame.h"
 #include "gateway/rules/origins.h"
 #include "gateway/rules/proxies.h"
 #include "gateway/site/request.h"
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (script.action == 'r') read_range(header, script.steps * 100);
         if (script.action == 'e') request_takes_gzip(header);
         if (script.action == 't') read_target(header);
-        if (script.action == 'c') close_frame_parting_at_end(script.bytes);
+        if (script.action == 'c') close_frame_leave_mode_at_end(script.bytes);
         if (script.action == 'o') {
             origins_allow("https://a.example,http://b.example:8080", header, "game.example");
             origins_allow(NULL, "https://game.example", header);

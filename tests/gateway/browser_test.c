@@ -1,5 +1,5 @@
 /* A freshet.v1 browser against a bare transport that stands in for the server. */
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 #include "gateway/v1/downlink.h"
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
@@ -16,7 +16,7 @@ enum {
 static Transport *server, *gateway;
 static Peer *server_side;
 static Browser *browser;
-static Commons commons = {.options = {.frames_per_second_max = 1000, .linger_ms = 7000}};
+static SharedScratch shared = {.options = {.frames_per_second_max = 1000, .linger_ms = 7000}};
 static Buffer scratch;
 
 /* What came on each of the server's channels, and what the browser was sent, as JSON. */
@@ -26,7 +26,7 @@ static void on_server_event(const TransportEvent *event) {
     if (event->type == TRANSPORT_CONNECTED) server_side = event->peer;
     if (event->type != TRANSPORT_MESSAGE && event->type != TRANSPORT_PACKET) return;
     Message message;
-    cr_assert(message_decode(&commons.decoder, event->bytes, &message, &(Failure){0}));
+    cr_assert(message_decode(&shared.decoder, event->bytes, &message, &(Failure){0}));
     downlink_write_message(event->type == TRANSPORT_PACKET ? &packets : &stream, message.type,
                            message.items);
 }
@@ -51,7 +51,7 @@ static void set_up(void) {
     server = transport_open(&(TransportOptions){.listen = &loopback}, 0, &failure);
     gateway = transport_open(&(TransportOptions){0}, 0, &failure);
     cr_assert(server && gateway, "%s", failure.text);
-    browser = browser_create(&V1_DIALECT, &commons, (ClientIp){0}, 0);
+    browser = browser_create(&V1_DIALECT, &shared, (ClientIp){0}, 0);
     browser->peer = transport_connect(gateway, transport_address(server), 0);
 }
 
@@ -59,7 +59,7 @@ static void tear_down(void) {
     browser_destroy(browser);
     transport_close(gateway);
     transport_close(server);
-    commons_free(&commons);
+    shared_scratch_free(&shared);
     Buffer *buffers[] = {&scratch, &stream, &packets, &written};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
 }
@@ -153,7 +153,7 @@ Test(browser, the_servers_reason_comes_after_its_last_message) {
 Test(browser, leaving_comes_after_the_last_command) {
     greet();
     send_frame("a|");
-    browser_hang_up(browser, PARTING_FOR_GOOD);
+    browser_hang_up(browser, LEAVE_FOR_GOOD);
     exchange();
     cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"leave\"]");
 }
@@ -181,7 +181,7 @@ Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
 
 Test(browser, a_sleeping_classic_client_stays_and_wakes_to_few_pings) {
     browser_destroy(browser);
-    browser = browser_create(&CLASSIC_DIALECT, &commons, (ClientIp){0}, 0);
+    browser = browser_create(&CLASSIC_DIALECT, &shared, (ClientIp){0}, 0);
     int pings = 0;
     for (Micros now = 0; now < SECONDS(360); now += SECONDS(1)) {
         browser_update(browser, now);
@@ -251,7 +251,7 @@ Test(browser, a_resume_keeps_its_last_rejection) {
 
 Test(browser, a_tab_that_goes_away_asks_for_its_player_to_linger) {
     greet();
-    browser_hang_up(browser, PARTING_BRIEF);
+    browser_hang_up(browser, LEAVE_BRIEF);
     exchange();
     cr_expect_str_eq(buffer_text(&stream), "[\"leave\",7000]");
 }
@@ -260,7 +260,7 @@ Test(browser, endless_empty_fragments_count_as_frames) {
     greet();
     for (int i = 0; i < 10000; i++) send_piece("", false);
     cr_expect_str_eq(read_frames(), "[\"close\",\"limit\",\"Too many frames a second\"]");
-    cr_expect_eq(commons.counters.refusals.counts[REFUSAL_FRAME_RATE], 1);
+    cr_expect_eq(shared.counters.refusals.counts[REFUSAL_FRAME_RATE], 1);
 }
 
 Test(browser, only_pongs_for_our_own_pings_count) {

@@ -93,7 +93,7 @@ Test(classic, names_are_escaped) {
 
 Test(classic, entities_without_a_label_and_hidden_ones_are_left_out) {
     enter(0, UNLABELLED, "granite", WALK);
-    enter(1, HIDDEN, "board", WALK);
+    enter(1, HIDDEN, "router", WALK);
     cr_expect_str_eq(view_at(0, false), "{\"Characters\":{},\"Error\":\"\"}");
 }
 

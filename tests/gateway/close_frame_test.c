@@ -1,4 +1,4 @@
-#include "gateway/close_frame.h"
+#include "gateway/browser/close_frame.h"
 #include "support/random.h"
 
 #include <criterion/criterion.h>
@@ -6,8 +6,8 @@
 Test(close_frame, is_found_after_any_bytes_and_only_when_whole) {
     static const struct {
         uint16_t code;
-        Parting parting;
-    } closes[] = {{1000, PARTING_FOR_GOOD}, {1001, PARTING_BRIEF}, {4000, PARTING_RESUMABLE}};
+        LeaveMode mode;
+    } closes[] = {{1000, LEAVE_FOR_GOOD}, {1001, LEAVE_BRIEF}, {4000, LEAVE_RESUMABLE}};
     Random random = {7};
     for (size_t round = 0; round < 300; round++) {
         uint8_t bytes[2 * CLOSE_FRAME_BYTES_MAX];
@@ -20,8 +20,8 @@ Test(close_frame, is_found_after_any_bytes_and_only_when_whole) {
         frame[1] = (uint8_t)(0x80 | payload_bytes);
         frame[6] = (uint8_t)(frame[2] ^ code >> 8);
         frame[7] = (uint8_t)(frame[3] ^ code);
-        cr_assert_eq(close_frame_parting_at_end((Bytes){bytes, size}),
-                     closes[round % COUNT_OF(closes)].parting, "round %zu", round);
-        cr_assert_eq(close_frame_parting_at_end((Bytes){bytes, size - 1}), PARTING_RESUMABLE);
+        cr_assert_eq(close_frame_leave_mode_at_end((Bytes){bytes, size}),
+                     closes[round % COUNT_OF(closes)].mode, "round %zu", round);
+        cr_assert_eq(close_frame_leave_mode_at_end((Bytes){bytes, size - 1}), LEAVE_RESUMABLE);
     }
 }

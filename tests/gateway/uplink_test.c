@@ -5,12 +5,12 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-static Commons commons;
+static SharedScratch shared;
 static Buffer long_frame;
 static Failure failure;
 
 static void tear_down(void) {
-    commons_free(&commons);
+    shared_scratch_free(&shared);
     buffer_free(&long_frame);
 }
 
@@ -20,19 +20,19 @@ TestSuite(uplink, .fini = tear_down);
 static const char *translated(const char *frame) {
     Translation translation;
     Message message;
-    cr_assert(uplink_translate((Incoming){.bytes = text_bytes(frame)}, PACKET_BYTES_MAX, &commons,
+    cr_assert(uplink_translate((Incoming){.bytes = text_bytes(frame)}, PACKET_BYTES_MAX, &shared,
                                &translation, &failure),
               "%s", failure.text);
-    cr_assert(message_decode(&commons.decoder, translation.message, &message, &failure));
+    cr_assert(message_decode(&shared.decoder, translation.message, &message, &failure));
     cr_assert_eq(message.type, translation.type);
-    commons.json.size = 0;
-    downlink_write_message(&commons.json, message.type, message.items);
-    return buffer_text(&commons.json);
+    shared.json.size = 0;
+    downlink_write_message(&shared.json, message.type, message.items);
+    return buffer_text(&shared.json);
 }
 
 static void expect_refused(Incoming frame, MessageType type, const char *cause) {
     Translation translation;
-    cr_assert_not(uplink_translate(frame, PACKET_BYTES_MAX, &commons, &translation, &failure));
+    cr_assert_not(uplink_translate(frame, PACKET_BYTES_MAX, &shared, &translation, &failure));
     cr_expect_eq(translation.type, type, "%s", failure.text);
     cr_expect(strstr(failure.text, cause), "%s", failure.text);
 }

@@ -1,14 +1,15 @@
 /* Browsers between scripted zones, on real sockets and in virtual time. */
-#include "gateway/dialect.h"
-#include "gateway/switchboard.h"
+#include "gateway/browser/dialect.h"
+#include "gateway/routing/router.h"
 #include "support/log.h"
 #include "tests/helpers/stub_zone.h"
 
 #include <string.h>
 
 static StubZone *west, *east;
-static Switchboard board;
-static Commons commons = {.options = {.frames_per_second_max = 1000, .gateway_secret = "hush"}};
+static Router router;
+static SharedScratch shared = {
+    .options = {.frames_per_second_max = 1000, .gateway_secret = "hush"}};
 static Browser *browser;
 static Micros now;
 static Buffer written;
@@ -23,29 +24,29 @@ static void set_up(void) {
         .fingerprints = formatted("%s,%s", west->certificate->fingerprint.text,
                                   east->certificate->fingerprint.text)};
     Failure failure;
-    cr_assert(switchboard_open(&board, &options, &failure), "%s", failure.text);
+    cr_assert(router_open(&router, &options, &failure), "%s", failure.text);
     now = clock_now();
 }
 
 static void tear_down(void) {
     browser_destroy(browser);
-    switchboard_close(&board);
+    router_close(&router);
     stub_zone_stop(west);
     stub_zone_stop(east);
-    commons_free(&commons);
+    shared_scratch_free(&shared);
     buffer_free(&written);
 }
 
-TestSuite(switchboard, .init = set_up, .fini = tear_down);
+TestSuite(router, .init = set_up, .fini = tear_down);
 
 static void step(void) {
     now += MILLIS(10);
     stub_zone_run(west, now);
     stub_zone_run(east, now);
-    for (TransportEvent event; transport_poll(board.transport, now, &event);)
-        switchboard_deliver(&board, &event, now);
-    if (browser->course) switchboard_follow(&board, browser, now);
-    transport_flush(board.transport, now);
+    for (TransportEvent event; transport_poll(router.transport, now, &event);)
+        router_deliver(&router, &event, now);
+    if (browser->target) router_follow(&router, browser, now);
+    transport_flush(router.transport, now);
     for (Outgoing frame; (frame = browser_next_frame(browser, now)).type == OUTGOING_TEXT;)
         buffer_append(&written, frame.bytes.data, frame.bytes.size);
 }
@@ -67,12 +68,12 @@ static void send_frame(const char *text) {
 
 static void log_in(const Dialect *dialect) {
     if (browser) browser_destroy(browser);
-    browser = browser_create(dialect, &commons, client_ip_from_v4(west->address.ip), now);
-    cr_assert(switchboard_connect(&board, browser, now));
+    browser = browser_create(dialect, &shared, client_ip_from_v4(west->address.ip), now);
+    cr_assert(router_connect(&router, browser, now));
     send_frame("login|\"bob\"");
 }
 
-Test(switchboard, after_a_transfer_only_frames_from_the_next_login_on_reach_the_new_zone) {
+Test(router, after_a_transfer_only_frames_from_the_next_login_on_reach_the_new_zone) {
     log_in(&V1_DIALECT);
     until("welcome");
     stub_zone_send(west, MESSAGE_TRANSFER, stub_zone_transfer(east, STUB_TICKET(3)));
@@ -88,7 +89,7 @@ Test(switchboard, after_a_transfer_only_frames_from_the_next_login_on_reach_the_
                                                    "command[\"note\",3]\n");
 }
 
-Test(switchboard, the_gateway_follows_for_a_classic_client) {
+Test(router, the_gateway_follows_for_a_classic_client) {
     log_in(&CLASSIC_DIALECT);
     send_frame("note|1");
     until_in(&west->heard, "command");
@@ -97,7 +98,7 @@ Test(switchboard, the_gateway_follows_for_a_classic_client) {
     cr_assert_not(browser->ended);
 }
 
-Test(switchboard, a_zone_with_another_key_is_not_told_the_secret) {
+Test(router, a_zone_with_another_key_is_not_told_the_secret) {
     StubZone impostor = {.address = east->address, .certificate = west->certificate};
     stub_zone_answer(west, MESSAGE_TRANSFER, stub_zone_transfer(&impostor, ""));
     log_in(&V1_DIALECT);
@@ -105,7 +106,7 @@ Test(switchboard, a_zone_with_another_key_is_not_told_the_secret) {
     assert_int(east->heard.size, 0);
 }
 
-Test(switchboard, a_loop_of_redirects_ends) {
+Test(router, a_loop_of_redirects_ends) {
     stub_zone_answer(west, MESSAGE_TRANSFER, stub_zone_transfer(west, ""));
     log_in(&V1_DIALECT);
     for (int i = 0; i < TRANSFERS_IN_A_ROW_MAX; i++) {
@@ -115,11 +116,11 @@ Test(switchboard, a_loop_of_redirects_ends) {
     assert_contains(until("close"), "more than 8 transfers in a row");
 }
 
-Test(switchboard, a_dead_server_delays_one_browser_and_fails_none) {
+Test(router, a_dead_server_delays_one_browser_and_fails_none) {
     stub_zone_crash(west);
     log_in(&V1_DIALECT);
     assert_contains(until("welcome"), "east");
-    cr_assert_not(servers_are_down(&board.servers));
+    cr_assert_not(servers_are_down(&router.servers));
 
     Micros start = now;
     log_in(&V1_DIALECT);
@@ -129,11 +130,11 @@ Test(switchboard, a_dead_server_delays_one_browser_and_fails_none) {
     stub_zone_crash(east);
     log_in(&V1_DIALECT);
     until("[\"close\",\"unreachable\"");
-    cr_assert(servers_are_down(&board.servers));
+    cr_assert(servers_are_down(&router.servers));
 }
 
-Test(switchboard, the_first_server_is_used_again_once_it_answers) {
-    board.servers.items[0].is_down = true;
+Test(router, the_first_server_is_used_again_once_it_answers) {
+    router.servers.items[0].is_down = true;
     log_in(&V1_DIALECT);
     assert_contains(until("welcome"), "east");
     log_in(&V1_DIALECT);

@@ -1,6 +1,6 @@
-/* Who gets in. Each TCP connection is a visitor, from its accept to its close, and is checked three
- * times: its address on arrival, its pace whenever it owes a request, and its page's origin if it
- * asks for a WebSocket. The rules themselves are in gateway/rules/. */
+/* Tracks each TCP connection from its accept to its close, and checks it three times: its address
+ * on arrival, its pace whenever it owes a request, and its page's origin if it asks for a
+ * WebSocket. The rules themselves are in gateway/rules/. */
 #pragma once
 
 #include "gateway/net/tls.h"
@@ -9,16 +9,16 @@
 #include "gateway/rules/quotas.h"
 #include "support/memory.h"
 
-typedef struct DoorOptions {
+typedef struct AcceptorOptions {
     const char *allowed_origins;
     Proxies proxies;
     QuotaOptions quota;
     Micros request_timeout;
     bool allow_plaintext;
-} DoorOptions;
+} AcceptorOptions;
 
-typedef struct Visitor {
-    struct Door *door;
+typedef struct TcpClient {
+    struct Acceptor *acceptor;
     int tcp_fd;   /* -1 once its tunnel has closed it. */
     int plain_fd; /* The same socket, unless there is TLS. */
     Tunnel *tunnel;
@@ -29,49 +29,49 @@ typedef struct Visitor {
     Claim socket;
     Micros deadline;
     size_t index;
-} Visitor;
+} TcpClient;
 
-typedef struct Door {
+typedef struct Acceptor {
     /* The owner sets these. */
-    const DoorOptions *options;
+    const AcceptorOptions *options;
     Refusals *refusals;
     const Tls *tls; /* NULL for plain HTTP. */
     uv_loop_t *loop;
     Quotas quotas;
 
-    ARRAY(Visitor *) visitors;
+    ARRAY(TcpClient *) clients;
     Micros sweep_at;
     bool has_hinted_at_proxy;
-} Door;
+} Acceptor;
 
 /* The headers of a request for a WebSocket. Each is empty when absent. */
 typedef struct UpgradeHeaders {
     const char *host, *origin, *forwarded_for;
 } UpgradeHeaders;
 
-/* Takes the socket over. NULL if it is turned away; otherwise the caller holds the visitor. */
-Visitor *door_admit(Door *door, int fd, ClientIp ip, Micros now);
+/* Takes the socket over. NULL if it is turned away; otherwise the caller holds the client. */
+TcpClient *acceptor_admit(Acceptor *acceptor, int fd, ClientIp ip, Micros now);
 
 /* Cuts off those who are past their deadline. */
-void door_sweep(Door *door, Micros now);
+void acceptor_sweep(Acceptor *acceptor, Micros now);
 
 /* Ending takes two steps, with the loop running in between. */
-void door_close(Door *door);
-void door_free(Door *door);
+void acceptor_close(Acceptor *acceptor);
+void acceptor_free(Acceptor *acceptor);
 
-void visitor_on_request(Visitor *visitor); /* It has arrived whole, with its body. */
-void visitor_await_request(Visitor *visitor, Micros now);
+void tcp_client_on_request(TcpClient *client); /* It has arrived whole, with its body. */
+void tcp_client_await_request(TcpClient *client, Micros now);
 
 /* False if its page may not open a WebSocket. */
-bool visitor_may_upgrade(Visitor *visitor, const UpgradeHeaders *headers);
+bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers);
 
 /* Holds it once more, with a new `plain_fd`, since the first holder closes its own. */
-bool visitor_hand_over(Visitor *visitor);
+bool tcp_client_hand_over(TcpClient *client);
 
 /* The holder closes, or has closed, the plain socket. */
-void visitor_release(Visitor *visitor);
+void tcp_client_release(TcpClient *client);
 
-void visitor_cut_off_by(Visitor *visitor, Micros deadline);
+void tcp_client_cut_off_by(TcpClient *client, Micros deadline);
 
 /* Whether TCP itself has had no answer for this long, though it waits for one. */
-bool visitor_is_unreachable(const Visitor *visitor, Micros silence);
+bool tcp_client_is_unreachable(const TcpClient *client, Micros silence);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "gateway/browser.h"
+#include "gateway/browser/browser.h"
 #include "gateway/rules/quotas.h"
 #include "support/memory.h"
 

@@ -1,7 +1,7 @@
 /* What the two WebSocket protocols do differently. docs/protocol.md describes both. */
 #pragma once
 
-#include "gateway/browser.h"
+#include "gateway/browser/browser.h"
 
 /* Longer frames are cut one byte past the dialect's limit, so their op can still be read. */
 typedef struct Incoming {
@@ -37,9 +37,9 @@ void browser_send(Browser *browser, Bytes frame);
 /* The same for a schema's JSON, which is not copied. */
 void browser_send_schema(Browser *browser, SharedSchema *schema);
 
-/* The dialect has dropped the peer after a transfer. Frames wait until `course`, which is borrowed,
+/* The dialect has dropped the peer after a transfer. Frames wait until `target`, which is borrowed,
  * has been dialled. */
-void browser_move(Browser *browser, const Course *course, Micros now);
+void browser_move(Browser *browser, const TransferTarget *target, Micros now);
 
 /* The shared buffer for JSON, emptied. */
 Buffer *browser_blank_json(Browser *browser);

@@ -1,4 +1,4 @@
-#include "gateway/refusal.h"
+#include "gateway/rules/refusal.h"
 
 #include "protocol/message.h"
 #include "support/log.h"

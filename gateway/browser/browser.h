@@ -6,10 +6,9 @@
  */
 #pragma once
 
-#include "gateway/refusal.h"
-#include "gateway/servers.h"
-#include "gateway/shared_schema.h"
-#include "native-client/session/course.h"
+#include "gateway/browser/shared_schema.h"
+#include "gateway/rules/refusal.h"
+#include "native-client/session/transfer_target.h"
 #include "protocol/transport/transport.h"
 #include "protocol/values/pack.h"
 #include "support/queue.h"
@@ -40,23 +39,23 @@ typedef struct BrowserOptions {
 
 /* What all browsers share. Nothing in its buffers lasts from one call to the next, so a thousand
  * browsers work in the same few cache lines. Only the options need to be set. */
-typedef struct Commons {
+typedef struct SharedScratch {
     BrowserOptions options;
     Decoder decoder;
     Arena arena;
     Buffer message, json;
     SharedSchema *newest_schema;
     Counters counters;
-} Commons;
+} SharedScratch;
 
 typedef struct Browser {
     const Dialect *dialect;
-    Commons *commons;
+    SharedScratch *shared;
     void *owner;
-    Peer *peer; /* The switchboard sets it. NULL while there is a course, and at the end. */
-    const Course *course; /* From a transfer until its server is dialled. */
+    Peer *peer; /* The router sets it. NULL while there is a transfer target, and at the end. */
+    const TransferTarget *target; /* From a transfer until its server is dialled. */
     Micros opened_at, moved_at;
-    ServerSet tried_servers;
+    uint16_t tried_servers; /* For the router: a bit for each. */
     ClientIp ip;
     bool connected, has_moved, ended;
     bool has_played, has_resumed;
@@ -101,14 +100,14 @@ typedef struct Outgoing {
     bool continues, has_more; /* Of the pieces of a long text. */
 } Outgoing;
 
-typedef enum Parting {
-    PARTING_RESUMABLE, /* The server keeps the player for the grace time. */
-    PARTING_BRIEF,     /* Likewise, but only for as long as a reload takes. */
-    PARTING_FOR_GOOD
-} Parting;
+typedef enum LeaveMode {
+    LEAVE_RESUMABLE, /* The server keeps the player for the grace time. */
+    LEAVE_BRIEF,     /* Likewise, but only for as long as a reload takes. */
+    LEAVE_FOR_GOOD
+} LeaveMode;
 
-/* The caller goes on to switchboard_connect or browser_refuse. */
-Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, Micros now);
+/* The caller goes on to router_connect or browser_refuse. */
+Browser *browser_create(const Dialect *dialect, SharedScratch *shared, ClientIp ip, Micros now);
 void browser_destroy(Browser *browser);
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now);
@@ -133,12 +132,12 @@ bool browser_has_output(const Browser *browser, Micros now);
 Outgoing browser_next_frame(Browser *browser, Micros now);
 
 /* The browser has gone. Commands that it got through are still delivered. */
-void browser_hang_up(Browser *browser, Parting parting);
+void browser_hang_up(Browser *browser, LeaveMode mode);
 
 /* Hangs up on the browser, after what it is owed and the reason. */
-void browser_dismiss(Browser *browser, Parting parting, const char *code, const char *text);
+void browser_dismiss(Browser *browser, LeaveMode mode, const char *code, const char *text);
 
 /* Dismisses it for one of the gateway's own limits. */
 void browser_refuse(Browser *browser, Refusal refusal);
 
-void commons_free(Commons *commons);
+void shared_scratch_free(SharedScratch *shared);

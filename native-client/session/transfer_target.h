@@ -4,12 +4,13 @@
 #include "protocol/security/trust.h"
 #include "protocol/transfer.h"
 
-typedef struct Course {
+typedef struct TransferTarget {
     HostPort server;
     Trust *trust;
     uint32_t hops; /* Transfers since a login was last answered. The owner clears it. */
-} Course;
+} TransferTarget;
 
-/* Reads a `transfer` message, and turns that way. */
-bool course_change(Course *course, Items items, Transfer *transfer, Failure *failure);
-void course_free(Course *course);
+/* Reads a `transfer` message, and takes its server and key. */
+bool transfer_target_change(TransferTarget *target, Items items, Transfer *transfer,
+                            Failure *failure);
+void transfer_target_free(TransferTarget *target);

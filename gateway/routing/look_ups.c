@@ -1,4 +1,4 @@
-#include "gateway/look_ups.h"
+#include "gateway/routing/look_ups.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "gateway/shared_schema.h"
+#include "gateway/browser/shared_schema.h"
 
 #include "support/memory.h"
 

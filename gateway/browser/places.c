@@ -1,6 +1,6 @@
-#include "gateway/places.h"
+#include "gateway/browser/places.h"
 
-#include "gateway/dialect.h"
+#include "gateway/browser/dialect.h"
 
 #define PROBATION SECONDS(5)      /* For a login, from when the schema has been sent. */
 #define PROBATION_MAX SECONDS(30) /* With the wait for the server and for the schema. */
@@ -22,7 +22,7 @@ static bool is_full(const Places *places) {
     return places->taken.count - places->probationers >= places->count_max;
 }
 
-/* Onlookers must not use up the places that players need. The oldest goes, since the newest may be
+/* Spectators must not use up the places that players need. The oldest goes, since the newest may be
  * about to log in. */
 static bool make_room(Places *places) {
     Place *oldest = NULL;

@@ -29,7 +29,7 @@ async function assertTooMany(t, gateway, options) {
   assert.deepEqual([client.all("welcome"), await client.closes()], [[], 1008]);
 }
 
-describe("the gateway's door", { concurrency: 3 }, () => {
+describe("the gateway's limits", { concurrency: 3 }, () => {
   test("it listens on IPv6", { skip: !HAS_IPV6 }, async (t) => {
     const gateway = await start(t, "--listen", "[::1]:0", ...ONE_EACH);
     assert.match(gateway.address, /^\[::1\]:\d+$/);

@@ -1,4 +1,4 @@
-#include "gateway/servers.h"
+#include "gateway/routing/servers.h"
 
 #include "gateway/rules/list.h"
 #include "protocol/message.h"

@@ -1,5 +1,6 @@
-#include "gateway/dialect.h"
+#include "gateway/browser/browser.h"
 
+#include "gateway/browser/dialect.h"
 #include "protocol/bounds.h"
 #include "protocol/message.h"
 #include "support/memory.h"
@@ -27,11 +28,11 @@ enum {
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
 
-Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, Micros now) {
-    uint32_t frame_rate = commons->options.frames_per_second_max;
+Browser *browser_create(const Dialect *dialect, SharedScratch *shared, ClientIp ip, Micros now) {
+    uint32_t frame_rate = shared->options.frames_per_second_max;
     Browser *browser = allocate(1, dialect->browser_bytes);
     *browser = (Browser){.dialect = dialect,
-                         .commons = commons,
+                         .shared = shared,
                          .ip = ip,
                          .frame_limit = rate_limit(frame_rate, FRAME_BURST_SECONDS * frame_rate),
                          .close_code = CLOSE_NORMAL,
@@ -39,13 +40,13 @@ Browser *browser_create(const Dialect *dialect, Commons *commons, ClientIp ip, M
                          .asked_at = NEVER,
                          .heard_at = now,
                          .probed_at = now};
-    commons->counters.browsers++;
+    shared->counters.browsers++;
     if (dialect->start) dialect->start(browser);
     return browser;
 }
 
 void browser_destroy(Browser *browser) {
-    browser_hang_up(browser, PARTING_RESUMABLE);
+    browser_hang_up(browser, LEAVE_RESUMABLE);
     browser->dialect->finish(browser);
     buffer_free(&browser->partial_frame);
     buffer_free(&browser->long_frame_copy);
@@ -55,71 +56,71 @@ void browser_destroy(Browser *browser) {
     free(browser);
 }
 
-void commons_free(Commons *commons) {
-    decoder_free(&commons->decoder);
-    arena_free(&commons->arena);
-    buffer_free(&commons->message);
-    buffer_free(&commons->json);
-    shared_schema_release(commons->newest_schema);
+void shared_scratch_free(SharedScratch *shared) {
+    decoder_free(&shared->decoder);
+    arena_free(&shared->arena);
+    buffer_free(&shared->message);
+    buffer_free(&shared->json);
+    shared_schema_release(shared->newest_schema);
 }
 
 /* On the stream, unlike a disconnect, it is reliable and comes after the last command. */
-static void send_leave(Peer *peer, Commons *commons, uint32_t linger_ms) {
+static void send_leave(Peer *peer, SharedScratch *shared, uint32_t linger_ms) {
     FreshetValue items = linger_ms ? FRESHET_LIST_OF(freshet_int(linger_ms)) : freshet_none();
     peer_send_message(peer,
-                      message_encode(&commons->message, MESSAGE_LEAVE, items, STRUCTS_AS_ARRAYS));
+                      message_encode(&shared->message, MESSAGE_LEAVE, items, STRUCTS_AS_ARRAYS));
 }
 
-void browser_hang_up(Browser *browser, Parting parting) {
+void browser_hang_up(Browser *browser, LeaveMode mode) {
     Peer *peer = browser->peer;
     browser->peer = NULL;
-    browser->course = NULL;
+    browser->target = NULL;
     browser->ended = true;
     if (!peer) return;
     if (!browser->connected) {
         peer_abandon(peer, true);
         return;
     }
-    if (parting == PARTING_FOR_GOOD || !browser->dialect->can_resume)
-        send_leave(peer, browser->commons, 0);
-    else if (parting == PARTING_BRIEF)
-        send_leave(peer, browser->commons, browser->commons->options.linger_ms);
+    if (mode == LEAVE_FOR_GOOD || !browser->dialect->can_resume)
+        send_leave(peer, browser->shared, 0);
+    else if (mode == LEAVE_BRIEF)
+        send_leave(peer, browser->shared, browser->shared->options.linger_ms);
     peer_close(peer, NULL, NULL);
 }
 
-void browser_dismiss(Browser *browser, Parting parting, const char *code, const char *text) {
+void browser_dismiss(Browser *browser, LeaveMode mode, const char *code, const char *text) {
     if (browser->ended) return;
     Buffer *json = browser_blank_json(browser);
     if (!strcmp(code, CODE_LIMIT) || !strcmp(code, CODE_FULL)) browser->close_code = CLOSE_POLICY;
     browser->dialect->write_close(json, code, text);
     queue_push(&browser->outbox, buffer_bytes(json));
-    browser_hang_up(browser, parting);
+    browser_hang_up(browser, mode);
 }
 
 void browser_refuse(Browser *browser, Refusal refusal) {
     if (browser->ended) return;
-    refusals_note(&browser->commons->counters.refusals, refusal, browser->ip);
-    /* To be slow is no offence, but to flood is. */
-    browser_dismiss(browser, refusal == REFUSAL_UNREAD ? PARTING_RESUMABLE : PARTING_FOR_GOOD,
+    refusals_note(&browser->shared->counters.refusals, refusal, browser->ip);
+    /* A slow reader may resume. One that floods may not. */
+    browser_dismiss(browser, refusal == REFUSAL_UNREAD ? LEAVE_RESUMABLE : LEAVE_FOR_GOOD,
                     refusal_code(refusal), refusal_text(refusal));
     browser->close_code = refusal == REFUSAL_FRAME_SIZE ? CLOSE_TOO_BIG : CLOSE_POLICY;
 }
 
 void browser_give_up(Browser *browser) {
-    browser_dismiss(browser, PARTING_RESUMABLE, CODE_LOST, "The connection went silent");
+    browser_dismiss(browser, LEAVE_RESUMABLE, CODE_LOST, "The connection went silent");
 }
 
-void browser_move(Browser *browser, const Course *course, Micros now) {
+void browser_move(Browser *browser, const TransferTarget *target, Micros now) {
     browser->peer = NULL;
     browser->connected = false;
     browser->has_moved = true;
-    browser->course = course;
+    browser->target = target;
     browser->moved_at = now;
 }
 
 Buffer *browser_blank_json(Browser *browser) {
-    browser->commons->json.size = 0;
-    return &browser->commons->json;
+    browser->shared->json.size = 0;
+    return &browser->shared->json;
 }
 
 void browser_send(Browser *browser, Bytes frame) {
@@ -169,7 +170,7 @@ static void count_frame(Browser *browser, Micros now) {
 }
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now) {
-    browser->commons->counters.received_bytes += piece.bytes.size;
+    browser->shared->counters.received_bytes += piece.bytes.size;
     browser->frame_bytes += piece.bytes.size;
     if (browser->frame_bytes > FRAME_BYTES_MAX) browser_refuse(browser, REFUSAL_FRAME_SIZE);
     count_frame(browser, now);
@@ -224,20 +225,20 @@ static const char *public_reason(const TransportEvent *event) {
 
 /* The server takes this only as a connection's first message. */
 static void report_address(Browser *browser) {
-    Commons *commons = browser->commons;
-    if (!commons->options.gateway_secret) return;
+    SharedScratch *shared = browser->shared;
+    if (!shared->options.gateway_secret) return;
     ClientIpText ip = client_ip_text(browser->ip);
-    FreshetValue items = FRESHET_LIST_OF(freshet_string(commons->options.gateway_secret),
+    FreshetValue items = FRESHET_LIST_OF(freshet_string(shared->options.gateway_secret),
                                          freshet_string(ip.text), freshet_bool(true));
-    if (!commons->options.secret_is_optional) items.length--;
-    peer_send_message(browser->peer, message_encode(&commons->message, MESSAGE_FORWARDED, items,
+    if (!shared->options.secret_is_optional) items.length--;
+    peer_send_message(browser->peer, message_encode(&shared->message, MESSAGE_FORWARDED, items,
                                                     STRUCTS_AS_ARRAYS));
 }
 
 void browser_on_server(Browser *browser, const TransportEvent *event, Micros now) {
     if (event->type == TRANSPORT_CLOSED) {
         browser->peer = NULL;
-        browser_dismiss(browser, PARTING_RESUMABLE, event->code, public_reason(event));
+        browser_dismiss(browser, LEAVE_RESUMABLE, event->code, public_reason(event));
         return;
     }
     if (event->type == TRANSPORT_CONNECTED) report_address(browser);
@@ -262,7 +263,7 @@ void browser_update(Browser *browser, Micros now) {
 }
 
 bool browser_is_idle(const Browser *browser) {
-    return !browser->dialect->update && !browser->inbox.count && !browser->course &&
+    return !browser->dialect->update && !browser->inbox.count && !browser->target &&
            !browser->ended && !browser->probation;
 }
 

@@ -1,7 +1,7 @@
-#include "gateway/net/web_server.h"
+#include "gateway/net/websocket_server.h"
 
-#include "gateway/close_frame.h"
-#include "gateway/dialect.h"
+#include "gateway/browser/close_frame.h"
+#include "gateway/browser/dialect.h"
 #include "gateway/net/listener.h"
 #include "protocol/bounds.h"
 #include "protocol/message.h"
@@ -11,19 +11,19 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#define GOODBYE_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
+#define DRAIN_TIMEOUT SECONDS(30) /* For a browser that has ended to read what it is owed. */
 #define IDLE_UPDATE_INTERVAL MILLIS(500)
 
 enum {
     READ_BYTES = 4096,
     LAST_READS_MAX = 64,
-    WRITE_BYTES_MAX = 1024 * 1024, /* Or else each send() is cut to READ_BYTES. */
+    WRITE_BYTES_MAX = 1024 * 1024, /* By default each send() is cut to READ_BYTES. */
 };
 
 typedef enum Phase {
     PHASE_OPEN,
-    PHASE_SAID_ALL, /* Only the close frame is left to send. */
-    PHASE_CLOSING   /* libwebsockets does the rest. */
+    PHASE_DRAINED, /* Only the close frame is left to send. */
+    PHASE_CLOSING  /* libwebsockets does the rest. */
 } Phase;
 
 /* libwebsockets allocates and frees these. */
@@ -37,17 +37,17 @@ struct Connection {
     bool paused, awaits_writable;
 };
 
-static Visitor *visitor_of(struct lws *wsi) {
+static TcpClient *client_of(struct lws *wsi) {
     return lws_get_opaque_user_data(wsi);
 }
 
 /* Tells libwebsockets what the browser now waits for. Each change costs a system call. */
-static void follow_browser(WebServer *server, Connection *connection, Micros now) {
+static void follow_browser(WebSocketServer *server, Connection *connection, Micros now) {
     places_review(&server->places, &connection->place, now);
     if (!browser_is_idle(connection->browser))
         server->connections.items[connection->index].update_at = now;
     if (connection->browser->ended)
-        visitor_cut_off_by(visitor_of(connection->wsi), now + GOODBYE_TIMEOUT);
+        tcp_client_cut_off_by(client_of(connection->wsi), now + DRAIN_TIMEOUT);
     if (connection->paused == browser_wants_input(connection->browser)) {
         connection->paused = !connection->paused;
         lws_rx_flow_control(connection->wsi, !connection->paused);
@@ -62,33 +62,33 @@ static void follow_browser(WebServer *server, Connection *connection, Micros now
 /* The game goes on, so to the libraries this is a lost link, and they resume. */
 static void dismiss_for_stop(Connection *connection) {
     if (connection->browser->ended) return;
-    browser_dismiss(connection->browser, PARTING_RESUMABLE, CODE_LOST, "The gateway is stopping");
+    browser_dismiss(connection->browser, LEAVE_RESUMABLE, CODE_LOST, "The gateway is stopping");
     connection->browser->close_code = CLOSE_GOING_AWAY;
 }
 
 /* A page cannot read why an upgrade failed, so these limits are told on the open WebSocket. */
-static void on_open(WebServer *server, Connection *connection, struct lws *wsi, Micros now) {
+static void on_open(WebSocketServer *server, Connection *connection, struct lws *wsi, Micros now) {
     *connection = (Connection){.wsi = wsi, .index = server->connections.count};
-    const Visitor *visitor = visitor_of(wsi);
+    const TcpClient *client = client_of(wsi);
     const Dialect *dialect = lws_get_protocol(wsi)->user;
-    Browser *browser = browser_create(dialect, &server->commons, visitor->ip, now);
+    Browser *browser = browser_create(dialect, &server->shared, client->ip, now);
     browser->owner = connection;
     connection->browser = browser;
     /* A client sends its secret only after the schema, which it then never gets. */
-    if (visitor->is_exposed && dialect->can_resume)
+    if (client->is_exposed && dialect->can_resume)
         browser_refuse(browser, REFUSAL_PLAINTEXT);
     else
         places_take(&server->places, &connection->place, browser, now);
-    if (!browser->ended && !switchboard_connect(server->board, browser, now))
+    if (!browser->ended && !router_connect(server->router, browser, now))
         browser_refuse(browser, REFUSAL_FULL);
-    ARRAY_PUSH(server->connections, (Seat){connection, now});
+    ARRAY_PUSH(server->connections, (ScheduledUpdate){connection, now});
     if (server->stopping) dismiss_for_stop(connection);
 }
 
 /* A tab sends its close frame and drops the socket at once, so TCP answers the state that is under
  * way with a reset. libwebsockets then gives the socket up, though the frame can still be read. */
-static Parting parting_left_unread(const Connection *connection) {
-    if (connection->browser->ended) return PARTING_RESUMABLE;
+static LeaveMode leave_mode_left_unread(const Connection *connection) {
+    if (connection->browser->ended) return LEAVE_RESUMABLE;
     uint8_t tail[CLOSE_FRAME_BYTES_MAX + READ_BYTES];
     size_t size = 0;
     for (int reads = 0; reads < LAST_READS_MAX; reads++) {
@@ -96,23 +96,23 @@ static Parting parting_left_unread(const Connection *connection) {
         memmove(tail, tail + size - kept, kept);
         ssize_t got =
             recv(lws_get_socket_fd(connection->wsi), tail + kept, READ_BYTES, MSG_DONTWAIT);
-        if (got <= 0) return close_frame_parting_at_end((Bytes){tail, kept});
+        if (got <= 0) return close_frame_leave_mode_at_end((Bytes){tail, kept});
         size = kept + (size_t)got;
     }
-    return PARTING_RESUMABLE;
+    return LEAVE_RESUMABLE;
 }
 
-static void on_closed(WebServer *server, Connection *connection, Micros now) {
+static void on_closed(WebSocketServer *server, Connection *connection, Micros now) {
     server->connections.items[server->connections.count - 1].connection->index = connection->index;
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
-    browser_hang_up(connection->browser, parting_left_unread(connection));
+    browser_hang_up(connection->browser, leave_mode_left_unread(connection));
     places_review(&server->places, &connection->place, now);
     browser_destroy(connection->browser);
     connection->browser = NULL;
 }
 
-static void on_closing(Connection *connection, Parting parting) {
-    browser_hang_up(connection->browser, parting);
+static void on_closing(Connection *connection, LeaveMode mode) {
+    browser_hang_up(connection->browser, mode);
     connection->phase = PHASE_CLOSING;
 }
 
@@ -124,8 +124,8 @@ static void on_piece(Connection *connection, Bytes bytes, Micros now) {
 }
 
 /* libwebsockets keeps whatever the kernel does not take, so a short write is no error. */
-static bool write_frame(WebServer *server, struct lws *wsi, Outgoing frame) {
-    server->commons.counters.sent_bytes += frame.bytes.size;
+static bool write_frame(WebSocketServer *server, struct lws *wsi, Outgoing frame) {
+    server->shared.counters.sent_bytes += frame.bytes.size;
     server->frame.size = 0;
     uint8_t *payload = buffer_extend(&server->frame, LWS_PRE + frame.bytes.size) + LWS_PRE;
     memcpy(payload, frame.bytes.data, frame.bytes.size);
@@ -145,25 +145,25 @@ static bool has_room(Connection *connection) {
 }
 
 /* This does not wait for libwebsockets' callback, which costs more system calls than the write. */
-static void write_what_fits(WebServer *server, Connection *connection, Micros now) {
+static void write_what_fits(WebSocketServer *server, Connection *connection, Micros now) {
     while (connection->phase == PHASE_OPEN && !connection->awaits_writable &&
            browser_has_output(connection->browser, now) && has_room(connection)) {
         Outgoing frame = browser_next_frame(connection->browser, now);
         if (frame.type == OUTGOING_NOTHING) return;
         connection->unchecked_bytes += frame.bytes.size;
         if (frame.type != OUTGOING_CLOSE && write_frame(server, connection->wsi, frame)) continue;
-        connection->phase = PHASE_SAID_ALL;
+        connection->phase = PHASE_DRAINED;
         server->connections.items[connection->index].update_at = now;
     }
 }
 
-static void on_writable(WebServer *server, Connection *connection, Micros now) {
+static void on_writable(WebSocketServer *server, Connection *connection, Micros now) {
     connection->awaits_writable = false;
     connection->unchecked_bytes = 0;
     write_what_fits(server, connection, now);
 }
 
-static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_reasons reason,
+static int on_websocket(WebSocketServer *server, struct lws *wsi, enum lws_callback_reasons reason,
                         Connection *connection, Bytes bytes) {
     Micros now = clock_now();
     if (reason == LWS_CALLBACK_ESTABLISHED) on_open(server, connection, wsi, now);
@@ -173,10 +173,10 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
     case LWS_CALLBACK_RECEIVE: on_piece(connection, bytes, now); break;
     case LWS_CALLBACK_RECEIVE_PONG: browser_on_pong(connection->browser, bytes, now); break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        on_closing(connection, close_frame_parting(bytes));
+        on_closing(connection, close_frame_leave_mode(bytes));
         break;
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
-        on_closing(connection, parting_left_unread(connection));
+        on_closing(connection, leave_mode_left_unread(connection));
         break;
     case LWS_CALLBACK_CLOSED: on_closed(server, connection, now); return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE: on_writable(server, connection, now); break;
@@ -188,14 +188,14 @@ static int on_websocket(WebServer *server, struct lws *wsi, enum lws_callback_re
 
 static int on_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                        size_t length) {
-    WebServer *server = lws_context_user(lws_get_context(wsi));
+    WebSocketServer *server = lws_context_user(lws_get_context(wsi));
     switch (reason) {
     case LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED:
         lws_set_opaque_user_data(wsi, server->arriving);
         server->arriving = NULL;
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
-        if (visitor_of(wsi)) visitor_release(visitor_of(wsi));
+        if (client_of(wsi)) tcp_client_release(client_of(wsi));
         lws_set_opaque_user_data(wsi, NULL);
         return 0;
     case LWS_CALLBACK_ESTABLISHED:
@@ -225,7 +225,7 @@ static void log_library(int level, const char *line) {
     log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
+bool websocket_server_start(WebSocketServer *server, uv_loop_t *loop, Failure *failure) {
     /* Its own keepalive walks a list of all connections at each pong. */
     static const lws_retry_bo_t no_keepalive = {0};
     const struct lws_context_creation_info options = {
@@ -248,54 +248,54 @@ bool web_server_start(WebServer *server, uv_loop_t *loop, Failure *failure) {
 }
 
 /* The library closes a socket that it cannot take. It may open the WebSocket before it returns. */
-void web_server_adopt(WebServer *server, Visitor *visitor, Bytes request) {
-    server->arriving = visitor;
-    lws_adopt_socket_vhost_readbuf(server->vhost, visitor->plain_fd, (const char *)request.data,
+void websocket_server_adopt(WebSocketServer *server, TcpClient *client, Bytes request) {
+    server->arriving = client;
+    lws_adopt_socket_vhost_readbuf(server->vhost, client->plain_fd, (const char *)request.data,
                                    request.size);
-    if (server->arriving) visitor_release(visitor);
+    if (server->arriving) tcp_client_release(client);
     server->arriving = NULL;
 }
 
-static void serve(WebServer *server, Connection *connection, Micros now) {
-    if (connection->browser->course) switchboard_follow(server->board, connection->browser, now);
+static void serve(WebSocketServer *server, Connection *connection, Micros now) {
+    if (connection->browser->target) router_follow(server->router, connection->browser, now);
     write_what_fits(server, connection, now);
     follow_browser(server, connection, now);
 }
 
-void web_server_deliver(WebServer *server, const TransportEvent *event, Micros now) {
-    Browser *browser = switchboard_deliver(server->board, event, now);
+void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now) {
+    Browser *browser = router_deliver(server->router, event, now);
     if (browser) serve(server, browser->owner, now);
 }
 
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
  * Debian's then closes twice, and the second time drops the close frame. */
 static void send_close_frame(Connection *connection) {
-    on_closing(connection, parting_left_unread(connection));
+    on_closing(connection, leave_mode_left_unread(connection));
     lws_close_reason(connection->wsi, (enum lws_close_status)connection->browser->close_code, NULL,
                      0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 
-void web_server_update(WebServer *server, Micros now) {
+void websocket_server_update(WebSocketServer *server, Micros now) {
     /* Backwards, because closing may remove the connection at once. */
     for (size_t i = server->connections.count; i-- > 0;) {
-        Seat *seat = &server->connections.items[i];
-        if (now < seat->update_at) continue;
-        Connection *connection = seat->connection;
-        seat->update_at = now + IDLE_UPDATE_INTERVAL;
+        ScheduledUpdate *entry = &server->connections.items[i];
+        if (now < entry->update_at) continue;
+        Connection *connection = entry->connection;
+        entry->update_at = now + IDLE_UPDATE_INTERVAL;
         browser_update(connection->browser, now);
         /* A dialect that cannot resume is given up early only when its machine has gone. */
         if (browser_is_silent(connection->browser, now) && !connection->browser->ended &&
-            visitor_is_unreachable(visitor_of(connection->wsi), SILENCE_TIMEOUT))
+            tcp_client_is_unreachable(client_of(connection->wsi), SILENCE_TIMEOUT))
             browser_give_up(connection->browser);
         serve(server, connection, now);
-        if (connection->phase == PHASE_SAID_ALL) send_close_frame(connection);
+        if (connection->phase == PHASE_DRAINED) send_close_frame(connection);
     }
 }
 
-void web_server_dismiss_all(WebServer *server, Micros now) {
+void websocket_server_dismiss_all(WebSocketServer *server, Micros now) {
     server->stopping = true;
-    servers_stop_probing(&server->board->servers);
+    servers_stop_probing(&server->router->servers);
     for (size_t i = 0; i < server->connections.count; i++) {
         dismiss_for_stop(server->connections.items[i].connection);
         follow_browser(server, server->connections.items[i].connection, now);
@@ -305,14 +305,14 @@ void web_server_dismiss_all(WebServer *server, Micros now) {
 /* On a loop that is not its own, a context is destroyed twice: first its handles, and when the loop
  * has closed those, its memory. */
 
-void web_server_close(WebServer *server) {
+void websocket_server_close(WebSocketServer *server) {
     lws_context_destroy(server->context);
 }
 
-void web_server_free(WebServer *server) {
+void websocket_server_free(WebSocketServer *server) {
     lws_context_destroy(server->context);
     places_free(&server->places);
-    commons_free(&server->commons);
+    shared_scratch_free(&server->shared);
     buffer_free(&server->frame);
     free(server->connections.items);
 }

@@ -1,0 +1,48 @@
+/* The WebSockets: libwebsockets, and a Browser for each. */
+#pragma once
+
+#include "gateway/browser/browser.h"
+#include "gateway/browser/places.h"
+#include "gateway/net/acceptor.h"
+#include "gateway/routing/router.h"
+#include "support/memory.h"
+
+#include <uv.h>
+
+typedef struct Connection Connection;
+
+/* Apart from its connection, so that passing over those that are not due touches little memory. */
+typedef struct ScheduledUpdate {
+    Connection *connection;
+    Micros update_at;
+} ScheduledUpdate;
+
+typedef struct WebSocketServer {
+    /* The owner sets these. */
+    Router *router;
+    Acceptor *acceptor;
+    Places places;
+
+    bool has_sent; /* To the transport, since the owner last cleared this. */
+    bool stopping;
+    TcpClient *arriving;
+    ARRAY(ScheduledUpdate) connections;
+    SharedScratch shared;
+    Buffer frame; /* With the room that libwebsockets needs in front. */
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+} WebSocketServer;
+
+bool websocket_server_start(WebSocketServer *server, uv_loop_t *loop, Failure *failure);
+
+/* Takes over a client that has asked for a WebSocket, and answers its request. */
+void websocket_server_adopt(WebSocketServer *server, TcpClient *client, Bytes request);
+
+/* Hands a transport event to the browser whose peer it is. */
+void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now);
+void websocket_server_update(WebSocketServer *server, Micros now);
+
+/* Ending takes three steps, with the loop running in between. */
+void websocket_server_dismiss_all(WebSocketServer *server, Micros now);
+void websocket_server_close(WebSocketServer *server);
+void websocket_server_free(WebSocketServer *server);
