@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Acks } from "../../gateway/web/lib/acks.js";
-import { Stalls } from "../../gateway/web/lib/stalls.js";
+import { PageStalls } from "../../gateway/web/lib/page-stalls.js";
+import { Acks } from "../../gateway/web/lib/session/acks.js";
 import { enter, Rig, rest, SCHEMA } from "./rig.js";
 
 test("earlier bits follow gaps of any width across the wrap", () => {
@@ -38,7 +38,7 @@ test("an ack waits 100 ms, says how long it was held, and is not repeated", () =
   rig.sync();
   assert.deepEqual(rig.sent("ack"), []);
   rig.now += 70;
-  rig.core.poll(rig.now);
+  rig.session.poll(rig.now);
   rig.run(1000);
   assert.deepEqual(rig.sent("ack"), [[2, 1, 70, 30, 0, 0]]);
 });
@@ -51,7 +51,7 @@ test("five minutes without a timer: acks flow and the connection lives", () => {
   }
   assert.equal(rig.sent("ack").length, 3000);
   rig.run(100);
-  assert.equal(rig.core.state, "playing");
+  assert.equal(rig.session.state, "playing");
 });
 
 test("an event alone is acknowledged, but not before the first packet", () => {
@@ -72,7 +72,7 @@ test("an event alone is acknowledged, but not before the first packet", () => {
 });
 
 test("the backlog of a stall is reported as blind time, and later packets are not", () => {
-  const stalls = new Stalls(0);
+  const stalls = new PageStalls(0);
   assert.deepEqual(
     [16, 32, 1032, 1040, 1060, 1090].map((now) => stalls.blindMs(now)),
     [0, 0, 1000, 1008, 1028, 0],

@@ -1,4 +1,4 @@
-// The thin layer over the core: a real WebSocket and a real timer.
+// The thin layer over the session: a real WebSocket and a real timer.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

@@ -52,7 +52,7 @@ test("arguments that do not fit are named, and neither sent nor counted", () => 
   }
   assert.throws(() => rig.hold({ x: "left" }), /input\.x/);
   assert.deepEqual(rig.frames, []);
-  assert.equal(rig.core.stats.unconfirmedCommands, 0);
+  assert.equal(rig.session.stats.unconfirmedCommands, 0);
 });
 
 test("every type has its wire form", () => {

@@ -57,7 +57,7 @@ test("no token refuses a first login, but only delays a resume", () => {
   const text = "Cannot get a login token: 503";
   assert.deepEqual(first.events.at(-1), { type: "refused", code: "token", text });
   first.run(11_000);
-  assert.equal(first.core.state, "connected");
+  assert.equal(first.session.state, "connected");
 
   resuming.reconnect();
   resuming.identify = Rig.prototype.identify;
@@ -69,27 +69,27 @@ test("no token refuses a first login, but only delays a resume", () => {
 test("after a reload the player resumes with no count, and no command goes again", () => {
   const before = Rig.playing();
   before.send("say", "in flight");
-  const bookmark = JSON.parse(JSON.stringify(before.core.bookmark));
+  const bookmark = JSON.parse(JSON.stringify(before.session.bookmark));
   const rig = new Rig({ bookmark });
-  assert.deepEqual(rig.core.bookmark, bookmark, "it lasts through a second quick reload");
+  assert.deepEqual(rig.session.bookmark, bookmark, "it lasts through a second quick reload");
   rig.receive("schema", SCHEMA);
   rig.welcome();
   assert.deepEqual(rig.frames, ['login|{"name":"me","args":[],"resume":"token"}']);
   assert.deepEqual(rig.events[1], { type: "reset", lostCommands: 1, reloaded: true });
-  assert.equal(rig.core.returning, false);
+  assert.equal(rig.session.returning, false);
 });
 
 test("there is no bookmark after a leave, and none is used for another name", () => {
   const rig = Rig.playing();
-  const other = new Rig({ name: "other", bookmark: rig.core.bookmark });
+  const other = new Rig({ name: "other", bookmark: rig.session.bookmark });
   other.receive("schema", SCHEMA);
   assert.deepEqual(other.sent("login"), [{ name: "other", args: [] }]);
-  rig.core.leave(rig.now);
-  assert.equal(rig.core.bookmark, null);
+  rig.session.leave(rig.now);
+  assert.equal(rig.session.bookmark, null);
 });
 
 test("a banned player does not come back, however persistent", () => {
   const rig = Rig.playing({ persistent: true });
   rig.receive("close", "banned", "You are banned");
-  assert.equal(rig.core.state, "closed");
+  assert.equal(rig.session.state, "closed");
 });

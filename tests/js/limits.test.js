@@ -21,7 +21,7 @@ test("a command may take 4,096 bytes as msgpack", () => {
   for (const large of ["x".repeat(4088), "x".repeat(5000), "é".repeat(2044), "\x01".repeat(3000)]) {
     assert.throws(() => rig.send("say", large), { name: "TypeError", message: /bytes, over/ });
   }
-  assert.equal(rig.core.stats.unconfirmedCommands, 1);
+  assert.equal(rig.session.stats.unconfirmedCommands, 1);
 });
 
 test("input may take 512 bytes, and bytes count as themselves", () => {
@@ -90,15 +90,15 @@ test("so is one that the gateway cannot read", () => {
 
 test("a schema of unknown size has time to arrive, and a small one does not", () => {
   const rig = new Rig({ name: "me" });
-  rig.core.opened(rig.now);
+  rig.session.opened(rig.now);
   rig.run(60_000);
   rig.receive("schema", SCHEMA);
   rig.welcome();
-  assert.equal(rig.core.state, "playing");
+  assert.equal(rig.session.state, "playing");
 
-  rig.core.disconnected(rig.now);
+  rig.session.disconnected(rig.now);
   while (rig.opens < 2) rig.run(17);
-  rig.core.opened(rig.now);
+  rig.session.opened(rig.now);
   rig.run(11_000);
   assert.equal(rig.opens, 3);
 });

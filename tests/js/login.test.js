@@ -8,7 +8,7 @@ const OLD = { ...SCHEMA, join: { members: [TEAM, SKIN, KEY] } };
 const REORDERED = { ...SCHEMA, join: { members: [KEY, SKIN, TEAM] } };
 
 function argsAfterReload(before) {
-  const rig = new Rig({ bookmark: JSON.parse(JSON.stringify(before.core.bookmark)) });
+  const rig = new Rig({ bookmark: JSON.parse(JSON.stringify(before.session.bookmark)) });
   rig.receive("schema", REORDERED);
   return rig.sent("login")[0].args;
 }
@@ -30,8 +30,8 @@ test("join arguments keep their names when the schema is reordered", () => {
 
 test("join arguments can be replaced for later logins", () => {
   const rig = Rig.playing({ schema: OLD, join: { team: 1, skin: 7 } });
-  rig.core.join = { team: 2, skin: 8 };
-  assert.throws(() => (rig.core.join = { team: "red" }), /join\.team/);
+  rig.session.join = { team: 2, skin: 8 };
+  assert.throws(() => (rig.session.join = { team: "red" }), /join\.team/);
   assert.deepEqual(rig.frames, []);
   assert.deepEqual(argsAfterReload(rig), ["", 8, 2]);
   assert.deepEqual(argsAfterRestart(rig), ["", 8, 2]);
@@ -50,8 +50,8 @@ test("a resume names the last rejection, and a new player starts from none", () 
 
 test("each welcome says whether the player is saved", () => {
   const rig = Rig.playing();
-  assert.equal(rig.core.player.saved, false);
+  assert.equal(rig.session.player.saved, false);
   rig.reconnect();
   rig.welcome({ saved: true });
-  assert.equal(rig.core.player.saved, true);
+  assert.equal(rig.session.player.saved, true);
 });

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { positionAt } from "../../gateway/web/lib/motion.js";
+import { positionAt } from "../../gateway/web/lib/wire/motion.js";
 
 const vectors = readFileSync(new URL("../vectors/motion.json", import.meta.url), "utf8");
 const point = ([x, y]) => ({ x, y });

@@ -21,7 +21,7 @@ function play(options) {
 test("a click moves the avatar in the next frame, and its echo changes nothing", () => {
   const { rig, eye } = play();
   rig.send("set-dst", { x: 900, y: 100 });
-  assert.equal(rig.core.stats.unconfirmedCommands, 1);
+  assert.equal(rig.session.stats.unconfirmedCommands, 1);
   rig.run(1000 / 60, eye.look);
   assertNear(eye.position.x, 100 + STEP, 0.1);
   assert.deepEqual(eye.entity.pose.destination, { x: 900, y: 100 });
@@ -32,7 +32,7 @@ test("a click moves the avatar in the next frame, and its echo changes nothing",
   rig.run(1000 - ECHO_MS, eye.look);
   assertNear(eye.position.x, 200, 0.1);
   assertNear(eye.longestStep, STEP, 0.13);
-  assert.equal(rig.core.stats.unconfirmedCommands, 0);
+  assert.equal(rig.session.stats.unconfirmedCommands, 0);
 });
 
 test("a later click is replayed over the echo of an earlier one", () => {
@@ -102,7 +102,7 @@ test("a change of round trip does not jolt the avatar", () => {
   rig.sync([[0, drift([100, 100], [100, 0])]], { echo: [0, 1, 0], status: [1, 500, 25, 8000] });
   rig.run(2000, eye.look);
   assert.ok(eye.longestStep < 1.2 * STEP);
-  const { rttMs, lossPercent, allowedKbitPerS, players } = rig.core.stats;
+  const { rttMs, lossPercent, allowedKbitPerS, players } = rig.session.stats;
   assert.deepEqual([rttMs, lossPercent, allowedKbitPerS, players], [500, 2.5, 64, 1]);
 });
 
@@ -162,7 +162,7 @@ test("the avatar and the camera outlast a hook that gives no number", () => {
     assert.ok(Number.isFinite(eye.longestStep));
     broken = false;
     rig.run(2000, eye.look);
-    assertNear(rig.core.scene.view.center.x, 100, 0.01);
+    assertNear(rig.session.scene.view.center.x, 100, 0.01);
   }
 });
 
@@ -186,6 +186,6 @@ test("an entity that is followed but not owned is not predicted", () => {
   rig.sync([[5, rest(7, 7), [], 7, 0, false]], { view: [7, 0, 0, 2400] });
   rig.hold({ x: 1 });
   rig.run(200);
-  const { avatar, entity, center } = rig.core.scene.view;
+  const { avatar, entity, center } = rig.session.scene.view;
   assert.deepEqual([avatar, entity.id, center], [null, 7, { x: 7, y: 7 }]);
 });

@@ -58,7 +58,7 @@ test("an enter for the same id is an update, and for another id replaces it", ()
 
   rig.sync([enter(5, 8, rest(0, 0))]);
   assert.deepEqual(rig.heard(), ["leave", "enter"]);
-  assert.deepEqual([...rig.core.scene.entities.keys()], [1, 8]);
+  assert.deepEqual([...rig.session.scene.entities.keys()], [1, 8]);
 });
 
 test("a re-entry in another slot leaves exactly one live copy", () => {
@@ -81,7 +81,7 @@ test("a new world empties the replica and shuts out the old epoch", () => {
   rig.receive("world", 2, 100, 100);
   rig.sync([enter(5, 7, rest(0, 0))], { epoch: 1 });
   assert.deepEqual(rig.heard(), ["leave", "leave", "world"]);
-  assert.equal(rig.core.stats.synced, false);
+  assert.equal(rig.session.stats.synced, false);
 });
 
 test("facing above half a turn is a negative angle", () => {

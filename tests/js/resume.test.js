@@ -6,7 +6,7 @@ import { Rig, SCHEMA } from "./rig.js";
 function failNextAttempt(rig) {
   const { opens, now } = rig;
   while (rig.opens === opens) rig.run(17);
-  rig.core.disconnected(rig.now);
+  rig.session.disconnected(rig.now);
   return rig.now - now;
 }
 
@@ -19,7 +19,7 @@ test("a resume sends the token, the count of events and what the server missed",
 
   rig.reconnect();
   assert.deepEqual(rig.closes, [false]);
-  assert.equal(rig.core.state, "reconnecting");
+  assert.equal(rig.session.state, "reconnecting");
   assert.equal(rig.send("say", "d"), "ok");
   assert.deepEqual(rig.frames.splice(0), [
     'login|{"name":"me","args":[],"resume":"token","events":1,"rejected":0}',
@@ -63,13 +63,13 @@ test("a restarted server means a reset, with every count and the clock anew", ()
     { type: "reset", lostCommands: 1, reloaded: false },
   );
   assert.ok(rig.frames.every((frame) => /^ack\|.*,0]$/.test(frame)));
-  assert.equal(Math.round(rig.core.scene.renderTick), 56);
+  assert.equal(Math.round(rig.session.scene.renderTick), 56);
 });
 
 test("ten seconds of silence lose the connection", () => {
   const rig = Rig.playing();
   rig.run(9900);
-  assert.equal(rig.core.state, "playing");
+  assert.equal(rig.session.state, "playing");
   rig.run(200);
   assert.equal(rig.events[0].code, "lost");
 });
@@ -78,29 +78,29 @@ test("silence is fine until something is asked for", () => {
   const rig = new Rig();
   rig.receive("schema", SCHEMA);
   rig.run(30_000);
-  assert.equal(rig.core.state, "connected");
+  assert.equal(rig.session.state, "connected");
 });
 
 test("a frozen tab gets a fresh period", () => {
   const rig = Rig.playing();
   rig.now += 60_000;
   rig.run(9900);
-  assert.equal(rig.core.state, "playing");
+  assert.equal(rig.session.state, "playing");
   rig.run(200);
-  assert.equal(rig.core.state, "reconnecting");
+  assert.equal(rig.session.state, "reconnecting");
 });
 
 test("a server that was never there is reported at once", () => {
   const rig = new Rig({ name: "me" });
-  rig.core.disconnected(rig.now);
-  assert.deepEqual([rig.core.state, rig.events[0].code], ["closed", "unreachable"]);
+  rig.session.disconnected(rig.now);
+  assert.deepEqual([rig.session.state, rig.events[0].code], ["closed", "unreachable"]);
 });
 
 test("attempts back off, and end after a minute", () => {
   const rig = Rig.playing();
-  rig.core.disconnected(rig.now);
+  rig.session.disconnected(rig.now);
   const delays = [];
-  while (rig.core.state !== "closed") delays.push(Math.round(failNextAttempt(rig) / 250) * 250);
+  while (rig.session.state !== "closed") delays.push(Math.round(failNextAttempt(rig) / 250) * 250);
   assert.deepEqual(delays.slice(0, 7), [250, 500, 1000, 2000, 2000, 2000, 2000]);
   assert.ok(rig.now > 60_000 && rig.now < 66_000);
 });
@@ -109,11 +109,11 @@ test("a persistent client outlasts a stopped server", () => {
   const rig = Rig.playing({ persistent: true });
   rig.receive("close", "stopping", "The server is stopping");
   while (rig.now < 300_000) failNextAttempt(rig);
-  assert.equal(rig.core.state, "reconnecting");
+  assert.equal(rig.session.state, "reconnecting");
 
   const ordinary = Rig.playing();
   ordinary.receive("close", "stopping", "The server is stopping");
-  assert.equal(ordinary.core.state, "closed");
+  assert.equal(ordinary.session.state, "closed");
 });
 
 for (const code of ["kicked", "replaced", "version"]) {
@@ -131,7 +131,7 @@ test("a first login that is refused waits for another name", () => {
   rig.receive("schema", SCHEMA);
   rig.receive("refused", "name", "Taken");
   rig.run(5000);
-  assert.equal(rig.core.login(null, undefined, rig.now), "ok");
+  assert.equal(rig.session.login(null, undefined, rig.now), "ok");
   assert.deepEqual(rig.heard(), ["connected", "refused"]);
   assert.deepEqual(rig.frames.slice(1), ["watch|", 'login|{"name":null,"args":[]}']);
 });
@@ -151,7 +151,7 @@ test("our own name, still online after a break, is asked for again for a minute"
   const rig = Rig.playing();
   rig.reconnect();
   let attempts = 0;
-  while (rig.core.state === "reconnecting") {
+  while (rig.session.state === "reconnecting") {
     if (rig.sent("login").length > 0) {
       attempts++;
       rig.receive("refused", "name", "Taken");
@@ -165,15 +165,15 @@ test("our own name, still online after a break, is asked for again for a minute"
 test("leaving waits for the server, and never reconnects", () => {
   const rig = Rig.playing({ persistent: true });
   rig.send("say", "bye");
-  rig.core.leave(rig.now);
+  rig.session.leave(rig.now);
   assert.equal(rig.send("say", "more"), "offline");
   assert.deepEqual(rig.frames, ['say|"bye"', "leave|"]);
-  rig.core.disconnected(rig.now);
+  rig.session.disconnected(rig.now);
   assert.deepEqual(rig.heard(), ["closed"]);
 });
 
 test("a message that cannot be read ends the connection with a reason", () => {
   const rig = Rig.playing();
-  rig.core.receive("{", rig.now);
-  assert.deepEqual([rig.core.state, rig.events[0].code], ["closed", "protocol"]);
+  rig.session.receive("{", rig.now);
+  assert.deepEqual([rig.session.state, rig.events[0].code], ["closed", "protocol"]);
 });

@@ -1,7 +1,8 @@
-// The client's core in virtual time, with the test playing the server.
+// The client's session in virtual time, with the test playing the server.
 
-import { Core } from "../../gateway/web/lib/core.js";
-import { TICK_MS } from "../../gateway/web/lib/motion.js";
+import { Session } from "../../gateway/web/lib/session/session.js";
+import { readFrame } from "../../gateway/web/lib/wire/frames.js";
+import { TICK_MS } from "../../gateway/web/lib/wire/motion.js";
 
 const POINT = [
   { name: "x", type: "number" },
@@ -55,15 +56,19 @@ export class Rig {
 
   constructor({ schema = SCHEMA, now = 0, firstTick = 1000, bookmark, ...options } = {}) {
     Object.assign(this, { schema, now, firstTick, startedAt: now });
-    const port = {
+    const carrier = {
       open: () => this.opens++,
       write: (frame) => this.frames.push(frame),
       close: (leaving) => this.closes.push(leaving),
+      decode: readFrame,
+    };
+    const port = {
+      carrier,
       identify: (answer) => this.identify(answer),
       emit: (type, event) => this.events.push({ type, ...event }),
       random: () => 0,
     };
-    this.core = new Core(options, port, now, bookmark);
+    this.session = new Session(options, port, now, bookmark);
   }
 
   /** A test may replace it, to answer late or with credentials. */
@@ -89,7 +94,7 @@ export class Rig {
   }
 
   receive(...message) {
-    this.core.receive(JSON.stringify(message), this.now);
+    this.session.receive(JSON.stringify(message), this.now);
   }
 
   welcome(items) {
@@ -106,7 +111,7 @@ export class Rig {
   run(durationMs, onFrame) {
     for (let i = 0; i < Math.round(durationMs / TICK_MS); i++) {
       this.now += TICK_MS;
-      this.core.poll(this.now);
+      this.session.poll(this.now);
       onFrame?.();
     }
   }
@@ -114,21 +119,21 @@ export class Rig {
   /** Breaks the connection, and greets the next one. */
   reconnect() {
     const { opens } = this;
-    this.core.disconnected(this.now);
+    this.session.disconnected(this.now);
     while (this.opens === opens) this.run(TICK_MS);
     this.receive("schema", this.schema);
   }
 
   send(op, args) {
-    return this.core.send(op, args, this.now);
+    return this.session.send(op, args, this.now);
   }
 
   hold(input) {
-    return this.core.hold(input, this.now);
+    return this.session.hold(input, this.now);
   }
 
   entity(id) {
-    return this.core.scene.entities.get(id);
+    return this.session.scene.entities.get(id);
   }
 
   /** The values of one op's frames since the last call. Other frames are dropped. */

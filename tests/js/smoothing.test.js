@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Clock } from "../../gateway/web/lib/clock.js";
-import { TICK_MS } from "../../gateway/web/lib/motion.js";
+import { Clock } from "../../gateway/web/lib/scene/clock.js";
+import { TICK_MS } from "../../gateway/web/lib/wire/motion.js";
 import { assertNear, drift, Eye, enter, Rig, rest, teleport, walk } from "./rig.js";
 
 const STEP = 100 / 60;
@@ -123,12 +123,12 @@ for (const interpolationMs of [100, 500, 3000]) {
       const [y, down] = rig.tick % 2 ? [0, 60] : [1, -60];
       rig.sync([[5, drift([xAt(rig.tick), y], [600, down])]]);
       eye.look();
-      assertNear(eye.position.x, xAt(rig.core.scene.renderTick), 0.01);
+      assertNear(eye.position.x, xAt(rig.session.scene.renderTick), 0.01);
     });
   });
 }
 
-const visibleIds = (rig) => rig.core.scene.visible.map(({ id }) => id);
+const visibleIds = (rig) => rig.session.scene.visible.map(({ id }) => id);
 
 test("a bolt is visible from the muzzle to its target, and is in view as the packets say", () => {
   const rig = Rig.playing();

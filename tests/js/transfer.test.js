@@ -5,7 +5,7 @@ import { Rig } from "./rig.js";
 function transfer(rig, keys) {
   rig.receive("transfer", { zone: "east", ticket: null, commands: 0, ...keys });
   rig.frames.length = 0;
-  if (rig.core.state !== "closed") rig.receive("schema", rig.schema);
+  if (rig.session.state !== "closed") rig.receive("schema", rig.schema);
 }
 
 test("the commands that the old zone did not process go to the new one", () => {
@@ -13,20 +13,20 @@ test("the commands that the old zone did not process go to the new one", () => {
   rig.send("say", "one");
   rig.send("say", "two");
   transfer(rig, { ticket: "t1", commands: 1 });
-  assert.equal(rig.core.state, "transferring");
-  assert.equal(rig.core.stats.synced, false);
+  assert.equal(rig.session.state, "transferring");
+  assert.equal(rig.session.stats.synced, false);
   assert.equal(rig.send("say", "three"), "ok");
   assert.deepEqual(rig.frames.splice(0), ['login|{"name":"me","args":[],"ticket":"t1"}']);
 
   rig.welcome({ zone: "east", transferred: true });
   assert.deepEqual(rig.sent("say"), ["two", "three"]);
   assert.deepEqual(rig.heard(), ["transfer", "connected", "welcome", "leave", "world"]);
-  assert.equal(rig.core.player.zone, "east");
+  assert.equal(rig.session.player.zone, "east");
   assert.deepEqual(rig.closes, []);
 
   rig.sync([], { sequence: 0, echo: [1, 0, 0] });
-  assert.equal(rig.core.stats.unconfirmedCommands, 1);
-  assert.equal(rig.core.stats.synced, true);
+  assert.equal(rig.session.stats.unconfirmedCommands, 1);
+  assert.equal(rig.session.stats.synced, true);
 });
 
 test("commands and input keep their members' names in a zone of another release", () => {
@@ -56,7 +56,7 @@ test("the ticket outlasts a break and a redirect, and is then forgotten", () => 
   transfer(rig, { ticket: "t1" });
   rig.reconnect();
   transfer(rig);
-  assert.equal(rig.core.state, "reconnecting");
+  assert.equal(rig.session.state, "reconnecting");
   assert.equal(rig.sent("login")[0].ticket, "t1");
   rig.welcome({ resume: "new", transferred: true });
   rig.reconnect();
@@ -75,7 +75,7 @@ test("a redirect repeats the login, and a refusal there is final", () => {
   assert.deepEqual(rig.sent("login"), first);
   rig.receive("refused", "name", "Taken");
   assert.equal(rig.heard().at(-1), "refused");
-  assert.equal(rig.core.state, "connected");
+  assert.equal(rig.session.state, "connected");
 });
 
 test("a loop of redirects ends, but a player may travel any number of times", () => {
@@ -85,9 +85,9 @@ test("a loop of redirects ends, but a player may travel any number of times", ()
     rig.welcome({ transferred: true });
   }
   for (let i = 0; i < 8; i++) transfer(rig);
-  assert.equal(rig.core.state, "transferring");
+  assert.equal(rig.session.state, "transferring");
   transfer(rig);
-  assert.equal(rig.core.state, "closed");
+  assert.equal(rig.session.state, "closed");
   assert.match(rig.events.at(-1).text, /more than 8 transfers in a row/);
 });
 
@@ -95,9 +95,9 @@ for (const moment of ["before", "during"]) {
   test(`leaving ${moment} a transfer still delivers the last command`, () => {
     const rig = Rig.playing();
     rig.send("say", "bye");
-    if (moment === "before") rig.core.leave(rig.now);
+    if (moment === "before") rig.session.leave(rig.now);
     transfer(rig, { ticket: "t1" });
-    rig.core.leave(rig.now);
+    rig.session.leave(rig.now);
     rig.welcome({ transferred: true });
     assert.deepEqual(rig.frames.slice(1), ['say|"bye"', "leave|"]);
   });

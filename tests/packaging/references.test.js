@@ -36,7 +36,9 @@ for (const [path, page] of Object.entries(HEADERS)) {
 
 test("client-api.md covers the JavaScript library", () => {
   const methods = Object.getOwnPropertyNames(library.Client.prototype).slice(1);
-  const events = read(CHECKOUT, "gateway/web/lib/events.js").match(/(?<=@property \{.*\} )\w+/g);
+  const events = read(CHECKOUT, "gateway/web/lib/scene/events.js").match(
+    /(?<=@property \{.*\} )\w+/g,
+  );
   assertNamed([...Object.keys(library), ...methods, ...events], "client-api.md");
 });
 

@@ -4,8 +4,8 @@
 //
 // Motions are in eighths and all else in units. `hooked` cases use `thrust` below.
 
-import { facingToRadians, headingRadians, REST, WALK } from "../../gateway/web/lib/motion.js";
-import { Prediction } from "../../gateway/web/lib/prediction.js";
+import { Prediction } from "../../gateway/web/lib/scene/prediction.js";
+import { facingToRadians, headingRadians, REST, WALK } from "../../gateway/web/lib/wire/motion.js";
 
 const CASES = 160;
 const WORLD = { x: 3200, y: 3200 };

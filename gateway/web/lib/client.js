@@ -1,30 +1,21 @@
-/** @import { Answer, CoreOptions } from "./core.js" */
-/** @import { Entity } from "./entity.js" */
-/** @import { Events } from "./events.js" */
-/** @import { Credentials, IdentityOptions } from "./identity.js" */
+/** @import { IdentityOptions } from "./identity.js" */
+/** @import { Entity } from "./scene/entity.js" */
+/** @import { Events } from "./scene/events.js" */
+/** @import { Credentials } from "./session/login.js" */
+/** @import { Answer, SessionOptions } from "./session/session.js" */
+/** @import { SocketOptions } from "./websocket.js" */
 
-import { Core } from "./core.js";
-import { EventQueue } from "./events.js";
 import { credentialsFor } from "./identity.js";
-import { SELF } from "./proxies.js";
+import { PageStalls } from "./page-stalls.js";
 import { Reload } from "./reload.js";
-import { Stalls } from "./stalls.js";
+import { EventQueue } from "./scene/events.js";
+import { SELF } from "./scene/proxies.js";
+import { Session } from "./session/session.js";
+import { webSocketCarrier } from "./websocket.js";
 
-const SUBPROTOCOL = "freshet.v1";
 const POLL_MS = 16;
 
-/** The gateway ends the player on a normal close, and keeps it for a resume on any other. */
-const CLOSE_LEAVING = 1000;
-const CLOSE_RESUMABLE = 4000;
-
-/**
- * @typedef {object} SocketOptions
- * @property {string | URL} [url] The gateway (ws://127.0.0.1:48888/).
- * @property {new (url: string, subprotocol: string) => any} [WebSocket] Where there is no global
- *   one, as in Node 20: that of the `ws` package.
- */
-
-/** @typedef {CoreOptions & IdentityOptions & SocketOptions} ClientOptions */
+/** @typedef {SessionOptions & IdentityOptions & SocketOptions} ClientOptions */
 
 /**
  * A connection to a Freshet game that mends itself.
@@ -39,60 +30,61 @@ const CLOSE_RESUMABLE = 4000;
  */
 export class Client {
   #events = new EventQueue();
-  #stalls = new Stalls(performance.now());
-  #core;
+  #stalls = new PageStalls(performance.now());
+  #session;
   #reload;
   #timer;
-  /** @type {WebSocket | null} */
-  #socket = null;
   [SELF] = () => this;
 
   /** @param {ClientOptions} [options] */
   constructor(options = {}) {
-    const { url = "ws://127.0.0.1:48888/", WebSocket = globalThis.WebSocket } = options;
-    if (!WebSocket) throw new TypeError("There is no global WebSocket: pass one as an option");
+    const { url = "ws://127.0.0.1:48888/" } = options;
+    const handlers = {
+      onopen: () => this.#run((session, now) => session.opened(now)),
+      onmessage: (/** @type {{data: string}} */ { data }) =>
+        this.#run((session, now, blindMs) => session.receive(data, now, blindMs)),
+      onclose: () => this.#run((session, now) => session.disconnected(now)),
+    };
     const port = {
-      open: () => this.#adopt(new WebSocket(String(url), SUBPROTOCOL)),
-      write: (/** @type {string} */ frame) => this.#socket?.send(frame),
-      close: (/** @type {boolean} */ leaving) => this.#abandon(leaving),
+      carrier: webSocketCarrier(url, handlers, options.WebSocket),
       identify: (/** @type {Answer} */ answer) =>
         this.#identify(credentialsFor(options, url), answer),
       emit: this.#events.emit,
       random: Math.random,
     };
     this.#reload = new Reload(url);
-    this.#core = new Core(options, port, performance.now(), this.#reload.take());
-    this.#reload.watch(() => this.#core.bookmark);
-    this.#timer = setInterval(() => this.#run((core, now) => core.poll(now)), POLL_MS);
+    this.#session = new Session(options, port, performance.now(), this.#reload.take());
+    this.#reload.watch(() => this.#session.bookmark);
+    this.#timer = setInterval(() => this.#run((session, now) => session.poll(now)), POLL_MS);
   }
 
   get state() {
-    return this[SELF]().#core.state;
+    return this[SELF]().#session.state;
   }
 
   /** Null until the `connected` event. */
   get schema() {
-    return this[SELF]().#core.schema;
+    return this[SELF]().#session.schema;
   }
 
   /** The player's name as the server holds it, or null when not logged in. */
   get name() {
-    return this[SELF]().#core.player?.name ?? null;
+    return this[SELF]().#session.player?.name ?? null;
   }
 
   /** The zone that last welcomed the player. Null when not logged in, and outside a cluster. */
   get zone() {
-    return this[SELF]().#core.player?.zone ?? null;
+    return this[SELF]().#session.player?.zone ?? null;
   }
 
   /** Whether the server saves this player, as of the last welcome. */
   get saved() {
-    return this[SELF]().#core.player?.saved ?? false;
+    return this[SELF]().#session.player?.saved ?? false;
   }
 
   /** The join arguments of the login. Undefined when there is none. */
   get join() {
-    return this[SELF]().#core.join;
+    return this[SELF]().#session.join;
   }
 
   /**
@@ -100,17 +92,17 @@ export class Client {
    * @throws {TypeError} If they do not fit the schema.
    */
   set join(join) {
-    this[SELF]().#core.join = join;
+    this[SELF]().#session.join = join;
   }
 
   /** Whether the tab's player from before a reload is being resumed, so that no login is needed. */
   get returning() {
-    return this[SELF]().#core.returning;
+    return this[SELF]().#session.returning;
   }
 
   /** @returns {ReadonlyMap<number, Entity>} What is in view, by id. */
   get entities() {
-    return this[SELF]().#core.scene.entities;
+    return this[SELF]().#session.scene.entities;
   }
 
   /**
@@ -119,15 +111,15 @@ export class Client {
    * @returns {Entity[]}
    */
   get visible() {
-    return this[SELF]().#core.scene.visible;
+    return this[SELF]().#session.scene.visible;
   }
 
   get view() {
-    return this[SELF]().#core.scene.view;
+    return this[SELF]().#session.scene.view;
   }
 
   get stats() {
-    return this[SELF]().#core.stats;
+    return this[SELF]().#session.stats;
   }
 
   /**
@@ -145,7 +137,7 @@ export class Client {
    * they may be 16 ms old.
    */
   advance() {
-    this[SELF]().#core.scene.advance(performance.now());
+    this[SELF]().#session.scene.advance(performance.now());
   }
 
   /**
@@ -154,7 +146,7 @@ export class Client {
    * @param {object} [join] The game's join arguments.
    */
   login(name = null, join = undefined) {
-    return this[SELF]().#run((core, now) => core.login(name, join, now));
+    return this[SELF]().#run((session, now) => session.login(name, join, now));
   }
 
   /**
@@ -164,7 +156,7 @@ export class Client {
    * @throws {TypeError} If the schema has no such command, or the arguments do not fit it or 4 KiB.
    */
   send(op, args) {
-    return this[SELF]().#run((core, now) => core.send(op, args, now));
+    return this[SELF]().#run((session, now) => session.send(op, args, now));
   }
 
   /**
@@ -174,22 +166,22 @@ export class Client {
    * @throws {TypeError} If it does not fit the schema or 512 bytes.
    */
   hold(input) {
-    return this[SELF]().#run((core, now) => core.hold(input, now));
+    return this[SELF]().#run((session, now) => session.hold(input, now));
   }
 
   /** Leaves after every command sent so far. `closed` follows, with the code "left". */
   leave() {
-    this[SELF]().#run((core, now) => core.leave(now));
+    this[SELF]().#run((session, now) => session.leave(now));
   }
 
   /**
    * @template T
-   * @param {(core: Core, now: number, blindMs: number) => T} action
+   * @param {(session: Session, now: number, blindMs: number) => T} action
    */
   #run(action) {
     const now = performance.now();
-    const result = action(this.#core, now, this.#stalls.blindMs(now));
-    if (this.#core.state === "closed") {
+    const result = action(this.#session, now, this.#stalls.blindMs(now));
+    if (this.#session.state === "closed") {
       clearInterval(this.#timer);
       this.#reload.stop();
     }
@@ -204,26 +196,5 @@ export class Client {
   async #identify(credentials, answer) {
     const outcome = await credentials.catch((error) => new Error(error?.message ?? error));
     this.#run((_, now) => answer(outcome, now));
-  }
-
-  /** @param {WebSocket} socket */
-  #adopt(socket) {
-    this.#socket = socket;
-    socket.onopen = () => this.#run((core, now) => core.opened(now));
-    socket.onmessage = ({ data }) =>
-      this.#run((core, now, blindMs) => core.receive(data, now, blindMs));
-    socket.onclose = () => this.#run((core, now) => core.disconnected(now));
-    // A close follows every error, and Node would throw one that nobody listens for.
-    socket.onerror = () => {};
-  }
-
-  /** @param {boolean} leaving */
-  #abandon(leaving) {
-    if (!this.#socket) return;
-    this.#socket.onopen = null;
-    this.#socket.onmessage = null;
-    this.#socket.onclose = null;
-    this.#socket.close(leaving ? CLOSE_LEAVING : CLOSE_RESUMABLE);
-    this.#socket = null;
   }
 }

@@ -1,5 +1,6 @@
 // What a login proves about its player.
 
+/** @import { Credentials } from "./session/login.js" */
 /** @import { Store } from "./storage.js" */
 
 import { keyFor, pageStore, Stored } from "./storage.js";
@@ -14,8 +15,6 @@ const SECRET_BYTES = 32;
  * @property {string | (() => string | Promise<string>)} [token] A JWT from the game's backend. A
  *   function is called for each login, reconnections included, so it can supply a fresh one.
  */
-
-/** @typedef {{secret?: string, token?: string}} Credentials */
 
 /**
  * @param {IdentityOptions} options

@@ -1,20 +1,20 @@
 // freshet-client: play any Freshet game through its gateway. Start with client.js.
 
 export { Client } from "./client.js";
-export { TICKS_PER_SECOND } from "./motion.js";
-export { zeroValue } from "./values.js";
+export { TICKS_PER_SECOND } from "./wire/motion.js";
+export { zeroValue } from "./wire/values.js";
 
 /** @typedef {import("./client.js").ClientOptions} ClientOptions */
-/** @typedef {import("./core.js").Result} Result */
-/** @typedef {import("./core.js").State} State */
-/** @typedef {import("./core.js").Stats} Stats */
-/** @typedef {import("./entity.js").Entity} Entity */
-/** @typedef {import("./events.js").Events} Events */
-/** @typedef {import("./motion.js").Point} Point */
-/** @typedef {import("./motion.js").Pose} Pose */
-/** @typedef {import("./prediction.js").Body} Body */
-/** @typedef {import("./prediction.js").Predict} Predict */
-/** @typedef {import("./scene.js").View} View */
-/** @typedef {import("./schema.js").Field} Field */
-/** @typedef {import("./schema.js").Kind} Kind */
-/** @typedef {import("./schema.js").Schema} Schema */
+/** @typedef {import("./session/session.js").Result} Result */
+/** @typedef {import("./session/session.js").State} State */
+/** @typedef {import("./session/session.js").Stats} Stats */
+/** @typedef {import("./scene/entity.js").Entity} Entity */
+/** @typedef {import("./scene/events.js").Events} Events */
+/** @typedef {import("./wire/motion.js").Point} Point */
+/** @typedef {import("./wire/motion.js").Pose} Pose */
+/** @typedef {import("./scene/prediction.js").Body} Body */
+/** @typedef {import("./scene/prediction.js").Predict} Predict */
+/** @typedef {import("./scene/scene.js").View} View */
+/** @typedef {import("./wire/schema.js").Field} Field */
+/** @typedef {import("./wire/schema.js").Kind} Kind */
+/** @typedef {import("./wire/schema.js").Schema} Schema */

@@ -3,17 +3,9 @@
 // A duplicated tab starts with a copy of sessionStorage. So the bookmark is there only between one
 // page's end and the next one's start, and a copy of a live tab finds nothing to fight over.
 
-/** @import { SavedJoin } from "./login.js" */
+/** @import { Bookmark } from "./session/login.js" */
 
 import { keyFor, pageStore, Stored } from "./storage.js";
-
-/**
- * @typedef {object} Bookmark
- * @property {string | null} name As it was asked for.
- * @property {SavedJoin} [join]
- * @property {string} resume
- * @property {number} lostCommands
- */
 
 export class Reload {
   #stored;

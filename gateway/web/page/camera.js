@@ -1,6 +1,6 @@
 /** @import { Point, View } from "../lib/index.js" */
 
-import { clamp } from "../lib/numbers.js";
+import { clamp } from "../lib/wire/numbers.js";
 
 /** How far the camera looks past the world's edge, to keep the avatar clear of the panels. */
 const OVERHANG_UNITS = 130;

@@ -33,7 +33,7 @@ const CROWD_ENDS = 160;
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** @typedef {{label: string | null, owned: boolean, look: Look, tag: Caption | null}} Costume */
+/** @typedef {{label: string | null, owned: boolean, look: Look, tag: Caption | null}} Appearance */
 
 /** Draws the world. */
 export class Renderer {
@@ -41,8 +41,8 @@ export class Renderer {
   #camera;
   #surface;
   #tiles = new Tiles();
-  /** @type {WeakMap<Entity, Costume>} */
-  #costumes = new WeakMap();
+  /** @type {WeakMap<Entity, Appearance>} */
+  #appearances = new WeakMap();
   /** @type {Map<string, {caption: Caption, until: number}>} By speaker, oldest first. */
   #bubbles = new Map();
   #crowded = false;
@@ -110,7 +110,7 @@ export class Renderer {
    */
   #drawFigure(context, entity, timeMs) {
     const { pose, kind, owned } = entity;
-    const { label, look } = this.#costumeOf(entity);
+    const { label, look } = this.#appearanceOf(entity);
     context.save();
     context.translate(pose.position.x, pose.position.y);
     context.scale(kind.radius / FIGURE_RADIUS, kind.radius / FIGURE_RADIUS);
@@ -127,7 +127,7 @@ export class Renderer {
    * @param {Entity} entity
    */
   #drawTag(context, entity) {
-    this.#costumeOf(entity).tag?.draw(context, this.#above(entity), this.#surface.pixelRatio);
+    this.#appearanceOf(entity).tag?.draw(context, this.#above(entity), this.#surface.pixelRatio);
   }
 
   /**
@@ -136,7 +136,7 @@ export class Renderer {
    * @param {number} now
    */
   #drawBubble(context, entity, now) {
-    const { label } = this.#costumeOf(entity);
+    const { label } = this.#appearanceOf(entity);
     const bubble = label && this.#bubbles.get(label);
     if (!bubble || now > bubble.until) return;
     const { x, y } = this.#above(entity);
@@ -154,22 +154,22 @@ export class Renderer {
   }
 
   /** @param {Entity} entity */
-  #costumeOf(entity) {
+  #appearanceOf(entity) {
     const { owned, kind } = entity;
     const zone = portalZoneOf(entity);
     const label = zone === null ? labelOf(entity) : `To ${zone}`;
-    let costume = this.#costumes.get(entity);
-    if (!costume || costume.label !== label || costume.owned !== owned) {
+    let appearance = this.#appearances.get(entity);
+    if (!appearance || appearance.label !== label || appearance.owned !== owned) {
       const tag = label ? new Caption(label, owned ? "own name" : "name") : null;
-      costume = {
+      appearance = {
         label,
         owned,
         look: label === null ? tokenLookOf(kind.name) : lookOf(label),
         tag,
       };
-      this.#costumes.set(entity, costume);
+      this.#appearances.set(entity, appearance);
     }
-    return costume;
+    return appearance;
   }
 
   /**

@@ -3,7 +3,7 @@
 /** @import { Client, Entity, Field, Point } from "../lib/index.js" */
 
 import { zeroValue } from "../lib/index.js";
-import { clamp } from "../lib/numbers.js";
+import { clamp } from "../lib/wire/numbers.js";
 
 /**
  * @param {Client} client

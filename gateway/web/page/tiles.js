@@ -1,6 +1,6 @@
 /** @import { Camera } from "./camera.js" */
 
-import { samePoint } from "../lib/motion.js";
+import { samePoint } from "../lib/wire/motion.js";
 import { GRASS, paintGround } from "./ground.js";
 import { paintPlain } from "./plain.js";
 import { paintScenery } from "./scenery.js";

@@ -1,8 +1,8 @@
-/** @import { Point, Pose } from "./motion.js" */
+/** @import { Point, Pose } from "../wire/motion.js" */
 
+import { TICK_MS } from "../wire/motion.js";
+import { wrapAngle } from "../wire/numbers.js";
 import { PAUSE_MS } from "./clock.js";
-import { TICK_MS } from "./motion.js";
-import { wrapAngle } from "./numbers.js";
 
 /** Time constants: each leaves about a third. */
 const CORRECTION_MS = 100;

@@ -1,6 +1,6 @@
+/** @import { Point } from "../wire/motion.js" */
+/** @import { Schema } from "../wire/schema.js" */
 /** @import { Entity } from "./entity.js" */
-/** @import { Point } from "./motion.js" */
-/** @import { Schema } from "./schema.js" */
 
 /**
  * A code from docs/protocol.md, and a sentence for the player.

@@ -1,4 +1,4 @@
-import { Allowance } from "./allowance.js";
+import { RateLimit } from "./rate-limit.js";
 
 const PER_SECOND = 100;
 const BURST = 256;
@@ -10,7 +10,7 @@ export class Commands {
   unconfirmed = [];
   confirmed = 0;
 
-  #allowance = new Allowance(PER_SECOND, BURST);
+  #rateLimit = new RateLimit(PER_SECOND, BURST);
 
   /** The number of the newest command. */
   get count() {
@@ -23,7 +23,7 @@ export class Commands {
    * @returns {boolean} False when the caller must wait.
    */
   add(frame, now) {
-    if (this.unconfirmed.length >= UNCONFIRMED_MAX || !this.#allowance.take(now)) return false;
+    if (this.unconfirmed.length >= UNCONFIRMED_MAX || !this.#rateLimit.take(now)) return false;
     this.unconfirmed.push(frame);
     return true;
   }

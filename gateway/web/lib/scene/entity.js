@@ -1,7 +1,7 @@
-/** @import { Point, Pose, Segment } from "./motion.js" */
-/** @import { Kind } from "./schema.js" */
+/** @import { Point, Pose, Segment } from "../wire/motion.js" */
+/** @import { Kind } from "../wire/schema.js" */
 
-import { poseAt } from "./motion.js";
+import { poseAt } from "../wire/motion.js";
 import { SELF } from "./proxies.js";
 
 /** @typedef {{world: Point, poseOf(entity: Entity): Pose}} Stage */

@@ -1,16 +1,17 @@
+/** @import { Predict } from "../scene/prediction.js" */
+/** @import { Scene } from "../scene/scene.js" */
+/** @import { Schema } from "../wire/schema.js" */
 /** @import { Acks } from "./acks.js" */
 /** @import { Input } from "./input.js" */
-/** @import { Predict } from "./prediction.js" */
-/** @import { Scene } from "./scene.js" */
-/** @import { Schema } from "./schema.js" */
 
+import { Prediction } from "../scene/prediction.js";
+import { frameOf } from "../wire/frames.js";
+import { checkCommandSize, checkFrameSize } from "../wire/limits.js";
+import { decode, encode, zeroValue } from "../wire/values.js";
 import { BlobReader } from "./blobs.js";
 import { carryCommand } from "./carry.js";
 import { Commands } from "./commands.js";
 import { HeldInput } from "./input.js";
-import { checkCommandSize, checkFrameSize } from "./limits.js";
-import { Prediction } from "./prediction.js";
-import { decode, encode, zeroValue } from "./values.js";
 
 /** @typedef {{write(frame: string): void, acks: Acks}} Uplink */
 
@@ -24,8 +25,8 @@ export class Player {
   commands = new Commands();
   eventsReceived = 0;
   rejectionsReceived = 0;
-  blobs = new BlobReader();
 
+  #blobs = new BlobReader();
   #schema;
   #scene;
   #predict;
@@ -91,7 +92,7 @@ export class Player {
     const command = this.#schema.commands.find(({ name }) => name === op);
     if (!command) throw new TypeError(`${this.#schema.id} has no command "${op}"`);
     const value = encode(command, args);
-    const frame = `${op}|${JSON.stringify(value)}`;
+    const frame = frameOf(op, value);
     checkCommandSize(op, value);
     checkFrameSize(frame);
 
@@ -131,11 +132,17 @@ export class Player {
     this.#scene.prediction?.confirm(commands, this.#input.settled, inputNumber === 0);
   }
 
+  /** @param {{totalBytes: number, offset: number, piece: Uint8Array}} message */
+  receiveBlobPiece({ totalBytes, offset, piece }) {
+    this.eventsReceived++;
+    return this.#blobs.add(totalBytes, offset, piece);
+  }
+
   /** @param {Input[]} inputs */
   #sendInputs(inputs) {
     for (const input of inputs) {
       const { number, commandsBefore, value } = input;
-      this.#uplink?.write(`input|${JSON.stringify([number, commandsBefore, value])}`);
+      this.#uplink?.write(frameOf("input", [number, commandsBefore, value]));
       if (number > this.#anticipatedInput) this.#anticipate(input);
     }
   }
@@ -155,6 +162,6 @@ export class Player {
     const { renderTick } = this.#scene;
     const whole = Math.floor(renderTick);
     const sight = [whole >>> 0, Math.floor((renderTick - whole) * 256)];
-    write(`sight|${JSON.stringify([...sight, acks.newest, acks.earlierBits])}`);
+    write(frameOf("sight", [...sight, acks.newest, acks.earlierBits]));
   }
 }

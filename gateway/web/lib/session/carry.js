@@ -1,9 +1,10 @@
 // What a player has under way when the schema changes, as between zones of two releases. Members
 // travel by position, and the new schema may have them in another order.
 
-/** @import { Field, Schema } from "./schema.js" */
+/** @import { Field, Schema } from "../wire/schema.js" */
 
-import { decode, encodeClamped, sameValue } from "./values.js";
+import { frameOf } from "../wire/frames.js";
+import { decode, encodeClamped, sameValue } from "../wire/values.js";
 
 /**
  * @param {string} frame
@@ -17,7 +18,7 @@ export function carryCommand(frame, from, to) {
     commands.find(({ name }) => name === op),
   );
   if (!before || sameValue(before, after)) return frame;
-  return `${op}|${JSON.stringify(withNames(before, JSON.parse(frame.slice(op.length + 1))))}`;
+  return frameOf(op, withNames(before, JSON.parse(frame.slice(op.length + 1))));
 }
 
 /**

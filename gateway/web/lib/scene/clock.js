@@ -1,5 +1,5 @@
-import { TICK_MS } from "./motion.js";
-import { clamp } from "./numbers.js";
+import { TICK_MS } from "../wire/motion.js";
+import { clamp } from "../wire/numbers.js";
 
 const WINDOW_MS = 3000;
 const SLEW = 0.1;

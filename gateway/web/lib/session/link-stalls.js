@@ -1,10 +1,10 @@
-import { TICK_MS } from "./motion.js";
+import { TICK_MS } from "../wire/motion.js";
 
 /** More than a link's jitter, and less than TCP takes to repair a loss on most. */
-const HOLDUP_MS_MIN = 50;
+const STALL_MS_MIN = 50;
 
 /** Adds up the time for which state was held up on its way, which is how a page meets loss. */
-export class Holdups {
+export class LinkStalls {
   totalMs = 0;
   /** @type {{tick: number, arrivedAt: number} | null} */
   #last = null;
@@ -18,7 +18,7 @@ export class Holdups {
     if (this.#last) {
       const expectedAt = this.#last.arrivedAt + ((tick - this.#last.tick) | 0) * TICK_MS;
       const lateMs = now - blindMs - expectedAt;
-      if (lateMs >= HOLDUP_MS_MIN) this.totalMs += lateMs;
+      if (lateMs >= STALL_MS_MIN) this.totalMs += lateMs;
     }
     this.#last = { tick, arrivedAt: now };
   }

@@ -1,12 +1,11 @@
+/** @import { Sync } from "../wire/frames.js" */
+/** @import { Point } from "../wire/motion.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
-/** @import { Point } from "./motion.js" */
 /** @import { Action, Prediction } from "./prediction.js" */
-/** @import { Schema } from "./schema.js" */
 
+import { TICK_MS, toEighths, toUnits } from "../wire/motion.js";
 import { Clock } from "./clock.js";
-import { TICK_MS, toEighths, toUnits } from "./motion.js";
-import { readRecord } from "./records.js";
 import { Replica } from "./replica.js";
 import { Track } from "./track.js";
 
@@ -105,15 +104,13 @@ export class Scene {
 
   /**
    * @param {number} wireTick
-   * @param {unknown[]} records
-   * @param {Schema} schema
+   * @param {Sync["readRecords"]} readRecords
    * @param {number} now
    */
-  apply(wireTick, records, schema, now) {
+  apply(wireTick, readRecords, now) {
     this.#clock.observe(wireTick, now);
     this.advance(now);
-    for (const wire of records) {
-      const record = readRecord(wire, this.#clock.newestTick, schema);
+    for (const record of readRecords(this.#clock.newestTick)) {
       const entity = this.#replica.apply(record, wireTick);
       if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.world);
     }

@@ -1,5 +1,5 @@
 /** A token bucket. It starts full. */
-export class Allowance {
+export class RateLimit {
   #perSecond;
   #burst;
   #tokens = 0;

@@ -8,7 +8,7 @@ const BACKLOG_MS = 50;
  * Notices when the page was too busy to read its socket. Unless it is told, the server takes the
  * wait for a queue on the link, and cuts the rate.
  */
-export class Stalls {
+export class PageStalls {
   #ranAt;
   #startedAt = -Infinity;
   #endedAt = -Infinity;

@@ -1,9 +1,9 @@
 // Changes go 33 ms apart, and the newest wins. That would swallow a short press, so an edge (a
 // member that leaves zero or returns to it) is never merged with its opposite.
 
-import { Allowance } from "./allowance.js";
-import { clamp } from "./numbers.js";
-import { sameValue } from "./values.js";
+import { clamp } from "../wire/numbers.js";
+import { sameValue } from "../wire/values.js";
+import { RateLimit } from "./rate-limit.js";
 
 const INTERVAL_MS_MIN = 33;
 const KEEPALIVE_MS = 250;
@@ -32,7 +32,7 @@ export class HeldInput {
   #unechoedSince = [];
   /** @type {Input[]} The newest unechoed inputs that had an edge. */
   #edges = [];
-  #earlySends = new Allowance(EARLY_SENDS_PER_SECOND, EARLY_SEND_BURST);
+  #earlySends = new RateLimit(EARLY_SENDS_PER_SECOND, EARLY_SEND_BURST);
   #sentAt = -Infinity;
   #expired = false;
 

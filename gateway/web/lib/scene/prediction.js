@@ -1,8 +1,8 @@
 // The avatar, ahead of the server: its confirmed motion, and then what the player has done since.
 // tests/vectors/prediction.json holds this and the C library to the same poses.
 
+/** @import { Point, Pose, Segment } from "../wire/motion.js" */
 /** @import { Entity } from "./entity.js" */
-/** @import { Point, Pose, Segment } from "./motion.js" */
 
 import {
   between,
@@ -19,8 +19,8 @@ import {
   toUnits,
   VELOCITY,
   WALK,
-} from "./motion.js";
-import { clamp, round } from "./numbers.js";
+} from "../wire/motion.js";
+import { clamp, round } from "../wire/numbers.js";
 
 const ACTIONS_MAX = 512;
 const STEPS_MAX = 2 * TICKS_PER_SECOND;

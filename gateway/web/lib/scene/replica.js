@@ -1,12 +1,12 @@
+/** @import { Segment } from "../wire/motion.js" */
+/** @import { SyncRecord } from "../wire/records.js" */
 /** @import { Stage } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
-/** @import { SyncRecord } from "./records.js" */
-/** @import { Segment } from "./motion.js" */
 
+import { sameMotion } from "../wire/motion.js";
+import { readFields } from "../wire/records.js";
+import { sameValue } from "../wire/values.js";
 import { Entity } from "./entity.js";
-import { sameMotion } from "./motion.js";
-import { readFields } from "./records.js";
-import { sameValue } from "./values.js";
 
 /** The client's copy of its view. Records repeat until acknowledged, so any may change nothing. */
 export class Replica {

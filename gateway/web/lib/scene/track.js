@@ -1,6 +1,6 @@
-/** @import { Point, Pose, Segment } from "./motion.js" */
+/** @import { Point, Pose, Segment } from "../wire/motion.js" */
 
-import { hasArrived, poseAt, TICKS_PER_SECOND } from "./motion.js";
+import { hasArrived, poseAt, TICKS_PER_SECOND } from "../wire/motion.js";
 import { Smoother } from "./smoother.js";
 
 /** A segment for each tick of a minute, which is more than anyone draws behind. */

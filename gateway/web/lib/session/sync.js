@@ -1,0 +1,86 @@
+/** @import { Emit } from "../scene/events.js" */
+/** @import { Scene } from "../scene/scene.js" */
+/** @import { Sync } from "../wire/frames.js" */
+/** @import { Point } from "../wire/motion.js" */
+/** @import { Player } from "./player.js" */
+
+import { Acks } from "./acks.js";
+import { LinkStalls } from "./link-stalls.js";
+
+/** Applies the sync stream to the scene, and acknowledges it. */
+export class SyncReceiver {
+  acks = new Acks();
+  stalls = new LinkStalls();
+  status = { lossPercent: 0, allowedKbitPerS: 0, players: 0 };
+  /** The scene's round trip is the server's figure for this connection. */
+  measured = false;
+
+  #scene;
+  #emit;
+  #epoch = 0;
+  #inWorld = false;
+  #acknowledged = false;
+
+  /**
+   * @param {Scene} scene
+   * @param {Emit} emit
+   */
+  constructor(scene, emit) {
+    this.#scene = scene;
+    this.#emit = emit;
+  }
+
+  /** Each connection has a stream of its own. */
+  restart() {
+    this.acks = new Acks();
+    this.#epoch = 0;
+    this.#inWorld = this.#acknowledged = this.measured = false;
+  }
+
+  /** @param {{epoch: number, size: Point}} world */
+  enterWorld({ epoch, size }) {
+    this.#epoch = epoch;
+    this.#inWorld = true;
+    this.stalls.forgetTicks();
+    this.#scene.enterWorld(size);
+    this.#emit("world", { size });
+  }
+
+  /**
+   * @param {Sync} sync
+   * @param {Player | null} player Whose commands and input it echoes.
+   * @param {number} now
+   * @param {number} blindMs
+   */
+  apply({ sequence, epoch, tick, readRecords, echo, view, status, events }, player, now, blindMs) {
+    if (epoch !== this.#epoch || !this.acks.accept(sequence, now, blindMs)) return;
+    if (status) this.#onStatus(status);
+    if (echo) player?.confirm(echo, now);
+    if (view) this.#scene.setView(view);
+    if (!this.#inWorld) return;
+    this.stalls.observe(tick, now, blindMs);
+    this.#scene.apply(tick, readRecords, now);
+    // These events expire. The server never sends them again, so they are not counted.
+    for (const event of events) this.#emit("message", event);
+  }
+
+  /**
+   * @param {number} eventsReceived
+   * @param {number} now
+   */
+  takeAck(eventsReceived, now) {
+    const ack = this.acks.take(eventsReceived, now);
+    if (ack) this.#acknowledged = true;
+    return ack;
+  }
+
+  /** @param {number[]} status */
+  #onStatus([players, rttMs, lossThousandths, allowedBytesPerS, ackIntervalMs]) {
+    this.acks.allowInterval(ackIntervalMs);
+    const allowedKbitPerS = (allowedBytesPerS * 8) / 1000;
+    this.status = { lossPercent: lossThousandths / 10, allowedKbitPerS, players };
+    // The server measures by our acks, so its first figure means nothing.
+    this.measured ||= this.#acknowledged;
+    if (this.measured) this.#scene.rttMs = rttMs;
+  }
+}
