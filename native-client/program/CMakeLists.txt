@@ -9,7 +9,7 @@ if(FRESHET_WINDOW)
   target_sources(freshet-client PRIVATE
     window/chat.c window/controls.c window/display.c window/editor.c window/play.c window/roles.c
     window/traffic.c window/window.c
-    window/draw/canvas.c window/draw/hash.c window/draw/pen.c window/draw/text.c
+    window/draw/canvas.c window/draw/hash.c window/draw/text.c
     window/hud/chat_panel.c window/hud/dialog.c window/hud/field.c window/hud/hud.c
     window/hud/network_panel.c
     window/world/camera.c window/world/figures.c window/world/ground.c window/world/scene.c)

@@ -104,9 +104,23 @@ void canvas_clear(const Canvas *canvas, Color color) {
     SDL_RenderClear(canvas->renderer);
 }
 
-void canvas_polygon(const Canvas *canvas, const Point *corners, size_t count, Color color) {
+static void fill(const Canvas *canvas, const Point *corners, size_t count, Color color) {
     const Outline edge[] = {{-0.5, true}, {0.5, false}};
     draw_outlines(canvas, corners, (int)count, edge, COUNT_OF(edge), color);
+}
+
+Point pen_point(Pen pen, double x, double y) {
+    return (Point){pen.origin.x + x * pen.size, pen.origin.y + y * pen.size};
+}
+
+Pen pen_moved(Pen pen, double x, double y) {
+    pen.origin = pen_point(pen, x, y);
+    return pen;
+}
+
+void pen_polygon(Pen pen, Color color, Point *corners, size_t count) {
+    for (size_t i = 0; i < count; i++) corners[i] = pen_point(pen, corners[i].x, corners[i].y);
+    fill(pen.canvas, corners, count, color);
 }
 
 /* Enough that no edge strays from the circle by more than a fifth of a pixel. */
@@ -114,45 +128,35 @@ static int corners_for(const Canvas *canvas, double radius) {
     return (int)CLAMP(5 * sqrt(MAX(radius, 0) * canvas->scale), 8, CORNERS_MAX);
 }
 
-static int trace_ellipse(const Canvas *canvas, Point center, double radius_x, double radius_y,
-                         Point corners[CORNERS_MAX]) {
-    int count = corners_for(canvas, MAX(radius_x, radius_y));
+static int trace_oval(Pen pen, double radius_x, double radius_y, Point corners[CORNERS_MAX]) {
+    int count = corners_for(pen.canvas, MAX(radius_x, radius_y) * pen.size);
     for (int i = 0; i < count; i++) {
         double angle = 2 * M_PI * i / count;
-        corners[i] = (Point){center.x + cos(angle) * radius_x, center.y + sin(angle) * radius_y};
+        corners[i] = pen_point(pen, cos(angle) * radius_x, sin(angle) * radius_y);
     }
     return count;
 }
 
-void canvas_ellipse(const Canvas *canvas, Point center, double radius_x, double radius_y,
-                    Color color) {
+void pen_oval(Pen pen, Color color, double x, double y, double radius_x, double radius_y) {
     Point corners[CORNERS_MAX];
-    int count = trace_ellipse(canvas, center, radius_x, radius_y, corners);
-    canvas_polygon(canvas, corners, count, color);
+    int count = trace_oval(pen_moved(pen, x, y), radius_x, radius_y, corners);
+    fill(pen.canvas, corners, count, color);
 }
 
-void canvas_disc(const Canvas *canvas, Point center, double radius, Color color) {
-    canvas_ellipse(canvas, center, radius, radius, color);
-}
-
-void canvas_ring(const Canvas *canvas, Point center, double radius_x, double radius_y,
-                 double thickness, Color color) {
-    double core_px = MAX(thickness * canvas->scale - 1, 0) / 2;
+void pen_ring(Pen pen, Color color, double radius_x, double radius_y, double thickness) {
+    double core_px = MAX(thickness * pen.size * pen.canvas->scale - 1, 0) / 2;
     const Outline band[] = {
         {-core_px - 1, false}, {-core_px, true}, {core_px, true}, {core_px + 1, false}};
     Point corners[CORNERS_MAX];
-    int count = trace_ellipse(canvas, center, radius_x, radius_y, corners);
-    draw_outlines(canvas, corners, count, band, COUNT_OF(band), color);
+    int count = trace_oval(pen, radius_x, radius_y, corners);
+    draw_outlines(pen.canvas, corners, count, band, COUNT_OF(band), color);
 }
 
-void canvas_line(const Canvas *canvas, Point from, Point to, double thickness, Color color) {
+void pen_line(Pen pen, Color color, double thickness, Point from, Point to) {
     Point normal = edge_normal(from, to);
     double dx = normal.x * thickness / 2, dy = normal.y * thickness / 2;
-    const Point corners[] = {{from.x + dx, from.y + dy},
-                             {to.x + dx, to.y + dy},
-                             {to.x - dx, to.y - dy},
-                             {from.x - dx, from.y - dy}};
-    canvas_polygon(canvas, corners, COUNT_OF(corners), color);
+    PEN_POLYGON(pen, color, {from.x + dx, from.y + dy}, {to.x + dx, to.y + dy},
+                {to.x - dx, to.y - dy}, {from.x - dx, from.y - dy});
 }
 
 void canvas_box(const Canvas *canvas, Box box, double corner_radius, Color color) {
@@ -169,7 +173,7 @@ void canvas_box(const Canvas *canvas, Box box, double corner_radius, Color color
         for (int step = 0; step <= steps; step++)
             corners[count++] =
                 point_towards(pivots[quarter], (quarter + (double)step / steps) * M_PI_2, radius);
-    canvas_polygon(canvas, corners, count, color);
+    fill(canvas, corners, count, color);
 }
 
 void canvas_patch(const Canvas *canvas, const Point corners[4], Color color) {

@@ -33,7 +33,8 @@ static void draw_status(const Frame *frame, FreshetState state) {
     Text text = text_line(frame->fonts, TEXT_STRONG, status);
     canvas_box(frame->canvas, (Box){HUD_GAP, HUD_GAP, text.width + 44, STATUS_HEIGHT},
                STATUS_HEIGHT, COLOR_PANEL);
-    canvas_disc(frame->canvas, (Point){HUD_GAP + 17, HUD_GAP + STATUS_HEIGHT / 2.0}, 4.5, light);
+    Pen corner = {frame->canvas, {HUD_GAP, HUD_GAP}, 1};
+    pen_oval(corner, light, 17, STATUS_HEIGHT / 2.0, 4.5, 4.5);
     text_draw_in(frame->canvas, text, (Box){HUD_GAP + 30, HUD_GAP, text.width, STATUS_HEIGHT},
                  COLOR_TEXT);
 }

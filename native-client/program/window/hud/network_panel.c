@@ -36,7 +36,7 @@ static void draw_series(const Canvas *canvas, const Series *series, Box plot, Co
         Point older = plotted(series, age, plot), newer = plotted(series, age - 1, plot);
         const Point under[] = {older, newer, {newer.x, floor_y}, {older.x, floor_y}};
         canvas_patch(canvas, under, color_faded(color, fill_opacity));
-        canvas_line(canvas, older, newer, 1.5, color);
+        pen_line((Pen){.canvas = canvas, .size = 1}, color, 1.5, older, newer);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Which part of the world is on screen. */
 #pragma once
 
-#include "native-client/program/window/draw/pen.h"
+#include "native-client/program/window/draw/canvas.h"
 
 #include <freshet/client.h>
 

@@ -1,7 +1,7 @@
 /* What entities look like. Each is drawn around its position, in units where its radius is 16. */
 #pragma once
 
-#include "native-client/program/window/draw/pen.h"
+#include "native-client/program/window/draw/canvas.h"
 
 #include <freshet/client.h>
 
