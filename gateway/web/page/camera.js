@@ -5,13 +5,28 @@ import { clamp } from "../lib/wire/numbers.js";
 /** How far the camera looks past the world's edge, to keep the avatar clear of the panels. */
 const OVERHANG_UNITS = 130;
 
-/** Which part of the world is on screen. */
-export class Camera {
+/** Converts between the world and the screen. */
+export class Viewport {
   /** CSS pixels to a world unit. */
   zoom = 1;
-  /** In world units. */
+  /** The screen's top left corner, in the world. */
   left = 0;
   top = 0;
+
+  /** @param {Point} screenPoint */
+  toWorld({ x, y }) {
+    return { x: this.left + x / this.zoom, y: this.top + y / this.zoom };
+  }
+
+  /** @param {Point} worldPoint */
+  toScreen({ x, y }) {
+    return { x: (x - this.left) * this.zoom, y: (y - this.top) * this.zoom };
+  }
+}
+
+/** Follows the view, and stops a little past the world's edge. */
+export class Camera extends Viewport {
+  /** In world units. */
   width = 0;
   height = 0;
 
@@ -25,16 +40,6 @@ export class Camera {
     this.height = screen.height / this.zoom;
     this.left = frame(center.x, this.width, worldSize.x);
     this.top = frame(center.y, this.height, worldSize.y);
-  }
-
-  /** @param {Point} screenPoint */
-  toWorld({ x, y }) {
-    return { x: this.left + x / this.zoom, y: this.top + y / this.zoom };
-  }
-
-  /** @param {Point} worldPoint */
-  toScreen({ x, y }) {
-    return { x: (x - this.left) * this.zoom, y: (y - this.top) * this.zoom };
   }
 
   /**

@@ -40,3 +40,8 @@ export function takesText(target) {
 export function leaveFocus(event) {
   event.preventDefault();
 }
+
+export const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** A screen with room for open panels. */
+export const ROOMY = matchMedia("(min-width: 700px) and (min-height: 481px)");

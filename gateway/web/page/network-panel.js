@@ -1,14 +1,13 @@
 /** @import { Client } from "../lib/index.js" */
 
 import { linkStateOf } from "./connection.js";
-import { element, leaveFocus, setText } from "./dom.js";
+import { element, leaveFocus, ROOMY, setText } from "./dom.js";
 import { line, polygon } from "./shapes.js";
 import { Surface } from "./surface.js";
 
 const SAMPLE_MS = 500;
 const SAMPLES_MAX = 60;
 const STALL_SAMPLES = 20;
-const ROOMY = "(min-width: 700px) and (min-height: 481px)";
 const STALL_COLOR = "#ff9a8a70";
 const RATE_COLOR = "#6fdcea";
 const RTT_COLOR = "#ffd75e";
@@ -28,7 +27,7 @@ export class NetworkPanel {
   });
   element = element(
     "details",
-    { id: "network", className: "panel", open: matchMedia(ROOMY).matches },
+    { id: "network", className: "panel", open: ROOMY.matches },
     element("summary", { onmousedown: leaveFocus }, "Network"),
     element(
       "dl",

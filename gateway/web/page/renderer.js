@@ -3,6 +3,7 @@
 /** @import { Look } from "./figures.js" */
 
 import { Caption } from "./captions.js";
+import { REDUCED_MOTION } from "./dom.js";
 import {
   drawCreature,
   drawDistantCreature,
@@ -30,8 +31,6 @@ const TAG_CSS_PIXELS = 20;
 /** In a crowd, others lose their faces and name tags. Two limits keep that from flickering. */
 const CROWD_STARTS = 200;
 const CROWD_ENDS = 160;
-
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @typedef {{label: string | null, owned: boolean, look: Look, tag: Caption | null}} Appearance */
 
@@ -88,7 +87,7 @@ export class Renderer {
       .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
       .sort((a, b) => depth(a) - depth(b));
     this.#crowded = visible.length > (this.#crowded ? CROWD_ENDS : CROWD_STARTS);
-    const timeMs = stillness.matches ? 0 : now;
+    const timeMs = REDUCED_MOTION.matches ? 0 : now;
 
     context.scale(camera.zoom, camera.zoom);
     context.translate(-camera.left, -camera.top);

@@ -1,5 +1,6 @@
 /** @import { Point } from "../lib/index.js" */
 
+import { Viewport } from "../page/camera.js";
 import { TILE_UNITS } from "./map.js";
 
 /** Every screen shows about as much, and less than the view's radius of 900. */
@@ -8,12 +9,7 @@ const ZOOM_MIN = 0.7;
 const GLIDE_MS = 150;
 
 /** Keeps what the view follows in the middle, and glides when that becomes something else. */
-export class Camera {
-  /** CSS pixels to a world unit. */
-  zoom = 1;
-  /** The screen's top left corner, in the world. */
-  corner = { x: 0, y: 0 };
-
+export class Camera extends Viewport {
   /** @type {unknown} */
   #subject = null;
   #center = { x: 0, y: 0 };
@@ -36,19 +32,7 @@ export class Camera {
     const wanted = Math.max(Math.hypot(width, height) / DIAGONAL_UNITS, ZOOM_MIN);
     const scale = Math.round(wanted * pixelRatio * TILE_UNITS) / TILE_UNITS;
     this.zoom = scale / pixelRatio;
-    this.corner = {
-      x: Math.round(this.#center.x * scale - (width * pixelRatio) / 2) / scale,
-      y: Math.round(this.#center.y * scale - (height * pixelRatio) / 2) / scale,
-    };
-  }
-
-  /** @param {Point} screenPoint */
-  toWorld({ x, y }) {
-    return { x: this.corner.x + x / this.zoom, y: this.corner.y + y / this.zoom };
-  }
-
-  /** @param {Point} worldPoint */
-  toScreen({ x, y }) {
-    return { x: (x - this.corner.x) * this.zoom, y: (y - this.corner.y) * this.zoom };
+    this.left = Math.round(this.#center.x * scale - (width * pixelRatio) / 2) / scale;
+    this.top = Math.round(this.#center.y * scale - (height * pixelRatio) / 2) / scale;
   }
 }

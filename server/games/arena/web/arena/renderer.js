@@ -8,6 +8,7 @@
 /** @import { Weapons } from "./weapons.js" */
 
 import { Caption } from "../page/captions.js";
+import { REDUCED_MOTION } from "../page/dom.js";
 import { Surface } from "../page/surface.js";
 import { drawCharge, drawDrone, drawFighter, drawHealth, drawPickup } from "./figures.js";
 import { paintGround } from "./ground.js";
@@ -17,8 +18,6 @@ import { colorOf, NIGHT, OWN } from "./theme.js";
 /** Keeps the picture of the ground within the largest canvas that phones allow. */
 const GROUND_PIXELS_PER_UNIT_MAX = 2.5;
 const TAG_HEIGHT_UNITS = 34;
-
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @typedef {{game: Game, camera: Camera, bolts: Bolts, effects: Effects, weapons: Weapons, controls: Controls}} Parts */
 
@@ -48,13 +47,13 @@ export class Renderer {
     const { width, height, pixelRatio } = this.#surface;
     context.clearRect(0, 0, width, height);
     if (!game.map) return;
-    const timeMs = stillness.matches ? 0 : now;
+    const timeMs = REDUCED_MOTION.matches ? 0 : now;
 
     camera.follow(game.client.view, this.#surface, now);
     context.fillStyle = NIGHT;
     context.fillRect(0, 0, width, height);
     context.scale(camera.zoom, camera.zoom);
-    context.translate(-camera.corner.x, -camera.corner.y);
+    context.translate(-camera.left, -camera.top);
     this.#drawGround(context, game.map, camera.zoom * pixelRatio);
     for (const pickup of game.all("pickup")) this.#drawEntity(context, pickup, timeMs);
     bolts.draw(context);

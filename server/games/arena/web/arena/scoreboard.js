@@ -1,10 +1,8 @@
 /** @import { Game } from "./game.js" */
 
-import { element, leaveFocus, setText } from "../page/dom.js";
+import { element, leaveFocus, ROOMY, setText } from "../page/dom.js";
 
 /** @typedef {{name: string, kills: number, deaths: number}} Row */
-
-const roomy = matchMedia("(min-width: 700px) and (min-height: 481px)");
 
 /** The match's code and scores, from the fields of its scoreboard entity. */
 export class Scoreboard {
@@ -13,7 +11,7 @@ export class Scoreboard {
   #rows = element("tbody");
   element = element(
     "details",
-    { id: "scores", className: "panel", hidden: true, open: roomy.matches },
+    { id: "scores", className: "panel", hidden: true, open: ROOMY.matches },
     element("summary", { onmousedown: leaveFocus }, this.#code, " ", this.#goal),
     element("table", { ariaLabel: "Scores" }, newHeadings("Player", "Kills", "Deaths"), this.#rows),
   );
@@ -36,9 +34,9 @@ export class Scoreboard {
       this.#ownName = name;
       this.#refresh();
     });
-    roomy.addEventListener("change", () => {
-      this.#openInPlay = roomy.matches;
-      this.element.open = roomy.matches || this.#final;
+    ROOMY.addEventListener("change", () => {
+      this.#openInPlay = ROOMY.matches;
+      this.element.open = ROOMY.matches || this.#final;
     });
   }
 
