@@ -1,4 +1,11 @@
 // freshet-client: play any Freshet game through its gateway. Start with client.js.
+//
+// This folder meets the platform: sockets, timers and storage. Each of these imports only those
+// below it:
+//
+//     session/   the state machine, the login, commands, input and acks
+//     scene/     the replica, smoothing and prediction
+//     wire/      frames, records, values and motion
 
 export { Client } from "./client.js";
 export { TICKS_PER_SECOND } from "./wire/motion.js";
