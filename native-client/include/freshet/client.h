@@ -56,8 +56,6 @@ typedef struct FreshetClientOptions {
 
     bool watch;      /* See the world before logging in, where the game allows it. */
     bool persistent; /* Reconnect for ever, even to a server that said it was stopping. */
-    bool reserved_flags[5];
-    void *reserved[12];
 } FreshetClientOptions;
 
 typedef enum FreshetState {

@@ -32,7 +32,6 @@ typedef struct FreshetField {
     /* An event that may be dropped: it is sent once at most, and no later than this after the call.
      * Up to an hour. Zero makes a reliable event. */
     uint32_t expires_ms;
-    void *reserved[3];
 } FreshetField;
 
 /* A kind of entity. Every entity also has a position, a motion and a facing. */
@@ -47,8 +46,6 @@ typedef struct FreshetKind {
     bool rewind;         /* Keep its recent motion, for lag compensation. */
     bool saved_position; /* A returning player's avatar starts where it last was in the home world.
                           */
-    bool reserved_flags[6];
-    void *reserved[4];
 } FreshetKind;
 
 /* A whole game as its clients see it, with every default filled in and no array NULL. */

@@ -51,7 +51,6 @@ typedef struct FreshetCommand {
     const char *name;
     FreshetField args; /* Needs no name. `run` gets only arguments that fit. */
     void (*run)(FreshetPlayer player, FreshetValue args);
-    void *reserved[2];
 } FreshetCommand;
 
 /* A command-line flag of the game's own. Set one target; what it holds is the default. */
@@ -63,7 +62,6 @@ typedef struct FreshetFlag {
     int64_t *integer;
     double *number;
     double min, max; /* Both 0 for no limits. */
-    void *reserved[2];
 } FreshetFlag;
 
 /* C only. Like FRESHET_FIELDS, they add the entry that ends the array. */
@@ -90,7 +88,6 @@ typedef struct FreshetGame {
 
     double place_tolerance; /* How far freshet_place lets clients be off, in units (0.5). */
     bool open_view;         /* Anyone may watch the home world's spawn point without a login. */
-    bool reserved_flags[7];
 
     /* Zeroed storage that Freshet keeps for the server, for each world and for each player. */
     size_t server_data_bytes, world_data_bytes, player_data_bytes;
@@ -124,7 +121,6 @@ typedef struct FreshetGame {
      * The flags are still this game's. */
     const struct FreshetGame *in_cluster;
 
-    void *reserved[14];
 } FreshetGame;
 
 /* Reads the flags and serves the game until SIGINT or SIGTERM. Returns the exit status. */
@@ -145,7 +141,6 @@ FRESHET_API bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *
 typedef struct FreshetWorldOptions {
     uint32_t width, height; /* In units, 524,288 at most (the server's world size). */
     uint64_t seed;          /* (drawn from the server's seed) */
-    void *reserved[6];
 } FreshetWorldOptions;
 
 /* The world that exists from the start, where each player begins. */
@@ -186,7 +181,6 @@ typedef struct FreshetTimerOptions {
     FreshetEntity entity; /* For `run` to use. The timer ends with either, and with its world. */
     FreshetPlayer player;
     void *data;
-    void *reserved[4];
 } FreshetTimerOptions;
 
 FRESHET_API FreshetTimer freshet_timer_start(FreshetWorld world,
@@ -340,7 +334,6 @@ typedef struct FreshetCallback {
     void (*run)(FreshetServer *server, const FreshetAnswer *answer);
     FreshetPlayer player; /* These two are passed on. The player may have left by then. */
     void *data;
-    void *reserved[4];
 } FreshetCallback;
 
 /* The game's own data: keys of up to 256 bytes, values of up to 1 MiB. freshet_none() removes.
@@ -392,7 +385,6 @@ typedef struct FreshetTransferOptions {
     /* Optional. With `ok`, it is the last call before on_leave, and what either changes still goes
      * along. Otherwise the player stays. The answer's player is the one who was to go. */
     FreshetCallback then;
-    void *reserved[6];
 } FreshetTransferOptions;
 
 /* Sends a player to another instance, where on_login and on_join run. The player plays on until
@@ -414,7 +406,6 @@ typedef struct FreshetMessage {
     /* Set for on_message. */
     const char *from_zone, *from_instance;
     FreshetPlayer player; /* The one named. */
-    void *reserved[4];
 } FreshetMessage;
 
 /* It arrives once at most, and never inside this call. False if too many wait. */
