@@ -1,10 +1,8 @@
 #include "protocol/values/text.h"
 
+#include <openssl/evp.h>
 #include <string.h>
 #include <utf8proc.h>
-
-static const char BASE64_DIGITS[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 bool text_is_valid(Bytes text) {
     for (size_t at = 0; at < text.size;) {
@@ -28,30 +26,19 @@ void hex_write(Bytes bytes, char *text) {
 }
 
 void base64_append(Buffer *out, Bytes bytes) {
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t count = MIN(bytes.size - at, 3);
-        uint32_t group = 0;
-        for (size_t i = 0; i < count; i++) group |= (uint32_t)bytes.data[at + i] << (16 - 8 * i);
-        uint8_t *digits = buffer_extend(out, 4);
-        for (size_t i = 0; i < 4; i++)
-            digits[i] = i <= count ? BASE64_DIGITS[(group >> (18 - 6 * i)) & 63] : '=';
-    }
+    /* The NUL that OpenSSL adds goes into the buffer's spare byte. */
+    EVP_EncodeBlock(buffer_extend(out, (bytes.size + 2) / 3 * 4), bytes.data, (int)bytes.size);
 }
 
+/* OpenSSL wants whole groups of four, and decodes padding as zeros wherever it stands. */
 bool base64_decode(Bytes text, Arena *arena, Bytes *bytes) {
     while (text.size && text.data[text.size - 1] == '=') text.size--;
-    uint8_t *out = arena_allocate(arena, text.size, 1);
-    *bytes = (Bytes){out, 0};
-    uint32_t pending = 0;
-    unsigned pending_bits = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        const char *digit = text.data[at] ? strchr(BASE64_DIGITS, text.data[at]) : NULL;
-        if (!digit) return false;
-        pending = pending << 6 | (uint32_t)(digit - BASE64_DIGITS);
-        pending_bits += 6;
-        if (pending_bits < 8) continue;
-        pending_bits -= 8;
-        out[bytes->size++] = (uint8_t)(pending >> pending_bits);
-    }
-    return text.size % 4 != 1;
+    size_t groups = (text.size + 3) / 4;
+    uint8_t *digits = memset(arena_allocate(arena, groups, 4), 'A', groups * 4);
+    uint8_t *out = arena_allocate(arena, groups, 3);
+    *bytes = (Bytes){out, text.size * 3 / 4};
+    if (!text.size) return true;
+    memcpy(digits, text.data, text.size);
+    return text.size % 4 != 1 && !memchr(digits, '=', text.size) &&
+           EVP_DecodeBlock(out, digits, (int)groups * 4) == (int)groups * 3;
 }
