@@ -17,7 +17,7 @@ freshet_module(freshet_gateway_core
 freshet_program(freshet-gateway
   SOURCES
     admin.c gateway.c main.c settings.c
-    net/acceptor.c net/endpoint.c net/http_server.c net/listener.c net/pages.c net/tls.c
+    net/acceptor.c net/http_server.c net/listener.c net/pages.c net/tls.c
     net/tunnel.c net/websocket_server.c
   USES freshet_gateway_core freshet_admin_http PkgConfig::LWS PkgConfig::MICROHTTPD
        PkgConfig::SSL PkgConfig::UV)

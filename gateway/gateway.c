@@ -162,7 +162,7 @@ static void find_secret(Gateway *gateway) {
 
 static void warn_of_public_gaps(const Gateway *gateway) {
     const AcceptorOptions *acceptor = &gateway->settings->acceptor;
-    if (client_ip_is_loopback(gateway->listener.endpoint.ip) && !acceptor->proxies.count) return;
+    if (client_ip_is_loopback(gateway->listener.address.ip) && !acceptor->proxies.count) return;
     const BrowserOptions *browser = &gateway->web.shared.options;
     if (!browser->gateway_secret ||
         (browser->secret_is_optional && !servers_are_local(&gateway->router.servers)))
@@ -177,10 +177,9 @@ static void announce(const Gateway *gateway) {
     warn_of_public_gaps(gateway);
     if (gateway->admin)
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
-    log_info("listening on %s (%s), for the server at %s",
-             endpoint_text(gateway->listener.endpoint).text,
-             gateway->acceptor.tls ? "TCP, TLS" : "TCP",
-             servers_text(&gateway->router.servers).text);
+    log_info(
+        "listening on %s (%s), for the server at %s", address_text(gateway->listener.address).text,
+        gateway->acceptor.tls ? "TCP, TLS" : "TCP", servers_text(&gateway->router.servers).text);
 }
 
 static void serve(Gateway *gateway) {
@@ -247,8 +246,8 @@ bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
                                           .count_max = (size_t)settings->browsers_max},
                                .shared.options = settings->browser},
                        .stop_by = NEVER};
-    Endpoint listen;
-    if (!endpoint_resolve(&settings->listen, &listen, failure) ||
+    Address listen;
+    if (!address_resolve(&settings->listen, &listen, failure) ||
         !listener_open(&gateway.listener, listen, failure))
         return false;
     bool ran = open_tls(&gateway, failure) &&

@@ -1,9 +1,9 @@
 #include "gateway/settings.h"
 
-#include "gateway/net/endpoint.h"
 #include "gateway/rules/list.h"
 #include "gateway/rules/origins.h"
 #include "protocol/bounds.h"
+#include "support/address.h"
 #include "support/admin_http.h"
 #include "support/flags.h"
 #include "support/random.h"
@@ -108,7 +108,7 @@ static const char *choose_policy(const Settings *settings) {
 
 static void check(Settings *settings, const RawFlags *raw) {
     Failure failure;
-    if (!endpoint_parse(raw->listen, &settings->listen, &failure))
+    if (!host_port_parse_any(raw->listen, &settings->listen, &failure))
         usage_error("--listen: %s", failure.text);
     read_servers(raw->servers, &settings->servers);
     if (!settings->certificate_path != !settings->key_path)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/client_ip.h"
 #include "support/failure.h"
 
 #include <stddef.h>
@@ -17,9 +18,9 @@ typedef struct HostPort {
     uint16_t port;
 } HostPort;
 
-/* IPv4, because ENet has nothing else. */
+/* ENet has only IPv4, so only the gateway's TCP side sees IPv6. */
 typedef struct Address {
-    uint32_t ip; /* In network byte order. */
+    ClientIp ip;
     uint16_t port;
 } Address;
 
@@ -29,19 +30,23 @@ typedef struct Addresses {
 } Addresses;
 
 typedef struct AddressText {
-    char text[sizeof "255.255.255.255:65535"];
+    char text[sizeof(ClientIpText) + sizeof "[]:65535"];
 } AddressText;
 
 /* Takes HOST:PORT, HOST or :PORT. Port 0 asks a listener for any free port. */
 bool host_port_parse(const char *text, HostPort *parsed, Failure *failure);
 
-/* Works for a dotted address and for localhost, which need no look-up. */
+/* Also takes [IPV6]:PORT and [IPV6]. */
+bool host_port_parse_any(const char *text, HostPort *parsed, Failure *failure);
+
+/* Works for a numeric address and for localhost, which need no look-up. */
 bool address_resolve_at_once(const HostPort *name, Address *address);
 
-/* Each of a name's addresses once, in the system's order. May block. */
+/* Each of a name's IPv4 addresses once, in the system's order. May block. */
 bool address_resolve_all(const HostPort *name, Addresses *addresses, Failure *failure);
 
 /* The first of those. */
 bool address_resolve(const HostPort *name, Address *address, Failure *failure);
 
 AddressText address_text(Address address);
+bool address_equal(Address a, Address b);

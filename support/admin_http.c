@@ -1,13 +1,12 @@
 #include "support/admin_http.h"
 
-#include "support/client_ip.h"
 #include "support/memory.h"
+#include "support/socket_address.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
 #include <microhttpd.h>
-#include <netinet/in.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -96,8 +95,7 @@ static bool names_loopback(Client *client) {
     Address address;
     if (!host || !strncmp(host, "[::1]", strlen("[::1]"))) return true;
     return host_port_parse(host, &name, &(Failure){0}) &&
-           address_resolve_at_once(&name, &address) &&
-           client_ip_is_loopback(client_ip_from_v4(address.ip));
+           address_resolve_at_once(&name, &address) && client_ip_is_loopback(address.ip);
 }
 
 /* Browsers add these headers, and a page cannot take them off. "none" is the address bar. */
@@ -201,25 +199,23 @@ static void on_connection(void *http, Client *client, void **state,
 
 /* We listen ourselves, because the library does not say why it could not. */
 static int listen_on(Address *address, Failure *failure) {
-    struct sockaddr_in name = {
-        .sin_family = AF_INET, .sin_port = htons(address->port), .sin_addr = {address->ip}};
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    SocketAddress name = address_to_socket(*address);
+    int listener = socket(name.any.sa_family, SOCK_STREAM, 0);
     if (listener < 0 || fcntl(listener, F_SETFD, FD_CLOEXEC) < 0 ||
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-        bind(listener, (struct sockaddr *)&name, sizeof name) < 0 ||
-        listen(listener, CONNECTIONS_MAX) < 0 ||
-        getsockname(listener, (struct sockaddr *)&name, &(socklen_t){sizeof name}) < 0) {
+        bind(listener, &name.any, name.size_bytes) < 0 || listen(listener, CONNECTIONS_MAX) < 0 ||
+        getsockname(listener, &name.any, &name.size_bytes) < 0) {
         failure_set(failure, "cannot open the admin port %s: %s", address_text(*address).text,
                     strerror(errno));
         if (listener >= 0) close(listener);
         return -1;
     }
-    address->port = ntohs(name.sin_port);
+    *address = address_from_socket(&name);
     return listener;
 }
 
 bool admin_http_check(Address listen, const char *token, Failure *failure) {
-    if (!token && !client_ip_is_loopback(client_ip_from_v4(listen.ip)))
+    if (!token && !client_ip_is_loopback(listen.ip))
         return fail(failure, "--admin %s is not on loopback, so it needs --admin-token",
                     address_text(listen).text);
     if (token && strlen(token) < ADMIN_TOKEN_BYTES_MIN)

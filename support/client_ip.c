@@ -14,14 +14,20 @@ enum {
 static const ClientIp V4_PREFIX = {{[10] = 0xFF, [11] = 0xFF}};
 static const ClientIp V6_LOOPBACK = {{[15] = 1}};
 
-static bool is_v4(ClientIp ip) {
+bool client_ip_is_v4(ClientIp ip) {
     return !memcmp(ip.bytes, V4_PREFIX.bytes, V4_OFFSET);
 }
 
-ClientIp client_ip_from_v4(uint32_t network_order_ip) {
+ClientIp client_ip_from_v4(uint32_t v4) {
     ClientIp ip = V4_PREFIX;
-    memcpy(ip.bytes + V4_OFFSET, &network_order_ip, sizeof network_order_ip);
+    memcpy(ip.bytes + V4_OFFSET, &v4, sizeof v4);
     return ip;
+}
+
+uint32_t client_ip_to_v4(ClientIp ip) {
+    uint32_t v4;
+    memcpy(&v4, ip.bytes + V4_OFFSET, sizeof v4);
+    return v4;
 }
 
 bool client_ip_parse(const char *text, ClientIp *ip) {
@@ -32,8 +38,8 @@ bool client_ip_parse(const char *text, ClientIp *ip) {
 
 ClientIpText client_ip_text(ClientIp ip) {
     ClientIpText result;
-    inet_ntop(is_v4(ip) ? AF_INET : AF_INET6, ip.bytes + (is_v4(ip) ? V4_OFFSET : 0), result.text,
-              sizeof result.text);
+    inet_ntop(client_ip_is_v4(ip) ? AF_INET : AF_INET6,
+              ip.bytes + (client_ip_is_v4(ip) ? V4_OFFSET : 0), result.text, sizeof result.text);
     return result;
 }
 
@@ -42,8 +48,8 @@ bool client_ip_equal(ClientIp a, ClientIp b) {
 }
 
 bool client_ip_is_loopback(ClientIp ip) {
-    return is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK
-                     : client_ip_equal(ip, V6_LOOPBACK);
+    return client_ip_is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK
+                               : client_ip_equal(ip, V6_LOOPBACK);
 }
 
 static bool is_private_v4(const uint8_t *bytes) {
@@ -64,14 +70,14 @@ static bool is_private_v4(const uint8_t *bytes) {
 /* A home network often has only public IPv6 addresses, all in one /64. */
 bool client_ip_is_nearby(ClientIp ip, ClientIp own) {
     if (client_ip_is_loopback(ip)) return true;
-    if (is_v4(ip)) return is_private_v4(ip.bytes + V4_OFFSET);
+    if (client_ip_is_v4(ip)) return is_private_v4(ip.bytes + V4_OFFSET);
     bool is_unique_local = (ip.bytes[0] & 0xFE) == 0xFC;
     bool is_link_local = ip.bytes[0] == 0xFE && (ip.bytes[1] & 0xC0) == 0x80;
     return is_unique_local || is_link_local || !memcmp(ip.bytes, own.bytes, SUBSCRIBER_BYTES);
 }
 
 ClientIp client_ip_subscriber(ClientIp ip) {
-    if (!is_v4(ip) && !client_ip_is_loopback(ip))
+    if (!client_ip_is_v4(ip) && !client_ip_is_loopback(ip))
         memset(ip.bytes + SUBSCRIBER_BYTES, 0, sizeof ip.bytes - SUBSCRIBER_BYTES);
     return ip;
 }

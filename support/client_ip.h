@@ -1,4 +1,4 @@
-/* Where a player really is. A browser may come over IPv6, so IPv4 is held in its mapped form. */
+/* An IP address. A browser may come over IPv6, so IPv4 is held in its mapped form. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,13 @@ typedef struct ClientIpText {
     char text[46];
 } ClientIpText;
 
-ClientIp client_ip_from_v4(uint32_t network_order_ip);
+#define IP_LOOPBACK ((ClientIp){{[10] = 0xFF, 0xFF, 127, 0, 0, 1}})
+
+/* An IPv4 address as a number is in network byte order. */
+ClientIp client_ip_from_v4(uint32_t v4);
+uint32_t client_ip_to_v4(ClientIp ip);
+bool client_ip_is_v4(ClientIp ip);
+
 bool client_ip_parse(const char *text, ClientIp *ip);
 ClientIpText client_ip_text(ClientIp ip);
 bool client_ip_is_loopback(ClientIp ip);

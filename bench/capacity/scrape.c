@@ -15,8 +15,9 @@ static const char REQUEST[] = "GET /metrics HTTP/1.0\r\nHost: localhost\r\n\r\n"
 static const struct timeval PATIENCE = {.tv_sec = 20};
 
 static bool exchange(int fd, Address admin, Buffer *page) {
-    struct sockaddr_in to = {
-        .sin_family = AF_INET, .sin_addr.s_addr = admin.ip, .sin_port = htons(admin.port)};
+    struct sockaddr_in to = {.sin_family = AF_INET,
+                             .sin_addr.s_addr = client_ip_to_v4(admin.ip),
+                             .sin_port = htons(admin.port)};
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &PATIENCE, sizeof PATIENCE);
     if (connect(fd, (struct sockaddr *)&to, sizeof to) != 0 ||
         send(fd, REQUEST, strlen(REQUEST), 0) < 0)

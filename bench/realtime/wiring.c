@@ -5,7 +5,7 @@
 #include <netinet/in.h>
 
 Relay *open_link(Address to, const LinkOptions *link, Failure *failure) {
-    Address any_port = {.ip = htonl(INADDR_LOOPBACK)};
+    Address any_port = {.ip = IP_LOOPBACK};
     return relay_open(&(RelayOptions){.listen = any_port, .to = to, .link = *link}, failure);
 }
 

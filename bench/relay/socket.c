@@ -16,12 +16,13 @@ enum {
 };
 
 static struct sockaddr_in to_system(Address address) {
-    return (struct sockaddr_in){
-        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.ip};
+    return (struct sockaddr_in){.sin_family = AF_INET,
+                                .sin_port = htons(address.port),
+                                .sin_addr.s_addr = client_ip_to_v4(address.ip)};
 }
 
 static Address from_system(const struct sockaddr_in *address) {
-    return (Address){address->sin_addr.s_addr, ntohs(address->sin_port)};
+    return (Address){client_ip_from_v4(address->sin_addr.s_addr), ntohs(address->sin_port)};
 }
 
 static void set_option(int fd, int level, int name, int value) {

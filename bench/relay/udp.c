@@ -11,7 +11,7 @@ enum {
 static Flow *find_or_open(Flows *flows, Address client, Micros now) {
     for (size_t i = 0; i < flows->live.count; i++) {
         Flow *flow = &flows->live.items[i];
-        if (flow->client.ip == client.ip && flow->client.port == client.port) return flow;
+        if (address_equal(flow->client, client)) return flow;
     }
     return flow_open(flows, client, -1, now);
 }

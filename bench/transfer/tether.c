@@ -34,7 +34,7 @@ static bool client_receive(void *tether, Address *from, Bytes *datagram) {
 }
 
 Tether *tether_open(const LinkOptions *link, Failure *failure) {
-    int socket = socket_listen((Address){.ip = htonl(INADDR_LOOPBACK)}, false);
+    int socket = socket_listen((Address){.ip = IP_LOOPBACK}, false);
     if (socket < 0) {
         failure_set(failure, "cannot open a UDP socket: %s", strerror(errno));
         return NULL;

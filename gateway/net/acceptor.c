@@ -1,8 +1,8 @@
 #include "gateway/net/acceptor.h"
 
-#include "gateway/net/endpoint.h"
 #include "gateway/rules/origins.h"
 #include "support/log.h"
+#include "support/socket_address.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -103,7 +103,7 @@ static bool is_exposed(const TcpClient *client) {
         return false;
     SocketAddress own = {.size_bytes = sizeof own.v6};
     getsockname(client->tcp_fd, &own.any, &own.size_bytes);
-    return !client_ip_is_nearby(client->ip, endpoint_from_socket(&own).ip);
+    return !client_ip_is_nearby(client->ip, address_from_socket(&own).ip);
 }
 
 static ClientIp look_behind_proxy(const TcpClient *client, const char *forwarded_for) {

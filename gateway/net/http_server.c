@@ -1,6 +1,6 @@
 #include "gateway/net/http_server.h"
 
-#include "gateway/net/endpoint.h"
+#include "support/socket_address.h"
 
 #include <limits.h>
 #include <string.h>

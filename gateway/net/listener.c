@@ -1,6 +1,7 @@
 #include "gateway/net/listener.h"
 
 #include "support/log.h"
+#include "support/socket_address.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,21 +31,21 @@ static void tune(int fd) {
 #endif
 }
 
-bool listener_open(Listener *listener, Endpoint endpoint, Failure *failure) {
-    SocketAddress local = endpoint_to_socket(endpoint);
+bool listener_open(Listener *listener, Address address, Failure *failure) {
+    SocketAddress local = address_to_socket(address);
     int fd = socket(local.any.sa_family, SOCK_STREAM, 0);
     if (fd < 0) return fail(failure, "cannot open a TCP socket: %s", strerror(errno));
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
     /* This makes [::] take IPv4 too, whatever the system's default. */
     if (local.any.sa_family == AF_INET6) set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(fd, &local.any, local.size_bytes) < 0 || listen(fd, SOMAXCONN) < 0) {
-        failure_set(failure, "cannot listen on TCP %s: %s", endpoint_text(endpoint).text,
+        failure_set(failure, "cannot listen on TCP %s: %s", address_text(address).text,
                     strerror(errno));
         close(fd);
         return false;
     }
     getsockname(fd, &local.any, &local.size_bytes);
-    listener->endpoint = endpoint_from_socket(&local);
+    listener->address = address_from_socket(&local);
     listener->fd = fd;
     return true;
 }
@@ -64,7 +65,7 @@ static void on_readable(uv_poll_t *readable, int status, int events) {
         int fd = accept(listener->fd, &from.any, &from.size_bytes);
         if (fd >= 0) {
             tune(fd);
-            listener->on_accept(listener->context, fd, endpoint_from_socket(&from).ip);
+            listener->on_accept(listener->context, fd, address_from_socket(&from).ip);
             continue;
         }
         if (errno != EMFILE && errno != ENFILE && errno != ENOMEM) return;

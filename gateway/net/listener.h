@@ -1,7 +1,7 @@
 /* The TCP port. */
 #pragma once
 
-#include "gateway/net/endpoint.h"
+#include "support/address.h"
 
 #include <uv.h>
 
@@ -12,14 +12,14 @@ enum {
 typedef struct Listener {
     void (*on_accept)(void *context, int fd, ClientIp from); /* Takes the socket over. */
     void *context;
-    Endpoint endpoint; /* With the real port. */
+    Address address; /* With the real port. */
     int fd;
     uv_poll_t readable;
     uv_timer_t rest;
 } Listener;
 
 /* Binds, and needs no loop yet. */
-bool listener_open(Listener *listener, Endpoint endpoint, Failure *failure);
+bool listener_open(Listener *listener, Address address, Failure *failure);
 void listener_start(Listener *listener, uv_loop_t *loop);
 
 /* The listener's memory must last until the loop has ended. */

@@ -2,7 +2,6 @@
 
 #include "gateway/rules/list.h"
 #include "protocol/message.h"
-#include "support/client_ip.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -40,15 +39,11 @@ void servers_close(Servers *servers) {
     }
 }
 
-static bool is_same(Address a, Address b) {
-    return a.ip == b.ip && a.port == b.port;
-}
-
 /* The count, if the address in use is not among them. */
 static size_t index_in_use(const Server *server) {
     size_t index = 0;
     while (index < server->addresses.count &&
-           !is_same(server->addresses.items[index], server->address))
+           !address_equal(server->addresses.items[index], server->address))
         index++;
     return index;
 }
@@ -125,7 +120,7 @@ static void observe(Server *server, const TransportEvent *event) {
 void servers_observe(Servers *servers, const TransportEvent *event) {
     Address address = peer_address(event->peer);
     for (Server *server = servers->items; server < servers->items + servers->count; server++) {
-        if (is_same(server->address, address)) observe(server, event);
+        if (address_equal(server->address, address)) observe(server, event);
         if (event->peer != server->probe) continue;
         if (event->type == TRANSPORT_CONNECTED) peer_close(server->probe, NULL, NULL);
         server->probe = NULL;
@@ -134,7 +129,7 @@ void servers_observe(Servers *servers, const TransportEvent *event) {
 
 bool servers_use(const Servers *servers, Address address) {
     for (size_t i = 0; i < servers->count; i++)
-        if (is_same(servers->items[i].address, address)) return true;
+        if (address_equal(servers->items[i].address, address)) return true;
     return false;
 }
 
@@ -153,7 +148,7 @@ bool servers_are_down(const Servers *servers) {
 
 bool servers_are_local(const Servers *servers) {
     for (size_t i = 0; i < servers->count; i++)
-        if (!client_ip_is_loopback(client_ip_from_v4(servers->items[i].address.ip))) return false;
+        if (!client_ip_is_loopback(servers->items[i].address.ip)) return false;
     return true;
 }
 

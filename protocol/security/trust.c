@@ -1,6 +1,5 @@
 #include "protocol/security/trust.h"
 
-#include "support/client_ip.h"
 #include "support/files.h"
 #include "support/memory.h"
 
@@ -28,8 +27,7 @@ HostPort trust_canonical_name(HostPort server) {
 
 bool trust_is_loopback(const HostPort *server) {
     Address address;
-    return address_resolve_at_once(server, &address) &&
-           client_ip_is_loopback(client_ip_from_v4(address.ip));
+    return address_resolve_at_once(server, &address) && client_ip_is_loopback(address.ip);
 }
 
 /* Whatever a file holds is trusted, be it a root or not. */

@@ -47,7 +47,8 @@ static int send_simulated(const DatagramIo *io, const ENetAddress *address,
         memcpy(datagram + size_bytes, buffers[i].data, buffers[i].dataLength);
         size_bytes += buffers[i].dataLength;
     }
-    io->send(io->context, (Address){address->host, address->port}, (Bytes){datagram, size_bytes});
+    io->send(io->context, (Address){client_ip_from_v4(address->host), address->port},
+             (Bytes){datagram, size_bytes});
     return (int)size_bytes;
 }
 
@@ -88,7 +89,8 @@ int freshet_enet_socket_send(ENetSocket socket, const ENetAddress *address,
     Transport *transport = running_transport;
     if (!transport) return send_for_others(socket, address, buffers, count);
     if (transport->io.send) return send_simulated(&transport->io, address, buffers, count);
-    return (int)batch_add(batches_of(transport), socket, (Address){address->host, address->port},
+    return (int)batch_add(batches_of(transport), socket,
+                          (Address){client_ip_from_v4(address->host), address->port},
                           called_ip_of(transport, address), (const struct iovec *)buffers, count);
 }
 
@@ -125,7 +127,7 @@ int freshet_enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuf
     if (!received.bytes.size || received.bytes.size > buffers->dataLength)
         received.bytes = (Bytes){(const uint8_t *)"", 1};
     memcpy(buffers->data, received.bytes.data, received.bytes.size);
-    *address = (ENetAddress){received.from.ip, received.from.port};
+    *address = (ENetAddress){client_ip_to_v4(received.from.ip), received.from.port};
     transport->called_ip = received.to_ip;
     return (int)received.bytes.size;
 }

@@ -1,8 +1,6 @@
 /* What ENet is allowed to see, and the peers that it holds without telling us. */
 #include "protocol/transport/internal.h"
 
-#include "support/client_ip.h"
-
 #include <enet/time.h>
 #include <string.h>
 
@@ -72,7 +70,8 @@ void filter_make_room(Transport *transport) {
 }
 
 void transport_exempt(Transport *transport, Address address) {
-    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
+    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] =
+        client_ip_to_v4(address.ip);
 }
 
 static bool is_exempt(const Transport *transport, uint32_t ip) {

@@ -7,7 +7,6 @@
  */
 #include "protocol/transport/internal.h"
 
-#include "support/client_ip.h"
 #include "support/random.h"
 
 #include <string.h>
@@ -135,8 +134,7 @@ static bool start_tls(Peer *peer, TransportEvent *event) {
 }
 
 static bool accepts_plaintext(const Peer *peer) {
-    return peer->transport->plaintext_from_anywhere ||
-           client_ip_is_loopback(client_ip_from_v4(peer->address.ip));
+    return peer->transport->plaintext_from_anywhere || client_ip_is_loopback(peer->address.ip);
 }
 
 static void describe_versions(Failure *reason, uint32_t client, uint32_t server) {

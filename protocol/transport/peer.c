@@ -74,7 +74,7 @@ bool peer_dial(Peer *peer) {
     detach(peer);
     handshake_free(peer);
     filter_make_room(peer->transport);
-    ENetAddress address = {peer->address.ip, peer->address.port};
+    ENetAddress address = {client_ip_to_v4(peer->address.ip), peer->address.port};
     ENetPeer *enet =
         enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT,
                           (peer->hasty ? CONNECT_HASTY : 0) |

@@ -53,8 +53,9 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
     size_t peers_max = CLAMP(options->peers_max, 1, TRANSPORT_PEERS_MAX);
     bool binds = options->listen && !options->io;
     Address address = binds ? *options->listen : (Address){0};
-    ENetHost *host = enet_host_create(binds ? &(ENetAddress){address.ip, address.port} : NULL,
-                                      peers_max, CHANNEL_COUNT, 0, 0);
+    ENetHost *host =
+        enet_host_create(binds ? &(ENetAddress){client_ip_to_v4(address.ip), address.port} : NULL,
+                         peers_max, CHANNEL_COUNT, 0, 0);
     if (!host) {
         const char *cause = strerror(errno);
         if (binds)
@@ -81,7 +82,7 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
                     .limits_loopback = options->limits_loopback,
                     .next_sweep = now + SWEEP_INTERVAL};
     configure_host(transport);
-    if (binds && !address.ip) learn_called_addresses(transport);
+    if (binds && !client_ip_to_v4(address.ip)) learn_called_addresses(transport);
     service_start(transport);
     if (!options->io || transport->hooked) return transport;
     failure_set(failure, "this build of ENet cannot run on a simulated network");
@@ -140,7 +141,7 @@ static bool end_predecessor(const Peer *peer, TransportEvent *event) {
         Peer *other = transport->peers.items[i];
         if (other == peer || !other->enet || other->state == PEER_DIALING ||
             other->enet->outgoingPeerID != peer->enet->outgoingPeerID ||
-            other->address.ip != peer->address.ip || other->address.port != peer->address.port)
+            !address_equal(other->address, peer->address))
             continue;
         enet_peer_reset(other->enet); /* Now its goodbye is not sent, and cannot end the new one. */
         return peer_on_disconnect(other, event);
@@ -151,7 +152,8 @@ static bool end_predecessor(const Peer *peer, TransportEvent *event) {
 static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *event) {
     Peer *peer = enet->data;
     if (!peer) {
-        peer = peer_create(transport, (Address){enet->address.host, enet->address.port}, false);
+        peer = peer_create(
+            transport, (Address){client_ip_from_v4(enet->address.host), enet->address.port}, false);
         peer->hasty = enet->eventData & CONNECT_HASTY;
         peer->for_browser = enet->eventData & CONNECT_FOR_BROWSER;
         peer_attach(peer, enet);
@@ -291,7 +293,7 @@ bool transport_is_hooked(const Transport *transport) {
 Address transport_address(const Transport *transport) {
     ENetAddress address = {0};
     enet_socket_get_address(transport->host->socket, &address);
-    return (Address){address.host, address.port};
+    return (Address){client_ip_from_v4(address.host), address.port};
 }
 
 size_t transport_receive_buffer_bytes(const Transport *transport) {

@@ -45,7 +45,7 @@ static void on_connected(Host *host, Peer *peer) {
     *connection = (Connection){
         .host = host,
         .peer = peer,
-        .ip = client_ip_from_v4(peer_address(peer).ip),
+        .ip = peer_address(peer).ip,
         /* Staggered, so that each tick serves an equal share. */
         .next_send = host->universe.tick + host->connections_made++ % send_interval_ticks(host),
         .replicator = {.shared = &host->replication,

@@ -17,7 +17,7 @@ typedef struct Rig {
 } Rig;
 
 static Rig rig_start(LinkOptions link) {
-    Address any_port = {.ip = htonl(INADDR_LOOPBACK)};
+    Address any_port = {.ip = IP_LOOPBACK};
     Rig rig = {.server = socket_listen(any_port, link.stream), .deadline = clock_now() + PATIENCE};
     Failure failure;
     rig.relay = relay_open(

@@ -35,7 +35,8 @@ void freeaddrinfo(struct addrinfo *ai) {
 static Host *listen_at(uint32_t ip, uint16_t port) {
     Failure failure;
     Host *host =
-        host_create(&sandbox, &(HostOptions){.listen = {htonl(ip), port}}, clock_now(), &failure);
+        host_create(&sandbox, &(HostOptions){.listen = {client_ip_from_v4(htonl(ip)), port}},
+                    clock_now(), &failure);
     cr_assert(host, "%s", failure.text);
     return host;
 }
@@ -165,7 +166,7 @@ Test(connecting, a_bad_option_arrives_as_the_only_event) {
 
 Test(connecting, a_port_in_use_is_named) {
     Failure failure;
-    Address address = {.ip = htonl(INADDR_LOOPBACK)};
+    Address address = {.ip = IP_LOOPBACK};
     Transport *first = transport_open(&(TransportOptions){.listen = &address}, 0, &failure);
     cr_assert(first, "%s", failure.text);
     address = transport_address(first);

@@ -68,7 +68,7 @@ static void send_frame(const char *text) {
 
 static void log_in(const Dialect *dialect) {
     if (browser) browser_destroy(browser);
-    browser = browser_create(dialect, &shared, client_ip_from_v4(west->address.ip), now);
+    browser = browser_create(dialect, &shared, west->address.ip, now);
     cr_assert(router_connect(&router, browser, now));
     send_frame("login|\"bob\"");
 }

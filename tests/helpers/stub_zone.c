@@ -10,11 +10,10 @@ StubZone *stub_zone_start(const char *name) {
     Failure failure;
     StubZone *zone = NEW(StubZone);
     zone->certificate = certificate_obtain(&(CertificateOptions){0}, &failure);
-    zone->transport =
-        transport_open(&(TransportOptions){.listen = &(Address){.ip = htonl(INADDR_LOOPBACK)},
-                                           .peers_max = 32,
-                                           .certificate = zone->certificate},
-                       0, &failure);
+    zone->transport = transport_open(&(TransportOptions){.listen = &(Address){.ip = IP_LOOPBACK},
+                                                         .peers_max = 32,
+                                                         .certificate = zone->certificate},
+                                     0, &failure);
     cr_assert(zone->certificate && zone->transport, "%s", failure.text);
     zone->address = transport_address(zone->transport);
     stub_zone_answer(zone, MESSAGE_WELCOME,

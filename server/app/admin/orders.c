@@ -59,8 +59,7 @@ static bool read_duration(FreshetValue args, Micros *duration, Failure *failure)
 static bool is_gateway(const Host *host, ClientIp ip) {
     for (size_t i = 0; i < host->connections.count; i++) {
         const Peer *peer = host->connections.items[i]->peer;
-        if (peer && peer_is_for_browser(peer) &&
-            client_ip_equal(client_ip_from_v4(peer_address(peer).ip), ip))
+        if (peer && peer_is_for_browser(peer) && client_ip_equal(peer_address(peer).ip, ip))
             return true;
     }
     return address_limits_is_gateway(&host->limits, ip);
