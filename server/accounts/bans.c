@@ -1,11 +1,7 @@
-#include "server/accounts/bans.h"
+#include "server/accounts/accounts.h"
 
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
-#include "server/accounts/names.h"
-#include "server/app/host.h"
-
-#include <string.h>
 
 #define DURATION_MAX SECONDS(100LL * 365 * 24 * 3600)
 
@@ -54,51 +50,63 @@ static bool parse_subject(Ban *ban, const char *given, Failure *failure) {
                : fail(failure, "an account is guest:NAME or token:SUBJECT, as /players shows it");
 }
 
-static bool have_same_subject(const Ban *a, const Ban *b) {
-    return a->kind == b->kind &&
-           (!strcmp(a->subject, b->subject) || (*a->key.text && name_keys_equal(&a->key, &b->key)));
+bool ban_covers(const Ban *ban, ClientIp ip, const Identity *identity) {
+    if (ban->kind == BAN_ADDRESS) return !strcmp(ban->subject, subscriber_text(ip).text);
+    if (!identity) return false;
+    const char *name = identity->name.text, *account = identity->account.text;
+    bool has_its_name = *ban->key.text && name_keys_equal(&ban->key, &identity->key);
+    if (ban->kind == BAN_NAME) return has_its_name || !strcmp(ban->subject, name);
+    /* An unsaved guest has a new account for each visit, so its name stands in for that. */
+    return !strcmp(ban->subject, account) || (has_its_name && account_is_guest(account)) ||
+           (account_is_unsaved(account) && !strcmp(ban->subject, account_of_guest(name).text));
 }
 
-/* Whom bans are tried on. What is not known is empty. */
-typedef struct Suspect {
-    const char *name;
-    NameKey key;
-    const char *account;
-    Account namesake; /* An unsaved guest has a new account each time, and answers for this one. */
-    ClientIpText address;
-} Suspect;
-
-static Suspect suspect(ClientIp ip, const char *name, const NameKey *key, const char *account) {
-    Suspect made = {.name = name ? name : "",
-                    .account = account ? account : "",
-                    .address = subscriber_text(ip)};
-    if (name) made.key = key ? *key : name_key(name);
-    if (name && account_is_unsaved(made.account)) made.namesake = account_of_guest(name);
-    return made;
+static void insert(Bans *bans, const Ban *given) {
+    Ban *ban = NEW(Ban);
+    *ban = *given;
+    ban->position = bans->list.count;
+    ARRAY_PUSH(bans->list, ban);
+    index_add(&bans->index, ban->subject, ban);
+    if (*ban->key.text) index_add(&bans->index, ban->key.text, ban);
 }
 
-static bool covers(const Ban *ban, const Suspect *suspect) {
-    bool has_its_name = *ban->key.text && name_keys_equal(&ban->key, &suspect->key);
-    if (ban->kind == BAN_NAME) return has_its_name || !strcmp(ban->subject, suspect->name);
-    if (ban->kind == BAN_ADDRESS) return !strcmp(ban->subject, suspect->address.text);
-    if (has_its_name && account_is_guest(suspect->account)) return true;
-    return !strcmp(ban->subject, suspect->account) || !strcmp(ban->subject, suspect->namesake.text);
+static void forget(Bans *bans, Ban *ban) {
+    index_remove(&bans->index, ban->subject, ban);
+    index_remove(&bans->index, ban->key.text, ban);
+    bans->list.items[bans->list.count - 1]->position = ban->position;
+    ARRAY_SWAP_REMOVE(bans->list, ban->position);
+    free(ban);
+}
+
+/* A ban of that kind whose subject is `text`, or with `as_key` whose key is. */
+static Ban *find(const Bans *bans, BanKind kind, const char *text, bool as_key) {
+    IndexItems found = index_find(&bans->index, text);
+    for (size_t i = 0; i < found.count; i++) {
+        Ban *ban = found.items[i];
+        if (ban->kind == kind && !strcmp(as_key ? ban->key.text : ban->subject, text)) return ban;
+    }
+    return NULL;
+}
+
+void bans_free(Bans *bans) {
+    while (bans->list.count) forget(bans, bans->list.items[0]);
+    free(bans->list.items);
 }
 
 /* The key is "kind:subject". */
-static void put_record(Host *host, const Ban *ban, FreshetValue record) {
+static void put_record(Accounts *accounts, const Ban *ban, FreshetValue record) {
     Buffer key = {0}, packed = {0};
     buffer_printf(&key, "%s:%s", ban_kind_name(ban->kind), ban->subject);
     if (record.type != FRESHET_NONE) value_pack(&packed, record, STRUCTS_AS_STORED);
-    store_put(host->saves.store, SPACE_BANS, buffer_text(&key), buffer_bytes(&packed));
-    store_commit(host->saves.store, NULL, NULL);
+    store_put(accounts->store, SPACE_BANS, buffer_text(&key), buffer_bytes(&packed));
+    store_commit(accounts->store, NULL, NULL);
     buffer_free(&key);
     buffer_free(&packed);
 }
 
-static void save(Host *host, const Ban *ban) {
+static void save(Accounts *accounts, const Ban *ban) {
     FreshetValue expiry = ban->expires_at == NEVER ? freshet_none() : freshet_int(ban->expires_at);
-    put_record(host, ban,
+    put_record(accounts, ban,
                FRESHET_STRUCT_OF(freshet_named("reason", freshet_string(ban->reason)),
                                  freshet_named("expires_us", expiry),
                                  freshet_named("look_alikes", freshet_bool(*ban->key.text))));
@@ -113,9 +121,9 @@ static bool read_key(Ban *ban, const char *key) {
     return false;
 }
 
-static bool read_ban(Host *host, const char *key, Bytes value, Ban *ban, Failure *failure) {
+static bool read_ban(Accounts *accounts, const char *key, Bytes value, Ban *ban, Failure *failure) {
     FreshetValue record = freshet_none();
-    bool readable = value_unpack(&host->saves.decoder, value, &record, failure);
+    bool readable = value_unpack(&accounts->decoder, value, &record, failure);
     FreshetValue reason = value_find(record, "reason"), expiry = value_find(record, "expires_us");
     if (!readable || !read_key(ban, key) || reason.type != FRESHET_STRING ||
         !set_text(ban->reason, BAN_REASON_BYTES_MAX, reason.as.string))
@@ -128,68 +136,54 @@ static bool read_ban(Host *host, const char *key, Bytes value, Ban *ban, Failure
 }
 
 bool bans_restore(void *context, const char *key, Bytes value, Failure *failure) {
-    Host *host = context;
+    Accounts *accounts = context;
     Ban ban;
-    if (!read_ban(host, key, value, &ban, failure)) return false;
-    ARRAY_PUSH(host->bans, ban);
+    if (!read_ban(accounts, key, value, &ban, failure)) return false;
+    insert(&accounts->bans, &ban);
     return true;
 }
 
-static void lift(Host *host, Ban *ban) {
-    put_record(host, ban, freshet_none());
-    ARRAY_SWAP_REMOVE(host->bans, ban - host->bans.items);
+static void lift(Accounts *accounts, Ban *ban) {
+    put_record(accounts, ban, freshet_none());
+    forget(&accounts->bans, ban);
 }
 
-static void lift_expired(Host *host) {
-    Micros now = host_wall_time(host);
-    for (size_t i = host->bans.count; i--;)
-        if (host->bans.items[i].expires_at <= now) lift(host, &host->bans.items[i]);
+static void lift_expired(Accounts *accounts) {
+    Micros now = accounts_wall_time(accounts);
+    const BanList *list = &accounts->bans.list;
+    for (size_t i = list->count; i--;)
+        if (list->items[i]->expires_at <= now) lift(accounts, list->items[i]);
 }
 
 /* Names that were banned apart can come to look alike, so there may be several. */
-static size_t lift_same(Host *host, const Ban *ban) {
-    size_t before = host->bans.count;
-    for (size_t i = before; i--;)
-        if (have_same_subject(ban, &host->bans.items[i])) lift(host, &host->bans.items[i]);
-    return before - host->bans.count;
+static size_t lift_same(Accounts *accounts, const Ban *like) {
+    size_t count = 0;
+    for (Ban *ban; (ban = find(&accounts->bans, like->kind, like->subject, false)) ||
+                   (ban = find(&accounts->bans, like->kind, like->key.text, true));
+         count++)
+        lift(accounts, ban);
+    return count;
 }
 
-static size_t enforce(Host *host, const Ban *ban) {
-    size_t kicked = 0;
-    /* One removal can end several players, through the game. */
-    for (size_t i = host->players.count; i--;) {
-        Player *player = i < host->players.count ? host->players.items[i] : NULL;
-        if (!player) continue;
-        Suspect tried =
-            suspect(player->ip, player->name, &player->identity.hold.key, player->account);
-        if (!covers(ban, &tried)) continue;
-        player_remove(host, player, CODE_BANNED, ban->reason);
-        kicked++;
-    }
-    for (size_t i = 0; i < host->connections.count; i++) {
-        Connection *connection = host->connections.items[i];
-        Suspect tried = suspect(connection->ip, NULL, NULL, NULL);
-        if (!connection->player && covers(ban, &tried))
-            connection_close(connection, CODE_BANNED, ban->reason);
-    }
-    return kicked;
+static size_t enforce(Accounts *accounts, const Ban *ban) {
+    return accounts->listener.on_ban(accounts->listener.context, ban);
 }
 
-void bans_follow(Host *host, const char *key, Bytes value) {
+void bans_follow(Accounts *accounts, const char *key, Bytes value) {
     Ban ban;
-    if (!read_key(&ban, key) || (value.size && !read_ban(host, key, value, &ban, &(Failure){0})))
+    if (!read_key(&ban, key) ||
+        (value.size && !read_ban(accounts, key, value, &ban, &(Failure){0})))
         return;
-    for (size_t i = host->bans.count; i--;)
-        if (host->bans.items[i].kind == ban.kind &&
-            !strcmp(host->bans.items[i].subject, ban.subject))
-            ARRAY_SWAP_REMOVE(host->bans, i);
-    if (!value.size || ban.expires_at <= host_wall_time(host) || host->bans.count >= BANS_MAX)
+    Ban *earlier = find(&accounts->bans, ban.kind, ban.subject, false);
+    if (earlier) forget(&accounts->bans, earlier);
+    if (!value.size || ban.expires_at <= accounts_wall_time(accounts) ||
+        accounts->bans.list.count >= BANS_MAX)
         return;
-    ARRAY_PUSH(host->bans, ban);
-    enforce(host, &ban);
+    insert(&accounts->bans, &ban);
+    enforce(accounts, &ban);
 }
 
-bool bans_add(Host *host, const BanOrder *order, size_t *kicked, Failure *failure) {
+bool bans_add(Accounts *accounts, const BanOrder *order, size_t *kicked, Failure *failure) {
     Ban ban = {.kind = order->kind};
     const char *reason = order->reason && *order->reason ? order->reason : "You are banned";
     if (!parse_subject(&ban, order->subject, failure)) return false;
@@ -197,41 +191,49 @@ bool bans_add(Host *host, const BanOrder *order, size_t *kicked, Failure *failur
         return fail(failure, "a reason is %d bytes of UTF-8 at most", BAN_REASON_BYTES_MAX);
     if (order->duration < 0 || order->duration > DURATION_MAX)
         return fail(failure, "a ban lasts between 0 and 100 years");
-    ban.expires_at = order->duration ? host_wall_time(host) + order->duration : NEVER;
+    ban.expires_at = order->duration ? accounts_wall_time(accounts) + order->duration : NEVER;
 
-    lift_expired(host);
-    lift_same(host, &ban);
-    if (host->bans.count >= BANS_MAX)
+    lift_expired(accounts);
+    lift_same(accounts, &ban);
+    if (accounts->bans.list.count >= BANS_MAX)
         return fail(failure, "there are %d bans already; remove some", BANS_MAX);
-    ARRAY_PUSH(host->bans, ban);
-    save(host, &ban);
-    size_t count = enforce(host, &ban);
+    insert(&accounts->bans, &ban);
+    save(accounts, &ban);
+    size_t count = enforce(accounts, &ban);
     if (kicked) *kicked = count;
     return true;
 }
 
-bool bans_remove(Host *host, BanKind kind, const char *subject, Failure *failure) {
+bool bans_remove(Accounts *accounts, BanKind kind, const char *subject, Failure *failure) {
     Ban wanted = {.kind = kind};
     /* A stored ban can be lifted as it is listed, even if it could not be given again. */
     bool is_valid = parse_subject(&wanted, subject, failure);
     if (!is_valid && !set_subject(&wanted, subject)) return false;
-    lift_expired(host);
-    if (lift_same(host, &wanted)) return true;
+    lift_expired(accounts);
+    if (lift_same(accounts, &wanted)) return true;
     return is_valid && fail(failure, "that %s is not banned", ban_kind_name(kind));
 }
 
-const Bans *bans_list(Host *host) {
-    lift_expired(host);
-    return &host->bans;
+const BanList *bans_list(Accounts *accounts) {
+    lift_expired(accounts);
+    return &accounts->bans.list;
 }
 
-const Ban *bans_match(const Host *host, ClientIp ip, const char *name, const char *account) {
-    if (!host->bans.count) return NULL;
-    Suspect tried = suspect(ip, name, NULL, account);
-    const Ban *found = NULL;
-    for (const Ban *ban = host->bans.items; ban < host->bans.items + host->bans.count; ban++)
-        if (covers(ban, &tried) && ban->expires_at > host_wall_time(host) &&
-            (!found || ban->kind < found->kind))
-            found = ban;
-    return found;
+const Ban *bans_match(const Accounts *accounts, ClientIp ip, const Identity *identity) {
+    if (!accounts->bans.list.count) return NULL;
+    ClientIpText address = subscriber_text(ip);
+    Account first = account_of_guest(identity->name.text);
+    const char *keys[] = {identity->name.text, identity->key.text, identity->account.text,
+                          first.text, address.text};
+    const Ban *match = NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        IndexItems found = index_find(&accounts->bans.index, keys[i]);
+        for (size_t j = 0; j < found.count; j++) {
+            const Ban *ban = found.items[j];
+            if (ban_covers(ban, ip, identity) && ban->expires_at > accounts_wall_time(accounts) &&
+                (!match || ban->kind < match->kind))
+                match = ban;
+        }
+    }
+    return match;
 }

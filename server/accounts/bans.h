@@ -1,12 +1,10 @@
 /* Who may not play. Times here are on the wall clock, since a ban outlives the process. */
 #pragma once
 
-#include "server/accounts/account.h"
-#include "server/store/backend.h"
+#include "server/accounts/identity.h"
+#include "server/store/store.h"
 #include "support/client_ip.h"
-#include "support/clock.h"
-
-#include <freshet/game.h>
+#include "support/index.h"
 
 enum {
     BANS_MAX = 10000,
@@ -27,9 +25,15 @@ typedef struct Ban {
     NameKey key; /* Of a name, or of an unsaved guest's, whose next visit has another account. */
     char reason[BAN_REASON_BYTES_MAX + 1];
     Micros expires_at; /* NEVER, or since 1970. */
+    size_t position;   /* In the list. */
 } Ban;
 
-typedef ARRAY(Ban) Bans;
+typedef ARRAY(Ban *) BanList;
+
+typedef struct Bans {
+    BanList list;
+    Index index; /* Each is under its subject, and under its key if it has one. */
+} Bans;
 
 typedef struct BanOrder {
     BanKind kind;
@@ -43,20 +47,24 @@ const char *ban_kind_name(BanKind kind);
 bool ban_kind_parse(const char *name, BanKind *kind);
 
 /* Replaces any ban of the same subject, and removes the players who match. `kicked` may be NULL. */
-bool bans_add(FreshetServer *host, const BanOrder *order, size_t *kicked, Failure *failure);
+bool bans_add(Accounts *accounts, const BanOrder *order, size_t *kicked, Failure *failure);
 
 /* False if there is no such ban. */
-bool bans_remove(FreshetServer *host, BanKind kind, const char *subject, Failure *failure);
+bool bans_remove(Accounts *accounts, BanKind kind, const char *subject, Failure *failure);
 
-/* Takes a stored ban, at start-up. The context is the host. */
+/* Takes a stored ban, at start-up. The context is the Accounts. */
 RecordVisitor bans_restore;
 
 /* Takes a ban that another zone has stored, or with no value has lifted. */
-void bans_follow(FreshetServer *host, const char *key, Bytes value);
+void bans_follow(Accounts *accounts, const char *key, Bytes value);
 
 /* Those in force, until the next call that adds, removes or lists. */
-const Bans *bans_list(FreshetServer *host);
+const BanList *bans_list(Accounts *accounts);
 
-/* A ban in force on any of the three, or NULL. The name and the account may be NULL. */
-const Ban *bans_match(const FreshetServer *host, ClientIp ip, const char *name,
-                      const char *account);
+/* An identity's account may be empty. With no identity, only the address counts. */
+bool ban_covers(const Ban *ban, ClientIp ip, const Identity *identity);
+
+/* A ban in force that covers them, or NULL. */
+const Ban *bans_match(const Accounts *accounts, ClientIp ip, const Identity *identity);
+
+void bans_free(Bans *bans);

@@ -1,10 +1,6 @@
-#include "server/accounts/claims.h"
+#include "server/accounts/accounts.h"
 
 #include "protocol/values/value.h"
-#include "server/accounts/application.h"
-#include "server/app/host.h"
-
-#include <stdio.h>
 
 enum {
     RENEWALS_PER_LIFETIME = 8,
@@ -19,11 +15,10 @@ static bool decode_claim(FreshetValue map, Claim *claim) {
            account.type == FRESHET_STRING && account_parse(account.as.string, &claim->account);
 }
 
-bool claims_decode(Host *host, Bytes bytes, Claims *claims) {
+bool claims_decode(Accounts *accounts, Bytes bytes, Claims *claims) {
     FreshetValue list = freshet_list(NULL, 0);
     claims->count = 0;
-    if (bytes.size && !value_unpack(&host->saves.decoder, bytes, &list, &(Failure){0}))
-        return false;
+    if (bytes.size && !value_unpack(&accounts->decoder, bytes, &list, &(Failure){0})) return false;
     for (size_t i = 0; list.type == FRESHET_LIST && i < list.length; i++) {
         Claim claim;
         if (!decode_claim(list.as.items[i], &claim)) return false;
@@ -49,40 +44,28 @@ static void encode(const Claims *claims, Buffer *out) {
     arena_free(&arena);
 }
 
-static bool leases(const NameHold *hold, const char *key) {
-    return hold->is_leased && !strcmp(hold->key.text, key);
-}
-
-/* The hold of a connection's login, if it leases the key. */
-static NameHold *waiting_hold(const Connection *connection, const NameKey *key) {
-    NameHold *hold = connection->application ? &connection->application->identity.hold : NULL;
-    return hold && leases(hold, key->text) ? hold : NULL;
-}
-
-void claims_put(Host *host, const NameKey *key, const Claims *claims) {
+void claims_put(Accounts *accounts, const NameKey *key, const Claims *claims) {
     Buffer packed = {0};
     encode(claims, &packed);
-    store_put(host->saves.store, SPACE_NAMES, key->text, buffer_bytes(&packed));
+    store_put(accounts->store, SPACE_NAMES, key->text, buffer_bytes(&packed));
     buffer_free(&packed);
-    for (size_t i = 0; i < host->connections.count; i++) {
-        NameHold *hold = waiting_hold(host->connections.items[i], key);
-        if (hold && &hold->claims != claims) hold->is_leased = false;
+    IndexItems named = index_find(&accounts->by_name, key->text);
+    for (size_t i = 0; i < named.count; i++) {
+        Identity *other = named.items[i];
+        if (!other->player && &other->claims != claims) other->leases_name = false;
     }
 }
 
-Player *claims_lessee(const Host *host, const char *key) {
-    for (size_t i = 0; i < host->players.count; i++) {
-        Player *player = host->players.items[i];
-        if (leases(&player->identity.hold, key) || !strcmp(player->account, key)) return player;
-    }
-    return NULL;
+void claims_list_name(Accounts *accounts, Identity *identity) {
+    identity->key = name_key(identity->name.text);
+    index_add(&accounts->by_name, identity->key.text, identity);
 }
 
-void claims_release(Host *host, const NameKey *key) {
-    if (!host->options.zone || claims_lessee(host, key->text)) return;
-    for (size_t i = 0; i < host->connections.count; i++)
-        if (waiting_hold(host->connections.items[i], key)) return;
-    store_end_lease(host->saves.store, SPACE_NAMES, key->text, true);
+void claims_drop_name(Accounts *accounts, Identity *identity) {
+    index_remove(&accounts->by_name, identity->key.text, identity);
+    if (identity->leases_name) accounts_release(accounts, SPACE_NAMES, identity->key.text);
+    identity->leases_name = false;
+    identity->key = (NameKey){0};
 }
 
 Claim *claims_find(const Claims *claims, const char *account) {
@@ -98,78 +81,68 @@ bool claims_have_spelling(const Claims *claims, const char *name) {
     return false;
 }
 
-static Micros renewal_interval(const Host *host) {
-    return host->options.claim_lifetime / RENEWALS_PER_LIFETIME;
+static Micros renewal_interval(const Accounts *accounts) {
+    return accounts->claim_lifetime / RENEWALS_PER_LIFETIME;
 }
 
 /* Its owner may have played on for one interval after the last renewal. */
-bool claim_is_in_force(const Host *host, const Claim *claim) {
-    Micros lifetime = host->options.claim_lifetime;
+bool claim_is_in_force(const Accounts *accounts, const Claim *claim) {
+    Micros lifetime = accounts->claim_lifetime;
     return claim && claim->seen_at != CLAIM_ENDED &&
-           (!lifetime || host_wall_time(host) - claim->seen_at < lifetime + renewal_interval(host));
+           (!lifetime ||
+            accounts_wall_time(accounts) - claim->seen_at < lifetime + renewal_interval(accounts));
 }
 
-const Claim *claims_first_in_force(const Host *host, const Claims *claims) {
+const Claim *claims_first_in_force(const Accounts *accounts, const Claims *claims) {
     for (size_t i = 0; i < claims->count; i++)
-        if (claim_is_in_force(host, &claims->items[i])) return &claims->items[i];
+        if (claim_is_in_force(accounts, &claims->items[i])) return &claims->items[i];
     return NULL;
 }
 
 /* Expired claims end for good, or a longer lifetime would give the name two owners. */
-static void stake(const Host *host, Claims *claims, const Player *player) {
-    Claim own = {.seen_at = host_wall_time(host)}, *earlier = claims_find(claims, player->account);
-    snprintf(own.name.text, sizeof own.name.text, "%s", player->name);
-    snprintf(own.account.text, sizeof own.account.text, "%s", player->account);
+void claims_on_accepted(Accounts *accounts, Identity *identity) {
+    if (!identity->has_claim || !identity->leases_name) return;
+    Claims *claims = &identity->claims;
+    Claim own = {identity->name, identity->account, accounts_wall_time(accounts)};
+    Claim *earlier = claims_find(claims, own.account.text);
     for (size_t i = 0; i < claims->count; i++)
-        if (!claim_is_in_force(host, &claims->items[i])) claims->items[i].seen_at = CLAIM_ENDED;
+        if (!claim_is_in_force(accounts, &claims->items[i])) claims->items[i].seen_at = CLAIM_ENDED;
     if (earlier)
         *earlier = own;
-    else if (claims->count < CLAIMS_SHARED_MAX || !claims_first_in_force(host, claims))
+    else if (claims->count < CLAIMS_SHARED_MAX || !claims_first_in_force(accounts, claims))
         ARRAY_PUSH(*claims, own);
-}
-
-void claims_on_accepted(Host *host, Player *player) {
-    NameHold *hold = &player->identity.hold;
-    if (!hold->is_claimed || !hold->is_leased) return;
-    stake(host, &hold->claims, player);
-    claims_put(host, &hold->key, &hold->claims);
-    hold->is_leased = false;
-    hold->renew_at = host->now + renewal_interval(host);
-    claims_release(host, &hold->key);
+    claims_put(accounts, &identity->key, claims);
+    identity->leases_name = false;
+    identity->renew_at = *accounts->now + renewal_interval(accounts);
+    accounts_release(accounts, SPACE_NAMES, identity->key.text);
 }
 
 typedef struct Renewal {
-    Host *host;
+    Accounts *accounts;
     NameKey key;
-    uint64_t player;
+    Account account;
 } Renewal;
 
 static void renew(void *context, bool ok, Bytes bytes) {
     Renewal *renewal = context;
-    Host *host = renewal->host;
-    const Player *player = handles_find(&host->player_ids, renewal->player);
+    Accounts *accounts = renewal->accounts;
     Claims claims = {0};
-    bool is_read = ok && player && claims_decode(host, bytes, &claims);
-    Claim *own = is_read ? claims_find(&claims, player->account) : NULL;
+    bool is_read = ok && claims_decode(accounts, bytes, &claims);
+    Claim *own = is_read ? claims_find(&claims, renewal->account.text) : NULL;
     if (own && own->seen_at != CLAIM_ENDED) {
-        own->seen_at = host_wall_time(host);
-        claims_put(host, &renewal->key, &claims);
+        own->seen_at = accounts_wall_time(accounts);
+        claims_put(accounts, &renewal->key, &claims);
     }
-    if (ok) claims_release(host, &renewal->key);
+    if (ok) accounts_release(accounts, SPACE_NAMES, renewal->key.text);
     free(claims.items);
     free(renewal);
 }
 
-void claims_on_check(Host *host, Player *player) {
-    NameHold *hold = &player->identity.hold;
-    if (!host->options.claim_lifetime || !hold->is_claimed || host->now < hold->renew_at) return;
-    hold->renew_at = host->now + renewal_interval(host);
+void claims_renew_if_due(Accounts *accounts, Identity *identity) {
+    if (!accounts->claim_lifetime || !identity->has_claim || *accounts->now < identity->renew_at)
+        return;
+    identity->renew_at = *accounts->now + renewal_interval(accounts);
     Renewal *renewal = NEW(Renewal);
-    *renewal = (Renewal){host, hold->key, player->id};
-    if (!store_get(host->saves.store, SPACE_NAMES, hold->key.text, renew, renewal)) free(renewal);
-}
-
-void claims_on_gone(Host *host, Player *player) {
-    const NameHold *hold = &player->identity.hold;
-    if (hold->is_leased) claims_release(host, &hold->key);
+    *renewal = (Renewal){accounts, identity->key, identity->account};
+    if (!store_get(accounts->store, SPACE_NAMES, identity->key.text, renew, renewal)) free(renewal);
 }

@@ -16,9 +16,8 @@
 #include "server/accounts/account.h"
 #include "support/memory.h"
 
-#include <freshet/game.h>
-
-struct Player;
+typedef struct Accounts Accounts;
+typedef struct Identity Identity;
 
 #define CLAIM_ENDED LONG_AGO
 
@@ -30,39 +29,29 @@ typedef struct Claim {
 
 typedef ARRAY(Claim) Claims;
 
-/* What a login or a player has of its name. */
-typedef struct NameHold {
-    NameKey key;
-    bool is_leased; /* `claims` is current, and no other instance can change it. */
-    Claims claims;
-    bool is_claimed; /* The player has a claim, or makes one when it is accepted. */
-    Micros renew_at;
-} NameHold;
-
 /* Replaces the contents of `claims`. No bytes give none. */
-bool claims_decode(FreshetServer *host, Bytes bytes, Claims *claims);
+bool claims_decode(Accounts *accounts, Bytes bytes, Claims *claims);
 
 /* Other logins that have read the key will read it again. */
-void claims_put(FreshetServer *host, const NameKey *key, const Claims *claims);
-
-/* Ends the key's lease, unless a login or a player still needs it. */
-void claims_release(FreshetServer *host, const NameKey *key);
+void claims_put(Accounts *accounts, const NameKey *key, const Claims *claims);
 
 Claim *claims_find(const Claims *claims, const char *account);
-bool claims_have_spelling(const Claims *claims, const char *name);     /* Among those not ended. */
-bool claim_is_in_force(const FreshetServer *host, const Claim *claim); /* False for NULL. */
-const Claim *claims_first_in_force(const FreshetServer *host, const Claims *claims);
+bool claims_have_spelling(const Claims *claims, const char *name);    /* Among those not ended. */
+bool claim_is_in_force(const Accounts *accounts, const Claim *claim); /* False for NULL. */
+const Claim *claims_first_in_force(const Accounts *accounts, const Claims *claims);
 
-/* The player for whom this instance leases an account or a name's key, or NULL. */
-struct Player *claims_lessee(const FreshetServer *host, const char *key);
+/* An identity is listed under its name's key while it has that name. Dropping ends its lease. */
+void claims_list_name(Accounts *accounts, Identity *identity);
+void claims_drop_name(Accounts *accounts, Identity *identity);
 
-/* A player's life. It calls the last once the host no longer lists it. */
-void claims_on_accepted(FreshetServer *host, struct Player *player);
-void claims_on_check(FreshetServer *host, struct Player *player);
-void claims_on_gone(FreshetServer *host, struct Player *player);
+/* The game has accepted the player. */
+void claims_on_accepted(Accounts *accounts, Identity *identity);
+
+/* Call it now and then for each player. */
+void claims_renew_if_due(Accounts *accounts, Identity *identity);
 
 /* Gives each saved name a claim under its present key, unless that has been done. It blocks. */
-bool claims_index(FreshetServer *host, Failure *failure);
+bool claims_index(Accounts *accounts, Failure *failure);
 
 typedef enum FreeingState {
     FREEING_UNDER_WAY,
@@ -80,7 +69,7 @@ typedef struct FreeingResult {
 typedef struct Freeing Freeing;
 
 /* Ends the claims that are spelt like `name`, or if there are none, all that share its key. */
-Freeing *freeing_start(FreshetServer *host, const Name *name);
+Freeing *freeing_start(Accounts *accounts, const Name *name);
 FreeingResult freeing_result(const Freeing *freeing);
 
 /* Takes NULL. One that is under way still runs to its end. */

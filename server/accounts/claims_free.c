@@ -1,11 +1,9 @@
 /* Freeing reads the name's claims, then each claimant's account, whose lease shows whether another
  * zone has the player, and then the claims again to change them. The accounts stay as they are. */
-#include "server/accounts/claims.h"
-
-#include "server/app/host.h"
+#include "server/accounts/accounts.h"
 
 struct Freeing {
-    Host *host;
+    Accounts *accounts;
     Name name;
     NameKey key;
     Claims claims;
@@ -28,11 +26,11 @@ static void finish(Freeing *freeing, FreeingState state) {
 }
 
 static void finish_unread(Freeing *freeing) {
-    finish(freeing, store_rival(freeing->host->saves.store) ? FREEING_IN_USE : FREEING_FAILED);
+    finish(freeing, store_lease_holder(freeing->accounts->store) ? FREEING_IN_USE : FREEING_FAILED);
 }
 
 static void get(Freeing *freeing, Space space, const char *key, StoreCallback *then) {
-    if (!store_get(freeing->host->saves.store, space, key, then, freeing))
+    if (!store_get(freeing->accounts->store, space, key, then, freeing))
         finish(freeing, FREEING_FAILED);
 }
 
@@ -42,14 +40,14 @@ static void on_durable(void *freeing, bool ok, Bytes nothing) {
 }
 
 static FreeingState end_claims(Freeing *freeing) {
-    Host *host = freeing->host;
+    Accounts *accounts = freeing->accounts;
     Claims *claims = &freeing->claims;
     FreeingResult *result = &freeing->result;
     bool names_one_owner = claims_have_spelling(claims, freeing->name.text);
     for (size_t i = 0; i < claims->count; i++) {
         Claim *claim = &claims->items[i];
         if (claim->seen_at == CLAIM_ENDED) continue;
-        if (player_with_account(host, claim->account.text)) return FREEING_IN_USE;
+        if (accounts_player_with(accounts, claim->account.text)) return FREEING_IN_USE;
         if (names_one_owner && strcmp(claim->name.text, freeing->name.text) != 0) {
             result->remaining++;
         } else {
@@ -58,14 +56,13 @@ static FreeingState end_claims(Freeing *freeing) {
         }
     }
     if (!result->freed) return FREEING_UNCLAIMED;
-    claims_put(host, &freeing->key, claims);
-    return store_commit(host->saves.store, on_durable, freeing) ? FREEING_UNDER_WAY
-                                                                : FREEING_FAILED;
+    claims_put(accounts, &freeing->key, claims);
+    return store_commit(accounts->store, on_durable, freeing) ? FREEING_UNDER_WAY : FREEING_FAILED;
 }
 
 static StoreCallback on_claims, on_account;
 
-static void read_next_account(Freeing *freeing) {
+static void read_next(Freeing *freeing) {
     const Claims *claims = &freeing->claims;
     while (freeing->accounts_read < claims->count &&
            claims->items[freeing->accounts_read].seen_at == CLAIM_ENDED)
@@ -81,31 +78,31 @@ static void on_account(void *context, bool ok, Bytes bytes) {
     (void)bytes;
     Freeing *freeing = context;
     const char *account = freeing->claims.items[freeing->accounts_read++].account.text;
-    if (ok && !player_with_account(freeing->host, account))
-        store_end_lease(freeing->host->saves.store, SPACE_ACCOUNTS, account, true);
+    if (ok) accounts_release(freeing->accounts, SPACE_ACCOUNTS, account);
     if (ok)
-        read_next_account(freeing);
+        read_next(freeing);
     else
         finish_unread(freeing);
 }
 
 static void on_claims(void *context, bool ok, Bytes bytes) {
     Freeing *freeing = context;
-    if (ok) claims_release(freeing->host, &freeing->key);
-    if (!ok || !claims_decode(freeing->host, bytes, &freeing->claims))
+    if (ok) accounts_release(freeing->accounts, SPACE_NAMES, freeing->key.text);
+    if (!ok || !claims_decode(freeing->accounts, bytes, &freeing->claims))
         finish_unread(freeing);
     else if (freeing->accounts_read < freeing->claims.count)
-        read_next_account(freeing);
+        read_next(freeing);
     else
         finish(freeing, end_claims(freeing));
 }
 
-Freeing *freeing_start(Host *host, const Name *name) {
+Freeing *freeing_start(Accounts *accounts, const Name *name) {
     Freeing *freeing = NEW(Freeing);
-    *freeing = (Freeing){.host = host, .name = *name, .key = name_key(name->text)};
-    if (store_problem(host->saves.store) ||
-        !store_get(host->saves.store, SPACE_NAMES, freeing->key.text, on_claims, freeing))
+    *freeing = (Freeing){.accounts = accounts, .name = *name, .key = name_key(name->text)};
+    if (store_problem(accounts->store))
         freeing->result.state = FREEING_FAILED;
+    else
+        read_next(freeing);
     return freeing;
 }
 

@@ -1,17 +1,17 @@
 #include "server/accounts/identity.h"
 
 #include "protocol/values/text.h"
-#include "protocol/values/value.h"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <stdlib.h>
 #include <string.h>
 
-Account account_of(const Identity *identity, const char *name) {
-    FreshetValue subject = value_find(identity->claims, "sub");
-    return subject.type == FRESHET_STRING ? account_of_token(subject.as.string)
-                                          : account_of_guest(name);
+void identity_destroy(Identity *identity) {
+    if (!identity) return;
+    arena_free(&identity->token_arena);
+    free(identity->claims.items);
+    free(identity);
 }
 
 /* A secret is long and random, unlike a password, so a slow hash would add nothing. */
@@ -27,12 +27,17 @@ bool identity_knows_secret(const Identity *identity, Bytes secret_hash) {
            !CRYPTO_memcmp(identity->secret_hash, secret_hash.data, SECRET_HASH_BYTES);
 }
 
+Bytes identity_guest_secret_hash(const Identity *identity) {
+    bool has_one = identity->has_secret && !identity_has_token(identity);
+    return (Bytes){identity->secret_hash, has_one ? SECRET_HASH_BYTES : 0};
+}
+
 LoginProof identity_proof(const Identity *identity) {
     LoginProof proof = {0};
     if (identity_has_token(identity))
-        memcpy(proof.text, account_of(identity, "").text, sizeof proof.text);
-    else if (identity->has_secret)
-        hex_write((Bytes){identity->secret_hash, SECRET_HASH_BYTES}, proof.text);
+        memcpy(proof.text, identity->account.text, sizeof proof.text);
+    else
+        hex_write(identity_guest_secret_hash(identity), proof.text);
     return proof;
 }
 
@@ -40,16 +45,4 @@ bool identity_has_proof(const Identity *identity, const char *proof) {
     LoginProof own = identity_proof(identity);
     size_t length = strlen(own.text);
     return length && length == strlen(proof) && !CRYPTO_memcmp(own.text, proof, length);
-}
-
-void identity_move(Identity *to, Identity *from) {
-    identity_free(to);
-    *to = *from;
-    *from = (Identity){0};
-}
-
-void identity_free(Identity *identity) {
-    arena_free(&identity->arena);
-    free(identity->hold.claims.items);
-    identity->hold = (NameHold){0};
 }

@@ -1,4 +1,4 @@
-/* What a login has shown about who it is. */
+/* What a login has shown about who it is. An admitted login hands it on to its player. */
 #pragma once
 
 #include "server/accounts/claims.h"
@@ -9,23 +9,35 @@ enum {
 };
 
 /* Zero is someone who has shown nothing. */
-typedef struct Identity {
+struct Identity {
+    struct Player *player; /* NULL while the login is pending. */
+    Name name;             /* Empty until one is generated. */
+    NameKey key;           /* Empty until the identity is listed under its name. */
+    Account account;       /* Empty until it is known. */
+
     bool has_secret;
     uint8_t secret_hash[SECRET_HASH_BYTES];
-    FreshetValue claims; /* Of a token, or none. */
-    Arena arena;
-    NameHold hold;
-} Identity;
+    FreshetValue token; /* What a verified token says, or none. */
+    Arena token_arena;
 
-Account account_of(const Identity *identity, const char *name);
+    Claims claims;    /* To its name. */
+    bool leases_name; /* `claims` is current, and no other instance can change it. */
+    bool has_claim;   /* Or it makes one when the game accepts the player. */
+    Micros renew_at;
+};
+
+void identity_destroy(Identity *identity); /* Takes NULL. */
 
 static inline bool identity_has_token(const Identity *identity) {
-    return identity->claims.type != FRESHET_NONE;
+    return identity->token.type != FRESHET_NONE;
 }
 
 /* The name goes into the hash, so that a stolen database does not show who shares a secret. */
 void identity_set_secret(Identity *identity, const char *name, Bytes secret);
 bool identity_knows_secret(const Identity *identity, Bytes secret_hash);
+
+/* Empty for the holder of a token, and for a guest without a secret. */
+Bytes identity_guest_secret_hash(const Identity *identity);
 
 /* What tells one person's logins from another's, for a zone that has not seen the secret or the
  * token. It is empty for a guest without a secret, whom nobody can prove to be. */
@@ -35,7 +47,3 @@ typedef struct LoginProof {
 
 LoginProof identity_proof(const Identity *identity);
 bool identity_has_proof(const Identity *identity, const char *proof);
-
-/* Leaves `from` empty. */
-void identity_move(Identity *to, Identity *from);
-void identity_free(Identity *identity);

@@ -62,8 +62,9 @@ const char *freshet_player_account(FreshetPlayer player) {
 
 FreshetPlayer freshet_player_named(FreshetServer *server, const char *name) {
     Name normal;
-    const Player *found =
-        server && name && name_normalize(name, &normal) ? player_named(server, normal.text) : NULL;
+    const Player *found = server && name && name_normalize(name, &normal)
+                              ? accounts_player_named(&server->accounts, normal.text)
+                              : NULL;
     return player_handle(server, found && found->realm ? found : NULL);
 }
 

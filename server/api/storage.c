@@ -22,7 +22,7 @@ typedef struct Request {
 
 FreshetValue freshet_claims(FreshetPlayer player) {
     const Player *found = player_of(player);
-    return found ? found->identity.claims : freshet_none();
+    return found ? found->identity->token : freshet_none();
 }
 
 FreshetValue freshet_claim(FreshetPlayer player, const char *name) {

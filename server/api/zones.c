@@ -50,7 +50,7 @@ bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *option
 
 const char *freshet_transfer_origin(FreshetPlayer player) {
     const Player *found = player_of(player);
-    return found ? found->character.luggage.origin : NULL;
+    return found ? found->character.transfer.origin : NULL;
 }
 
 FreshetValue freshet_transfer_note(FreshetPlayer player) {
@@ -58,7 +58,7 @@ FreshetValue freshet_transfer_note(FreshetPlayer player) {
     FreshetValue note;
     bool exists =
         found && value_unpack(&player.server->saves.note_decoder,
-                              buffer_bytes(&found->character.luggage.note), &note, &(Failure){0});
+                              buffer_bytes(&found->character.transfer.note), &note, &(Failure){0});
     return exists ? callback_lend(player.server, note) : freshet_none();
 }
 

@@ -124,6 +124,23 @@ static void listen_for_clients(Host *host, Failure *failure) {
         host->now, failure);
 }
 
+static bool open_accounts(Host *host, Failure *failure) {
+    const HostOptions *options = &host->options;
+    Accounts *accounts = &host->accounts;
+    *accounts = (Accounts){.join_args = &host->schema->game.join,
+                           .players_max = options->players_max,
+                           .claim_lifetime = options->claim_lifetime,
+                           .now = &host->now,
+                           .wall_clock = options->wall_clock,
+                           .listener = login_listener(host)};
+    if (!token_rules_load(&accounts->token_rules, &options->tokens, host->game->id, failure) ||
+        !saves_open(host, failure))
+        return false;
+    accounts->store = host->saves.store;
+    accounts->is_durable = host->saves.is_durable;
+    return true;
+}
+
 bool host_reload_certificate(Host *host, Failure *failure) {
     const CertificateOptions *source = &host->options.certificate;
     if (!source->chain_path && !source->folder) return true;
@@ -142,11 +159,10 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
     posts_start(&host->posts);
     if (!settle_options(host, failure) || !compile_schema(host, failure))
         failure_prefix(failure, "the game is not valid");
-    else if (token_rules_load(&host->token_rules, &options->tokens, game->id, failure) &&
-             saves_open(host, failure))
+    else if (open_accounts(host, failure))
         listen_for_clients(host, failure);
     if (!host->transport || (options->zone && !options->zone->start(host, failure)) ||
-        !claims_index(host, failure)) {
+        !claims_index(&host->accounts, failure)) {
         host_destroy(host);
         return NULL;
     }
@@ -274,7 +290,7 @@ bool host_destroy(Host *host) {
     host_stop(host);
     while (host->realms.count) realm_destroy(host, host->realms.items[host->realms.count - 1]);
     bool saved = saves_close(host);
-    token_rules_free(&host->token_rules);
+    accounts_free(&host->accounts);
     for (size_t i = 0; i < host->connections.count; i++)
         connection_destroy(host->connections.items[i]);
     transport_close(host->transport);
@@ -299,7 +315,6 @@ bool host_destroy(Host *host) {
     free(host->connections.items);
     serving_free(&host->serving);
     outboxes_free(&host->outboxes);
-    free(host->bans.items);
     free(host->realm_snapshot.items);
     free(host->arrivals.items);
     free(host->neighbors.items);

@@ -2,7 +2,6 @@
  *
  *     connection.c  a peer's messages in, and its share of each tick out
  *     login.c       from a login to a player, and resuming
- *     admission.c   who may have which name and account
  *     commands.c    commands and held input, on their way to the game
  *     player.c      a player's life and belongings
  *     backlog.c     resets, and the last events before a goodbye
@@ -12,8 +11,7 @@
 
 #include "protocol/security/certificate.h"
 #include "protocol/transport/transport.h"
-#include "server/accounts/bans.h"
-#include "server/accounts/identity.h"
+#include "server/accounts/admission.h"
 #include "server/app/saves.h"
 #include "server/game/callback.h"
 #include "server/game/character.h"
@@ -83,7 +81,6 @@ enum {
     RESUME_TOKEN_BYTES_MAX = 64
 };
 
-#define TEXT_FULL "The server is full"
 #define TEXT_STOPPING "The server is stopping"
 #define TEXT_TOO_SLOW "The connection is too slow for the game's messages"
 
@@ -92,7 +89,7 @@ typedef struct Player {
     uint64_t id;
     PlayerState state;
     char *name, *account;
-    Identity identity;
+    Identity *identity;
     Character character;
     char resume_token[RESUME_TOKEN_BYTES_MAX];
     bool transient;
@@ -133,7 +130,8 @@ typedef struct Connection {
     size_t index;           /* Among the host's. */
     Micros login_deadline;
     Player *player;
-    struct Application *application; /* A login that waits for the store. */
+    PendingLogin *pending_login;
+    Queue early_commands; /* They came behind that login, and wait for its answer. */
 
     View open_view; /* Without a player. */
     bool syncing;   /* It has asked to watch or to log in. */
@@ -177,16 +175,15 @@ struct FreshetServer {
     ARRAY(Player *) leaving; /* Inside on_leave. */
     ARRAY(Connection *) connections;
     Serving serving;
-    uint64_t connections_made, names_made;
+    uint64_t connections_made;
     CallbackScope callback;
     Timers timers;
     Posts posts;
     size_t own_letter_bytes; /* Of messages that it has published and not yet heard. */
     bool drops_own_letters;
     Outboxes outboxes;
-    Bans bans;
     Saves saves;
-    TokenRules token_rules;
+    Accounts accounts;
 
     /* For measuring: sees each tick as it was sent. */
     void (*after_sending)(Host *host, void *data);
@@ -240,24 +237,19 @@ void connection_destroy(Connection *connection);
 /* login.c */
 void login_on_message(Connection *connection, FreshetValue login);
 Player *login_player_to_resume(const Host *host, FreshetValue token);
-void login_ask_game(Connection *connection, Player *player);
-void login_resume(Connection *connection, Player *player, FreshetValue login);
-void login_send_refusal(Connection *connection, const char *code, const char *text);
+bool login_may_take_over(const Player *player);
+AccountsListener login_listener(Host *host);
 void login_accept(Host *host, Player *player);
 void login_refuse(Host *host, Player *player, const char *text);
-
-/* admission.c */
-void admission_apply(Connection *connection, FreshetValue login);
 
 /* commands.c */
 void commands_on_command(Connection *connection, Message *message, const char *problem);
 void commands_on_input(Connection *connection, Items items);
+void commands_run_early(Connection *connection); /* Once the login is decided. */
 void commands_release_input(Host *host, Player *player);
 
 /* player.c */
 Player *player_create(Host *host, const char *name, const char *account, FreshetValue join_args);
-Player *player_named(const Host *host, const char *name);
-Player *player_with_account(const Host *host, const char *account);
 void player_enter_realm(Host *host, Player *player, Realm *realm, Point at);
 void player_reject(Host *host, Player *player, uint32_t command, const char *text);
 void player_check(Host *host, Player *player);

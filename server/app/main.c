@@ -31,7 +31,7 @@ static void update_by(Host *host, Admin *admin, Micros deadline) {
 }
 
 static void reload(Host *host) {
-    token_rules_reload(&host->token_rules);
+    token_rules_reload(&host->accounts.token_rules);
     Failure failure;
     if (host_reload_certificate(host, &failure))
         log_info("reloaded the certificate; its fingerprint is %s",

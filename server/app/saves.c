@@ -19,7 +19,7 @@ bool saves_open(Host *host, Failure *failure) {
         zone ? zone->open_backend(zone, failure)
              : sqlite_backend_open(options->data_path, host->schema->game.id, failure);
     host->saves.is_durable = zone || options->data_path;
-    if (backend && !backend->scan(backend, SPACE_BANS, bans_restore, host, failure)) {
+    if (backend && !backend->scan(backend, SPACE_BANS, bans_restore, &host->accounts, failure)) {
         backend->close(backend);
     } else if (backend) {
         /* A simulated network runs in virtual time, which a thread would not keep. */

@@ -13,48 +13,48 @@
 
 typedef struct Seat {
     Ticket ticket;
-    Account account;
+    Account account; /* Kept when the identity has gone to a login. */
     Micros reserved_at, expires_at;
     bool is_handed_over, is_redeemed;
-    Application *waiting; /* It has shown the ticket, and goes on after the handover. */
+    PendingLogin *waiting; /* It has shown the ticket, and goes on after the handover. */
     Micros waits_until;
 
-    Name name;
-    Identity identity;
+    Identity *identity;
     FreshetValue args;
-    Luggage luggage;
+    TransferState transfer;
 } Seat;
 
-static Application *fill_in(Seat *seat) {
-    Application *application = seat->waiting;
+static PendingLogin *fill_in(Seat *seat) {
+    PendingLogin *login = seat->waiting;
     seat->waiting = NULL;
-    application->flaw_code = NULL;
-    application->name = seat->name;
-    application->name_source = identity_has_token(&seat->identity) ? NAME_FROM_TOKEN : NAME_CHOSEN;
-    OPENSSL_cleanse(application->secret, sizeof application->secret);
-    identity_move(&application->identity, &seat->identity);
-    value_assign(&application->args, seat->args);
-    application->luggage = seat->luggage;
-    seat->luggage = (Luggage){0};
-    application->account = seat->account;
-    return application;
+    login->code = NULL;
+    login->name_source = identity_has_token(seat->identity) ? NAME_FROM_TOKEN : NAME_CHOSEN;
+    OPENSSL_cleanse(login->secret, sizeof login->secret);
+    identity_destroy(login->identity);
+    login->identity = seat->identity;
+    login->identity->account = seat->account;
+    seat->identity = NULL;
+    value_assign(&login->args, seat->args);
+    login->transfer = seat->transfer;
+    seat->transfer = (TransferState){0};
+    return login;
 }
 
 static void let_in(Seat *seat) {
-    application_continue(fill_in(seat));
+    admission_continue(fill_in(seat));
 }
 
 static void destroy(Seat *seat) {
-    identity_free(&seat->identity);
+    identity_destroy(seat->identity);
     value_release(&seat->args);
-    luggage_free(&seat->luggage);
+    transfer_state_free(&seat->transfer);
     free(seat);
 }
 
 static void remove_seat(Cluster *cluster, size_t index) {
     Seat *seat = cluster->seats.items[index];
     ARRAY_SWAP_REMOVE(cluster->seats, index);
-    if (seat->waiting) application_refuse_as_playing(seat->waiting);
+    if (seat->waiting) admission_refuse_as_playing(seat->waiting);
     destroy(seat);
 }
 
@@ -88,7 +88,8 @@ static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue cl
     if (claims.type == FRESHET_NONE) return true;
     Buffer json = {0};
     json_write(&json, claims);
-    bool ok = json_read(buffer_bytes(&json), &identity->arena, &identity->claims, &(Failure){0});
+    bool ok =
+        json_read(buffer_bytes(&json), &identity->token_arena, &identity->token, &(Failure){0});
     buffer_free(&json);
     return ok && value_find(claims, "sub").type == FRESHET_STRING;
 }
@@ -96,8 +97,11 @@ static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue cl
 /* A zone of an older release names no account. */
 static bool read_account(Seat *seat, const char *account) {
     if (account) return account_parse(account, &seat->account);
-    seat->account = seat->luggage.is_unsaved ? account_draw_for_guest(seat->name.text, false)
-                                             : account_of(&seat->identity, seat->name.text);
+    const char *name = seat->identity->name.text;
+    FreshetValue subject = value_find(seat->identity->token, "sub");
+    seat->account = seat->transfer.is_unsaved ? account_draw_for_guest(name, false)
+                    : subject.length          ? account_of_token(subject.as.string)
+                                              : account_of_guest(name);
     return true;
 }
 
@@ -107,26 +111,27 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     Bytes secret_hash = take_bytes(items);
     FreshetValue claims = take_value(items), args = take_value(items), conformed;
     Bytes note = take_bytes(items);
-    seat->luggage.is_unsaved = !value_equal(take_value(items), freshet_bool(true));
+    seat->transfer.is_unsaved = !value_equal(take_value(items), freshet_bool(true));
     const char *account = string_or_null(take_value(items));
-    seat->identity.hold.is_claimed = value_equal(take_value(items), freshet_bool(true));
+    seat->identity->has_claim = value_equal(take_value(items), freshet_bool(true));
     if (items->failed || strlen(ticket) != sizeof(Ticket) - 1 || !instance_name_is_valid(origin) ||
-        note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->name) ||
-        !read_identity(&seat->identity, secret_hash, claims) || !read_account(seat, account) ||
+        note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->identity->name) ||
+        !read_identity(seat->identity, secret_hash, claims) || !read_account(seat, account) ||
         !value_conform(&cluster->host->schema->game.join, args, &cluster->decoder.arena, &conformed,
                        &(Failure){0}))
         return false;
     memcpy(seat->ticket.text, ticket, sizeof(Ticket));
     value_assign(&seat->args, conformed);
-    seat->luggage.origin = copy_string(origin);
-    buffer_append(&seat->luggage.note, note.data, note.size);
+    seat->transfer.origin = copy_string(origin);
+    buffer_append(&seat->transfer.note, note.data, note.size);
     return true;
 }
 
 static Verdict judge(Cluster *cluster, Items *items, Seat *seat) {
     if (!read_seat(cluster, items, seat)) return VERDICT_REFUSED;
-    const Player *namesake = player_named(cluster->host, seat->name.text);
-    if (namesake && !strcmp(namesake->name, seat->name.text)) return VERDICT_REFUSED;
+    const Player *namesake =
+        accounts_player_named(&cluster->host->accounts, seat->identity->name.text);
+    if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return VERDICT_REFUSED;
     size_t earlier = find_account(cluster, seat->account.text);
     if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
     if (!cluster_is_reachable(cluster)) return VERDICT_SILENT;
@@ -136,6 +141,7 @@ static Verdict judge(Cluster *cluster, Items *items, Seat *seat) {
 void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
     Seat *seat = NEW(Seat);
+    seat->identity = NEW(Identity);
     seat->reserved_at = cluster->host->now;
     seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
     Verdict verdict = judge(cluster, &items, seat);
@@ -152,7 +158,7 @@ void arrivals_on_handover(Cluster *cluster, Items items) {
     if (!seat || seat->is_handed_over) return;
     seat->is_handed_over = true;
     if (account_record_decode(&cluster->host->saves.decoder, record, &(AccountRecord){0}))
-        buffer_append(&seat->luggage.unsaved_record, record.data, record.size);
+        buffer_append(&seat->transfer.unsaved_record, record.data, record.size);
     if (seat->waiting) let_in(seat);
 }
 
@@ -161,11 +167,11 @@ void arrivals_on_cancel(Cluster *cluster, Items items) {
     if (index < cluster->seats.count) remove_seat(cluster, index);
 }
 
-bool arrivals_redeem(Cluster *cluster, Application *application, FreshetValue ticket) {
+bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket) {
     Seat *seat = seat_with_ticket(cluster, ticket);
     if (!seat || seat->is_redeemed) return false;
     seat->is_redeemed = true;
-    seat->waiting = application;
+    seat->waiting = login;
     seat->waits_until = cluster->host->now + HANDOVER_TIMEOUT;
     if (!seat->is_handed_over) return true;
     fill_in(seat);

@@ -67,6 +67,7 @@ static bool start(Host *host, Failure *failure) {
     const HostPort *public_address = &cluster->settings.public_address;
     Instance *own = &cluster->own;
     cluster->host = host;
+    host->accounts.router = routing_login_router(cluster);
     own->players_max = host->options.players_max;
     own->fingerprint = host->certificate->fingerprint;
     snprintf(own->address, sizeof own->address, "%s:%u", public_address->host,
@@ -81,7 +82,7 @@ static bool start(Host *host, Failure *failure) {
 static void on_ban(Cluster *cluster, Items items) {
     const char *key = take_string(&items);
     Bytes record = take_bytes(&items);
-    if (!items.failed) bans_follow(cluster->host, key, record);
+    if (!items.failed) bans_follow(&cluster->host->accounts, key, record);
 }
 
 static void read_letter(Cluster *cluster, Bytes letter) {
@@ -152,10 +153,7 @@ static Cluster *create(const ClusterSettings *settings) {
                            .update = update,
                            .stop = stop,
                            .on_gone = departures_on_gone,
-                           .on_refused = departures_on_refused,
-                           .on_login = routing_on_login,
-                           .on_unread = routing_on_unread,
-                           .place = routing_place};
+                           .on_refused = departures_on_refused};
     return cluster;
 }
 

@@ -113,23 +113,22 @@ void departures_on_gone(Host *host, Player *player) {
             freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
         cluster->tally.departures++;
     }
-    store_release(host->saves.store, player->account);
 }
 
 static AnswerCallback on_answer;
 
 static void reserve(Cluster *cluster, Departure *departure, const Player *player,
                     FreshetValue number) {
-    const Identity *identity = &player->identity;
+    const Identity *identity = player->identity;
     InstanceId to = departure->target.id;
     departure->ticket = draw_ticket();
     SEND_LETTER(cluster, to, LETTER_RESERVE, number, freshet_string(departure->ticket.text),
                 freshet_string(cluster->own.zone), freshet_string(player->name),
                 freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
-                identity->claims, player->join_args,
+                identity->token, player->join_args,
                 freshet_bytes(departure->note.data, departure->note.size),
                 freshet_bool(player->character.stored), freshet_string(player->account),
-                freshet_bool(identity->hold.is_claimed));
+                freshet_bool(identity->has_claim));
 }
 
 static void try_an_instance(Cluster *cluster, Departure *departure, const Player *player) {

@@ -20,7 +20,7 @@
  * login to be made, and nothing to undo. */
 #pragma once
 
-#include "server/accounts/application.h"
+#include "server/accounts/admission.h"
 #include "server/cluster/ban_feed.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
@@ -104,9 +104,7 @@ void questions_on_answer(Cluster *cluster, InstanceId from, Items items);
 void questions_expire(Cluster *cluster, Micros now);
 
 /* routing.c */
-bool routing_on_login(Application *application, FreshetValue login);
-bool routing_on_unread(Application *application, InstanceId rival);
-bool routing_place(Application *application, const char *account, const char *saved_zone);
+LoginRouter routing_login_router(Cluster *cluster);
 void routing_on_seek(Cluster *cluster, InstanceId from, Items items);
 
 /* departures.c */
@@ -120,8 +118,8 @@ void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items);
 void arrivals_on_handover(Cluster *cluster, Items items);
 void arrivals_on_cancel(Cluster *cluster, Items items);
 
-/* A good ticket fills in the application. Returns whether that must first wait for the handover. */
-bool arrivals_redeem(Cluster *cluster, Application *application, FreshetValue ticket);
+/* A good ticket fills in the login. Returns whether that must first wait for the handover. */
+bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket);
 bool arrivals_take_seat(Cluster *cluster, const char *account);
 void arrivals_expire(Cluster *cluster, Micros now);
 

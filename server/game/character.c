@@ -24,7 +24,7 @@ const char *account_record_zone(const AccountRecord *record) {
     return record->zone.type == FRESHET_STRING ? record->zone.as.string : NULL;
 }
 
-static Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
+Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
     FreshetValue members[] = {
         freshet_named("secret", record->secret_hash), freshet_named("position", record->position),
         freshet_named("fields", record->fields), freshet_named("zone", record->zone),
@@ -50,33 +50,35 @@ static AccountRecord record_of(Host *host, const Character *character) {
     return record;
 }
 
-void character_start(Character *character, Bytes record, bool stored) {
+void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored) {
     *character = (Character){.stored = stored};
     buffer_append(&character->at_login, record.data, record.size);
     buffer_append(&character->record, record.data, record.size);
+    buffer_append(&character->secret_hash, secret_hash.data, secret_hash.size);
 }
 
 void character_free(Character *character) {
+    buffer_free(&character->secret_hash);
     buffer_free(&character->at_login);
     buffer_free(&character->record);
     free(character->embodiments.items);
-    luggage_free(&character->luggage);
+    transfer_state_free(&character->transfer);
 }
 
-void luggage_free(Luggage *luggage) {
-    free(luggage->origin);
-    buffer_free(&luggage->note);
-    buffer_free(&luggage->unsaved_record);
-    *luggage = (Luggage){0};
+void transfer_state_free(TransferState *transfer) {
+    free(transfer->origin);
+    buffer_free(&transfer->note);
+    buffer_free(&transfer->unsaved_record);
+    *transfer = (TransferState){0};
 }
 
-void character_arrive(Character *character, Luggage *luggage) {
-    if (luggage->is_unsaved) {
+void character_arrive(Character *character, TransferState *transfer) {
+    if (transfer->is_unsaved) {
         character_free(character);
-        character_start(character, buffer_bytes(&luggage->unsaved_record), false);
+        character_start(character, buffer_bytes(&transfer->unsaved_record), (Bytes){0}, false);
     }
-    character->luggage = *luggage;
-    *luggage = (Luggage){0};
+    character->transfer = *transfer;
+    *transfer = (TransferState){0};
 }
 
 static uint64_t bit(size_t field) {
@@ -275,7 +277,6 @@ void character_restore(Host *host, Player *player, const char *field, FreshetVal
 
 void character_capture(Host *host, Player *player) {
     Character *character = &player->character;
-    const Identity *identity = &player->identity;
     AccountRecord record = record_of(host, character);
     FreshetPoint position;
     bool has_position = false;
@@ -293,8 +294,9 @@ void character_capture(Host *host, Player *player) {
         position = point_units(entity->position);
         has_position = true;
     }
-    if (identity->has_secret && !identity_has_token(identity))
-        record.secret_hash = freshet_bytes(identity->secret_hash, SECRET_HASH_BYTES);
+    if (character->secret_hash.size)
+        record.secret_hash =
+            freshet_bytes(character->secret_hash.data, character->secret_hash.size);
     keep_record(host, player, record, has_position ? &position : NULL);
 }
 

@@ -18,18 +18,21 @@ typedef struct AccountRecord {
 /* It lasts until the decoder is used again, and while `bytes` do. No bytes give an empty record. */
 bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record);
 
+/* Replaces the contents of `out`. */
+Bytes account_record_encode(Buffer *out, const AccountRecord *record);
+
 /* NULL if it has none. */
 const char *account_record_zone(const AccountRecord *record);
 
 /* What a transfer brings along. Zero is an ordinary login. */
-typedef struct Luggage {
+typedef struct TransferState {
     char *origin; /* A zone's name. */
     Buffer note;  /* The game's, packed. */
     bool is_unsaved;
     Buffer unsaved_record;
-} Luggage;
+} TransferState;
 
-void luggage_free(Luggage *luggage);
+void transfer_state_free(TransferState *transfer);
 
 /* An entity that is or was the avatar, and that the player still owns. Masks have a bit for each of
  * its fields. */
@@ -42,20 +45,21 @@ typedef struct Embodiment {
 } Embodiment;
 
 typedef struct Character {
-    bool stored;     /* Otherwise the record ends with the player. */
-    Buffer at_login; /* For freshet_saved. */
-    Buffer record;   /* As last captured. */
+    bool stored;        /* Otherwise the record ends with the player. */
+    Buffer at_login;    /* For freshet_saved. */
+    Buffer record;      /* As last captured. */
+    Buffer secret_hash; /* A guest's, for the record. */
     ARRAY(Embodiment) embodiments;
     bool has_spawned;
     Stamp captured_at; /* A tick that the record covers to its end. */
-    Luggage luggage;
+    TransferState transfer;
 } Character;
 
-void character_start(Character *character, Bytes record, bool stored);
+void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored);
 void character_free(Character *character);
 
-/* Right after the start. Leaves `luggage` empty. */
-void character_arrive(Character *character, Luggage *luggage);
+/* Right after the start. Leaves `transfer` empty. */
+void character_arrive(Character *character, TransferState *transfer);
 
 /* After the last capture: the record now belongs to `zone`. With no position, it keeps its own only
  * within a zone. */

@@ -4,8 +4,6 @@
 #include "protocol/values/value.h"
 #include "support/log.h"
 
-#include <string.h>
-
 Player *player_create(Host *host, const char *name, const char *account, FreshetValue join_args) {
     Player *player = NEW(Player);
     player->id = handles_add(&host->player_ids, player);
@@ -19,23 +17,6 @@ Player *player_create(Host *host, const char *name, const char *account, Freshet
     outbox_start(&player->outbox, &host->outboxes);
     ARRAY_PUSH(host->players, player);
     return player;
-}
-
-/* The exact spelling comes first, since names that were claimed apart can come to look alike. */
-Player *player_named(const Host *host, const char *name) {
-    for (size_t i = 0; i < host->players.count; i++)
-        if (!strcmp(host->players.items[i]->name, name)) return host->players.items[i];
-    NameKey key = name_key(name);
-    for (size_t i = 0; i < host->players.count; i++)
-        if (name_keys_equal(&host->players.items[i]->identity.hold.key, &key))
-            return host->players.items[i];
-    return NULL;
-}
-
-Player *player_with_account(const Host *host, const char *account) {
-    for (size_t i = 0; i < host->players.count; i++)
-        if (!strcmp(host->players.items[i]->account, account)) return host->players.items[i];
-    return NULL;
 }
 
 static void leave_realm(Player *player) {
@@ -97,7 +78,7 @@ static void player_free(void *object) {
     view_free(&player->view);
     value_release(&player->join_args);
     value_release(&player->input);
-    identity_free(&player->identity);
+    identity_destroy(player->identity);
     character_free(&player->character);
     free(player->name);
     free(player->account);
@@ -113,7 +94,7 @@ static void destroy(Host *host, Player *player) {
     if (host->options.zone) host->options.zone->on_gone(host, player);
     for (size_t i = host->players.count; i--;)
         if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
-    claims_on_gone(host, player);
+    accounts_remove_player(&host->accounts, player->identity);
     handles_remove(&host->player_ids, player->id);
     timers_cancel_all(&host->timers, &player->timers);
     outbox_free(&player->outbox);
@@ -143,7 +124,7 @@ void player_remove(Host *host, Player *player, const char *code, const char *tex
 
 void player_check(Host *host, Player *player) {
     Connection *connection = player->connection;
-    claims_on_check(host, player);
+    claims_renew_if_due(&host->accounts, player->identity);
     if (connection && host->now >= player->deadline && player->state == PLAYER_AWAITING_GAME) {
         login_refuse(host, player, "The game did not answer the login in time");
     } else if (host->now >= player->deadline) {

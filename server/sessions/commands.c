@@ -4,7 +4,6 @@
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
-#include "server/accounts/application.h"
 
 enum {
     EARLY_COMMAND_BYTES_MAX = 64 << 10
@@ -74,7 +73,7 @@ static bool run(Connection *connection, Items *items, Failure *failure) {
 /* Whether a login has to wait for the store is no concern of the client's. Each is kept as a list
  * of its problem or none, its op and its arguments. */
 static void keep_for_later(Connection *connection, Items items, const char *problem) {
-    Queue *early = &connection->application->early_commands;
+    Queue *early = &connection->early_commands;
     FreshetValue parts[3] = {problem ? freshet_string(problem) : freshet_none()};
     for (size_t i = 1; !problem && i < COUNT_OF(parts); i++) parts[i] = take_value(&items);
     Buffer packed = {0};
@@ -86,7 +85,8 @@ static void keep_for_later(Connection *connection, Items items, const char *prob
     buffer_free(&packed);
 }
 
-void commands_run_early(Connection *connection, Queue *early) {
+void commands_run_early(Connection *connection) {
+    Queue *early = &connection->early_commands;
     while (connection->peer && early->count) {
         FreshetValue parts = freshet_none();
         value_unpack(&connection->host->decoder, queue_pop(early), &parts, &(Failure){0});
@@ -94,10 +94,11 @@ void commands_run_early(Connection *connection, Queue *early) {
         FreshetValue problem = take_value(&message.items);
         commands_on_command(connection, &message, problem.length ? problem.as.string : NULL);
     }
+    queue_free(early);
 }
 
 void commands_on_command(Connection *connection, Message *message, const char *problem) {
-    if (connection->application) {
+    if (connection->pending_login) {
         keep_for_later(connection, message->items, problem);
         return;
     }

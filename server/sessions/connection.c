@@ -81,6 +81,8 @@ static void part_with_player(Connection *connection) {
         player->deadline = host->now + (can_resume ? host->options.grace : 0);
         player->connection = NULL;
     }
+    if (connection->pending_login) connection->pending_login->session = NULL;
+    connection->pending_login = NULL;
     connection->player = NULL;
     connection->peer = NULL;
     serving_wake(connection);
@@ -93,6 +95,7 @@ void connection_close(Connection *connection, const char *code, const char *text
 
 void connection_destroy(Connection *connection) {
     replicator_free(&connection->replicator);
+    queue_free(&connection->early_commands);
     free(connection);
 }
 

@@ -8,8 +8,9 @@
 #include <string.h>
 
 #define GAME_ANSWER_TIMEOUT SECONDS(30)
+#define TAKEOVER_SILENCE SECONDS(5) /* A live link has answered a ping by then. */
 
-void login_send_refusal(Connection *connection, const char *code, const char *text) {
+static void send_refusal(Connection *connection, const char *code, const char *text) {
     tally_code(&connection->host->tally.refusals, code);
     connection_send(connection, MESSAGE(&connection->host->scratch, MESSAGE_REFUSED,
                                         freshet_string(code), freshet_string(text)));
@@ -52,9 +53,9 @@ Player *login_player_to_resume(const Host *host, FreshetValue token) {
     return matches ? player : NULL;
 }
 
-void login_resume(Connection *connection, Player *player, FreshetValue login) {
+static void resume(Connection *connection, Player *player, FreshetValue login) {
     Host *host = connection->host;
-    const Ban *ban = bans_match(host, connection->ip, player->name, player->account);
+    const Ban *ban = bans_match(&host->accounts, connection->ip, player->identity);
     if (ban) {
         connection_close(connection, CODE_BANNED, ban->reason);
         return;
@@ -96,8 +97,16 @@ static bool check_game(const Host *host, FreshetValue login, Failure *failure) {
     return true;
 }
 
-void login_ask_game(Connection *connection, Player *player) {
+static void admit(Connection *connection, PendingLogin *login) {
     Host *host = connection->host;
+    Identity *identity = login->identity;
+    Player *player = player_create(host, identity->name.text, identity->account.text, login->args);
+    identity->player = player;
+    player->identity = identity;
+    player->transient = login->transient;
+    character_start(&player->character, login->record, identity_guest_secret_hash(identity),
+                    pending_login_is_saved(login));
+    character_arrive(&player->character, &login->transfer);
     player->deadline = host->now + GAME_ANSWER_TIMEOUT;
     attach(connection, player);
     if (host->game->on_login)
@@ -106,19 +115,68 @@ void login_ask_game(Connection *connection, Player *player) {
         login_accept(host, player);
 }
 
+static void on_decided(PendingLogin *login) {
+    Connection *connection = login->session;
+    connection->pending_login = NULL;
+    if (login->state == LOGIN_ADMITTED) {
+        admit(connection, login);
+    } else if (login->state == LOGIN_TAKES_OVER) {
+        login->own_player->transient = login->transient;
+        resume(connection, login->own_player, freshet_none());
+    } else if (login->state == LOGIN_REFUSED) {
+        send_refusal(connection, login->code, login->reason.text);
+    } else {
+        connection_close(connection, login->code, login->reason.text);
+    }
+    commands_run_early(connection);
+}
+
+bool login_may_take_over(const Player *player) {
+    return player->state == PLAYER_PLAYING &&
+           (!player->connection || peer_silence(player->connection->peer) >= TAKEOVER_SILENCE);
+}
+
+static size_t enforce_ban(void *context, const Ban *ban) {
+    Host *host = context;
+    size_t kicked = 0;
+    /* One removal can end several players, through the game. */
+    for (size_t i = host->players.count; i--;) {
+        Player *player = i < host->players.count ? host->players.items[i] : NULL;
+        if (!player || !ban_covers(ban, player->ip, player->identity)) continue;
+        player_remove(host, player, CODE_BANNED, ban->reason);
+        kicked++;
+    }
+    for (size_t i = 0; i < host->connections.count; i++) {
+        Connection *connection = host->connections.items[i];
+        if (!connection->player && ban_covers(ban, connection->ip, NULL))
+            connection_close(connection, CODE_BANNED, ban->reason);
+    }
+    return kicked;
+}
+
+AccountsListener login_listener(Host *host) {
+    return (AccountsListener){on_decided, login_may_take_over, enforce_ban, host};
+}
+
+static void begin(Connection *connection, FreshetValue message) {
+    connection->pending_login =
+        pending_login_read(&connection->host->accounts, connection, connection->ip, message);
+    admission_begin(connection->pending_login, message);
+}
+
 void login_on_message(Connection *connection, FreshetValue login) {
     Failure failure;
     Player *returning = login_player_to_resume(connection->host, value_find(login, "resume"));
     connection->syncing = true;
     if (!connection->player && !address_limits_on_login(connection, returning)) return;
-    if (connection->player || connection->application)
+    if (connection->player || connection->pending_login)
         connection_send_error(connection, "login: already logged in");
     else if (!check_game(connection->host, login, &failure))
-        login_send_refusal(connection, CODE_VERSION, failure.text);
+        send_refusal(connection, CODE_VERSION, failure.text);
     else if (returning)
-        login_resume(connection, returning, login);
+        resume(connection, returning, login);
     else
-        admission_apply(connection, login);
+        begin(connection, login);
 }
 
 void login_accept(Host *host, Player *player) {
@@ -135,8 +193,8 @@ void login_accept(Host *host, Player *player) {
     player->state = PLAYER_PLAYING;
     host->replication.players++;
     if (player->character.stored) character_capture(host, player); /* This stores its secret. */
-    claims_on_accepted(host, player);
-    welcome(player, false, player->character.luggage.origin);
+    claims_on_accepted(&host->accounts, player->identity);
+    welcome(player, false, player->character.transfer.origin);
     player_enter_realm(host, player, host->home, realm_open_view_center(host, host->home));
     if (host->game->on_join) CALL_GAME(host, host->game->on_join(player_handle(host, player)));
 }
@@ -148,7 +206,7 @@ void login_refuse(Host *host, Player *player, const char *text) {
     if (connection) {
         connection->player = NULL;
         player->connection = NULL;
-        login_send_refusal(connection, CODE_GAME, text);
+        send_refusal(connection, CODE_GAME, text);
     }
     player_remove(host, player, CODE_GAME, text);
 }

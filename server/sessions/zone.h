@@ -7,7 +7,6 @@
 #include <freshet/game.h>
 #include <stdatomic.h>
 
-struct Application;
 struct Player;
 
 typedef struct Zone {
@@ -24,9 +23,4 @@ typedef struct Zone {
 
     /* The game has refused a login. True if the zone has sent the player back, and removed them. */
     bool (*on_refused)(FreshetServer *host, struct Player *player);
-
-    /* True means that the zone has taken the application over; see application.h. */
-    bool (*on_login)(struct Application *application, FreshetValue login);
-    bool (*on_unread)(struct Application *application, InstanceId rival); /* 0 after a failure. */
-    bool (*place)(struct Application *application, const char *account, const char *saved_zone);
 } Zone;

@@ -78,15 +78,7 @@ void store_end_lease(Store *store, Space space, const char *key, bool ends) {
     store->urgent |= ends; /* Another process may be waiting for the key. */
 }
 
-void store_release(Store *store, const char *account) {
-    store_end_lease(store, SPACE_ACCOUNTS, account, true);
-}
-
-void store_keep(Store *store, const char *account) {
-    store_end_lease(store, SPACE_ACCOUNTS, account, false);
-}
-
-InstanceId store_rival(const Store *store) {
+InstanceId store_lease_holder(const Store *store) {
     return store->rival;
 }
 

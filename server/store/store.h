@@ -8,7 +8,7 @@
  *
  * Over a backend that processes share, a get also takes the key's lease. That of a game's key ends
  * with the next write, which holds whatever the callback put. That of an account lasts until
- * store_release. A later put of a key that was read takes the lease again, and is refused if the
+ * store_end_lease. A later put of a key that was read takes the lease again, and is refused if the
  * value is no longer the one that this process saw.
  */
 #pragma once
@@ -51,13 +51,11 @@ bool store_get(Store *store, Space space, const char *key, StoreCallback *done, 
 bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure);
 
 /* Inside the callback of a failed get of an account or a name: the process that has it, or 0. */
-InstanceId store_rival(const Store *store);
+InstanceId store_lease_holder(const Store *store);
 
 /* Ends a lease with the next write, or takes that back. It does nothing to a backend that is not
- * shared. The other two are for an account. */
+ * shared. */
 void store_end_lease(Store *store, Space space, const char *key, bool ends);
-void store_release(Store *store, const char *account);
-void store_keep(Store *store, const char *account);
 
 /* Once a tick: tries again the gets that found their key with another process. Each fails once it
  * has waited for `patience`. */

@@ -105,7 +105,7 @@ static bool shows_a_secret(const char *storage_path) {
     FreshetClient *client =
         dial(host, "game.test", (FreshetClientOptions){.storage_path = storage_path});
     assert_text(next_outcome(host, client), "welcome: bob");
-    bool shown = host->players.items[0]->identity.has_secret;
+    bool shown = host->players.items[0]->identity->has_secret;
     freshet_client_destroy(client);
     host_destroy(host);
     return shown;

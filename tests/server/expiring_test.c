@@ -219,7 +219,8 @@ Test(expiring, they_reach_viewers_or_a_world_and_are_stored_once) {
     scenario_rest(run, MILLIS(200));
     freshet_send_to_viewers(guest_avatar(ann), "echo", freshet_int(1));
     freshet_send_to_world(run->home, "echo", freshet_int(2));
-    const ExpiringQueue *queue = &player_named(run->host, "far")->connection->replicator.expiring;
+    const ExpiringQueue *queue =
+        &accounts_player_named(&run->host->accounts, "far")->connection->replicator.expiring;
     assert_int(queue->events.items[0]->holders, 4);
     scenario_rest(run, MILLIS(200));
     assert_int(count_heard(ann) + count_heard(bob), 4);
@@ -246,7 +247,8 @@ Test(expiring, they_are_neither_kept_nor_counted_for_a_resume) {
     freshet_send(guest_player(bob), "echo", freshet_int(1));
     guest_send(bob, "note", "0");
     AWAIT(run, count_heard(bob) == 2, SECONDS(1));
-    connection_close(player_named(run->host, "bob")->connection, CODE_LOST, "Lost");
+    connection_close(accounts_player_named(&run->host->accounts, "bob")->connection, CODE_LOST,
+                     "Lost");
     freshet_send(guest_player(bob), "echo", freshet_int(2));
     guest_send(bob, "note", "1");
     AWAIT(run, count_heard(bob) == 3, SECONDS(20));
@@ -269,7 +271,8 @@ Test(expiring, a_flood_loses_its_oldest_and_nobody_is_closed) {
     assert_totals(run, EXPIRING_EVENTS_MAX, 2 * (uint64_t)EXPIRING_EVENTS_MAX);
 
     for (int i = 0; i < 2000; i++) send_spark(bob, i, 1000);
-    assert_between(player_named(run->host, "bob")->connection->replicator.expiring.size_bytes,
+    assert_between(accounts_player_named(&run->host->accounts, "bob")
+                       ->connection->replicator.expiring.size_bytes,
                    EXPIRING_BYTES_MAX - 1024, EXPIRING_BYTES_MAX);
     scenario_rest(run, SECONDS(1));
     cr_assert(guest_is_playing(bob));

@@ -1,4 +1,3 @@
-#include "server/accounts/application.h"
 #include "tests/store/bank.h"
 
 TestSuite(claims, .init = make_folder, .fini = remove_folder);
@@ -24,7 +23,7 @@ static void earn_and_leave(Scenario *run, const char *name, int gold) {
 static FreeingResult free_name(Scenario *run, const char *text) {
     Name name;
     cr_assert(name_normalize(text, &name));
-    Freeing *freeing = freeing_start(run->host, &name);
+    Freeing *freeing = freeing_start(&run->host->accounts, &name);
     AWAIT(run, freeing_result(freeing).state != FREEING_UNDER_WAY, SECONDS(1));
     FreeingResult result = freeing_result(freeing);
     freeing_drop(freeing);
@@ -94,7 +93,7 @@ Test(claims, an_owner_gets_in_under_any_spelling) {
 Test(claims, an_owner_takes_over_from_a_silent_link_before_it_times_out) {
     Scenario *run = start_saving(&bank);
     FreshetEntity bob = enter(run, "bob");
-    AWAIT(run, admission_may_take_over(player_named(run->host, "bob")), SECONDS(6));
+    AWAIT(run, login_may_take_over(accounts_player_named(&run->host->accounts, "bob")), SECONDS(6));
     cr_assert(freshet_player_connected(freshet_player_named(run->host, "bob")));
     assert_int(enter(run, "bob").id, bob.id);
     scenario_stop(run);
@@ -105,7 +104,7 @@ Test(claims, a_live_link_is_never_taken_for_a_silent_one) {
     scenario_join(run, "bob");
     for (int i = 0; i < 300; i++) {
         scenario_rest(run, MILLIS(100));
-        cr_assert_not(admission_may_take_over(player_named(run->host, "bob")));
+        cr_assert_not(login_may_take_over(accounts_player_named(&run->host->accounts, "bob")));
     }
     scenario_stop(run);
 }
@@ -234,8 +233,8 @@ Test(claims, a_ban_covers_look_alikes_unless_it_was_stored_for_one_spelling) {
                STRUCTS_AS_STORED);
     store_put(run->host->saves.store, SPACE_BANS, "name:\u0410nn", buffer_bytes(&record));
     buffer_free(&record);
-    cr_assert(
-        bans_add(run->host, &(BanOrder){.kind = BAN_NAME, .subject = "Eve"}, NULL, &(Failure){0}));
+    cr_assert(bans_add(&run->host->accounts, &(BanOrder){.kind = BAN_NAME, .subject = "Eve"}, NULL,
+                       &(Failure){0}));
     scenario_stop(run);
 
     run = start_saving(&bank);
@@ -249,10 +248,10 @@ Test(claims, a_ban_on_an_unsaved_account_holds_for_the_next_visit) {
     Scenario *run = start_saving(&bank);
     log_in_with(run, "\"eve\"");
     BanOrder order = {.kind = BAN_ACCOUNT, .subject = account_of_player(run, "eve")};
-    cr_assert(bans_add(run->host, &order, NULL, &(Failure){0}));
+    cr_assert(bans_add(&run->host->accounts, &order, NULL, &(Failure){0}));
     assert_contains(log_in_with(run, "\"eve\""), "banned");
     assert_contains(log_in(run, "eve", "s"), "banned");
-    cr_assert(bans_remove(run->host, BAN_ACCOUNT, order.subject, &(Failure){0}));
+    cr_assert(bans_remove(&run->host->accounts, BAN_ACCOUNT, order.subject, &(Failure){0}));
     enter(run, "eve");
     scenario_stop(run);
 }

@@ -85,6 +85,29 @@ Test(guests, a_refused_login_claims_nothing) {
     scenario_stop(run);
 }
 
+static Account seen_accounts[4];
+
+static void note_account_and_refuse(FreshetPlayer player) {
+    static size_t count;
+    snprintf(seen_accounts[count++].text, sizeof(Account), "%s", freshet_player_account(player));
+    freshet_refuse(player, "No");
+}
+
+Test(guests, the_account_of_a_refused_login_goes_to_nobody_else) {
+    FreshetGame game = bank;
+    game.on_login = note_account_and_refuse;
+    for (int start = 0; start < 2; start++) {
+        Scenario *run = start_saving(&game);
+        assert_contains(log_in(run, "bob", "first"), "refused[\"game\"");
+        assert_contains(log_in(run, "bob", "second"), "refused[\"game\"");
+        scenario_stop(run);
+    }
+    for (size_t i = 0; i < COUNT_OF(seen_accounts); i += 2) {
+        assert_text(seen_accounts[i].text, "guest:bob");
+        assert_contains(seen_accounts[i + 1].text, "guest:bob#");
+    }
+}
+
 Test(guests, of_two_logins_that_wait_for_the_store_together_one_gets_in) {
     Scenario *run = start_saving(&bank);
     Raw *raws[] = {raw_connect(run), raw_connect(run), raw_connect(run)};
@@ -102,15 +125,17 @@ Test(guests, of_two_logins_that_wait_for_the_store_together_one_gets_in) {
 Test(guests, bans_and_their_removal_outlast_the_server) {
     Failure failure;
     Scenario *run = start_saving(&bank);
-    bans_add(run->host, &(BanOrder){BAN_NAME, "ann", "Rude", SECONDS(60)}, NULL, &failure);
-    bans_add(run->host, &(BanOrder){BAN_ADDRESS, "2001:db8::1", NULL, 0}, NULL, &failure);
-    bans_add(run->host, &(BanOrder){BAN_NAME, "bob", NULL, 0}, NULL, &failure);
+    bans_add(&run->host->accounts, &(BanOrder){BAN_NAME, "ann", "Rude", SECONDS(60)}, NULL,
+             &failure);
+    bans_add(&run->host->accounts, &(BanOrder){BAN_ADDRESS, "2001:db8::1", NULL, 0}, NULL,
+             &failure);
+    bans_add(&run->host->accounts, &(BanOrder){BAN_NAME, "bob", NULL, 0}, NULL, &failure);
     scenario_rest(run, MILLIS(100));
-    bans_remove(run->host, BAN_NAME, "bob", &failure);
+    bans_remove(&run->host->accounts, BAN_NAME, "bob", &failure);
     scenario_stop(run);
 
     run = start_saving(&bank);
-    assert_int(bans_list(run->host)->count, 2);
+    assert_int(bans_list(&run->host->accounts)->count, 2);
     assert_contains(log_in(run, "ann", "s"), "[\"banned\",\"Rude\"]");
     enter(run, "bob");
     scenario_stop(run);

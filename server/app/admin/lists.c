@@ -72,8 +72,8 @@ static void write_ban(Buffer *out, const Ban *ban, Micros wall_time) {
 void admin_get_bans(void *data, Bytes body, AdminReply *reply) {
     (void)body;
     Host *host = ((Admin *)data)->host;
-    const Bans *bans = bans_list(host);
+    const BanList *bans = bans_list(&host->accounts);
     for (size_t i = 0; i < bans->count; i++)
-        write_ban(&reply->body, &bans->items[i], host_wall_time(host));
+        write_ban(&reply->body, bans->items[i], host_wall_time(host));
     end_list(&reply->body);
 }

@@ -90,7 +90,8 @@ static bool kick(Admin *admin, FreshetValue args, AdminReply *reply, Failure *fa
         !read_text(args, "reason", BAN_REASON_BYTES_MAX, &reason, failure))
         return false;
     Name name;
-    Player *player = name_normalize(given, &name) ? player_named(host, name.text) : NULL;
+    Player *player =
+        name_normalize(given, &name) ? accounts_player_named(&host->accounts, name.text) : NULL;
     if (!player) {
         reply->status = ADMIN_NOT_FOUND;
         return fail(failure, "no player is named '%s'", given);
@@ -106,7 +107,8 @@ static bool ban(Admin *admin, FreshetValue args, AdminReply *reply, Failure *fai
     size_t kicked;
     if (!read_subject(args, &order, failure) || !read_duration(args, &order.duration, failure) ||
         !read_text(args, "reason", BAN_REASON_BYTES_MAX, &order.reason, failure) ||
-        !spare_gateways(host, args, &order, failure) || !bans_add(host, &order, &kicked, failure))
+        !spare_gateways(host, args, &order, failure) ||
+        !bans_add(&host->accounts, &order, &kicked, failure))
         return false;
     log_info("admin: banned the %s %s: %s", ban_kind_name(order.kind), order.subject, order.reason);
     return reply_count(reply, "kicked", kicked);
@@ -116,7 +118,7 @@ static bool unban(Admin *admin, FreshetValue args, AdminReply *reply, Failure *f
     Host *host = admin->host;
     BanOrder order = {0};
     if (!read_subject(args, &order, failure)) return false;
-    if (!bans_remove(host, order.kind, order.subject, failure)) {
+    if (!bans_remove(&host->accounts, order.kind, order.subject, failure)) {
         reply->status = ADMIN_NOT_FOUND;
         return false;
     }
@@ -161,7 +163,7 @@ static bool free_name(Admin *admin, FreshetValue args, AdminReply *reply, Failur
         reply->is_pending = true;
         return true;
     }
-    if (!admin->freeing) admin->freeing = freeing_start(admin->host, &name);
+    if (!admin->freeing) admin->freeing = freeing_start(&admin->host->accounts, &name);
     admin->freeing_name = name;
     admin->freeing_asked_at = admin->served_at;
     FreeingResult result = freeing_result(admin->freeing);
