@@ -48,7 +48,7 @@ else()
 endif()
 
 freshet_module(freshet_report
-  SOURCES report/page.c report/plots.c report/report.c
+  SOURCES report/report.c
   USES freshet_process freshet_run)
 
 freshet_module(freshet_swarm
@@ -70,13 +70,15 @@ freshet_module(freshet_transfer
 freshet_program(freshet-bench SOURCES main.c run/command.c
   USES freshet_realtime freshet_report freshet_swarm freshet_transfer)
 
+# `capacity` and `run --report` look for their scripts here, and the folder is installed from here.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/freshet)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/share/freshet/bench SYMBOLIC)
+
 # It reads /proc, and its floor is made of Linux's batched socket calls.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   freshet_module(freshet_capacity
-    SOURCES capacity/colyseus.c capacity/command.c capacity/floor.c capacity/freshet.c
-            capacity/json.c capacity/plan.c capacity/plot.c capacity/reading.c capacity/scrape.c
-            capacity/stage.c capacity/tables.c capacity/targets.c capacity/usage.c
-    USES freshet_report freshet_swarm)
+    SOURCES capacity/command.c capacity/floor.c capacity/stage.c
+    USES freshet_swarm)
   target_compile_definitions(freshet_capacity PRIVATE _GNU_SOURCE INTERFACE FRESHET_CAPACITY)
   target_link_libraries(freshet-bench PRIVATE freshet_capacity)
 endif()

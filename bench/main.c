@@ -1,11 +1,5 @@
 #include "bench/battle/game.h"
-#include "bench/bots/command.h"
-#include "bench/capacity/command.h"
-#include "bench/capacity/stage.h"
-#include "bench/relay/command.h"
-#include "bench/run/command.h"
-#include "bench/swarm/command.h"
-#include "bench/transfer/command.h"
+#include "bench/commands.h"
 #include "support/flags.h"
 #include "support/log.h"
 
@@ -25,6 +19,7 @@ static const Command COMMANDS[] = {
 #ifdef FRESHET_CAPACITY
     {"capacity", "measure what 100 to 4,000 players cost", capacity_command},
     {"stage", "serve the default game with idle entities or a pile-up", stage_command},
+    {"floor", "measure the CPU of bare socket calls, for capacity", floor_command},
 #endif
     {"transfer", "measure transfers between the zones of a cluster", transfer_command},
     {"bots", "play any game with bots", bots_command},

@@ -1,124 +1,69 @@
-#include "bench/capacity/command.h"
-
-#include "bench/capacity/colyseus.h"
-#include "bench/capacity/floor.h"
-#include "bench/capacity/freshet.h"
-#include "bench/capacity/output.h"
-#include "bench/process/resources.h"
-#include "bench/report/report.h"
-#include "bench/run/output.h"
+/* The flags are read here, as those of every command are. bench/scripts/capacity does the rest. */
+#include "bench/commands.h"
+#include "bench/process/listener.h"
+#include "bench/run/json_values.h"
 #include "bench/swarm/swarm.h"
+#include "protocol/values/json.h"
 #include "support/flags.h"
 #include "support/log.h"
-#include "support/signals.h"
 
-#include <stdio.h>
-
-#define FLOOR_DURATION_MAX SECONDS(5)
+#include <errno.h>
+#include <unistd.h>
 
 static const char SUMMARY[] =
     "Measures what players cost, with real processes and sockets on loopback. With no\n"
-    "workload it runs every standard row, which takes minutes and wants a quiet machine.\n\n"
+    "workload it runs every standard row, which takes minutes and wants a quiet machine.\n"
+    "It needs Node.js.\n\n"
     "In crowd all players see each other, and in world they are spread out. dense is world,\n"
     "shrunk to the density of 4,000 players. In rush, twice as many again join within 5 s,\n"
     "and in pile they do so on one spawn point. idle adds 50,000 entities that never change.";
 
-typedef struct Outputs {
-    bool json;
-    const char *report_folder;
-} Outputs;
-
-static void parse_flags(CapacityPlan *plan, Outputs *outputs, int argc, char **argv) {
-    Choice choice = {0};
-    const Flag flags[] = {{"workload", "W", "only one of " SCENE_LIST, .text = &choice.scene},
-                          {"players", "N", "in place of that workload's standard counts",
-                           .integer = &choice.players, .min = 1, .max = SWARM_BOTS_MAX},
-                          {"system", "S", "only one of " SYSTEM_LIST "; the last two are Colyseus",
-                           .text = &choice.system},
-                          {"colyseus", "DIR",
-                           "compare with the game in a checkout's bench/colyseus; needs Node.js",
-                           .text = &plan->colyseus_folder},
-                          {"seconds", "S", "how long each row is measured, after a warm-up (7)",
-                           .number = &plan->seconds, .min = 2, .max = 600},
-                          {"json", NULL, "print JSON instead of tables", .on = &outputs->json},
-                          {"report", "DIR", "also write the JSON and plots there; needs gnuplot",
-                           .text = &outputs->report_folder},
-                          {0}};
-    flags_parse(&(Usage){.program = "freshet-bench capacity", .summary = SUMMARY, .flags = flags},
-                argc, argv);
-    capacity_plan_rows(plan, &choice);
-}
-
-static bool prepare(const CapacityPlan *plan, const Outputs *outputs, Failure *failure) {
-    bool needs_colyseus = false;
-    for (size_t i = 0; i < plan->rows.count; i++)
-        needs_colyseus = needs_colyseus || row_is_colyseus(&plan->rows.items[i]);
-    return (!outputs->report_folder || report_prepare(outputs->report_folder, failure)) &&
-           (!needs_colyseus || colyseus_check(plan->colyseus_folder, failure));
-}
-
-static void measure_row(Row *row, const CapacityPlan *plan) {
-    bool measured = (row_is_colyseus(row) ? row_run_colyseus : row_run_freshet)(row, plan);
-    if (!measured || !row_has_floor(row)) return;
-    Micros duration = MIN(from_seconds(plan->seconds / 4), FLOOR_DURATION_MAX);
-    Failure failure;
-    if (!floor_measure(&row->figures, duration, &failure) && row->valid) row->flaw = failure;
-}
-
-static void measure(CapacityPlan *plan) {
-    for (size_t i = 0; i < plan->rows.count && !signals_stop_requested(); i++) {
-        show_progress((double)i / (double)plan->rows.count, row_name(&plan->rows.items[i]).text);
-        log_debug("measuring %s", row_name(&plan->rows.items[i]).text);
-        measure_row(&plan->rows.items[i], plan);
-    }
-    show_progress(1, "");
-}
-
-static bool draw(const CapacityPlan *plan, const char *scene, const char *folder,
-                 Failure *failure) {
-    Plot plot = {0};
-    bool drawn = !capacity_plot(&plot, plan, scene) || report_draw(folder, &plot, failure);
-    buffer_free(&plot.script);
-    return drawn;
-}
-
-static bool publish(const CapacityPlan *plan, const Outputs *outputs, Failure *failure) {
-    const char *folder = outputs->report_folder;
-    CostVerdicts verdicts = capacity_judge(plan);
-    Buffer json = {0};
-    capacity_write_json(&json, plan, &verdicts);
-    if (outputs->json)
-        fputs(buffer_text(&json), stdout);
-    else
-        capacity_print_tables(plan, &verdicts);
-    fflush(stdout);
-    bool published =
-        !folder || (report_save(folder, "capacity.json", buffer_bytes(&json), failure) &&
-                    draw(plan, "crowd", folder, failure) && draw(plan, "world", folder, failure));
-    buffer_free(&json);
-    free(verdicts.items);
-    return published;
-}
-
-static bool all_were_measured(const CapacityPlan *plan, Failure *failure) {
-    for (const Row *row = plan->rows.items; row < plan->rows.items + plan->rows.count; row++)
-        if (!row->measured) return fail(failure, "%s: %s", row_name(row).text, row->flaw.text);
-    return true;
+static FreshetValue workload_value(Arena *arena, const char *name) {
+    const Workload *workload = workload_named(name);
+    return OBJECT(arena, name, number("worldSize", workload->world_size),
+                  number("viewRadius", workload->view_radius),
+                  number("roamUnits", workload->roam_units),
+                  number("intervalMs", to_millis(workload->interval)));
 }
 
 int capacity_command(int argc, char **argv) {
-    CapacityPlan plan = {.seconds = 7};
-    Outputs outputs = {0};
-    parse_flags(&plan, &outputs, argc, argv);
+    const char *workload = NULL, *system = NULL, *colyseus = NULL, *report = NULL;
+    int64_t players = 0;
+    double seconds = 7;
+    bool json = false;
+    const Flag flags[] = {
+        {"workload", "W", "only one of crowd, world, dense, rush, pile, idle", .text = &workload},
+        {"players", "N", "in place of that workload's standard counts", .integer = &players,
+         .min = 1, .max = SWARM_BOTS_MAX},
+        {"system", "S", "only one of native, gateway, docs, tuned; the last two are Colyseus",
+         .text = &system},
+        {"colyseus", "DIR", "compare with the game in a checkout's bench/colyseus",
+         .text = &colyseus},
+        {"seconds", "S", "how long each row is measured, after a warm-up (7)", .number = &seconds,
+         .min = 2, .max = 600},
+        {"json", NULL, "print JSON instead of tables", .on = &json},
+        {"report", "DIR", "also write the JSON and plots there; needs gnuplot", .text = &report},
+        {0}};
+    flags_parse(&(Usage){.program = "freshet-bench capacity", .summary = SUMMARY, .flags = flags},
+                argc, argv);
 
-    signals_catch();
-    raise_file_limit();
-    Failure failure;
-    bool done = prepare(&plan, &outputs, &failure);
-    if (done) measure(&plan);
-    done = signals_stop_requested() ||
-           (done && publish(&plan, &outputs, &failure) && all_were_measured(&plan, &failure));
-    free(plan.rows.items);
-    if (!done) log_error("%s", failure.text);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    Path server = sibling_program("freshet-server"), gateway = sibling_program("freshet-gateway");
+    Path bench = sibling_program("freshet-bench"), script = script_path("capacity/main.js");
+    Arena arena = {0};
+    Buffer settings = {0};
+    json_write(&settings,
+               FRESHET_STRUCT_OF(text("workload", workload), text("system", system),
+                                 text("colyseus", colyseus), text("report", report),
+                                 number("players", (double)players), number("seconds", seconds),
+                                 freshet_named("json", freshet_bool(json)),
+                                 number("botsMax", SWARM_BOTS_MAX),
+                                 OBJECT(&arena, "programs", text("server", server.text),
+                                        text("gateway", gateway.text), text("bench", bench.text)),
+                                 OBJECT(&arena, "workloads", workload_value(&arena, "crowd"),
+                                        workload_value(&arena, "world"))));
+    execlp("node", "node", script.text, buffer_text(&settings), (char *)NULL);
+    log_error("capacity needs " NODE_NAME ": cannot run node: %s", strerror(errno));
+    buffer_free(&settings);
+    arena_free(&arena);
+    return EXIT_FAILURE;
 }

@@ -1,16 +1,21 @@
-/* On loopback the sender pays for the delivery too, so the far end is laid out as the swarm is:
+/* The floor is the CPU of a server that only moves datagrams, in batches.
+ *
+ * On loopback the sender pays for the delivery too, so the far end is laid out as the swarm is:
  * ten sockets that take turns, and never sleep on a socket. */
-#include "bench/capacity/floor.h"
+#include "bench/commands.h"
 
 #include "bench/process/resources.h"
 #include "protocol/bounds.h"
 #include "protocol/ticks.h"
+#include "support/flags.h"
+#include "support/log.h"
 
 #include <errno.h>
 #include <math.h>
 #include <netinet/in.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -33,7 +38,7 @@ typedef struct Socket {
 
 /* One end's traffic. */
 typedef struct End {
-    double datagrams_per_s;
+    double datagrams_per_s, bytes_per_s;
     struct iovec payload;
     uint64_t sent, received;
     struct mmsghdr outgoing[BATCH], incoming[BATCH];
@@ -67,10 +72,8 @@ static struct mmsghdr message(struct sockaddr_in *address, struct iovec *piece) 
                                         .msg_iovlen = 1}};
 }
 
-static void prepare(End *end, double datagrams_per_s, double bytes_per_s, Socket *targets,
-                    size_t target_count) {
-    long size_bytes = lround(bytes_per_s / datagrams_per_s) - UDP_IP_HEADER_BYTES;
-    end->datagrams_per_s = datagrams_per_s;
+static void prepare(End *end, Socket *targets, size_t target_count) {
+    long size_bytes = lround(end->bytes_per_s / end->datagrams_per_s) - UDP_IP_HEADER_BYTES;
     end->payload = (struct iovec){end->out_bytes, CLAMP(size_bytes, 1, DATAGRAM_BYTES_MAX)};
     for (size_t i = 0; i < BATCH; i++) {
         end->pieces[i] = (struct iovec){end->in_bytes[i], DATAGRAM_BYTES_MAX};
@@ -112,12 +115,10 @@ static Micros serve(Floor *floor) {
     return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
-static bool run(Floor *floor, Figures *figures, Failure *failure) {
+static bool run(Floor *floor, Failure *failure) {
     End *server = &floor->server_end, *clients = &floor->client_end;
-    prepare(server, figures->sent_datagrams_per_s, figures->sent_bytes_per_s, floor->clients,
-            CLIENT_SOCKETS);
-    prepare(clients, figures->received_datagrams_per_s, figures->received_bytes_per_s,
-            &floor->server, 1);
+    prepare(server, floor->clients, CLIENT_SOCKETS);
+    prepare(clients, &floor->server, 1);
     pthread_t thread;
     floor->start = clock_now();
     int error = pthread_create(&thread, NULL, play_clients, floor);
@@ -132,22 +133,35 @@ static bool run(Floor *floor, Figures *figures, Failure *failure) {
     if ((double)moved < MOVED_SHARE_MIN * (double)wanted)
         return fail(failure, "the floor moved only %.0f%% of its datagrams",
                     100 * (double)moved / (double)wanted);
-    figures->floor_cpu = (double)cpu / (double)floor->duration;
+    printf("the floor's CPU: %.6f s/s\n", (double)cpu / (double)floor->duration);
     return true;
 }
 
-bool floor_measure(Figures *figures, Micros duration, Failure *failure) {
-    if (!(figures->sent_datagrams_per_s > 0 && figures->received_datagrams_per_s > 0))
-        return fail(failure, "the server moved no datagrams");
-    Floor *floor = NEW(Floor);
-    floor->duration = duration;
-    size_t tried = 0;
-    bool opened = open_socket(&floor->server);
-    while (opened && tried < CLIENT_SOCKETS) opened = open_socket(&floor->clients[tried++]);
-    bool measured = opened ? run(floor, figures, failure)
-                           : fail(failure, "cannot open a UDP socket: %s", strerror(errno));
-    close(floor->server.fd);
-    while (tried) close(floor->clients[--tried].fd);
-    free(floor);
-    return measured;
+int floor_command(int argc, char **argv) {
+    static Floor floor;
+    End *server = &floor.server_end, *clients = &floor.client_end;
+    double seconds = 2;
+    const Flag flags[] = {
+        {"sent", "N", "datagrams a second", .number = &server->datagrams_per_s, .min = 0.01,
+         .max = 1e8, .required = true},
+        {"sent-bytes", "N", "a second, with UDP and IP headers", .number = &server->bytes_per_s},
+        {"received", "N", "datagrams a second", .number = &clients->datagrams_per_s, .min = 0.01,
+         .max = 1e8, .required = true},
+        {"received-bytes", "N", "a second, with those headers", .number = &clients->bytes_per_s},
+        {"seconds", "S", "how long to measure (2)", .number = &seconds, .min = 0.1, .max = 600},
+        {0}};
+    flags_parse(
+        &(Usage){.program = "freshet-bench floor",
+                 .summary = "Measures the CPU that a server needs just to move this traffic.",
+                 .flags = flags},
+        argc, argv);
+    floor.duration = from_seconds(seconds);
+
+    Failure failure;
+    bool opened = open_socket(&floor.server);
+    for (size_t i = 0; opened && i < CLIENT_SOCKETS; i++) opened = open_socket(&floor.clients[i]);
+    if (!opened) failure_set(&failure, "cannot open a UDP socket: %s", strerror(errno));
+    if (opened && run(&floor, &failure)) return EXIT_SUCCESS;
+    log_error("%s", failure.text);
+    return EXIT_FAILURE;
 }

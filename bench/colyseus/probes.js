@@ -29,11 +29,11 @@ function takeSummary() {
     sorted[Math.ceil(sorted.length * share) - 1] ?? NaN;
   delaysMs = [];
   return {
-    delay_count: sorted.length,
-    delay_mean_ms: sorted.reduce((sum, delay) => sum + delay, 0) / sorted.length,
-    delay_p50_ms: atRank(0.5),
-    delay_p99_ms: atRank(0.99),
-    delay_max_ms: atRank(1),
+    count: sorted.length,
+    mean: sorted.reduce((sum, delay) => sum + delay, 0) / sorted.length,
+    p50: atRank(0.5),
+    p99: atRank(0.99),
+    max: atRank(1),
   };
 }
 

@@ -29,7 +29,7 @@ _Noreturn static void become(const ChildOptions *options, FILE *log, pid_t paren
 #endif
     if (getppid() != parent) _exit(EXIT_FAILURE); /* It died before we asked. */
     if (options->input) dup2(fileno(options->input), STDIN_FILENO);
-    dup2(fileno(options->output ? options->output : log), STDOUT_FILENO);
+    dup2(fileno(log), STDOUT_FILENO);
     dup2(fileno(log), STDERR_FILENO);
     if (options->state_folders) setenv("STATE_DIRECTORY", options->state_folders, true);
     execvp(options->arguments[0], (char *const *)options->arguments);

@@ -17,7 +17,6 @@ typedef struct Child {
 typedef struct ChildOptions {
     const char *const *arguments; /* The program first, and NULL last. */
     FILE *input;                  /* Ours, if NULL. */
-    FILE *output;                 /* The log, if NULL. */
     const char *state_folders;    /* Its $STATE_DIRECTORY. Ours, if NULL. */
 } ChildOptions;
 

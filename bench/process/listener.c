@@ -21,10 +21,16 @@ Path sibling_program(const char *name) {
     return found;
 }
 
-static bool await_address(Child *child, const char *before, Address *address, Failure *failure) {
+Path script_path(const char *name) {
+    Path folder = sibling_program("../share/freshet/bench");
+    return path_join(folder.text, name);
+}
+
+static bool await_address(Child *child, Address *address, Failure *failure) {
     AddressText logged;
     HostPort parsed;
-    if (!child_await(child, before, logged.text, sizeof logged.text, failure)) return false;
+    if (!child_await(child, "listening on ", logged.text, sizeof logged.text, failure))
+        return false;
     logged.text[strcspn(logged.text, "/")] = '\0';
     return host_port_parse(logged.text, &parsed, failure) &&
            address_resolve(&parsed, address, failure);
@@ -38,11 +44,7 @@ bool listener_start(Child *child, const char *const *arguments, Address *address
     snprintf(folders, sizeof folders, "%s:%s", own.text, common.text);
     return child_start(child, &(ChildOptions){.arguments = arguments, .state_folders = folders},
                        failure) &&
-           await_address(child, "listening on ", address, failure);
-}
-
-bool listener_await_admin(Child *child, Address *address, Failure *failure) {
-    return await_address(child, "admin on http://", address, failure);
+           await_address(child, address, failure);
 }
 
 bool gateway_start(Child *child, Address server, Address *address, Failure *failure) {

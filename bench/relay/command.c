@@ -1,4 +1,4 @@
-#include "bench/relay/command.h"
+#include "bench/commands.h"
 
 #include "bench/link/arguments.h"
 #include "bench/relay/relay.h"

@@ -1,4 +1,4 @@
-#include "bench/run/command.h"
+#include "bench/commands.h"
 
 #include "bench/realtime/realtime.h"
 #include "bench/report/report.h"

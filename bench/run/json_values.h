@@ -15,6 +15,8 @@ static inline FreshetValue keep(Arena *arena, FreshetValue value) {
     return value;
 }
 
+#define OBJECT(arena, name, ...) freshet_named(name, keep(arena, FRESHET_STRUCT_OF(__VA_ARGS__)))
+
 static inline FreshetValue rounded(double number) {
     return freshet_number(round(number * 1e4) / 1e4);
 }
@@ -28,8 +30,6 @@ static inline FreshetValue text(const char *name, const char *value) {
 }
 
 static inline FreshetValue figures_of(Arena *arena, const char *name, Summary found) {
-    FreshetValue members[] = {number("count", (double)found.count), number("mean", found.mean),
-                              number("p50", found.p50), number("p99", found.p99),
-                              number("max", found.max)};
-    return freshet_named(name, keep(arena, freshet_struct(members, COUNT_OF(members))));
+    return OBJECT(arena, name, number("count", (double)found.count), number("mean", found.mean),
+                  number("p50", found.p50), number("p99", found.p99), number("max", found.max));
 }

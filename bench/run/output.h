@@ -6,9 +6,6 @@
 void print_tables(const Plan *plan, const Verdicts *verdicts);
 void print_json(const Plan *plan, const Verdicts *verdicts);
 
-/* Nine columns wide, and a dash for NaN. */
-void print_cell(double value, int decimals);
-
 void write_json(Buffer *out, const Plan *plan, const Verdicts *verdicts);
 
 /* On stderr, if it is a terminal. A share of 1 erases it. */

@@ -21,7 +21,7 @@ void show_progress(double share_done, const char *label) {
                 share_done * 100, label);
 }
 
-void print_cell(double value, int decimals) {
+static void print_cell(double value, int decimals) {
     if (isnan(value))
         printf(" %8s", "-");
     else

@@ -1,7 +1,9 @@
-#include "bench/swarm/command.h"
+#include "bench/commands.h"
 
 #include "bench/process/resources.h"
+#include "bench/run/json_values.h"
 #include "bench/swarm/load.h"
+#include "protocol/values/json.h"
 #include "support/flags.h"
 #include "support/log.h"
 #include "support/signals.h"
@@ -9,56 +11,123 @@
 #include <stdio.h>
 #include <string.h>
 
-#define WARM_UP SECONDS(2)
+#define LATECOMERS_WITHIN SECONDS(5)
+#define LATECOMERS_CHECK_INTERVAL MILLIS(50)
 
 enum {
     PREFIX_BYTES_MAX = 20
 };
 
-typedef struct Stretch {
-    Micros from, to;
-    SwarmTally first, last;
-} Stretch;
+typedef struct Run {
+    int64_t count, latecomers;
+    double warm_up_seconds, seconds;
+    bool in_steps;
 
-static bool play(Load *load, uint32_t count, Micros duration, Stretch *stretch, Failure *failure) {
-    if (!load_fill(load, count, failure)) return false;
-    log_info("%u bots are playing", count);
-    if (!probes_play_until(load->probes, clock_now() + WARM_UP, failure)) return false;
-    stretch->from = clock_now();
-    stretch->first = swarm_tally(load->swarm);
-    if (!probes_play_until(load->probes, stretch->from + duration, failure)) return false;
-    stretch->to = clock_now();
-    stretch->last = swarm_tally(load->swarm);
-    return probes_play_until(load->probes, stretch->to + PROBES_AFTERMATH, failure);
+    Load load;
+    Micros from, to;
+    SwarmTally first, last, late;
+    double latecomers_seconds; /* NaN unless all of them joined. */
+} Run;
+
+/* Whoever drives us reads the server's counters while we wait. */
+static void announce_step(const Run *run, const char *name) {
+    if (!run->in_steps) return;
+    puts(name);
+    fflush(stdout);
+    getchar();
 }
 
-static bool report(const Stretch *stretch, Summary delays_ms, Failure *failure) {
-    const SwarmTally *first = &stretch->first, *last = &stretch->last;
-    Micros duration = stretch->to - stretch->from;
-    double bot_seconds = to_seconds(duration) * MAX(last->playing, 1);
+static bool let_latecomers_in(Run *run, Micros end, Failure *failure) {
+    Load *load = &run->load;
+    Micros within = MIN(LATECOMERS_WITHIN, (end - run->from) * 2 / 3);
+    if (!load_add_latecomers(load, (uint32_t)run->latecomers, within, failure)) return false;
+    while (swarm_tally(load->latecomers).playing < run->latecomers) {
+        Micros now = clock_now();
+        if (now >= end) return true;
+        if (!probes_play_until(load->probes, now + LATECOMERS_CHECK_INTERVAL, failure))
+            return false;
+    }
+    run->latecomers_seconds = to_seconds(clock_now() - run->from);
+    return true;
+}
+
+static bool play(Run *run, Failure *failure) {
+    Load *load = &run->load;
+    announce_step(run, "joining");
+    if (!load_fill(load, (uint32_t)run->count, failure)) return false;
+    log_info("%u bots are playing", (uint32_t)run->count);
+    if (!probes_play_until(load->probes, clock_now() + from_seconds(run->warm_up_seconds), failure))
+        return false;
+
+    announce_step(run, "measuring");
+    run->from = clock_now();
+    run->first = swarm_tally(load->swarm);
+    Micros end = run->from + from_seconds(run->seconds);
+    if ((run->latecomers && !let_latecomers_in(run, end, failure)) ||
+        !probes_play_until(load->probes, end, failure))
+        return false;
+
+    announce_step(run, "measured");
+    run->to = clock_now();
+    run->last = swarm_tally(load->swarm);
+    run->late = swarm_tally(load->latecomers);
+    run->late.lost = 0; /* A latecomer that the server turns away is a result, and not a flaw. */
+    return run->in_steps || probes_play_until(load->probes, run->to + PROBES_AFTERMATH, failure);
+}
+
+/* In JSON a flaw is one more result, and otherwise it is a failure. */
+static bool report(const Run *run, Summary delays_ms, Failure *failure) {
+    const SwarmTally *first = &run->first, *last = &run->last;
+    Micros duration = run->to - run->from;
+    double bot_seconds = to_seconds(duration) * (double)run->count;
+    double packets = (double)(last->packets - first->packets) / bot_seconds;
+    double bytes = (double)(last->payload_bytes - first->payload_bytes) / bot_seconds;
+    bool valid = swarm_kept_up(first, last, duration, failure) &&
+                 swarm_kept_up(&(SwarmTally){0}, &run->late, duration, failure);
+    if (run->in_steps) {
+        Arena arena = {0};
+        Buffer json = {0};
+        json_write(&json,
+                   FRESHET_STRUCT_OF(text("flaw", valid ? NULL : failure->text),
+                                     figures_of(&arena, "update_delay_ms", delays_ms),
+                                     number("packets_per_s", packets),
+                                     number("payload_bytes_per_s", bytes),
+                                     number("latecomers_joined",
+                                            run->latecomers ? (double)run->late.playing : NAN),
+                                     number("latecomers_seconds", run->latecomers_seconds)));
+        puts(buffer_text(&json));
+        buffer_free(&json);
+        arena_free(&arena);
+        return true;
+    }
     printf("update delay: p50 %.0f ms, p99 %.0f ms, worst %.0f ms, of %zu changes\n", delays_ms.p50,
            delays_ms.p99, delays_ms.max, delays_ms.count);
-    printf("each bot got: %.1f packets and %.0f B of payload a second\n",
-           (double)(last->packets - first->packets) / bot_seconds,
-           (double)(last->payload_bytes - first->payload_bytes) / bot_seconds);
+    printf("each bot got: %.1f packets and %.0f B of payload a second\n", packets, bytes);
     printf("the bots' CPU: %.3f s/s\n", (double)(last->cpu - first->cpu) / (double)duration);
-    return swarm_kept_up(first, last, duration, failure) || fail_within(failure, "invalid");
+    if (run->latecomers) printf("latecomers playing: %u\n", run->late.playing);
+    return valid || fail_within(failure, "invalid");
 }
 
 int swarm_command(int argc, char **argv) {
     HostPort server = {DEFAULT_HOST, DEFAULT_PORT}, gateway = {0};
     const char *workload = "world", *prefix = "bot";
-    int64_t count = 1000, seed = 1;
-    double seconds = 10;
+    int64_t seed = 1;
+    Run run = {.count = 1000, .warm_up_seconds = 2, .seconds = 10, .latecomers_seconds = NAN};
     const Flag flags[] = {
         {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &server},
         {"gateway", "HOST:PORT", "play as browsers, through this gateway to the server",
          .address = &gateway},
-        {"count", "N", "how many, beside 8 that measure the delay (1000)", .integer = &count,
+        {"count", "N", "how many, beside 8 that measure the delay (1000)", .integer = &run.count,
          .min = 1, .max = SWARM_BOTS_MAX},
         {"workload", "W", WORKLOAD_NAMES " (world)", .text = &workload},
-        {"seconds", "S", "how long to measure, once all have joined (10)", .number = &seconds,
+        {"seconds", "S", "how long to measure, once all have joined (10)", .number = &run.seconds,
          .min = 0.1, .max = 3600},
+        {"warm-up", "S", "how long to play before that (2)", .number = &run.warm_up_seconds,
+         .min = 0, .max = 3600},
+        {"latecomers", "N", "more bots, which join in the first 5 s of measuring (0)",
+         .integer = &run.latecomers, .min = 0, .max = SWARM_BOTS_MAX},
+        {"steps", NULL, "for scripts: name each step and wait for a line, then print JSON",
+         .on = &run.in_steps},
         {"prefix", "TEXT", "what their names start with (bot)", .text = &prefix},
         {"seed", "N", "for their choices (1)", .integer = &seed, .min = 0, .max = 0x1p53},
         {0}};
@@ -76,15 +145,15 @@ int swarm_command(int argc, char **argv) {
 
     signals_catch();
     raise_file_limit();
-    Load load = {0};
-    Stretch stretch = {0};
     Failure failure;
     bool played = address_resolve(&server, &options.server, &failure) &&
                   (!gateway.port || address_resolve(&gateway, &options.gateway, &failure)) &&
-                  load_start(&load, &options, &failure) &&
-                  play(&load, (uint32_t)count, from_seconds(seconds), &stretch, &failure);
-    Summary delays_ms = load_stop(&load, stretch.from, stretch.to);
-    if (played && report(&stretch, delays_ms, &failure)) return EXIT_SUCCESS;
+                  load_start(&run.load, &options, &failure) && play(&run, &failure);
+    /* In steps the bots stop when the time is up, so its last changes cannot be judged. */
+    Micros judged_to =
+        run.in_steps ? run.from + from_seconds(run.seconds) - PROBES_AFTERMATH : run.to;
+    Summary delays_ms = load_stop(&run.load, run.from, judged_to);
+    if (played && report(&run, delays_ms, &failure)) return EXIT_SUCCESS;
     log_error("%s", failure.text);
     return EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-#include "bench/transfer/command.h"
+#include "bench/commands.h"
 
 #include "bench/process/resources.h"
 #include "bench/realtime/browser.h"

@@ -30,6 +30,15 @@ function assertMeasured({ figures, valid, flaw }) {
   assert(figures.update_delay_ms.count > 0 && figures.update_delay_ms.p99 > 0);
 }
 
+/** Empty for a process that is gone. */
+function procFile(path) {
+  try {
+    return readFileSync(`/proc/${path}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
 async function playingSwarm(t, server) {
   const bots = swarm(t, "--server", server.address, "--count", 5, "--seconds", 2);
   await until("the bots to play", () => bots.stderr.includes("5 bots are playing"));
@@ -86,6 +95,29 @@ describe("freshet-bench capacity", {
     await swarm(t, "--count", 5000).failsWith(2, /--count/);
     await swarm(t, "--prefix", 'a"b').failsWith(2, /--prefix/);
   });
+
+  test("a missing Node.js is named", async (t) => {
+    const env = { PATH: "/no/such" };
+    for (const args of [["capacity"], ["run", "--report", "/no/such"]])
+      await new Program(t, "freshet-bench", args, { env }).failsWith(1, /needs .*Node\.js/);
+  });
+
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    test(`no child outlives a ${signal}`, async (t) => {
+      const folder = mkdtempSync(join(tmpdir(), "freshet-capacity-"));
+      defer(t, () => rmSync(folder, { recursive: true }));
+      const args = ["capacity", "--workload", "crowd", "--players", 2, "--seconds", 600];
+      const program = new Program(t, "freshet-bench", args, { env: { TMPDIR: folder } });
+      const { pid } = program.child;
+      const children = await until("the server and the swarm", () => {
+        const found = procFile(`${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
+        return found.filter((id) => /^freshet/.test(procFile(`${id}/comm`))).length === 2 && found;
+      });
+      await (signal === "SIGKILL" ? program.crash() : program.stop(signal));
+      await until("the children to end", () => children.every((id) => !procFile(`${id}/cmdline`)));
+      if (signal === "SIGINT") assert.deepEqual(readdirSync(folder), []);
+    });
+  }
 
   test("a swarm that is held up calls its run invalid", async (t) => {
     const bots = await playingSwarm(t, await startServer(t));

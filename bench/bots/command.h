@@ -1,4 +1,0 @@
-#pragma once
-
-/* freshet-bench bots */
-int bots_command(int argc, char **argv);

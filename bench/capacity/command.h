@@ -1,4 +1,0 @@
-#pragma once
-
-/* freshet-bench capacity */
-int capacity_command(int argc, char **argv);

@@ -1,4 +1,0 @@
-#pragma once
-
-/* freshet-bench stage */
-int stage_command(int argc, char **argv);

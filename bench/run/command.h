@@ -1,4 +1,0 @@
-#pragma once
-
-/* freshet-bench run */
-int run_command(int argc, char **argv);

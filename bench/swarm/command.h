@@ -1,4 +1,0 @@
-#pragma once
-
-/* freshet-bench swarm */
-int swarm_command(int argc, char **argv);
