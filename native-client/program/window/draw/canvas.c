@@ -180,13 +180,23 @@ void canvas_patch(const Canvas *canvas, const Point corners[4], Color color) {
     draw_outlines(canvas, corners, 4, &(Outline){.opaque = true}, 1, color);
 }
 
-void canvas_clip(const Canvas *canvas, const Box *box) {
-    if (!box) {
-        SDL_RenderSetClipRect(canvas->renderer, NULL);
-        return;
-    }
+static SDL_Rect covered_pixels(const Canvas *canvas, Box box) {
     double scale = canvas->scale;
-    SDL_RenderSetClipRect(canvas->renderer,
-                          &(SDL_Rect){(int)(box->x * scale), (int)(box->y * scale),
-                                      (int)(box->width * scale), (int)(box->height * scale)});
+    int left = (int)lround(box.x * scale), top = (int)lround(box.y * scale);
+    return (SDL_Rect){left, top, (int)lround((box.x + box.width) * scale) - left,
+                      (int)lround((box.y + box.height) * scale) - top};
+}
+
+void canvas_rectangle(const Canvas *canvas, Box box, Color color) {
+    SDL_Rect pixels = covered_pixels(canvas, box);
+    SDL_SetRenderDrawColor(canvas->renderer, color.r, color.g, color.b, color.a);
+    SDL_SetRenderDrawBlendMode(canvas->renderer,
+                               color.a == 0xFF ? SDL_BLENDMODE_NONE : SDL_BLENDMODE_BLEND);
+    SDL_RenderFillRect(canvas->renderer, &pixels);
+    SDL_SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
+}
+
+void canvas_clip(const Canvas *canvas, const Box *box) {
+    SDL_Rect pixels = covered_pixels(canvas, box ? *box : (Box){0});
+    SDL_RenderSetClipRect(canvas->renderer, box ? &pixels : NULL);
 }

@@ -38,7 +38,9 @@ Box box_grown(Box box, double margin);
 void canvas_clear(const Canvas *canvas, Color color);
 void canvas_box(const Canvas *canvas, Box box, double corner_radius, Color color);
 
-/* Hard-edged, so that neighbours meet without a seam. */
+/* These are hard-edged, so that neighbours meet without a seam. Large areas need the rectangle:
+ * without a GPU, SDL fills triangles many times more slowly. */
+void canvas_rectangle(const Canvas *canvas, Box box, Color color);
 void canvas_patch(const Canvas *canvas, const Point corners[4], Color color);
 
 /* Limits drawing to `box`; NULL lifts the limit. */

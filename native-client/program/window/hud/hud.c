@@ -49,9 +49,8 @@ static void draw_trouble(const Frame *frame) {
 
 /* Says that the world behind it cannot be played in just now. */
 static void draw_veil(const Canvas *canvas) {
-    const Point corners[] = {
-        {0, 0}, {canvas->width, 0}, {canvas->width, canvas->height}, {0, canvas->height}};
-    canvas_patch(canvas, corners, color_faded(COLOR_INK, 0.3));
+    canvas_rectangle(canvas, (Box){0, 0, canvas->width, canvas->height},
+                     color_faded(COLOR_INK, 0.3));
 }
 
 void hud_draw(const Frame *frame) {

@@ -18,6 +18,21 @@ static const struct {
 } SHORE[] = {{0x409DB9, 170}, {0x58B6CB, 120}, {0x74CBD6, 84}, {0x93DAD8, 60},
              {0xE4F6EE, 44},  {0xDCCB9B, 39},  {0xEDDFB2, 30}, {0x8CC468, 4}};
 
+/* The corners are rows of pixels, since canvas_box is too slow for a whole screen. */
+static void fill_rounded(const Canvas *canvas, Box box, double radius, Color color) {
+    double pixel = 1 / canvas->scale;
+    int rows = (int)(radius / pixel);
+    for (int row = 0; row < rows; row++) {
+        double depth = row * pixel, inset = radius - sqrt(depth * (2 * radius - depth));
+        Box strip = {box.x + inset, box.y + depth, box.width - 2 * inset, pixel};
+        canvas_rectangle(canvas, strip, color);
+        strip.y = box.y + box.height - depth - pixel;
+        canvas_rectangle(canvas, strip, color);
+    }
+    double end = rows * pixel;
+    canvas_rectangle(canvas, (Box){box.x, box.y + end, box.width, box.height - 2 * end}, color);
+}
+
 static void draw_shore(const Camera *camera, Point world_size) {
     Pen pen = camera->world;
     for (size_t i = 0; i < COUNT_OF(SHORE); i++) {
@@ -27,8 +42,8 @@ static void draw_shore(const Camera *camera, Point world_size) {
         Point from = pen_point(pen, fmax(-margin, near.x), fmax(-margin, near.y));
         Point to = pen_point(pen, fmin(world_size.x + margin, near.x + near.width),
                              fmin(world_size.y + margin, near.y + near.height));
-        canvas_box(pen.canvas, (Box){from.x, from.y, to.x - from.x, to.y - from.y},
-                   radius * pen.size, RGB(SHORE[i].rgb));
+        fill_rounded(pen.canvas, (Box){from.x, from.y, to.x - from.x, to.y - from.y},
+                     radius * pen.size, RGB(SHORE[i].rgb));
     }
 }
 
@@ -52,10 +67,8 @@ static void draw_square(Pen world, int column, int row, Point world_size) {
     Pen pen = pen_moved(world, column * SQUARE_UNITS, row * SQUARE_UNITS);
     double width = fmin(SQUARE_UNITS, world_size.x - column * SQUARE_UNITS);
     double height = fmin(SQUARE_UNITS, world_size.y - row * SQUARE_UNITS);
-    Point from = pen.origin, to = pen_point(pen, width, height);
-    if ((row + column) % 2)
-        canvas_patch(pen.canvas, (Point[]){from, {to.x, from.y}, to, {from.x, to.y}},
-                     RGB(0x85BE63));
+    Box box = {pen.origin.x, pen.origin.y, width * pen.size, height * pen.size};
+    if ((row + column) % 2) canvas_rectangle(pen.canvas, box, RGB(0x85BE63));
     for (uint32_t i = 0; i < PLANTS_PER_SQUARE; i++) {
         double x = 0.05 + 0.9 * hash_cell(column, row, 3 * i);
         double y = 0.15 + 0.8 * hash_cell(column, row, 3 * i + 1);
