@@ -1,7 +1,6 @@
 /* The schema, and the callbacks that hand each job to its file. */
 #include "arena.h"
 
-#include "bolt.h"
 #include "damage.h"
 #include "drone.h"
 #include "fighter.h"

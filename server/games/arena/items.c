@@ -1,8 +1,8 @@
 #include "items.h"
 
-#include "bolt.h"
 #include "match.h"
 #include "stealth.h"
+#include "weapons.h"
 
 #include <string.h>
 
