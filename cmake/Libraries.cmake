@@ -24,7 +24,7 @@ endfunction()
 set(protocol_objects $<TARGET_OBJECTS:freshet_protocol>)
 freshet_library(server freshet_server_core server ${protocol_objects})
 freshet_library(client freshet_client_core native-client
-  "$<FILTER:${protocol_objects},EXCLUDE,/(enet_hooks|batch)\\.c>")
+  "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|batch)\\.c>")
 
 if(NOT TARGET freshet_enet_overrides)
   return()
@@ -38,7 +38,7 @@ set_target_properties(freshet_hooks PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(FRESHET_HOOKS_FLAGS -Wl,--undefined=enet_time_get)
-foreach(symbol enet_time_get enet_time_set enet_socket_send enet_socket_receive)
+foreach(symbol enet_time_get enet_socket_send enet_socket_receive)
   list(APPEND FRESHET_HOOKS_FLAGS -Wl,--export-dynamic-symbol=${symbol})
 endforeach()
 target_link_options(freshet_hooks INTERFACE ${FRESHET_HOOKS_FLAGS})

@@ -1,17 +1,16 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c security/*.c sync/*.c values/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c security/*.c sync/*.c transport/*.c values/*.c)
 freshet_module(freshet_protocol
   SOURCES
     ${sources}
-    transport/filter.c transport/handshake.c transport/peer.c transport/service.c
-    transport/stream.c transport/transport.c
+    transport/enet/channels.c transport/enet/filter.c transport/enet/host.c transport/enet/service.c
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
        PkgConfig::OPENSSL)
 target_include_directories(freshet_protocol PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(freshet_protocol PRIVATE transport/batch.c transport/enet_hooks.c)
+  target_sources(freshet_protocol PRIVATE transport/enet/batch.c transport/enet/hooks.c)
   # The overrides go into each program, and into no library.
-  add_library(freshet_enet_overrides OBJECT transport/enet_overrides.c)
+  add_library(freshet_enet_overrides OBJECT transport/enet/overrides.c)
   freshet_compile(freshet_enet_overrides)
   target_include_directories(freshet_enet_overrides PRIVATE ${PROJECT_SOURCE_DIR} include)
   target_link_libraries(freshet_enet_overrides PRIVATE PkgConfig::ENET)

@@ -13,6 +13,8 @@
 
 enum {
     FEATURE_ENCRYPTION = 1,
+    HANDSHAKES_MAX = 1024,
+    HANDSHAKES_PER_ADDRESS_MAX = 32,
     NONCE_BYTES_MAX = 64,
     TLS_MESSAGE_BYTES_MAX = 8 * 1024
 };
@@ -41,6 +43,22 @@ static void send_greeting(Peer *peer, MessageType type, bool encrypts, Bytes non
                              freshet_bytes(nonce.data, nonce.size));
     remember(peer, greeting);
     peer_send_message(peer, greeting);
+}
+
+void transport_exempt(Transport *transport, Address address) {
+    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
+}
+
+static bool is_exempt(const Transport *transport, ClientIp ip) {
+    for (size_t i = 0; i < MIN(transport->exemptions_made, EXEMPT_ADDRESSES_MAX); i++)
+        if (client_ip_equal(transport->exempt_ips[i], ip)) return true;
+    return !transport->limits_loopback && client_ip_is_loopback(ip);
+}
+
+bool handshake_admits(const Transport *transport, ClientIp ip, size_t unopened,
+                      size_t unopened_at_ip) {
+    return unopened < HANDSHAKES_MAX &&
+           (unopened_at_ip < HANDSHAKES_PER_ADDRESS_MAX || is_exempt(transport, ip));
 }
 
 void handshake_start(Peer *peer) {

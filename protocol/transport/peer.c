@@ -2,7 +2,6 @@
 #include "protocol/transport/internal.h"
 
 #include <assert.h>
-#include <enet/time.h>
 
 #define UNANSWERED_TIMEOUT SECONDS(5)
 #define DIAL_TIMEOUT SECONDS(15)
@@ -15,28 +14,17 @@
 #define LINGER SECONDS(5)
 
 enum {
-    DIAL_RTT_MS = 200, /* ENet's guess of 500 leaves too few tries on a lossy link. */
-    ENET_TIMEOUT_MS = SILENCE_TIMEOUT / 1000 + 1000, /* After ours, because it says no goodbye. */
     PADDING_BYTES = 48,
-    CHALLENGE_DATAGRAM_BYTES = 26,
-    RESEND_MARGIN_MS = 20,
-    EARLY_COPY_MS = 30,
-    HURRIED_RESEND_MS = 100,
-    HURRIED_BYTES_MAX = 256,
-    HASTY_PIECES = 5, /* A server's fifth has the welcome, unless the schema is large. */
-    HASTY_WINDOW_BYTES = 3 * DATAGRAM_BYTES_MAX,
-    RESENDS_WITHOUT_BACKOFF = 8,
-    RESEND_BACKOFF_MS = 50,
+    HASTY_WINDOW_BYTES = 3 * DATAGRAM_BYTES_MAX
 };
 
 static_assert((int)SEALING_BYTES == CIPHER_PACKET_OVERHEAD_BYTES,
               "bounds.h leaves room for the seal");
 
-static const double LOSSY = 0.08; /* Below this, two losses in a row hit under 1% of commands. */
-
-Peer *peer_create(Transport *transport, Address address, bool outgoing) {
+static Peer *peer_create(Transport *transport, Address address, bool outgoing) {
     Peer *peer = NEW(Peer);
     *peer = (Peer){.transport = transport,
+                   .channels = {.adapter = transport->adapter, .peer = peer},
                    .outgoing = outgoing,
                    .address = address,
                    .created_at = transport->now};
@@ -50,45 +38,61 @@ void peer_enter(Peer *peer, PeerState state) {
     peer_on_heard(peer);
 }
 
-void peer_attach(Peer *peer, ENetPeer *enet) {
-    peer->enet = enet;
-    enet->data = peer;
-    service_mark_busy(peer->transport, enet);
-    enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
-    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, ENET_TIMEOUT_MS, ENET_TIMEOUT_MS);
-    /* ENet pings whatever else flows. We ping only into silence. */
-    enet_peer_ping_interval(enet, UINT32_MAX);
+static void start_stream(Peer *peer) {
     stream_start(&peer->stream);
-    /* Or one lost ack in the handshake would hold the schema up. */
+    /* With a smaller window, one lost ack in the handshake would hold the schema up. */
     if (peer->hasty) peer->stream.window_bytes = HASTY_WINDOW_BYTES;
 }
 
-static void detach(Peer *peer) {
-    if (!peer->enet) return;
-    enet_peer_reset(peer->enet);
-    peer->enet->data = NULL; /* A reset keeps it. */
-    peer->enet = NULL;
-}
-
-bool peer_dial(Peer *peer) {
-    detach(peer);
+static bool dial(Peer *peer) {
+    channels_drop(&peer->channels);
     handshake_free(peer);
-    filter_make_room(peer->transport);
-    ENetAddress address = {client_ip_to_v4(peer->address.ip), peer->address.port};
-    ENetPeer *enet =
-        enet_host_connect(peer->transport->host, &address, CHANNEL_COUNT,
-                          (peer->hasty ? CONNECT_HASTY : 0) |
-                              (peer->transport->for_browsers ? CONNECT_FOR_BROWSER : 0));
-    if (!enet) return false;
-    peer_attach(peer, enet);
-    enet->roundTripTime = DIAL_RTT_MS;
+    uint32_t flags = (peer->hasty ? CONNECT_HASTY : 0) |
+                     (peer->transport->for_browsers ? CONNECT_FOR_BROWSER : 0);
+    if (!channels_dial(&peer->channels, peer->address, flags)) return false;
+    start_stream(peer);
     peer_enter(peer, PEER_DIALING);
     return true;
 }
 
-void peer_kill(Peer *peer) {
-    detach(peer);
+static void end_silently(Peer *peer) {
+    channels_drop(&peer->channels);
     peer->state = PEER_DEAD;
+}
+
+Peer *peer_connect(Transport *transport, Address address, bool hasty) {
+    Peer *peer = peer_create(transport, address, true);
+    peer->hasty = hasty;
+    if (dial(peer)) return peer;
+    end_silently(peer);
+    return NULL;
+}
+
+Peer *peer_accept(Transport *transport, const AdapterEvent *caller) {
+    Peer *peer = peer_create(transport, caller->address, false);
+    peer->hasty = caller->flags & CONNECT_HASTY;
+    peer->for_browser = caller->flags & CONNECT_FOR_BROWSER;
+    channels_accept(&peer->channels, caller);
+    start_stream(peer);
+    return peer;
+}
+
+/* Its goodbye was lost. What we still resend to its slot would garble the new connection, as when a
+ * player comes straight back to a zone. */
+void peer_on_redial(Peer *peer) {
+    if (peer->opened && peer->state == PEER_CLOSING) end_silently(peer);
+}
+
+void peer_abandon(Peer *peer, bool leaving) {
+    /* Only a sealed goodbye can end a player. No disconnect follows it, because ENet would throw
+     * away a packet that it reads together with one. */
+    bool seals = leaving && peer->opened && channels_is_connected(&peer->channels);
+    if (seals)
+        peer_send_packet(peer, message_encode(&peer->transport->scratch, MESSAGE_LEAVE,
+                                              freshet_none(), STRUCTS_AS_ARRAYS));
+    /* Even a goodbye is more than an unproven address has paid for. */
+    if (peer->outgoing || peer->proven) channels_say_goodbye(&peer->channels, seals);
+    end_silently(peer);
 }
 
 void peer_destroy(Peer *peer) {
@@ -107,7 +111,7 @@ void peer_close(Peer *peer, const char *code, const char *text) {
         queue_push(&peer->stream.waiting, MESSAGE(&peer->transport->scratch, MESSAGE_CLOSE,
                                                   freshet_string(code), freshet_string(text)));
     peer_enter(peer, PEER_CLOSING);
-    service_mark_busy(peer->transport, peer->enet);
+    channels_want_flush(&peer->channels);
 }
 
 /* Only a peer that the caller knows about gets an event. */
@@ -128,19 +132,17 @@ bool peer_end(Peer *peer, bool left, TransportEvent *event) {
 bool peer_on_disconnect(Peer *peer, TransportEvent *event) {
     bool still_dialing = peer->outgoing && peer->state < PEER_OPEN &&
                          peer->transport->now - peer->created_at < DIAL_TIMEOUT;
-    if (still_dialing && peer_dial(peer)) return false;
+    if (still_dialing && dial(peer)) return false;
     return peer_end(peer, false, event);
 }
 
 void peer_on_heard(Peer *peer) {
     peer->heard_at = peer->transport->now;
-    peer->disowned = false;
+    peer->channels.disowned = false;
 }
 
 Micros peer_silence(Peer *peer) {
-    /* ENet's own acknowledgements, of a ping for one, raise no event. */
-    if (peer->last_ack_time_ms != peer->enet->lastReceiveTime) peer_on_heard(peer);
-    peer->last_ack_time_ms = peer->enet->lastReceiveTime;
+    if (channels_take_ack(&peer->channels)) peer_on_heard(peer);
     return peer->transport->now - peer->heard_at;
 }
 
@@ -148,12 +150,9 @@ Micros peer_silence(Peer *peer) {
  * forged or late, so it counts only together with silence. */
 static bool is_silent(Peer *peer) {
     Micros silence = peer_silence(peer);
-    if (silence >= (peer->outgoing ? CLIENT_PING_AFTER_SILENCE : PING_AFTER_SILENCE) &&
-        enet_list_empty(&peer->enet->sentReliableCommands)) {
-        enet_peer_ping(peer->enet);
-        service_mark_busy(peer->transport, peer->enet);
-    }
-    return silence >= (peer->disowned ? DISOWNED_TIMEOUT : SILENCE_TIMEOUT);
+    if (silence >= (peer->outgoing ? CLIENT_PING_AFTER_SILENCE : PING_AFTER_SILENCE))
+        channels_ping(&peer->channels);
+    return silence >= (peer->channels.disowned ? DISOWNED_TIMEOUT : SILENCE_TIMEOUT);
 }
 
 /* These bytes pay for the server to send it again. */
@@ -171,7 +170,7 @@ static bool is_overdue(Peer *peer) {
     if (age >= (peer->answered ? DIAL_TIMEOUT : UNANSWERED_TIMEOUT)) return true;
     if (peer->state != PEER_PROVING) return false;
     peer_pay_for_challenge(peer);
-    return in_state >= REDIAL_AFTER && !peer_dial(peer);
+    return in_state >= REDIAL_AFTER && !dial(peer);
 }
 
 bool peer_check_deadlines(Peer *peer, TransportEvent *event) {
@@ -179,81 +178,25 @@ bool peer_check_deadlines(Peer *peer, TransportEvent *event) {
 }
 
 void peer_before_flush(Peer *peer) {
-    if (!peer->enet || peer->enet->state != ENET_PEER_STATE_CONNECTED) return;
+    if (!channels_is_connected(&peer->channels)) return;
     stream_pump(peer);
-    /* A disconnect discards whatever is still queued. */
     if (peer->state == PEER_CLOSING && !peer_backlog_bytes(peer))
-        enet_peer_disconnect(peer->enet, 0);
+        channels_disconnect(&peer->channels);
 }
 
-static bool wants_early_copy(const Peer *peer, const ENetOutgoingCommand *command) {
-    if (command->sendAttempts % 2 == 0) return false;
-    bool is_greeting =
-        peer->state < PEER_OPEN || command->command.header.channelID == CHANNEL_STREAM;
-    return (peer->hasty && is_greeting && command->reliableSequenceNumber <= HASTY_PIECES) ||
-           (peer->lossy && stream_is_light(&peer->stream));
+bool peer_wants_flush(const Peer *peer) {
+    return peer_waiting_bytes(peer) || peer->state == PEER_CLOSING;
 }
 
-static bool is_hurried(const Peer *peer, const ENetOutgoingCommand *command) {
-    return command->command.header.channelID == CHANNEL_STREAM &&
-           command->reliableSequenceNumber == peer->stream.hurried_piece &&
-           command->fragmentLength <= HURRIED_BYTES_MAX;
-}
-
-/* An unproven address may draw three times its bytes. Its connect pays for ENet's answers, and the
- * ack of those for the first challenge. Later bytes draw at most twice as many in acks, and the
- * third share pays for resends. */
-static void hold_back_challenge(const Peer *peer, ENetOutgoingCommand *challenge) {
-    ENetPeer *enet = peer->enet;
-    uint32_t later_bytes =
-        enet->incomingDataTotal - MIN(enet->incomingDataTotal, sizeof(ENetProtocolAcknowledge) + 2);
-    bool paid_for = challenge->sendAttempts <= later_bytes / CHALLENGE_DATAGRAM_BYTES;
-    uint32_t wait_ms = wants_early_copy(peer, challenge) ? EARLY_COPY_MS : DIAL_RTT_MS;
-    challenge->roundTripTimeout = paid_for ? wait_ms : SILENCE_TIMEOUT / 1000;
-    enet->nextTimeout = challenge->sentTime + challenge->roundTripTimeout;
-}
-
-/* ENet doubles a command's timeout without limit, which on a lossy link delays commands by seconds
- * and then drops the connection. This keeps it near one round trip. It leaves time for what is in
- * flight to cross a bottleneck, so resends cannot flood one. */
-void peer_cap_timeouts(Peer *peer) {
-    ENetPeer *enet = peer->enet;
-    if (!enet || enet_list_empty(&enet->sentReliableCommands)) return;
-    ENetList *sent = &enet->sentReliableCommands;
-    if (!peer->proven && !peer->outgoing) {
-        hold_back_challenge(peer, (ENetOutgoingCommand *)enet_list_begin(sent));
-        return;
-    }
-    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
-        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
-        command->roundTripTimeout =
-            enet->roundTripTime + 4 * enet->roundTripTimeVariance + RESEND_MARGIN_MS +
-            stream_drain_time_ms(&peer->stream) +
-            RESEND_BACKOFF_MS * MAX(command->sendAttempts - RESENDS_WITHOUT_BACKOFF, 0);
-        if (wants_early_copy(peer, command))
-            command->roundTripTimeout = MIN(command->roundTripTimeout, EARLY_COPY_MS);
-        if (is_hurried(peer, command))
-            command->roundTripTimeout =
-                MIN(command->roundTripTimeout,
-                    MAX(HURRIED_RESEND_MS, enet->roundTripTime / 3) * command->sendAttempts);
-        enet_uint32 deadline = command->sentTime + command->roundTripTimeout;
-        if (at == enet_list_begin(sent) || ENET_TIME_LESS(deadline, enet->nextTimeout))
-            enet->nextTimeout = deadline;
-    }
-}
-
-void peer_set_loss(Peer *peer, double loss) {
-    peer->lossy = loss >= LOSSY;
+void peer_flush(Peer *peer) {
+    channels_flush(&peer->channels);
 }
 
 void peer_send_packet(Peer *peer, Bytes packet) {
     assert(packet.size <= peer_packet_bytes_max(peer));
     uint8_t sealed[PACKET_BYTES_MAX];
     if (peer->cipher) packet = (Bytes){sealed, cipher_seal_packet(peer->cipher, packet, sealed)};
-    /* Not merely unreliable: ENet sends every 65,536th sequenced packet reliably. */
-    ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
-    if (copy && enet_peer_send(peer->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
-    service_mark_busy(peer->transport, peer->enet);
+    channels_send_packet(&peer->channels, packet);
 }
 
 void peer_prefetch(const Peer *peer) {
@@ -261,12 +204,12 @@ void peer_prefetch(const Peer *peer) {
 }
 
 void peer_prefetch_parts(const Peer *peer) {
-    prefetch(peer->enet, offsetof(ENetPeer, unsequencedWindow));
+    channels_prefetch(&peer->channels);
     prefetch(peer->cipher, CIPHER_KEYS_BYTES + CACHE_LINE_BYTES);
 }
 
 size_t peer_packet_bytes_max(const Peer *peer) {
-    return peer->enet->mtu - ENET_RESERVED_BYTES - (peer->cipher ? SEALING_BYTES : 0);
+    return channels_payload_bytes_max(&peer->channels) - (peer->cipher ? SEALING_BYTES : 0);
 }
 
 size_t peer_packet_overhead_bytes(const Peer *peer) {
@@ -283,6 +226,10 @@ void peer_set_data(Peer *peer, void *data) {
 
 void peer_set_trust(Peer *peer, Trust *trust) {
     peer->trust = trust;
+}
+
+bool peer_is_open(const Peer *peer) {
+    return peer->state == PEER_OPEN;
 }
 
 bool peer_is_hasty(const Peer *peer) {

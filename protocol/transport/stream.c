@@ -15,10 +15,9 @@ enum {
     LENGTH_BYTES = 2,
     LONG_LENGTH_BYTES = LENGTH_BYTES + 4,
     LENGTH_FOLLOWS = UINT16_MAX,
-    PIECE_HEADER_BYTES = sizeof(ENetProtocolSendReliable),
     BACKLOG_BYTES_MAX = 1024 * 1024,
     WINDOW_BYTES_MIN = DATAGRAM_BYTES_MAX,
-    WINDOW_BYTES_MAX = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE,
+    WINDOW_BYTES_MAX = 64 * 1024,
     /* Once a receiver is full of pieces that came after a lost one, it refuses that one too. */
     SPAN_BYTES_MAX = WAITING_BYTES_MAX * 3 / 4,
     PACED_SPAN_BYTES_MAX = WAITING_FROM_SERVER_BYTES_MAX * 3 / 4,
@@ -52,7 +51,7 @@ bool peer_send_message(Peer *peer, Bytes message) {
     assert(message.size <= UINT16_MAX);
     if (peer_backlog_bytes(peer) + message.size > BACKLOG_BYTES_MAX) return false;
     queue_push(&peer->stream.waiting, message);
-    service_mark_busy(peer->transport, peer->enet);
+    channels_want_flush(&peer->channels);
     return true;
 }
 
@@ -99,24 +98,20 @@ static void adjust_window(Stream *stream, size_t acked_bytes, uint32_t rtt_ms) {
     }
 }
 
-static void shorten_span(Stream *stream, const ENetPacket *acknowledged) {
+void stream_on_piece_done(Peer *peer, const void *name) {
+    Stream *stream = &peer->stream;
     Piece *pieces = stream->span.items;
     size_t at = 0, settled = 0;
-    while (pieces[at].packet != acknowledged) at++;
-    pieces[at].packet = NULL;
-    while (settled < stream->span.count && !pieces[settled].packet)
+    while (pieces[at].name != name) at++;
+    pieces[at].name = NULL;
+    size_t size_bytes = pieces[at].size_bytes + PIECE_HEADER_BYTES;
+    stream->in_flight_bytes -= size_bytes;
+    adjust_window(stream, size_bytes, channels_rtt_ms(&peer->channels));
+
+    while (settled < stream->span.count && !pieces[settled].name)
         stream->span_bytes -= pieces[settled++].size_bytes;
     stream->span.count -= settled;
     memmove(pieces, pieces + settled, stream->span.count * sizeof *pieces);
-}
-
-/* No counter of ENet's shows what is unacknowledged, but it frees a piece on its ack. */
-static void on_piece_freed(ENetPacket *piece) {
-    Peer *peer = piece->userData;
-    size_t size_bytes = piece->dataLength + PIECE_HEADER_BYTES;
-    peer->stream.in_flight_bytes -= size_bytes;
-    shorten_span(&peer->stream, piece);
-    adjust_window(&peer->stream, size_bytes, peer->enet->roundTripTime);
 }
 
 static size_t write_length(uint8_t length[LONG_LENGTH_BYTES], size_t size_bytes, bool from_server) {
@@ -182,19 +177,15 @@ static void send_piece(Peer *peer, size_t capacity_bytes) {
     bool seals = peer->cipher && !stream->unsealed_count;
     size_t size_bytes = fill_piece(peer, bytes, MIN(capacity_bytes, peer_packet_bytes_max(peer)));
     if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
-    ENetPacket *piece = enet_packet_create(bytes, size_bytes, ENET_PACKET_FLAG_RELIABLE);
-    /* Connected, on channel 0 and within the MTU: only memory can be lacking. */
-    if (!piece || enet_peer_send(peer->enet, CHANNEL_STREAM, piece) < 0) abort();
-    piece->userData = peer;
-    piece->freeCallback = on_piece_freed;
-    ARRAY_PUSH(stream->span, (Piece){piece, size_bytes});
+    const void *name = channels_send_piece(&peer->channels, (Bytes){bytes, size_bytes});
+    ARRAY_PUSH(stream->span, (Piece){name, size_bytes});
     stream->span_bytes += size_bytes;
     stream->in_flight_bytes += size_bytes + PIECE_HEADER_BYTES;
     stream->unreported_bytes += size_bytes + ENET_HEADER_BYTES + UDP_IP_HEADER_BYTES;
 }
 
 static bool has_sendable(const Peer *peer) {
-    return peer->stream.waiting.count && peer->enet->state == ENET_PEER_STATE_CONNECTED;
+    return peer->stream.waiting.count && channels_is_connected(&peer->channels);
 }
 
 void stream_pump(Peer *peer) {
@@ -213,7 +204,7 @@ size_t peer_pump(Peer *peer) {
 size_t peer_pump_paced(Peer *peer, size_t allowed_bytes, double link_bytes_per_s) {
     Stream *stream = &peer->stream;
     stream->paced_bytes_per_s = link_bytes_per_s;
-    peer->enet->windowSize = WAITING_FROM_SERVER_BYTES_MAX; /* ENet's own ends at 64 KiB. */
+    channels_lift_window(&peer->channels);
     size_t overhead_bytes = peer_packet_overhead_bytes(peer);
     while (has_sendable(peer) && stream->span_bytes < PACED_SPAN_BYTES_MAX &&
            stream->unreported_bytes + 2 * overhead_bytes < allowed_bytes)
@@ -221,7 +212,8 @@ size_t peer_pump_paced(Peer *peer, size_t allowed_bytes, double link_bytes_per_s
     return peer_pump(peer);
 }
 
-void stream_on_resent(Stream *stream, size_t wire_bytes) {
+void stream_on_resent(Peer *peer, size_t wire_bytes) {
+    Stream *stream = &peer->stream;
     stream->unreported_bytes += wire_bytes;
     /* A small piece may be copied only as a precaution. */
     if (stream->paced_bytes_per_s > 0 && stream->in_flight_bytes > NEGLIGIBLE_BYTES)
@@ -234,13 +226,8 @@ size_t peer_take_lost_bytes(Peer *peer) {
     return lost_bytes;
 }
 
-void peer_hurry_next_piece(Peer *peer) {
-    peer->stream.hurried_piece =
-        peer->enet->channels[CHANNEL_STREAM].outgoingReliableSequenceNumber + 1;
-}
-
 Micros peer_rtt(const Peer *peer) {
-    return MILLIS(peer->enet->roundTripTime);
+    return MILLIS(channels_rtt_ms(&peer->channels));
 }
 
 /* Whole messages are taken out before the next piece, so this holds one and a piece at most. */

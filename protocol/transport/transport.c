@@ -1,20 +1,12 @@
-/* The host: opening it, and turning ENet's events into ours. */
+/* Polling: turning the adapter's events into ours. */
 #include "protocol/transport/internal.h"
 
-#include "support/bitset.h"
-
-#include <errno.h>
-#include <netinet/in.h>
-#include <pthread.h>
-#include <string.h>
 #include <sys/socket.h>
 
 #define SWEEP_INTERVAL MILLIS(250)
 
 enum {
     READS_PER_POLL_MAX = 32, /* A flood must not keep the caller from its tick. */
-    BUSY_PEERS_MIN = 16,     /* Fewer fit in the socket buffer that ENet asks for. */
-    SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
     /* A TLS handshake costs as much as serving a hundred players for a tick. */
     TLS_HANDSHAKES_PER_SECOND = 1000,
     TLS_HANDSHAKES_AT_ONCE = 16,
@@ -22,58 +14,19 @@ enum {
     AWAITING_TLS_BYTES_MAX = 16 * 1024,
 };
 
-static void initialize_enet(void) {
-    enet_initialize();
-}
-
-static void configure_host(Transport *transport) {
-    ENetHost *host = transport->host;
-    host->mtu = DATAGRAM_BYTES_MAX;
-    host->maximumPacketSize = ENET_PROTOCOL_MAXIMUM_MTU;
-    host->maximumWaitingData =
-        transport->listening ? WAITING_BYTES_MAX : WAITING_FROM_SERVER_BYTES_MAX;
-    host->intercept = filter_datagram;
-    service_show_all(transport);
-    if (transport->peers_max < BUSY_PEERS_MIN) return;
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
-}
-
-static void learn_called_addresses(Transport *transport) {
-#ifdef IP_PKTINFO
-    setsockopt(transport->host->socket, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
-#endif
-    transport->called_ips = allocate(transport->peers_max, sizeof *transport->called_ips);
-}
+static const AdapterCalls CALLS = {.admits = handshake_admits,
+                                   .is_open = peer_is_open,
+                                   .on_redial = peer_on_redial,
+                                   .before_flush = peer_before_flush,
+                                   .wants_flush = peer_wants_flush,
+                                   .resend_after_ms = resend_after_ms,
+                                   .on_resent = stream_on_resent,
+                                   .on_piece_done = stream_on_piece_done};
 
 Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialize_enet);
-
-    size_t peers_max = CLAMP(options->peers_max, 1, TRANSPORT_PEERS_MAX);
-    bool binds = options->listen && !options->io;
-    Address address = binds ? *options->listen : (Address){0};
-    ENetHost *host =
-        enet_host_create(binds ? &(ENetAddress){client_ip_to_v4(address.ip), address.port} : NULL,
-                         peers_max, CHANNEL_COUNT, 0, 0);
-    if (!host) {
-        const char *cause = strerror(errno);
-        if (binds)
-            failure_set(failure, "cannot listen on UDP %s: %s", address_text(address).text, cause);
-        else
-            failure_set(failure, "cannot open a UDP socket: %s", cause);
-        return NULL;
-    }
     Transport *transport = NEW(Transport);
     *transport =
-        (Transport){.host = host,
-                    .io = options->io ? *options->io : (DatagramIo){0},
-                    .listening = options->listen != NULL,
-                    .for_browsers = options->for_browsers,
-                    .peers_max = peers_max,
-                    .slots = host->peers,
-                    .slots_in_use = 1,
-                    .busy_slots = allocate(BITSET_WORDS(peers_max), sizeof(uint64_t)),
+        (Transport){.for_browsers = options->for_browsers,
                     .tls_limit = rate_limit(TLS_HANDSHAKES_PER_SECOND, TLS_HANDSHAKES_AT_ONCE),
                     .now = now,
                     .certificate = options->certificate,
@@ -81,18 +34,10 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
                     .plaintext_from_anywhere = options->plaintext_from_anywhere,
                     .limits_loopback = options->limits_loopback,
                     .next_sweep = now + SWEEP_INTERVAL};
-    configure_host(transport);
-    if (binds && !client_ip_to_v4(address.ip)) learn_called_addresses(transport);
-    service_start(transport);
-    if (!options->io || transport->hooked) return transport;
-    failure_set(failure, "this build of ENet cannot run on a simulated network");
-    transport_close(transport);
+    transport->adapter = adapter_open(options, &CALLS, transport, &transport->now, failure);
+    if (transport->adapter) return transport;
+    free(transport);
     return NULL;
-}
-
-static void return_lent_packet(Transport *transport) {
-    if (transport->lent) enet_packet_destroy(transport->lent);
-    transport->lent = NULL;
 }
 
 void transport_close(Transport *transport) {
@@ -101,35 +46,23 @@ void transport_close(Transport *transport) {
         peer_abandon(transport->peers.items[i], false);
         peer_destroy(transport->peers.items[i]);
     }
-    return_lent_packet(transport);
-    transport->host->peerCount = transport->peers_max;
-    enet_host_destroy(transport->host);
+    adapter_close(transport->adapter);
     decoder_free(&transport->decoder);
     buffer_free(&transport->scratch);
     free(transport->peers.items);
     free(transport->awaiting_tls.items);
-    free(transport->called_ips);
-    free(transport->busy_slots);
-    free(transport->batches);
     cipher_engine_destroy(transport->cipher_engine);
     free(transport);
 }
 
-static Peer *connect_to(Transport *transport, Address address, bool hasty, Micros now) {
-    transport->now = now;
-    Peer *peer = peer_create(transport, address, true);
-    peer->hasty = hasty;
-    if (peer_dial(peer)) return peer;
-    peer_kill(peer);
-    return NULL;
-}
-
 Peer *transport_connect(Transport *transport, Address address, Micros now) {
-    return connect_to(transport, address, false, now);
+    transport->now = now;
+    return peer_connect(transport, address, false);
 }
 
 Peer *transport_connect_in_haste(Transport *transport, Address address, Micros now) {
-    return connect_to(transport, address, true, now);
+    transport->now = now;
+    return peer_connect(transport, address, true);
 }
 
 /* ENet tells connections from one socket apart by the server's slot. After a restart the server
@@ -139,39 +72,27 @@ static bool end_predecessor(const Peer *peer, TransportEvent *event) {
     const Transport *transport = peer->transport;
     for (size_t i = 0; peer->outgoing && i < transport->peers.count; i++) {
         Peer *other = transport->peers.items[i];
-        if (other == peer || !other->enet || other->state == PEER_DIALING ||
-            other->enet->outgoingPeerID != peer->enet->outgoingPeerID ||
+        if (other == peer || other->state == PEER_DIALING ||
+            !channels_shares_remote_slot(&other->channels, &peer->channels) ||
             !address_equal(other->address, peer->address))
             continue;
-        enet_peer_reset(other->enet); /* Now its goodbye is not sent, and cannot end the new one. */
+        channels_drop(&other->channels); /* Its goodbye would end the new one. */
         return peer_on_disconnect(other, event);
     }
     return false;
 }
 
-static bool on_connect(Transport *transport, ENetPeer *enet, TransportEvent *event) {
-    Peer *peer = enet->data;
-    if (!peer) {
-        peer = peer_create(
-            transport, (Address){client_ip_from_v4(enet->address.host), enet->address.port}, false);
-        peer->hasty = enet->eventData & CONNECT_HASTY;
-        peer->for_browser = enet->eventData & CONNECT_FOR_BROWSER;
-        peer_attach(peer, enet);
-    }
-    /* ENet's throttle would drop sync packets behind the pacer's back when the round trip rises.
-     * Set directly, since enet_peer_throttle_configure also sends a command to an unproven address,
-     * and only now, since ENet fails a connect whose answer does not repeat the peer's values. */
-    enet->packetThrottleAcceleration = ENET_PEER_PACKET_THROTTLE_SCALE;
-    enet->packetThrottleDeceleration = 0;
+static bool on_connect(Transport *transport, const AdapterEvent *news, TransportEvent *event) {
+    Peer *peer = news->peer ? news->peer : peer_accept(transport, news);
     handshake_start(peer);
     if (peer->hasty && peer->outgoing) peer_pay_for_challenge(peer);
     return end_predecessor(peer, event);
 }
 
-static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
-    Bytes bytes = {piece->data, piece->dataLength};
+static bool on_piece(Peer *peer, const AdapterEvent *piece, TransportEvent *event) {
+    Bytes bytes = {piece->data, piece->size_bytes};
     /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
-    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->dataLength, &bytes))
+    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->size_bytes, &bytes))
         return peer_end(peer, false, event);
     peer_on_heard(peer);
     stream_receive(&peer->stream, bytes);
@@ -181,12 +102,12 @@ static bool on_piece(Peer *peer, ENetPacket *piece, TransportEvent *event) {
     return false;
 }
 
-static bool on_packet(Peer *peer, ENetPacket *packet, TransportEvent *event) {
-    Bytes bytes = {packet->data, packet->dataLength};
+static bool on_packet(Peer *peer, const AdapterEvent *packet, TransportEvent *event) {
+    Bytes bytes = {packet->data, packet->size_bytes};
     prefetch(peer->data, PEER_DATA_PREFETCHED_BYTES); /* It comes in while we decrypt. */
     if (peer->state != PEER_OPEN ||
         (peer->cipher &&
-         !cipher_open_packet(peer->cipher, packet->data, packet->dataLength, &bytes)))
+         !cipher_open_packet(peer->cipher, packet->data, packet->size_bytes, &bytes)))
         return false;
     if (!peer->outgoing && message_peek(bytes) == MESSAGE_LEAVE) return peer_end(peer, true, event);
     peer_on_heard(peer);
@@ -194,22 +115,11 @@ static bool on_packet(Peer *peer, ENetPacket *packet, TransportEvent *event) {
     return true;
 }
 
-static bool on_receive(Peer *peer, const ENetEvent *enet_event, TransportEvent *event) {
-    if (peer->state == PEER_CLOSING) return false;
-    return (enet_event->channelID == CHANNEL_STREAM ? on_piece
-                                                    : on_packet)(peer, enet_event->packet, event);
-}
-
-static bool on_enet_event(Transport *transport, const ENetEvent *enet_event,
-                          TransportEvent *event) {
-    Peer *peer = enet_event->peer->data;
-    return_lent_packet(transport);
-    transport->lent = enet_event->packet;
-    if (enet_event->type == ENET_EVENT_TYPE_CONNECT)
-        return on_connect(transport, enet_event->peer, event);
-    if (!peer) return false;
-    if (enet_event->type == ENET_EVENT_TYPE_RECEIVE) return on_receive(peer, enet_event, event);
-    return enet_event->type == ENET_EVENT_TYPE_DISCONNECT && peer_on_disconnect(peer, event);
+static bool on_news(Transport *transport, const AdapterEvent *news, TransportEvent *event) {
+    if (news->type == ADAPTER_CONNECTED) return on_connect(transport, news, event);
+    if (news->type == ADAPTER_DISCONNECTED) return peer_on_disconnect(news->peer, event);
+    if (news->peer->state == PEER_CLOSING) return false;
+    return (news->type == ADAPTER_PIECE ? on_piece : on_packet)(news->peer, news, event);
 }
 
 static bool next_message(Transport *transport, TransportEvent *event) {
@@ -234,25 +144,22 @@ static bool sweep(Transport *transport, TransportEvent *event) {
         transport->sweep_cursor++;
         if (peer_check_deadlines(peer, event)) return true;
     }
-    filter_sweep(transport);
-    transport_totals(transport);
+    adapter_sweep(transport->adapter);
     transport->sweep_cursor = 0;
     transport->next_sweep = transport->now + SWEEP_INTERVAL;
     return false;
 }
 
-/* ENet throws away undelivered packets when a disconnect arrives, so its events are always used
- * up before the socket is read again. */
 bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
     transport->now = now;
     for (;;) {
-        ENetEvent enet_event;
+        AdapterEvent news;
         if (next_message(transport, event)) return true;
-        if (enet_host_check_events(transport->host, &enet_event) > 0) {
-            if (on_enet_event(transport, &enet_event, event)) return true;
+        if (adapter_next_event(transport->adapter, &news)) {
+            if (on_news(transport, &news, event)) return true;
         } else if (!transport->drained) {
             transport->drained =
-                !service_read(transport) || ++transport->reads >= READS_PER_POLL_MAX;
+                !adapter_read(transport->adapter) || ++transport->reads >= READS_PER_POLL_MAX;
         } else {
             transport->reading = handshake_next_turn(transport);
             if (!transport->reading) break;
@@ -264,18 +171,9 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
     return false;
 }
 
-void peer_abandon(Peer *peer, bool leaving) {
-    /* Only a sealed goodbye can end a player. No disconnect follows it, because ENet would throw
-     * away a packet that it reads together with one. */
-    bool seals =
-        leaving && peer->opened && peer->enet && peer->enet->state == ENET_PEER_STATE_CONNECTED;
-    if (seals)
-        peer_send_packet(peer, message_encode(&peer->transport->scratch, MESSAGE_LEAVE,
-                                              freshet_none(), STRUCTS_AS_ARRAYS));
-    /* Even a goodbye is more than an unproven address has paid for. */
-    if (peer->enet && (peer->outgoing || peer->proven))
-        service_say_goodbye(peer->transport, peer->enet, seals);
-    peer_kill(peer);
+void transport_flush(Transport *transport, Micros now) {
+    transport->now = now;
+    adapter_flush(transport->adapter);
 }
 
 void transport_set_certificate(Transport *transport, const Certificate *certificate) {
@@ -283,38 +181,26 @@ void transport_set_certificate(Transport *transport, const Certificate *certific
 }
 
 int transport_socket(const Transport *transport) {
-    return transport->host->socket;
+    return adapter_descriptor(transport->adapter);
 }
 
 bool transport_is_hooked(const Transport *transport) {
-    return transport->hooked;
+    return adapter_is_hooked(transport->adapter);
 }
 
 Address transport_address(const Transport *transport) {
-    ENetAddress address = {0};
-    enet_socket_get_address(transport->host->socket, &address);
-    return (Address){client_ip_from_v4(address.host), address.port};
+    return adapter_address(transport->adapter);
 }
 
 size_t transport_receive_buffer_bytes(const Transport *transport) {
     int size_bytes = 0;
-    getsockopt(transport->host->socket, SOL_SOCKET, SO_RCVBUF, &size_bytes,
+    getsockopt(transport_socket(transport), SOL_SOCKET, SO_RCVBUF, &size_bytes,
                &(socklen_t){sizeof size_bytes});
     return size_bytes;
 }
 
-/* ENet counts in 32 bits, so each sweep moves its counts here. */
 TransportTotals transport_totals(Transport *transport) {
-    ENetHost *host = transport->host;
-    transport->totals.sent_bytes +=
-        host->totalSentData + (uint64_t)host->totalSentPackets * UDP_IP_HEADER_BYTES;
-    transport->totals.received_bytes +=
-        host->totalReceivedData + (uint64_t)host->totalReceivedPackets * UDP_IP_HEADER_BYTES;
-    transport->totals.sent_datagrams += host->totalSentPackets;
-    transport->totals.received_datagrams += host->totalReceivedPackets;
-    host->totalSentData = host->totalSentPackets = 0;
-    host->totalReceivedData = host->totalReceivedPackets = 0;
-    return transport->totals;
+    return adapter_totals(transport->adapter);
 }
 
 size_t transport_peer_count(const Transport *transport) {

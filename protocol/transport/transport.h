@@ -1,5 +1,4 @@
-/* The one ENet adapter. It turns an ENet host into proven connections that carry a stream of
- * messages and unreliable packets, and it works around ENet's traps so that nothing else has to.
+/* Proven, encrypted connections over UDP, each with a stream of messages and unreliable packets.
  *
  *     while (transport_poll(transport, now, &event)) handle(&event);
  *     ... peer_send_message, peer_send_packet ...
@@ -89,7 +88,7 @@ void transport_set_certificate(Transport *transport, const struct Certificate *c
 void transport_exempt(Transport *transport, Address address);
 
 int transport_socket(const Transport *transport);
-bool transport_is_hooked(const Transport *transport); /* See enet_hooks.c. */
+bool transport_is_hooked(const Transport *transport); /* See enet/hooks.c. */
 Address transport_address(const Transport *transport);
 size_t transport_receive_buffer_bytes(const Transport *transport);
 TransportTotals transport_totals(Transport *transport);

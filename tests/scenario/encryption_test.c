@@ -2,6 +2,7 @@
 #include "tests/helpers/folder.h"
 #include "tests/helpers/scenario.h"
 
+#include "protocol/transport/enet/host.h"
 #include "protocol/transport/internal.h"
 #include "support/files.h"
 
@@ -127,8 +128,8 @@ static void count_packets(TransportEvent *event) {
 static size_t accepted_of(Guest *guest, Bytes sealed) {
     size_t before = packets_accepted;
     Peer *peer = station_connection(guest->station)->peer;
-    service_mark_busy(peer->transport, peer->enet);
-    enet_peer_send(peer->enet, CHANNEL_SYNC,
+    channels_want_flush(&peer->channels);
+    enet_peer_send(peer->channels.enet, CHANNEL_SYNC,
                    enet_packet_create(sealed.data, sealed.size, ENET_PACKET_FLAG_UNSEQUENCED));
     scenario_rest(guest->run, MILLIS(20));
     return packets_accepted - before;

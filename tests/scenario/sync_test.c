@@ -1,7 +1,7 @@
 /* The ways in which a replica can go stale or grow ghosts. */
 #include "tests/helpers/scenario.h"
 
-#include "protocol/transport/internal.h"
+#include "protocol/transport/enet/host.h"
 
 Test(sync, the_last_change_arrives_although_its_packet_was_lost) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 60});

@@ -1,6 +1,7 @@
 /* The handshake, and the remedies for ENet's traps. */
 #include "tests/helpers/raw.h"
 
+#include "protocol/transport/enet/host.h"
 #include "protocol/transport/internal.h"
 
 #include <arpa/inet.h>
@@ -80,10 +81,10 @@ static void send_connect(Station *station, uint32_t connect_id) {
 }
 
 static size_t half_open_peers(const Scenario *run) {
-    const Transport *transport = run->host->transport;
+    const Adapter *adapter = run->host->transport->adapter;
     size_t count = 0;
-    for (size_t i = 0; i < transport->peers_max; i++)
-        count += transport->host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
+    for (size_t i = 0; i < adapter->peers_max; i++)
+        count += adapter->host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     return count;
 }
 
@@ -114,7 +115,7 @@ Test(transport, a_completed_connect_draws_at_most_three_times_its_bytes) {
         Station *blind = scenario_add_station(run, NULL);
         send_connect(blind, 1);
         scenario_rest(run, MILLIS(2500));
-        const ENetPeer *slot = &run->host->transport->host->peers[0];
+        const ENetPeer *slot = &run->host->transport->adapter->host->peers[0];
         uint8_t session = (uint8_t)(slot->incomingSessionID << 4);
         uint16_t time = (uint16_t)(scenario_now(run) / 1000);
         const uint8_t ack[] = {session,
@@ -167,15 +168,15 @@ Test(transport, half_open_peers_cannot_fill_the_server) {
 
 static int let_everything_in(ENetHost *host, ENetEvent *event) {
     (void)host, (void)event;
-    service_show_all(running_transport);
+    service_show_all(running_adapter);
     return 0;
 }
 
 Test(transport, fragments_are_dropped_before_enet_allocates_for_them) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *bob = scenario_join(run, "bob");
-    const ENetPeer *client = bob->client->session->peer->enet;
-    ENetPeer *server = station_connection(bob->station)->peer->enet;
+    const ENetPeer *client = bob->client->session->peer->channels.enet;
+    ENetPeer *server = station_connection(bob->station)->peer->channels.enet;
     uint16_t next = htons(server->channels[CHANNEL_STREAM].incomingReliableSequenceNumber + 1);
     ENetProtocolSendFragment fragment = {
         .header = {ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, CHANNEL_STREAM, next},
@@ -198,7 +199,7 @@ Test(transport, fragments_are_dropped_before_enet_allocates_for_them) {
     guest_assert_notes(bob, 1);
 
     /* The datagram is a real one: without the filter, ENet takes it. */
-    run->host->transport->host->intercept = let_everything_in;
+    run->host->transport->adapter->host->intercept = let_everything_in;
     fragment.header.reliableSequenceNumber = fragment.startSequenceNumber = htons(ntohs(next) + 9);
     memcpy(datagram + sizeof header, &fragment, sizeof fragment);
     send_datagram(bob->station, (Bytes){datagram, sizeof datagram});

@@ -11,16 +11,19 @@ export class Headless extends Player {
   entities = new Map();
   #partialLine = "";
 
-  static async join(t, server, name) {
-    const client = new Headless(t, server, name);
+  static async join(t, server, name, env) {
+    const client = new Headless(t, server, name, env);
     await client.sees(name);
     return client;
   }
 
-  constructor(t, { address }, name) {
+  constructor(t, { address }, name, env) {
     super(name);
     const args = [address, "--headless", "--name", name];
-    this.program = new Program(t, "freshet-client", args, { onOutput: (text) => this.#read(text) });
+    this.program = new Program(t, "freshet-client", args, {
+      env,
+      onOutput: (text) => this.#read(text),
+    });
   }
 
   write(line) {

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-#include "protocol/transport/batch.h"
+#include "protocol/transport/enet/batch.h"
 
 #include "support/memory.h"
 

@@ -1,13 +1,9 @@
-/* What ENet is allowed to see, and the peers that it holds without telling us. */
-#include "protocol/transport/internal.h"
+/* What ENet is allowed to see, and the datagrams that we answer in its place. */
+#include "protocol/transport/enet/host.h"
 
-#include <enet/time.h>
 #include <string.h>
 
 enum {
-    HANDSHAKES_MAX = 1024,
-    HANDSHAKES_PER_ADDRESS_MAX = 32,
-    HALF_OPEN_MS = 2750, /* With the sweep's interval, 3 s. */
     ENET_PROCESS = 0,
     ENET_DROP = 1,
 };
@@ -62,28 +58,10 @@ static Contents inspect(Bytes datagram) {
     return at == datagram.size ? contents : refused;
 }
 
-/* ENet fills its slots from the front, so we show it only those in use, and one more for each that
- * connects. */
-void filter_make_room(Transport *transport) {
-    transport->slots_in_use = MIN(transport->slots_in_use + 1, transport->peers_max);
-    service_show_all(transport);
-}
-
-void transport_exempt(Transport *transport, Address address) {
-    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] =
-        client_ip_to_v4(address.ip);
-}
-
-static bool is_exempt(const Transport *transport, uint32_t ip) {
-    for (size_t i = 0; i < MIN(transport->exemptions_made, EXEMPT_ADDRESSES_MAX); i++)
-        if (transport->exempt_ips[i] == ip) return true;
-    return !transport->limits_loopback && client_ip_is_loopback(client_ip_from_v4(ip));
-}
-
 /* One that was refused counts until it has gone, so it cannot hold slots by never finishing. */
-static bool is_uncounted(const ENetPeer *enet) {
-    const Peer *peer = enet->data;
-    return enet->state != ENET_PEER_STATE_DISCONNECTED && (!peer || peer->state != PEER_OPEN);
+static bool is_unopened(const Adapter *adapter, const ENetPeer *enet) {
+    return enet->state != ENET_PEER_STATE_DISCONNECTED &&
+           (!enet->data || !adapter->calls->is_open(peer_of(enet)));
 }
 
 static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
@@ -134,9 +112,9 @@ static size_t slot_of(const uint8_t *header) {
     return read_u16(header) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
 }
 
-static bool knows_sender(const Transport *transport, size_t slot) {
-    const ENetHost *host = transport->host;
-    const ENetPeer *enet = slot < transport->slots_in_use ? &transport->slots[slot] : NULL;
+static bool knows_sender(const Adapter *adapter, size_t slot) {
+    const ENetHost *host = adapter->host;
+    const ENetPeer *enet = slot < adapter->slots_in_use ? &adapter->slots[slot] : NULL;
     return enet && enet->state != ENET_PEER_STATE_DISCONNECTED && is_sender(host, enet) &&
            enet->incomingSessionID == session_of(host->receivedData);
 }
@@ -148,49 +126,48 @@ static void disown_sender(ENetHost *host) {
     send_aside(host, &host->receivedAddress, parts);
 }
 
-static void take_disowning(const Transport *transport, Bytes datagram) {
+static void take_disowning(const Adapter *adapter, Bytes datagram) {
     if (datagram.size != sizeof DISOWNING + 2 ||
         memcmp(datagram.data, DISOWNING, sizeof DISOWNING) != 0)
         return;
     const uint8_t *header = datagram.data + sizeof DISOWNING;
-    for (size_t i = 0; i < transport->peers.count; i++) {
-        Peer *peer = transport->peers.items[i];
-        peer->disowned |= peer->enet && is_sender(transport->host, peer->enet) &&
-                          peer->enet->outgoingPeerID == slot_of(header) &&
-                          peer->enet->outgoingSessionID == session_of(header);
+    for (size_t i = 0; i < adapter->slots_in_use; i++) {
+        ENetPeer *enet = &adapter->slots[i];
+        if (enet->data && is_sender(adapter->host, enet) &&
+            enet->outgoingPeerID == slot_of(header) &&
+            enet->outgoingSessionID == session_of(header))
+            ((Channels *)enet->data)->disowned = true;
     }
 }
 
-static void meet_again(ENetHost *host, ENetPeer *enet, const ENetProtocolConnect *connect) {
+static void meet_again(Adapter *adapter, ENetPeer *enet, const ENetProtocolConnect *connect) {
     if (enet->outgoingPeerID != ENET_NET_TO_HOST_16(connect->outgoingPeerID) ||
-        !is_sender(host, enet))
+        !is_sender(adapter->host, enet))
         return;
-    Peer *peer = enet->data;
-    if (enet->connectID == connect->connectID) answer_again(host, enet);
-    /* Its goodbye was lost. What we still resend to its slot would garble the new connection, as
-     * when a player comes straight back to a zone. */
-    else if (peer && peer->opened && peer->state == PEER_CLOSING)
-        peer_kill(peer);
+    if (enet->connectID == connect->connectID)
+        answer_again(adapter->host, enet);
+    else if (enet->data)
+        adapter->calls->on_redial(peer_of(enet));
 }
 
 /* A client that is dropped here tries again by itself, a few times a second. */
-static bool admit_connect(Transport *transport, const ENetProtocolConnect *connect) {
-    ENetHost *host = transport->host;
+static bool admit_connect(Adapter *adapter, const ENetProtocolConnect *connect) {
+    ENetHost *host = adapter->host;
     size_t all = 0, from_here = 0, free_slot = host->peerCount;
     for (size_t i = host->peerCount; i--;) {
         ENetPeer *enet = &host->peers[i];
-        meet_again(host, enet, connect);
+        meet_again(adapter, enet, connect);
         if (enet->state == ENET_PEER_STATE_DISCONNECTED) free_slot = i;
-        all += is_uncounted(enet);
-        from_here += is_uncounted(enet) && enet->address.host == host->receivedAddress.host;
+        all += is_unopened(adapter, enet);
+        from_here += is_unopened(adapter, enet) && enet->address.host == host->receivedAddress.host;
     }
-    if (all >= HANDSHAKES_MAX || free_slot == transport->peers_max ||
-        (from_here >= HANDSHAKES_PER_ADDRESS_MAX &&
-         !is_exempt(transport, host->receivedAddress.host)))
+    if (free_slot == adapter->peers_max ||
+        !adapter->calls->admits(adapter->transport, client_ip_from_v4(host->receivedAddress.host),
+                                all, from_here))
         return false;
-    if (free_slot == host->peerCount) filter_make_room(transport);
-    if (transport->called_ips) transport->called_ips[free_slot] = transport->called_ip;
-    service_mark_busy(transport, &transport->slots[free_slot]);
+    if (free_slot == host->peerCount) service_show_one_more(adapter);
+    if (adapter->called_ips) adapter->called_ips[free_slot] = adapter->called_ip;
+    service_mark_busy(adapter, &adapter->slots[free_slot]);
     return true;
 }
 
@@ -203,38 +180,22 @@ static bool is_stale(const ENetPeer *enet, const Contents *contents) {
 
 int filter_datagram(ENetHost *host, ENetEvent *event) {
     (void)event;
-    Transport *transport = running_transport;
+    Adapter *adapter = running_adapter;
     Bytes datagram = {host->receivedData, host->receivedDataLength};
     Contents contents = inspect(datagram);
-    if (!transport->listening) take_disowning(transport, datagram);
+    if (!adapter->listening) take_disowning(adapter, datagram);
     if (!contents.acceptable) return ENET_DROP;
-    service_show_all(transport);
+    service_show_all(adapter);
     size_t slot = slot_of(datagram.data);
-    if (transport->listening && contents.expects_peer && !knows_sender(transport, slot))
+    if (adapter->listening && contents.expects_peer && !knows_sender(adapter, slot))
         disown_sender(host);
-    if (slot < transport->slots_in_use) {
-        ENetPeer *enet = &transport->slots[slot];
+    if (slot < adapter->slots_in_use) {
+        ENetPeer *enet = &adapter->slots[slot];
         if (is_stale(enet, &contents)) return ENET_DROP;
         if (!contents.connect) answer_again(host, enet);
-        if (contents.needs_answer) service_mark_busy(transport, enet);
+        if (contents.needs_answer) service_mark_busy(adapter, enet);
     }
-    return !contents.connect || (transport->listening && admit_connect(transport, contents.connect))
+    return !contents.connect || (adapter->listening && admit_connect(adapter, contents.connect))
                ? ENET_PROCESS
                : ENET_DROP;
-}
-
-/* An unanswered connect would hold its slot for 31 s, and draw five times its bytes. */
-void filter_sweep(Transport *transport) {
-    ENetHost *host = transport->host;
-    size_t slots_in_use = 1;
-    for (size_t i = 0; i < host->peerCount; i++) {
-        ENetPeer *enet = &host->peers[i];
-        /* After the first resend, earliestTimeout is when the answer was first sent. */
-        if (enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && enet->earliestTimeout &&
-            ENET_TIME_DIFFERENCE(host->serviceTime, enet->earliestTimeout) >= HALF_OPEN_MS)
-            enet_peer_reset(enet);
-        if (enet->state != ENET_PEER_STATE_DISCONNECTED) slots_in_use = i + 1;
-    }
-    transport->slots_in_use = slots_in_use;
-    service_show_all(transport);
 }

@@ -1,0 +1,117 @@
+/* A peer's two channels, which are one ENetPeer. */
+#include "protocol/transport/enet/host.h"
+
+#include <assert.h>
+
+enum {
+    ENET_TIMEOUT_MS = SILENCE_TIMEOUT / 1000 + 1000 /* After ours, because it says no goodbye. */
+};
+
+static_assert(PIECE_HEADER_BYTES == sizeof(ENetProtocolSendReliable), "a piece is one command");
+
+static ENetPeer *enet_of(const Channels *channels) {
+    return channels->enet;
+}
+
+static void attach(Channels *channels, ENetPeer *enet) {
+    channels->enet = enet;
+    enet->data = channels;
+    channels_want_flush(channels);
+    enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
+    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, ENET_TIMEOUT_MS, ENET_TIMEOUT_MS);
+    /* ENet pings whatever else flows. We ping only into silence. */
+    enet_peer_ping_interval(enet, UINT32_MAX);
+}
+
+bool channels_dial(Channels *channels, Address address, uint32_t flags) {
+    service_show_one_more(channels->adapter);
+    ENetAddress to = address_to_enet(address);
+    ENetPeer *enet = enet_host_connect(channels->adapter->host, &to, CHANNEL_COUNT, flags);
+    if (!enet) return false;
+    attach(channels, enet);
+    enet->roundTripTime = DIAL_RTT_MS;
+    return true;
+}
+
+void channels_accept(Channels *channels, const AdapterEvent *event) {
+    attach(channels, event->enet);
+}
+
+void channels_drop(Channels *channels) {
+    if (!channels->enet) return;
+    enet_peer_reset(channels->enet);
+    enet_of(channels)->data = NULL; /* A reset keeps it. */
+    channels->enet = NULL;
+}
+
+void channels_disconnect(Channels *channels) {
+    enet_peer_disconnect(channels->enet, 0);
+}
+
+/* No counter of ENet's shows what is unacknowledged, but it frees a piece on its ack. */
+static void on_piece_freed(ENetPacket *piece) {
+    const Channels *channels = piece->userData;
+    channels->adapter->calls->on_piece_done(channels->peer, piece);
+}
+
+const void *channels_send_piece(Channels *channels, Bytes piece) {
+    ENetPacket *copy = enet_packet_create(piece.data, piece.size, ENET_PACKET_FLAG_RELIABLE);
+    /* It is connected, and the piece is within the MTU, so only memory can be lacking. */
+    if (!copy || enet_peer_send(channels->enet, CHANNEL_STREAM, copy) < 0) abort();
+    copy->userData = channels;
+    copy->freeCallback = on_piece_freed;
+    return copy;
+}
+
+void channels_send_packet(Channels *channels, Bytes packet) {
+    /* It is unsequenced because ENet sends every 65,536th sequenced packet reliably. */
+    ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
+    if (copy && enet_peer_send(channels->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
+    channels_want_flush(channels);
+}
+
+void channels_ping(Channels *channels) {
+    if (!enet_list_empty(&enet_of(channels)->sentReliableCommands)) return;
+    enet_peer_ping(channels->enet);
+    channels_want_flush(channels);
+}
+
+void channels_want_flush(Channels *channels) {
+    if (channels->enet) service_mark_busy(channels->adapter, channels->enet);
+}
+
+/* ENet's own window ends at 64 KiB. */
+void channels_lift_window(Channels *channels) {
+    enet_of(channels)->windowSize = WAITING_FROM_SERVER_BYTES_MAX;
+}
+
+void channels_prefetch(const Channels *channels) {
+    prefetch(channels->enet, offsetof(ENetPeer, unsequencedWindow));
+}
+
+bool channels_is_connected(const Channels *channels) {
+    return channels->enet && enet_of(channels)->state == ENET_PEER_STATE_CONNECTED;
+}
+
+bool channels_shares_remote_slot(const Channels *a, const Channels *b) {
+    return a->enet && b->enet && enet_of(a)->outgoingPeerID == enet_of(b)->outgoingPeerID;
+}
+
+/* ENet's own acknowledgements, of a ping for one, raise no event. */
+bool channels_take_ack(Channels *channels) {
+    uint32_t before = channels->last_ack_time_ms;
+    channels->last_ack_time_ms = enet_of(channels)->lastReceiveTime;
+    return channels->last_ack_time_ms != before;
+}
+
+uint16_t channels_next_sequence(const Channels *channels) {
+    return enet_of(channels)->channels[CHANNEL_STREAM].outgoingReliableSequenceNumber + 1;
+}
+
+uint32_t channels_rtt_ms(const Channels *channels) {
+    return enet_of(channels)->roundTripTime;
+}
+
+size_t channels_payload_bytes_max(const Channels *channels) {
+    return enet_of(channels)->mtu - ENET_RESERVED_BYTES;
+}
