@@ -73,7 +73,10 @@ void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double ra
     }
     link->queueing = newest.delay - sample->blind - link->quickest.delay -
                      from_seconds(fmax(larger_by_bytes(&newest, &link->quickest), 0) / rate);
-    if (newest.delay < link->quickest.delay) link->quickest = newest;
+    if (newest.delay < link->quickest.delay) {
+        link->quickest.delay = newest.delay;
+        link->quickest.burst_bytes = MIN(link->quickest.burst_bytes, newest.burst_bytes);
+    }
     link->rtt =
         (Micros)mean_with((double)link->rtt, (double)sample->rtt, link->samples, ARRIVALS_KEPT / 2);
     link->least_rtt = MIN(link->least_rtt, sample->rtt);

@@ -148,8 +148,8 @@ static void end_drain(Pacer *pacer) {
         link->queueing > link_slack(link) &&
         5 * (drain->queueing - link->queueing) <= 2 * (drain->ends_at - drain->began_at);
     /* Each probe past the limit costs a little delay, so a limit that is sure is probed seldom. */
-    bool is_same_limit =
-        !has_stayed && fabs(pacer->rate - pacer->found_rate) < HEADROOM * pacer->found_rate;
+    bool is_same_limit = !has_stayed && drain->rate_before * (1 - HEADROOM) > pacer->found_rate &&
+                         fabs(pacer->rate - pacer->found_rate) < HEADROOM * pacer->found_rate;
     pacer->hold_time = is_same_limit ? MIN(2 * pacer->hold_time + HOLD_STEP, HOLD_MAX) : 0;
     pacer->calm_rounds =
         has_stayed ? drain->calm_rounds_before : -in_rounds(pacer, pacer->hold_time);
@@ -175,7 +175,7 @@ static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros no
     const LinkEstimate *link = &pacer->link;
     pacer->calm_rounds += rounds;
     /* Packets come sooner than their size allows, so the link has become faster. */
-    if (link->queueing + sample->blind < -2 * link_slack(link))
+    if (link->queueing + sample->blind < -link_slack(link))
         pacer->calm_rounds = fmax(pacer->calm_rounds, GENTLE_ROUNDS);
     /* An unused rate is not tested, so it grows only as far as a new link is trusted. */
     double tested = is_held_back(pacer, now) ? 2 * link_throughput(link, SIZE_MAX).delivered : 0;
