@@ -1,10 +1,11 @@
 #include "server/replication/budget.h"
 
 #include "protocol/bounds.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
-#define COMPANY_WAIT_MAX MILLIS(150)
+#define COMPANY_WAIT_MAX MILLIS(400)
 #define STATE_AT_REST MILLIS(500) /* Then a large piece holds nothing up. */
 
 static const double RELIABLE_SHARE = 0.75;
@@ -25,9 +26,11 @@ void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
 }
 
 size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand) {
-    /* On a full link, a datagram and a seal for each event would take much of state's share. */
+    /* On a full link, a datagram and a seal for each of many events would take much of state's
+     * share. */
     bool state_has_left = demand->phase == AFTER_STATE && demand->since_state <= 0;
-    if (demand->state_waits && !state_has_left && demand->since_state < COMPANY_WAIT_MAX) return 0;
+    bool is_frequent = MAX(demand->since_state, demand->since_reliable) < COMPANY_WAIT_MAX;
+    if (demand->state_waits && is_frequent && !state_has_left) return 0;
 
     double waiting_bytes = (double)demand->waiting_bytes;
     if (waiting_bytes <= budget->reliable_bytes ||

@@ -26,8 +26,8 @@ typedef enum TurnPhase {
 typedef struct ReliableDemand {
     size_t waiting_bytes;
     TurnPhase phase;
-    bool state_waits;   /* The link is full: state that is due has had to wait. */
-    Micros since_state; /* The time since a sync packet left. */
+    bool state_waits;                   /* The link is full: state that is due has had to wait. */
+    Micros since_state, since_reliable; /* The time since each stream last sent. */
 } ReliableDemand;
 
 /* How many bytes the reliable stream may send now. The caller takes what it sends off the budget.

@@ -72,10 +72,12 @@ size_t replicator_reliable_allowance(Replicator *replicator, size_t waiting_byte
     if (!waiting_bytes) return 0;
     fill_budget(replicator, now);
     size_t allowed_bytes = budget_allow_reliable(
-        &replicator->budget, &(ReliableDemand){.waiting_bytes = waiting_bytes,
-                                               .phase = phase,
-                                               .state_waits = slots_due_count(&replicator->slots),
-                                               .since_state = now - replicator->synced_at});
+        &replicator->budget,
+        &(ReliableDemand){.waiting_bytes = waiting_bytes,
+                          .phase = phase,
+                          .state_waits = slots_due_count(&replicator->slots),
+                          .since_state = now - replicator->synced_at,
+                          .since_reliable = now - replicator->reliable_sent_at});
     if ((double)waiting_bytes > replicator->budget.reliable_bytes)
         pacer_on_held_back(&replicator->pacer, now);
     return allowed_bytes;
@@ -93,7 +95,9 @@ void replicator_on_reliable_sent(Replicator *replicator, size_t wire_bytes, size
     replicator->lost_reliable_bytes += lost_bytes;
     replicator->flight.sent_bytes += wire_bytes;
     replicator->budget.reliable_bytes -= (double)wire_bytes;
-    if (wire_bytes) pacer_on_sent(&replicator->pacer, wire_bytes, now);
+    if (!wire_bytes) return;
+    replicator->reliable_sent_at = now;
+    pacer_on_sent(&replicator->pacer, wire_bytes, now);
 }
 
 /* Decides the fate of the oldest packet in flight. */

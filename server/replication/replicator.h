@@ -49,7 +49,7 @@ typedef struct Replicator {
     uint32_t players_told;
     Micros ack_interval_told;
 
-    Micros turn_at, sent_at, status_at;
+    Micros turn_at, sent_at, status_at, reliable_sent_at;
     Micros synced_at; /* When it last sent more than a probe. */
     unsigned probes_unanswered;
     size_t lost_reliable_bytes; /* Since the last ack. */
