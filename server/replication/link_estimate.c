@@ -89,7 +89,7 @@ void link_estimate_accept_delay(LinkEstimate *link) {
 
 /* On a long path a little more queueing does no harm, and is harder to be sure of. */
 Micros link_slack(const LinkEstimate *link) {
-    return NOISE + 5 * link->jitter / 2 + link->least_rtt / 16;
+    return NOISE + 3 * link->jitter + link->least_rtt / 16;
 }
 
 double link_rate_by_size(const LinkEstimate *link) {

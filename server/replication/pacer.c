@@ -25,6 +25,7 @@ static const double GROWTH_MAX = 0.6;  /* In a round. */
 static const double PROBE_SHARE =
     0.3; /* Of the slack, that one round of gentle growth may queue. */
 static const double GENTLE_ROUNDS = 5;
+static const double LOSS_WORTH_A_PROBE = 0.03;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
 Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
@@ -148,8 +149,9 @@ static void end_drain(Pacer *pacer) {
         link->queueing > link_slack(link) &&
         5 * (drain->queueing - link->queueing) <= 2 * (drain->ends_at - drain->began_at);
     /* Each probe past the limit costs a little delay, so a limit that is sure is probed seldom. */
-    bool is_same_limit = !has_stayed && drain->rate_before * (1 - HEADROOM) > pacer->found_rate &&
-                         fabs(pacer->rate - pacer->found_rate) < HEADROOM * pacer->found_rate;
+    bool is_same_limit = !has_stayed &&
+                         drain->rate_before * (1 - HEADROOM / 2) > pacer->found_rate &&
+                         fabs(pacer->rate - pacer->found_rate) < 2 * HEADROOM * pacer->found_rate;
     pacer->hold_time = is_same_limit ? MIN(2 * pacer->hold_time + HOLD_STEP, HOLD_MAX) : 0;
     pacer->calm_rounds =
         has_stayed ? drain->calm_rounds_before : -in_rounds(pacer, pacer->hold_time);
@@ -175,7 +177,7 @@ static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros no
     const LinkEstimate *link = &pacer->link;
     pacer->calm_rounds += rounds;
     /* Packets come sooner than their size allows, so the link has become faster. */
-    if (link->queueing + sample->blind < -link_slack(link))
+    if (link->queueing + sample->blind < -3 * link_slack(link) / 2)
         pacer->calm_rounds = fmax(pacer->calm_rounds, GENTLE_ROUNDS);
     /* An unused rate is not tested, so it grows only as far as a new link is trusted. */
     double tested = is_held_back(pacer, now) ? 2 * link_throughput(link, SIZE_MAX).delivered : 0;
@@ -245,6 +247,10 @@ unsigned pacer_copies(const Pacer *pacer) {
 double pacer_rate_with_repeats(const Pacer *pacer) {
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
     return fmax(1.25 * link_throughput(&pacer->link, SIZE_MAX).sent, 2 * RATE_INITIAL);
+}
+
+bool pacer_grows_for_repeats(const Pacer *pacer) {
+    return pacer->found_rate == 0 || pacer->link.loss > LOSS_WORTH_A_PROBE;
 }
 
 void pacer_hurry_acks(Pacer *pacer, Micros now) {

@@ -68,6 +68,9 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss);
 /* Repeats are only a precaution, so they may not leap to a rate that has never been tried. */
 double pacer_rate_with_repeats(const Pacer *pacer);
 
+/* Where little is lost, they are not worth the queue that a probe past a known limit makes. */
+bool pacer_grows_for_repeats(const Pacer *pacer);
+
 /* Reading acks is a third of a server's work, and a clean link with room to spare teaches nothing.
  * So the client may hold its acks for longer, until the pacer or its owner has a reason to hurry.
  */

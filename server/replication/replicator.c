@@ -369,7 +369,8 @@ size_t replicator_send(Replicator *replicator, View *view, Progress progress, Mi
         replicator_send_probe(replicator, now);
     expiring_earn_share(&replicator->expiring, MAX(chance.spare_bytes, chance.spent_bytes));
 
-    if (view && (slots_due_count(&replicator->slots) || shared->packer.repeats.count ||
+    if (view && (slots_due_count(&replicator->slots) ||
+                 (shared->packer.repeats.count && pacer_grows_for_repeats(&replicator->pacer)) ||
                  expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_on_held_back(&replicator->pacer, now);
     return allowed_bytes - MIN(chance.spent_bytes, allowed_bytes);
