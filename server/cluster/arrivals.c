@@ -127,15 +127,15 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     return true;
 }
 
-static Verdict judge(Cluster *cluster, Items *items, Seat *seat) {
-    if (!read_seat(cluster, items, seat)) return VERDICT_REFUSED;
+static Reply check_reservation(Cluster *cluster, Items *items, Seat *seat) {
+    if (!read_seat(cluster, items, seat)) return REPLY_REFUSED;
     const Player *namesake =
         accounts_player_named(&cluster->host->accounts, seat->identity->name.text);
-    if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return VERDICT_REFUSED;
+    if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return REPLY_REFUSED;
     size_t earlier = find_account(cluster, seat->account.text);
     if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
-    if (!cluster_is_reachable(cluster)) return VERDICT_SILENT;
-    return cluster_has_room(cluster) ? VERDICT_ROOM : VERDICT_FULL;
+    if (!cluster_is_reachable(cluster)) return REPLY_NONE;
+    return cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
 }
 
 void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
@@ -144,12 +144,12 @@ void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
     seat->identity = NEW(Identity);
     seat->reserved_at = cluster->host->now;
     seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
-    Verdict verdict = judge(cluster, &items, seat);
-    if (verdict == VERDICT_ROOM)
+    Reply reply = check_reservation(cluster, &items, seat);
+    if (reply == REPLY_ROOM)
         ARRAY_PUSH(cluster->seats, seat);
     else
         destroy(seat);
-    questions_answer(cluster, from, number, verdict);
+    requests_reply(cluster, from, number, reply);
 }
 
 void arrivals_on_handover(Cluster *cluster, Items items) {

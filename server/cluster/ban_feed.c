@@ -1,7 +1,7 @@
 #include "server/cluster/ban_feed.h"
 
-#include "server/cluster/letter.h"
-#include "server/cluster/repeater.h"
+#include "server/cluster/bus_message.h"
+#include "server/cluster/periodic.h"
 #include "server/store/nats/records.h"
 
 #define POLL_INTERVAL MILLIS(500)
@@ -9,18 +9,18 @@
 struct BanFeed {
     Records records;
     uint64_t revision;
-    Mail *mail;
+    Bus *bus;
     InstanceId own;
-    Buffer letter;
-    Repeater *repeater;
+    Buffer encoded;
+    Periodic *periodic;
 };
 
 static bool pass_on(void *context, const char *key, Bytes value, Failure *failure) {
     (void)failure;
     BanFeed *feed = context;
-    return !feed->mail || mail_deliver(feed->mail, LETTER(&feed->letter, LETTER_BAN, feed->own,
-                                                          freshet_string(key),
-                                                          freshet_bytes(value.data, value.size)));
+    return !feed->bus || bus_deliver(feed->bus, BUS_MESSAGE(&feed->encoded, BUS_BAN, feed->own,
+                                                            freshet_string(key),
+                                                            freshet_bytes(value.data, value.size)));
 }
 
 static bool read_on(BanFeed *feed, Failure *failure) {
@@ -31,21 +31,21 @@ static void poll_bans(void *feed) {
     read_on(feed, &(Failure){0});
 }
 
-BanFeed *ban_feed_start(Nats *nats, Mail *mail, InstanceId own, Failure *failure) {
+BanFeed *ban_feed_start(Nats *nats, Bus *bus, InstanceId own, Failure *failure) {
     BanFeed *feed = NEW(BanFeed);
     feed->own = own;
     bool ok = records_open(&feed->records, nats, failure) && read_on(feed, failure);
-    feed->mail = mail;
-    if (ok) feed->repeater = repeater_start(poll_bans, feed, POLL_INTERVAL, failure);
-    if (feed->repeater) return feed;
+    feed->bus = bus;
+    if (ok) feed->periodic = periodic_start(poll_bans, feed, POLL_INTERVAL, failure);
+    if (feed->periodic) return feed;
     ban_feed_stop(feed);
     return NULL;
 }
 
 void ban_feed_stop(BanFeed *feed) {
     if (!feed) return;
-    repeater_stop(feed->repeater);
+    periodic_stop(feed->periodic);
     records_close(&feed->records);
-    buffer_free(&feed->letter);
+    buffer_free(&feed->encoded);
     free(feed);
 }

@@ -7,12 +7,12 @@
 
 #include <stdio.h>
 
-/* Beyond a lease: the beat that ends it, a question, and the recovery. */
+/* Beyond a lease: the beat that ends it, a request, and the recovery. */
 #define PATIENCE_MARGIN SECONDS(3)
 #define REDIAL_INTERVAL MILLIS(250)
 
 enum {
-    LETTERS_PER_UPDATE_MAX = 1024 /* A burst of messages must not hold up the tick. */
+    MESSAGES_PER_UPDATE_MAX = 1024 /* A burst of messages must not hold up the tick. */
 };
 
 static bool is_silent(void *context, InstanceId id) {
@@ -33,7 +33,7 @@ static Backend *open_backend(Zone *zone, Failure *failure) {
                                                                   .context = cluster},
                                               failure);
     if (!backend) return NULL;
-    cluster->ban_feed = ban_feed_start(cluster->nats, cluster->mail, zone->id, failure);
+    cluster->ban_feed = ban_feed_start(cluster->nats, cluster->bus, zone->id, failure);
     if (cluster->ban_feed) return backend;
     backend->close(backend);
     return NULL;
@@ -85,44 +85,44 @@ static void on_ban(Cluster *cluster, Items items) {
     if (!items.failed) bans_follow(&cluster->host->accounts, key, record);
 }
 
-static void read_letter(Cluster *cluster, Bytes letter) {
+static void read_message(Cluster *cluster, Bytes message) {
     FreshetValue list;
-    if (!value_unpack(&cluster->decoder, letter, &list, &(Failure){0})) return;
+    if (!value_unpack(&cluster->decoder, message, &list, &(Failure){0})) return;
     Items items = items_of(list);
     uint32_t type = take_u32(&items);
     InstanceId from = take_uint(&items, INSTANCE_ID_MAX);
     if (items.failed || !from) return;
     switch (type) {
-    case LETTER_ANSWER: questions_on_answer(cluster, from, items); break;
-    case LETTER_SEEK: routing_on_seek(cluster, from, items); break;
-    case LETTER_RESERVE: arrivals_on_reserve(cluster, from, items); break;
-    case LETTER_HANDOVER: arrivals_on_handover(cluster, items); break;
-    case LETTER_CANCEL: arrivals_on_cancel(cluster, items); break;
-    case LETTER_MESSAGE: messages_on_letter(cluster->host, items); break;
-    case LETTER_BAN: on_ban(cluster, items); break;
+    case BUS_REPLY: requests_on_reply(cluster, from, items); break;
+    case BUS_LOCATE: routing_on_locate(cluster, from, items); break;
+    case BUS_RESERVE: arrivals_on_reserve(cluster, from, items); break;
+    case BUS_HANDOVER: arrivals_on_handover(cluster, items); break;
+    case BUS_CANCEL: arrivals_on_cancel(cluster, items); break;
+    case BUS_PUBLISH: messages_on_publish(cluster->host, items); break;
+    case BUS_BAN: on_ban(cluster, items); break;
     default: break;
     }
 }
 
-static void read_letters(Cluster *cluster) {
+static void read_messages(Cluster *cluster) {
     if (!cluster->unread.count) {
         queue_free(&cluster->unread);
-        cluster->unread = mail_collect(cluster->mail);
+        cluster->unread = bus_collect(cluster->bus);
     }
-    for (int i = 0; i < LETTERS_PER_UPDATE_MAX && cluster->unread.count; i++)
-        read_letter(cluster, queue_pop(&cluster->unread));
+    for (int i = 0; i < MESSAGES_PER_UPDATE_MAX && cluster->unread.count; i++)
+        read_message(cluster, queue_pop(&cluster->unread));
 }
 
 static void update(Host *host) {
     Cluster *cluster = cluster_of(host);
-    read_letters(cluster);
+    read_messages(cluster);
     if (cluster->updated_tick == host->universe.tick) return;
     cluster->updated_tick = host->universe.tick;
     cluster->own.players = (uint32_t)seats_taken(cluster);
     cluster->own.fingerprint = host->certificate->fingerprint;
     directory_set_own(cluster->directory, &cluster->own);
     list_instances(cluster);
-    questions_expire(cluster, host->now);
+    requests_expire(cluster, host->now);
     arrivals_expire(cluster, host->now);
 }
 
@@ -132,7 +132,7 @@ static void stop(Host *host) {
     cluster->own.draining = true;
     directory_set_own(cluster->directory, &cluster->own);
     arrivals_expire(cluster, NEVER);
-    while (cluster->questions.count) questions_expire(cluster, NEVER);
+    while (cluster->requests.count) requests_expire(cluster, NEVER);
 }
 
 static Cluster *create(const ClusterSettings *settings) {
@@ -164,7 +164,7 @@ static bool is_wanted_still(void) {
 static void redial(void *context) {
     Cluster *cluster = context;
     nats_redial(cluster->nats);
-    mail_resubscribe(cluster->mail);
+    bus_resubscribe(cluster->bus);
 }
 
 static bool join(Cluster *cluster, const char *game_id, const char *data_path, Failure *failure) {
@@ -174,9 +174,8 @@ static bool join(Cluster *cluster, const char *game_id, const char *data_path, F
     if (!cluster->nats ||
         (data_path && !import_check_done(cluster->nats, data_path, game_id, failure)))
         return false;
-    cluster->mail = mail_open(cluster->nats, cluster->own.id, failure);
-    if (cluster->mail)
-        cluster->redialer = repeater_start(redial, cluster, REDIAL_INTERVAL, failure);
+    cluster->bus = bus_open(cluster->nats, cluster->own.id, failure);
+    if (cluster->bus) cluster->redialer = periodic_start(redial, cluster, REDIAL_INTERVAL, failure);
     return cluster->redialer;
 }
 
@@ -200,17 +199,17 @@ bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
 bool cluster_close(Cluster *cluster) {
     if (!cluster) return true;
     bool was_fenced = cluster->zone.is_fenced;
-    repeater_stop(cluster->redialer);
+    periodic_stop(cluster->redialer);
     ban_feed_stop(cluster->ban_feed);
-    mail_close(cluster->mail);
+    bus_close(cluster->bus);
     directory_close(cluster->directory);
     nats_disconnect(cluster->nats);
     decoder_free(&cluster->decoder);
     queue_free(&cluster->unread);
-    buffer_free(&cluster->letter);
+    buffer_free(&cluster->encoded);
     free(cluster->instances.items);
     free(cluster->listing.items);
-    free(cluster->questions.items);
+    free(cluster->requests.items);
     free(cluster->seats.items);
     free(cluster);
     return !was_fenced;

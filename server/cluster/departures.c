@@ -68,11 +68,10 @@ static void give_up(Cluster *cluster, Departure *departure, const char *code, co
 }
 
 static void cancel_seat(Cluster *cluster, const Departure *departure) {
-    SEND_LETTER(cluster, departure->target.id, LETTER_CANCEL,
-                freshet_string(departure->ticket.text));
+    BUS_SEND(cluster, departure->target.id, BUS_CANCEL, freshet_string(departure->ticket.text));
 }
 
-static void send_off(Host *host, Player *player, const Departure *departure) {
+static void send_transfer(Host *host, Player *player, const Departure *departure) {
     const Instance *target = &departure->target;
     connection_send(player->connection,
                     transfer_encode(&(Transfer){.address = target->address,
@@ -89,7 +88,7 @@ static void depart(Cluster *cluster, Departure *departure) {
     tell_game(cluster, departure, NULL, "");
     Player *player = player_of_departure(cluster, departure);
     if (player) player_send_events(player);
-    if (player && player->connection) send_off(host, player, departure);
+    if (player && player->connection) send_transfer(host, player, departure);
     departure->is_leaving = true;
     if (player)
         player_remove(host, player, CODE_MOVED, TEXT_MOVED);
@@ -108,50 +107,50 @@ void departures_on_gone(Host *host, Player *player) {
             character_relocate(host, player, departure->target.zone,
                                departure->has_position ? &departure->position : NULL,
                                cluster->own.name);
-        SEND_LETTER(
-            cluster, departure->target.id, LETTER_HANDOVER, freshet_string(departure->ticket.text),
+        BUS_SEND(
+            cluster, departure->target.id, BUS_HANDOVER, freshet_string(departure->ticket.text),
             freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
         cluster->tally.departures++;
     }
 }
 
-static AnswerCallback on_answer;
+static ReplyCallback on_reply;
 
 static void reserve(Cluster *cluster, Departure *departure, const Player *player,
                     FreshetValue number) {
     const Identity *identity = player->identity;
     InstanceId to = departure->target.id;
     departure->ticket = draw_ticket();
-    SEND_LETTER(cluster, to, LETTER_RESERVE, number, freshet_string(departure->ticket.text),
-                freshet_string(cluster->own.zone), freshet_string(player->name),
-                freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
-                identity->token, player->join_args,
-                freshet_bytes(departure->note.data, departure->note.size),
-                freshet_bool(player->character.stored), freshet_string(player->account),
-                freshet_bool(identity->has_claim));
+    BUS_SEND(cluster, to, BUS_RESERVE, number, freshet_string(departure->ticket.text),
+             freshet_string(cluster->own.zone), freshet_string(player->name),
+             freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
+             identity->token, player->join_args,
+             freshet_bytes(departure->note.data, departure->note.size),
+             freshet_bool(player->character.stored), freshet_string(player->account),
+             freshet_bool(identity->has_claim));
 }
 
 static void try_an_instance(Cluster *cluster, Departure *departure, const Player *player) {
     bool all_full = false;
-    Wish wish = {departure->zone, departure->instance, cluster->own.id};
+    InstanceFilter filter = {departure->zone, departure->instance, cluster->own.id};
     Instance *target = cluster_is_reachable(cluster)
-                           ? instances_choose(&cluster->instances, wish, &all_full)
+                           ? instances_choose(&cluster->instances, filter, &all_full)
                            : NULL;
     if (!target || (target->unresponsive && departure->tries)) {
-        questions_settle(cluster, all_full ? VERDICT_FULL : VERDICT_SILENT, on_answer, departure);
+        requests_reply_locally(cluster, all_full ? REPLY_FULL : REPLY_NONE, on_reply, departure);
         return;
     }
     target->players++; /* So that a crowd spreads before the next announcement. */
     departure->target = *target;
     reserve(cluster, departure, player,
-            questions_open(cluster, target->id, RESERVE_TIMEOUT, on_answer, departure));
+            requests_open(cluster, target->id, RESERVE_TIMEOUT, on_reply, departure));
 }
 
-static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
+static void on_reply(Cluster *cluster, void *context, InstanceId asked, Reply reply) {
     Departure *departure = context;
     const Player *player = player_of_departure(cluster, departure);
     bool can_go = player && player->connection && cluster_is_reachable(cluster);
-    if (verdict == VERDICT_ROOM && can_go) {
+    if (reply == REPLY_ROOM && can_go) {
         depart(cluster, departure);
         return;
     }
@@ -160,26 +159,26 @@ static void on_answer(Cluster *cluster, void *context, InstanceId asked, Verdict
         give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
     else if (!can_go)
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "The other zones cannot be reached");
-    else if (verdict == VERDICT_REFUSED)
+    else if (reply == REPLY_REFUSED)
         give_up(cluster, departure, FRESHET_TRANSFER_REFUSED, "That zone cannot take this player");
     else if (asked && ++departure->tries < INSTANCES_TRIED_MAX)
         try_an_instance(cluster, departure, player);
-    else if (verdict == VERDICT_FULL)
+    else if (reply == REPLY_FULL)
         give_up(cluster, departure, FRESHET_TRANSFER_FULL, "That zone is full");
     else
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "That zone is not running");
 }
 
 /* The client hears of the transfer only after its events, and a seat is not kept for long. */
-static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
+static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Reply reply) {
     (void)asked;
-    (void)verdict;
+    (void)reply;
     Departure *departure = context;
     const Player *player = player_of_departure(cluster, departure);
     if (!player)
         give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
     else if (player->connection && backlog_is_worth_waiting_for(cluster->host, player))
-        questions_open(cluster, 0, BACKLOG_POLL_INTERVAL, await_backlog, departure);
+        requests_open(cluster, 0, BACKLOG_POLL_INTERVAL, await_backlog, departure);
     else
         try_an_instance(cluster, departure, player);
 }
@@ -196,24 +195,24 @@ void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOpt
     if (!departure->zone && !departure->instance) departure->zone = copy_string(cluster->own.zone);
     buffer_append(&departure->note, note.data, note.size);
     cluster->departure_count++;
-    await_backlog(cluster, departure, 0, VERDICT_SILENT);
+    await_backlog(cluster, departure, 0, REPLY_NONE);
 }
 
 /* The game is done with the player, so the way back awaits no answer. Without its seat, the client
  * makes an ordinary login there. */
 bool departures_on_refused(Host *host, Player *player) {
     Cluster *cluster = cluster_of(host);
-    Wish wish = {.except = cluster->own.id};
-    if (!character_turn_back(host, player, &wish.zone, &wish.instance)) return false;
-    const Instance *origin = instances_choose(&cluster->instances, wish, &(bool){false});
-    wish.instance = NULL;
-    if (!origin) origin = instances_choose(&cluster->instances, wish, &(bool){false});
+    InstanceFilter filter = {.except = cluster->own.id};
+    if (!character_turn_back(host, player, &filter.zone, &filter.instance)) return false;
+    const Instance *origin = instances_choose(&cluster->instances, filter, &(bool){false});
+    filter.instance = NULL;
+    if (!origin) origin = instances_choose(&cluster->instances, filter, &(bool){false});
     if (!origin || !player->connection) return false;
 
     Departure departure = {.target = *origin, .is_leaving = true, .is_return = true};
     player->departure = &departure;
     reserve(cluster, &departure, player, freshet_int(0));
-    send_off(host, player, &departure);
+    send_transfer(host, player, &departure);
     player_remove(host, player, CODE_MOVED, TEXT_MOVED);
     return true;
 }

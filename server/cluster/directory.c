@@ -1,6 +1,6 @@
 #include "server/cluster/directory.h"
 
-#include "server/cluster/repeater.h"
+#include "server/cluster/periodic.h"
 #include "server/cluster/subscription.h"
 #include "server/store/nats/stream.h"
 #include "support/log.h"
@@ -15,7 +15,7 @@ struct Directory {
     Stream bucket;
     Buffer subject;
     Subscription *subscription;
-    Repeater *heart;
+    Periodic *heartbeat;
 
     pthread_mutex_t lock;
     Instance own;
@@ -25,7 +25,7 @@ struct Directory {
     Micros listened; /* Without a break. */
 };
 
-static void hear(void *context, Bytes json) {
+static void on_announcement(void *context, Bytes json) {
     Directory *directory = context;
     Instance heard;
     if (!instance_decode(json, &heard)) return;
@@ -105,7 +105,7 @@ static bool read_bucket(Directory *directory, Failure *failure) {
     bool ok = true;
     for (int i = 0; ok && i < INSTANCES_MAX && (!i || entry.revision); i++) {
         ok = stream_next(&directory->bucket, NULL, entry.revision, &entry, failure);
-        if (ok) hear(directory, buffer_bytes(&entry.value));
+        if (ok) on_announcement(directory, buffer_bytes(&entry.value));
     }
     entry_free(&entry);
     return ok;
@@ -119,22 +119,23 @@ Directory *directory_open(Nats *nats, const Instance *own, Failure *failure) {
     buffer_printf(&directory->subject, "freshet.%s.directory", nats->game);
     if (stream_open(&directory->bucket, nats,
                     &(StreamOptions){.name = "directory", .lifetime = own->lease}, failure))
-        directory->subscription =
-            subscription_start(nats, buffer_text(&directory->subject), hear, directory, failure);
+        directory->subscription = subscription_start(nats, buffer_text(&directory->subject),
+                                                     on_announcement, directory, failure);
     if (directory->subscription && read_bucket(directory, failure) &&
         announce(directory, own, failure))
-        directory->heart = repeater_start(beat, directory, own->lease / BEATS_PER_LEASE, failure);
-    if (directory->heart) return directory;
+        directory->heartbeat =
+            periodic_start(beat, directory, own->lease / BEATS_PER_LEASE, failure);
+    if (directory->heartbeat) return directory;
     directory_close(directory);
     return NULL;
 }
 
 void directory_close(Directory *directory) {
     if (!directory) return;
-    repeater_stop(directory->heart);
+    periodic_stop(directory->heartbeat);
     subscription_end(directory->subscription);
     directory->own.stopped = true;
-    if (directory->heart) announce(directory, &directory->own, &(Failure){0});
+    if (directory->heartbeat) announce(directory, &directory->own, &(Failure){0});
     stream_close(&directory->bucket);
     buffer_free(&directory->subject);
     pthread_mutex_destroy(&directory->lock);
@@ -148,7 +149,7 @@ void directory_set_own(Directory *directory, const Instance *own) {
     directory->own = *own;
     directory->own_is_fresh = true;
     pthread_mutex_unlock(&directory->lock);
-    if (is_news) repeater_wake(directory->heart);
+    if (is_news) periodic_wake(directory->heartbeat);
 }
 
 bool directory_copy(Directory *directory, Instances *instances) {

@@ -36,9 +36,9 @@ static void start_round(Cluster *cluster) {
 }
 
 static bool has_somewhere_to_go(const Cluster *cluster) {
-    Wish wish = {.zone = cluster->own.zone, .except = cluster->own.id};
+    InstanceFilter filter = {.zone = cluster->own.zone, .except = cluster->own.id};
     return cluster_is_reachable(cluster) &&
-           instances_choose(&cluster->instances, wish, &(bool){false});
+           instances_choose(&cluster->instances, filter, &(bool){false});
 }
 
 /* A game puts its keys in on_leave and on_stop, and without NATS those puts would be refused. */

@@ -72,25 +72,25 @@ Instance *instances_find(const Instances *instances, InstanceId id) {
     return NULL;
 }
 
-static bool matches(const Instance *instance, Wish wish) {
-    return instance->id != wish.except && !instance->draining &&
-           (!wish.zone || !strcmp(wish.zone, instance->zone)) &&
-           (!wish.instance || !strcmp(wish.instance, instance->name));
+static bool matches(const Instance *instance, InstanceFilter filter) {
+    return instance->id != filter.except && !instance->draining &&
+           (!filter.zone || !strcmp(filter.zone, instance->zone)) &&
+           (!filter.instance || !strcmp(filter.instance, instance->name));
 }
 
-static double burden(const Instance *instance) {
+static double load(const Instance *instance) {
     return instance->unresponsive + (double)instance->players / instance->players_max;
 }
 
-Instance *instances_choose(const Instances *instances, Wish wish, bool *all_full) {
+Instance *instances_choose(const Instances *instances, InstanceFilter filter, bool *all_full) {
     Instance *best = NULL;
     *all_full = false;
     for (size_t i = 0; i < instances->count; i++) {
         Instance *instance = &instances->items[i];
-        if (!matches(instance, wish)) continue;
+        if (!matches(instance, filter)) continue;
         if (instance->players >= instance->players_max)
             *all_full = true;
-        else if (!best || burden(instance) < burden(best))
+        else if (!best || load(instance) < load(best))
             best = instance;
     }
     return best;

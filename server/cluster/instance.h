@@ -37,11 +37,11 @@ bool instance_decode(Bytes json, Instance *instance);
 
 Instance *instances_find(const Instances *instances, InstanceId id);
 
-typedef struct Wish {
+typedef struct InstanceFilter {
     const char *zone, *instance; /* NULL matches any. */
     InstanceId except;
-} Wish;
+} InstanceFilter;
 
 /* The emptiest that matches and has room, preferring one that answers. If there is none,
  * `*all_full` says whether some that are not stopping match. */
-Instance *instances_choose(const Instances *instances, Wish wish, bool *all_full);
+Instance *instances_choose(const Instances *instances, InstanceFilter filter, bool *all_full);

@@ -1,12 +1,12 @@
-/* The cluster on the tick thread, which reaches NATS only through the mail, the directory and the
+/* The cluster on the tick thread, which reaches NATS only through the bus, the directory and the
  * store.
  *
- *     questions.c   letters that wait for an answer
+ *     requests.c    messages that wait for a reply
  *     routing.c     where a login belongs
  *     departures.c  a transfer, at its source
  *     arrivals.c    a transfer, at its target
  *     drain.c       transferring everybody before a stop
- *     messages.c    the game's own letters
+ *     messages.c    the game's own messages
  *
  *     source                         target                       client
  *       | -- reserve(ticket) -------> | keeps a seat                |
@@ -22,10 +22,10 @@
 
 #include "server/accounts/admission.h"
 #include "server/cluster/ban_feed.h"
+#include "server/cluster/bus_message.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
-#include "server/cluster/letter.h"
-#include "server/cluster/repeater.h"
+#include "server/cluster/periodic.h"
 #include "support/metrics.h"
 
 enum {
@@ -39,16 +39,16 @@ typedef struct Ticket {
 } Ticket;
 
 /* Runs exactly once, and never inside the call that asks. */
-typedef void AnswerCallback(Cluster *cluster, void *context, InstanceId asked, Verdict verdict);
+typedef void ReplyCallback(Cluster *cluster, void *context, InstanceId asked, Reply reply);
 
-typedef struct Question {
+typedef struct Request {
     uint32_t number;
     InstanceId asked;
     Micros deadline;
-    Verdict fallback;
-    AnswerCallback *run;
+    Reply fallback;
+    ReplyCallback *run;
     void *context;
-} Question;
+} Request;
 
 typedef struct ClusterTally {
     uint64_t departures, arrivals, redirects, messages_sent, messages_received;
@@ -61,8 +61,8 @@ struct Cluster {
     Host *host;
     ClusterSettings settings;
     Nats *nats;
-    Repeater *redialer;
-    Mail *mail;
+    Periodic *redialer;
+    Bus *bus;
     Queue unread;
     BanFeed *ban_feed;
     Directory *directory;
@@ -72,8 +72,8 @@ struct Cluster {
     ARRAY(FreshetInstance) listing; /* The same, for the game. */
     Stamp updated_tick;
 
-    ARRAY(Question) questions;
-    uint32_t questions_asked;
+    ARRAY(Request) requests;
+    uint32_t requests_made;
     ARRAY(struct Seat *) seats;
     size_t departure_count;
     Micros drain_deadline, drain_round_at;
@@ -81,31 +81,32 @@ struct Cluster {
 
     ClusterTally tally;
     Decoder decoder;
-    Buffer letter;
+    Buffer encoded;
 };
 
-#define SEND_LETTER(cluster, to, type, ...)                                                        \
-    mail_send((cluster)->mail, to, LETTER(&(cluster)->letter, type, (cluster)->own.id, __VA_ARGS__))
+#define BUS_SEND(cluster, to, type, ...)                                                           \
+    bus_send((cluster)->bus, to,                                                                   \
+             BUS_MESSAGE(&(cluster)->encoded, type, (cluster)->own.id, __VA_ARGS__))
 
 /* cluster.c */
 bool cluster_is_reachable(const Cluster *cluster);
 bool cluster_has_room(const Cluster *cluster);
 
-/* questions.c */
+/* requests.c */
 
-/* Returns the number to put in the letter. */
-FreshetValue questions_open(Cluster *cluster, InstanceId asked, Micros timeout, AnswerCallback *run,
-                            void *context);
+/* Returns the number to put in the message. */
+FreshetValue requests_open(Cluster *cluster, InstanceId asked, Micros timeout, ReplyCallback *run,
+                           void *context);
 
 /* For an answer that is known without asking. */
-void questions_settle(Cluster *cluster, Verdict verdict, AnswerCallback *run, void *context);
-void questions_answer(Cluster *cluster, InstanceId to, uint32_t number, Verdict verdict);
-void questions_on_answer(Cluster *cluster, InstanceId from, Items items);
-void questions_expire(Cluster *cluster, Micros now);
+void requests_reply_locally(Cluster *cluster, Reply reply, ReplyCallback *run, void *context);
+void requests_reply(Cluster *cluster, InstanceId to, uint32_t number, Reply reply);
+void requests_on_reply(Cluster *cluster, InstanceId from, Items items);
+void requests_expire(Cluster *cluster, Micros now);
 
 /* routing.c */
 LoginRouter routing_login_router(Cluster *cluster);
-void routing_on_seek(Cluster *cluster, InstanceId from, Items items);
+void routing_on_locate(Cluster *cluster, InstanceId from, Items items);
 
 /* departures.c */
 void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
@@ -128,4 +129,4 @@ bool drain_advance(Cluster *cluster);
 
 /* messages.c. These two work without a cluster too. */
 bool messages_publish(Host *host, const FreshetMessage *message, Bytes value);
-void messages_on_letter(Host *host, Items items);
+void messages_on_publish(Host *host, Items items);

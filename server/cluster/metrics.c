@@ -30,5 +30,5 @@ void cluster_write_metrics(const Cluster *cluster, Buffer *out) {
                     "Those that reached the game here.", cluster->tally.messages_received);
     metrics_counter(out, "freshet_cluster_dropped_total",
                     "Messages between instances that found a queue full or NATS away.",
-                    mail_dropped_count(cluster->mail));
+                    bus_dropped_count(cluster->bus));
 }

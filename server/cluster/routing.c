@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SEEK_TIMEOUT SECONDS(1)
+#define LOCATE_TIMEOUT SECONDS(1)
 #define STORE_RETRY_WAIT MILLIS(250)
 #define ZONE_RETRY_WAIT MILLIS(100)
 #define RESTART_ALLOWANCE SECONDS(5) /* Beyond the wait for a crashed zone's lease. */
@@ -19,25 +19,25 @@ typedef struct ZoneWait {
     char zone[ZONE_NAME_BYTES_MAX + 1];
 } ZoneWait;
 
-void routing_on_seek(Cluster *cluster, InstanceId from, Items items) {
+void routing_on_locate(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
     const char *key = string_or_null(take_value(&items));
     FreshetValue resume = take_value(&items);
     const char *proof = string_or_null(take_value(&items));
     const Identity *holder = key ? accounts_find_lease_holder(&cluster->host->accounts, key) : NULL;
-    Verdict verdict = cluster_has_room(cluster) ? VERDICT_ROOM : VERDICT_FULL;
-    if (holder) verdict = login_may_take_over(holder->player) ? VERDICT_WAITING : VERDICT_PLAYING;
-    if (holder && proof && !identity_has_proof(holder, proof)) verdict = VERDICT_REFUSED;
-    if (login_player_to_resume(cluster->host, resume)) verdict = VERDICT_WAITING;
-    if (!items.failed) questions_answer(cluster, from, number, verdict);
+    Reply reply = cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
+    if (holder) reply = login_may_take_over(holder->player) ? REPLY_WAITING : REPLY_PLAYING;
+    if (holder && proof && !identity_has_proof(holder, proof)) reply = REPLY_REFUSED;
+    if (login_player_to_resume(cluster->host, resume)) reply = REPLY_WAITING;
+    if (!items.failed) requests_reply(cluster, from, number, reply);
 }
 
-static bool seek(Cluster *cluster, PendingLogin *login, InstanceId instance, const char *key,
-                 FreshetValue resume, AnswerCallback *then) {
-    FreshetValue number = questions_open(cluster, instance, SEEK_TIMEOUT, then, login);
+static bool locate(Cluster *cluster, PendingLogin *login, InstanceId instance, const char *key,
+                   FreshetValue resume, ReplyCallback *then) {
+    FreshetValue number = requests_open(cluster, instance, LOCATE_TIMEOUT, then, login);
     LoginProof proof = identity_proof(login->identity);
-    SEND_LETTER(cluster, instance, LETTER_SEEK, number, string_or_none(key), resume,
-                freshet_string(proof.text));
+    BUS_SEND(cluster, instance, BUS_LOCATE, number, string_or_none(key), resume,
+             freshet_string(proof.text));
     return true;
 }
 
@@ -65,26 +65,26 @@ static void redirect(Cluster *cluster, PendingLogin *login, InstanceId instance)
     admission_disconnect(login, CODE_MOVED, "This character is on another server");
 }
 
-static void on_player_sought(Cluster *cluster, void *login, InstanceId asked, Verdict verdict) {
-    if (verdict == VERDICT_WAITING)
+static void on_player_reply(Cluster *cluster, void *login, InstanceId asked, Reply reply) {
+    if (reply == REPLY_WAITING)
         redirect(cluster, login, asked);
-    else if (verdict == VERDICT_PLAYING)
+    else if (reply == REPLY_PLAYING)
         admission_refuse_as_playing(login);
-    else if (verdict == VERDICT_REFUSED)
+    else if (reply == REPLY_REFUSED)
         admission_find_name_taken(login);
     else
         try_again(cluster, login);
 }
 
-static void on_resume_sought(Cluster *cluster, void *login, InstanceId asked, Verdict verdict) {
-    if (verdict == VERDICT_WAITING)
+static void on_resume_reply(Cluster *cluster, void *login, InstanceId asked, Reply reply) {
+    if (reply == REPLY_WAITING)
         redirect(cluster, login, asked);
     else
         admission_continue(login);
 }
 
-static void on_room_sought(Cluster *cluster, void *login, InstanceId asked, Verdict verdict) {
-    if (verdict == VERDICT_ROOM)
+static void on_room_reply(Cluster *cluster, void *login, InstanceId asked, Reply reply) {
+    if (reply == REPLY_ROOM)
         redirect(cluster, login, asked);
     else if (asked)
         try_again(cluster, login);
@@ -106,7 +106,7 @@ static bool on_begin(void *context, PendingLogin *login, FreshetValue message) {
     FreshetValue resume = value_find(message, "resume");
     InstanceId issuer = issuer_of(resume);
     return issuer != cluster->own.id && instances_find(&cluster->instances, issuer) &&
-           seek(cluster, login, issuer, NULL, resume, on_resume_sought);
+           locate(cluster, login, issuer, NULL, resume, on_resume_reply);
 }
 
 /* A player in mid-transfer has no zone to stay in, so that one also waits for NATS to return. */
@@ -114,9 +114,9 @@ static bool on_failed_read(void *context, PendingLogin *login, InstanceId lease_
     Cluster *cluster = context;
     if (cluster->host->stopping || (!lease_holder && !login->transfer.origin)) return false;
     if (lease_holder)
-        return seek(cluster, login, lease_holder, login->read_key.text, freshet_none(),
-                    on_player_sought);
-    questions_open(cluster, 0, STORE_RETRY_WAIT, on_player_sought, login);
+        return locate(cluster, login, lease_holder, login->read_key.text, freshet_none(),
+                      on_player_reply);
+    requests_open(cluster, 0, STORE_RETRY_WAIT, on_player_reply, login);
     return true;
 }
 
@@ -125,15 +125,15 @@ static bool can_wait_for_zone(const Cluster *cluster, const PendingLogin *login)
 }
 
 /* Only the directory is watched, since reading the record each time would load the store. */
-static void watch_for_zone(Cluster *cluster, void *context, InstanceId asked, Verdict verdict) {
-    (void)asked, (void)verdict;
+static void watch_for_zone(Cluster *cluster, void *context, InstanceId asked, Reply reply) {
+    (void)asked, (void)reply;
     ZoneWait *wait = context;
     PendingLogin *login = wait->login;
-    bool is_full,
-        runs = instances_choose(&cluster->instances, (Wish){.zone = wait->zone}, &is_full);
+    bool is_full, runs = instances_choose(&cluster->instances, (InstanceFilter){.zone = wait->zone},
+                                          &is_full);
     if (!runs && !is_full && login->session && can_wait_for_zone(cluster, login) &&
         !cluster->host->stopping) {
-        questions_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
+        requests_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
         return;
     }
     free(wait);
@@ -144,27 +144,27 @@ static bool wait_for_zone(Cluster *cluster, PendingLogin *login, const char *zon
     ZoneWait *wait = NEW(ZoneWait);
     wait->login = login;
     snprintf(wait->zone, sizeof wait->zone, "%s", zone);
-    questions_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
+    requests_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
     return true;
 }
 
 /* A character whose zone stays away enters this one in the end, or it could never play. */
 static bool place(void *context, PendingLogin *login, const char *saved_zone) {
     Cluster *cluster = context;
-    Wish wish = {.zone = saved_zone, .except = cluster->own.id};
+    InstanceFilter filter = {.zone = saved_zone, .except = cluster->own.id};
     Instance *other = NULL;
     bool all_full = false, has_seat = arrivals_take_seat(cluster, login->identity->account.text);
     bool is_elsewhere = saved_zone && strcmp(saved_zone, cluster->own.zone) != 0;
-    if (is_elsewhere) other = instances_choose(&cluster->instances, wish, &all_full);
+    if (is_elsewhere) other = instances_choose(&cluster->instances, filter, &all_full);
     if (!other && !all_full) {
         if (is_elsewhere && can_wait_for_zone(cluster, login))
             return wait_for_zone(cluster, login, saved_zone);
         if (has_seat || cluster_has_room(cluster)) return false;
-        wish.zone = cluster->own.zone;
-        other = instances_choose(&cluster->instances, wish, &all_full);
+        filter.zone = cluster->own.zone;
+        other = instances_choose(&cluster->instances, filter, &all_full);
     }
-    if (other) return seek(cluster, login, other->id, NULL, freshet_none(), on_room_sought);
-    questions_settle(cluster, VERDICT_FULL, on_room_sought, login);
+    if (other) return locate(cluster, login, other->id, NULL, freshet_none(), on_room_reply);
+    requests_reply_locally(cluster, REPLY_FULL, on_room_reply, login);
     return true;
 }
 

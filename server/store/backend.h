@@ -21,8 +21,8 @@ struct Backend {
     void (*close)(Backend *backend);
 
     /* Only for a backend that processes share. Reads a key, and keeps it from the others until a
-     * write ends the lease. Fails with `*rival` set, and no failure, while another has it. */
-    bool (*take)(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *rival,
+     * write ends the lease. Fails with `*holder` set, and no failure, while another has it. */
+    bool (*take)(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *holder,
                  Failure *failure);
 
     /* Optional. Does a little work that can wait, and returns whether there is more. */

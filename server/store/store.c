@@ -36,12 +36,12 @@ struct Store {
     size_t reads, game_reads; /* The first counts the second too. */
     uint64_t reads_back;      /* From the worker, ever. */
     ARRAY(Read *) deferred;   /* They count among `reads`. */
-    InstanceId rival;
+    InstanceId holder;
     bool game_is_full, closing;
     Seen seen;         /* Only over a shared backend. */
     Batch current;     /* Keys that are as they were seen, and leased until the next write. */
     Micros retakes_at; /* The backend was too slow, so until then no lease is waited for. */
-    Batch busy;        /* Keys that a rival held for too long, which are not waited for either. */
+    Batch busy; /* Keys that another process held for too long, which are not waited for either. */
     Micros busy_until;
 
     Batch open;
@@ -79,7 +79,7 @@ void store_end_lease(Store *store, Space space, const char *key, bool ends) {
 }
 
 InstanceId store_lease_holder(const Store *store) {
-    return store->rival;
+    return store->holder;
 }
 
 size_t store_value_bytes_max(const Store *store) {
@@ -129,17 +129,17 @@ bool store_refuses_late_puts(const Store *store) {
 /* Blocks for the key's lease. NULL if the time ran out, and then the next put does not wait. */
 static Read *retake(Store *store, const char *key) {
     Micros deadline = clock_now() + RETAKE_TIMEOUT;
-    bool has_rival = false;
+    bool is_held = false;
     for (; clock_now() < deadline; clock_sleep_until(clock_now() + RETAKE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
         if (!worker_await(store->worker, &read->job, deadline)) break;
         count_off(store, &read->job);
-        if (!read->job.rival) return read;
-        has_rival = true;
+        if (!read->job.holder) return read;
+        is_held = true;
         free_read(read);
     }
-    if (has_rival) batch_end_lease(&store->busy, SPACE_GAME, key, true);
-    *(has_rival ? &store->busy_until : &store->retakes_at) = clock_now() + PAUSE_AFTER_TIMEOUT;
+    if (is_held) batch_end_lease(&store->busy, SPACE_GAME, key, true);
+    *(is_held ? &store->busy_until : &store->retakes_at) = clock_now() + PAUSE_AFTER_TIMEOUT;
     return NULL;
 }
 
@@ -283,7 +283,7 @@ static const Change *newer_change(const Store *store, const Job *job) {
 /* The write that is under way may be ending the very lease that the read took. */
 static bool must_wait(const Store *store, const Job *job) {
     const Change *written = batch_find(&store->written, job->space, job->key);
-    return job->ok ? written && written->ends_lease : job->rival && job->space == SPACE_GAME;
+    return job->ok ? written && written->ends_lease : job->holder && job->space == SPACE_GAME;
 }
 
 static void note_as_current(Store *store, const Job *job) {
@@ -298,10 +298,10 @@ static void answer_read(Store *store, Read *read) {
     if (newer || !job->ok) job->value.size = 0;
     if (newer)
         buffer_append(&job->value, newer->value.data, newer->value.size);
-    else if (!job->ok && !job->rival)
+    else if (!job->ok && !job->holder)
         log_error("cannot read '%s': %s", job->key, job->failure.text);
     if (job->ok) note_as_current(store, job);
-    store->rival = job->rival;
+    store->holder = job->holder;
     read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
 }
 
@@ -314,7 +314,7 @@ static void finish_read(Store *store, Read *read) {
             ARRAY_PUSH(store->deferred, read);
             return;
         }
-        job->rival = 0;
+        job->holder = 0;
         job->ok = fail(&job->failure, "other zones keep it busy");
     }
     count_off(store, job);
@@ -326,19 +326,19 @@ static void resubmit(Store *store, size_t index) {
     Job *job = &store->deferred.items[index]->job;
     ARRAY_SWAP_REMOVE(store->deferred, index);
     job->value.size = 0;
-    job->rival = 0;
+    job->holder = 0;
     worker_submit(store->worker, job);
 }
 
 /* The longer a get has waited, the less often it asks. */
-void store_retry(Store *store, Micros now, Micros patience) {
+void store_retry(Store *store, Micros now, Micros timeout) {
     for (size_t i = store->deferred.count; i--;) {
         Read *read = store->deferred.items[i];
         if (read->deferred_at == NEVER) read->deferred_at = read->tried_at = now;
         Micros waited = now - read->deferred_at;
         if (now - read->tried_at < MIN(waited / 8, RETRY_INTERVAL_MAX)) continue;
         read->tried_at = now;
-        read->is_last_try = waited >= patience;
+        read->is_last_try = waited >= timeout;
         resubmit(store, i);
     }
 }

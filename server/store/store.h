@@ -58,8 +58,8 @@ InstanceId store_lease_holder(const Store *store);
 void store_end_lease(Store *store, Space space, const char *key, bool ends);
 
 /* Once a tick: tries again the gets that found their key with another process. Each fails once it
- * has waited for `patience`. */
-void store_retry(Store *store, Micros now, Micros patience);
+ * has waited for `timeout`. */
+void store_retry(Store *store, Micros now, Micros timeout);
 
 size_t store_value_bytes_max(const Store *store);
 

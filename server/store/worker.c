@@ -43,7 +43,7 @@ static bool run(Backend *backend, Job *job) {
         return backend->scan(backend, job->space, job->visit, job->context, &job->failure);
     if (!backend->take || job->space == SPACE_BANS)
         return backend->read(backend, job->space, job->key, &job->value, &job->failure);
-    return backend->take(backend, job->space, job->key, &job->value, &job->rival, &job->failure);
+    return backend->take(backend, job->space, job->key, &job->value, &job->holder, &job->failure);
 }
 
 /* These two are called with the lock, which they give up while the backend works. */

@@ -15,7 +15,7 @@ typedef struct Job {
 
     bool ok;
     Buffer value;
-    InstanceId rival; /* Who has the key, if that is why the read failed. */
+    InstanceId holder; /* Who has the key, if that is why the read failed. */
     Failure failure;
 } Job;
 

@@ -54,22 +54,22 @@ static Lease *front_lease(const JetStream *own, const Queue *queue) {
 }
 
 /* A try that failed may still have taken the lease, so that one must be ended. */
-static Lease *take_lease(JetStream *own, Space space, const char *key, InstanceId *rival,
+static Lease *take_lease(JetStream *own, Space space, const char *key, InstanceId *holder,
                          Failure *failure) {
     if (own->journal.fenced) {
         failure_set(failure, "this zone has lost its leases");
         return NULL;
     }
     bool was_known = leases_find(&own->leases, space, key);
-    Lease *lease = leases_take(&own->leases, space, key, rival, failure);
+    Lease *lease = leases_take(&own->leases, space, key, holder, failure);
     if (!lease && !was_known && leases_find(&own->leases, space, key))
         queue_key(&own->ending, space, key);
     return lease;
 }
 
 static bool take_record(Backend *backend, Space space, const char *key, Buffer *value,
-                        InstanceId *rival, Failure *failure) {
-    const Lease *lease = take_lease((JetStream *)backend, space, key, rival, failure);
+                        InstanceId *holder, Failure *failure) {
+    const Lease *lease = take_lease((JetStream *)backend, space, key, holder, failure);
     if (lease) buffer_append(value, lease->value.data, lease->value.size);
     return lease;
 }
@@ -112,17 +112,17 @@ static bool is_journaled(const Change *change) {
 /* A key of the game's that is put without a get overwrites whatever another zone is doing to it.
  * Waiting for that zone could deadlock, since it may be waiting for this one. */
 static bool prepare(JetStream *own, const Change *change, Failure *failure) {
-    InstanceId rival = 0;
+    InstanceId holder = 0;
     if (change->space == SPACE_BANS)
         return records_put(&own->records, change->space, change->key,
                            &(LeasedRecord){.revision = REVISION_ANY,
                                            .is_uncontested = true,
                                            .value = buffer_bytes(&change->value)},
                            failure) == OUTCOME_DONE;
-    if (take_lease(own, change->space, change->key, change->space == SPACE_GAME ? NULL : &rival,
+    if (take_lease(own, change->space, change->key, change->space == SPACE_GAME ? NULL : &holder,
                    failure))
         return true;
-    return rival && fail(failure, "'%s' is held by another zone", change->key);
+    return holder && fail(failure, "'%s' is held by another zone", change->key);
 }
 
 static size_t growth_of(const JetStream *own, const Change *change) {

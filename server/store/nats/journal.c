@@ -50,7 +50,8 @@ static bool append_part(Journal *journal, size_t part, size_t parts, Bytes bytes
         outcome = stream_put(&journal->stream, instance_id_text(journal->own).text,
                              buffer_bytes(&entry), &revision, failure);
         advance_to(journal, revision);
-    } while (outcome == OUTCOME_OUTRUN && check_newest(journal, failure) && ++tries < APPEND_TRIES);
+    } while (outcome == OUTCOME_CONFLICT && check_newest(journal, failure) &&
+             ++tries < APPEND_TRIES);
     journal->appended_bytes += entry.size;
     buffer_free(&entry);
     return outcome == OUTCOME_DONE;
@@ -95,7 +96,7 @@ void journal_trim(Journal *journal, uint64_t before) {
         queue_push(&journal->needless, queue_pop(&journal->entries));
 }
 
-void journal_trim_seized(Journal *journal, Queue *entries) {
+void journal_trim_recovered(Journal *journal, Queue *entries) {
     while (entries->count) queue_push(&journal->needless, queue_pop(entries));
     queue_free(entries);
 }
@@ -109,8 +110,8 @@ bool journal_sweep(Journal *journal) {
 
 /* It names a revision too, or an append that is under way could land behind it. */
 static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *failure) {
-    Outcome outcome = OUTCOME_OUTRUN;
-    for (int i = 0; outcome == OUTCOME_OUTRUN && i < APPEND_TRIES; i++) {
+    Outcome outcome = OUTCOME_CONFLICT;
+    for (int i = 0; outcome == OUTCOME_CONFLICT && i < APPEND_TRIES; i++) {
         if (!stream_get(stream, key, newest, failure)) return false;
         if (newest->revision && !newest->value.size) return true;
         outcome = stream_contend(stream, key, (Bytes){0}, &newest->revision, failure);
@@ -118,8 +119,8 @@ static bool put_fence(Stream *stream, const char *key, Entry *newest, Failure *f
     return outcome == OUTCOME_DONE;
 }
 
-bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
-                   Queue *entries, Failure *failure) {
+bool journal_recover(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
+                     Queue *entries, Failure *failure) {
     InstanceIdText key = instance_id_text(holder);
     Replay replay = {.visit = visit, .context = context};
     Entry entry = {0};

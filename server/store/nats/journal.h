@@ -35,11 +35,11 @@ bool journal_begin(Journal *journal, Failure *failure);
 bool journal_append(Journal *journal, FreshetValue changes, Failure *failure);
 
 /* Once the records have what they say, entries are needless: its own before a revision, or those of
- * a journal that it has seized. Each sweep erases one, and says whether to go on. */
+ * a journal that it has recovered. Each sweep erases one, and says whether to go on. */
 void journal_trim(Journal *journal, uint64_t before);
-void journal_trim_seized(Journal *journal, Queue *entries);
+void journal_trim_recovered(Journal *journal, Queue *entries);
 bool journal_sweep(Journal *journal);
 
 /* Fences another process, visits its changes from the oldest, and lists what precedes the fence. */
-bool journal_seize(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
-                   Queue *entries, Failure *failure);
+bool journal_recover(Journal *journal, InstanceId holder, ChangeVisitor *visit, void *context,
+                     Queue *entries, Failure *failure);

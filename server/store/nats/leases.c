@@ -58,7 +58,7 @@ static bool update_record(Leases *leases, Lease *lease, Failure *failure) {
         LeasedRecord found = {0};
         if (outcome == OUTCOME_DONE && !lease->ending) return true;
         if (outcome == OUTCOME_UNKNOWN ||
-            (outcome == OUTCOME_OUTRUN &&
+            (outcome == OUTCOME_CONFLICT &&
              !records_get(leases->records, lease->space, lease->key, &found, failure)))
             return false;
         if (found.revision && found.revision <= lease->revision) continue; /* A lagging server. */
@@ -95,7 +95,7 @@ static bool inspect(Leases *leases, Space space, const char *key, LeasedRecord *
     return true;
 }
 
-Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *rival,
+Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *holder,
                    Failure *failure) {
     Lease *lease = leases_find(leases, space, key);
     if (lease && !lease->ending) return lease;
@@ -104,8 +104,8 @@ Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *riv
         LeasedRecord record;
         bool is_held;
         if (!inspect(leases, space, key, &record, &is_held, failure)) return NULL;
-        if (is_held && rival) {
-            *rival = record.holder;
+        if (is_held && holder) {
+            *holder = record.holder;
             return NULL;
         }
         lease = remember(leases, space, key, &record);

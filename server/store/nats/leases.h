@@ -32,9 +32,9 @@ typedef struct Leases {
 
 Lease *leases_find(const Leases *leases, Space space, const char *key);
 
-/* NULL after a failure, or with `*rival` set if a live process has it. With no `rival`, it takes
+/* NULL after a failure, or with `*holder` set if a live process has it. With no `holder`, it takes
  * the key even then. */
-Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *rival,
+Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *holder,
                    Failure *failure);
 
 /* Copies the value to the record. Either may free the lease; after a failure, call it again. */

@@ -40,7 +40,7 @@ static bool erase_if_unused(Records *records, Space space, const LeasedRecord *r
     return is_unused;
 }
 
-/* An unused record counts as erased already, so that rivals for it name the same revision. */
+/* An unused record counts as erased already, so that contenders for it name the same revision. */
 bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
                  Failure *failure) {
     if (!stream_get(&records->buckets[space], key, &records->entry, failure) ||

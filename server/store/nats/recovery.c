@@ -34,8 +34,8 @@ static void recovery_free(Recovery *recovery) {
 
 bool recoveries_begin(Recoveries *recoveries, InstanceId holder, Failure *failure) {
     Recovery recovery = {.holder = holder};
-    if (!journal_seize(recoveries->journal, holder, collect, &recovery.newest, &recovery.entries,
-                       failure)) {
+    if (!journal_recover(recoveries->journal, holder, collect, &recovery.newest, &recovery.entries,
+                         failure)) {
         recovery_free(&recovery);
         return false;
     }
@@ -83,7 +83,7 @@ bool recoveries_advance(Recoveries *recoveries) {
             return outcome != OUTCOME_UNKNOWN;
         }
         if (!recovery->entries.count) continue;
-        journal_trim_seized(recoveries->journal, &recovery->entries);
+        journal_trim_recovered(recoveries->journal, &recovery->entries);
         batch_free(&recovery->newest);
         return true;
     }

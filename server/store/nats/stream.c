@@ -17,7 +17,7 @@
 enum {
     REQUEST_TIMEOUT_MS = 2000,
     OPEN_RETRY_MS = 100,
-    RIVAL_PUT_WAIT_MS = 5, /* For it to be replicated, so that the next read sees it. */
+    CONTENTION_WAIT_MS = 5, /* The other put is replicated by then, and the next read sees it. */
     REPLICAS_DEFAULT = 3
 };
 
@@ -86,7 +86,7 @@ static bool takes_values(Stream *stream, Failure *failure) {
     /* The revision is also the message's id, which nats-server 2.11 keeps even after a refusal. */
     uint64_t impossible_revision = INT64_MAX - instance_id_draw();
     Outcome outcome = stream_put(stream, "probe", (Bytes){0}, &impossible_revision, failure);
-    return outcome == OUTCOME_OUTRUN || stream->is_full;
+    return outcome == OUTCOME_CONFLICT || stream->is_full;
 }
 
 /* Too few nodes of a cluster are up, or they have not heard of each other yet. */
@@ -142,7 +142,7 @@ static bool is_reachable(Stream *stream, Failure *failure) {
     return fail(failure, "NATS is not connected");
 }
 
-static bool break_off(Stream *stream, natsStatus status, Failure *failure) {
+static bool fail_request(Stream *stream, natsStatus status, Failure *failure) {
     if (status == NATS_TIMEOUT) stream->retry_at = clock_now() + PAUSE_AFTER_SILENCE;
     return nats_fail(status, failure);
 }
@@ -185,7 +185,7 @@ static bool fetch(Stream *stream, Buffer *query, Entry *entry, Failure *failure)
         natsStatus status =
             natsConnection_RequestString(&answer, stream->nats->connection, buffer_text(&api),
                                          buffer_text(query), REQUEST_TIMEOUT_MS);
-        ok = !status || break_off(stream, status, failure);
+        ok = !status || fail_request(stream, status, failure);
     }
     if (ok) {
         json_t *reply =
@@ -212,9 +212,9 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
     return fetch(stream, &query, entry, failure);
 }
 
-static Outcome outrun(const char *key, Failure *failure) {
+static Outcome conflict(const char *key, Failure *failure) {
     failure_set(failure, "NATS: others keep changing '%s'", key);
-    return OUTCOME_OUTRUN;
+    return OUTCOME_CONFLICT;
 }
 
 static bool is_lack_of_room(jsErrCode code) {
@@ -244,13 +244,13 @@ Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revis
     if (is_stored) *revision = ack->Sequence;
     jsPubAck_Destroy(ack);
     if (is_stored) return OUTCOME_DONE;
-    if (!status || code == JSStreamWrongLastSequenceErr) return outrun(key, failure);
+    if (!status || code == JSStreamWrongLastSequenceErr) return conflict(key, failure);
     if (nats_is_contention(code)) {
-        nats_Sleep(RIVAL_PUT_WAIT_MS);
-        return outrun(key, failure);
+        nats_Sleep(CONTENTION_WAIT_MS);
+        return conflict(key, failure);
     }
     stream->is_full = is_lack_of_room(code);
-    break_off(stream, status, failure);
+    fail_request(stream, status, failure);
     return OUTCOME_UNKNOWN;
 }
 
@@ -262,7 +262,7 @@ Outcome stream_contend(Stream *stream, const char *key, Bytes value, uint64_t *r
     Entry found = {0};
     Outcome outcome = OUTCOME_UNKNOWN;
     if (*revision || !stream->nats->has_put_lock || stream_get(stream, key, &found, failure))
-        outcome = found.revision ? outrun(key, failure)
+        outcome = found.revision ? conflict(key, failure)
                                  : stream_put(stream, key, value, revision, failure);
     put_lock_release(stream->nats, lock);
     entry_free(&found);
@@ -275,5 +275,6 @@ bool stream_erase(Stream *stream, uint64_t revision) {
     if (!is_reachable(stream, &failure)) return false;
     natsStatus status = js_DeleteMsg(stream->nats->jetstream, buffer_text(&stream->name), revision,
                                      &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &code);
-    return !status || (code && code != JSClusterNotAvailErr) || break_off(stream, status, &failure);
+    return !status || (code && code != JSClusterNotAvailErr) ||
+           fail_request(stream, status, &failure);
 }

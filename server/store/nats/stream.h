@@ -36,8 +36,8 @@ typedef struct Entry {
 
 typedef enum Outcome {
     OUTCOME_DONE,
-    OUTCOME_OUTRUN, /* The key has another revision. */
-    OUTCOME_UNKNOWN /* A failure, after which the value may still be stored. */
+    OUTCOME_CONFLICT, /* The key has another revision. */
+    OUTCOME_UNKNOWN   /* A failure, after which the value may still be stored. */
 } Outcome;
 
 /* Creates it if need be. Close it after a failure too. */

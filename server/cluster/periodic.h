@@ -4,11 +4,11 @@
 #include "support/clock.h"
 #include "support/failure.h"
 
-typedef struct Repeater Repeater;
+typedef struct Periodic Periodic;
 
-Repeater *repeater_start(void (*run)(void *context), void *context, Micros interval,
+Periodic *periodic_start(void (*run)(void *context), void *context, Micros interval,
                          Failure *failure);
-void repeater_wake(Repeater *repeater);
+void periodic_wake(Periodic *periodic);
 
 /* Waits for a run that is under way. Takes NULL. */
-void repeater_stop(Repeater *repeater);
+void periodic_stop(Periodic *periodic);

@@ -1,0 +1,43 @@
+/* A message is a msgpack list: its type, its sender, then its items. Releases meet during an
+ * upgrade, so numbers are never reused, and readers skip unknown types and further items. */
+#pragma once
+
+#include "protocol/values/pack.h"
+#include "server/store/instance_id.h"
+
+typedef enum BusMessageType {
+    BUS_REPLY,    /* request, reply */
+    BUS_LOCATE,   /* request, account or nil, resume token or nil */
+    BUS_RESERVE,  /* request, ticket, zone, name, secret hash, claims, args, note, is saved */
+    BUS_HANDOVER, /* ticket, the record of an unsaved player */
+    BUS_CANCEL,   /* ticket */
+    BUS_PUBLISH,  /* topic, value, zone, instance, player, the sender's zone and instance */
+    BUS_BAN       /* key, record; only from the process to itself */
+} BusMessageType;
+
+typedef enum Reply {
+    REPLY_NONE, /* None came in time. */
+    REPLY_ROOM,
+    REPLY_FULL,
+    REPLY_REFUSED,
+    REPLY_PLAYING, /* The account is connected there. */
+    REPLY_WAITING  /* The player is there, for this login to take over. */
+} Reply;
+
+static inline Bytes bus_message_encode(Buffer *out, FreshetValue list) {
+    out->size = 0;
+    value_pack(out, list, STRUCTS_AS_STORED);
+    return buffer_bytes(out);
+}
+
+#define BUS_MESSAGE(out, type, from, ...)                                                          \
+    bus_message_encode(                                                                            \
+        out, FRESHET_LIST_OF(freshet_int(type), freshet_int((int64_t)(from)), __VA_ARGS__))
+
+static inline FreshetValue string_or_none(const char *text) {
+    return text ? freshet_string(text) : freshet_none();
+}
+
+static inline const char *string_or_null(FreshetValue value) {
+    return value.type == FRESHET_STRING ? value.as.string : NULL;
+}
