@@ -36,15 +36,15 @@ freshet_module(freshet_run
   USES freshet_measure freshet_sim freshet_nanommo freshet_arena)
 
 freshet_module(freshet_realtime
-  SOURCES realtime/onlooker.c realtime/page.c realtime/programs.c realtime/realtime.c
-          realtime/reference.c realtime/speaker.c realtime/wiring.c
+  SOURCES realtime/browser.c realtime/observer.c realtime/page.c realtime/programs.c
+          realtime/realtime.c realtime/reference.c realtime/talker.c realtime/wiring.c
   USES freshet_process freshet_relay freshet_run)
 if(FRESHET_GATEWAY)
   pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
-  target_sources(freshet_realtime PRIVATE realtime/browser.c realtime/web_socket.c)
+  target_sources(freshet_realtime PRIVATE realtime/web_socket.c)
   target_link_libraries(freshet_realtime PRIVATE PkgConfig::LWS)
 else()
-  target_sources(freshet_realtime PRIVATE realtime/no_browser.c)
+  target_sources(freshet_realtime PRIVATE realtime/no_web_socket.c)
 endif()
 
 freshet_module(freshet_report
@@ -52,19 +52,13 @@ freshet_module(freshet_report
   USES freshet_process freshet_run)
 
 freshet_module(freshet_swarm
-  SOURCES swarm/command.c swarm/delays.c swarm/lean_bot.c swarm/load.c swarm/native_wire.c
-          swarm/probes.c swarm/swarm.c
+  SOURCES swarm/command.c swarm/delays.c swarm/lean_bot.c swarm/native_wire.c
+          swarm/probes.c swarm/swarm.c swarm/web_wire.c
   USES freshet_realtime)
-if(FRESHET_GATEWAY)
-  target_sources(freshet_swarm PRIVATE swarm/web_wire.c)
-  target_link_libraries(freshet_swarm PRIVATE PkgConfig::LWS)
-else()
-  target_sources(freshet_swarm PRIVATE swarm/no_web_wire.c)
-endif()
 
 freshet_module(freshet_transfer
-  SOURCES transfer/command.c transfer/journey.c transfer/realm.c transfer/tether.c
-          transfer/traveller.c
+  SOURCES transfer/client_link.c transfer/command.c transfer/traveller.c transfer/trial.c
+          transfer/zones.c
   USES freshet_realtime)
 
 freshet_program(freshet-bench SOURCES main.c run/command.c

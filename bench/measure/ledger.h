@@ -17,6 +17,13 @@ static inline Micros timeline_time_of(const Timeline *timeline, Tick tick) {
     return timeline->tick_at + ticks_duration(ticks_since(tick, timeline->tick));
 }
 
+/* No packet comes before its tick, so the one that implies the earliest clock is the nearest. */
+static inline void timeline_on_packet(Timeline *timeline, Tick tick, Micros now) {
+    if (timeline->tick_at && now >= timeline_time_of(timeline, tick)) return;
+    timeline->tick = tick;
+    timeline->tick_at = now;
+}
+
 typedef struct LedgerEntry {
     uint64_t entity;
     Tick tick;

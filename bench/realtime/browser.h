@@ -1,13 +1,11 @@
-/* A page on a real WebSocket. browser.c needs libwebsockets, so a build without the gateway has
- * no_browser.c in its place. */
+/* A page on a real WebSocket. */
 #pragma once
 
 #include "bench/realtime/page.h"
+#include "bench/realtime/web_socket.h"
 #include "bench/relay/poll_set.h"
 
 typedef struct Browser Browser;
-
-extern const bool BROWSER_IS_BUILT;
 
 /* NULL after a failure. The page lives on, and hears FRESHET_EVENT_CLOSED, if the socket ends. */
 Browser *browser_open(Address gateway, Page *page, Failure *failure);

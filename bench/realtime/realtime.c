@@ -189,7 +189,7 @@ static Trials trials_of(Plan *plan, const Workload *workload) {
     for (size_t i = 0; i < plan->trials.count; i++) {
         Trial *trial = &plan->trials.items[i];
         if (trial->workload != workload) continue;
-        if (trial->kind == TRIAL_BROWSER && !BROWSER_IS_BUILT)
+        if (trial->kind == TRIAL_BROWSER && !WEB_SOCKETS_ARE_BUILT)
             log_warn("skipping %s: this build has no gateway", trial_name(trial).text);
         else
             ARRAY_PUSH(trials, trial);

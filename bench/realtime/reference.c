@@ -65,14 +65,6 @@ static void on_leave(Reference *reference, const FreshetEvent *event, Micros now
     }
 }
 
-/* No packet comes before its tick, so the one that implies the earliest clock is the nearest. */
-static void set_clock(Reference *reference, Tick tick, Micros now) {
-    if (reference->has_clock && now >= timeline_time_of(&reference->timeline, tick)) return;
-    reference->has_clock = true;
-    reference->timeline.tick = tick;
-    reference->timeline.tick_at = now;
-}
-
 /* Only when a packet has just come do we know the truth of the present. */
 static void compare_positions(Reference *reference, Tick tick, Micros now) {
     if (ticks_since(tick, reference->compared_tick) < COMPARE_INTERVAL_TICKS) return;
@@ -97,7 +89,7 @@ void reference_serve(Reference *reference, const PollSet *set) {
     }
     const Session *session = client->session;
     if (session->synced) {
-        set_clock(reference, session->newest_tick, client->now);
+        timeline_on_packet(&reference->timeline, session->newest_tick, client->now);
         compare_positions(reference, session->newest_tick, client->now);
     } else if (session->has_had_sync && !session->epoch && !reference->logs_in) {
         /* The server has answered `watch` with a packet and no world. */

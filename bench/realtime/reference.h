@@ -9,8 +9,7 @@
 
 typedef struct Reference {
     Bot bot;
-    bool logs_in; /* The game has no open view, so each observer has a view of its own. */
-    bool has_clock;
+    bool logs_in;      /* The game has no open view, so each observer has a view of its own. */
     Timeline timeline; /* The owner sets `start` and `end`. */
     Tick compared_tick;
     Micros worst_delay; /* Of a change. Beyond a send interval, only a busy machine explains it. */

@@ -1,19 +1,32 @@
-/* What the benchmark's WebSocket clients share of libwebsockets. */
+/* The benchmark's freshet.v1 WebSockets. A build without the gateway has no libwebsockets, and
+ * takes no_web_socket.c in place of web_socket.c. */
 #pragma once
 
 #include "support/address.h"
 #include "support/queue.h"
 
-#include <libwebsockets.h>
+/* Sockets in one context are served together. */
+typedef struct lws_context WebContext;
 
-#define WEB_SOCKET_SUBPROTOCOL "freshet.v1"
+/* Set the first four members, and zero the rest. */
+typedef struct WebSocket {
+    void *owner;
+    void (*on_frame)(void *owner, Buffer *frame);
+    void (*on_end)(void *owner);
+    Queue *outgoing;
 
-/* Both return NULL after a failure. */
-struct lws_context *web_socket_context(const struct lws_protocols *protocols);
-struct lws *web_socket_dial(struct lws_context *context, Address gateway, void *user);
+    struct lws *open; /* NULL once it has ended. */
+    int fd;
+    Buffer incoming, scratch;
+} WebSocket;
 
-/* Never waits. */
-void web_socket_serve(struct lws_context *context);
+extern const bool WEB_SOCKETS_ARE_BUILT;
 
-/* Writes the first of `frames`, if there is one. False if the socket has failed. */
-bool web_socket_write_next(struct lws *socket, Queue *frames, Buffer *scratch);
+WebContext *web_context_create(Failure *failure);
+void web_context_destroy(WebContext *context); /* It ends its sockets. */
+void web_context_serve(WebContext *context);   /* It never waits. */
+
+bool web_socket_dial(WebSocket *socket, WebContext *context, Address gateway);
+
+/* Asks the context to write the outgoing frames, one each time that it is served. */
+void web_socket_flush(WebSocket *socket);

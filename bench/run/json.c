@@ -12,14 +12,10 @@ static FreshetValue summary(Arena *arena, const char *name, const Samples *sampl
 }
 
 static FreshetValue bandwidth(Arena *arena, const char *name, const Bandwidth *split) {
-    FreshetValue members[] = {number("total", split->total),
-                              number("headers", split->headers),
-                              number("state", split->state),
-                              number("repeats", split->repeats),
-                              number("commands", split->commands),
-                              number("acks", split->acks),
-                              number("undelivered", split->undelivered)};
-    return freshet_named(name, keep(arena, freshet_struct(members, COUNT_OF(members))));
+    return OBJECT(arena, name, number("total", split->total), number("headers", split->headers),
+                  number("state", split->state), number("repeats", split->repeats),
+                  number("commands", split->commands), number("acks", split->acks),
+                  number("undelivered", split->undelivered));
 }
 
 static FreshetValue by_second(Arena *arena, const Samples *samples, const Setup *setup) {
@@ -32,44 +28,46 @@ static FreshetValue by_second(Arena *arena, const Samples *samples, const Setup 
 
 static FreshetValue events(Arena *arena, const EventMeasures *measures, const Setup *setup) {
     if (!measures->taken) return freshet_none();
-    FreshetValue members[] = {
-        number("sent", measures->sent), number("arrived", measures->arrived),
-        number("faults", measures->faults),
-        number("goodput_kbit_per_s", measures->goodput_kbit_per_s),
-        summary(arena, "delay_ms", &measures->delays_ms, measured_window(setup))};
-    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+    return keep(arena,
+                FRESHET_STRUCT_OF(
+                    number("sent", measures->sent), number("arrived", measures->arrived),
+                    number("faults", measures->faults),
+                    number("goodput_kbit_per_s", measures->goodput_kbit_per_s),
+                    summary(arena, "delay_ms", &measures->delays_ms, measured_window(setup))));
 }
 
 static FreshetValue sender(Arena *arena, const Measures *measures, const Setup *setup) {
     if (!measures->taken) return freshet_none();
-    FreshetValue members[] = {
-        summary(arena, "update_delay_ms", &measures->delays_ms, measured_window(setup)),
-        summary(arena, "position_error_units", &measures->position_errors, measured_window(setup)),
-        bandwidth(arena, "down_kbit_per_s", &measures->down),
-        bandwidth(arena, "up_kbit_per_s", &measures->up),
-        number("fairness", measures->fairness),
-        number("move_record_bytes", measures->move_record_bytes),
-        number("disconnects", measures->disconnects),
-        number("resets", measures->resets),
-        freshet_named("reliable_events", events(arena, &measures->events[EVENTS_RELIABLE], setup)),
-        freshet_named("expiring_events", events(arena, &measures->events[EVENTS_EXPIRING], setup)),
-        freshet_named("p99_delay_ms_by_second", by_second(arena, &measures->delays_ms, setup))};
-    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+    return keep(
+        arena, FRESHET_STRUCT_OF(
+                   summary(arena, "update_delay_ms", &measures->delays_ms, measured_window(setup)),
+                   summary(arena, "position_error_units", &measures->position_errors,
+                           measured_window(setup)),
+                   bandwidth(arena, "down_kbit_per_s", &measures->down),
+                   bandwidth(arena, "up_kbit_per_s", &measures->up),
+                   number("fairness", measures->fairness),
+                   number("move_record_bytes", measures->move_record_bytes),
+                   number("disconnects", measures->disconnects), number("resets", measures->resets),
+                   freshet_named("reliable_events",
+                                 events(arena, &measures->events[EVENTS_RELIABLE], setup)),
+                   freshet_named("expiring_events",
+                                 events(arena, &measures->events[EVENTS_EXPIRING], setup)),
+                   freshet_named("p99_delay_ms_by_second",
+                                 by_second(arena, &measures->delays_ms, setup))));
 }
 
 static FreshetValue commands(Arena *arena, const CommandMeasures *measures) {
     if (!measures->taken) return freshet_none();
     Window window = {WARM_UP_SECONDS, INFINITY};
-    FreshetValue members[] = {number("sent", measures->sent),
-                              number("lost", measures->lost),
-                              number("doubled", measures->doubled),
-                              number("reordered", measures->reordered),
-                              number("disconnects", measures->disconnects),
-                              summary(arena, "up_delay_ms", &measures->up_delays_ms, window),
-                              summary(arena, "down_delay_ms", &measures->down_delays_ms, window),
-                              bandwidth(arena, "down_kbit_per_s", &measures->down),
-                              bandwidth(arena, "up_kbit_per_s", &measures->up)};
-    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+    return keep(
+        arena, FRESHET_STRUCT_OF(number("sent", measures->sent), number("lost", measures->lost),
+                                 number("doubled", measures->doubled),
+                                 number("reordered", measures->reordered),
+                                 number("disconnects", measures->disconnects),
+                                 summary(arena, "up_delay_ms", &measures->up_delays_ms, window),
+                                 summary(arena, "down_delay_ms", &measures->down_delays_ms, window),
+                                 bandwidth(arena, "down_kbit_per_s", &measures->down),
+                                 bandwidth(arena, "up_kbit_per_s", &measures->up)));
 }
 
 static FreshetValue flags(Arena *arena, const Trial *trial, const Setup *setup) {
@@ -107,29 +105,28 @@ static FreshetValue trial(Arena *arena, const Trial *found, const Setup *setup) 
     for (Sender each = 0; each < SENDER_COUNT; each++)
         senders[each] =
             freshet_named(SENDER_NAMES[each], sender(arena, &found->senders[each], setup));
-    FreshetValue members[] = {
-        text("kind", TRIAL_KIND_NAMES[found->kind]),
-        text("workload", found->workload->name),
-        text("link", found->link_name),
-        number("rate_kbit_per_s", found->link.rate_kbit_per_s),
-        number("rtt_ms", found->link.rtt_ms),
-        number("loss_percent", found->link.loss_percent),
-        freshet_named("senders", keep(arena, freshet_struct(senders, SENDER_COUNT))),
-        freshet_named("flags", flags(arena, found, setup)),
-        number("times_best", found->senders[SENDER_LIMIT].taken ? times_best(found, setup) : NAN),
-        number("event_percent", found->event_percent),
-        freshet_named("alone", sender(arena, &found->alone, setup)),
-        freshet_named("in_virtual_time", sender(arena, &found->simulated, setup)),
-        freshet_named("commands", commands(arena, &found->commands))};
-    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+    return keep(
+        arena,
+        FRESHET_STRUCT_OF(
+            text("kind", TRIAL_KIND_NAMES[found->kind]), text("workload", found->workload->name),
+            text("link", found->link_name), number("rate_kbit_per_s", found->link.rate_kbit_per_s),
+            number("rtt_ms", found->link.rtt_ms), number("loss_percent", found->link.loss_percent),
+            freshet_named("senders", keep(arena, freshet_struct(senders, SENDER_COUNT))),
+            freshet_named("flags", flags(arena, found, setup)),
+            number("times_best",
+                   found->senders[SENDER_LIMIT].taken ? times_best(found, setup) : NAN),
+            number("event_percent", found->event_percent),
+            freshet_named("alone", sender(arena, &found->alone, setup)),
+            freshet_named("in_virtual_time", sender(arena, &found->simulated, setup)),
+            freshet_named("commands", commands(arena, &found->commands))));
 }
 
 static FreshetValue verdict(Arena *arena, const Verdict *found) {
-    FreshetValue members[] = {text("name", found->name), text("unit", found->unit),
-                              number("measured", found->measured),
-                              number(found->at_least ? "at_least" : "at_most", found->target),
-                              freshet_named("met", freshet_bool(found->met))};
-    return keep(arena, freshet_struct(members, COUNT_OF(members)));
+    return keep(arena,
+                FRESHET_STRUCT_OF(text("name", found->name), text("unit", found->unit),
+                                  number("measured", found->measured),
+                                  number(found->at_least ? "at_least" : "at_most", found->target),
+                                  freshet_named("met", freshet_bool(found->met))));
 }
 
 void write_json(Buffer *out, const Plan *plan, const Verdicts *verdicts) {

@@ -2,7 +2,8 @@
 
 #include "bench/process/resources.h"
 #include "bench/run/json_values.h"
-#include "bench/swarm/load.h"
+#include "bench/swarm/probes.h"
+#include "bench/swarm/swarm.h"
 #include "protocol/values/json.h"
 #include "support/flags.h"
 #include "support/log.h"
@@ -13,6 +14,8 @@
 
 #define LATECOMERS_WITHIN SECONDS(5)
 #define LATECOMERS_CHECK_INTERVAL MILLIS(50)
+#define JOIN_CHECK_INTERVAL MILLIS(20)
+#define JOIN_PROGRESS_TIMEOUT SECONDS(20)
 
 enum {
     PREFIX_BYTES_MAX = 20
@@ -23,7 +26,9 @@ typedef struct Run {
     double warm_up_seconds, seconds;
     bool in_steps;
 
-    Load load;
+    SwarmOptions options;
+    Probes *probes;
+    Swarm *swarm, *late_swarm;
     Micros from, to;
     SwarmTally first, last, late;
     double latecomers_seconds; /* NaN unless all of them joined. */
@@ -37,42 +42,76 @@ static void announce_step(const Run *run, const char *name) {
     getchar();
 }
 
+static bool let_bots_in(Run *run, Failure *failure) {
+    run->options.walk_op = probes_walk_op(run->probes);
+    run->swarm = swarm_start(&run->options, failure);
+    if (!run->swarm) return false;
+    Micros grew_at = clock_now();
+    for (uint32_t playing = 0, count = run->options.count; playing < count;) {
+        if (!probes_play_until(run->probes, clock_now() + JOIN_CHECK_INTERVAL, failure))
+            return false;
+        SwarmTally tally = swarm_tally(run->swarm);
+        if (tally.lost) return fail(failure, "%s", tally.first_loss.text);
+        if (tally.playing > playing) grew_at = clock_now();
+        playing = tally.playing;
+        if (clock_now() - grew_at > JOIN_PROGRESS_TIMEOUT)
+            return fail(failure, "only %u of %u bots could join", playing, count);
+    }
+    return true;
+}
+
 static bool let_latecomers_in(Run *run, Micros end, Failure *failure) {
-    Load *load = &run->load;
-    Micros within = MIN(LATECOMERS_WITHIN, (end - run->from) * 2 / 3);
-    if (!load_add_latecomers(load, (uint32_t)run->latecomers, within, failure)) return false;
-    while (swarm_tally(load->latecomers).playing < run->latecomers) {
+    SwarmOptions options = run->options;
+    options.count = (uint32_t)run->latecomers;
+    options.prefix = LATECOMER_PREFIX;
+    options.join_within = MIN(LATECOMERS_WITHIN, (end - run->from) * 2 / 3);
+    options.seed = random_next(&(Random){options.seed});
+    run->late_swarm = swarm_start(&options, failure);
+    if (!run->late_swarm) return false;
+    while (swarm_tally(run->late_swarm).playing < run->latecomers) {
         Micros now = clock_now();
         if (now >= end) return true;
-        if (!probes_play_until(load->probes, now + LATECOMERS_CHECK_INTERVAL, failure))
-            return false;
+        if (!probes_play_until(run->probes, now + LATECOMERS_CHECK_INTERVAL, failure)) return false;
     }
     run->latecomers_seconds = to_seconds(clock_now() - run->from);
     return true;
 }
 
 static bool play(Run *run, Failure *failure) {
-    Load *load = &run->load;
     announce_step(run, "joining");
-    if (!load_fill(load, (uint32_t)run->count, failure)) return false;
+    if (!let_bots_in(run, failure)) return false;
     log_info("%u bots are playing", (uint32_t)run->count);
-    if (!probes_play_until(load->probes, clock_now() + from_seconds(run->warm_up_seconds), failure))
+    if (!probes_play_until(run->probes, clock_now() + from_seconds(run->warm_up_seconds), failure))
         return false;
 
     announce_step(run, "measuring");
     run->from = clock_now();
-    run->first = swarm_tally(load->swarm);
+    run->first = swarm_tally(run->swarm);
     Micros end = run->from + from_seconds(run->seconds);
     if ((run->latecomers && !let_latecomers_in(run, end, failure)) ||
-        !probes_play_until(load->probes, end, failure))
+        !probes_play_until(run->probes, end, failure))
         return false;
 
     announce_step(run, "measured");
     run->to = clock_now();
-    run->last = swarm_tally(load->swarm);
-    run->late = swarm_tally(load->latecomers);
+    run->last = swarm_tally(run->swarm);
+    run->late = swarm_tally(run->late_swarm);
     run->late.lost = 0; /* A latecomer that the server turns away is a result, and not a flaw. */
-    return run->in_steps || probes_play_until(load->probes, run->to + PROBES_AFTERMATH, failure);
+    return run->in_steps || probes_play_until(run->probes, run->to + PROBES_AFTERMATH, failure);
+}
+
+/* Ends the bots, and returns the update delay in ms. */
+static Summary stop(Run *run) {
+    Orders orders = {0};
+    swarm_stop(run->swarm, &orders);
+    swarm_stop(run->late_swarm, &orders);
+    /* In steps the bots stop when the time is up, so its last changes cannot be judged. */
+    Micros to = run->in_steps ? run->from + from_seconds(run->seconds) - PROBES_AFTERMATH : run->to;
+    Summary delays_ms =
+        run->probes ? probes_delays(run->probes, &orders, run->from, to) : (Summary){0};
+    probes_stop(run->probes);
+    free(orders.items);
+    return delays_ms;
 }
 
 /* In JSON a flaw is one more result, and otherwise it is a failure. */
@@ -140,19 +179,21 @@ int swarm_command(int argc, char **argv) {
     if (strlen(prefix) > PREFIX_BYTES_MAX || strpbrk(prefix, "\"\\"))
         usage_error("--prefix takes %d bytes at most, and no quote or backslash", PREFIX_BYTES_MAX);
     if (*gateway.host && !gateway.port) usage_error("--gateway needs a port other than 0");
-    LoadOptions options = {
-        .workload = workload_named(workload), .prefix = prefix, .seed = (uint64_t)seed};
+    run.options = (SwarmOptions){.wire = gateway.port ? &WEB_WIRE : &NATIVE_WIRE,
+                                 .workload = workload_named(workload),
+                                 .prefix = prefix,
+                                 .count = (uint32_t)run.count,
+                                 .seed = (uint64_t)seed};
 
     signals_catch();
     raise_file_limit();
     Failure failure;
-    bool played = address_resolve(&server, &options.server, &failure) &&
-                  (!gateway.port || address_resolve(&gateway, &options.gateway, &failure)) &&
-                  load_start(&run.load, &options, &failure) && play(&run, &failure);
-    /* In steps the bots stop when the time is up, so its last changes cannot be judged. */
-    Micros judged_to =
-        run.in_steps ? run.from + from_seconds(run.seconds) - PROBES_AFTERMATH : run.to;
-    Summary delays_ms = load_stop(&run.load, run.from, judged_to);
+    Address direct, *entrance = &run.options.address;
+    if (address_resolve(&server, &direct, &failure) &&
+        address_resolve(gateway.port ? &gateway : &server, entrance, &failure))
+        run.probes = probes_start(direct, gateway.port ? entrance : NULL, prefix, &failure);
+    bool played = run.probes && play(&run, &failure);
+    Summary delays_ms = stop(&run);
     if (played && report(&run, delays_ms, &failure)) return EXIT_SUCCESS;
     log_error("%s", failure.text);
     return EXIT_FAILURE;

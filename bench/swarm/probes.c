@@ -26,23 +26,16 @@ struct Probes {
     FreshetClient *scout; /* Only fetches the schema, which a page does not read. */
     const char *walk_op;
     PollSet set;
-    bool has_clock, failed;
+    bool failed;
     Timeline timeline;
     Failure failure;
 };
-
-/* No packet comes before its tick, so the one that implies the earliest clock is the nearest. */
-static void set_clock(Probes *probes, Tick tick, Micros now) {
-    if (probes->has_clock && now >= timeline_time_of(&probes->timeline, tick)) return;
-    probes->has_clock = true;
-    probes->timeline = (Timeline){.tick = tick, .tick_at = now};
-}
 
 static void note_motion(Probe *probe, const FreshetEvent *event, SightingType type, Micros now) {
     const Replica *replica =
         probe->client ? &probe->client->session->replica : &probe->page.replica;
     const Replicated *entity = replica_find(replica, event->entity);
-    set_clock(probe->all, event->tick, now);
+    timeline_on_packet(&probe->all->timeline, event->tick, now);
     if (entity) ARRAY_PUSH(probe->sightings, (Sighting){event->entity, now, type, entity->motion});
 }
 

@@ -3,6 +3,9 @@
 
 #include "bench/swarm/wire.h"
 
+/* `stage --pile` knows the latecomers by their names. */
+#define LATECOMER_PREFIX "latecomer"
+
 enum {
     SWARM_BOTS_MAX = 4080 /* What one server holds, less the probes. */
 };

@@ -11,13 +11,9 @@
 #define SYNC_HEAD "[\"sync\","
 #define LEAVE_TIMEOUT MILLIS(250)
 
-enum {
-    RECEIVE_BYTES = 16384
-};
-
 typedef struct Squad {
     Address gateway;
-    struct lws_context *context;
+    WebContext *context;
     Micros now, blind;
     Arena arena;
     Buffer scratch;
@@ -26,14 +22,13 @@ typedef struct Squad {
 typedef struct Socket {
     Squad *squad;
     LeanBot *bot;
-    struct lws *lws; /* NULL once it has ended. */
-    Buffer incoming;
+    WebSocket web;
     Queue outgoing;
 } Socket;
 
 static void send_frame(Socket *socket, Bytes frame) {
     queue_push(&socket->outgoing, frame);
-    lws_callback_on_writable(socket->lws);
+    web_socket_flush(&socket->web);
 }
 
 static void log_in(Socket *socket) {
@@ -49,7 +44,8 @@ static bool read_json(Socket *socket, Items *items) {
     FreshetValue message;
     Failure failure;
     arena_clear(&socket->squad->arena);
-    if (!json_read(buffer_bytes(&socket->incoming), &socket->squad->arena, &message, &failure)) {
+    if (!json_read(buffer_bytes(&socket->web.incoming), &socket->squad->arena, &message,
+                   &failure)) {
         lean_bot_on_loss(socket->bot, failure.text);
         return false;
     }
@@ -107,48 +103,24 @@ static void on_message(Socket *socket) {
         lean_bot_on_message(socket->bot, &message);
 }
 
-static void on_piece(Socket *socket, const void *piece, size_t size_bytes) {
-    socket->bot->troop->tally.payload_bytes += size_bytes;
-    buffer_append(&socket->incoming, piece, size_bytes);
-    if (!lws_is_final_fragment(socket->lws)) return;
-    const char *text = buffer_text(&socket->incoming);
+static void on_frame(void *owner, Buffer *frame) {
+    Socket *socket = owner;
+    socket->bot->troop->tally.payload_bytes += frame->size;
+    const char *text = buffer_text(frame);
     if (!strncmp(text, SYNC_HEAD, strlen(SYNC_HEAD)))
         on_sync(socket, text + strlen(SYNC_HEAD));
     else
         on_message(socket);
-    socket->incoming.size = 0;
 }
 
-static bool on_writable(Socket *socket) {
-    if (socket->outgoing.count > 1) lws_callback_on_writable(socket->lws);
-    return web_socket_write_next(socket->lws, &socket->outgoing, &socket->squad->scratch);
+static void on_end(void *socket) {
+    lean_bot_on_loss(((Socket *)socket)->bot, "no WebSocket to the gateway");
 }
-
-static void on_ended(Socket *socket) {
-    socket->lws = NULL;
-    lean_bot_on_loss(socket->bot, "no WebSocket to the gateway");
-}
-
-static int on_socket(struct lws *lws, enum lws_callback_reasons reason, void *socket, void *in,
-                     size_t size_bytes) {
-    (void)lws;
-    if (reason == LWS_CALLBACK_CLIENT_WRITEABLE) return on_writable(socket) ? 0 : -1;
-    if (reason == LWS_CALLBACK_CLIENT_RECEIVE) on_piece(socket, in, size_bytes);
-    if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR || reason == LWS_CALLBACK_CLIENT_CLOSED)
-        on_ended(socket);
-    return 0;
-}
-
-static const struct lws_protocols PROTOCOLS[] = {
-    {.name = WEB_SOCKET_SUBPROTOCOL, .callback = on_socket, .rx_buffer_size = RECEIVE_BYTES}, {0}};
 
 static void *open_squad(Address gateway, size_t bots_max, Failure *failure) {
     (void)bots_max;
-    struct lws_context *context = web_socket_context(PROTOCOLS);
-    if (!context) {
-        failure_set(failure, "cannot start libwebsockets");
-        return NULL;
-    }
+    WebContext *context = web_context_create(failure);
+    if (!context) return NULL;
     Squad *squad = NEW(Squad);
     *squad = (Squad){.gateway = gateway, .context = context};
     return squad;
@@ -157,9 +129,10 @@ static void *open_squad(Address gateway, size_t bots_max, Failure *failure) {
 static void dial(void *state, LeanBot *bot, Micros now) {
     (void)now;
     Socket *socket = bot->link = NEW(Socket);
-    *socket = (Socket){.squad = state, .bot = bot};
-    socket->lws = web_socket_dial(socket->squad->context, socket->squad->gateway, socket);
-    if (!socket->lws) on_ended(socket);
+    *socket =
+        (Socket){state, bot, .web = {socket, on_frame, on_end, .outgoing = &socket->outgoing}};
+    if (!web_socket_dial(&socket->web, socket->squad->context, socket->squad->gateway))
+        on_end(socket);
 }
 
 static void send_what_is_due(Socket *socket, Micros now) {
@@ -176,7 +149,7 @@ static void send_what_is_due(Socket *socket, Micros now) {
 
 static Socket *open_socket_of(const LeanBot *bot) {
     Socket *socket = bot->link;
-    return socket && socket->lws ? socket : NULL;
+    return socket && socket->web.open ? socket : NULL;
 }
 
 /* The second call writes, so that an ack can answer what the first has read. */
@@ -184,10 +157,10 @@ static void serve(void *state, LeanBot *bots, size_t count, Micros now, Micros b
     Squad *squad = state;
     squad->now = now;
     squad->blind = blind;
-    web_socket_serve(squad->context);
+    web_context_serve(squad->context);
     for (size_t i = 0; i < count; i++)
         if (open_socket_of(&bots[i])) send_what_is_due(bots[i].link, now);
-    web_socket_serve(squad->context);
+    web_context_serve(squad->context);
 }
 
 static void leave(Squad *squad, LeanBot *bots, size_t count) {
@@ -197,7 +170,7 @@ static void leave(Squad *squad, LeanBot *bots, size_t count) {
     Micros deadline = clock_now() + LEAVE_TIMEOUT;
     for (size_t i = 0; i < count; i++)
         while (open_socket_of(&bots[i]) && clock_now() < deadline) {
-            web_socket_serve(squad->context);
+            web_context_serve(squad->context);
             poll(NULL, 0, 1);
         }
 }
@@ -205,11 +178,10 @@ static void leave(Squad *squad, LeanBot *bots, size_t count) {
 static void close_squad(void *state, LeanBot *bots, size_t count) {
     Squad *squad = state;
     leave(squad, bots, count);
-    lws_context_destroy(squad->context);
+    web_context_destroy(squad->context);
     for (size_t i = 0; i < count; i++) {
         Socket *socket = bots[i].link;
         if (!socket) continue;
-        buffer_free(&socket->incoming);
         queue_free(&socket->outgoing);
         free(socket);
     }

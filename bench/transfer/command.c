@@ -64,7 +64,7 @@ static Journeys plan(const Request *request) {
                               .seed = (uint64_t)request->seed};
     for (size_t i = 0; i < (request->link ? 1 : COUNT_OF(TARGETS)); i++) {
         options.link = link_catalog_find(request->link ? request->link : TARGETS[i].link);
-        for (int browser = 0; browser <= BROWSER_IS_BUILT; browser++) {
+        for (int browser = 0; browser <= WEB_SOCKETS_ARE_BUILT; browser++) {
             options.as_browsers = browser;
             ARRAY_PUSH(journeys, (Journey){.options = options});
         }
