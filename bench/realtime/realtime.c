@@ -1,8 +1,8 @@
 #include "bench/realtime/realtime.h"
 
-#include "bench/realtime/onlooker.h"
+#include "bench/realtime/observer.h"
 #include "bench/realtime/programs.h"
-#include "bench/realtime/speaker.h"
+#include "bench/realtime/talker.h"
 #include "bench/run/output.h"
 #include "bench/run/targets.h"
 #include "support/log.h"
@@ -25,8 +25,8 @@ typedef struct Stage {
 
     Programs programs;
     Reference reference;
-    ARRAY(Onlooker *) onlookers;
-    ARRAY(Speaker *) speakers;
+    ARRAY(RealObserver *) observers;
+    ARRAY(RealTalker *) talkers;
     bool is_observing;
     PollSet waiting;
     Micros check_at;
@@ -36,15 +36,17 @@ static void take_turn(Stage *stage, Micros deadline) {
     PollSet *set = &stage->waiting;
     poll_set_restart(set, deadline);
     reference_watch(&stage->reference, set);
-    for (size_t i = 0; stage->is_observing && i < stage->onlookers.count; i++)
-        onlooker_watch(stage->onlookers.items[i], set);
-    for (size_t i = 0; i < stage->speakers.count; i++) speaker_watch(stage->speakers.items[i], set);
+    for (size_t i = 0; stage->is_observing && i < stage->observers.count; i++)
+        real_observer_watch(stage->observers.items[i], set);
+    for (size_t i = 0; i < stage->talkers.count; i++)
+        real_talker_watch(stage->talkers.items[i], set);
     if (!poll_set_wait(set)) return;
 
     reference_serve(&stage->reference, set);
-    for (size_t i = 0; stage->is_observing && i < stage->onlookers.count; i++)
-        onlooker_serve(stage->onlookers.items[i], set);
-    for (size_t i = 0; i < stage->speakers.count; i++) speaker_serve(stage->speakers.items[i], set);
+    for (size_t i = 0; stage->is_observing && i < stage->observers.count; i++)
+        real_observer_serve(stage->observers.items[i], set);
+    for (size_t i = 0; i < stage->talkers.count; i++)
+        real_talker_serve(stage->talkers.items[i], set);
 }
 
 static void show_stage(const Stage *stage, Micros now) {
@@ -59,8 +61,8 @@ static bool is_sound(Stage *stage, Failure *failure) {
     if (!programs_are_running(&stage->programs, failure) ||
         !reference_is_sound(&stage->reference, failure))
         return false;
-    for (size_t i = 0; i < stage->onlookers.count; i++)
-        if (!onlooker_is_admitted(stage->onlookers.items[i], failure)) return false;
+    for (size_t i = 0; i < stage->observers.count; i++)
+        if (!real_observer_is_admitted(stage->observers.items[i], failure)) return false;
     return true;
 }
 
@@ -83,8 +85,8 @@ static bool has_truth(const Stage *stage) {
 }
 
 static bool has_heard_all(const Stage *stage) {
-    for (size_t i = 0; i < stage->speakers.count; i++)
-        if (!talker_heard_all(&stage->speakers.items[i]->talker)) return false;
+    for (size_t i = 0; i < stage->talkers.count; i++)
+        if (!talker_heard_all(&stage->talkers.items[i]->talker)) return false;
     return true;
 }
 
@@ -106,45 +108,47 @@ static bool gather(Stage *stage, Failure *failure) {
            play(stage, now + GATHERING, NULL, failure);
 }
 
-static bool add_onlookers(Stage *stage, Failure *failure) {
+static bool add_observers(Stage *stage, Failure *failure) {
     for (size_t i = 0; i < stage->trials.count; i++) {
         Trial *trial = stage->trials.items[i];
-        Onlooker *onlooker = onlooker_create(trial, stage->setup, &stage->reference,
-                                             programs_entrance(&stage->programs, trial), failure);
-        if (!onlooker) return false;
-        ARRAY_PUSH(stage->onlookers, onlooker);
+        RealObserver *real =
+            real_observer_create(trial, stage->setup, &stage->reference,
+                                 programs_entrance(&stage->programs, trial), failure);
+        if (!real) return false;
+        ARRAY_PUSH(stage->observers, real);
     }
     return true;
 }
 
 /* Chat reaches every player in view, so a talker is a load on every link but a watcher's. */
-static bool wants_speaker(const Stage *stage, const Trial *trial) {
+static bool wants_talker(const Stage *stage, const Trial *trial) {
     if (trial->kind == TRIAL_BROWSER || stage->setup->via.port || !trial_may_talk(trial))
         return false;
     return stage->trials.count == 1 || (!stage->reference.logs_in && has_command_target(trial));
 }
 
 /* For the same reason they take turns, and each is measured in its own turn only. */
-static bool add_speakers(Stage *stage, Failure *failure) {
+static bool add_talkers(Stage *stage, Failure *failure) {
     double wanted = 0;
     for (size_t i = 0; i < stage->trials.count; i++)
-        wanted += wants_speaker(stage, stage->trials.items[i]);
+        wanted += wants_talker(stage, stage->trials.items[i]);
     Window all = measured_window(stage->setup), turn = {.to_seconds = all.from_seconds};
     for (size_t i = 0; i < stage->trials.count; i++) {
         Trial *trial = stage->trials.items[i];
-        if (!wants_speaker(stage, trial)) continue;
+        if (!wants_talker(stage, trial)) continue;
         turn.from_seconds = turn.to_seconds;
         turn.to_seconds += (all.to_seconds - all.from_seconds) / wanted;
-        Speaker *speaker = speaker_create(trial, stage->setup, &stage->reference.timeline, turn,
-                                          stage->programs.server_address, failure);
-        if (!speaker) return false;
-        ARRAY_PUSH(stage->speakers, speaker);
+        RealTalker *real = real_talker_create(trial, stage->setup, &stage->reference.timeline, turn,
+                                              stage->programs.server_address, failure);
+        if (!real) return false;
+        ARRAY_PUSH(stage->talkers, real);
     }
     return true;
 }
 
 static void end_observing(Stage *stage) {
-    for (size_t i = 0; i < stage->onlookers.count; i++) onlooker_end(stage->onlookers.items[i]);
+    for (size_t i = 0; i < stage->observers.count; i++)
+        real_observer_end(stage->observers.items[i]);
     stage->reference.observers.count = 0;
     stage->is_observing = false;
 }
@@ -162,11 +166,11 @@ static bool measure(Stage *stage, Failure *failure) {
     stage->is_observing = true;
     timeline->start = clock_now();
     timeline->end = timeline->start + from_seconds(stage->setup->seconds);
-    if (!add_onlookers(stage, failure) || !add_speakers(stage, failure) ||
+    if (!add_observers(stage, failure) || !add_talkers(stage, failure) ||
         !play(stage, timeline->start + SECONDS(WARM_UP_SECONDS), NULL, failure))
         return false;
-    for (size_t i = 0; i < stage->onlookers.count; i++)
-        onlooker_end_warm_up(stage->onlookers.items[i]);
+    for (size_t i = 0; i < stage->observers.count; i++)
+        real_observer_end_warm_up(stage->observers.items[i]);
     if (!play(stage, timeline->end, NULL, failure)) return false;
     end_observing(stage);
     warn_of_stall(stage);
@@ -174,12 +178,13 @@ static bool measure(Stage *stage, Failure *failure) {
 }
 
 static void clear(Stage *stage) {
-    for (size_t i = 0; i < stage->onlookers.count; i++) onlooker_finish(stage->onlookers.items[i]);
-    for (size_t i = 0; i < stage->speakers.count; i++) speaker_finish(stage->speakers.items[i]);
+    for (size_t i = 0; i < stage->observers.count; i++)
+        real_observer_finish(stage->observers.items[i]);
+    for (size_t i = 0; i < stage->talkers.count; i++) real_talker_finish(stage->talkers.items[i]);
     reference_stop(&stage->reference);
     programs_stop(&stage->programs);
-    free(stage->onlookers.items);
-    free(stage->speakers.items);
+    free(stage->observers.items);
+    free(stage->talkers.items);
     free(stage->waiting.sockets.items);
     free(stage->trials.items);
 }

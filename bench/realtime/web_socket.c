@@ -38,7 +38,8 @@ static void on_end(WebSocket *socket) {
 
 static int on_socket(struct lws *lws, enum lws_callback_reasons reason, void *socket, void *in,
                      size_t size_bytes) {
-    (void)lws;
+    if (reason == LWS_CALLBACK_CLIENT_ESTABLISHED)
+        ((WebSocket *)socket)->fd = lws_get_socket_fd(lws);
     if (reason == LWS_CALLBACK_CLIENT_WRITEABLE) return write_next(socket) ? 0 : -1;
     if (reason == LWS_CALLBACK_CLIENT_RECEIVE) on_piece(socket, in, size_bytes);
     if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR || reason == LWS_CALLBACK_CLIENT_CLOSED)
@@ -77,7 +78,7 @@ bool web_socket_dial(WebSocket *socket, WebContext *context, Address gateway) {
                                                                       .path = "/",
                                                                       .protocol = SUBPROTOCOL,
                                                                       .userdata = socket});
-    if (socket->open) socket->fd = lws_get_socket_fd(socket->open);
+    socket->fd = socket->open ? lws_get_socket_fd(socket->open) : -1;
     return socket->open;
 }
 

@@ -2,7 +2,7 @@
 
 #include "bench/process/resources.h"
 #include "bench/realtime/browser.h"
-#include "bench/transfer/journey.h"
+#include "bench/transfer/trial.h"
 #include "protocol/values/json.h"
 #include "support/flags.h"
 #include "support/log.h"
@@ -28,7 +28,7 @@ typedef struct Request {
     bool json;
 } Request;
 
-typedef ARRAY(Journey) Journeys;
+typedef ARRAY(TransferTrial) TransferTrials;
 
 static void parse_flags(Request *request, int argc, char **argv) {
     const Flag flags[] = {
@@ -56,61 +56,61 @@ static void parse_flags(Request *request, int argc, char **argv) {
         usage_error("unknown link '%s'; there are %s", request->link, link_catalog_names().text);
 }
 
-static Journeys plan(const Request *request) {
-    Journeys journeys = {0};
-    JourneyOptions options = {.nats_program = request->nats_program,
-                              .travellers = (size_t)request->travellers,
-                              .duration = from_seconds(request->seconds),
-                              .seed = (uint64_t)request->seed};
+static TransferTrials plan(const Request *request) {
+    TransferTrials trials = {0};
+    TransferTrialOptions options = {.nats_program = request->nats_program,
+                                    .travellers = (size_t)request->travellers,
+                                    .duration = from_seconds(request->seconds),
+                                    .seed = (uint64_t)request->seed};
     for (size_t i = 0; i < (request->link ? 1 : COUNT_OF(TARGETS)); i++) {
         options.link = link_catalog_find(request->link ? request->link : TARGETS[i].link);
         for (int browser = 0; browser <= WEB_SOCKETS_ARE_BUILT; browser++) {
             options.as_browsers = browser;
-            ARRAY_PUSH(journeys, (Journey){.options = options});
+            ARRAY_PUSH(trials, (TransferTrial){.options = options});
         }
     }
     options.link = NULL;
     options.as_browsers = false;
     options.travellers = (size_t)request->rushers;
-    if (request->rushers) ARRAY_PUSH(journeys, (Journey){.options = options});
-    return journeys;
+    if (request->rushers) ARRAY_PUSH(trials, (TransferTrial){.options = options});
+    return trials;
 }
 
 /* 0 for none. */
-static double target_ms(const Journey *journey) {
-    for (size_t i = 0; journey->options.link && i < COUNT_OF(TARGETS); i++)
-        if (!strcmp(TARGETS[i].link, journey->options.link->name)) return TARGETS[i].p99_ms;
+static double target_ms(const TransferTrial *trial) {
+    for (size_t i = 0; trial->options.link && i < COUNT_OF(TARGETS); i++)
+        if (!strcmp(TARGETS[i].link, trial->options.link->name)) return TARGETS[i].p99_ms;
     return 0;
 }
 
-static const char *client_of(const Journey *journey) {
-    return journey->options.as_browsers ? "browser" : "native";
+static const char *client_of(const TransferTrial *trial) {
+    return trial->options.as_browsers ? "browser" : "native";
 }
 
-static void print_pause(const Journey *journey) {
-    const Summary *pause = &journey->pause_ms;
-    printf("%-9s %-8s %9zu %7.0f %7.0f %7.0f %9.0f %9.0f", journey->options.link->name,
-           client_of(journey), pause->count, pause->p50, pause->p99, pause->max,
-           journey->trip_ms.p50, journey->trip_ms.p99);
-    double target = target_ms(journey);
+static void print_pause(const TransferTrial *trial) {
+    const Summary *pause = &trial->pause_ms;
+    printf("%-9s %-8s %9zu %7.0f %7.0f %7.0f %9.0f %9.0f", trial->options.link->name,
+           client_of(trial), pause->count, pause->p50, pause->p99, pause->max, trial->trip_ms.p50,
+           trial->trip_ms.p99);
+    double target = target_ms(trial);
     if (target > 0) printf("  %.0f: %s", target, pause->p99 < target ? "met" : "MISSED");
     putchar('\n');
 }
 
-static void print_rush(const Journey *journey) {
+static void print_rush(const TransferTrial *trial) {
     printf(
         "\n%zu players without rest: %.0f transfers a second, with a pause of %.0f ms (p99 %.0f).\n"
         "CPU for each: %.2f ms in the two zones together, %.2f ms in nats-server.\n",
-        journey->options.travellers, journey->transfers_per_s, journey->pause_ms.p50,
-        journey->pause_ms.p99, journey->zones_cpu_ms, journey->nats_cpu_ms);
+        trial->options.travellers, trial->transfers_per_s, trial->pause_ms.p50, trial->pause_ms.p99,
+        trial->zones_cpu_ms, trial->nats_cpu_ms);
 }
 
-static void print_table(const Journeys *journeys) {
+static void print_table(const TransferTrials *trials) {
     puts(
         "                                   pause, ms         from the command\n"
         "link      client   transfers     p50     p99     max       p50       p99  target for p99");
-    for (size_t i = 0; i < journeys->count; i++)
-        (journeys->items[i].options.link ? print_pause : print_rush)(&journeys->items[i]);
+    for (size_t i = 0; i < trials->count; i++)
+        (trials->items[i].options.link ? print_pause : print_rush)(&trials->items[i]);
 }
 
 #define NUMBER(key, number) freshet_named(key, freshet_number(number))
@@ -119,22 +119,22 @@ static void print_table(const Journeys *journeys) {
                   FRESHET_STRUCT_OF(NUMBER("p50", (summary).p50), NUMBER("p99", (summary).p99),    \
                                     NUMBER("max", (summary).max)))
 
-static void print_json(const Journeys *journeys) {
+static void print_json(const TransferTrials *trials) {
     Buffer json = {0};
-    for (const Journey *journey = journeys->items; journey < journeys->items + journeys->count;
-         journey++) {
-        const NamedLink *link = journey->options.link;
+    for (const TransferTrial *trial = trials->items; trial < trials->items + trials->count;
+         trial++) {
+        const NamedLink *link = trial->options.link;
         buffer_append_text(&json, json.size ? ",\n " : "[");
         json_write(&json,
                    FRESHET_STRUCT_OF(
                        freshet_named("link", freshet_string(link ? link->name : NULL)),
-                       freshet_named("client", freshet_string(client_of(journey))),
-                       NUMBER("travellers", (double)journey->options.travellers),
-                       NUMBER("transfers", (double)journey->pause_ms.count),
-                       NUMBER("transfers_per_s", journey->transfers_per_s),
-                       SUMMARY("pause_ms", journey->pause_ms), SUMMARY("trip_ms", journey->trip_ms),
-                       NUMBER("zones_cpu_ms", journey->zones_cpu_ms),
-                       NUMBER("nats_cpu_ms", journey->nats_cpu_ms)));
+                       freshet_named("client", freshet_string(client_of(trial))),
+                       NUMBER("travellers", (double)trial->options.travellers),
+                       NUMBER("transfers", (double)trial->pause_ms.count),
+                       NUMBER("transfers_per_s", trial->transfers_per_s),
+                       SUMMARY("pause_ms", trial->pause_ms), SUMMARY("trip_ms", trial->trip_ms),
+                       NUMBER("zones_cpu_ms", trial->zones_cpu_ms),
+                       NUMBER("nats_cpu_ms", trial->nats_cpu_ms)));
     }
     printf("%s]\n", buffer_text(&json));
     buffer_free(&json);
@@ -150,13 +150,13 @@ int transfer_command(int argc, char **argv) {
     signals_catch();
     raise_file_limit();
 
-    Journeys journeys = plan(&request);
+    TransferTrials trials = plan(&request);
     Failure failure;
     bool measured = true;
-    for (size_t i = 0; measured && i < journeys.count; i++)
-        measured = journey_measure(&journeys.items[i], &failure);
-    if (measured) (request.json ? print_json : print_table)(&journeys);
-    free(journeys.items);
+    for (size_t i = 0; measured && i < trials.count; i++)
+        measured = transfer_measure(&trials.items[i], &failure);
+    if (measured) (request.json ? print_json : print_table)(&trials);
+    free(trials.items);
     if (measured || signals_stop_requested()) return EXIT_SUCCESS;
     log_error("%s", failure.text);
     return EXIT_FAILURE;

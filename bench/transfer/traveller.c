@@ -12,7 +12,7 @@ struct Traveller {
     char name[32];
     BotOptions login;
     FreshetClient *client;
-    Tether *tether;
+    ClientLink *client_link;
     Page page;
     Browser *browser;
     Relay *relay;
@@ -75,12 +75,13 @@ static void on_event(void *data, const FreshetEvent *event, Micros now) {
 }
 
 static bool start_native(Traveller *traveller, const LinkOptions *link, Failure *failure) {
-    if (traveller->party->link && !(traveller->tether = tether_open(link, failure))) return false;
-    AddressText address = address_text(traveller->party->realm->first_zone);
+    if (traveller->party->link && !(traveller->client_link = client_link_open(link, failure)))
+        return false;
+    AddressText address = address_text(traveller->party->zones->first_zone);
     traveller->client = client_create_simulated(
         &(FreshetClientOptions){
             .address = address.text, .name = traveller->name, .secret = traveller->name},
-        traveller->tether ? &traveller->tether->io : NULL, NULL);
+        traveller->client_link ? &traveller->client_link->io : NULL, NULL);
     return true;
 }
 
@@ -90,7 +91,7 @@ static bool start_browser(Traveller *traveller, const LinkOptions *link, Failure
                                             .secret = traveller->name,
                                             .on_event = on_event,
                                             .data = traveller};
-    traveller->relay = open_link(traveller->party->realm->gateway_address, link, failure);
+    traveller->relay = open_link(traveller->party->zones->gateway_address, link, failure);
     if (traveller->relay)
         traveller->browser =
             browser_open(relay_address(traveller->relay), &traveller->page, failure);
@@ -115,7 +116,7 @@ Traveller *traveller_start(Party *party) {
 
 void traveller_stop(Traveller *traveller) {
     freshet_client_destroy(traveller->client);
-    tether_close(traveller->tether);
+    client_link_close(traveller->client_link);
     browser_close(traveller->browser);
     relay_close(traveller->relay);
     page_free(&traveller->page);
@@ -124,18 +125,18 @@ void traveller_stop(Traveller *traveller) {
 
 void traveller_watch(Traveller *traveller, PollSet *set) {
     if (traveller->party->departing) poll_set_wake_by(set, traveller->depart_at);
-    if (traveller->tether) tether_watch(traveller->tether, set);
+    if (traveller->client_link) client_link_watch(traveller->client_link, set);
     if (traveller->client) client_watch(traveller->client, set);
     if (traveller->relay) relay_watch(traveller->relay, set);
     if (traveller->browser) browser_watch(traveller->browser, set);
 }
 
 static void depart(Traveller *traveller, Micros now) {
-    traveller->zone = (traveller->zone + 1) % REALM_ZONES;
+    traveller->zone = (traveller->zone + 1) % ZONE_COUNT;
     traveller->depart_at = NEVER;
     traveller->departed_at = now;
     traveller->party->under_way++;
-    const char *zone = REALM_ZONE_NAMES[traveller->zone];
+    const char *zone = ZONE_NAMES[traveller->zone];
     if (!traveller->client) {
         char frame[32];
         snprintf(frame, sizeof frame, "travel|\"%s\"", zone);
@@ -148,7 +149,7 @@ static void depart(Traveller *traveller, Micros now) {
 void traveller_serve(Traveller *traveller, const PollSet *set) {
     if (traveller->relay) relay_serve(traveller->relay, set);
     if (traveller->browser) browser_serve(traveller->browser, set);
-    bool has_mail = traveller->tether && tether_serve(traveller->tether, set);
+    bool has_mail = traveller->client_link && client_link_serve(traveller->client_link, set);
     if (traveller->client && (has_mail || client_is_due(traveller->client, set)))
         for (const FreshetEvent *event; (event = freshet_client_poll(traveller->client));)
             on_event(traveller, event, clock_now());

@@ -9,12 +9,12 @@
 #include "bench/measure/samples.h"
 #include "bench/realtime/browser.h"
 #include "bench/relay/relay.h"
-#include "bench/transfer/realm.h"
-#include "bench/transfer/tether.h"
+#include "bench/transfer/client_link.h"
+#include "bench/transfer/zones.h"
 
 /* What a party of travellers shares. */
 typedef struct Party {
-    const Realm *realm;
+    const Zones *zones;
     const LinkOptions *link; /* NULL for none, which only native travellers can do. */
     bool as_browsers;
     Micros rest_max; /* Between trips: from half of this up to it. */

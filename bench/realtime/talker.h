@@ -5,21 +5,21 @@
 #include "bench/realtime/wiring.h"
 #include "bench/run/trial.h"
 
-typedef struct Speaker {
+typedef struct RealTalker {
     Talker talker;
     Trial *trial;
     const Timeline *timeline;
     Relay *link;
     Micros from, until;
     MeterReading first, last;
-} Speaker;
+} RealTalker;
 
 /* NULL after a failure. */
-Speaker *speaker_create(Trial *trial, const Setup *setup, const Timeline *timeline, Window turn,
-                        Address server, Failure *failure);
+RealTalker *real_talker_create(Trial *trial, const Setup *setup, const Timeline *timeline,
+                               Window turn, Address server, Failure *failure);
 
-void speaker_watch(Speaker *speaker, PollSet *set);
-void speaker_serve(Speaker *speaker, const PollSet *set);
+void real_talker_watch(RealTalker *real, PollSet *set);
+void real_talker_serve(RealTalker *real, const PollSet *set);
 
 /* Gives the trial its measures, and frees the rest. */
-void speaker_finish(Speaker *speaker);
+void real_talker_finish(RealTalker *real);

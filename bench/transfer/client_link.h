@@ -8,18 +8,18 @@
 #include "bench/relay/poll_set.h"
 #include "protocol/transport/transport.h"
 
-typedef struct Tether {
+typedef struct ClientLink {
     DatagramIo io;
-    Link *link;
+    Link *simulated;
     int socket;
     Buffer parcel;
-} Tether;
+} ClientLink;
 
 /* NULL after a failure. */
-Tether *tether_open(const LinkOptions *link, Failure *failure);
-void tether_close(Tether *tether);
+ClientLink *client_link_open(const LinkOptions *options, Failure *failure);
+void client_link_close(ClientLink *link);
 
-void tether_watch(const Tether *tether, PollSet *set);
+void client_link_watch(const ClientLink *link, PollSet *set);
 
 /* Returns whether a datagram waits for the client. */
-bool tether_serve(Tether *tether, const PollSet *set);
+bool client_link_serve(ClientLink *link, const PollSet *set);
