@@ -1,10 +1,10 @@
 #include "bench/relay/socket.h"
 
 #include "bench/link/link.h"
+#include "support/socket_address.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -14,16 +14,6 @@ enum {
     TCP_RECEIVE_BUFFER_BYTES = 4096,
     UDP_RECEIVE_BUFFER_BYTES = 1 << 20
 };
-
-static struct sockaddr_in to_system(Address address) {
-    return (struct sockaddr_in){.sin_family = AF_INET,
-                                .sin_port = htons(address.port),
-                                .sin_addr.s_addr = client_ip_to_v4(address.ip)};
-}
-
-static Address from_system(const struct sockaddr_in *address) {
-    return (Address){client_ip_from_v4(address->sin_addr.s_addr), ntohs(address->sin_port)};
-}
 
 static void set_option(int fd, int level, int name, int value) {
     setsockopt(fd, level, name, &value, sizeof value);
@@ -60,43 +50,42 @@ int socket_listen(Address address, bool tcp) {
     if (fd < 0) return -1;
     /* For UDP this would let two relays share a port without a word. */
     if (tcp) set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-    struct sockaddr_in local = to_system(address);
-    if (bind(fd, (struct sockaddr *)&local, sizeof local) < 0) return abandon(fd);
+    SocketAddress local = address_to_socket(address);
+    if (bind(fd, &local.any, local.size_bytes) < 0) return abandon(fd);
     return tcp && listen(fd, SOMAXCONN) < 0 ? abandon(fd) : fd;
 }
 
 int socket_accept(int listener, Address *from) {
-    struct sockaddr_in remote = {0};
-    int fd = accept(listener, (struct sockaddr *)&remote, &(socklen_t){sizeof remote});
-    *from = from_system(&remote);
+    SocketAddress remote = {.size_bytes = sizeof remote.v6};
+    int fd = accept(listener, &remote.any, &remote.size_bytes);
+    *from = address_from_socket(&remote);
     return prepare(fd, true);
 }
 
 int socket_connect(Address address, bool tcp) {
     int fd = open_socket(tcp);
     if (fd < 0) return -1;
-    struct sockaddr_in remote = to_system(address);
-    bool started = !connect(fd, (struct sockaddr *)&remote, sizeof remote) || errno == EINPROGRESS;
+    SocketAddress remote = address_to_socket(address);
+    bool started = !connect(fd, &remote.any, remote.size_bytes) || errno == EINPROGRESS;
     return started ? fd : abandon(fd);
 }
 
 Address socket_address(int fd) {
-    struct sockaddr_in local = {0};
-    getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local});
-    return from_system(&local);
+    SocketAddress local = {.size_bytes = sizeof local.v6};
+    getsockname(fd, &local.any, &local.size_bytes);
+    return address_from_socket(&local);
 }
 
 ssize_t socket_receive_from(int fd, void *data, size_t capacity_bytes, Address *from) {
-    struct sockaddr_in remote = {0};
-    ssize_t size = recvfrom(fd, data, capacity_bytes, 0, (struct sockaddr *)&remote,
-                            &(socklen_t){sizeof remote});
-    *from = from_system(&remote);
+    SocketAddress remote = {.size_bytes = sizeof remote.v6};
+    ssize_t size = recvfrom(fd, data, capacity_bytes, 0, &remote.any, &remote.size_bytes);
+    *from = address_from_socket(&remote);
     return size;
 }
 
 void socket_send_to(int fd, Bytes datagram, Address to) {
-    struct sockaddr_in remote = to_system(to);
-    sendto(fd, datagram.data, datagram.size, 0, (struct sockaddr *)&remote, sizeof remote);
+    SocketAddress remote = address_to_socket(to);
+    sendto(fd, datagram.data, datagram.size, 0, &remote.any, remote.size_bytes);
 }
 
 bool socket_would_block(void) {
