@@ -81,7 +81,7 @@ bool file_read_line(const char *path, Buffer *line, Failure *failure) {
     return !strpbrk(buffer_text(line), "\r\n") || fail(failure, "%s has more than one line", path);
 }
 
-static void make_folders_above(Path path) {
+void path_make_parents(Path path) {
     for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path.text, S_IRWXU);
@@ -93,7 +93,7 @@ static void make_folders_above(Path path) {
  * rename replaces. Returns an errno. */
 static int publish(const char *path, Bytes contents, int (*give_name)(const char *, const char *)) {
     Path draft = path_of(path, ".", "XXXXXX");
-    make_folders_above(draft);
+    path_make_parents(draft);
     int file = mkstemp(draft.text);
     if (file < 0) return errno;
     errno = ENOSPC; /* A short write sets none. */

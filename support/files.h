@@ -10,6 +10,9 @@ typedef struct Path {
 
 Path path_join(const char *folder, const char *name);
 
+/* Makes the folders above it, for their owner only. A failure shows when the path is used. */
+void path_make_parents(Path path);
+
 /* Freshet's folder under an XDG directory, such as XDG_STATE_HOME and ".local/state". False for a
  * user who has no home. */
 bool user_folder(const char *variable, const char *under_home, Path *folder);

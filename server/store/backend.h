@@ -20,8 +20,9 @@ struct Backend {
     bool (*write)(Backend *backend, const Batch *batch, Failure *failure);
     void (*close)(Backend *backend);
 
-    /* Only for a backend that processes share. Reads a key, and keeps it from the others until a
-     * write ends the lease. Fails with `*holder` set, and no failure, while another has it. */
+    /* A backend that processes share has this in place of `read`. It reads a key, and keeps it from
+     * the others until a write ends the lease. Fails with `*holder` set, and no failure, while
+     * another has it. */
     bool (*take)(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *holder,
                  Failure *failure);
 

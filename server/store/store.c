@@ -8,8 +8,8 @@
 #include <poll.h>
 
 #define RETRY_INTERVAL_MAX MILLIS(250)
-#define RETAKE_TIMEOUT MILLIS(500)
-#define RETAKE_RETRY_WAIT MILLIS(2)
+#define LEASE_TIMEOUT MILLIS(500)
+#define LEASE_RETRY_WAIT MILLIS(2)
 #define PAUSE_AFTER_TIMEOUT SECONDS(2)
 
 /* Callbacks may start more work, and a flush has to end. */
@@ -38,9 +38,9 @@ struct Store {
     ARRAY(Read *) deferred;   /* They count among `reads`. */
     InstanceId holder;
     bool game_is_full, closing;
-    Seen seen;         /* Only over a shared backend. */
-    Batch current;     /* Keys that are as they were seen, and leased until the next write. */
-    Micros retakes_at; /* The backend was too slow, so until then no lease is waited for. */
+    Seen seen;     /* Only over a shared backend. */
+    Batch current; /* Keys that are as they were seen, and leased until the next write. */
+    Micros leasing_resumes_at; /* After the backend was too slow to wait for. */
     Batch busy; /* Keys that another process held for too long, which are not waited for either. */
     Micros busy_until;
 
@@ -63,8 +63,10 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure) {
         return NULL;
     }
     Store *store = NEW(Store);
-    *store = (Store){
-        .backend = backend, .worker = worker, .written_at = LONG_AGO, .retakes_at = LONG_AGO};
+    *store = (Store){.backend = backend,
+                     .worker = worker,
+                     .written_at = LONG_AGO,
+                     .leasing_resumes_at = LONG_AGO};
     return store;
 }
 
@@ -112,7 +114,7 @@ static void free_read(Read *read) {
 }
 
 /* Whatever a read has leased of the game's goes with the next write. */
-static void count_off(Store *store, const Job *job) {
+static void end_read(Store *store, const Job *job) {
     if (job->ok && job->space == SPACE_GAME) store_end_lease(store, job->space, job->key, true);
     store->reads--;
     store->game_reads -= job->space == SPACE_GAME;
@@ -123,23 +125,24 @@ bool store_has_read_keys(const Store *store) {
 }
 
 bool store_refuses_late_puts(const Store *store) {
-    return clock_now() < store->retakes_at || store_problem(store);
+    return clock_now() < store->leasing_resumes_at || store_problem(store);
 }
 
 /* Blocks for the key's lease. NULL if the time ran out, and then the next put does not wait. */
-static Read *retake(Store *store, const char *key) {
-    Micros deadline = clock_now() + RETAKE_TIMEOUT;
+static Read *lease_again(Store *store, const char *key) {
+    Micros deadline = clock_now() + LEASE_TIMEOUT;
     bool is_held = false;
-    for (; clock_now() < deadline; clock_sleep_until(clock_now() + RETAKE_RETRY_WAIT)) {
+    for (; clock_now() < deadline; clock_sleep_until(clock_now() + LEASE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
         if (!worker_await(store->worker, &read->job, deadline)) break;
-        count_off(store, &read->job);
+        end_read(store, &read->job);
         if (!read->job.holder) return read;
         is_held = true;
         free_read(read);
     }
     if (is_held) batch_end_lease(&store->busy, SPACE_GAME, key, true);
-    *(is_held ? &store->busy_until : &store->retakes_at) = clock_now() + PAUSE_AFTER_TIMEOUT;
+    *(is_held ? &store->busy_until : &store->leasing_resumes_at) =
+        clock_now() + PAUSE_AFTER_TIMEOUT;
     return NULL;
 }
 
@@ -148,7 +151,7 @@ static bool is_as_seen(Store *store, const char *key, Failure *failure) {
     if (clock_now() >= store->busy_until) batch_free(&store->busy);
     if (store_refuses_late_puts(store) || batch_find(&store->busy, SPACE_GAME, key))
         return fail(failure, "'%s' cannot be checked for other zones' changes just now", key);
-    Read *read = retake(store, key);
+    Read *read = lease_again(store, key);
     if (!read)
         return fail(failure, "'%s' could not be checked for other zones' changes in time", key);
     bool is_same = read->job.ok && seen_matches(&store->seen, key, buffer_bytes(&read->job.value));
@@ -245,7 +248,7 @@ static void answer_commits(Store *store, size_t count, bool durable) {
 }
 
 /* The next write takes the failed changes along, so a long outage holds each key only once. */
-static void take_back_written(Store *store) {
+static void requeue_written(Store *store) {
     for (size_t i = 0; i < store->open.changes.count; i++) {
         const Change *newer = store->open.changes.items[i];
         if (newer->has_value)
@@ -264,7 +267,7 @@ static void finish_write(Store *store) {
             log_error("cannot save: %s; changes are kept in memory, and tried again each second",
                       store->write.failure.text);
         store->problem = store->write.failure;
-        take_back_written(store);
+        requeue_written(store);
         return;
     }
     if (store_problem(store)) log_info("saving works again, and nothing was lost");
@@ -317,7 +320,7 @@ static void finish_read(Store *store, Read *read) {
         job->holder = 0;
         job->ok = fail(&job->failure, "other zones keep it busy");
     }
-    count_off(store, job);
+    end_read(store, job);
     if (read->callback.run) answer_read(store, read);
     free_read(read);
 }

@@ -2,7 +2,7 @@
 
 #include "server/store/thread.h"
 
-#define AWAIT_NAP (MILLIS(1) / 10)
+#define AWAIT_POLL_INTERVAL (MILLIS(1) / 10)
 
 typedef struct Jobs {
     Job *first, *last;
@@ -14,7 +14,7 @@ struct Worker {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Jobs urgent, patient, finished;
+    Jobs urgent, background, finished;
 };
 
 static void append(Jobs *jobs, Job *job) {
@@ -34,14 +34,14 @@ static bool take_out(Jobs *jobs, const Job *wanted) {
 }
 
 static bool has_work(const Worker *worker) {
-    return worker->urgent.first || worker->patient.first;
+    return worker->urgent.first || worker->background.first;
 }
 
 static bool run(Backend *backend, Job *job) {
     if (job->batch) return backend->write(backend, job->batch, &job->failure);
     if (job->visit)
         return backend->scan(backend, job->space, job->visit, job->context, &job->failure);
-    if (!backend->take || job->space == SPACE_BANS)
+    if (!backend->take)
         return backend->read(backend, job->space, job->key, &job->value, &job->failure);
     return backend->take(backend, job->space, job->key, &job->value, &job->holder, &job->failure);
 }
@@ -54,7 +54,7 @@ static void tidy(Worker *worker) {
 }
 
 static void run_next(Worker *worker) {
-    Jobs *jobs = worker->urgent.first ? &worker->urgent : &worker->patient;
+    Jobs *jobs = worker->urgent.first ? &worker->urgent : &worker->background;
     Job *job = jobs->first;
     jobs->first = job->next;
     pthread_mutex_unlock(&worker->lock);
@@ -92,7 +92,7 @@ Worker *worker_start(Backend *backend, bool threaded, Failure *failure) {
 
 void worker_submit(Worker *worker, Job *job) {
     pthread_mutex_lock(&worker->lock);
-    append(job->can_wait ? &worker->patient : &worker->urgent, job);
+    append(job->can_wait ? &worker->background : &worker->urgent, job);
     pthread_cond_broadcast(&worker->changed);
     pthread_mutex_unlock(&worker->lock);
 }
@@ -107,9 +107,9 @@ Job *worker_collect(Worker *worker, bool wait) {
     return finished;
 }
 
-/* It naps, since not every system can time a condition by the monotonic clock. */
+/* It polls, since not every system can time a condition by the monotonic clock. */
 bool worker_await(Worker *worker, Job *job, Micros deadline) {
-    for (;; clock_sleep_until(clock_now() + AWAIT_NAP)) {
+    for (;; clock_sleep_until(clock_now() + AWAIT_POLL_INTERVAL)) {
         pthread_mutex_lock(&worker->lock);
         while (!worker->threaded && worker->urgent.first) run_next(worker);
         bool is_done = take_out(&worker->finished, job);

@@ -56,7 +56,7 @@ static bool read_entry(History *history, const Entry *entry) {
     return true;
 }
 
-static void erase_needless(Journal *journal, const History *history) {
+static void erase_obsolete(Journal *journal, const History *history) {
     for (size_t i = 0; i < history->writes.count; i++) {
         const Write *write = &history->writes.items[i];
         /* The next append names the newest entry, and another's last write may still grow. */
@@ -86,7 +86,7 @@ void journal_compact(Journal *journal) {
         history->is_damaged |= entry.value.size && !read_entry(history, &entry);
     }
     for (size_t i = 0; i < histories.count; i++) {
-        if (ok && !histories.items[i]->is_damaged) erase_needless(journal, histories.items[i]);
+        if (ok && !histories.items[i]->is_damaged) erase_obsolete(journal, histories.items[i]);
         history_destroy(histories.items[i]);
     }
     free(histories.items);

@@ -1,6 +1,6 @@
 /* Makes room in a NATS that takes no more puts, and so no checkpoint and no fence either.
  *
- * A write is needless once later ones of the same journal have replaced all its keys, or once it
+ * A write is obsolete once later ones of the same journal have replaced all its keys, or once it
  * has been abandoned. No recovery can tell that it is gone, so anybody may erase it at any time. */
 #pragma once
 

@@ -4,7 +4,6 @@
 #include "protocol/values/value.h"
 #include "server/store/nats/records.h"
 #include "server/store/sqlite/database.h"
-#include "server/store/sqlite/folder.h"
 #include "server/store/sqlite/sqlite.h"
 #include "support/log.h"
 
@@ -35,6 +34,7 @@ typedef struct Import {
     Records records;
     size_t conflicts;
     ARRAY(Copy) copies;
+    size_t copied_count; /* Like `record_count`, without the names. */
 } Import;
 
 static bool visit_all(Import *import, RecordVisitor *visit, Failure *failure) {
@@ -169,6 +169,7 @@ static bool copy_record(void *context, const char *key, Bytes value, Failure *fa
     if (records_put(&import->records, import->space, key, &record, failure) != OUTCOME_DONE)
         return false;
     ARRAY_PUSH(import->copies, (Copy){import->space, record.revision});
+    import->copied_count += import->space != SPACE_NAMES;
     return true;
 }
 
@@ -182,7 +183,7 @@ static bool forget_names_version(Import *import, Failure *failure) {
 }
 
 /* A record that a zone has used since has another revision, and stays. */
-static void take_back(Import *import) {
+static void erase_copies(Import *import) {
     for (size_t i = 0; i < import->copies.count; i++) {
         Copy copy = import->copies.items[i];
         stream_erase(&import->records.buckets[copy.space], copy.revision);
@@ -193,27 +194,20 @@ static bool copy_all(Import *import, Failure *failure) {
     if (visit_all(import, copy_record, failure) && forget_names_version(import, failure))
         return stream_put(&import->imports, import->digest, text_bytes("done"),
                           &(uint64_t){REVISION_ANY}, failure) == OUTCOME_DONE;
-    take_back(import);
+    erase_copies(import);
     return false;
-}
-
-static size_t copies_without_names(const Import *import) {
-    size_t count = 0;
-    for (size_t i = 0; i < import->copies.count; i++)
-        count += import->copies.items[i].space != SPACE_NAMES;
-    return count;
 }
 
 bool import_folder(Nats *nats, const char *folder_path, const char *game_id, ImportCounts *counts,
                    Failure *failure) {
     if (!database_exists(folder_path)) return fail(failure, "it holds no " DATABASE_FILE);
-    int lock = folder_lock(folder_path, failure);
+    int lock = database_lock_folder(folder_path, failure);
     if (lock < 0) return false;
     Import import;
     bool ok = begin(&import, nats, folder_path, game_id, failure) &&
               (import.is_done || (records_open(&import.records, nats, failure) &&
                                   check_all(&import, failure) && copy_all(&import, failure)));
-    counts->copied = copies_without_names(&import);
+    counts->copied = import.copied_count;
     counts->skipped = import.record_count - counts->copied;
     finish(&import);
     close(lock);

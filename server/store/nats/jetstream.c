@@ -74,16 +74,6 @@ static bool take_record(Backend *backend, Space space, const char *key, Buffer *
     return lease;
 }
 
-static bool read_record(Backend *backend, Space space, const char *key, Buffer *value,
-                        Failure *failure) {
-    JetStream *own = (JetStream *)backend;
-    const Lease *lease = leases_find(&own->leases, space, key);
-    LeasedRecord record = {.value = lease ? buffer_bytes(&lease->value) : (Bytes){0}};
-    if (!lease && !records_get(&own->records, space, key, &record, failure)) return false;
-    buffer_append(value, record.value.data, record.value.size);
-    return true;
-}
-
 typedef struct Scan {
     const Leases *leases;
     Space space;
@@ -278,8 +268,7 @@ static bool begin_journal(JetStream *own, Failure *failure) {
 
 Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failure) {
     JetStream *own = NEW(JetStream);
-    *own = (JetStream){.backend = {.read = read_record,
-                                   .scan = scan_space,
+    *own = (JetStream){.backend = {.scan = scan_space,
                                    .write = write_batch,
                                    .close = close_backend,
                                    .take = take_record,

@@ -82,7 +82,7 @@ bool journal_begin(Journal *journal, Failure *failure) {
 void journal_close(Journal *journal) {
     stream_close(&journal->stream);
     queue_free(&journal->entries);
-    queue_free(&journal->needless);
+    queue_free(&journal->obsolete);
 }
 
 bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
@@ -93,18 +93,18 @@ bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
 
 void journal_trim(Journal *journal, uint64_t before) {
     while (journal->entries.count && front_revision(&journal->entries) < before)
-        queue_push(&journal->needless, queue_pop(&journal->entries));
+        queue_push(&journal->obsolete, queue_pop(&journal->entries));
 }
 
 void journal_trim_recovered(Journal *journal, Queue *entries) {
-    while (entries->count) queue_push(&journal->needless, queue_pop(entries));
+    while (entries->count) queue_push(&journal->obsolete, queue_pop(entries));
     queue_free(entries);
 }
 
 bool journal_sweep(Journal *journal) {
-    Queue *needless = &journal->needless;
-    if (!needless->count || !stream_erase(&journal->stream, front_revision(needless))) return false;
-    queue_pop(needless);
+    Queue *obsolete = &journal->obsolete;
+    if (!obsolete->count || !stream_erase(&journal->stream, front_revision(obsolete))) return false;
+    queue_pop(obsolete);
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct Journal {
     uint64_t confirmed; /* The revision of its newest write that did not seem to fail. */
     uint64_t appended_bytes;
     bool fenced;
-    Queue entries, needless; /* Of revisions: its own, and those of any journal to be erased. */
+    Queue entries, obsolete; /* Of revisions: its own, and those of any journal to be erased. */
 } Journal;
 
 /* Close it after a failure too. */
@@ -34,7 +34,7 @@ bool journal_begin(Journal *journal, Failure *failure);
 /* Commits a list of changes. An empty one only checks that there is no fence. */
 bool journal_append(Journal *journal, FreshetValue changes, Failure *failure);
 
-/* Once the records have what they say, entries are needless: its own before a revision, or those of
+/* Once the records have what they say, entries are obsolete: its own before a revision, or those of
  * a journal that it has recovered. Each sweep erases one, and says whether to go on. */
 void journal_trim(Journal *journal, uint64_t before);
 void journal_trim_recovered(Journal *journal, Queue *entries);

@@ -35,7 +35,7 @@ static void forget(Leases *leases, Lease *lease) {
     free(lease);
 }
 
-static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
+static Outcome put_record(Leases *leases, Lease *lease, Failure *failure) {
     LeasedRecord record = {.revision = lease->revision,
                            .stored_bytes = lease->stored_bytes,
                            .holder = lease->ending ? 0 : leases->journal->own,
@@ -54,7 +54,7 @@ static Outcome publish(Leases *leases, Lease *lease, Failure *failure) {
 /* Another revision is either an own put that seemed to fail, or the end of the lease. */
 static bool update_record(Leases *leases, Lease *lease, Failure *failure) {
     for (int i = 0; i < RACES_MAX; i++) {
-        Outcome outcome = publish(leases, lease, failure);
+        Outcome outcome = put_record(leases, lease, failure);
         LeasedRecord found = {0};
         if (outcome == OUTCOME_DONE && !lease->ending) return true;
         if (outcome == OUTCOME_UNKNOWN ||
@@ -82,8 +82,8 @@ bool leases_end(Leases *leases, Lease *lease, Failure *failure) {
 }
 
 /* Reads a record that is up to date, unless a live process has it. */
-static bool inspect(Leases *leases, Space space, const char *key, LeasedRecord *record,
-                    bool *is_held, Failure *failure) {
+static bool read_current(Leases *leases, Space space, const char *key, LeasedRecord *record,
+                         bool *is_held, Failure *failure) {
     for (int i = 0; i < RACES_MAX; i++) {
         if (!records_get(leases->records, space, key, record, failure)) return false;
         InstanceId holder = record->holder;
@@ -103,13 +103,13 @@ Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *hol
     for (int i = 0; i < RACES_MAX; i++) {
         LeasedRecord record;
         bool is_held;
-        if (!inspect(leases, space, key, &record, &is_held, failure)) return NULL;
+        if (!read_current(leases, space, key, &record, &is_held, failure)) return NULL;
         if (is_held && holder) {
             *holder = record.holder;
             return NULL;
         }
         lease = remember(leases, space, key, &record);
-        Outcome outcome = publish(leases, lease, failure);
+        Outcome outcome = put_record(leases, lease, failure);
         if (outcome == OUTCOME_DONE) return lease;
         if (outcome == OUTCOME_UNKNOWN) {
             lease->ending = true;

@@ -1,12 +1,12 @@
 #include "server/store/nats/stream.h"
 
+#include "protocol/values/text.h"
 #include "server/store/instance_id.h"
 #include "server/store/nats/put_lock.h"
 #include "support/log.h"
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,7 +51,7 @@ static natsStatus create(Stream *stream, const StreamOptions *options, jsErrCode
     return js_AddStream(NULL, nats->jetstream, &config, &request, code);
 }
 
-/* Values must last as long as the most patient of their writers needs. */
+/* Values must last as long as the longest that any of their writers asks for. */
 static natsStatus lengthen_lifetime(Nats *nats, jsStreamConfig *config, Micros lifetime,
                                     jsErrCode *code) {
     if (!config->MaxAge || config->MaxAge >= lifetime * 1000) return NATS_OK;
@@ -147,15 +147,13 @@ static bool fail_request(Stream *stream, natsStatus status, Failure *failure) {
     return nats_fail(status, failure);
 }
 
-static bool decode_base64(const json_t *text, Buffer *out) {
-    const char *digits = json_string_value(text);
-    size_t length = json_string_length(text);
-    if (!length) return true;
-    if (length % 4 || EVP_DecodeBlock(buffer_extend(out, length / 4 * 3), (const uint8_t *)digits,
-                                      (int)length) < 0)
-        return false;
-    out->size -= (digits[length - 1] == '=') + (digits[length - 2] == '=');
-    return true;
+static bool decode_base64(const char *text, Buffer *out) {
+    Arena arena = {0};
+    Bytes bytes;
+    bool ok = base64_decode(text_bytes(text), &arena, &bytes);
+    if (ok) buffer_append(out, bytes.data, bytes.size);
+    arena_free(&arena);
+    return ok;
 }
 
 static bool read_reply(const Stream *stream, const json_t *reply, Entry *entry, Failure *failure) {
@@ -167,8 +165,9 @@ static bool read_reply(const Stream *stream, const json_t *reply, Entry *entry, 
     const json_t *message = json_object_get(reply, "message");
     const json_t *subject = json_object_get(message, "subject");
     entry->revision = (uint64_t)json_integer_value(json_object_get(message, "seq"));
+    const char *data = json_string_value(json_object_get(message, "data"));
     if (!entry->revision || json_string_length(subject) < stream->prefix_bytes ||
-        !decode_base64(json_object_get(message, "data"), &entry->value))
+        !decode_base64(data ? data : "", &entry->value))
         return fail(failure, "NATS: a reply cannot be read");
     nats_unescape(&entry->key, json_string_value(subject) + stream->prefix_bytes);
     return true;

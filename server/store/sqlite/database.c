@@ -1,6 +1,5 @@
 #include "server/store/sqlite/database.h"
 
-#include "server/store/sqlite/folder.h"
 #include "server/store/sqlite/format.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -10,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define DRAFT_FILE DATABASE_FILE ".new"
@@ -95,9 +95,20 @@ static bool connect_to_file(Database *database, Failure *failure) {
     return ok;
 }
 
+int database_lock_folder(const char *path, Failure *failure) {
+    path_make_parents(path_join(path, ""));
+    bool exists = !mkdir(path, S_IRWXU) || errno == EEXIST; /* For the cause of a failure. */
+    int folder = exists ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder >= 0 && !flock(folder, LOCK_EX | LOCK_NB)) return folder;
+    failure_set(failure, "%s",
+                errno == EWOULDBLOCK ? "another server is using it" : strerror(errno));
+    if (folder >= 0) close(folder);
+    return -1;
+}
+
 static bool lock_folder(Database *database, Failure *failure) {
     if (database->folder >= 0) close(database->folder);
-    database->folder = folder_lock(database->folder_path, failure);
+    database->folder = database_lock_folder(database->folder_path, failure);
     return database->folder >= 0;
 }
 
@@ -170,7 +181,7 @@ void database_checkpoint(Database *database) {
 }
 
 /* Afterwards the file has everything, and the connection can go. */
-static bool rescue(Database *database, Failure *failure) {
+static bool save_to_file(Database *database, Failure *failure) {
     if (is_at(database, DATABASE_FILE, &database->file)) {
         database_checkpoint(database);
         return is_checkpointed(database) || fail(failure, LOG_FILE " was deleted");
@@ -184,8 +195,8 @@ static bool rescue(Database *database, Failure *failure) {
     return create(database, failure);
 }
 
-bool database_put_back(Database *database, Failure *failure) {
-    if (database->db && !rescue(database, failure))
+bool database_recreate(Database *database, Failure *failure) {
+    if (database->db && !save_to_file(database, failure))
         return fail_within(failure, database->folder_path);
     disconnect(database);
     if (!connect_to_file(database, failure)) return fail_within(failure, database->folder_path);

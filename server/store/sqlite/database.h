@@ -26,11 +26,15 @@ void database_close(Database *database);
 
 bool database_exists(const char *folder_path);
 
+/* Creates the folder if need be, and holds it against other servers until the descriptor that it
+ * returns is closed. The kernel does that for a process that is killed. -1 after a failure. */
+int database_lock_folder(const char *path, Failure *failure);
+
 /* False once its files have been deleted, moved or replaced. SQLite itself would write on. */
 bool database_is_in_place(const Database *database);
 
 /* Writes a deleted database anew, and replaces `db`. Finalize its statements first. */
-bool database_put_back(Database *database, Failure *failure);
+bool database_recreate(Database *database, Failure *failure);
 
 /* A write's transaction. The end commits if `ok`, and returns whether the write is durable. */
 bool database_begin(Database *database, Failure *failure);

@@ -95,7 +95,7 @@ static bool write_batch(Backend *backend, const Batch *batch, Failure *failure) 
     Database *database = &((Sqlite *)backend)->database;
     if (!database_is_in_place(database)) {
         finalize_statements((Sqlite *)backend);
-        if (!database_put_back(database, failure)) return false;
+        if (!database_recreate(database, failure)) return false;
     }
     if (!batch->changes.count) {
         database_checkpoint(database);
@@ -111,7 +111,7 @@ static void close_backend(Backend *backend) {
     Sqlite *sqlite = (Sqlite *)backend;
     finalize_statements(sqlite);
     if (!database_is_in_place(&sqlite->database))
-        database_put_back(&sqlite->database, &(Failure){0});
+        database_recreate(&sqlite->database, &(Failure){0});
     database_close(&sqlite->database);
     free(sqlite);
 }
