@@ -42,33 +42,37 @@ endforeach()
 
 # ---- Libraries ----
 
-set(libraries freshet_server freshet_client)
-if(TARGET freshet_hooks)
-  list(APPEND libraries freshet_hooks)
-endif()
-install(TARGETS ${libraries} EXPORT freshet)
-install(DIRECTORY protocol/include/ server/include/ native-client/include/ TYPE INCLUDE)
+# Further arguments are linker flags that come before the library.
+function(freshet_install_library part folder description)
+  install(TARGETS freshet_${part} EXPORT freshet)
+  install(DIRECTORY protocol/include/ ${folder}/include/ TYPE INCLUDE)
 
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/freshet)
-install(EXPORT freshet NAMESPACE freshet:: FILE freshetConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(${staging}/freshetConfigVersion.cmake
-  COMPATIBILITY SameMajorVersion)
-install(FILES ${staging}/freshetConfigVersion.cmake DESTINATION ${package_folder})
-
-function(freshet_pkg_config name description)
-  list(JOIN ARGN " " libs)
-  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
-  file(RELATIVE_PATH to_includes ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  set(name freshet-${part})
+  string(JOIN " " libs ${ARGN} -l${name})
+  file(RELATIVE_PATH to_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   configure_file(packaging/freshet.pc.in ${staging}/${name}.pc @ONLY)
   install(FILES ${staging}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-freshet_pkg_config(freshet-client "Play any Freshet game" -lfreshet-client)
 set(hooks "")
 if(TARGET freshet_hooks)
+  install(TARGETS freshet_hooks EXPORT freshet)
   set(hooks ${FRESHET_HOOKS_FLAGS} -lfreshet-hooks)
 endif()
-freshet_pkg_config(freshet-server "Write a game on Freshet" ${hooks} -lfreshet-server)
+if(FRESHET_SERVER)
+  freshet_install_library(server server "Write a game on Freshet" ${hooks})
+endif()
+if(FRESHET_CLIENT)
+  freshet_install_library(client native-client "Play any Freshet game")
+endif()
+
+if(FRESHET_SERVER OR FRESHET_CLIENT)
+  set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/freshet)
+  install(EXPORT freshet NAMESPACE freshet:: FILE freshetConfig.cmake DESTINATION ${package_folder})
+  write_basic_package_version_file(${staging}/freshetConfigVersion.cmake
+    COMPATIBILITY SameMajorVersion)
+  install(FILES ${staging}/freshetConfigVersion.cmake DESTINATION ${package_folder})
+endif()
 
 # ---- Documents ----
 

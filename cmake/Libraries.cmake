@@ -22,11 +22,15 @@ function(freshet_library name core folder)
 endfunction()
 
 set(protocol_objects $<TARGET_OBJECTS:freshet_protocol>)
-freshet_library(server freshet_server_core server ${protocol_objects})
-freshet_library(client freshet_client_core native-client
-  "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|batch)\\.c>")
+if(FRESHET_SERVER)
+  freshet_library(server freshet_server_core server ${protocol_objects})
+endif()
+if(FRESHET_CLIENT)
+  freshet_library(client freshet_client_core native-client
+    "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|batch)\\.c>")
+endif()
 
-if(NOT TARGET freshet_enet_overrides)
+if(NOT FRESHET_SERVER OR NOT TARGET freshet_enet_overrides)
   return()
 endif()
 

@@ -38,10 +38,11 @@ function(freshet_compile target)
   endif()
 endfunction()
 
-# An internal library. Its headers are included by their path from the project's root.
+# An internal library, built when something links it. Its headers are included by their path from
+# the project's root.
 function(freshet_module target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
-  add_library(${target} STATIC ${ARG_SOURCES})
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${ARG_SOURCES})
   freshet_compile(${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${ARG_USES})

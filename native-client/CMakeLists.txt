@@ -2,4 +2,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c replica/*.c session/*.c)
 freshet_module(freshet_client_core SOURCES ${sources} USES freshet_protocol)
 target_include_directories(freshet_client_core PUBLIC include)
 
-add_subdirectory(program)
+if(FRESHET_CLIENT)
+  add_subdirectory(program)
+endif()

@@ -37,9 +37,7 @@ freshet_suite(client)
 freshet_suite(scenario)
 freshet_suite(bench freshet_relay freshet_report freshet_swarm)
 freshet_suite(arena freshet_arena)
-if(TARGET freshet_gateway_core)
-  freshet_suite(gateway freshet_gateway_core)
-endif()
+freshet_suite(gateway freshet_gateway_core)
 
 # The games of the end-to-end tests, one for each file.
 file(GLOB game_sources CONFIGURE_DEPENDS e2e/games/*.c)

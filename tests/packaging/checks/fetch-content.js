@@ -3,26 +3,12 @@ import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { assertHooks, collectCoin, serve, serveGateway } from "../support/play.js";
-import { read, run, scratch, shell } from "../support/shell.js";
-
-/** An environment in which pkg-config knows of no SDL, libwebsockets, libuv or Criterion. */
-async function withoutOptionalLibraries(t) {
-  const env = { PKG_CONFIG_LIBDIR: scratch(t) };
-  await shell(
-    `for folder in $(PKG_CONFIG_LIBDIR= pkg-config --variable pc_path pkg-config | tr : ' '); do
-       [ ! -d "$folder" ] || cp -RL "$folder/." "$PKG_CONFIG_LIBDIR"
-     done
-     cd "$PKG_CONFIG_LIBDIR"
-     rm sdl2.pc SDL2_ttf.pc libwebsockets.pc libuv.pc criterion.pc`,
-    { env },
-  );
-  return env;
-}
+import { read, run, scratch, shell, without } from "../support/shell.js";
 
 export async function checkFetchContent(t, release, repository) {
   const cwd = scratch(t);
   const fetched = join(cwd, "build/_deps/freshet-build");
-  const bare = await withoutOptionalLibraries(t);
+  const bare = await without(t, ["sdl2", "SDL2_ttf", "libwebsockets", "libuv", "criterion"]);
   cpSync(join(repository, "examples/starter"), cwd, { recursive: true });
 
   await t.test("a server-only build asks for no optional library", async (t) => {

@@ -31,3 +31,17 @@ export function scratch(t) {
   defer(t, () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+/** An environment in which pkg-config knows of none of these libraries. */
+export async function without(t, libraries) {
+  const env = { PKG_CONFIG_LIBDIR: scratch(t) };
+  await shell(
+    `for folder in $(PKG_CONFIG_LIBDIR= pkg-config --variable pc_path pkg-config | tr : ' '); do
+       [ ! -d "$folder" ] || cp -RL "$folder/." "$PKG_CONFIG_LIBDIR"
+     done
+     cd "$PKG_CONFIG_LIBDIR"
+     rm ${libraries.map((name) => `${name}.pc`).join(" ")}`,
+    { env },
+  );
+  return env;
+}
