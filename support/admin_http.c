@@ -93,8 +93,8 @@ static bool names_loopback(Client *client) {
     const char *host = header(client, "Host");
     HostPort name;
     Address address;
-    if (!host || !strncmp(host, "[::1]", strlen("[::1]"))) return true;
-    return host_port_parse(host, &name, &(Failure){0}) &&
+    if (!host) return true;
+    return host_port_parse_any(host, &name, &(Failure){0}) &&
            address_resolve_at_once(&name, &address) && client_ip_is_loopback(address.ip);
 }
 

@@ -70,11 +70,17 @@ bool file_read(const char *path, Buffer *contents, Failure *failure) {
     return !error || fail(failure, "cannot read %s: %s", path, strerror(error));
 }
 
+bool file_read_text(const char *path, Buffer *text, Failure *failure) {
+    if (!file_read(path, text, failure)) return false;
+    if (strlen(buffer_text(text)) != text->size)
+        return fail(failure, "%s is not UTF-8 text: it is UTF-16, binary or cut short", path);
+    buffer_drop_front(text, byte_order_mark_bytes(buffer_bytes(text)));
+    return true;
+}
+
 bool file_read_line(const char *path, Buffer *line, Failure *failure) {
-    if (!file_read(path, line, failure)) return false;
+    if (!file_read_text(path, line, failure)) return false;
     const char *blanks = " \t\r\n";
-    if (strlen(buffer_text(line)) != line->size) return fail(failure, "%s is not UTF-8 text", path);
-    buffer_drop_front(line, byte_order_mark_bytes(buffer_bytes(line)));
     buffer_drop_front(line, strspn(buffer_text(line), blanks));
     while (line->size && strchr(blanks, line->data[line->size - 1])) line->size--;
     if (!line->size) return fail(failure, "%s is empty", path);

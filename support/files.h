@@ -30,7 +30,10 @@ bool shared_state_folder(Path *folder);
 /* Replaces the contents of `contents`. Files over 1 MiB are refused. */
 bool file_read(const char *path, Buffer *contents, Failure *failure);
 
-/* The file's only line, with a NUL after it, and without a byte order mark or blanks around it. */
+/* The same for text, without its byte order mark. UTF-16 is refused by name. */
+bool file_read_text(const char *path, Buffer *text, Failure *failure);
+
+/* The file's only line, with a NUL after it, and without blanks around it. */
 bool file_read_line(const char *path, Buffer *line, Failure *failure);
 
 /* Whole or not at all, readable only by its owner, with any folders above it. */

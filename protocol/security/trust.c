@@ -44,6 +44,14 @@ static X509_STORE *load_authorities(const char *path) {
     return NULL;
 }
 
+static void explain_unreadable(const char *ca_path, Failure *failure) {
+    Buffer text = {0};
+    Failure cause = {"it holds none"};
+    file_read_text(ca_path, &text, &cause);
+    failure_set(failure, "cannot read PEM certificates from %s: %s", ca_path, cause.text);
+    buffer_free(&text);
+}
+
 static char *pin_path_of(const char *storage_path, const HostPort *server, const char *ending) {
     Buffer path = {0};
     buffer_printf(&path, "%s/" PINS_FOLDER "/%s%s_%u", storage_path, server->host, ending,
@@ -70,7 +78,7 @@ Trust *trust_create(const TrustOptions *options, Failure *failure) {
         failure_set(failure, "a fingerprint is " FINGERPRINT_PREFIX " and 64 hex digits, not '%s'",
                     options->fingerprint);
     else if (options->ca_path && !(trust->authorities = load_authorities(options->ca_path)))
-        failure_set(failure, "cannot read PEM certificates from %s", options->ca_path);
+        explain_unreadable(options->ca_path, failure);
     else
         return trust;
     trust_destroy(trust);

@@ -3,6 +3,7 @@
 #include "native-client/program/headless/lines.h"
 #include "native-client/program/headless/print.h"
 #include "protocol/message.h"
+#include "protocol/values/text.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/signals.h"
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 enum {
     TURN_MS = 10,
@@ -101,7 +101,7 @@ static void handle_events(Headless *self) {
 static const char *fault_in(Line line) {
     if (!line.text) return "the line is longer than 32 KiB";
     if (strlen(line.text) != line.length) return "the line has a NUL byte";
-    if (utf8proc_decompose((const uint8_t *)line.text, 0, NULL, 0, UTF8PROC_NULLTERM) < 0)
+    if (!text_is_valid(text_bytes(line.text)))
         return "the line is not UTF-8";
     if (!strchr(line.text, '|')) return "the line is not op|json";
     return NULL;

@@ -1,6 +1,6 @@
 #include "native-client/program/headless/print.h"
 
-#include "support/memory.h"
+#include "protocol/values/json.h"
 
 #include <stdio.h>
 
@@ -14,16 +14,10 @@ static FreshetValue string_or_empty(const char *text) {
 }
 
 static void print(FreshetValue object) {
-    char usual[1024];
-    size_t length = freshet_to_json(object, usual, sizeof usual);
-    if (length < sizeof usual) {
-        puts(usual);
-    } else {
-        char *large = allocate(length + 1, 1);
-        freshet_to_json(object, large, length + 1);
-        puts(large);
-        free(large);
-    }
+    Buffer json = {0};
+    json_write(&json, object);
+    puts(buffer_text(&json));
+    buffer_free(&json);
     fflush(stdout);
 }
 
