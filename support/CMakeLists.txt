@@ -6,7 +6,7 @@ target_compile_definitions(freshet_support PUBLIC FRESHET_VERSION="${PROJECT_VER
 
 # Apart from the rest, so that clients do not need libmicrohttpd.
 if(FRESHET_SERVER OR FRESHET_GATEWAY)
-  pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
+  pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.71)
   freshet_module(freshet_admin_http
     SOURCES admin_http.c
     USES freshet_support PkgConfig::JANSSON PkgConfig::MICROHTTPD)

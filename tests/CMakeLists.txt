@@ -39,6 +39,11 @@ freshet_suite(bench freshet_relay freshet_report freshet_swarm)
 freshet_suite(arena freshet_arena)
 freshet_suite(gateway freshet_gateway_core)
 
+# Compiled in every test build, so that the compiler and the linters check it against the cluster.
+add_library(absent_cluster OBJECT ../server/cluster/absent.c)
+freshet_compile(absent_cluster)
+target_link_libraries(absent_cluster PRIVATE freshet_server_core)
+
 # The games of the end-to-end tests, one for each file.
 file(GLOB game_sources CONFIGURE_DEPENDS e2e/games/*.c)
 foreach(source IN LISTS game_sources)

@@ -22,4 +22,4 @@ set_tests_properties(e2e/freshness e2e/faults e2e/zones PROPERTIES PROCESSORS 4)
 
 # The longest start first. CTest learns the order of the others from its last run.
 set_tests_properties(packaging/packaging PROPERTIES COST 1000)
-set_tests_properties(e2e/freshness e2e/faults e2e/zones PROPERTIES COST 500)
+set_tests_properties(e2e/freshness e2e/faults e2e/zones packaging/parts PROPERTIES COST 500)

@@ -170,7 +170,8 @@ static Certificate *self_signed(const char *folder, Failure *failure) {
 
 static Certificate *load(const char *certificate_path, const char *key_path, Failure *failure) {
     Buffer chain = {0}, key = {0};
-    bool read = file_read_text(certificate_path, &chain, failure) && file_read_text(key_path, &key, failure);
+    bool read = file_read_text(certificate_path, &chain, failure) &&
+                file_read_text(key_path, &key, failure);
     Certificate *certificate =
         read ? from_pem(&chain, certificate_path, &key, key_path, failure) : NULL;
     free_secret(&chain);

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "server/store/instance_id.h"
-#include "server/store/nats/nats.h"
+#include "server/store/nats/options.h"
+#include "support/failure.h"
 #include "support/queue.h"
 
 enum {

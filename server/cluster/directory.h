@@ -6,7 +6,7 @@
 #pragma once
 
 #include "server/cluster/instance.h"
-#include "server/store/nats/nats.h"
+#include "server/store/nats/options.h"
 
 typedef struct Directory Directory;
 

@@ -1,8 +1,6 @@
 #include "server/cluster/settings.h"
 
 #include "server/cluster/instance.h"
-#include "server/store/nats/import.h"
-#include "support/log.h"
 
 #include <string.h>
 
@@ -45,6 +43,8 @@ static void check_name(const char *flag, const char *name) {
 
 void cluster_settings_check(ClusterSettings *settings, const HostPort *listen) {
     const NatsOptions *nats = &settings->nats;
+    if (nats->urls && !FRESHET_NATS)
+        usage_error("--nats: this server was built without NATS; build it with -DFRESHET_NATS=ON");
     if (!nats->urls && settings->zone) usage_error("--zone needs --nats");
     if (!nats->urls && settings->import_path) usage_error("--import needs --nats");
     if (nats->key_path && !nats->certificate_path) usage_error("--nats-key needs --nats-cert");
@@ -56,19 +56,4 @@ void cluster_settings_check(ClusterSettings *settings, const HostPort *listen) {
     if (!strcmp(settings->public_address.host, "0.0.0.0"))
         usage_error("--public must name an address that clients can reach, and 0.0.0.0 is none");
     if (settings->lease_seconds == 0) settings->lease_seconds = LEASE_SECONDS_DEFAULT;
-}
-
-int cluster_import(const ClusterSettings *settings, const FreshetGame *game) {
-    Failure failure;
-    ImportCounts counts = {0};
-    const char *game_id = game->id ? game->id : "";
-    Nats *nats = nats_connect(&settings->nats, game_id, &failure);
-    bool ok = nats && import_folder(nats, settings->import_path, game_id, &counts, &failure);
-    nats_disconnect(nats);
-    if (ok)
-        log_info("imported %zu records, and skipped %zu that the cluster has already",
-                 counts.copied, counts.skipped);
-    else
-        log_error("cannot import %s: %s", settings->import_path, failure.text);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

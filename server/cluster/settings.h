@@ -1,7 +1,7 @@
 /* The flags of a cluster. */
 #pragma once
 
-#include "server/store/nats/nats.h"
+#include "server/store/nats/options.h"
 #include "support/flags.h"
 
 #include <freshet/game.h>

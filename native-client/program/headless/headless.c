@@ -101,8 +101,7 @@ static void handle_events(Headless *self) {
 static const char *fault_in(Line line) {
     if (!line.text) return "the line is longer than 32 KiB";
     if (strlen(line.text) != line.length) return "the line has a NUL byte";
-    if (!text_is_valid(text_bytes(line.text)))
-        return "the line is not UTF-8";
+    if (!text_is_valid(text_bytes(line.text))) return "the line is not UTF-8";
     if (!strchr(line.text, '|')) return "the line is not op|json";
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* A process's connection to NATS. Any thread may use it. */
 #pragma once
 
+#include "server/store/nats/options.h"
 #include "support/buffer.h"
 #include "support/clock.h"
 #include "support/failure.h"
@@ -13,20 +14,12 @@ enum {
     NATS_PAYLOAD_BYTES = 1 << 20 /* nats-server's default limit, and the least that will do. */
 };
 
-typedef struct NatsOptions {
-    const char *urls; /* With commas between them. Each may hold a user and password, or a token. */
-    const char *credentials_path;
-    const char *ca_path, *certificate_path, *key_path; /* Any of these requires TLS. */
-    int64_t replicas;            /* Of the streams that it creates (3, or 1 on a lone server). */
-    bool (*keeps_waiting)(void); /* For servers that are not up yet (it does not wait). */
-} NatsOptions;
-
 typedef struct NatsLink {
     natsConnection *connection;
     jsCtx *jetstream;
 } NatsLink;
 
-typedef struct Nats {
+struct Nats {
     _Atomic(natsConnection *) connection; /* nats_redial replaces both. */
     _Atomic(jsCtx *) jetstream;
     natsOptions *options;
@@ -37,7 +30,7 @@ typedef struct Nats {
     bool (*keeps_waiting)(void);
     bool has_put_lock;
     _Atomic Micros put_lock_retry_at;
-} Nats;
+};
 
 Nats *nats_connect(const NatsOptions *options, const char *game_id, Failure *failure);
 void nats_disconnect(Nats *nats);
