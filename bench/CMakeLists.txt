@@ -35,17 +35,12 @@ freshet_module(freshet_run
           run/workers.c
   USES freshet_measure freshet_sim freshet_nanommo freshet_arena)
 
+pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
 freshet_module(freshet_realtime
   SOURCES realtime/browser.c realtime/observer.c realtime/page.c realtime/programs.c
-          realtime/realtime.c realtime/reference.c realtime/talker.c realtime/wiring.c
-  USES freshet_process freshet_relay freshet_run)
-if(FRESHET_GATEWAY)
-  pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
-  target_sources(freshet_realtime PRIVATE realtime/web_socket.c)
-  target_link_libraries(freshet_realtime PRIVATE PkgConfig::LWS)
-else()
-  target_sources(freshet_realtime PRIVATE realtime/no_web_socket.c)
-endif()
+          realtime/realtime.c realtime/reference.c realtime/talker.c realtime/web_socket.c
+          realtime/wiring.c
+  USES freshet_process freshet_relay freshet_run PkgConfig::LWS)
 
 freshet_module(freshet_report
   SOURCES report/report.c

@@ -191,14 +191,9 @@ static void clear(Stage *stage) {
 
 static Trials trials_of(Plan *plan, const Workload *workload) {
     Trials trials = {0};
-    for (size_t i = 0; i < plan->trials.count; i++) {
-        Trial *trial = &plan->trials.items[i];
-        if (trial->workload != workload) continue;
-        if (trial->kind == TRIAL_BROWSER && !WEB_SOCKETS_ARE_BUILT)
-            log_warn("skipping %s: this build has no gateway", trial_name(trial).text);
-        else
-            ARRAY_PUSH(trials, trial);
-    }
+    for (Trial *trial = plan->trials.items; trial < plan->trials.items + plan->trials.count;
+         trial++)
+        if (trial->workload == workload) ARRAY_PUSH(trials, trial);
     return trials;
 }
 

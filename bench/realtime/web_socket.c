@@ -10,8 +10,6 @@ enum {
     RECEIVE_BYTES = 16384
 };
 
-const bool WEB_SOCKETS_ARE_BUILT = true;
-
 static void on_piece(WebSocket *socket, const void *piece, size_t size_bytes) {
     buffer_append(&socket->incoming, piece, size_bytes);
     if (!lws_is_final_fragment(socket->open)) return;

@@ -1,5 +1,4 @@
-/* The benchmark's freshet.v1 WebSockets. A build without the gateway has no libwebsockets, and
- * takes no_web_socket.c in place of web_socket.c. */
+/* The benchmark's freshet.v1 WebSockets, on libwebsockets. */
 #pragma once
 
 #include "support/address.h"
@@ -19,8 +18,6 @@ typedef struct WebSocket {
     int fd;
     Buffer incoming, scratch;
 } WebSocket;
-
-extern const bool WEB_SOCKETS_ARE_BUILT;
 
 WebContext *web_context_create(Failure *failure);
 void web_context_destroy(WebContext *context); /* It ends its sockets. */

@@ -1,7 +1,6 @@
 #include "bench/commands.h"
 
 #include "bench/process/resources.h"
-#include "bench/realtime/browser.h"
 #include "bench/transfer/trial.h"
 #include "protocol/values/json.h"
 #include "support/flags.h"
@@ -64,7 +63,7 @@ static TransferTrials plan(const Request *request) {
                                     .seed = (uint64_t)request->seed};
     for (size_t i = 0; i < (request->link ? 1 : COUNT_OF(TARGETS)); i++) {
         options.link = link_catalog_find(request->link ? request->link : TARGETS[i].link);
-        for (int browser = 0; browser <= WEB_SOCKETS_ARE_BUILT; browser++) {
+        for (int browser = 0; browser <= 1; browser++) {
             options.as_browsers = browser;
             ARRAY_PUSH(trials, (TransferTrial){.options = options});
         }
