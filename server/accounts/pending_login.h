@@ -33,31 +33,32 @@ typedef enum NameSource {
 } NameSource;
 
 typedef struct PendingLogin {
-    LoginState state;
     Accounts *accounts;
     void *session; /* The listener's, which sets it to NULL when the connection closes. */
-    ClientIp ip;
     Micros began_at;
+    ClientIp ip;
+    LoginState state;
 
-    Identity *identity;
-    Name wanted_name; /* The login's own, or empty. */
+    /* What the client has sent, or a transfer in its place. */
     NameSource name_source;
-    uint64_t name_stride;
-    char secret[SECRET_BYTES_MAX + 1];
+    Identity *identity;
     FreshetValue args;
-    bool transient;
     TransferState transfer;
+    Name wanted_name; /* The login's own, or empty. */
+    char secret[SECRET_BYTES_MAX + 1];
+    bool transient;
 
-    Account read_key;        /* Of its latest read: an account, or a name's key. */
-    Name candidate_name;     /* As the owner of the candidate account spells it. */
-    size_t candidates_tried; /* `guest:NAME` counts as the first, and the claims' follow it. */
-    bool has_record;         /* Only inside the store's callback for an account. */
+    /* How far the search for its name and its account has come. */
+    Account read_key;    /* Of its latest read: an account, or a name's key. */
+    Name candidate_name; /* As the owner of the candidate account spells it. */
+    bool has_record;     /* Only inside the store's callback for an account. */
     Bytes record;
+    size_t candidates_tried; /* `guest:NAME` counts as the first, and the claims' follow it. */
+    uint64_t name_stride;    /* From one generated name to the next. */
 
-    struct Player *own_player;
-
-    /* Why it is refused or disconnected. A login that cannot be read has them from the start, and a
+    /* The decision. A login that cannot be read has a code and a reason from the start, and a
      * ticket or another zone may still make up for that. */
+    struct Player *own_player;
     const char *code;
     Failure reason;
 } PendingLogin;

@@ -43,7 +43,7 @@ static void start(void) {
         .join_args = &no_args,
         .players_max = CROWD,
         .now = &now,
-        .listener = {on_decided, is_away, kick_nobody}};
+        .listener = {on_decided, is_away, kick_nobody, NULL}};
 }
 
 static void stop(void) {
