@@ -247,7 +247,8 @@ export function testFailures() {
 
   test("a zone that is paused past its lease cannot overwrite newer state", async (t) => {
     const nats = await startNats(t);
-    const [a, b] = await startShrines(t, nats, "a", "b");
+    // A login to another zone would wait for this one about as long as the paused link lasts.
+    const [a, b] = await startShrines(t, nats, "a", ["b", "--zone", "a"]);
     const stale = await Pilgrim.enter(t, a, "ann");
     await stale.step();
     defer(t, () => a.child.kill("SIGCONT"));
