@@ -60,7 +60,7 @@ export function asJson(planned, { seconds }) {
 const cell = (value, decimals) =>
   ` ${(Number.isNaN(value) ? "-" : value.toFixed(decimals)).padStart(8)}`;
 
-/** @type {(row: Row, columns: TABLES[string]) => string} */
+/** @type {(row: Row, columns: (typeof TABLES)[string]) => string} */
 function tableRow(row, columns) {
   const name = nameOf(row).padEnd(NAME_WIDTH);
   if (!row.figures) return `${name}   FAILED`;

@@ -49,7 +49,7 @@ export async function measureFreshet(row, settings, programs) {
     ...(gateway ? ["--gateway", await gateway.says(LISTENING)] : []),
   );
 
-  /** @type {<T>(step: string, read: () => T) => Promise<Awaited<T>>} */
+  /** @type {<T>(step: string, read: () => T | Promise<T>) => Promise<T>} */
   const atStep = async (step, read) => {
     await swarm.says(new RegExp(`^${step}$`, "m"), STEP_TIMEOUT_MS);
     const reading = await read();
