@@ -17,15 +17,15 @@ static void send_reliably(void *connection, Bytes packet) {
 static void relay(Connection *connection) {
     Replicator *replicator = &connection->replicator;
     Applied everything = {(Sequence)(replicator->flight.next_sequence - 1), UINT32_MAX};
-    replicator_on_ack(replicator, &(Ack){.applied = everything}, connection->host->now);
+    replicator_on_ack(replicator, &(Ack){.applied = everything}, connection->sessions->clocks->now);
     pin(connection, UNLIMITED_BYTES_PER_S, 1);
     replicator->send = send_reliably;
-    connection->next_send = connection->host->universe.tick;
-    serving_wake(connection);
+    connection->next_send = connection->sessions->sim->universe.tick;
+    connection_wake(connection);
 }
 
 static void tell_the_truth(Connection *connection, const Link *link, const LinkOptions *options) {
-    LinkConditions truth = link_conditions(link, LINK_DOWN, connection->host->now);
+    LinkConditions truth = link_conditions(link, LINK_DOWN, connection->sessions->clocks->now);
     /* A client drops a packet that has been overtaken. */
     double loss = fmin((truth.loss_percent + options->reorder_percent) / 100, 1);
     double after_a_loss = options->burst_packets > 1 ? 1 - 1 / options->burst_packets : loss;

@@ -68,7 +68,8 @@ static bool gather_bots(Run *run, Failure *failure) {
 
     /* In virtual time, what the bots receive cannot affect anyone, and it is most of the work. */
     const Host *host = run->network->host;
-    for (size_t i = 0; i < host->players.count; i++) host->players.items[i]->view.radius = 0;
+    for (size_t i = 0; i < host->sim.players.count; i++)
+        host->sim.players.items[i]->view.radius = 0;
     for (size_t i = 0; i < run->bot_count; i++)
         if (run->bots[i].failed)
             return fail(failure, "bot %zu: %s", i + 1, run->bots[i].failure.text);
@@ -152,8 +153,9 @@ static void after_tick(Host *host, void *data) {
 
 static void play(Run *run, Micros duration) {
     Network *network = run->network;
-    run->timeline = (Timeline){(Tick)network->host->universe.tick, host_next_tick_at(network->host),
-                               network->now, network->now + duration};
+    run->timeline =
+        (Timeline){(Tick)network->host->sim.universe.tick, host_next_tick_at(network->host),
+                   network->now, network->now + duration};
     network->host->after_sending = after_tick;
     network->host->after_sending_data = run;
     add_measurers(run);
@@ -209,10 +211,10 @@ static void collect_speakers(Run *run) {
 
 static bool run_trial(Trial *trial, const Setup *setup, Failure *failure) {
     bool endures = trial->kind == TRIAL_ENDURANCE;
-    HostOptions options = {.world_size = trial->workload->world_size,
-                           .view_radius = trial->workload->view_radius,
-                           .spawn = "random",
-                           .seed = setup->seed};
+    HostOptions options = {.sim.world_size = trial->workload->world_size,
+                           .sim.view_radius = trial->workload->view_radius,
+                           .sim.spawn = "random",
+                           .sim.seed = setup->seed};
     Run run = {.trial = trial,
                .setup = setup,
                .network = network_create(setup->game, &options, SECONDS(1), failure)};

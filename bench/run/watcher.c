@@ -32,7 +32,7 @@ void watcher_start(Watcher *watcher, Network *network, Sender sender, const Link
                          .link = *link,
                          .station = station,
                          .bot = bot_create(station->client, login),
-                         .needs_login = load || !network->host->game->open_view};
+                         .needs_login = load || !network->host->sim.game->open_view};
     if (load) {
         watcher->join = load_join_text(load);
         watcher->bot.options.join_json = watcher->join.json;
@@ -44,8 +44,7 @@ void watcher_start(Watcher *watcher, Network *network, Sender sender, const Link
 }
 
 static bool is_in_view(const Watcher *watcher, const View *view, const Entity *entity) {
-    Visibility visibility =
-        view_judge(view, &watcher->station->network->host->replication.viewing, entity);
+    Visibility visibility = view_judge(view, &watcher->station->network->host->sim.filter, entity);
     return visibility == SEEN ||
            (visibility == SEEN_IF_HELD && replica_find(watcher->observer.replica, entity->id));
 }
@@ -79,11 +78,11 @@ void watcher_after_tick(Watcher *watcher, const Timeline *timeline) {
     /* One that has been cut off still ages, as long as we know what it should be seeing. */
     if (connection && connection->player) watcher->player = connection->player->id;
     if (connection && connection->open_view.world) watcher->open_view = connection->open_view;
-    const Player *player = handles_find(&network->host->player_ids, watcher->player);
+    const Player *player = handles_find(&network->host->sim.player_ids, watcher->player);
     const View *view = player ? &player->view : &watcher->open_view;
     if (!view->world) return;
 
-    Stamp tick = network->host->universe.tick;
+    Stamp tick = network->host->sim.universe.tick;
     bool samples_positions = !watcher->skips_positions && tick % POSITION_SAMPLE_TICKS == 0;
     settle_never_entered(watcher, view, (Tick)tick);
     for (size_t i = 0; i < view->world->entities.count; i++) {

@@ -81,7 +81,7 @@ Network *network_create(const FreshetGame *game, const HostOptions *options, Mic
     Network *network = NEW(Network);
     *network = (Network){.now = start, .server_io = {server_send, server_receive, network}};
     HostOptions simulated = *options;
-    simulated.io = &network->server_io;
+    simulated.sessions.io = &network->server_io;
     network->host = host_create(game, &simulated, start, failure);
     if (network->host) return network;
     free(network);
@@ -131,8 +131,8 @@ void station_quit(Station *station) {
 
 Connection *station_connection(const Station *station) {
     const Host *host = station->network->host;
-    for (size_t i = host->connections.count; i--;) {
-        Connection *connection = host->connections.items[i];
+    for (size_t i = host->sessions.connections.count; i--;) {
+        Connection *connection = host->sessions.connections.items[i];
         if (connection->peer && is_at(station, peer_address(connection->peer))) return connection;
     }
     return NULL;
@@ -153,9 +153,9 @@ void network_step(Network *network) {
     network->next_to_read = 0;
     if (!network->host_stalled &&
         (network->now >= host_next_tick_at(host) || find_mail_for_server(network))) {
-        Stamp tick = host->universe.tick;
+        Stamp tick = host->sim.universe.tick;
         host_update(host, network->now);
-        if (network->after_tick && host->universe.tick != tick)
+        if (network->after_tick && host->sim.universe.tick != tick)
             network->after_tick(network, network->after_tick_data);
     }
     for (size_t i = 0; i < network->stations.count; i++)

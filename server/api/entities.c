@@ -8,31 +8,32 @@
 
 static const double WEIGHT_MIN = 0.001, WEIGHT_MAX = 1000;
 
-static Entity *spawn(Host *host, Realm *realm, const char *kind_name, FreshetPoint at,
+static Entity *spawn(Simulation *sim, World *world, const char *kind_name, FreshetPoint at,
                      const char *call) {
-    const FreshetKind *kind = realm ? kind_named(host, call, kind_name) : NULL;
-    if (!kind || !check_finite(host, call, "at", at)) return NULL;
-    Entity *entity = world_spawn(&realm->world, kind, point_within(at, realm->world.bounds));
-    if (!entity) report_misuse(host, call, "a server has %d entities at most", HANDLES_MAX);
+    const FreshetKind *kind = world ? kind_named(sim, call, kind_name) : NULL;
+    if (!kind || !check_finite(sim, call, "at", at)) return NULL;
+    Entity *entity = world_spawn(world, kind, point_within(at, world->bounds));
+    if (!entity) report_misuse(sim, call, "a server has %d entities at most", HANDLES_MAX);
     return entity;
 }
 
 FreshetEntity freshet_spawn(FreshetWorld world, const char *kind, FreshetPoint at) {
     return entity_handle(world.server,
-                         spawn(world.server, REALM_TO_CHANGE(world), kind, at, __func__));
+                         spawn(world.server, WORLD_TO_CHANGE(world), kind, at, __func__));
 }
 
 /* A label shorter than the name gets as many whole characters as fit. */
-static void set_label(Host *host, Entity *entity, const FreshetField *label, const char *text) {
+static void set_label(Simulation *sim, Entity *entity, const FreshetField *label,
+                      const char *text) {
     FreshetValue name = freshet_string(text);
     name.length = MIN(name.length, label->max_length);
     while ((text[name.length] & 0xC0) == 0x80) name.length--;
-    entity_assign(host, entity, label - entity->kind->fields, value_from(label->name, name));
+    entity_assign(sim, entity, label - entity->kind->fields, value_from(label->name, name));
 }
 
 FreshetEntity freshet_spawn_avatar(FreshetPlayer player, const char *kind, FreshetPoint at) {
     Player *owner = joined_player(player, __func__);
-    Entity *entity = owner ? spawn(player.server, owner->realm, kind, at, __func__) : NULL;
+    Entity *entity = owner ? spawn(player.server, owner->view.world, kind, at, __func__) : NULL;
     FreshetEntity avatar = entity_handle(player.server, entity);
     if (!entity) return avatar;
     entity_set_owner(player.server, entity, owner);
@@ -69,7 +70,7 @@ void *freshet_entity_data(FreshetEntity entity) {
 
 FreshetWorld freshet_entity_world(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
-    return realm_handle(entity.server, found ? (const Realm *)found->world : NULL);
+    return world_handle(entity.server, found ? found->world : NULL);
 }
 
 FreshetPlayer freshet_owner(FreshetEntity entity) {
@@ -91,12 +92,12 @@ void freshet_set_weight(FreshetEntity entity, double weight) {
         weighted->weight = (float)weight;
 }
 
-static const FreshetField *field_of(Host *host, const Entity *entity, const char *name,
+static const FreshetField *field_of(Simulation *sim, const Entity *entity, const char *name,
                                     const char *call) {
     if (!entity) return NULL;
     const FreshetField *field = name ? field_named(entity->kind->fields, name) : NULL;
     if (!field)
-        report_misuse(host, call, "'%s' has no field '%s'", entity->kind->name,
+        report_misuse(sim, call, "'%s' has no field '%s'", entity->kind->name,
                       name ? name : "(null)");
     return field;
 }
@@ -107,38 +108,38 @@ static StoredField *read_field(Entity *entity, const FreshetField *field) {
     return &entity->fields[index];
 }
 
-static bool refuse(Host *host, Entity *entity, const FreshetField *field, const Failure *failure,
-                   const char *call) {
-    report_misuse(host, call, "%s: %s", entity->kind->name, failure->text);
+static bool refuse(Simulation *sim, Entity *entity, const FreshetField *field,
+                   const Failure *failure, const char *call) {
+    report_misuse(sim, call, "%s: %s", entity->kind->name, failure->text);
     if (field->saved)
-        transaction_on_refused_change(host, entity, field - entity->kind->fields, failure);
+        transaction_on_refused_change(sim, entity, field - entity->kind->fields, failure);
     return false;
 }
 
 /* A change that starts from the avatar's narrowed copy would lose the rest of what is stored. */
-static bool prepare_saved_change(Host *host, Entity *entity, size_t index, Failure *failure) {
-    Player *owner = handles_find(&host->player_ids, entity->owner);
+static bool prepare_saved_change(Simulation *sim, Entity *entity, size_t index, Failure *failure) {
+    Player *owner = player_with_id(sim, entity->owner);
     const char *name = entity->kind->fields[index].name;
     if (owner && character_awaits_migration(&owner->character, entity, index) &&
-        !transaction_has_consulted(&host->callback.transaction, owner->id, name))
+        !transaction_has_consulted(&sim->callback.transaction, owner->id, name))
         return fail(failure,
                     "%s: the stored value does not fit; to migrate it, read it with freshet_saved "
                     "and set it in one callback",
                     name);
-    transaction_on_change(host, entity, index);
-    if (owner) character_on_set(host, owner, entity, index);
+    transaction_on_change(sim, entity, index);
+    if (owner) character_on_set(sim, owner, entity, index);
     return true;
 }
 
-static bool store(Host *host, Entity *entity, const FreshetField *field, FreshetValue value,
+static bool store(Simulation *sim, Entity *entity, const FreshetField *field, FreshetValue value,
                   const char *call) {
     Failure failure;
     size_t index = field - entity->kind->fields;
-    bool fits = value_conform(field, value, &host->call_arena, &value, &failure) &&
-                (!field->saved || prepare_saved_change(host, entity, index, &failure));
-    if (fits) entity_assign(host, entity, index, value);
-    arena_clear(&host->call_arena);
-    return fits || refuse(host, entity, field, &failure, call);
+    bool fits = value_conform(field, value, &sim->call_arena, &value, &failure) &&
+                (!field->saved || prepare_saved_change(sim, entity, index, &failure));
+    if (fits) entity_assign(sim, entity, index, value);
+    arena_clear(&sim->call_arena);
+    return fits || refuse(sim, entity, field, &failure, call);
 }
 
 bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
@@ -148,22 +149,22 @@ bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
 }
 
 bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, FreshetValue item) {
-    Host *host = entity.server;
+    Simulation *sim = entity.server;
     Entity *changed = ENTITY_TO_CHANGE(entity);
-    const FreshetField *target = field_of(host, changed, field, __func__);
+    const FreshetField *target = field_of(sim, changed, field, __func__);
     if (!target) return false;
     FreshetValue list = read_field(changed, target)->value;
     bool removes = item.type == FRESHET_NONE;
     Failure failure;
     if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes) {
         failure_set(&failure, "%s: has no item %zu", field, index);
-        return refuse(host, changed, target, &failure, __func__);
+        return refuse(sim, changed, target, &failure, __func__);
     }
-    FreshetValue *items = arena_allocate(&host->call_arena, list.length + 1, sizeof *items);
+    FreshetValue *items = arena_allocate(&sim->call_arena, list.length + 1, sizeof *items);
     memcpy(items, list.as.items, list.length * sizeof *items);
     size_t count = removes ? list.length - 1 : MAX(list.length, index + 1);
     items[index] = removes ? items[count] : item;
-    return store(host, changed, target, freshet_list(items, count), __func__);
+    return store(sim, changed, target, freshet_list(items, count), __func__);
 }
 
 FreshetValue freshet_get(FreshetEntity entity, const char *field) {

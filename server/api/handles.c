@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdarg.h>
 
-Realm *realm_of(FreshetWorld world) {
-    return world.server ? handles_find(&world.server->realm_ids, world.id) : NULL;
+World *world_of(FreshetWorld world) {
+    return world.server ? handles_find(&world.server->worlds.ids, world.id) : NULL;
 }
 
 Player *player_of(FreshetPlayer player) {
@@ -19,40 +19,39 @@ Entity *entity_of(FreshetEntity entity) {
     return entity.server ? handles_find(&entity.server->universe.entities, entity.id) : NULL;
 }
 
-/* A mistake in on_tick repeats sixty times a second, so the log is limited. */
-void report_misuse(Host *host, const char *call, const char *format, ...) {
-    Failure *misuse = &host->last_misuse;
+void report_misuse(Simulation *sim, const char *call, const char *format, ...) {
+    Failure *misuse = &sim->last_misuse;
     va_list arguments;
     va_start(arguments, format);
     c_vsnprintf(misuse->text, sizeof misuse->text, format, arguments);
     va_end(arguments);
     failure_prefix(misuse, call);
-    host->tally.misuses++;
-    if (rate_limit_take(&host->misuse_limit, host->now)) log_error("%s", misuse->text);
+    sim->tally.misuses++;
+    if (simulation_may_log(sim)) log_error("%s", misuse->text);
 }
 
-void *to_change(Host *host, void *object, const char *call) {
-    if (!object || !host->filtering) return object;
-    report_misuse(host, call, "can_see must change nothing");
+void *to_change(Simulation *sim, void *object, const char *call) {
+    if (!object || !sim->callback.is_read_only) return object;
+    report_misuse(sim, call, "can_see must change nothing");
     return NULL;
 }
 
 Player *joined_player(FreshetPlayer handle, const char *call) {
     Player *player = to_change(handle.server, player_of(handle), call);
-    if (!player || player->realm) return player;
+    if (!player || player->view.world) return player;
     report_misuse(handle.server, call, "'%s' has not been accepted yet", player->name);
     return NULL;
 }
 
-bool check_finite(Host *host, const char *call, const char *what, FreshetPoint point) {
+bool check_finite(Simulation *sim, const char *call, const char *what, FreshetPoint point) {
     if (isfinite(point.x) && isfinite(point.y)) return true;
-    report_misuse(host, call, "%s is not finite", what);
+    report_misuse(sim, call, "%s is not finite", what);
     return false;
 }
 
-const FreshetKind *kind_named(Host *host, const char *call, const char *name) {
-    const FreshetKind *kind = name ? schema_kind(host->schema, name) : NULL;
-    if (!kind) report_misuse(host, call, "the game has no kind '%s'", name ? name : "(null)");
+const FreshetKind *kind_named(Simulation *sim, const char *call, const char *name) {
+    const FreshetKind *kind = name ? schema_kind(sim->schema, name) : NULL;
+    if (!kind) report_misuse(sim, call, "the game has no kind '%s'", name ? name : "(null)");
     return kind;
 }
 

@@ -1,31 +1,32 @@
-/* The game's side of the door. Each public call turns its handles into objects here, and reports
+/* Each public call turns its handles into objects here, and reports
  * misuse under its own name. */
 #pragma once
 
-#include "server/app/host.h"
+#include "protocol/bounds.h"
+#include "server/game/entities.h"
 
 /* NULL for a handle that is stale or zero. */
-Realm *realm_of(FreshetWorld world);
+World *world_of(FreshetWorld world);
 Player *player_of(FreshetPlayer player);
 Entity *entity_of(FreshetEntity entity);
 
-void report_misuse(Host *host, const char *call, const char *format, ...) PRINTF_LIKE(3);
-#define MISUSE(host, ...) report_misuse(host, __func__, __VA_ARGS__)
+void report_misuse(Simulation *sim, const char *call, const char *format, ...) PRINTF_LIKE(3);
+#define MISUSE(sim, ...) report_misuse(sim, __func__, __VA_ARGS__)
 
 /* Passes `object` through, unless the game is inside can_see. */
-void *to_change(Host *host, void *object, const char *call);
-#define REALM_TO_CHANGE(handle) ((Realm *)to_change((handle).server, realm_of(handle), __func__))
+void *to_change(Simulation *sim, void *object, const char *call);
+#define WORLD_TO_CHANGE(handle) ((World *)to_change((handle).server, world_of(handle), __func__))
 #define PLAYER_TO_CHANGE(handle) ((Player *)to_change((handle).server, player_of(handle), __func__))
 #define ENTITY_TO_CHANGE(handle) ((Entity *)to_change((handle).server, entity_of(handle), __func__))
 
 /* As above, for calls that need a player who has been accepted. */
 Player *joined_player(FreshetPlayer handle, const char *call);
 
-bool check_finite(Host *host, const char *call, const char *what, FreshetPoint point);
-#define CHECK_FINITE(host, point) check_finite(host, __func__, #point, point)
+bool check_finite(Simulation *sim, const char *call, const char *what, FreshetPoint point);
+#define CHECK_FINITE(sim, point) check_finite(sim, __func__, #point, point)
 
 /* NULL, after a report, if the game has no such kind. */
-const FreshetKind *kind_named(Host *host, const char *call, const char *name);
+const FreshetKind *kind_named(Simulation *sim, const char *call, const char *name);
 
 /* What could not be read back as it was packed, or NULL. */
 const char *unstorable_part(FreshetValue value, int depth);

@@ -1,91 +1,74 @@
 /* The public calls that send to players. */
 #include "server/api/handles.h"
 
+#include "protocol/message.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/text.h"
 
-/* Encoded once, however many get it. */
-typedef struct Event {
-    Bytes message;
-    bool after_state;
-    SharedEvent *expiring; /* In place of those two. The call releases it. */
-} Event;
+static void add_to_outboxes(Simulation *sim, const FreshetField *event, Bytes message) {
+    for (size_t i = 0; i < sim->receivers.count; i++) {
+        Player *player = sim->receivers.items[i];
+        if (event->after_state)
+            outbox_add_waiting(&player->outbox, message, sim->universe.tick);
+        else
+            outbox_add(&player->outbox, message);
+        sim->listener->on_outbox_filled(player);
+    }
+}
 
-static bool encode(Host *host, const char *op, FreshetValue value, const char *call, Event *event) {
-    const FreshetField *field = op ? field_named(host->schema->game.events, op) : NULL;
+/* An event is checked and encoded once, however many of `sim->receivers` there are. */
+static void send_to_receivers(Simulation *sim, const char *name, FreshetValue value,
+                              const char *call) {
+    const FreshetField *events = sim->schema->game.events;
+    const FreshetField *event = name ? field_named(events, name) : NULL;
     Failure failure;
-    arena_clear(&host->call_arena);
-    if (!field) {
-        failure_set(&failure, "the game has no event '%s'", op ? op : "(null)");
-    } else if (value_conform(field, value, &host->call_arena, &value, &failure)) {
-        *event = (Event){.after_state = field->after_state};
-        if (field->expires_ms) {
-            event->expiring =
-                shared_event_create(host->schema, field, value, host->universe.tick, host->now);
-            return true;
-        }
-        event->message =
-            MESSAGE(&host->scratch, MESSAGE_EVENT, freshet_int((Tick)host->universe.tick),
-                    freshet_int(field - host->schema->game.events), value);
-        if (event->message.size <= MESSAGE_BYTES_MAX) return true;
-        failure_set(&failure, "%s: over %d bytes; send a blob", op, MESSAGE_BYTES_MAX);
+    arena_clear(&sim->call_arena);
+    if (!event) {
+        report_misuse(sim, call, "the game has no event '%s'", name ? name : "(null)");
+    } else if (!value_conform(event, value, &sim->call_arena, &value, &failure)) {
+        report_misuse(sim, call, "%s", failure.text);
+    } else if (!event->expires_ms) {
+        Bytes message = MESSAGE(&sim->scratch, MESSAGE_EVENT, freshet_int((Tick)sim->universe.tick),
+                                freshet_int(event - events), value);
+        if (message.size <= MESSAGE_BYTES_MAX)
+            add_to_outboxes(sim, event, message);
+        else
+            report_misuse(sim, call, "%s: over %d bytes; send a blob", name, MESSAGE_BYTES_MAX);
+    } else if (sim->receivers.count) {
+        sim->listener->on_expiring(&sim->receivers, event, value);
     }
-    report_misuse(host, call, "%s", failure.text);
-    return false;
-}
-
-/* Nothing that expires is kept for a player who is away. */
-static void deliver_expiring(Host *host, const Player *player, SharedEvent *event) {
-    if (player->connection)
-        connection_send_expiring(player->connection, event);
-    else
-        host->replication.expiring.dropped++;
-}
-
-static void deliver(Host *host, Player *player, const Event *event) {
-    if (event->expiring) {
-        deliver_expiring(host, player, event->expiring);
-        return;
-    }
-    if (event->after_state)
-        outbox_add_waiting(&player->outbox, event->message, host->universe.tick);
-    else
-        outbox_add(&player->outbox, event->message);
-    if (player->connection) serving_wake(player->connection);
+    sim->receivers.count = 0;
 }
 
 void freshet_send(FreshetPlayer player, const char *event, FreshetValue value) {
     Player *receiver = joined_player(player, __func__);
-    Event encoded;
-    if (!receiver || !encode(player.server, event, value, __func__, &encoded)) return;
-    deliver(player.server, receiver, &encoded);
-    shared_event_release(encoded.expiring);
+    if (!receiver) return;
+    ARRAY_PUSH(player.server->receivers, receiver);
+    send_to_receivers(player.server, event, value, __func__);
 }
 
-static bool sees(const Host *host, const Player *player, const Entity *entity) {
-    Visibility visibility = view_judge(&player->view, &host->replication.viewing, entity);
-    return visibility == SEEN || (visibility == SEEN_IF_HELD && player->connection &&
-                                  slots_find(&player->connection->replicator.slots, entity));
+static bool sees(const Simulation *sim, const Player *player, const Entity *entity) {
+    Visibility visibility = view_judge(&player->view, &sim->filter, entity);
+    return visibility == SEEN ||
+           (visibility == SEEN_IF_HELD && sim->clients->holds(player, entity));
 }
 
 void freshet_send_to_viewers(FreshetEntity entity, const char *event, FreshetValue value) {
     const Entity *source = ENTITY_TO_CHANGE(entity);
-    Event encoded;
-    if (!source || !encode(entity.server, event, value, __func__, &encoded)) return;
-    const Realm *realm = (const Realm *)source->world;
-    for (size_t i = 0; i < realm->players.count; i++)
-        if (sees(entity.server, realm->players.items[i], source))
-            deliver(entity.server, realm->players.items[i], &encoded);
-    shared_event_release(encoded.expiring);
+    if (!source) return;
+    for (size_t i = 0; i < source->world->players.count; i++) {
+        Player *player = source->world->players.items[i];
+        if (sees(entity.server, player, source)) ARRAY_PUSH(entity.server->receivers, player);
+    }
+    send_to_receivers(entity.server, event, value, __func__);
 }
 
 void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue value) {
-    const Realm *realm = REALM_TO_CHANGE(world);
-    Event encoded;
-    if (!realm || !encode(world.server, event, value, __func__, &encoded)) return;
-    for (size_t i = 0; i < realm->players.count; i++)
-        deliver(world.server, realm->players.items[i], &encoded);
-    shared_event_release(encoded.expiring);
+    const World *found = WORLD_TO_CHANGE(world);
+    if (!found) return;
+    for (size_t i = 0; i < found->players.count; i++)
+        ARRAY_PUSH(world.server->receivers, found->players.items[i]);
+    send_to_receivers(world.server, event, value, __func__);
 }
 
 void freshet_reject(FreshetPlayer player, const char *reason) {
@@ -99,13 +82,13 @@ void freshet_reject(FreshetPlayer player, const char *reason) {
 
 void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes,
                        size_t size_bytes) {
-    Host *host = player.server;
+    Simulation *sim = player.server;
     Player *receiver = joined_player(player, __func__);
     if (!receiver) return;
     if (!name || text_bytes(name).size > OP_BYTES_MAX || !text_is_valid(text_bytes(name)))
-        MISUSE(host, "a name is %d bytes of UTF-8 at most", OP_BYTES_MAX);
+        MISUSE(sim, "a name is %d bytes of UTF-8 at most", OP_BYTES_MAX);
     else if (size_bytes > BLOB_BYTES_MAX || (size_bytes && !bytes))
-        MISUSE(host, "%s: needs its bytes, and %d of them at most", name, BLOB_BYTES_MAX);
+        MISUSE(sim, "%s: needs its bytes, and %d of them at most", name, BLOB_BYTES_MAX);
     else
         outbox_add_blob(&receiver->outbox, name, (Bytes){bytes, size_bytes});
 }

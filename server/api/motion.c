@@ -35,29 +35,29 @@ double freshet_facing(FreshetEntity entity) {
 }
 
 /* The motion still happens, at the limit. */
-static void check_speed(Host *host, const char *call, double speed) {
+static void check_speed(Simulation *sim, const char *call, double speed) {
     if (speed > SPEED_UNITS_MAX)
-        report_misuse(host, call, "a speed of %g is cut to %d units a second", speed,
+        report_misuse(sim, call, "a speed of %g is cut to %d units a second", speed,
                       SPEED_UNITS_MAX);
 }
 
 static void walk(FreshetEntity handle, const FreshetPoint *waypoints, size_t count, double speed,
                  const char *call) {
-    Host *host = handle.server;
-    Entity *entity = to_change(host, entity_of(handle), call);
+    Simulation *sim = handle.server;
+    Entity *entity = to_change(sim, entity_of(handle), call);
     if (!entity) return;
     if (!waypoints || count < 1 || count > WAYPOINTS_MAX || !(speed >= 0)) {
-        report_misuse(host, call, "needs 1 to %d waypoints, and a speed of 0 or more",
+        report_misuse(sim, call, "needs 1 to %d waypoints, and a speed of 0 or more",
                       WAYPOINTS_MAX);
         return;
     }
-    arena_clear(&host->call_arena);
-    Point *points = arena_allocate(&host->call_arena, count, sizeof *points);
+    arena_clear(&sim->call_arena);
+    Point *points = arena_allocate(&sim->call_arena, count, sizeof *points);
     for (size_t i = 0; i < count; i++) {
-        if (!check_finite(host, call, "a point", waypoints[i])) return;
+        if (!check_finite(sim, call, "a point", waypoints[i])) return;
         points[i] = point_within(waypoints[i], entity->world->bounds);
     }
-    check_speed(host, call, speed);
+    check_speed(sim, call, speed);
     uint32_t speed_eighths = speed_from_units(speed > 0 ? speed : entity->kind->speed);
     entity_walk(entity, points, count, MAX(speed_eighths, 1));
 }
@@ -117,15 +117,17 @@ void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint vel
 bool freshet_seen_at(FreshetPlayer player, FreshetEntity entity, FreshetPoint *position) {
     const Player *viewer = player_of(player);
     const Entity *seen = entity_of(entity);
-    if (!viewer || !viewer->connection || !seen) return false;
+    if (!viewer || !seen) return false;
+    const Simulation *sim = player.server;
+    if (!sim->clients->is_connected(viewer)) return false;
     if (!seen->history) {
         MISUSE(player.server, "the kind '%s' needs .rewind = true", seen->kind->name);
         return false;
     }
-    const Connection *connection = viewer->connection;
-    if (connection->has_sight && entity.id != freshet_avatar(player).id)
-        return replicator_rewind(&connection->replicator, seen, &connection->sight, position);
+    const Sight *sight = sim->callback.command.player == player.id ? sim->callback.sight : NULL;
+    if (sight && entity.id != freshet_avatar(player).id)
+        return sim->clients->drew_at(viewer, seen, sight, position);
     /* The avatar is drawn in the present, and a client that sends no sight gets no rewind. */
     *position = freshet_position(entity);
-    return slots_find(&connection->replicator.slots, seen);
+    return sim->clients->holds(viewer, seen);
 }

@@ -1,7 +1,7 @@
 /* The public calls on players and their views. */
 #include "server/api/handles.h"
 
-#include "server/accounts/names.h"
+#include "server/sessions/login.h"
 
 #include <math.h>
 
@@ -14,25 +14,19 @@ static Player *awaiting_player(FreshetPlayer handle, const char *call) {
 
 void freshet_accept(FreshetPlayer player) {
     Player *awaiting = awaiting_player(player, __func__);
-    if (awaiting) login_accept(player.server, awaiting);
+    if (awaiting) player_accept(player.server, awaiting);
 }
 
 void freshet_refuse(FreshetPlayer player, const char *reason) {
     Player *awaiting = awaiting_player(player, __func__);
     Failure text = reason_text(reason);
-    if (awaiting) login_refuse(player.server, awaiting, text.text);
+    if (awaiting) player_dismiss(player.server, awaiting, CODE_GAME, text.text);
 }
 
 void freshet_kick(FreshetPlayer player, const char *reason) {
     Player *kicked = PLAYER_TO_CHANGE(player);
     Failure text = reason_text(reason);
-    if (!kicked) return;
-    /* A traveller who is not let in goes back, or no later login would get past this zone. */
-    const Zone *zone = player.server->options.zone;
-    if (kicked->state == PLAYER_AWAITING_GAME && zone && zone->on_refused &&
-        zone->on_refused(player.server, kicked))
-        return;
-    player_remove(player.server, kicked, CODE_KICKED, text.text);
+    if (kicked) player_dismiss(player.server, kicked, CODE_KICKED, text.text);
 }
 
 bool freshet_player_exists(FreshetPlayer player) {
@@ -41,7 +35,7 @@ bool freshet_player_exists(FreshetPlayer player) {
 
 bool freshet_player_connected(FreshetPlayer player) {
     const Player *found = player_of(player);
-    return found && found->connection;
+    return found && player.server->clients->is_connected(found);
 }
 
 void *freshet_player_data(FreshetPlayer player) {
@@ -61,11 +55,7 @@ const char *freshet_player_account(FreshetPlayer player) {
 }
 
 FreshetPlayer freshet_player_named(FreshetServer *server, const char *name) {
-    Name normal;
-    const Player *found = server && name && name_normalize(name, &normal)
-                              ? accounts_player_named(&server->accounts, normal.text)
-                              : NULL;
-    return player_handle(server, found && found->realm ? found : NULL);
+    return player_handle(server, server ? login_joined_player_named(server, name) : NULL);
 }
 
 FreshetValue freshet_join_args(FreshetPlayer player) {
@@ -80,20 +70,20 @@ FreshetValue freshet_input(FreshetPlayer player) {
 
 FreshetWorld freshet_player_world(FreshetPlayer player) {
     const Player *found = player_of(player);
-    return realm_handle(player.server, found ? found->realm : NULL);
+    return world_handle(player.server, found ? found->view.world : NULL);
 }
 
 void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint at) {
     Player *moved = joined_player(player, __func__);
-    Realm *realm = realm_of(world);
-    if (moved && realm && CHECK_FINITE(player.server, at))
-        player_enter_realm(player.server, moved, realm, point_within(at, realm->world.bounds));
+    World *target = world_of(world);
+    if (moved && target && CHECK_FINITE(player.server, at))
+        player_enter_world(player.server, moved, target, point_within(at, target->bounds));
 }
 
-static bool check_same_world(Host *host, const Player *viewer, const Entity *entity,
+static bool check_same_world(Simulation *sim, const Player *viewer, const Entity *entity,
                              const char *call) {
     if (entity->world != viewer->view.world)
-        report_misuse(host, call, "the entity is in another world than '%s'", viewer->name);
+        report_misuse(sim, call, "the entity is in another world than '%s'", viewer->name);
     return entity->world == viewer->view.world;
 }
 
@@ -133,7 +123,7 @@ void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
 FreshetEntity freshet_avatar(FreshetPlayer player) {
     const Player *found = player_of(player);
     const Entity *followed =
-        found && found->realm ? world_find(found->view.world, found->view.followed) : NULL;
+        found && found->view.world ? world_find(found->view.world, found->view.followed) : NULL;
     return entity_handle(player.server, followed && followed->owner == player.id ? followed : NULL);
 }
 

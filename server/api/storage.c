@@ -1,9 +1,9 @@
 /* The public calls on accounts, keys and commits. */
 #include "server/api/handles.h"
 
-#include "protocol/bounds.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
+#include "server/accounts/identity.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct Request {
-    Host *host;
+    Simulation *sim;
     FreshetCallback callback;
     CommandRef command; /* A rejection from the callback is this one's. */
     Failure undone;     /* Of a commit: empty, or why its callback's changes were not made. */
@@ -42,11 +42,11 @@ FreshetValue freshet_saved(FreshetPlayer player, const char *field) {
     return stored;
 }
 
-static bool check_key(Host *host, const char *key, const char *call) {
-    if (!to_change(host, host, call)) return false;
-    host->uses_store = true;
+static bool check_key(Simulation *sim, const char *key, const char *call) {
+    if (!to_change(sim, sim, call)) return false;
+    sim->saves.has_used_keys = true;
     if (key && *key && strlen(key) <= KEY_BYTES_MAX && text_is_valid(text_bytes(key))) return true;
-    report_misuse(host, call, "a key is 1 to %d bytes of UTF-8", KEY_BYTES_MAX);
+    report_misuse(sim, call, "a key is 1 to %d bytes of UTF-8", KEY_BYTES_MAX);
     return false;
 }
 
@@ -66,24 +66,24 @@ const char *unstorable_part(FreshetValue value, int depth) {
 }
 
 /* The game did nothing wrong, so this is not counted as misuse. Returns false. */
-static bool report_busy(Host *host, const char *call, const char *cause) {
-    if (rate_limit_take(&host->misuse_limit, host->now)) log_warn("%s: %s", call, cause);
+static bool report_busy(Simulation *sim, const char *call, const char *cause) {
+    if (simulation_may_log(sim)) log_warn("%s: %s", call, cause);
     return false;
 }
 
-static bool put(Host *host, const char *key, FreshetValue value, const char *call,
+static bool put(Simulation *sim, const char *key, FreshetValue value, const char *call,
                 Failure *failure) {
-    Buffer *packed = &host->saves.scratch;
-    if (!check_key(host, key, call)) return fail(failure, "a key is not valid");
+    Buffer *packed = &sim->saves.scratch;
+    if (!check_key(sim, key, call)) return fail(failure, "a key is not valid");
     const char *problem = unstorable_part(value, 0);
     packed->size = 0;
     if (!problem && value.type != FRESHET_NONE) value_pack(packed, value, STRUCTS_AS_STORED);
-    if (packed->size > store_value_bytes_max(host->saves.store))
+    if (packed->size > store_value_bytes_max(sim->saves.store))
         problem = "a value takes 1 MiB at most, and 1,000,000 bytes in a cluster";
     if (!problem)
-        return transaction_put(host, key, buffer_bytes(packed), failure) ||
-               report_busy(host, call, failure->text);
-    report_misuse(host, call, "%s: %s", key, problem);
+        return transaction_put(sim, key, buffer_bytes(packed), failure) ||
+               report_busy(sim, call, failure->text);
+    report_misuse(sim, call, "%s: %s", key, problem);
     return fail(failure, "%s: %s", key, problem);
 }
 
@@ -95,33 +95,33 @@ bool freshet_store_put(FreshetServer *server, const char *key, FreshetValue valu
     return false;
 }
 
-static Request *request_create(Host *host, const FreshetCallback *callback, const char *key,
+static Request *request_create(Simulation *sim, const FreshetCallback *callback, const char *key,
                                const char *call) {
     if (!callback || !callback->run) {
-        report_misuse(host, call, "the callback needs a run function");
+        report_misuse(sim, call, "the callback needs a run function");
         return NULL;
     }
     Request *request = allocate(1, sizeof *request + strlen(key) + 1);
-    request->host = host;
+    request->sim = sim;
     request->callback = *callback;
-    request->command = host->callback.command;
+    request->command = sim->callback.command;
     memcpy(request->key, key, strlen(key) + 1);
     return request;
 }
 
+/* An answer cannot wait: the next read of the same key must see what this one's callback puts. */
 static void answer(Request *request, bool ok, FreshetValue value) {
     const FreshetCallback *callback = &request->callback;
     bool is_undone = *request->undone.text;
-    callback_begin(request->host);
-    request->host->callback.command = request->command;
-    callback->run(request->host, &(FreshetAnswer){.ok = ok && !is_undone,
-                                                  .key = request->key,
-                                                  .value = value,
-                                                  .player = callback->player,
-                                                  .data = callback->data,
-                                                  .code = is_undone ? FRESHET_COMMIT_UNDONE : "",
-                                                  .text = request->undone.text});
-    callback_end(request->host);
+    FreshetAnswer contents = {.ok = ok && !is_undone,
+                              .key = request->key,
+                              .value = value,
+                              .player = callback->player,
+                              .data = callback->data,
+                              .code = is_undone ? FRESHET_COMMIT_UNDONE : "",
+                              .text = request->undone.text};
+    simulation_deliver(request->sim, (InboxEntry){INBOX_ANSWER, .answer = {callback, &contents,
+                                                                           request->command}});
     free(request);
 }
 
@@ -150,7 +150,7 @@ bool freshet_store_get(FreshetServer *server, const char *key, const FreshetCall
 static void on_written(void *context, bool ok, Bytes nothing) {
     (void)nothing;
     Request *request = context;
-    answer(request, ok && request->host->saves.is_durable, freshet_none());
+    answer(request, ok && request->sim->saves.is_durable, freshet_none());
 }
 
 bool freshet_commit(FreshetServer *server, const FreshetCallback *then) {

@@ -15,86 +15,86 @@ uint64_t freshet_tick(const FreshetServer *server) {
 
 bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *server, void *data),
                   void *data) {
-    return server && run && posts_add(&server->posts, (Post){run, data});
+    return server && run && inbox_post(&server->inbox, (Post){run, data});
 }
 
 FreshetWorld freshet_home(FreshetServer *server) {
-    return realm_handle(server, server ? server->home : NULL);
+    return world_handle(server, server ? server->worlds.home : NULL);
 }
 
 FreshetWorld freshet_world_create(FreshetServer *server, const FreshetWorldOptions *options) {
     const FreshetWorldOptions chosen = options ? *options : (FreshetWorldOptions){0};
     if (!to_change(server, server, __func__)) return (FreshetWorld){0};
-    Realm *realm =
-        MAX(chosen.width, chosen.height) <= WORLD_UNITS_MAX ? realm_create(server, &chosen) : NULL;
-    if (!realm)
+    World *found =
+        MAX(chosen.width, chosen.height) <= WORLD_UNITS_MAX ? worlds_add(server, &chosen) : NULL;
+    if (!found)
         MISUSE(server, "a server has %d worlds at most, of %d units a side", HANDLES_MAX,
                WORLD_UNITS_MAX);
-    return realm_handle(server, realm);
+    return world_handle(server, found);
 }
 
 void freshet_world_destroy(FreshetWorld world) {
-    Realm *realm = REALM_TO_CHANGE(world);
-    if (realm && realm == world.server->home)
+    World *found = WORLD_TO_CHANGE(world);
+    if (found && found == world.server->worlds.home)
         MISUSE(world.server, "the home world cannot be destroyed");
-    else if (realm)
-        realm_destroy(world.server, realm);
+    else if (found)
+        worlds_end(world.server, found);
 }
 
 bool freshet_world_exists(FreshetWorld world) {
-    return realm_of(world);
+    return world_of(world);
 }
 
 void *freshet_world_data(FreshetWorld world) {
-    const Realm *realm = realm_of(world);
-    if (realm && !realm->data) MISUSE(world.server, "the game's world_data_bytes is 0");
-    return realm ? realm->data : NULL;
+    const World *found = world_of(world);
+    if (found && !found->data) MISUSE(world.server, "the game's world_data_bytes is 0");
+    return found ? found->data : NULL;
 }
 
 FreshetPoint freshet_world_size(FreshetWorld world) {
-    const Realm *realm = realm_of(world);
-    return point_units(realm ? realm->world.bounds : (Point){0});
+    const World *found = world_of(world);
+    return point_units(found ? found->bounds : (Point){0});
 }
 
 FreshetPoint freshet_spawn_point(FreshetWorld world) {
-    Realm *realm = REALM_TO_CHANGE(world);
-    return point_units(realm ? realm_spawn_point(world.server, realm) : (Point){0});
+    World *found = WORLD_TO_CHANGE(world);
+    return point_units(found ? worlds_spawn_point(&world.server->worlds, found) : (Point){0});
 }
 
 double freshet_random(FreshetWorld world) {
-    Realm *realm = REALM_TO_CHANGE(world);
-    return realm ? random_unit(&realm->random) : 0;
+    World *found = WORLD_TO_CHANGE(world);
+    return found ? random_unit(&found->random) : 0;
 }
 
 size_t freshet_world_count(const FreshetServer *server) {
-    return server ? server->realms.count : 0;
+    return server ? server->worlds.list.count : 0;
 }
 
 FreshetWorld freshet_world_at(FreshetServer *server, size_t index) {
-    return realm_handle(server,
-                        index < freshet_world_count(server) ? server->realms.items[index] : NULL);
+    return world_handle(
+        server, index < freshet_world_count(server) ? server->worlds.list.items[index] : NULL);
 }
 
 size_t freshet_player_count(FreshetWorld world) {
-    const Realm *realm = realm_of(world);
-    return realm ? realm->players.count : 0;
+    const World *found = world_of(world);
+    return found ? found->players.count : 0;
 }
 
 FreshetPlayer freshet_player_at(FreshetWorld world, size_t index) {
-    const Realm *realm = realm_of(world);
+    const World *found = world_of(world);
     return player_handle(
-        world.server, realm && index < realm->players.count ? realm->players.items[index] : NULL);
+        world.server, found && index < found->players.count ? found->players.items[index] : NULL);
 }
 
 size_t freshet_entity_count(FreshetWorld world) {
-    const Realm *realm = realm_of(world);
-    return realm ? realm->world.entities.count : 0;
+    const World *found = world_of(world);
+    return found ? found->entities.count : 0;
 }
 
 FreshetEntity freshet_entity_at(FreshetWorld world, size_t index) {
-    const Realm *realm = realm_of(world);
-    bool exists = realm && index < realm->world.entities.count;
-    return entity_handle(world.server, exists ? realm->world.entities.items[index] : NULL);
+    const World *found = world_of(world);
+    bool exists = found && index < found->entities.count;
+    return entity_handle(world.server, exists ? found->entities.items[index] : NULL);
 }
 
 static int32_t query_eighths(double units) {
@@ -104,22 +104,22 @@ static int32_t query_eighths(double units) {
 
 size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, const char *kind,
                       FreshetEntity *found, size_t capacity) {
-    Host *host = world.server;
-    const Realm *realm = realm_of(world);
-    if (!realm || !CHECK_FINITE(host, center) || !(radius >= 0)) return 0;
-    const FreshetKind *wanted = kind ? kind_named(host, __func__, kind) : NULL;
+    Simulation *sim = world.server;
+    const World *place = world_of(world);
+    if (!place || !CHECK_FINITE(sim, center) || !(radius >= 0)) return 0;
+    const FreshetKind *wanted = kind ? kind_named(sim, __func__, kind) : NULL;
     if (kind && !wanted) return 0;
 
-    Neighbors *neighbors = &host->neighbors;
+    Neighbors *neighbors = &sim->neighbors;
     neighbors->count = 0;
     /* Not clamped to the world, or a query from outside would find what is at the edge. */
     Ring disc = {{query_eighths(center.x), query_eighths(center.y)}, 0, query_eighths(radius)};
-    grid_find(&realm->world.grid, disc, neighbors);
+    grid_find(&place->grid, disc, neighbors);
     neighbors_sort(neighbors);
     size_t count = 0;
     for (size_t i = 0; i < neighbors->count && count < capacity; i++)
         if (!wanted || neighbors->items[i].entity->kind == wanted)
-            found[count++] = entity_handle(host, neighbors->items[i].entity);
+            found[count++] = entity_handle(sim, neighbors->items[i].entity);
     return count;
 }
 
@@ -129,8 +129,8 @@ static bool is_duration(double seconds) {
 
 FreshetTimer freshet_timer_start(FreshetWorld world, const FreshetTimerOptions *options) {
     FreshetTimer timer = {world.server, 0};
-    Realm *realm = REALM_TO_CHANGE(world);
-    if (!realm) return timer;
+    World *place = WORLD_TO_CHANGE(world);
+    if (!place) return timer;
     if (!options || !options->run) {
         MISUSE(world.server, "needs a run function");
         return timer;
@@ -147,9 +147,10 @@ FreshetTimer freshet_timer_start(FreshetWorld world, const FreshetTimerOptions *
     Entity *entity = entity_of(options->entity);
     Player *player = player_of(options->player);
     if ((options->entity.id && !entity) || (options->player.id && !player)) return timer;
-    TimerLink **subjects[TIMER_SUBJECTS] = {&realm->timers, entity ? &entity->timers : NULL,
+    TimerLink **subjects[TIMER_SUBJECTS] = {&place->timers, entity ? &entity->timers : NULL,
                                             player ? &player->timers : NULL};
-    timer.id = timers_start(&world.server->timers, world, options, subjects);
+    timer.id =
+        timers_start(&world.server->timers, world, options, freshet_tick(world.server), subjects);
     if (!timer.id) MISUSE(world.server, "a server has %d timers at most", HANDLES_MAX);
     return timer;
 }

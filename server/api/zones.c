@@ -23,28 +23,29 @@ const FreshetInstance *freshet_instance_at(FreshetServer *server, size_t index) 
                                                   : NULL;
 }
 
-static bool pack_for_other_zone(Host *host, const char *call, FreshetValue value, Bytes *bytes) {
-    Buffer *packed = &host->saves.scratch;
+static bool pack_for_other_zone(Simulation *sim, const char *call, FreshetValue value,
+                                Bytes *bytes) {
+    Buffer *packed = &sim->saves.scratch;
     const char *problem = unstorable_part(value, 0);
     packed->size = 0;
     if (!problem) value_pack(packed, value, STRUCTS_AS_STORED);
     if (packed->size > GAME_VALUE_BYTES_MAX) problem = "a value takes 16 KiB at most";
-    if (problem) report_misuse(host, call, "%s", problem);
+    if (problem) report_misuse(sim, call, "%s", problem);
     *bytes = buffer_bytes(packed);
     return !problem;
 }
 
 bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *options) {
     static const FreshetTransferOptions defaults;
-    Host *host = player.server;
+    Simulation *sim = player.server;
     Player *traveller = joined_player(player, __func__);
     Bytes note;
     if (!options) options = &defaults;
-    if (!traveller || !pack_for_other_zone(host, __func__, options->note, &note) ||
-        (options->at && !check_finite(host, __func__, "at", *options->at)) || !cluster_of(host) ||
-        traveller->departure || traveller->state != PLAYER_PLAYING)
+    if (!traveller || !pack_for_other_zone(sim, __func__, options->note, &note) ||
+        (options->at && !check_finite(sim, __func__, "at", *options->at)) || !cluster_of(sim) ||
+        traveller->session->departure || traveller->state != PLAYER_PLAYING)
         return false;
-    departures_begin(cluster_of(host), traveller, options, note);
+    departures_begin(cluster_of(sim), traveller, options, note);
     return true;
 }
 

@@ -16,10 +16,10 @@ enum {
 /* Waking costs as much as reading a dozen datagrams, so a busy server lets them gather. The nap
  * counts from the last read, or what came during a long tick would wait and delay the next one. */
 static void wait_for_work(const Host *host, Micros deadline) {
-    Micros nap = MILLIS(MIN(host->connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX));
-    struct pollfd socket = {.fd = transport_socket(host->transport), .events = POLLIN};
+    Micros nap = MILLIS(MIN(host->sessions.connections.count / CONNECTIONS_PER_NAP_MS, NAP_MS_MAX));
+    struct pollfd socket = {.fd = transport_socket(host->sessions.transport), .events = POLLIN};
     if (nap)
-        clock_sleep_until(MIN(host->now + nap, deadline));
+        clock_sleep_until(MIN(host->clocks.now + nap, deadline));
     else
         poll(&socket, 1, clock_timeout_ms(deadline, clock_now()));
 }
@@ -27,32 +27,33 @@ static void wait_for_work(const Host *host, Micros deadline) {
 static void update_by(Host *host, Admin *admin, Micros deadline) {
     wait_for_work(host, deadline);
     host_update(host, clock_now());
-    admin_update(admin, clock_now() - host->now);
+    admin_update(admin, clock_now() - host->clocks.now);
 }
 
 static void reload(Host *host) {
     token_rules_reload(&host->accounts.token_rules);
     Failure failure;
-    if (host_reload_certificate(host, &failure))
+    if (sessions_reload_certificate(&host->sessions, &failure))
         log_info("reloaded the certificate; its fingerprint is %s",
-                 host->certificate->fingerprint.text);
+                 host->sessions.certificate->fingerprint.text);
     else
         log_warn("keeping the old certificate: %s", failure.text);
 }
 
 static void announce(const Host *host, const Admin *admin) {
     log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
-             address_text(transport_address(host->transport)).text,
-             transport_receive_buffer_bytes(host->transport) / 1024, host->game->id);
+             address_text(transport_address(host->sessions.transport)).text,
+             transport_receive_buffer_bytes(host->sessions.transport) / 1024, host->sim.game->id);
     if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
-    log_debug("the ENet hooks are %s", transport_is_hooked(host->transport) ? "on" : "off");
-    log_info("the certificate's fingerprint is %s", host->certificate->fingerprint.text);
+    log_debug("the ENet hooks are %s",
+              transport_is_hooked(host->sessions.transport) ? "on" : "off");
+    log_info("the certificate's fingerprint is %s", host->sessions.certificate->fingerprint.text);
 }
 
 /* Returns false if the game could not go on. */
 static bool serve(Host *host, Admin *admin, State *state) {
     while (state_suits_game(state, host)) {
-        if (cluster_may_stop(cluster_of(host), signals_stop_requested())) return true;
+        if (cluster_may_stop(host->sim.cluster, signals_stop_requested())) return true;
         if (signals_take_reload()) reload(host);
         update_by(host, admin, host_next_tick_at(host));
     }
@@ -62,7 +63,7 @@ static bool serve(Host *host, Admin *admin, State *state) {
 static void say_goodbye(Host *host, Admin *admin) {
     host_stop(host);
     Micros deadline = clock_now() + GOODBYE_TIMEOUT;
-    while (transport_peer_count(host->transport) && clock_now() < deadline)
+    while (transport_peer_count(host->sessions.transport) && clock_now() < deadline)
         update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
 }
 
@@ -73,7 +74,8 @@ static int run(Settings *settings) {
     Admin *admin = NULL;
     Failure failure;
     state_locate(&state, settings);
-    if (cluster_open(&cluster, &settings->cluster, settings->game, &settings->host, &failure))
+    if (cluster_open(&cluster, &settings->cluster, settings->game, settings->host.data_path,
+                     &settings->host.sessions.zone, &failure))
         host = state_create_host(&state, settings, &failure);
     bool ok = host && admin_open(&admin, host, &settings->admin, &failure);
     if (ok) {

@@ -155,27 +155,28 @@ static bool check_data_path(const char *path, Failure *failure) {
 
 static HostOptions host_options(const Typed *typed) {
     return (HostOptions){
+        .sim = {.world_size = (uint32_t)typed->world_size,
+                .view_radius = (uint32_t)typed->view_radius,
+                .spawn = typed->spawn,
+                .seed = (uint64_t)typed->seed,
+                .backlog_mib_max = (uint32_t)typed->backlog_mib_max},
+        .sessions = {.certificate = {.chain_path = typed->certificate, .key_path = typed->key},
+                     .plaintext_from_anywhere = typed->allow_plaintext,
+                     .limits = {.connections_per_address = (uint32_t)typed->connections_per_address,
+                                .logins_per_minute = (uint32_t)typed->logins_per_minute,
+                                .login_timeout = from_seconds(typed->login_timeout_seconds),
+                                .limits_loopback = typed->limit_loopback,
+                                .gateway_secret = typed->gateway_secret},
+                     .view_entities_max = (uint32_t)typed->view_entities_max,
+                     .sends_per_second = (uint32_t)typed->sends_per_second,
+                     .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
+                     .grace =
+                         typed->grace_seconds < 0 ? 0 : MAX(from_seconds(typed->grace_seconds), 1)},
         .players_max = (uint32_t)typed->players_max,
-        .world_size = (uint32_t)typed->world_size,
-        .view_radius = (uint32_t)typed->view_radius,
-        .view_entities_max = (uint32_t)typed->view_entities_max,
-        .sends_per_second = (uint32_t)typed->sends_per_second,
-        .spawn = typed->spawn,
         .tokens = typed->tokens,
         .claim_lifetime = from_seconds(typed->claim_days * 86400),
-        .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
-        .backlog_mib_max = (uint32_t)typed->backlog_mib_max,
-        .certificate = {.chain_path = typed->certificate, .key_path = typed->key},
-        .plaintext_from_anywhere = typed->allow_plaintext,
-        .limits = {.connections_per_address = (uint32_t)typed->connections_per_address,
-                   .logins_per_minute = (uint32_t)typed->logins_per_minute,
-                   .login_timeout = from_seconds(typed->login_timeout_seconds),
-                   .limits_loopback = typed->limit_loopback,
-                   .gateway_secret = typed->gateway_secret},
         .wall_clock = clock_wall,
-        .clock = clock_now,
-        .grace = typed->grace_seconds < 0 ? 0 : MAX(from_seconds(typed->grace_seconds), 1),
-        .seed = (uint64_t)typed->seed};
+        .clock = clock_now};
 }
 
 bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame *game,
@@ -193,5 +194,5 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
                    .data_path = typed.data_path,
                    .no_save = typed.no_save};
     return check_data_path(typed.data_path, failure) && admin_resolve(&settings->admin, failure) &&
-           address_resolve(&typed.listen, &settings->host.listen, failure);
+           address_resolve(&typed.listen, &settings->host.sessions.listen, failure);
 }

@@ -37,11 +37,11 @@ void state_locate(State *state, Settings *settings) {
     if (!settings->no_save) options->data_path = settings->data_path ? settings->data_path : usual;
     /* A zone only looks into the folder, for saves that were not imported. */
     const char *written = settings->cluster.nats.urls ? settings->data_path : options->data_path;
-    if (!options->certificate.chain_path)
-        options->certificate.folder = own_key_settle(written, usual, &state->key_folder);
-    if (!options->limits.gateway_secret &&
+    if (!options->sessions.certificate.chain_path)
+        options->sessions.certificate.folder = own_key_settle(written, usual, &state->key_folder);
+    if (!options->sessions.limits.gateway_secret &&
         gateway_secret_load(&state->secret, &state->secret_problem))
-        options->limits.gateway_secret = state->secret.text;
+        options->sessions.limits.gateway_secret = state->secret.text;
 }
 
 static bool declares_saves(const FreshetGame *game) {
@@ -61,7 +61,7 @@ static bool needs_folder(const FreshetGame *game, const char *folder) {
 Host *state_create_host(State *state, const Settings *settings, Failure *failure) {
     const FreshetGame *game = settings->game;
     HostOptions options = settings->host;
-    if (settings->no_save || settings->data_path || options.zone)
+    if (settings->no_save || settings->data_path || options.sessions.zone)
         return host_create(game, &options, clock_now(), failure);
 
     if (options.data_path) {
@@ -84,19 +84,19 @@ void state_announce(const State *state, const Host *host) {
     if (*state->folder_problem.text)
         log_warn("bans and names last only until this server stops: %s",
                  state->folder_problem.text);
-    else if (host->options.data_path && !host->options.zone)
+    else if (host->options.data_path && !host->options.sessions.zone)
         log_info("saving in %s", host->options.data_path);
 }
 
 bool state_suits_game(State *state, const Host *host) {
-    if (!host->uses_store || state->has_noted_store) return true;
+    if (!host->sim.saves.has_used_keys || state->has_noted_store) return true;
     state->has_noted_store = true;
     if (*state->folder_problem.text) {
         log_error("stopping, since the game uses the store: %s", state->folder_problem.text);
         return false;
     }
     Path note = path_join(state->default_folder.text, USES_STORE_FILE);
-    if (host->options.data_path == state->default_folder.text && !host->options.zone &&
+    if (host->options.data_path == state->default_folder.text && !host->options.sessions.zone &&
         access(note.text, F_OK))
         file_write(note.text, (Bytes){0}, &(Failure){0});
     return true;

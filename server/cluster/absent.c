@@ -6,7 +6,7 @@
 /* NOLINTBEGIN(misc-unused-parameters) */
 
 bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
-                  HostOptions *options, Failure *failure) {
+                  const char *data_path, Zone **zone, Failure *failure) {
     return true;
 }
 

@@ -117,7 +117,7 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     if (items->failed || strlen(ticket) != sizeof(Ticket) - 1 || !instance_name_is_valid(origin) ||
         note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->identity->name) ||
         !read_identity(seat->identity, secret_hash, claims) || !read_account(seat, account) ||
-        !value_conform(&cluster->host->schema->game.join, args, &cluster->decoder.arena, &conformed,
+        !value_conform(&cluster->sim->schema->game.join, args, &cluster->decoder.arena, &conformed,
                        &(Failure){0}))
         return false;
     memcpy(seat->ticket.text, ticket, sizeof(Ticket));
@@ -130,7 +130,7 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
 static Reply check_reservation(Cluster *cluster, Items *items, Seat *seat) {
     if (!read_seat(cluster, items, seat)) return REPLY_REFUSED;
     const Player *namesake =
-        accounts_player_named(&cluster->host->accounts, seat->identity->name.text);
+        accounts_player_named(cluster->sessions->accounts, seat->identity->name.text);
     if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return REPLY_REFUSED;
     size_t earlier = find_account(cluster, seat->account.text);
     if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
@@ -142,7 +142,7 @@ void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
     Seat *seat = NEW(Seat);
     seat->identity = NEW(Identity);
-    seat->reserved_at = cluster->host->now;
+    seat->reserved_at = cluster_now(cluster);
     seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
     Reply reply = check_reservation(cluster, &items, seat);
     if (reply == REPLY_ROOM)
@@ -157,7 +157,7 @@ void arrivals_on_handover(Cluster *cluster, Items items) {
     Bytes record = take_bytes(&items);
     if (!seat || seat->is_handed_over) return;
     seat->is_handed_over = true;
-    if (account_record_decode(&cluster->host->saves.decoder, record, &(AccountRecord){0}))
+    if (account_record_decode(&cluster->sim->saves.decoder, record, &(AccountRecord){0}))
         buffer_append(&seat->transfer.unsaved_record, record.data, record.size);
     if (seat->waiting) let_in(seat);
 }
@@ -172,7 +172,7 @@ bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket)
     if (!seat || seat->is_redeemed) return false;
     seat->is_redeemed = true;
     seat->waiting = login;
-    seat->waits_until = cluster->host->now + HANDOVER_TIMEOUT;
+    seat->waits_until = cluster_now(cluster) + HANDOVER_TIMEOUT;
     if (!seat->is_handed_over) return true;
     fill_in(seat);
     return false;
@@ -184,7 +184,7 @@ bool arrivals_take_seat(Cluster *cluster, const char *account) {
     const Seat *seat = cluster->seats.items[index];
     cluster->tally.arrivals++;
     histogram_add(&cluster->tally.arrival_seconds,
-                  to_seconds(cluster->host->now - seat->reserved_at));
+                  to_seconds(cluster_now(cluster) - seat->reserved_at));
     remove_seat(cluster, index);
     return true;
 }

@@ -40,7 +40,7 @@ static Backend *open_backend(Zone *zone, Failure *failure) {
 }
 
 static size_t seats_taken(const Cluster *cluster) {
-    return cluster->host->players.count + cluster->seats.count;
+    return cluster->sim->players.count + cluster->seats.count;
 }
 
 bool cluster_has_room(const Cluster *cluster) {
@@ -48,7 +48,7 @@ bool cluster_has_room(const Cluster *cluster) {
 }
 
 bool cluster_is_reachable(const Cluster *cluster) {
-    return directory_is_reachable(cluster->directory) && !store_problem(cluster->host->saves.store);
+    return directory_is_reachable(cluster->directory) && !store_problem(cluster->sim->saves.store);
 }
 
 static void list_instances(Cluster *cluster) {
@@ -62,16 +62,19 @@ static void list_instances(Cluster *cluster) {
     }
 }
 
-static bool start(Host *host, Failure *failure) {
-    Cluster *cluster = cluster_of(host);
+static bool start(Zone *zone, Sessions *sessions, Failure *failure) {
+    Cluster *cluster = (Cluster *)zone;
     const HostPort *public_address = &cluster->settings.public_address;
     Instance *own = &cluster->own;
-    cluster->host = host;
-    host->accounts.router = routing_login_router(cluster);
-    own->players_max = host->options.players_max;
-    own->fingerprint = host->certificate->fingerprint;
+    cluster->sessions = sessions;
+    cluster->sim = sessions->sim;
+    cluster->sim->cluster = cluster;
+    sessions->accounts->router = routing_login_router(cluster);
+    own->players_max = sessions->accounts->players_max;
+    own->fingerprint = cluster->sessions->certificate->fingerprint;
     snprintf(own->address, sizeof own->address, "%s:%u", public_address->host,
-             public_address->port ? public_address->port : transport_address(host->transport).port);
+             public_address->port ? public_address->port
+                                  : transport_address(sessions->transport).port);
     cluster->directory = directory_open(cluster->nats, own, failure);
     if (!cluster->directory) return fail_within(failure, "cannot join the cluster");
     list_instances(cluster);
@@ -82,7 +85,7 @@ static bool start(Host *host, Failure *failure) {
 static void on_ban(Cluster *cluster, Items items) {
     const char *key = take_string(&items);
     Bytes record = take_bytes(&items);
-    if (!items.failed) bans_follow(&cluster->host->accounts, key, record);
+    if (!items.failed) bans_follow(cluster->sessions->accounts, key, record);
 }
 
 static void read_message(Cluster *cluster, Bytes message) {
@@ -98,7 +101,7 @@ static void read_message(Cluster *cluster, Bytes message) {
     case BUS_RESERVE: arrivals_on_reserve(cluster, from, items); break;
     case BUS_HANDOVER: arrivals_on_handover(cluster, items); break;
     case BUS_CANCEL: arrivals_on_cancel(cluster, items); break;
-    case BUS_PUBLISH: messages_on_publish(cluster->host, items); break;
+    case BUS_PUBLISH: messages_on_publish(cluster->sim, items); break;
     case BUS_BAN: on_ban(cluster, items); break;
     default: break;
     }
@@ -113,22 +116,22 @@ static void read_messages(Cluster *cluster) {
         read_message(cluster, queue_pop(&cluster->unread));
 }
 
-static void update(Host *host) {
-    Cluster *cluster = cluster_of(host);
+static void update(Zone *zone) {
+    Cluster *cluster = (Cluster *)zone;
     read_messages(cluster);
-    if (cluster->updated_tick == host->universe.tick) return;
-    cluster->updated_tick = host->universe.tick;
+    if (cluster->updated_tick == cluster->sim->universe.tick) return;
+    cluster->updated_tick = cluster->sim->universe.tick;
     cluster->own.players = (uint32_t)seats_taken(cluster);
-    cluster->own.fingerprint = host->certificate->fingerprint;
+    cluster->own.fingerprint = cluster->sessions->certificate->fingerprint;
     directory_set_own(cluster->directory, &cluster->own);
     list_instances(cluster);
-    requests_expire(cluster, host->now);
-    arrivals_expire(cluster, host->now);
+    requests_expire(cluster, cluster_now(cluster));
+    arrivals_expire(cluster, cluster_now(cluster));
 }
 
 /* The game gets its answers before it ends. */
-static void stop(Host *host) {
-    Cluster *cluster = cluster_of(host);
+static void stop(Zone *zone) {
+    Cluster *cluster = (Cluster *)zone;
     cluster->own.draining = true;
     directory_set_own(cluster->directory, &cluster->own);
     arrivals_expire(cluster, NEVER);
@@ -147,7 +150,7 @@ static Cluster *create(const ClusterSettings *settings) {
         (Histogram){.bounds = {0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2, 5, 10}};
     cluster->zone = (Zone){.name = own->zone,
                            .id = own->id,
-                           .patience = own->lease + own->lease / 2 + PATIENCE_MARGIN,
+                           .lease_timeout = own->lease + own->lease / 2 + PATIENCE_MARGIN,
                            .open_backend = open_backend,
                            .start = start,
                            .update = update,
@@ -180,11 +183,11 @@ static bool join(Cluster *cluster, const char *game_id, const char *data_path, F
 }
 
 bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
-                  HostOptions *options, Failure *failure) {
+                  const char *data_path, Zone **zone, Failure *failure) {
     if (!settings->nats.urls) return true;
     Cluster *cluster = *opened = create(settings);
-    options->zone = &cluster->zone;
-    return join(cluster, game->id ? game->id : "", options->data_path, failure) ||
+    *zone = &cluster->zone;
+    return join(cluster, game->id ? game->id : "", data_path, failure) ||
            fail_within(failure, "cannot join the cluster");
 }
 

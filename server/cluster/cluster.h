@@ -1,14 +1,14 @@
 /* A host as one instance of a zone. Every call here takes NULL for a single server. */
 #pragma once
 
-#include "server/app/host.h"
 #include "server/cluster/settings.h"
+#include "server/sessions/sessions.h"
 
 typedef struct Cluster Cluster;
 
-/* With --nats, connects and makes `options` those of a zone. Close it after the host. */
+/* With --nats, connects and sets `*zone`, for the host. Close it after the host. */
 bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
-                  HostOptions *options, Failure *failure);
+                  const char *data_path, Zone **zone, Failure *failure);
 
 /* False if the zone ended because it had lost its leases. */
 bool cluster_close(Cluster *cluster);
@@ -18,6 +18,6 @@ bool cluster_may_stop(Cluster *cluster, bool is_wanted);
 
 void cluster_write_metrics(const Cluster *cluster, Buffer *out);
 
-static inline Cluster *cluster_of(const Host *host) {
-    return host ? (Cluster *)host->options.zone : NULL;
+static inline Cluster *cluster_of(const Simulation *sim) {
+    return sim ? sim->cluster : NULL;
 }

@@ -35,20 +35,21 @@ static Ticket draw_ticket(void) {
 }
 
 static Player *player_of_departure(const Cluster *cluster, const Departure *departure) {
-    return handles_find(&cluster->host->player_ids, departure->player);
+    return player_with_id(cluster->sim, departure->player);
 }
 
 static void tell_game(Cluster *cluster, const Departure *departure, const char *code,
                       const char *text) {
     if (!departure->then.run) return;
-    CALL_GAME(cluster->host,
-              departure->then.run(cluster->host,
-                                  &(FreshetAnswer){.ok = !code,
-                                                   .key = "",
-                                                   .player = {cluster->host, departure->player},
-                                                   .data = departure->then.data,
-                                                   .code = code ? code : "",
-                                                   .text = text}));
+    FreshetAnswer contents = {.ok = !code,
+                              .key = "",
+                              .player = {cluster->sim, departure->player},
+                              .data = departure->then.data,
+                              .code = code ? code : "",
+                              .text = text};
+    simulation_deliver(cluster->sim,
+                       (InboxEntry){INBOX_ANSWER, .answer = {.callback = &departure->then,
+                                                             .contents = &contents}});
 }
 
 static void destroy(Cluster *cluster, Departure *departure) {
@@ -61,7 +62,7 @@ static void destroy(Cluster *cluster, Departure *departure) {
 
 static void give_up(Cluster *cluster, Departure *departure, const char *code, const char *text) {
     Player *player = player_of_departure(cluster, departure);
-    if (player) player->departure = NULL; /* The game may try again at once. */
+    if (player) player->session->departure = NULL; /* The game may try again at once. */
     tally_code(&cluster->tally.failed_transfers, code);
     tell_game(cluster, departure, code, text);
     destroy(cluster, departure);
@@ -71,40 +72,41 @@ static void cancel_seat(Cluster *cluster, const Departure *departure) {
     BUS_SEND(cluster, departure->target.id, BUS_CANCEL, freshet_string(departure->ticket.text));
 }
 
-static void send_transfer(Host *host, Player *player, const Departure *departure) {
+static void send_transfer(Simulation *sim, Player *player, const Departure *departure) {
     const Instance *target = &departure->target;
-    connection_send(player->connection,
+    connection_send(player->session->connection,
                     transfer_encode(&(Transfer){.address = target->address,
                                                 .zone = target->zone,
                                                 .fingerprint = target->fingerprint.text,
                                                 .ticket = departure->ticket.text,
                                                 .commands = player->commands},
-                                    &host->scratch));
+                                    &sim->scratch));
 }
 
 /* The client sets off while the save is under way, and the target waits for the lease. */
 static void depart(Cluster *cluster, Departure *departure) {
-    Host *host = cluster->host;
+    Simulation *sim = cluster->sim;
     tell_game(cluster, departure, NULL, "");
     Player *player = player_of_departure(cluster, departure);
-    if (player) player_send_events(player);
-    if (player && player->connection) send_transfer(host, player, departure);
+    if (player) player_session_send_last_events(player->session);
+    if (player && player->session->connection) send_transfer(sim, player, departure);
     departure->is_leaving = true;
     if (player)
-        player_remove(host, player, CODE_MOVED, TEXT_MOVED);
+        simulation_deliver(sim, inbox_leave(player->id, CODE_MOVED, TEXT_MOVED));
     else
         cancel_seat(cluster, departure);
     destroy(cluster, departure);
 }
 
-void departures_on_gone(Host *host, Player *player) {
-    Cluster *cluster = cluster_of(host);
-    const Departure *departure = player->departure;
-    player->departure = NULL;
+void departures_on_gone(Zone *zone, Player *player) {
+    Cluster *cluster = (Cluster *)zone;
+    Simulation *sim = cluster->sim;
+    const Departure *departure = player->session->departure;
+    player->session->departure = NULL;
     if (departure && departure->is_leaving) {
         const Character *character = &player->character;
         if (!departure->is_return)
-            character_relocate(host, player, departure->target.zone,
+            character_relocate(sim, player, departure->target.zone,
                                departure->has_position ? &departure->position : NULL,
                                cluster->own.name);
         BUS_SEND(
@@ -149,13 +151,13 @@ static void try_an_instance(Cluster *cluster, Departure *departure, const Player
 static void on_reply(Cluster *cluster, void *context, InstanceId asked, Reply reply) {
     Departure *departure = context;
     const Player *player = player_of_departure(cluster, departure);
-    bool can_go = player && player->connection && cluster_is_reachable(cluster);
+    bool can_go = player && player->session->connection && cluster_is_reachable(cluster);
     if (reply == REPLY_ROOM && can_go) {
         depart(cluster, departure);
         return;
     }
     if (asked) cancel_seat(cluster, departure);
-    if (!player || !player->connection)
+    if (!player || !player->session->connection)
         give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
     else if (!can_go)
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "The other zones cannot be reached");
@@ -177,7 +179,7 @@ static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Rep
     const Player *player = player_of_departure(cluster, departure);
     if (!player)
         give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
-    else if (player->connection && backlog_is_worth_waiting_for(cluster->host, player))
+    else if (player->session->connection && player_session_is_catching_up(player->session))
         requests_open(cluster, 0, BACKLOG_POLL_INTERVAL, await_backlog, departure);
     else
         try_an_instance(cluster, departure, player);
@@ -185,7 +187,7 @@ static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Rep
 
 void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
                       Bytes note) {
-    Departure *departure = player->departure = NEW(Departure);
+    Departure *departure = player->session->departure = NEW(Departure);
     *departure = (Departure){.player = player->id,
                              .zone = options->zone ? copy_string(options->zone) : NULL,
                              .instance = options->instance ? copy_string(options->instance) : NULL,
@@ -200,19 +202,20 @@ void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOpt
 
 /* The game is done with the player, so the way back awaits no answer. Without its seat, the client
  * makes an ordinary login there. */
-bool departures_on_refused(Host *host, Player *player) {
-    Cluster *cluster = cluster_of(host);
+bool departures_on_refused(Zone *zone, Player *player) {
+    Cluster *cluster = (Cluster *)zone;
+    Simulation *sim = cluster->sim;
     InstanceFilter filter = {.except = cluster->own.id};
-    if (!character_turn_back(host, player, &filter.zone, &filter.instance)) return false;
+    if (!character_turn_back(sim, player, &filter.zone, &filter.instance)) return false;
     const Instance *origin = instances_choose(&cluster->instances, filter, &(bool){false});
     filter.instance = NULL;
     if (!origin) origin = instances_choose(&cluster->instances, filter, &(bool){false});
-    if (!origin || !player->connection) return false;
+    if (!origin || !player->session->connection) return false;
 
     Departure departure = {.target = *origin, .is_leaving = true, .is_return = true};
-    player->departure = &departure;
+    player->session->departure = &departure;
     reserve(cluster, &departure, player, freshet_int(0));
-    send_transfer(host, player, &departure);
-    player_remove(host, player, CODE_MOVED, TEXT_MOVED);
+    send_transfer(sim, player, &departure);
+    player_remove(sim, player, CODE_MOVED, TEXT_MOVED);
     return true;
 }

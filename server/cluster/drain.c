@@ -14,23 +14,23 @@ enum {
 };
 
 static bool can_move(const Player *player) {
-    return player->connection && player->state == PLAYER_PLAYING;
+    return player->session->connection && player->state == PLAYER_PLAYING;
 }
 
-static size_t connected_count(const Host *host) {
+static size_t connected_count(const Simulation *sim) {
     size_t count = 0;
-    for (size_t i = 0; i < host->players.count; i++)
-        count += host->players.items[i]->connection != NULL;
+    for (size_t i = 0; i < sim->players.count; i++)
+        count += sim->players.items[i]->session->connection != NULL;
     return count;
 }
 
 static void start_round(Cluster *cluster) {
-    const Host *host = cluster->host;
+    const Simulation *sim = cluster->sim;
     /* From a new place each time, so that some who are refused cannot hold up the rest. */
-    size_t first = (size_t)(host->now / ROUND_INTERVAL) * DEPARTURES_MAX;
-    for (size_t i = 0; i < host->players.count && cluster->departure_count < DEPARTURES_MAX; i++) {
-        Player *player = host->players.items[(first + i) % host->players.count];
-        if (can_move(player) && !player->departure)
+    size_t first = (size_t)(cluster_now(cluster) / ROUND_INTERVAL) * DEPARTURES_MAX;
+    for (size_t i = 0; i < sim->players.count && cluster->departure_count < DEPARTURES_MAX; i++) {
+        Player *player = sim->players.items[(first + i) % sim->players.count];
+        if (can_move(player) && !player->session->departure)
             departures_begin(cluster, player, &(FreshetTransferOptions){0}, (Bytes){0});
     }
 }
@@ -43,7 +43,7 @@ static bool has_somewhere_to_go(const Cluster *cluster) {
 
 /* A game puts its keys in on_leave and on_stop, and without NATS those puts would be refused. */
 static bool waits_for_store(Cluster *cluster) {
-    const Store *store = cluster->host->saves.store;
+    const Store *store = cluster->sim->saves.store;
     bool waits = store_has_read_keys(store) && signals_stop_count() < 2 &&
                  (!cluster_is_reachable(cluster) || store_refuses_late_puts(store));
     if (waits && !cluster->has_waited_to_stop)
@@ -54,7 +54,7 @@ static bool waits_for_store(Cluster *cluster) {
 }
 
 bool drain_advance(Cluster *cluster) {
-    Micros now = cluster->host->now;
+    Micros now = cluster_now(cluster);
     if (!cluster->own.draining) {
         cluster->own.draining = true;
         cluster->drain_deadline = now + DRAIN_TIMEOUT;
@@ -62,7 +62,7 @@ bool drain_advance(Cluster *cluster) {
     }
     if (now < cluster->drain_round_at) return false;
     cluster->drain_round_at = now + ROUND_INTERVAL;
-    size_t left = connected_count(cluster->host);
+    size_t left = connected_count(cluster->sim);
     bool can_go_on = (left || cluster->seats.count) && has_somewhere_to_go(cluster);
     if (now < cluster->drain_deadline && (can_go_on || cluster->departure_count)) {
         if (can_go_on) start_round(cluster);

@@ -26,6 +26,7 @@
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
 #include "server/cluster/periodic.h"
+#include "server/sessions/login.h"
 #include "support/metrics.h"
 
 enum {
@@ -57,8 +58,9 @@ typedef struct ClusterTally {
 } ClusterTally;
 
 struct Cluster {
-    Zone zone; /* First, so that the host's zone is also its cluster. */
-    Host *host;
+    Zone zone;          /* First, so that the host's zone is also its cluster. */
+    Sessions *sessions; /* These two are set when the host starts the zone. */
+    Simulation *sim;
     ClusterSettings settings;
     Nats *nats;
     Periodic *redialer;
@@ -88,6 +90,10 @@ struct Cluster {
     bus_send((cluster)->bus, to,                                                                   \
              BUS_MESSAGE(&(cluster)->encoded, type, (cluster)->own.id, __VA_ARGS__))
 
+static inline Micros cluster_now(const Cluster *cluster) {
+    return cluster->sessions->clocks->now;
+}
+
 /* cluster.c */
 bool cluster_is_reachable(const Cluster *cluster);
 bool cluster_has_room(const Cluster *cluster);
@@ -111,8 +117,8 @@ void routing_on_locate(Cluster *cluster, InstanceId from, Items items);
 /* departures.c */
 void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
                       Bytes note);
-void departures_on_gone(Host *host, Player *player);
-bool departures_on_refused(Host *host, Player *player);
+void departures_on_gone(Zone *zone, Player *player);
+bool departures_on_refused(Zone *zone, Player *player);
 
 /* arrivals.c */
 void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items);
@@ -128,5 +134,5 @@ void arrivals_expire(Cluster *cluster, Micros now);
 bool drain_advance(Cluster *cluster);
 
 /* messages.c. These two work without a cluster too. */
-bool messages_publish(Host *host, const FreshetMessage *message, Bytes value);
-void messages_on_publish(Host *host, Items items);
+bool messages_publish(Simulation *sim, const FreshetMessage *message, Bytes value);
+void messages_on_publish(Simulation *sim, Items items);

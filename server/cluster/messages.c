@@ -1,5 +1,6 @@
 #include "server/cluster/internal.h"
 
+#include "server/game/calls.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -8,39 +9,53 @@ static bool matches(const char *wanted, const char *own) {
     return !wanted || (own && !strcmp(wanted, own));
 }
 
-static bool is_for_here(Host *host, FreshetMessage *message) {
-    if (!matches(message->zone, freshet_zone(host)) ||
-        !matches(message->instance, freshet_instance(host)))
+static const char *own_instance(const Simulation *sim) {
+    return sim->cluster ? sim->cluster->own.name : NULL;
+}
+
+static bool is_for_here(Simulation *sim, FreshetMessage *message) {
+    if (!matches(message->zone, sim->options.zone) ||
+        !matches(message->instance, own_instance(sim)))
         return false;
-    message->player = freshet_player_named(host, message->player_name);
+    message->player = player_handle(sim, login_joined_player_named(sim, message->player_name));
     return !message->player_name || message->player.id;
 }
 
-void messages_on_publish(Host *host, Items items) {
+static void read_message(Simulation *sim, Items items,
+                         void (*hand_over)(Simulation *sim, const FreshetMessage *message)) {
     FreshetMessage message = {.topic = take_string(&items)};
     Bytes value = take_bytes(&items);
     const char **names[] = {&message.zone, &message.instance, &message.player_name,
                             &message.from_zone, &message.from_instance};
     for (size_t i = 0; i < COUNT_OF(names); i++) *names[i] = string_or_null(take_value(&items));
-    if (items.failed || !host->game->on_message || !is_for_here(host, &message)) return;
+    if (items.failed || !sim->game->on_message || !is_for_here(sim, &message)) return;
     Decoder decoder = {0};
     if (value_unpack(&decoder, value, &message.value, &(Failure){0})) {
-        if (cluster_of(host)) cluster_of(host)->tally.messages_received++;
-        CALL_GAME(host, host->game->on_message(host, &message));
+        if (cluster_of(sim)) cluster_of(sim)->tally.messages_received++;
+        hand_over(sim, &message);
     }
     decoder_free(&decoder);
 }
 
-static void receive_own(FreshetServer *host, void *encoded) {
+static void deliver(Simulation *sim, const FreshetMessage *message) {
+    simulation_deliver(sim, (InboxEntry){INBOX_MESSAGE, .message = message});
+}
+
+void messages_on_publish(Simulation *sim, Items items) {
+    read_message(sim, items, deliver);
+}
+
+/* The game's own message has come through the inbox already, as a post. */
+static void receive_own(Simulation *sim, void *encoded) {
     Decoder decoder = {0};
     FreshetValue list;
-    host->own_letter_bytes -= ((Buffer *)encoded)->size;
-    host->drops_own_letters &= host->own_letter_bytes > 0;
-    if (!host->stopping && value_unpack(&decoder, buffer_bytes(encoded), &list, &(Failure){0})) {
+    sim->own_message_bytes -= ((Buffer *)encoded)->size;
+    sim->drops_own_messages &= sim->own_message_bytes > 0;
+    if (!sim->stopping && value_unpack(&decoder, buffer_bytes(encoded), &list, &(Failure){0})) {
         Items items = items_of(list);
         take_value(&items); /* The type and the sender. */
         take_value(&items);
-        messages_on_publish(host, items);
+        read_message(sim, items, call_on_message);
     }
     decoder_free(&decoder);
     buffer_free(encoded);
@@ -49,30 +64,30 @@ static void receive_own(FreshetServer *host, void *encoded) {
 
 /* Each receiver checks the address, so a player needs no subscription, and none can lag behind a
  * transfer. */
-bool messages_publish(Host *host, const FreshetMessage *message, Bytes value) {
-    Cluster *cluster = cluster_of(host);
+bool messages_publish(Simulation *sim, const FreshetMessage *message, Bytes value) {
+    Cluster *cluster = cluster_of(sim);
     Buffer *encoded = NEW(Buffer);
-    Bytes bytes = BUS_MESSAGE(
-        encoded, BUS_PUBLISH, cluster ? cluster->own.id : 0, freshet_string(message->topic),
-        freshet_bytes(value.data, value.size), string_or_none(message->zone),
-        string_or_none(message->instance), string_or_none(message->player_name),
-        string_or_none(freshet_zone(host)), string_or_none(freshet_instance(host)));
-    bool ok = host->own_letter_bytes + bytes.size <= BUS_WAITING_BYTES_MAX &&
+    Bytes bytes = BUS_MESSAGE(encoded, BUS_PUBLISH, cluster ? cluster->own.id : 0,
+                              freshet_string(message->topic), freshet_bytes(value.data, value.size),
+                              string_or_none(message->zone), string_or_none(message->instance),
+                              string_or_none(message->player_name),
+                              string_or_none(sim->options.zone), string_or_none(own_instance(sim)));
+    bool ok = sim->own_message_bytes + bytes.size <= BUS_WAITING_BYTES_MAX &&
               (!cluster || bus_send(cluster->bus, 0, bytes));
     if (cluster) cluster->tally.messages_sent += ok;
     /* A game that is stopping may still tell the others, and hears no more itself. */
-    if (ok && !host->stopping) {
-        if (posts_add(&host->posts, (Post){receive_own, encoded})) {
-            host->own_letter_bytes += bytes.size;
+    if (ok && !sim->stopping) {
+        if (inbox_post(&sim->inbox, (Post){receive_own, encoded})) {
+            sim->own_message_bytes += bytes.size;
             return true;
         }
         ok = false;
     }
     buffer_free(encoded);
     free(encoded);
-    if (!ok && !host->drops_own_letters)
+    if (!ok && !sim->drops_own_messages)
         log_error("freshet_publish: refused, since %d MiB or 65,536 messages are waiting",
                   BUS_WAITING_BYTES_MAX >> 20);
-    host->drops_own_letters |= !ok;
+    sim->drops_own_messages |= !ok;
     return ok;
 }

@@ -5,7 +5,7 @@ FreshetValue requests_open(Cluster *cluster, InstanceId asked, Micros timeout, R
                            void *context) {
     ARRAY_PUSH(cluster->requests, (Request){.number = ++cluster->requests_made,
                                             .asked = asked,
-                                            .deadline = cluster->host->now + timeout,
+                                            .deadline = cluster_now(cluster) + timeout,
                                             .run = run,
                                             .context = context});
     return freshet_int(cluster->requests_made);

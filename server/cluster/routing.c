@@ -24,11 +24,12 @@ void routing_on_locate(Cluster *cluster, InstanceId from, Items items) {
     const char *key = string_or_null(take_value(&items));
     FreshetValue resume = take_value(&items);
     const char *proof = string_or_null(take_value(&items));
-    const Identity *holder = key ? accounts_find_lease_holder(&cluster->host->accounts, key) : NULL;
+    const Identity *holder =
+        key ? accounts_find_lease_holder(cluster->sessions->accounts, key) : NULL;
     Reply reply = cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
     if (holder) reply = login_may_take_over(holder->player) ? REPLY_WAITING : REPLY_PLAYING;
     if (holder && proof && !identity_has_proof(holder, proof)) reply = REPLY_REFUSED;
-    if (login_player_to_resume(cluster->host, resume)) reply = REPLY_WAITING;
+    if (login_player_to_resume(cluster->sim, resume)) reply = REPLY_WAITING;
     if (!items.failed) requests_reply(cluster, from, number, reply);
 }
 
@@ -42,7 +43,7 @@ static bool locate(Cluster *cluster, PendingLogin *login, InstanceId instance, c
 }
 
 static void try_again(Cluster *cluster, PendingLogin *login) {
-    if (cluster->host->now - login->began_at < cluster->zone.patience)
+    if (cluster_now(cluster) - login->began_at < cluster->zone.lease_timeout)
         admission_continue(login);
     else
         admission_refuse(login, CODE_STORAGE,
@@ -61,7 +62,7 @@ static void redirect(Cluster *cluster, PendingLogin *login, InstanceId instance)
                     transfer_encode(&(Transfer){.address = target->address,
                                                 .zone = target->zone,
                                                 .fingerprint = target->fingerprint.text},
-                                    &cluster->host->scratch));
+                                    &cluster->sessions->scratch));
     admission_disconnect(login, CODE_MOVED, "This character is on another server");
 }
 
@@ -112,7 +113,7 @@ static bool on_begin(void *context, PendingLogin *login, FreshetValue message) {
 /* A player in mid-transfer has no zone to stay in, so that one also waits for NATS to return. */
 static bool on_failed_read(void *context, PendingLogin *login, InstanceId lease_holder) {
     Cluster *cluster = context;
-    if (cluster->host->stopping || (!lease_holder && !login->transfer.origin)) return false;
+    if (cluster->sim->stopping || (!lease_holder && !login->transfer.origin)) return false;
     if (lease_holder)
         return locate(cluster, login, lease_holder, login->read_key.text, freshet_none(),
                       on_player_reply);
@@ -121,7 +122,7 @@ static bool on_failed_read(void *context, PendingLogin *login, InstanceId lease_
 }
 
 static bool can_wait_for_zone(const Cluster *cluster, const PendingLogin *login) {
-    return cluster->host->now - login->began_at < cluster->zone.patience + RESTART_ALLOWANCE;
+    return cluster_now(cluster) - login->began_at < cluster->zone.lease_timeout + RESTART_ALLOWANCE;
 }
 
 /* Only the directory is watched, since reading the record each time would load the store. */
@@ -132,7 +133,7 @@ static void watch_for_zone(Cluster *cluster, void *context, InstanceId asked, Re
     bool is_full, runs = instances_choose(&cluster->instances, (InstanceFilter){.zone = wait->zone},
                                           &is_full);
     if (!runs && !is_full && login->session && can_wait_for_zone(cluster, login) &&
-        !cluster->host->stopping) {
+        !cluster->sim->stopping) {
         requests_open(cluster, 0, ZONE_RETRY_WAIT, watch_for_zone, wait);
         return;
     }

@@ -3,6 +3,7 @@
  * or not at all. A callback that runs inside another one belongs to the outer one's scope. */
 #pragma once
 
+#include "protocol/sync/ack.h"
 #include "server/game/transaction.h"
 #include "support/arena.h"
 
@@ -21,22 +22,23 @@ typedef struct Retired {
 typedef struct CallbackScope {
     unsigned depth;
     CommandRef command; /* The one that the game is carrying out, or finishing with an answer. */
+    const Sight *sight; /* Of the command that is running, or NULL. */
+    bool is_read_only;  /* The game is inside can_see. */
     Transaction transaction;
     ARRAY(Retired) retired;
     Arena arena;
 } CallbackScope;
 
-void callback_begin(FreshetServer *host);
-void callback_end(FreshetServer *host);
-#define CALL_GAME(host, call) (callback_begin(host), (call), callback_end(host))
+void callback_begin(Simulation *sim);
+void callback_end(Simulation *sim);
 
 /* Releases an object once the game can no longer be looking at it. */
-void callback_retire(FreshetServer *host, void (*release)(void *object), void *object);
+void callback_retire(Simulation *sim, void (*release)(void *object), void *object);
 
 /* The same for what an owned value points to. Leaves it none. */
-void callback_retire_value(FreshetServer *host, FreshetValue *owned);
+void callback_retire_value(Simulation *sim, FreshetValue *owned);
 
 /* A copy, names included, that lasts until the callback returns. */
-FreshetValue callback_lend(FreshetServer *host, FreshetValue value);
+FreshetValue callback_lend(Simulation *sim, FreshetValue value);
 
 void callback_scope_free(CallbackScope *scope);

@@ -2,8 +2,9 @@
 
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
-#include "server/app/host.h"
+#include "server/game/entities.h"
 #include "server/game/refit.h"
+#include "server/world/movement.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -41,12 +42,12 @@ static void move_to_zone(AccountRecord *record, const char *zone) {
     record->zone = freshet_string(zone);
 }
 
-static AccountRecord record_of(Host *host, const Character *character) {
+static AccountRecord record_of(Simulation *sim, const Character *character) {
     AccountRecord record;
     bool readable =
-        account_record_decode(&host->saves.decoder, buffer_bytes(&character->record), &record);
+        account_record_decode(&sim->saves.decoder, buffer_bytes(&character->record), &record);
     assert(readable); /* The login checked it. */
-    if (host->options.zone) move_to_zone(&record, host->options.zone->name);
+    if (sim->options.zone) move_to_zone(&record, sim->options.zone);
     return record;
 }
 
@@ -92,8 +93,8 @@ static Embodiment *embodiment_of(const Character *character, const Entity *entit
     return NULL;
 }
 
-static Entity *entity_of_embodiment(const Host *host, const Embodiment *embodiment) {
-    return handles_find(&host->universe.entities, embodiment->entity);
+static Entity *entity_of_embodiment(const Simulation *sim, const Embodiment *embodiment) {
+    return handles_find(&sim->universe.entities, embodiment->entity);
 }
 
 bool character_saves(const Character *character, const Entity *entity, size_t field) {
@@ -107,21 +108,21 @@ bool character_awaits_migration(const Character *character, const Entity *entity
 }
 
 /* Coordinates mean nothing without their world, and only the home world outlasts a restart. */
-static bool saves_position(const Host *host, const Embodiment *embodiment) {
+static bool saves_position(const Simulation *sim, const Embodiment *embodiment) {
     return embodiment->saves_position &&
-           (const Realm *)entity_of_embodiment(host, embodiment)->world == host->home;
+           entity_of_embodiment(sim, embodiment)->world == sim->worlds.home;
 }
 
-static void load_field(Host *host, Embodiment *embodiment, size_t index, FreshetValue stored) {
-    Entity *entity = entity_of_embodiment(host, embodiment);
-    FreshetValue fitted = value_refit(&entity->kind->fields[index], stored, &host->saves.arena);
-    entity_assign(host, entity, index, fitted);
+static void load_field(Simulation *sim, Embodiment *embodiment, size_t index, FreshetValue stored) {
+    Entity *entity = entity_of_embodiment(sim, embodiment);
+    FreshetValue fitted = value_refit(&entity->kind->fields[index], stored, &sim->saves.arena);
+    entity_assign(sim, entity, index, fitted);
     embodiment->unfit = value_covers(fitted, stored) ? embodiment->unfit & ~bit(index)
                                                      : embodiment->unfit | bit(index);
 }
 
-static void take_over(const Host *host, Embodiment *former, const FreshetKind *kind) {
-    const Entity *entity = entity_of_embodiment(host, former);
+static void take_over(const Simulation *sim, Embodiment *former, const FreshetKind *kind) {
+    const Entity *entity = entity_of_embodiment(sim, former);
     former->saves_position &= !kind->saved_position;
     for (size_t i = 0; former->saves && i < entity->field_count; i++) {
         const FreshetField *same = field_named(kind->fields, entity->kind->fields[i].name);
@@ -136,7 +137,7 @@ static uint64_t saved_fields_of(const Entity *entity) {
     return fields;
 }
 
-void character_embody(Host *host, Player *player, Entity *avatar) {
+void character_embody(Simulation *sim, Player *player, Entity *avatar) {
     Character *character = &player->character;
     Embodiment *embodiment = embodiment_of(character, avatar);
     Embodiment whole = {.entity = avatar->id,
@@ -145,21 +146,21 @@ void character_embody(Host *host, Player *player, Entity *avatar) {
     Embodiment before = embodiment ? *embodiment : (Embodiment){0};
     if (before.saves == whole.saves && before.saves_position == whole.saves_position) return;
 
-    if (character->embodiments.count) character_capture(host, player);
+    if (character->embodiments.count) character_capture(sim, player);
     for (size_t i = 0; i < character->embodiments.count; i++)
-        take_over(host, &character->embodiments.items[i], avatar->kind);
+        take_over(sim, &character->embodiments.items[i], avatar->kind);
     if (!embodiment) ARRAY_PUSH(character->embodiments, whole);
     embodiment = embodiment_of(character, avatar);
     *embodiment = whole;
 
-    AccountRecord record = record_of(host, character);
+    AccountRecord record = record_of(sim, character);
     for (size_t i = 0; i < avatar->field_count; i++) {
         const char *name = avatar->kind->fields[i].name;
         FreshetValue stored = value_find(record.fields, name);
         if (!(whole.saves & bit(i)) || !stored.name) continue;
-        transaction_on_load(host, player, avatar, i, stored);
+        transaction_on_load(sim, player, avatar, i, stored);
         if (before.set_while_away & ~before.unfit & bit(i)) continue;
-        load_field(host, embodiment, i, stored);
+        load_field(sim, embodiment, i, stored);
         if (embodiment->unfit & bit(i))
             log_warn(
                 "the stored '%s' of '%s' does not fit the field; it is kept, and cannot change "
@@ -167,43 +168,45 @@ void character_embody(Host *host, Player *player, Entity *avatar) {
                 name, player->name);
     }
     /* A later avatar is a respawn, and starts where the game says. */
-    if (!character->has_spawned && saves_position(host, embodiment) && record.position.length)
-        freshet_teleport(entity_handle(host, avatar), freshet_to_point(record.position));
+    if (!character->has_spawned && saves_position(sim, embodiment) && record.position.length)
+        entity_teleport(avatar,
+                        point_within(freshet_to_point(record.position), avatar->world->bounds));
     character->has_spawned = true;
     character->captured_at = 0;
 }
 
-void character_disembody(Host *host, Player *player, const Entity *entity) {
+void character_disembody(Simulation *sim, Player *player, const Entity *entity) {
     Character *character = &player->character;
     const Embodiment *embodiment = embodiment_of(character, entity);
     if (!embodiment) return;
-    character_capture(host, player);
+    character_capture(sim, player);
     ARRAY_SWAP_REMOVE(character->embodiments, embodiment - character->embodiments.items);
 }
 
-static void log_migration(Host *host, const Player *player, const char *field) {
+static void log_migration(Simulation *sim, const Player *player, const char *field) {
     Buffer json = {0};
-    json_write(&json, character_value_at_login(host, &player->character, field));
+    json_write(&json, character_value_at_login(sim, &player->character, field));
     log_info("the game migrates '%s' of '%s', which was %s", field, player->name,
              buffer_text(&json));
     buffer_free(&json);
 }
 
-void character_on_set(Host *host, Player *player, const Entity *entity, size_t field) {
+void character_on_set(Simulation *sim, Player *player, const Entity *entity, size_t field) {
     Embodiment *embodiment = embodiment_of(&player->character, entity);
     if (!embodiment) return;
     embodiment->set_while_away |= bit(field) & ~embodiment->saves;
     if (!(embodiment->saves & embodiment->unfit & bit(field))) return;
-    log_migration(host, player, entity->kind->fields[field].name);
+    log_migration(sim, player, entity->kind->fields[field].name);
     embodiment->unfit &= ~bit(field);
     player->character.captured_at = 0; /* The value may be the one that the avatar has already. */
 }
 
-FreshetValue character_value_at_login(Host *host, const Character *character, const char *field) {
+FreshetValue character_value_at_login(Simulation *sim, const Character *character,
+                                      const char *field) {
     AccountRecord record;
-    return account_record_decode(&host->saves.game_decoder, buffer_bytes(&character->at_login),
+    return account_record_decode(&sim->saves.game_decoder, buffer_bytes(&character->at_login),
                                  &record)
-               ? callback_lend(host, value_find(record.fields, field))
+               ? callback_lend(sim, value_find(record.fields, field))
                : freshet_none();
 }
 
@@ -219,7 +222,7 @@ static FreshetValue with_field(FreshetValue fields, const char *name, FreshetVal
     return freshet_struct(members, MAX(fields.length, at + 1));
 }
 
-static void keep_record(Host *host, Player *player, AccountRecord record,
+static void keep_record(Simulation *sim, Player *player, AccountRecord record,
                         const FreshetPoint *position) {
     FreshetValue coordinates[2];
     if (position) {
@@ -227,29 +230,30 @@ static void keep_record(Host *host, Player *player, AccountRecord record,
         coordinates[1] = freshet_number(position->y);
         record.position = freshet_list(coordinates, COUNT_OF(coordinates));
     }
-    Bytes bytes = account_record_encode(&host->saves.scratch, &record);
+    Bytes bytes = account_record_encode(&sim->saves.scratch, &record);
     Buffer *known = &player->character.record;
     if (bytes_equal(bytes, buffer_bytes(known))) return;
     known->size = 0;
     buffer_append(known, bytes.data, bytes.size);
     if (player->character.stored)
-        store_put(host->saves.store, SPACE_ACCOUNTS, player->account, bytes);
+        store_put(sim->saves.store, SPACE_ACCOUNTS, player->account, bytes);
 }
 
-void character_relocate(Host *host, Player *player, const char *zone, const FreshetPoint *position,
-                        const char *from_instance) {
-    character_capture(host, player); /* One that never had an avatar may have no record yet. */
-    AccountRecord record = record_of(host, &player->character);
+void character_relocate(Simulation *sim, Player *player, const char *zone,
+                        const FreshetPoint *position, const char *from_instance) {
+    character_capture(sim, player); /* One that never had an avatar may have no record yet. */
+    AccountRecord record = record_of(sim, &player->character);
     FreshetValue origin[] = {freshet_named("zone", record.zone),
                              freshet_named("instance", freshet_string(from_instance)),
                              freshet_named("position", record.position)};
     record.sent_from = freshet_struct(origin, COUNT_OF(origin));
     move_to_zone(&record, zone);
-    keep_record(host, player, record, position);
+    keep_record(sim, player, record, position);
 }
 
-bool character_turn_back(Host *host, Player *player, const char **zone, const char **instance) {
-    AccountRecord record = record_of(host, &player->character);
+bool character_turn_back(Simulation *sim, Player *player, const char **zone,
+                         const char **instance) {
+    AccountRecord record = record_of(sim, &player->character);
     FreshetValue from_instance = value_find(record.sent_from, "instance");
     record.zone = value_find(record.sent_from, "zone");
     if (!account_record_zone(&record) || from_instance.type != FRESHET_STRING) return false;
@@ -257,65 +261,65 @@ bool character_turn_back(Host *host, Player *player, const char **zone, const ch
     *instance = from_instance.as.string;
     record.position = value_find(record.sent_from, "position");
     record.sent_from = freshet_none();
-    keep_record(host, player, record, NULL);
+    keep_record(sim, player, record, NULL);
     return true;
 }
 
-void character_restore(Host *host, Player *player, const char *field, FreshetValue value) {
+void character_restore(Simulation *sim, Player *player, const char *field, FreshetValue value) {
     Character *character = &player->character;
-    AccountRecord record = record_of(host, character);
-    record.fields = with_field(record.fields, field, value, &host->saves.arena);
-    keep_record(host, player, record, NULL);
+    AccountRecord record = record_of(sim, character);
+    record.fields = with_field(record.fields, field, value, &sim->saves.arena);
+    keep_record(sim, player, record, NULL);
     for (size_t i = 0; i < character->embodiments.count; i++) {
         Embodiment *embodiment = &character->embodiments.items[i];
-        const FreshetField *fields = entity_of_embodiment(host, embodiment)->kind->fields;
+        const FreshetField *fields = entity_of_embodiment(sim, embodiment)->kind->fields;
         const FreshetField *same = field_named(fields, field);
         if (same && embodiment->saves & bit(same - fields))
-            load_field(host, embodiment, same - fields, value);
+            load_field(sim, embodiment, same - fields, value);
     }
 }
 
-void character_capture(Host *host, Player *player) {
+void character_capture(Simulation *sim, Player *player) {
     Character *character = &player->character;
-    AccountRecord record = record_of(host, character);
+    AccountRecord record = record_of(sim, character);
     FreshetPoint position;
     bool has_position = false;
-    arena_clear(&host->saves.arena);
+    arena_clear(&sim->saves.arena);
     record.fields.type = FRESHET_STRUCT;
     record.sent_from = freshet_none();
     for (size_t i = 0; i < character->embodiments.count; i++) {
         const Embodiment *embodiment = &character->embodiments.items[i];
-        const Entity *entity = entity_of_embodiment(host, embodiment);
+        const Entity *entity = entity_of_embodiment(sim, embodiment);
         for (size_t j = 0; j < entity->field_count; j++)
             if (embodiment->saves & ~embodiment->unfit & bit(j))
                 record.fields = with_field(record.fields, entity->kind->fields[j].name,
-                                           entity->fields[j].value, &host->saves.arena);
-        if (!saves_position(host, embodiment)) continue;
+                                           entity->fields[j].value, &sim->saves.arena);
+        if (!saves_position(sim, embodiment)) continue;
         position = point_units(entity->position);
         has_position = true;
     }
     if (character->secret_hash.size)
         record.secret_hash =
             freshet_bytes(character->secret_hash.data, character->secret_hash.size);
-    keep_record(host, player, record, has_position ? &position : NULL);
+    keep_record(sim, player, record, has_position ? &position : NULL);
 }
 
-static bool has_changed_fields(const Host *host, const Embodiment *embodiment, Stamp since) {
-    const Entity *entity = entity_of_embodiment(host, embodiment);
+static bool has_changed_fields(const Simulation *sim, const Embodiment *embodiment, Stamp since) {
+    const Entity *entity = entity_of_embodiment(sim, embodiment);
     for (size_t i = 0; entity->fields_changed_at > since && i < entity->field_count; i++)
         if (embodiment->saves & bit(i) && entity->fields[i].changed_at > since) return true;
     return false;
 }
 
-void character_capture_changes(Host *host, Player *player, bool moves) {
+void character_capture_changes(Simulation *sim, Player *player, bool moves) {
     Character *character = &player->character;
     bool has_changed = false;
     for (size_t i = 0; character->stored && i < character->embodiments.count; i++) {
         const Embodiment *embodiment = &character->embodiments.items[i];
-        has_changed |= has_changed_fields(host, embodiment, character->captured_at) ||
-                       (moves && saves_position(host, embodiment));
+        has_changed |= has_changed_fields(sim, embodiment, character->captured_at) ||
+                       (moves && saves_position(sim, embodiment));
     }
     if (!has_changed) return;
-    character_capture(host, player);
-    character->captured_at = host->universe.tick;
+    character_capture(sim, player);
+    character->captured_at = sim->universe.tick;
 }

@@ -10,6 +10,7 @@
 #include <freshet/game.h>
 
 struct Player;
+typedef struct FreshetServer Simulation;
 
 typedef struct AccountRecord {
     FreshetValue secret_hash, position, fields, zone, sent_from;
@@ -63,38 +64,37 @@ void character_arrive(Character *character, TransferState *transfer);
 
 /* After the last capture: the record now belongs to `zone`. With no position, it keeps its own only
  * within a zone. */
-void character_relocate(FreshetServer *host, struct Player *player, const char *zone,
+void character_relocate(Simulation *sim, struct Player *player, const char *zone,
                         const FreshetPoint *position, const char *from_instance);
 
 /* Undoes the relocation of a player who has not been accepted since. False if there was none. The
  * names last until the next call on a character. */
-bool character_turn_back(FreshetServer *host, struct Player *player, const char **zone,
+bool character_turn_back(Simulation *sim, struct Player *player, const char **zone,
                          const char **instance);
 
 /* The entity has become the avatar. It gets the saved fields that its kind has, and from now on
  * they are saved from it. */
-void character_embody(FreshetServer *host, struct Player *player, Entity *avatar);
+void character_embody(Simulation *sim, struct Player *player, Entity *avatar);
 
 /* The entity is about to be removed, or to change hands. */
-void character_disembody(FreshetServer *host, struct Player *player, const Entity *entity);
+void character_disembody(Simulation *sim, struct Player *player, const Entity *entity);
 
 bool character_saves(const Character *character, const Entity *entity, size_t field);
 bool character_awaits_migration(const Character *character, const Entity *entity, size_t field);
 
 /* The game is about to set a saved field, which migrates it if need be. */
-void character_on_set(FreshetServer *host, struct Player *player, const Entity *entity,
-                      size_t field);
+void character_on_set(Simulation *sim, struct Player *player, const Entity *entity, size_t field);
 
 /* It lasts until the callback returns. None if it was never saved. */
-FreshetValue character_value_at_login(FreshetServer *host, const Character *character,
+FreshetValue character_value_at_login(Simulation *sim, const Character *character,
                                       const char *field);
 
 /* Puts a saved field back, in the record and in the avatar. The player may have left. */
-void character_restore(FreshetServer *host, struct Player *player, const char *field,
+void character_restore(Simulation *sim, struct Player *player, const char *field,
                        FreshetValue value);
 
 /* Brings the record up to date, and puts it in the store if that changed it. */
-void character_capture(FreshetServer *host, struct Player *player);
+void character_capture(Simulation *sim, struct Player *player);
 
 /* At the end of a tick: captures if a saved field has changed, or with `moves` the position. */
-void character_capture_changes(FreshetServer *host, struct Player *player, bool moves);
+void character_capture_changes(Simulation *sim, struct Player *player, bool moves);

@@ -1,76 +1,103 @@
-#include "server/app/host.h"
+#include "server/game/player.h"
 
-#include "protocol/values/conform.h"
 #include "protocol/values/value.h"
+#include "server/game/calls.h"
+#include "server/game/entities.h"
 #include "support/log.h"
 
-Player *player_create(Host *host, const char *name, const char *account, FreshetValue join_args) {
+enum {
+    OVERFLOWING_REFILLS_MAX = 2 /* The first may have met an outbox that was nearly full. */
+};
+
+Player *player_create(Simulation *sim, const char *name, const char *account,
+                      FreshetValue join_args) {
     Player *player = NEW(Player);
-    player->id = handles_add(&host->player_ids, player);
+    player->id = handles_add(&sim->player_ids, player);
     player->name = copy_string(name);
     player->account = copy_string(account);
     player->view = (View){.player = player->id,
-                          .radius = (int32_t)host->options.view_radius * EIGHTHS_PER_UNIT};
-    if (host->game->player_data_bytes) player->data = allocate(1, host->game->player_data_bytes);
+                          .radius = (int32_t)sim->options.view_radius * EIGHTHS_PER_UNIT};
+    if (sim->game->player_data_bytes) player->data = allocate(1, sim->game->player_data_bytes);
     value_assign(&player->join_args, join_args);
-    value_assign(&player->input, value_zero(&host->schema->game.input, &host->decoder.arena));
-    outbox_start(&player->outbox, &host->outboxes);
-    ARRAY_PUSH(host->players, player);
+    value_assign(&player->input, sim->zero_input);
+    outbox_start(&player->outbox, &sim->outboxes);
+    ARRAY_PUSH(sim->players, player);
     return player;
 }
 
-static void leave_realm(Player *player) {
-    Realm *realm = player->realm;
-    for (size_t i = realm ? realm->players.count : 0; i--;)
-        if (realm->players.items[i] == player) ARRAY_SWAP_REMOVE(realm->players, i);
+void player_log_in(Simulation *sim, Player *player) {
+    if (sim->game->on_login)
+        call_with_player(sim, sim->game->on_login, player);
+    else
+        player_accept(sim, player);
 }
 
-void player_enter_realm(Host *host, Player *player, Realm *realm, Point at) {
+void player_accept(Simulation *sim, Player *player) {
+    if (!sim->clients->is_connected(player)) return; /* It is about to be removed. */
+    player->state = PLAYER_PLAYING;
+    if (player->character.stored) character_capture(sim, player); /* This stores its secret. */
+    sim->listener->on_accepted(player);
+    player_send_home(sim, player);
+    call_with_player(sim, sim->game->on_join, player);
+}
+
+void player_run_command(Simulation *sim, Player *player, const Command *command) {
+    sim->tally.commands++;
+    player->commands++;
+    if (command->problem)
+        player_reject(sim, player, player->commands, command->problem);
+    else if (command->handler)
+        call_command(sim, player, command);
+}
+
+void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text) {
+    sim->tally.rejections++;
+    outbox_add_rejection(&player->outbox, command, text, &sim->scratch);
+    sim->listener->on_outbox_filled(player);
+}
+
+void player_set_input(Simulation *sim, Player *player, FreshetValue input) {
+    value_assign(&player->input, input);
+    call_on_input(sim, player);
+}
+
+/* An on_reset that overflows the outbox each time would be called for ever, so it is given up. */
+void player_refill_outbox(Simulation *sim, Player *player) {
+    uint64_t id = player->id;
+    player->outbox.overflowed = false;
+    call_with_player(sim, sim->game->on_reset, player);
+    if (!player_with_id(sim, id)) return;
+
+    player->overflowing_refills = player->outbox.overflowed ? player->overflowing_refills + 1 : 0;
+    if (player->overflowing_refills < OVERFLOWING_REFILLS_MAX) return;
+    player->overflowing_refills = 0;
+    player->outbox.overflowed = false;
+    sim->tally.misuses++;
+    log_warn("on_reset sends more than may wait for one player, so %s lacks some of it",
+             player->name);
+}
+
+static void leave_world(const Player *player) {
+    World *world = player->view.world;
+    for (size_t i = world ? world->players.count : 0; i--;)
+        if (world->players.items[i] == player) ARRAY_SWAP_REMOVE(world->players, i);
+}
+
+void player_enter_world(Simulation *sim, Player *player, World *world, Point at) {
     View *view = &player->view;
     for (size_t i = 0; i < view->owned.count; i++)
-        world_adopt(&realm->world, handles_find(&host->universe.entities, view->owned.items[i]),
-                    at);
+        world_adopt(world, handles_find(&sim->universe.entities, view->owned.items[i]), at);
     view->center = at;
-    if (player->realm == realm) return;
-    leave_realm(player);
-    ARRAY_PUSH(realm->players, player);
-    player->realm = realm;
-    view->world = &realm->world;
-    outbox_add_world(&player->outbox, realm->world.bounds);
-    if (!player->connection) return;
-    expiring_drop_all(&player->connection->replicator.expiring);
-    serving_wake(player->connection);
+    if (view->world == world) return;
+    leave_world(player);
+    ARRAY_PUSH(world->players, player);
+    view->world = world;
+    outbox_add_world(&player->outbox, world->bounds);
+    sim->listener->on_world_changed(player);
 }
 
-void player_reject(Host *host, Player *player, uint32_t command, const char *text) {
-    host->tally.rejections++;
-    outbox_add_rejection(&player->outbox, command, text, &host->scratch);
-    if (player->connection) serving_wake(player->connection);
-}
-
-void entity_assign(Host *host, Entity *entity, size_t field, FreshetValue conformed) {
-    callback_retire(host, free, entity_set_field(entity, field, conformed, host->universe.tick));
-}
-
-void entity_set_owner(Host *host, Entity *entity, Player *player) {
-    Player *previous = handles_find(&host->player_ids, entity->owner);
-    if (previous && previous != player) character_disembody(host, previous, entity);
-    if (previous) ids_remove(&previous->view.owned, entity->id);
-    entity->owner = player ? player->id : 0;
-    if (player) ARRAY_PUSH(player->view.owned, entity->id);
-    if (player && player->view.followed == entity->id && player->view.world == entity->world)
-        character_embody(host, player, entity);
-    world_note_jump(entity);
-}
-
-void entity_remove(Host *host, Entity *entity) {
-    entity_set_owner(host, entity, NULL);
-    timers_cancel_all(&host->timers, &entity->timers);
-    for (size_t i = 0; i < entity->field_count; i++)
-        if (entity->fields[i].is_lent) callback_retire_value(host, &entity->fields[i].value);
-    callback_retire(host, free, entity->data);
-    entity->data = NULL;
-    world_remove(entity);
+void player_send_home(Simulation *sim, Player *player) {
+    player_enter_world(sim, player, sim->worlds.home, worlds_home_center(&sim->worlds));
 }
 
 static void player_free(void *object) {
@@ -78,7 +105,6 @@ static void player_free(void *object) {
     view_free(&player->view);
     value_release(&player->join_args);
     value_release(&player->input);
-    identity_destroy(player->identity);
     character_free(&player->character);
     free(player->name);
     free(player->account);
@@ -86,56 +112,39 @@ static void player_free(void *object) {
     free(player);
 }
 
-static void destroy(Host *host, Player *player) {
+static void destroy(Simulation *sim, Player *player) {
     const Ids *owned = &player->view.owned;
     while (owned->count)
-        entity_remove(host, handles_find(&host->universe.entities, owned->items[owned->count - 1]));
-    leave_realm(player);
-    if (host->options.zone) host->options.zone->on_gone(host, player);
-    for (size_t i = host->players.count; i--;)
-        if (host->players.items[i] == player) ARRAY_SWAP_REMOVE(host->players, i);
-    accounts_remove_player(&host->accounts, player->identity);
-    handles_remove(&host->player_ids, player->id);
-    timers_cancel_all(&host->timers, &player->timers);
+        entity_remove(sim, handles_find(&sim->universe.entities, owned->items[owned->count - 1]));
+    leave_world(player);
+    for (size_t i = sim->players.count; i--;)
+        if (sim->players.items[i] == player) ARRAY_SWAP_REMOVE(sim->players, i);
+    sim->listener->on_gone(player);
+    handles_remove(&sim->player_ids, player->id);
+    timers_cancel_all(&sim->timers, &player->timers);
     outbox_free(&player->outbox);
-    callback_retire(host, player_free, player);
+    callback_retire(sim, player_free, player);
 }
 
-void player_remove(Host *host, Player *player, const char *code, const char *text) {
-    /* It counts in its world during on_leave, unless the game is emptying that world. */
+void player_remove(Simulation *sim, Player *player, const char *code, const char *text) {
+    /* A player counts in its world during on_leave, unless the game is emptying that world. */
     if (player->state == PLAYER_LEAVING) {
-        leave_realm(player);
+        leave_world(player);
         return;
     }
     bool had_joined = player->state == PLAYER_PLAYING;
     player->state = PLAYER_LEAVING;
-    if (had_joined) player_send_events(player);
-    if (player->connection) connection_close(player->connection, code, text);
+    sim->listener->on_leaving(player, had_joined, code, text);
     if (had_joined) {
         log_debug("%s is gone: %s", player->name, text);
-        host->replication.players--;
-        ARRAY_PUSH(host->leaving, player);
-        if (host->game->on_leave)
-            CALL_GAME(host, host->game->on_leave(player_handle(host, player)));
-        host->leaving.count--;
+        ARRAY_PUSH(sim->leaving, player);
+        call_with_player(sim, sim->game->on_leave, player);
+        sim->leaving.count--;
     }
-    destroy(host, player);
+    destroy(sim, player);
 }
 
-void player_check(Host *host, Player *player) {
-    Connection *connection = player->connection;
-    claims_renew_if_due(&host->accounts, player->identity);
-    if (connection && host->now >= player->deadline && player->state == PLAYER_AWAITING_GAME) {
-        login_refuse(host, player, "The game did not answer the login in time");
-    } else if (host->now >= player->deadline) {
-        player_remove(host, player, CODE_LOST, "Lost the connection");
-    } else if (!connection) {
-        commands_release_input(host, player);
-    } else if (host->now >= connection->input.expires_at) {
-        connection->input.expires_at = NEVER;
-        connection->input.expired = true;
-        commands_release_input(host, player);
-    } else {
-        backlog_check(host, player);
-    }
+void player_dismiss(Simulation *sim, Player *player, const char *code, const char *text) {
+    if (player->state != PLAYER_AWAITING_GAME || !sim->listener->sends_back(player))
+        player_remove(sim, player, code, text);
 }

@@ -1,7 +1,5 @@
 #include "server/game/timers.h"
 
-#include "server/app/host.h"
-
 #include <math.h>
 
 /* A key is the tick above a counter, so that timers of one tick run in the order of their start. */
@@ -41,10 +39,10 @@ static void leave_list(const TimerLink *link) {
 }
 
 uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options,
-                      TimerLink **subjects[TIMER_SUBJECTS]) {
+                      Stamp now, TimerLink **subjects[TIMER_SUBJECTS]) {
     if (timers->count == HANDLES_MAX) return 0;
     Timer *timer = NEW(Timer);
-    *timer = (Timer){world, *options, .due_tick = (double)freshet_tick(world.server)};
+    *timer = (Timer){world, *options, .due_tick = (double)now};
     uint64_t id = handles_add(&timers->ids, timer);
     timers->count++;
     for (size_t i = 0; i < TIMER_SUBJECTS; i++)
@@ -77,21 +75,19 @@ void timers_cancel_all(Timers *timers, TimerLink **subject) {
     while (*subject) timers_cancel(timers, (*subject)->id);
 }
 
-void timers_run(Timers *timers, Host *host) {
-    while (timers->schedule.count &&
-           timers->schedule.items[0].key >> ORDER_BITS <= host->universe.tick) {
+bool timers_take_due(Timers *timers, Stamp now, DueTimer *due) {
+    while (timers->schedule.count && timers->schedule.items[0].key >> ORDER_BITS <= now) {
         uint64_t id = heap_pop(&timers->schedule).value;
         Timer *timer = handles_find(&timers->ids, id);
         if (!timer) continue;
-        Timer fired = *timer; /* Its callback may cancel it. */
-        bool repeats = timer->options.every_seconds > 0;
-        if (repeats)
+        *due = (DueTimer){timer->world, timer->options};
+        if (timer->options.every_seconds > 0)
             schedule(timers, id, timer, timer->options.every_seconds);
         else
             timers_cancel(timers, id);
-        host->callback.transaction.is_routine = repeats;
-        CALL_GAME(host, fired.options.run(fired.world, &fired.options));
+        return true;
     }
+    return false;
 }
 
 /* Every timer has ended with its world. */

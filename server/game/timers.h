@@ -1,6 +1,7 @@
 /* The game's timers, in ticks. Zero has none. */
 #pragma once
 
+#include "server/world/entity.h"
 #include "server/world/handles.h"
 #include "support/heap.h"
 
@@ -20,10 +21,16 @@ typedef struct Timers {
     uint32_t scheduled;
 } Timers;
 
+/* It is a copy, since the timer's callback may cancel the timer. */
+typedef struct DueTimer {
+    FreshetWorld world;
+    FreshetTimerOptions options;
+} DueTimer;
+
 /* 0 when there are too many. Any of the subjects' lists may be NULL. */
 uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options,
-                      TimerLink **subjects[TIMER_SUBJECTS]);
+                      Stamp now, TimerLink **subjects[TIMER_SUBJECTS]);
 void timers_cancel(Timers *timers, uint64_t id);
 void timers_cancel_all(Timers *timers, TimerLink **subject);
-void timers_run(Timers *timers, FreshetServer *host);
+bool timers_take_due(Timers *timers, Stamp now, DueTimer *due);
 void timers_free(Timers *timers);

@@ -1,7 +1,7 @@
 #include "server/game/transaction.h"
 
 #include "protocol/values/value.h"
-#include "server/app/host.h"
+#include "server/game/entities.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -10,11 +10,11 @@ enum {
     PUT_BYTES_MAX = 256 << 20
 };
 
-static void remember(Host *host, Entity *entity, size_t index) {
+static void remember(Simulation *sim, Entity *entity, size_t index) {
     StoredField *stored = &entity->fields[index];
     if (stored->is_remembered) return;
     stored->is_remembered = true;
-    Player *owner = handles_find(&host->player_ids, entity->owner);
+    Player *owner = player_with_id(sim, entity->owner);
     Undo undo = {
         .entity = entity->id,
         .field = &entity->kind->fields[index],
@@ -22,72 +22,73 @@ static void remember(Host *host, Entity *entity, size_t index) {
         .player = owner && character_saves(&owner->character, entity, index) ? owner : NULL,
         .is_from_record = owner && character_awaits_migration(&owner->character, entity, index)};
     if (undo.is_from_record)
-        undo.value = character_value_at_login(host, &owner->character, undo.field->name);
+        undo.value = character_value_at_login(sim, &owner->character, undo.field->name);
     else
         value_assign(&undo.value, stored->value);
-    ARRAY_PUSH(host->callback.transaction.undos, undo);
+    ARRAY_PUSH(sim->callback.transaction.undos, undo);
 }
 
-static void set_refused(Host *host, Entity *entity, size_t index, bool is_refused) {
-    if (!host->callback.depth) return;
-    remember(host, entity, index);
-    host->callback.transaction.refusals += is_refused - entity->fields[index].is_refused;
+static void set_refused(Simulation *sim, Entity *entity, size_t index, bool is_refused) {
+    if (!sim->callback.depth) return;
+    remember(sim, entity, index);
+    sim->callback.transaction.refusals += is_refused - entity->fields[index].is_refused;
     entity->fields[index].is_refused = is_refused;
 }
 
-void transaction_on_change(Host *host, Entity *entity, size_t index) {
-    set_refused(host, entity, index, false);
+void transaction_on_change(Simulation *sim, Entity *entity, size_t index) {
+    set_refused(sim, entity, index, false);
 }
 
-void transaction_on_refused_change(Host *host, Entity *entity, size_t index, const Failure *cause) {
-    set_refused(host, entity, index, true);
-    host->callback.transaction.refusal = *cause;
+void transaction_on_refused_change(Simulation *sim, Entity *entity, size_t index,
+                                   const Failure *cause) {
+    set_refused(sim, entity, index, true);
+    sim->callback.transaction.refusal = *cause;
 }
 
 void transaction_on_read(Entity *entity, size_t index) {
     entity->fields[index].is_refused = false; /* It stays among the refusals. */
 }
 
-void transaction_on_load(Host *host, Player *player, const Entity *entity, size_t index,
+void transaction_on_load(Simulation *sim, Player *player, const Entity *entity, size_t index,
                          FreshetValue stored) {
     if (!entity->fields[index].is_remembered) return;
-    ARRAY_PUSH(host->callback.transaction.undos, (Undo){.entity = entity->id,
-                                                        .field = &entity->kind->fields[index],
-                                                        .index = index,
-                                                        .player = player,
-                                                        .value = callback_lend(host, stored),
-                                                        .is_from_record = true});
+    ARRAY_PUSH(sim->callback.transaction.undos, (Undo){.entity = entity->id,
+                                                       .field = &entity->kind->fields[index],
+                                                       .index = index,
+                                                       .player = player,
+                                                       .value = callback_lend(sim, stored),
+                                                       .is_from_record = true});
 }
 
-bool transaction_put(Host *host, const char *key, Bytes value, Failure *failure) {
-    Transaction *transaction = &host->callback.transaction;
-    if (!store_accepts(host->saves.store, key, value.size, failure)) return false;
+bool transaction_put(Simulation *sim, const char *key, Bytes value, Failure *failure) {
+    Transaction *transaction = &sim->callback.transaction;
+    if (!store_accepts(sim->saves.store, key, value.size, failure)) return false;
     if (queue_size_bytes(&transaction->puts) + value.size > PUT_BYTES_MAX)
         return fail(failure, "one callback may put %d MiB", PUT_BYTES_MAX >> 20);
     transaction->is_routine = false;
-    callback_begin(host);
+    callback_begin(sim);
     queue_push(&transaction->puts, (Bytes){(const uint8_t *)key, strlen(key) + 1});
     queue_push(&transaction->puts, value);
-    callback_end(host);
+    callback_end(sim);
     return true;
 }
 
-void transaction_on_refused_put(Host *host, const Failure *cause) {
-    Transaction *transaction = &host->callback.transaction;
-    if (!host->callback.depth) return;
+void transaction_on_refused_put(Simulation *sim, const Failure *cause) {
+    Transaction *transaction = &sim->callback.transaction;
+    if (!sim->callback.depth) return;
     transaction->is_routine = false;
     transaction->refusals++;
     transaction->refusal = *cause;
 }
 
-void transaction_on_commit(Host *host, Failure *undone) {
-    Transaction *transaction = &host->callback.transaction;
+void transaction_on_commit(Simulation *sim, Failure *undone) {
+    Transaction *transaction = &sim->callback.transaction;
     transaction->is_routine = false;
-    if (undone && host->callback.depth) ARRAY_PUSH(transaction->commits, undone);
+    if (undone && sim->callback.depth) ARRAY_PUSH(transaction->commits, undone);
 }
 
-void transaction_on_consult(Host *host, uint64_t player, const char *field) {
-    ARRAY_PUSH(host->callback.transaction.consultations, (Consultation){player, field});
+void transaction_on_consult(Simulation *sim, uint64_t player, const char *field) {
+    ARRAY_PUSH(sim->callback.transaction.consultations, (Consultation){player, field});
 }
 
 bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field) {
@@ -98,27 +99,27 @@ bool transaction_has_consulted(const Transaction *transaction, uint64_t player, 
     return false;
 }
 
-static void close_in_entity(Host *host, const Undo *undo, bool restores) {
-    Entity *entity = handles_find(&host->universe.entities, undo->entity);
+static void close_in_entity(Simulation *sim, const Undo *undo, bool restores) {
+    Entity *entity = handles_find(&sim->universe.entities, undo->entity);
     if (!entity) return;
     entity->fields[undo->index].is_remembered = entity->fields[undo->index].is_refused = false;
-    if (restores && !undo->is_from_record) entity_assign(host, entity, undo->index, undo->value);
+    if (restores && !undo->is_from_record) entity_assign(sim, entity, undo->index, undo->value);
 }
 
 /* A player who has left is still there to be corrected, since it is retired with the callback. */
-static void close_in_character(Host *host, Undo *undo, bool restores) {
+static void close_in_character(Simulation *sim, Undo *undo, bool restores) {
     if (restores && undo->player)
-        character_restore(host, undo->player, undo->field->name, undo->value);
+        character_restore(sim, undo->player, undo->field->name, undo->value);
     if (!undo->is_from_record) value_release(&undo->value);
 }
 
 /* Characters come last, since an entity may have become an avatar after its field was set. */
-static void close_undos(Host *host, bool restores) {
-    Transaction *transaction = &host->callback.transaction;
+static void close_undos(Simulation *sim, bool restores) {
+    Transaction *transaction = &sim->callback.transaction;
     for (size_t i = transaction->undos.count; i--;)
-        close_in_entity(host, &transaction->undos.items[i], restores);
+        close_in_entity(sim, &transaction->undos.items[i], restores);
     while (transaction->undos.count)
-        close_in_character(host, &transaction->undos.items[--transaction->undos.count], restores);
+        close_in_character(sim, &transaction->undos.items[--transaction->undos.count], restores);
 }
 
 void transaction_begin_inner(Transaction *transaction) {
@@ -131,16 +132,16 @@ void transaction_end_inner(Transaction *transaction) {
         transaction->is_routine = transaction->outer_is_routine;
 }
 
-void transaction_end(Host *host) {
-    Transaction *transaction = &host->callback.transaction;
+void transaction_end(Simulation *sim) {
+    Transaction *transaction = &sim->callback.transaction;
     bool fails = transaction->refusals && !transaction->is_routine;
-    if (fails && rate_limit_take(&host->misuse_limit, host->now))
+    if (fails && simulation_may_log(sim))
         log_error("a callback changed no saved data, since one change was refused: %s",
                   transaction->refusal.text);
-    close_undos(host, fails);
+    close_undos(sim, fails);
     while (!fails && transaction->puts.count) {
         const char *key = (const char *)queue_pop(&transaction->puts).data;
-        store_put(host->saves.store, SPACE_GAME, key, queue_pop(&transaction->puts));
+        store_put(sim->saves.store, SPACE_GAME, key, queue_pop(&transaction->puts));
     }
     for (size_t i = 0; fails && i < transaction->commits.count; i++)
         *transaction->commits.items[i] = transaction->refusal;

@@ -5,13 +5,9 @@
  * Outside a callback, each change stands alone. */
 #pragma once
 
-#include "server/world/entity.h"
+#include "server/game/character.h"
 #include "support/failure.h"
 #include "support/queue.h"
-
-#include <freshet/game.h>
-
-struct Player;
 
 /* A saved field as the callback found it. */
 typedef struct Undo {
@@ -48,8 +44,8 @@ typedef struct Transaction {
 
 /* Call one of these before each attempt on a saved field. A later change of the same field makes up
  * for a refused one, so a game may fall back on a value that fits. */
-void transaction_on_change(FreshetServer *host, Entity *entity, size_t index);
-void transaction_on_refused_change(FreshetServer *host, Entity *entity, size_t index,
+void transaction_on_change(Simulation *sim, Entity *entity, size_t index);
+void transaction_on_refused_change(Simulation *sim, Entity *entity, size_t index,
                                    const Failure *cause);
 
 /* A change that starts from the old value leaves the refused one out. So once the game has read a
@@ -57,18 +53,18 @@ void transaction_on_refused_change(FreshetServer *host, Entity *entity, size_t i
 void transaction_on_read(Entity *entity, size_t index);
 
 /* An entity that has become the player's avatar is given this stored value. */
-void transaction_on_load(FreshetServer *host, struct Player *player, const Entity *entity,
-                         size_t index, FreshetValue stored);
+void transaction_on_load(Simulation *sim, struct Player *player, const Entity *entity, size_t index,
+                         FreshetValue stored);
 
 /* False if the store or this transaction has no room for it. Then refuse it with the next call. */
-bool transaction_put(FreshetServer *host, const char *key, Bytes value, Failure *failure);
-void transaction_on_refused_put(FreshetServer *host, const Failure *cause);
+bool transaction_put(Simulation *sim, const char *key, Bytes value, Failure *failure);
+void transaction_on_refused_put(Simulation *sim, const Failure *cause);
 
 /* `undone` may be NULL, and must otherwise last until the callback returns. */
-void transaction_on_commit(FreshetServer *host, Failure *undone);
+void transaction_on_commit(Simulation *sim, Failure *undone);
 
 /* A game that reads a stored field and sets it in one callback has migrated it. */
-void transaction_on_consult(FreshetServer *host, uint64_t player, const char *field);
+void transaction_on_consult(Simulation *sim, uint64_t player, const char *field);
 bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field);
 
 /* Around a callback that runs inside another, as on_leave does in a kick. If none of its own
@@ -77,5 +73,5 @@ bool transaction_has_consulted(const Transaction *transaction, uint64_t player, 
 void transaction_begin_inner(Transaction *transaction);
 void transaction_end_inner(Transaction *transaction);
 
-void transaction_end(FreshetServer *host);
+void transaction_end(Simulation *sim);
 void transaction_free(Transaction *transaction);

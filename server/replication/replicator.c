@@ -32,6 +32,12 @@ static size_t header_bytes(const Replicator *replicator) {
     return replicator->packet_overhead_bytes + SYNC_ENVELOPE_BYTES;
 }
 
+void replication_free(Replication *shared) {
+    packer_free(&shared->packer);
+    buffer_free(&shared->packet);
+    free(shared->viewing.found.items);
+}
+
 void replicator_start(Replicator *replicator, Micros rtt, Micros now) {
     replicator->pacer = pacer_create(replicator->shared->rate_max, rtt, now);
     replicator->budget.filled_at = now;
@@ -343,14 +349,16 @@ static void size_chance(const Replicator *replicator, Chance *chance) {
                                                        to_seconds(replicator->send_interval));
 }
 
-size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now) {
+size_t replicator_send(Replicator *replicator, const View *view, Neighbors *candidates,
+                       Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
     Chance chance = {.tick = shared->universe->tick, .now = now};
     flight_forget_before(
         flight, chance.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, chance.tick) : 0));
     if (view)
-        survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, chance.tick);
+        survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, candidates,
+                      chance.tick);
     if (view && replicator->epoch) update_notes(replicator, view, progress, chance.tick);
 
     expiring_drop_late(&replicator->expiring, now);

@@ -22,6 +22,8 @@ typedef struct Replication {
     double rate_max; /* Bytes a second for one client, whatever its acks claim. */
 } Replication;
 
+void replication_free(Replication *shared);
+
 /* What the server has applied of the player's doing. */
 typedef struct Progress {
     uint32_t commands, input;
@@ -82,8 +84,10 @@ void replicator_send_probe(Replicator *replicator, Micros now);
 /* Asks for what replicator_send will read beyond the struct itself. */
 void replicator_prefetch(const Replicator *replicator);
 
-/* One send chance. Without a view it sends no state. Returns the budget that is left, for blobs. */
-size_t replicator_send(Replicator *replicator, View *view, Progress progress, Micros now);
+/* One send chance. Without a view it sends no state. `candidates` are as for survey_update.
+ * Returns the budget that is left, for blobs. */
+size_t replicator_send(Replicator *replicator, const View *view, Neighbors *candidates,
+                       Progress progress, Micros now);
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);
 

@@ -13,8 +13,9 @@ enum {
 typedef struct Round {
     Survey *last;
     Slots *slots;
-    View *view;
-    Viewing *viewing;
+    const View *view;
+    const ViewFilter *filter; /* Only in survey_gather. */
+    size_t entities_max;
     Neighbors *found;
     Stamp now;
     size_t capacity;
@@ -45,7 +46,7 @@ static void admit_found(const Round *round) {
 
 /* Leaves in `found` all that the view may hold within `reach`, and the pinned. */
 static void gather(const Round *round, int32_t reach) {
-    View *view = round->view;
+    const View *view = round->view;
     Neighbors *found = round->found;
     found->count = 0;
     grid_find(&view->world->grid, (Ring){view->center, 0, reach}, found);
@@ -55,14 +56,14 @@ static void gather(const Round *round, int32_t reach) {
         bool held = slots_find(round->slots, neighbor.entity);
         if ((!held && neighbor.distance_squared > squared(view->radius)) ||
             view_pins(view, neighbor.entity) ||
-            !view_filter_passes(view, round->viewing, neighbor.entity))
+            !view_filter_passes(view, round->filter, neighbor.entity))
             continue;
         /* The same hysteresis for when the view is full and the farthest are cut. */
         if (held) neighbor.distance_squared -= 2 * neighbor.distance_squared / HYSTERESIS_DIVISOR;
         found->items[kept++] = neighbor;
     }
     found->count = kept;
-    view_gather_pinned(view, round->viewing, found);
+    view_gather_pinned(view, round->filter, round->entities_max, found);
 }
 
 /* A crowded view searches only a little further than it reached before, if that still fills it. */
@@ -85,10 +86,10 @@ static void gather_nearest(const Round *round) {
     note_crowding(round);
 }
 
+/* Makes the slots hold exactly those in `found`. */
 static void review(const Round *round) {
     Slots *slots = round->slots;
     Neighbors *found = round->found;
-    gather_nearest(round);
     size_t newcomers = 0;
     for (size_t i = 0; i < found->count; i++) {
         Slot *slot = slots_find(slots, found->items[i].entity);
@@ -141,7 +142,7 @@ static bool follow_jumps(const Round *round) {
     for (uint64_t i = round->last->jump_count; i < view->world->jump_count; i++) {
         Entity *entity = world_find(view->world, view->world->jumped[i % JUMPS_KEPT]);
         if (!entity) continue;
-        Visibility visibility = view_judge(view, round->viewing, entity);
+        Visibility visibility = view_judge(view, NULL, entity);
         Slot *slot = slots_find(round->slots, entity);
         if (slot && visibility == UNSEEN) {
             slots_dismiss(round->slots, slot, round->now);
@@ -162,11 +163,11 @@ static bool has_same_rules(const Survey *last, const View *view) {
            last->watched_changes == view->watched_changes;
 }
 
-/* False if only a review can tell what is in view now. A game's filter may depend on anything. */
+/* False if only a review can tell what is in view now. */
 static bool follow_movement(const Round *round) {
     const Survey *last = round->last;
     const View *view = round->view;
-    if (round->viewing->can_see || !has_same_rules(last, view)) return false;
+    if (!has_same_rules(last, view)) return false;
     uint64_t center_moved = rounded_up_root(point_distance_squared(last->center, view->center));
     uint64_t moved = view->world->drift - last->drift + center_moved;
     uint64_t jumps = view->world->jump_count - last->jump_count;
@@ -183,15 +184,38 @@ static bool follow_movement(const Round *round) {
     return true;
 }
 
-void survey_update(Survey *survey, Slots *slots, View *view, Viewing *viewing, Stamp now) {
+static Round begin_round(Survey *survey, Slots *slots, const View *view, Viewing *viewing) {
+    return (Round){.last = survey,
+                   .slots = slots,
+                   .view = view,
+                   .entities_max = viewing->entities_max,
+                   .found = &viewing->found,
+                   .now = view->world->universe->tick,
+                   .capacity = view_capacity(view, viewing->entities_max)};
+}
+
+void survey_gather(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
+                   const ViewFilter *filter, Neighbors *candidates) {
+    Round round = begin_round(survey, slots, view, viewing);
+    round.filter = filter;
+    gather_nearest(&round);
+    for (size_t i = 0; i < round.found->count; i++) ARRAY_PUSH(*candidates, round.found->items[i]);
+}
+
+void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
+                   Neighbors *candidates, Stamp now) {
     const World *world = view->world;
     if (!world) return;
-    Round round = {
-        survey, slots, view, viewing, &viewing->found, now, view_capacity(view, viewing)};
-    view->center = view_center(view);
+    Round round = begin_round(survey, slots, view, viewing);
     slots_begin_update(slots, round.capacity);
     slots_collect_changes(slots, world, now);
-    if (!follow_movement(&round)) review(&round);
+    if (candidates) {
+        round.found = candidates;
+        review(&round);
+    } else if (!follow_movement(&round)) {
+        gather_nearest(&round);
+        review(&round);
+    }
     slots_end_update(slots, now);
     *survey = (Survey){.world = world,
                        .player = view->player,

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "server/replication/slots.h"
-#include "server/replication/view.h"
+#include "server/world/view.h"
 
 /* How things stood at the last one. Zero has had none. */
 typedef struct Survey {
@@ -23,4 +23,17 @@ typedef struct Survey {
     int32_t crowded_reach;
 } Survey;
 
-void survey_update(Survey *survey, Slots *slots, View *view, Viewing *viewing, Stamp now);
+/* What all surveys of a server share. */
+typedef struct Viewing {
+    size_t entities_max;
+    Neighbors found; /* Scratch. */
+} Viewing;
+
+/* For a game with can_see, on its thread and ahead of survey_update: appends what the view should
+ * hold. A filter may depend on anything, so each such survey is a review. */
+void survey_gather(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
+                   const ViewFilter *filter, Neighbors *candidates);
+
+/* `candidates` are those that were gathered, and it reorders them. NULL means no filter. */
+void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
+                   Neighbors *candidates, Stamp now);

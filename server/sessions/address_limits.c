@@ -1,4 +1,4 @@
-#include "server/app/host.h"
+#include "server/sessions/sessions.h"
 
 #include "protocol/values/value.h"
 #include "support/log.h"
@@ -58,11 +58,11 @@ static bool is_at(ClientIp ip, ClientIp subscriber) {
 }
 
 static Census take_census(const Connection *newcomer) {
-    const Host *host = newcomer->host;
+    const Sessions *sessions = newcomer->sessions;
     ClientIp subscriber = client_ip_subscriber(newcomer->ip);
     Census census = {0};
-    for (size_t i = 0; i < host->connections.count; i++) {
-        Connection *other = host->connections.items[i];
+    for (size_t i = 0; i < sessions->connections.count; i++) {
+        Connection *other = sessions->connections.items[i];
         if (other == newcomer || !other->peer || !other->counted || !is_at(other->ip, subscriber))
             continue;
         const Connection *oldest = census.oldest_on_probation;
@@ -75,24 +75,24 @@ static Census take_census(const Connection *newcomer) {
         census.has_suspects |= peer_is_for_browser(other->peer) &&
                                peer_address(other->peer).port != peer_address(newcomer->peer).port;
     }
-    for (size_t i = 0; !census.has_suspects && i < host->players.count; i++)
-        census.has_suspects =
-            !host->players.items[i]->transient && is_at(host->players.items[i]->ip, subscriber);
+    for (size_t i = 0; !census.has_suspects && i < sessions->sim->players.count; i++)
+        census.has_suspects = !sessions->sim->players.items[i]->session->transient &&
+                              is_at(sessions->sim->players.items[i]->session->ip, subscriber);
     return census;
 }
 
 /* Dead connections count until they time out, and whether a newcomer replaces one shows only in its
  * login. So as many again may wait on probation. */
 static bool count_in(Connection *connection) {
-    const Host *host = connection->host;
-    size_t count_max = host->limits.options.connections_per_address;
+    const Sessions *sessions = connection->sessions;
+    size_t count_max = sessions->limits.options.connections_per_address;
     connection->counted = true;
-    if (is_exempt(&host->limits, connection->ip)) return true;
+    if (is_exempt(&sessions->limits, connection->ip)) return true;
     Census census = take_census(connection);
     if (census.admitted < count_max) return true;
     if (!census.has_suspects) return turn_away(connection, TEXT_TOO_MANY);
     if (census.on_probation >= count_max) turn_away(census.oldest_on_probation, TEXT_TOO_MANY);
-    connection->probation_until = host->now + PROBATION;
+    connection->probation_until = sessions->clocks->now + PROBATION;
     return true;
 }
 
@@ -101,18 +101,18 @@ static bool end_probation(Connection *connection, bool resumes) {
     connection->probation_until = 0;
     return resumes ||
            take_census(connection).lively <
-               connection->host->limits.options.connections_per_address ||
+               connection->sessions->limits.options.connections_per_address ||
            turn_away(connection, TEXT_TOO_MANY);
 }
 
 /* Onlookers must not use up the peers that players need. */
-static void make_room(Host *host) {
+static void make_room(Sessions *sessions) {
     Connection *oldest = NULL;
     size_t open = 0;
-    for (size_t i = 0;
-         host->connections.count + SPARE_PEERS > TRANSPORT_PEERS_MAX && i < host->connections.count;
+    for (size_t i = 0; sessions->connections.count + SPARE_PEERS > TRANSPORT_PEERS_MAX &&
+                       i < sessions->connections.count;
          i++) {
-        Connection *connection = host->connections.items[i];
+        Connection *connection = sessions->connections.items[i];
         open += connection->peer != NULL;
         if (connection->peer && !connection->player &&
             (!oldest || connection->login_deadline < oldest->login_deadline))
@@ -124,10 +124,10 @@ static void make_room(Host *host) {
 
 /* A gateway's connection is counted once it has said whose it is. */
 void address_limits_on_connected(Connection *connection) {
-    Host *host = connection->host;
-    connection->login_deadline = host->now + host->limits.options.login_timeout;
-    if (address_limits_is_gateway(&host->limits, connection->ip) || count_in(connection))
-        make_room(host);
+    Sessions *sessions = connection->sessions;
+    connection->login_deadline = sessions->clocks->now + sessions->limits.options.login_timeout;
+    if (address_limits_is_gateway(&sessions->limits, connection->ip) || count_in(connection))
+        make_room(sessions);
 }
 
 static bool is_gateway_secret(const AddressLimits *limits, const char *given) {
@@ -137,7 +137,7 @@ static bool is_gateway_secret(const AddressLimits *limits, const char *given) {
 }
 
 static bool on_forwarded(Connection *connection, Items *items) {
-    AddressLimits *limits = &connection->host->limits;
+    AddressLimits *limits = &connection->sessions->limits;
     bool is_trusted = is_gateway_secret(limits, take_string(items));
     ClientIp browser;
     bool is_valid = client_ip_parse(take_string(items), &browser) && !connection->has_spoken;
@@ -155,21 +155,21 @@ static bool on_forwarded(Connection *connection, Items *items) {
     }
     if (!address_limits_is_gateway(limits, connection->ip)) {
         limits->gateways[limits->gateways_seen++ % GATEWAYS_MAX] = connection->ip;
-        transport_exempt(connection->host->transport, peer_address(connection->peer));
+        transport_exempt(connection->sessions->transport, peer_address(connection->peer));
     }
     connection->ip = browser;
     return count_in(connection);
 }
 
 static bool take_login(Connection *connection) {
-    AddressLimits *limits = &connection->host->limits;
+    AddressLimits *limits = &connection->sessions->limits;
     uint64_t halves[2];
     memcpy(halves, client_ip_subscriber(connection->ip).bytes, sizeof halves);
     Random hash = {limits->bucket_seed ^ halves[0]};
     hash.state = random_next(&hash) ^ halves[1];
     return is_exempt(limits, connection->ip) ||
            rate_limit_take(&limits->logins[random_below(&hash, LOGIN_BUCKETS)],
-                           connection->host->now) ||
+                           connection->sessions->clocks->now) ||
            turn_away(connection, "Too many logins from your address. Try again in a minute");
 }
 
@@ -186,8 +186,8 @@ bool address_limits_on_login(Connection *connection, bool resumes) {
 }
 
 void address_limits_check(Connection *connection) {
-    if (connection->peer && connection->host->now >= connection->probation_until)
+    if (connection->peer && connection->sessions->clocks->now >= connection->probation_until)
         end_probation(connection, false);
-    if (!connection->player && connection->host->now >= connection->login_deadline)
+    if (!connection->player && connection->sessions->clocks->now >= connection->login_deadline)
         connection_close(connection, CODE_LIMIT, "No login came in time");
 }

@@ -7,7 +7,6 @@
 #include "support/rate_limit.h"
 
 struct Connection;
-struct FreshetServer;
 
 /* Zero means the default. */
 typedef struct AddressLimitOptions {

@@ -11,6 +11,7 @@ void world_free(World *world) {
     grid_free(&world->grid);
     free(world->entities.items);
     free(world->movers.items);
+    free(world->players.items);
 }
 
 static void stop_moving(Entity *entity) {

@@ -1,8 +1,9 @@
-/* A world is a bounded plane with entities on it. It knows nothing of players or the network. */
+/* A world is a bounded plane with entities on it. It knows nothing of the network. */
 #pragma once
 
 #include "server/world/grid.h"
 #include "server/world/handles.h"
+#include "support/random.h"
 
 /* What a server's worlds share. */
 typedef struct Universe {
@@ -26,6 +27,14 @@ typedef struct World {
     uint64_t drift; /* In eighths. */
     uint64_t jump_count;
     uint64_t jumped[JUMPS_KEPT]; /* A ring of ids. */
+
+    /* These are for game/, and nothing in this folder uses them. */
+    uint64_t id;
+    ARRAY(struct Player *) players;
+    Random random;
+    struct TimerLink *timers; /* Those that end with it. */
+    void *data;
+    bool ending, made_while_stopping;
 } World;
 
 typedef ARRAY(uint64_t) Ids;

@@ -46,7 +46,7 @@ Test(match, a_bad_code_and_a_full_match_are_refused_with_a_reason) {
     assert_contains(guest_await(knock(run, "eve", "r d"), FRESHET_EVENT_REFUSED).text, "letters");
     assert_text(guest_await(knock(run, "fay", repeated("x", 65)), FRESHET_EVENT_REFUSED).name,
                 "args");
-    assert_int(freshet_world_count(run->host), 2);
+    assert_int(freshet_world_count(run->server), 2);
     stage_stop(run);
 }
 
@@ -72,7 +72,7 @@ Test(match, without_a_code_open_matches_fill_one_by_one_and_end_when_empty) {
     AWAIT(run, guest_field(bob, match_of(bob)->scoreboard, "rows").length == 1, SECONDS(1));
     freshet_client_leave(bob->client);
     AWAIT(run, !freshet_world_exists(first), SECONDS(1));
-    assert_int(freshet_world_count(run->host), 2);
+    assert_int(freshet_world_count(run->server), 2);
     stage_stop(run);
 }
 

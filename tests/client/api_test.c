@@ -57,8 +57,9 @@ Test(api, a_bad_call_is_refused_with_the_reason_and_sends_nothing) {
 static const char *outcome_of(MessageType type, const char *items) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *bob = scenario_join(run, "bob");
-    connection_send(station_connection(bob->station),
-                    message_encode(&run->host->scratch, type, parsed(items), STRUCTS_AS_MAPS));
+    connection_send(
+        station_connection(bob->station),
+        message_encode(&run->host->sessions.scratch, type, parsed(items), STRUCTS_AS_MAPS));
     size_t before = bob->heard.count;
     scenario_rest(run, SECONDS(1));
     const char *text = "";

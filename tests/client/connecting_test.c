@@ -34,15 +34,16 @@ void freeaddrinfo(struct addrinfo *ai) {
 
 static Host *listen_at(uint32_t ip, uint16_t port) {
     Failure failure;
-    Host *host =
-        host_create(&sandbox, &(HostOptions){.listen = {client_ip_from_v4(htonl(ip)), port}},
-                    clock_now(), &failure);
+    Host *host = host_create(
+        &sandbox, &(HostOptions){.sessions.listen = {client_ip_from_v4(htonl(ip)), port}},
+        clock_now(), &failure);
     cr_assert(host, "%s", failure.text);
     return host;
 }
 
 static FreshetClient *dial(const Host *host, const char *host_name, FreshetClientOptions options) {
-    options.address = formatted("%s:%u", host_name, transport_address(host->transport).port);
+    options.address =
+        formatted("%s:%u", host_name, transport_address(host->sessions.transport).port);
     options.name = "bob";
     return freshet_client_create(&options);
 }
@@ -75,10 +76,10 @@ Test(connecting, works_to_localhost_and_to_a_name) {
 
 Test(connecting, tries_each_address_of_a_name) {
     Host *host = listen_at(INADDR_LOOPBACK, 0);
-    Host *frozen = listen_at(INADDR_LOOPBACK + 1, transport_address(host->transport).port);
+    Host *frozen = listen_at(INADDR_LOOPBACK + 1, transport_address(host->sessions.transport).port);
     FreshetClient *client = dial(host, "two.test", (FreshetClientOptions){.storage_path = ""});
     assert_text(next_outcome(host, client), "welcome: bob");
-    cr_assert(recv(transport_socket(frozen->transport), &(char){0}, 1, MSG_DONTWAIT) == 1);
+    cr_assert(recv(transport_socket(frozen->sessions.transport), &(char){0}, 1, MSG_DONTWAIT) == 1);
     freshet_client_destroy(client);
     host_destroy(frozen);
     host_destroy(host);
@@ -86,14 +87,14 @@ Test(connecting, tries_each_address_of_a_name) {
 
 Test(connecting, follows_a_name_to_its_new_address) {
     Host *host = listen_at(INADDR_LOOPBACK, 0);
-    Host *moved = listen_at(INADDR_LOOPBACK + 1, transport_address(host->transport).port);
-    transport_set_certificate(moved->transport, host->certificate);
+    Host *moved = listen_at(INADDR_LOOPBACK + 1, transport_address(host->sessions.transport).port);
+    transport_set_certificate(moved->sessions.transport, host->sessions.certificate);
     FreshetClient *client =
         dial(host, "game.test", (FreshetClientOptions){.storage_path = "", .persistent = true});
     assert_text(next_outcome(host, client), "welcome: bob");
     game_ip = INADDR_LOOPBACK + 1;
     host_stop(host);
-    transport_flush(host->transport, clock_now());
+    transport_flush(host->sessions.transport, clock_now());
     assert_text(next_outcome(moved, client), "welcome: bob");
     freshet_client_destroy(client);
     host_destroy(moved);
@@ -105,7 +106,7 @@ static bool shows_a_secret(const char *storage_path) {
     FreshetClient *client =
         dial(host, "game.test", (FreshetClientOptions){.storage_path = storage_path});
     assert_text(next_outcome(host, client), "welcome: bob");
-    bool shown = host->players.items[0]->identity->has_secret;
+    bool shown = host->sim.players.items[0]->identity->has_secret;
     freshet_client_destroy(client);
     host_destroy(host);
     return shown;
@@ -170,7 +171,7 @@ Test(connecting, a_port_in_use_is_named) {
     Transport *first = transport_open(&(TransportOptions){.listen = &address}, 0, &failure);
     cr_assert(first, "%s", failure.text);
     address = transport_address(first);
-    cr_assert_not(host_create(&sandbox, &(HostOptions){.listen = address}, 0, &failure));
+    cr_assert_not(host_create(&sandbox, &(HostOptions){.sessions.listen = address}, 0, &failure));
     assert_text(failure.text, formatted("cannot listen on UDP %s: Address already in use",
                                         address_text(address).text));
     transport_close(first);
@@ -184,7 +185,7 @@ Test(connecting, only_a_persistent_client_outlasts_a_long_outage) {
     guest_black_out(ann, SECONDS(120));
     guest_black_out(bob, SECONDS(120));
     assert_contains(guest_await(ann, FRESHET_EVENT_RECONNECTING).text, "Lost the connection to");
-    scenario_rest(run, run->host->options.grace);
+    scenario_rest(run, run->host->sessions.options.grace);
     assert_int(freshet_client_state(ann->client), FRESHET_RECONNECTING);
     assert_text(guest_await(ann, FRESHET_EVENT_CLOSED).name, CODE_UNREACHABLE);
 
@@ -195,7 +196,7 @@ Test(connecting, only_a_persistent_client_outlasts_a_long_outage) {
 }
 
 Test(connecting, a_persistent_client_follows_a_restart_with_another_schema) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.first_tick = 1000000});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sim.first_tick = 1000000});
     freshet_spawn(run->home, "thing", AT(0, 0));
     Guest *bob =
         scenario_join_with(run, &(FreshetClientOptions){.name = "bob", .persistent = true});
@@ -207,8 +208,10 @@ Test(connecting, a_persistent_client_follows_a_restart_with_another_schema) {
     FreshetGame newer = sandbox;
     newer.kinds = FRESHET_KINDS(sandbox.kinds[2], sandbox.kinds[0]);
     host_destroy(run->host);
-    run->host = run->network->host = host_create(
-        &newer, &(HostOptions){.io = &run->network->server_io}, scenario_now(run), &(Failure){0});
+    run->host = run->network->host =
+        host_create(&newer, &(HostOptions){.sessions.io = &run->network->server_io},
+                    scenario_now(run), &(Failure){0});
+    run->server = &run->host->sim;
     guest_await(bob, FRESHET_EVENT_RESET);
     AWAIT(run, guest_is_playing(bob), SECONDS(1));
     assert_text(freshet_client_schema(bob->client)->kinds[0].name, "dot");
@@ -225,7 +228,7 @@ Test(connecting, leaving_at_any_moment_ends_in_left) {
         freshet_client_leave(bob->client);
         scenario_rest(run, SECONDS(1));
         assert_text(bob->heard.items[bob->heard.count - 1].name, CODE_LEFT);
-        assert_int(run->host->players.count, 0);
+        assert_int(run->host->sim.players.count, 0);
         scenario_stop(run);
     }
 }
@@ -233,6 +236,6 @@ Test(connecting, leaving_at_any_moment_ends_in_left) {
 Test(connecting, destroying_a_client_removes_its_player_at_once) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
     guest_quit(scenario_join(run, "bob"));
-    AWAIT(run, !run->host->players.count, MILLIS(100));
+    AWAIT(run, !run->host->sim.players.count, MILLIS(100));
     scenario_stop(run);
 }

@@ -7,7 +7,7 @@
 
 static Guest *start_on(const FreshetGame *game, LinkOptions link, FreshetClientOptions options) {
     Scenario *run = scenario_start(
-        &(ScenarioOptions){.seed = 1, .game = game, .host.spawn = "1000,1000", .link = link});
+        &(ScenarioOptions){.seed = 1, .game = game, .host.sim.spawn = "1000,1000", .link = link});
     options.name = "bob";
     Guest *guest = scenario_join_with(run, &options);
     guest->frame = FRAME;

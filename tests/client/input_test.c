@@ -107,8 +107,10 @@ Test(input, it_and_commands_keep_their_names_under_a_reordered_schema) {
     FreshetGame newer = sandbox;
     newer.input.members = FRESHET_FIELDS(sandbox.input.members[1], sandbox.input.members[0]);
     host_destroy(run->host);
-    run->host = run->network->host = host_create(
-        &newer, &(HostOptions){.io = &run->network->server_io}, scenario_now(run), &(Failure){0});
+    run->host = run->network->host =
+        host_create(&newer, &(HostOptions){.sessions.io = &run->network->server_io},
+                    scenario_now(run), &(Failure){0});
+    run->server = &run->host->sim;
     bob->on_event = demand_named_walk;
     guest_await(bob, FRESHET_EVENT_RESET);
     scenario_rest(run, SECONDS(1));

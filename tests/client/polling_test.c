@@ -17,15 +17,16 @@ static double worst_delay_ms(Guest *guest, Habit habit) {
             guest->station->asleep_until = scenario_now(run) + habit.stall;
         network_step(run->network);
         if (guest->station->ran_at == scenario_now(run))
-            worst = MAX(worst, freshet_tick(run->host) - guest_entity(guest, dot)->confirmed_tick);
+            worst =
+                MAX(worst, freshet_tick(run->server) - guest_entity(guest, dot)->confirmed_tick);
     }
     return to_millis(ticks_duration((int64_t)worst));
 }
 
 static void assert_flat(Habit habit, double allowed_ms) {
-    Scenario *run =
-        scenario_start(&(ScenarioOptions){.host = {.spawn = "1000,1000", .sends_per_second = 60},
-                                          .link = {.rate_kbit_per_s = 2000, .rtt_ms = 40}});
+    Scenario *run = scenario_start(
+        &(ScenarioOptions){.host = {.sim.spawn = "1000,1000", .sessions.sends_per_second = 60},
+                           .link = {.rate_kbit_per_s = 2000, .rtt_ms = 40}});
     scenario_spawn_dots(run, 60, 300);
     Guest *bob = scenario_join(run, "bob");
     scenario_rest(run, SECONDS(1));
@@ -57,7 +58,7 @@ static void stir_for(Scenario *run, Micros duration) {
 
 Test(polling, a_frozen_client_is_sent_little_and_wakes_to_the_present) {
     Scenario *run =
-        scenario_start(&(ScenarioOptions){.host.spawn = "1000,1000", .link.rtt_ms = 40});
+        scenario_start(&(ScenarioOptions){.host.sim.spawn = "1000,1000", .link.rtt_ms = 40});
     scenario_spawn_dots(run, 60, 300);
     Guest *bob = scenario_join(run, "bob");
     scenario_rest(run, SECONDS(1));

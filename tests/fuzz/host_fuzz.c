@@ -6,6 +6,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "server/app/host.h"
+#include "server/sessions/receiving.h"
 #include "support/log.h"
 #include "tests/helpers/sandbox.h"
 
@@ -27,8 +28,8 @@ typedef struct Rig {
 } Rig;
 
 static Connection *speaker_connection(const Rig *rig) {
-    for (size_t i = 0; i < rig->host->connections.count; i++) {
-        Connection *connection = rig->host->connections.items[i];
+    for (size_t i = 0; i < rig->host->sessions.connections.count; i++) {
+        Connection *connection = rig->host->sessions.connections.items[i];
         if (connection->peer && connection->peer == rig->peers[rig->speaker]) return connection;
     }
     return NULL;
@@ -39,17 +40,19 @@ static void deliver(Rig *rig, TransportEventType type, Bytes bytes) {
     if (!speaker_connection(rig)) {
         *peer = transport_connect(rig->transport, (Address){.port = DEFAULT_PORT}, 0);
         if (!*peer) return;
-        connection_on_event(rig->host,
-                            &(TransportEvent){.type = TRANSPORT_CONNECTED, .peer = *peer});
+        receive_event(&rig->host->sessions,
+                      &(TransportEvent){.type = TRANSPORT_CONNECTED, .peer = *peer});
     }
     if (speaker_connection(rig))
-        connection_on_event(rig->host, &(TransportEvent){type, *peer, bytes, CODE_LOST, ""});
+        receive_event(&rig->host->sessions, &(TransportEvent){type, *peer, bytes, CODE_LOST, ""});
+    simulation_apply_inbox(&rig->host->sim);
 }
 
 static void lose_connection(Rig *rig) {
     const Connection *connection = speaker_connection(rig);
     if (connection && connection->player)
-        memcpy(rig->resume_token, connection->player->resume_token, sizeof rig->resume_token);
+        memcpy(rig->resume_token, connection->player->session->resume_token,
+               sizeof rig->resume_token);
     deliver(rig, TRANSPORT_CLOSED, (Bytes){0});
 }
 
@@ -64,7 +67,7 @@ static void resume(Rig *rig) {
 /* A long pause is skipped, because the host would make up for its ticks one by one. */
 static void pass_time(Host *host, Micros pause) {
     host->schedule_origin += pause - MIN(pause, ticks_duration(TICKS_PER_PAUSE_MAX));
-    host_update(host, host->now + pause);
+    host_update(host, host->clocks.now + pause);
 }
 
 static void play(Rig *rig, const Script *script) {
@@ -89,9 +92,10 @@ static void shoot(FreshetPlayer player) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const HostOptions options = {
-        .io = &SILENT_NETWORK,
-        .connections_max = 1,
-        .limits = {.gateway_secret = "a-gateway-secret-of-ours", .limits_loopback = true}};
+        .sessions = {
+            .io = &SILENT_NETWORK,
+            .connections_max = 1,
+            .limits = {.gateway_secret = "a-gateway-secret-of-ours", .limits_loopback = true}}};
     Failure failure;
     log_set_level(LOG_LEVEL_ERROR);
     Rig rig = {
@@ -99,8 +103,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .transport = transport_open(
             &(TransportOptions){.peers_max = CONNECTIONS_MAX, .io = &SILENT_NETWORK}, 0, &failure)};
     assert(rig.host && rig.transport);
-    ((Sandbox *)freshet_server_data(rig.host))->on_act = shoot;
-    freshet_move(freshet_spawn(freshet_home(rig.host), "dot", (FreshetPoint){0}),
+    ((Sandbox *)freshet_server_data(&rig.host->sim))->on_act = shoot;
+    freshet_move(freshet_spawn(freshet_home(&rig.host->sim), "dot", (FreshetPoint){0}),
                  (FreshetPoint){50, 50});
 
     for (Script script = {.rest = {data, size}}; script_next(&script);) play(&rig, &script);

@@ -27,9 +27,10 @@ typedef struct Rig {
 static Bytes sandbox_schema(void) {
     static Host *host;
     if (!host)
-        host = host_create(&sandbox, &(HostOptions){.io = &SILENT_NETWORK}, 0, &(Failure){0});
+        host =
+            host_create(&sandbox, &(HostOptions){.sessions.io = &SILENT_NETWORK}, 0, &(Failure){0});
     assert(host);
-    return buffer_bytes(&host->schema_message);
+    return buffer_bytes(&host->sessions.schema_message);
 }
 
 static void deliver(Rig *rig, TransportEventType type, Bytes bytes) {

@@ -108,7 +108,7 @@ bool guest_is_playing(Guest *guest) {
 }
 
 FreshetPlayer guest_player(const Guest *guest) {
-    return freshet_player_named(guest->run->host, guest->name);
+    return freshet_player_named(guest->run->server, guest->name);
 }
 
 FreshetEntity guest_avatar(const Guest *guest) {

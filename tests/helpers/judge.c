@@ -21,8 +21,8 @@ static Point center_of(const View *view) {
 static Verdict judge(Host *host, const Player *player, const Entity *entity) {
     const View *view = &player->view;
     if (entity->owner == player->id || entity->id == view->followed) return MUST_HOLD;
-    if (host->game->can_see &&
-        !host->game->can_see(player_handle(host, player), entity_handle(host, entity)))
+    if (host->sim.game->can_see && !host->sim.game->can_see(player_handle(&host->sim, player),
+                                                            entity_handle(&host->sim, entity)))
         return MUST_LACK;
     for (size_t i = 0; i < view->watched.count; i++)
         if (view->watched.items[i] == entity->id) return MUST_HOLD;

@@ -32,7 +32,7 @@ static FreshetPoint any_point(Scenario *run) {
 
 static FreshetWorld any_world(Scenario *run) {
     return coin(run) ? run->home
-                     : freshet_world_at(run->host, below(run, freshet_world_count(run->host)));
+                     : freshet_world_at(run->server, below(run, freshet_world_count(run->server)));
 }
 
 static FreshetEntity entity_in(Scenario *run, FreshetWorld world) {
@@ -166,8 +166,8 @@ static void change_worlds(Scenario *run) {
     FreshetPlayer player = any_player(run);
     if (below(run, 3))
         freshet_move_player(player, world, any_point(run));
-    else if (freshet_world_count(run->host) < WORLDS_MAX)
-        freshet_world_create(run->host, &(FreshetWorldOptions){.width = 300 + below(run, 900)});
+    else if (freshet_world_count(run->server) < WORLDS_MAX)
+        freshet_world_create(run->server, &(FreshetWorldOptions){.width = 300 + below(run, 900)});
     else if (world.id != run->home.id)
         freshet_world_destroy(world);
 }

@@ -26,7 +26,7 @@ static void on_message(Raw *raw, Bytes bytes) {
     if (message.type == MESSAGE_EVENT) {
         FreshetValue *op = (FreshetValue *)&message.items.next[1];
         cr_assert(op->type == FRESHET_INT);
-        *op = freshet_string(schema_event(raw->run->host->schema, *op)->name);
+        *op = freshet_string(schema_event(raw->run->host->sim.schema, *op)->name);
     }
     buffer_append_text(&raw->transcript, message_name(message.type));
     json_write(&raw->transcript, freshet_list(message.items.next, message.items.left));

@@ -12,14 +12,15 @@ Scenario *scenario_start(const ScenarioOptions *options) {
     Scenario *run = running = NEW(Scenario);
     *run = (Scenario){.options = *options, .random = {options->seed}};
     HostOptions host = options->host;
-    host.seed = options->seed;
+    host.sim.seed = options->seed;
     Failure failure;
     log_set_level(LOG_LEVEL_ERROR + 1); /* Tests read misuse from the host instead. */
     run->network =
         network_create(options->game ? options->game : &sandbox, &host, options->start, &failure);
     cr_assert(run->network, "%s", failure.text);
     run->host = run->network->host;
-    run->home = freshet_home(run->host);
+    run->server = &run->host->sim;
+    run->home = freshet_home(run->server);
     return run;
 }
 
@@ -74,18 +75,18 @@ void scenario_heal(Scenario *run) {
 }
 
 void scenario_on_act(Scenario *run, void (*on_act)(FreshetPlayer player)) {
-    ((Sandbox *)freshet_server_data(run->host))->on_act = on_act;
+    ((Sandbox *)freshet_server_data(run->server))->on_act = on_act;
 }
 
 void scenario_call(Scenario *run, void (*callback)(FreshetServer *server, void *data), void *data) {
-    Stamp tick = run->host->universe.tick;
-    cr_assert(freshet_post(run->host, callback, data));
-    AWAIT(run, run->host->universe.tick > tick, SECONDS(1));
+    Stamp tick = run->host->sim.universe.tick;
+    cr_assert(freshet_post(run->server, callback, data));
+    AWAIT(run, run->host->sim.universe.tick > tick, SECONDS(1));
 }
 
 void scenario_restart_server(Scenario *run) {
     Network *network = run->network;
-    const FreshetGame *game = run->host->game;
+    const FreshetGame *game = run->host->sim.game;
     HostOptions options = run->host->options;
     for (size_t i = 0; i < network->stations.count; i++)
         network->stations.items[i]->port ^= 1 << 15;
@@ -95,17 +96,18 @@ void scenario_restart_server(Scenario *run) {
     Failure failure;
     run->host = network->host = host_create(game, &options, network->now, &failure);
     cr_assert(run->host, "%s", failure.text);
-    run->home = freshet_home(run->host);
+    run->server = &run->host->sim;
+    run->home = freshet_home(run->server);
 }
 
 const char *scenario_take_misuse(Scenario *run) {
-    const char *text = formatted("%s", run->host->last_misuse.text);
-    run->host->last_misuse = (Failure){0};
+    const char *text = formatted("%s", run->host->sim.last_misuse.text);
+    run->host->sim.last_misuse = (Failure){0};
     return text;
 }
 
 static FreshetPoint near_spawn(Scenario *run, double radius) {
-    FreshetPoint center = run->host->spawn.point;
+    FreshetPoint center = run->host->sim.worlds.spawn.point;
     double angle = random_between(&run->random, -M_PI, M_PI);
     double length = radius * sqrt(random_unit(&run->random));
     return AT(round(center.x + length * cos(angle)), round(center.y + length * sin(angle)));

@@ -46,6 +46,7 @@ typedef struct Scenario {
     ScenarioOptions options;
     Network *network;
     Host *host;
+    FreshetServer *server; /* The host's simulation. */
     FreshetWorld home;
     Random random;
     ARRAY(Guest *) guests;

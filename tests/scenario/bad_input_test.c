@@ -12,7 +12,7 @@ static void set_up(void) {
     run = scenario_start(&(ScenarioOptions){0});
     bystander = scenario_join(run, "bob");
     raw = raw_join(run, "eve");
-    avatar = freshet_avatar(freshet_player_named(run->host, "eve"));
+    avatar = freshet_avatar(freshet_player_named(run->server, "eve"));
 }
 
 /* Not a fixture's end, where Criterion would let a failure pass. */

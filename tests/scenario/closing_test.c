@@ -18,7 +18,7 @@ Test(closing, a_kick_gives_its_reason_after_the_last_events) {
         assert_closed(bob, CODE_KICKED, "Be kind");
         assert_json(guest_await(bob, FRESHET_EVENT_MESSAGE).value, "\"Last warning\"");
         assert_int(freshet_entity_count(run->home), 0);
-        AWAIT(run, !transport_peer_count(run->host->transport), SECONDS(11));
+        AWAIT(run, !transport_peer_count(run->host->sessions.transport), SECONDS(11));
         scenario_stop(run);
     }
 }
@@ -80,7 +80,7 @@ Test(closing, a_player_too_slow_for_the_games_events_is_not_closed) {
 }
 
 Test(closing, a_destroyed_client_leaves_at_once_and_a_silent_one_after_the_grace_time) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.grace = SECONDS(5)});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sessions.grace = SECONDS(5)});
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
     guest_black_out(bob, SECONDS(60));
     guest_quit(ann);

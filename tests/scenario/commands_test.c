@@ -38,7 +38,7 @@ static void assert_survives(void (*outage)(Guest *guest, Micros duration), Micro
     assert_int(guest_avatar(bob).id, avatar.id);
     assert_int(guest_count(bob, FRESHET_EVENT_WELCOME), 1 + resumes);
     assert_int(guest_count(bob, FRESHET_EVENT_RESET), 0);
-    assert_int(run->host->connections.count, 1);
+    assert_int(run->host->sessions.connections.count, 1);
     assert_views_match(run);
     scenario_stop(run);
 }
@@ -71,7 +71,7 @@ Test(commands, are_not_run_twice_when_only_their_answers_were_lost) {
 }
 
 Test(commands, start_over_with_a_reset_after_the_grace_time) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.grace = SECONDS(2)});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sessions.grace = SECONDS(2)});
     Guest *bob = scenario_join(run, "bob");
     FreshetPlayer before = guest_player(bob);
     guest_black_out(bob, SECONDS(16));
@@ -145,7 +145,7 @@ Test(commands, a_client_that_overruns_the_limit_is_closed_with_the_reason) {
 
 Test(commands, go_ahead_of_state_on_a_full_link) {
     Scenario *run = scenario_start(&(ScenarioOptions){
-        .host.spawn = "1000,1000", .link = {.rate_kbit_per_s = 32, .rtt_ms = 100}});
+        .host.sim.spawn = "1000,1000", .link = {.rate_kbit_per_s = 32, .rtt_ms = 100}});
     scenario_spawn_dots(run, 300, 300);
     Guest *bob = scenario_join(run, "bob");
     for (int number = 0; number < 40; number++) {

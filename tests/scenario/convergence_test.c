@@ -37,7 +37,7 @@ Test(convergence, after_bursts_of_loss_on_a_full_link) {
 Test(convergence, after_long_reordering_across_the_tick_wrap) {
     assert_converges((ScenarioOptions){
         .seed = 3000,
-        .host = {.first_tick = UINT32_MAX - 600, .sends_per_second = 60},
+        .host = {.sim.first_tick = UINT32_MAX - 600, .sessions.sends_per_second = 60},
         .link = {.rtt_ms = 20, .duplicate_percent = 30, .reorder_percent = 30, .reorder_ms = 700}});
 }
 

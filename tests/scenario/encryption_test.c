@@ -21,7 +21,8 @@ static void capture_all(Station *station, LinkDirection direction, Bytes datagra
 }
 
 static size_t secrets_in_capture(bool plaintext) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.plaintext_from_anywhere = true});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.host.sessions.plaintext_from_anywhere = true});
     Guest *bob = scenario_add(run, &(FreshetClientOptions){.name = "Rumpelstiltskin",
                                                            .secret = "a-guest's-long-secret",
                                                            .plaintext = plaintext});
@@ -82,7 +83,8 @@ static Guest *join_with_edited_challenge(Scenario *run, uint8_t feature_bits) {
 }
 
 Test(encryption, cannot_be_stripped_from_the_challenge) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.plaintext_from_anywhere = true});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.host.sessions.plaintext_from_anywhere = true});
     assert_text(guest_await(join_with_edited_challenge(run, 1), FRESHET_EVENT_CLOSED).text,
                 "The server offers no encryption");
     scenario_stop(run);
@@ -161,7 +163,8 @@ Test(encryption, an_altered_replayed_or_very_old_packet_is_dropped) {
 
 /* Empty if it was welcomed. */
 static const char *refusal_by(const char *server_folder, FreshetClientOptions options) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.certificate.folder = server_folder});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.host.sessions.certificate.folder = server_folder});
     options.name = "bob";
     Guest *bob = scenario_add(run, &options);
     AWAIT(run, guest_is_playing(bob) || guest_count(bob, FRESHET_EVENT_CLOSED), SECONDS(1));

@@ -17,11 +17,11 @@ Test(fates, a_place_is_freed_after_the_grace_time_whatever_closed_the_connection
                       {MESSAGE_FORWARDED, "[]"},
                       {MESSAGE_LEAVE, "[4000000000]"}};
     for (size_t i = 0; i < COUNT_OF(last_words); i++) {
-        Scenario *run = scenario_start(&(ScenarioOptions){.host.grace = SECONDS(2)});
+        Scenario *run = scenario_start(&(ScenarioOptions){.host.sessions.grace = SECONDS(2)});
         Raw *raw = raw_join(run, "eve");
         raw_send(raw, last_words[i].type, last_words[i].items);
         assert_contains(raw_replies(raw), "close[");
-        AWAIT(run, !run->host->players.count, SECONDS(3));
+        AWAIT(run, !run->host->sim.players.count, SECONDS(3));
         raw_free(raw);
         scenario_stop(run);
     }
@@ -80,7 +80,7 @@ Test(fates, all_behind_one_address_resume_again_and_again_at_its_limits) {
         PUPILS = 8
     };
     Scenario *run = scenario_start(&(ScenarioOptions){
-        .host.limits = {.connections_per_address = PUPILS, .logins_per_minute = PUPILS}});
+        .host.sessions.limits = {.connections_per_address = PUPILS, .logins_per_minute = PUPILS}});
     for (size_t i = 0; i < PUPILS; i++) add_pupil(run);
     scenario_rest(run, SECONDS(1));
     for (size_t round = 2; round < 6; round++) {
@@ -113,6 +113,6 @@ Test(fates, on_leave_can_kick_everybody) {
     scenario_join(run, "cy");
     guest_quit(ann);
     assert_text(guest_await(bob, FRESHET_EVENT_CLOSED).text, "The match is over");
-    assert_int(run->host->players.count, 0);
+    assert_int(run->host->sim.players.count, 0);
     scenario_stop(run);
 }

@@ -11,9 +11,9 @@ enum {
 static Micros pause_of_a_trip(Scenario *run, Guest *guest) {
     size_t trips = guest_count(guest, FRESHET_EVENT_TRANSFER);
     Connection *connection = station_connection(guest->station);
-    Transfer redirect = {DEFAULT_ADDRESS, "here", run->host->certificate->fingerprint.text, NULL,
-                         0};
-    connection_send(connection, transfer_encode(&redirect, &run->host->scratch));
+    Transfer redirect = {DEFAULT_ADDRESS, "here", run->host->sessions.certificate->fingerprint.text,
+                         NULL, 0};
+    connection_send(connection, transfer_encode(&redirect, &run->host->sessions.scratch));
     connection_close(connection, CODE_MOVED, "");
     AWAIT(run, guest_count(guest, FRESHET_EVENT_TRANSFER) > trips, SECONDS(10));
     Micros start = scenario_now(run);
@@ -22,9 +22,10 @@ static Micros pause_of_a_trip(Scenario *run, Guest *guest) {
 }
 
 static size_t trips_slower_than(const char *link, Micros limit) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.seed = 3,
-                                                      .host.limits.logins_per_minute = 10 * TRIPS,
-                                                      .link = link_catalog_find(link)->options});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.seed = 3,
+                                          .host.sessions.limits.logins_per_minute = 10 * TRIPS,
+                                          .link = link_catalog_find(link)->options});
     Guest *bob = scenario_join(run, "bob");
     size_t slow = 0;
     for (int trip = 0; trip < TRIPS; trip++) slow += pause_of_a_trip(run, bob) >= limit;

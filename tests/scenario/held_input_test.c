@@ -1,7 +1,7 @@
 #include "tests/helpers/raw.h"
 
 static FreshetPoint velocity_of(Scenario *run, const char *name) {
-    return freshet_velocity(freshet_avatar(freshet_player_named(run->host, name)));
+    return freshet_velocity(freshet_avatar(freshet_player_named(run->server, name)));
 }
 
 Test(held_input, the_newest_wins_on_a_bad_link) {
@@ -29,7 +29,7 @@ Test(held_input, an_older_number_is_ignored) {
     raw_send_packet(raw, MESSAGE_INPUT, "[4,0,[1,0]]");
     raw_replies(raw);
     assert_at(velocity_of(run, "eve"), 0, 100);
-    assert_json(freshet_input(freshet_player_named(run->host, "eve")), "{\"x\":0,\"y\":1}");
+    assert_json(freshet_input(freshet_player_named(run->server, "eve")), "{\"x\":0,\"y\":1}");
     assert_int(raw->echo.input, 5);
     raw_free(raw);
     scenario_stop(run);

@@ -5,8 +5,9 @@
 
 #define SECRET "only-the-gateway-knows"
 
-static const HostOptions STRICT = {
-    .limits = {.connections_per_address = 2, .logins_per_minute = 3, .gateway_secret = SECRET}};
+static const HostOptions STRICT = {.sessions.limits = {.connections_per_address = 2,
+                                                       .logins_per_minute = 3,
+                                                       .gateway_secret = SECRET}};
 
 static Guest *add_from(Scenario *run, uint32_t ip, const char *name) {
     Guest *guest = scenario_add(run, &(FreshetClientOptions){.name = name});
@@ -32,7 +33,7 @@ static bool third_plays(HostOptions options, uint32_t ip) {
 
 Test(limits, connections_are_limited_by_address_but_not_for_loopback) {
     HostOptions with_loopback = STRICT;
-    with_loopback.limits.limits_loopback = true;
+    with_loopback.sessions.limits.limits_loopback = true;
     cr_assert_not(third_plays(STRICT, 0x0C000001));
     cr_assert(third_plays(STRICT, INADDR_LOOPBACK));
     cr_assert_not(third_plays(with_loopback, INADDR_LOOPBACK));
@@ -53,7 +54,8 @@ Test(limits, logins_are_limited_by_address_and_recover) {
 }
 
 Test(limits, a_connection_that_never_logs_in_is_closed) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.limits.login_timeout = SECONDS(30)});
+    Scenario *run =
+        scenario_start(&(ScenarioOptions){.host.sessions.limits.login_timeout = SECONDS(30)});
     Guest *idler = scenario_add(run, &(FreshetClientOptions){.watch = true}),
           *bob = scenario_join(run, "bob");
     Heard closed = guest_await(idler, FRESHET_EVENT_CLOSED);
@@ -93,7 +95,7 @@ static void assert_not_believed(HostOptions options, const char *secret) {
     Scenario *run = scenario_start(&(ScenarioOptions){.host = options});
     Raw *raw = forward(run, secret, "198.51.100.1");
     assert_contains(raw_replies(raw), "does not accept this gateway's secret");
-    assert_int(run->host->players.count, 0);
+    assert_int(run->host->sim.players.count, 0);
     raw_free(raw);
     scenario_stop(run);
 }
@@ -116,8 +118,8 @@ static void forge_ack(Station *station) {
 }
 
 Test(limits, forged_acks_gain_no_more_than_the_ceiling) {
-    Scenario *run =
-        scenario_start(&(ScenarioOptions){.host.client_kbit_per_s_max = 200, .link.rtt_ms = 100});
+    Scenario *run = scenario_start(
+        &(ScenarioOptions){.host.sessions.client_kbit_per_s_max = 200, .link.rtt_ms = 100});
     Guest *eve = scenario_join(run, "eve");
     scenario_spawn_dots(run, 500, 200);
     uint64_t before = 0;

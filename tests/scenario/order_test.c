@@ -82,7 +82,7 @@ Test(order, a_late_rejection_names_its_own_command_or_none) {
     raw_send(raw, MESSAGE_COMMAND, "[\"act\"]");
     raw_send(raw, MESSAGE_COMMAND, "[\"walk\",[5,5]]");
     assert_text(raw_replies(raw), "error[1,\"sold out\",1]\n");
-    freshet_reject(freshet_player_named(run->host, "eve"), "too late");
+    freshet_reject(freshet_player_named(run->server, "eve"), "too late");
     assert_text(raw_replies(raw), "error[0,\"too late\",2]\n");
     raw_free(raw);
     scenario_stop(run);

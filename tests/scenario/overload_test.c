@@ -14,8 +14,8 @@ static Micros slow_clock(void) {
     if (!run || !run->host) return 0;
     Micros now = scenario_now(run);
     if (now != spent_at) spent = 0;
-    if (served != run->host->serving.virtual_time) spent += turn_cost;
-    served = run->host->serving.virtual_time;
+    if (served != run->host->sessions.schedule.virtual_time) spent += turn_cost;
+    served = run->host->sessions.schedule.virtual_time;
     spent_at = now;
     return now + spent;
 }
@@ -39,15 +39,15 @@ Test(overload, send_rates_fall_alike_while_the_game_and_its_commands_keep_their_
     scenario_spawn_dots(run, 2, 100);
     join_all(GUESTS);
     stir_for(SECONDS(1));
-    assert_int(run->host->tally.overloaded_ticks, 0);
+    assert_int(run->host->sessions.tally.overloaded_ticks, 0);
 
     turn_cost = MILLIS(7); /* Two turns in a tick, of the ten that are due. */
     stir_for(SECONDS(1));
-    Stamp first_tick = run->host->universe.tick;
+    Stamp first_tick = run->host->sim.universe.tick;
     for (size_t i = 0; i < GUESTS; i++) run->guests.items[i]->datagrams = 0;
     stir_for(SECONDS(5));
-    assert_between(run->host->universe.tick - first_tick, 299, 301);
-    assert_between(run->host->tally.overloaded_ticks, 300, 361);
+    assert_between(run->host->sim.universe.tick - first_tick, 299, 301);
+    assert_between(run->host->sessions.tally.overloaded_ticks, 300, 361);
     for (size_t i = 0; i < GUESTS; i++) assert_between(run->guests.items[i]->datagrams, 19, 22);
 
     for (size_t i = 0; i < GUESTS; i++) guest_send(run->guests.items[i], "note", "0");
@@ -84,7 +84,7 @@ Test(overload, a_crowd_that_enters_a_full_place_waits_for_those_elsewhere) {
     run = scenario_start(&(ScenarioOptions){.host.clock = slow_clock, .link.rtt_ms = 20});
     join_all(GUESTS);
     Guest *loner = run->guests.items[0];
-    FreshetWorld square = freshet_world_create(run->host, NULL);
+    FreshetWorld square = freshet_world_create(run->server, NULL);
     for (int i = 0; i < 600; i++) freshet_spawn(square, "dot", AT(100, 100));
     FreshetEntity pet = freshet_spawn(run->home, "dot", AT(100, 100));
     freshet_move_player(guest_player(run->guests.items[1]), square, AT(100, 100));
@@ -104,20 +104,20 @@ Test(overload, a_crowd_that_enters_a_full_place_waits_for_those_elsewhere) {
 }
 
 Test(overload, a_crowd_that_connects_at_once_takes_turns_at_the_handshake) {
-    run = scenario_start(&(ScenarioOptions){.host.limits.connections_per_address = 100});
+    run = scenario_start(&(ScenarioOptions){.host.sessions.limits.connections_per_address = 100});
     for (size_t i = 0; i < 60; i++)
         scenario_add(run, &(FreshetClientOptions){.name = formatted("guest%zu", i)});
-    AWAIT(run, run->host->connections.count, SECONDS(1));
+    AWAIT(run, run->host->sessions.connections.count, SECONDS(1));
     scenario_rest(run, MILLIS(5));
-    assert_between(run->host->connections.count, 1, 40);
-    AWAIT(run, run->host->connections.count == 60, MILLIS(100));
+    assert_between(run->host->sessions.connections.count, 1, 40);
+    AWAIT(run, run->host->sessions.connections.count == 60, MILLIS(100));
     scenario_stop(run);
 }
 
 static uint64_t datagrams_read_in(Micros duration) {
-    uint64_t before = transport_totals(run->host->transport).received_datagrams;
+    uint64_t before = transport_totals(run->host->sessions.transport).received_datagrams;
     stir_for(duration);
-    return transport_totals(run->host->transport).received_datagrams - before;
+    return transport_totals(run->host->sessions.transport).received_datagrams - before;
 }
 
 Test(overload, a_clean_link_is_asked_for_few_acks_until_it_loses_packets) {
@@ -156,13 +156,13 @@ Test(overload, a_game_whose_ticks_are_too_long_runs_slowly_and_is_still_heard) {
     run = scenario_start(&(ScenarioOptions){.game = &game, .host.clock = virtual_clock});
     Guest *bob = scenario_join(run, "bob");
     game.on_tick = tick_for_25_ms;
-    Stamp first_tick = run->host->universe.tick;
+    Stamp first_tick = run->host->sim.universe.tick;
     Micros start = scenario_now(run);
     for (size_t notes = 0; scenario_now(run) < start + SECONDS(20); notes++) {
         guest_send(bob, "note", formatted("%zu", notes));
         AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) > notes, MILLIS(150));
     }
-    assert_between(run->host->universe.tick - first_tick, 750, 810);
+    assert_between(run->host->sim.universe.tick - first_tick, 750, 810);
     assert_int(guest_count(bob, FRESHET_EVENT_RECONNECTING), 0);
     scenario_stop(run);
 }

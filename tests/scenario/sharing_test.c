@@ -21,7 +21,7 @@ static double worst_age_ms(LinkOptions link, double load, double *goodput) {
         scenario_rest(run, MILLIS(10));
         if (step == 500) lines_before = guest_count(bob, FRESHET_EVENT_MESSAGE);
         if (step > 500)
-            worst = MAX(worst, freshet_tick(run->host) - guest_entity(bob, dot)->confirmed_tick);
+            worst = MAX(worst, freshet_tick(run->server) - guest_entity(bob, dot)->confirmed_tick);
     }
     *goodput =
         (double)(guest_count(bob, FRESHET_EVENT_MESSAGE) - lines_before) * 100 / link_bytes_per_s;
@@ -56,7 +56,7 @@ Test(sharing, state_of_a_new_world_waits_for_the_events_before_it) {
     Scenario *run =
         scenario_start(&(ScenarioOptions){.link = {.rate_kbit_per_s = 256, .rtt_ms = 100}});
     Guest *bob = scenario_join(run, "bob");
-    FreshetWorld cave = freshet_world_create(run->host, NULL);
+    FreshetWorld cave = freshet_world_create(run->server, NULL);
     FreshetEntity bat = freshet_spawn(cave, "dot", AT(100, 100));
     for (int i = 0; i < 100; i++)
         freshet_send(guest_player(bob), "said", freshet_string(repeated("x", 1000)));

@@ -101,7 +101,7 @@ Test(sync, an_entity_that_replaces_another_in_one_tick_lives) {
 
 static void demand_equal_halves(Guest *guest, const FreshetEvent *event) {
     if (event->type != FRESHET_EVENT_UPDATE) return;
-    FreshetEntity thing = {guest->run->host, event->entity};
+    FreshetEntity thing = {guest->run->server, event->entity};
     int64_t count = guest_field(guest, thing, "count").as.integer;
     assert_int(guest_field(guest, thing, "target").as.entity, count);
     assert_at(guest_entity(guest, thing)->confirmed.position, (double)count, 100);
@@ -126,9 +126,9 @@ Test(sync, the_changes_of_one_tick_apply_together) {
 }
 
 Test(sync, counters_wrap_unnoticed) {
-    Scenario *run = scenario_start(
-        &(ScenarioOptions){.host = {.first_tick = UINT32_MAX - 20000, .sends_per_second = 60},
-                           .link = {.rtt_ms = 30, .loss_percent = 1}});
+    Scenario *run = scenario_start(&(ScenarioOptions){
+        .host = {.sim.first_tick = UINT32_MAX - 20000, .sessions.sends_per_second = 60},
+        .link = {.rtt_ms = 30, .loss_percent = 1}});
     FreshetEntity idler = freshet_spawn(run->home, "dot", AT(120, 100));
     FreshetEntity drifter = freshet_spawn(run->home, "dot", AT(0, 50));
     FreshetEntity counter = freshet_spawn(run->home, "thing", AT(100, 120));
@@ -141,7 +141,7 @@ Test(sync, counters_wrap_unnoticed) {
         scenario_rest(run, MILLIS(16));
         assert_between(count - guest_field(bob, counter, "count").as.integer, 0, 12);
     }
-    assert_between(freshet_tick(run->host) - UINT32_MAX, 40000, 60000);
+    assert_between(freshet_tick(run->server) - UINT32_MAX, 40000, 60000);
     assert_int(guest_count_for(bob, FRESHET_EVENT_UPDATE, idler), 0);
     assert_near(guest_draws(bob, drifter), freshet_position(drifter), 0.25);
 
@@ -155,7 +155,7 @@ Test(sync, counters_wrap_unnoticed) {
 
 Test(sync, epochs_wrap_unnoticed) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 20});
-    FreshetWorld worlds[] = {run->home, freshet_world_create(run->host, NULL)};
+    FreshetWorld worlds[] = {run->home, freshet_world_create(run->server, NULL)};
     FreshetEntity dots[] = {freshet_spawn(worlds[0], "dot", AT(0, 0)),
                             freshet_spawn(worlds[1], "dot", AT(0, 0))};
     Guest *bob = scenario_join(run, "bob");
@@ -194,7 +194,7 @@ static Tick oldest_confirmed_tick(Guest *guest) {
 
 Test(sync, among_2000_entities_the_own_goes_first_and_none_starves) {
     Scenario *run = scenario_start(&(ScenarioOptions){
-        .host.spawn = "1000,1000", .link = {.rate_kbit_per_s = 256, .rtt_ms = 60}});
+        .host.sim.spawn = "1000,1000", .link = {.rate_kbit_per_s = 256, .rtt_ms = 60}});
     scenario_spawn_dots(run, 2000, 300);
     Guest *bob = scenario_add(run, &(FreshetClientOptions){.name = "bob"});
     observe = bob->station->tap;
@@ -213,13 +213,13 @@ Test(sync, among_2000_entities_the_own_goes_first_and_none_starves) {
                        round > 10 ? round - 1 : 0, round);
     }
     assert_int(freshet_client_entity_count(bob->client), 2001);
-    assert_between(freshet_tick(run->host) - oldest_confirmed_tick(bob), 0, 2 * TICKS_PER_SECOND);
+    assert_between(freshet_tick(run->server) - oldest_confirmed_tick(bob), 0, 2 * TICKS_PER_SECOND);
     assert_between(bob->largest_datagram_bytes, 1100, DATAGRAM_BYTES_MAX);
     scenario_stop(run);
 }
 
 Test(sync, a_full_view_keeps_the_nearest) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.view_entities_max = 4});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sessions.view_entities_max = 4});
     FreshetEntity dots[6];
     for (int i = 5; i >= 0; i--) dots[i] = freshet_spawn(run->home, "dot", AT(150 + 50 * i, 100));
     Guest *bob = scenario_join(run, "bob");
@@ -247,7 +247,7 @@ Test(sync, pacing_along_the_edge_of_the_view_causes_no_churn) {
 }
 
 Test(sync, a_walk_costs_nothing_after_its_start) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.spawn = "1000,1000"});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sim.spawn = "1000,1000"});
     Guest *bob = scenario_join(run, "bob");
     guest_send(bob, "walk", "[1000,2000]");
     scenario_rest(run, SECONDS(1));

@@ -22,11 +22,11 @@ time_t time(time_t *timer) {
     return now.tv_sec;
 }
 
-typedef struct Clocks {
+typedef struct ClockCase {
     Micros start;
     Stamp first_tick;
     time_t wall_jump_seconds;
-} Clocks;
+} ClockCase;
 
 enum {
     ROUNDS = 100
@@ -38,12 +38,12 @@ typedef struct Story {
 } Story;
 
 /* A lossy game with an outage. */
-static Story play(Clocks clocks) {
+static Story play(ClockCase clocks) {
     Story story = {0};
     Scenario *run = scenario_start(
         &(ScenarioOptions){.seed = 9,
                            .start = clocks.start,
-                           .host.first_tick = clocks.first_tick,
+                           .host.sim.first_tick = clocks.first_tick,
                            .link = {.rate_kbit_per_s = 64, .rtt_ms = 80, .loss_percent = 10}});
     Buffer text = {0};
     scenario_spawn_dots(run, 5, 100);
@@ -71,25 +71,25 @@ static Story play(Clocks clocks) {
     return story;
 }
 
-static void assert_same_as_at_zero(Clocks clocks) {
-    Story expected = play((Clocks){0}), actual = play(clocks);
+static void assert_same_as_at_zero(ClockCase clocks) {
+    Story expected = play((ClockCase){0}), actual = play(clocks);
     assert_text(actual.events, expected.events);
     for (size_t i = 0; i < ROUNDS; i++) assert_near(actual.drawn[i], expected.drawn[i], 0.001);
 }
 
 Test(time, thirty_days_of_uptime_change_nothing) {
-    assert_same_as_at_zero((Clocks){.start = SECONDS(30 * 86400)});
+    assert_same_as_at_zero((ClockCase){.start = SECONDS(30 * 86400)});
 }
 
 Test(time, the_wrap_of_enets_milliseconds_changes_nothing) {
     for (int before_s = 0; before_s < 30; before_s += 7)
         assert_same_as_at_zero(
-            (Clocks){.start = MILLIS(INT64_C(1) << 32) - SECONDS(before_s) - MILLIS(100)});
+            (ClockCase){.start = MILLIS(INT64_C(1) << 32) - SECONDS(before_s) - MILLIS(100)});
 }
 
 Test(time, a_jumping_wall_clock_changes_nothing) {
-    assert_same_as_at_zero((Clocks){.wall_jump_seconds = 3600});
-    assert_same_as_at_zero((Clocks){.wall_jump_seconds = -86400});
+    assert_same_as_at_zero((ClockCase){.wall_jump_seconds = 3600});
+    assert_same_as_at_zero((ClockCase){.wall_jump_seconds = -86400});
 }
 
 Test(time, the_programs_clock_ignores_the_wall_clock) {
@@ -107,11 +107,11 @@ static void stall(Scenario *run, Micros duration) {
 Test(time, a_stalled_server_catches_up) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
     Guest *bob = scenario_join(run, "bob");
-    Stamp start = freshet_tick(run->host);
+    Stamp start = freshet_tick(run->server);
     freshet_walk_to(guest_avatar(bob), AT(1100, 100), 0);
     stall(run, SECONDS(2));
     scenario_rest(run, SECONDS(1));
-    assert_int(freshet_tick(run->host) - start, 3 * TICKS_PER_SECOND);
+    assert_int(freshet_tick(run->server) - start, 3 * TICKS_PER_SECOND);
     assert_at(freshet_position(guest_avatar(bob)), 400, 100);
     assert_views_match(run);
     scenario_stop(run);
@@ -121,11 +121,11 @@ Test(time, a_long_stall_is_made_up_for_only_in_part_and_clients_follow) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
     FreshetEntity dot = freshet_spawn(run->home, "dot", AT(0, 0));
     Guest *bob = scenario_join(run, "bob");
-    Stamp start = freshet_tick(run->host);
+    Stamp start = freshet_tick(run->server);
     freshet_move(dot, AT(10, 0));
     stall(run, SECONDS(8));
     scenario_rest(run, SECONDS(10));
-    assert_between(freshet_tick(run->host) - start, 13 * TICKS_PER_SECOND,
+    assert_between(freshet_tick(run->server) - start, 13 * TICKS_PER_SECOND,
                    13 * TICKS_PER_SECOND + 2);
     assert_near(guest_draws(bob, dot), freshet_position(dot), 2);
     assert_int(guest_count(bob, FRESHET_EVENT_RECONNECTING), 0);

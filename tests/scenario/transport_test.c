@@ -25,8 +25,8 @@ static void edit_greeting(Station *station, LinkDirection direction, Bytes datag
 
 static void assert_greeting_ends_in(Bytes greeting, size_t offset, uint8_t flipped_bits,
                                     const char *expected) {
-    Scenario *run =
-        scenario_start(&(ScenarioOptions){.link.rtt_ms = 40, .host.plaintext_from_anywhere = true});
+    Scenario *run = scenario_start(
+        &(ScenarioOptions){.link.rtt_ms = 40, .host.sessions.plaintext_from_anywhere = true});
     edit.greeting = greeting;
     edit.offset = offset;
     edit.flipped_bits = flipped_bits;
@@ -81,7 +81,7 @@ static void send_connect(Station *station, uint32_t connect_id) {
 }
 
 static size_t half_open_peers(const Scenario *run) {
-    const Adapter *adapter = run->host->transport->adapter;
+    const Adapter *adapter = run->host->sessions.transport->adapter;
     size_t count = 0;
     for (size_t i = 0; i < adapter->peers_max; i++)
         count += adapter->host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
@@ -115,7 +115,7 @@ Test(transport, a_completed_connect_draws_at_most_three_times_its_bytes) {
         Station *blind = scenario_add_station(run, NULL);
         send_connect(blind, 1);
         scenario_rest(run, MILLIS(2500));
-        const ENetPeer *slot = &run->host->transport->adapter->host->peers[0];
+        const ENetPeer *slot = &run->host->sessions.transport->adapter->host->peers[0];
         uint8_t session = (uint8_t)(slot->incomingSessionID << 4);
         uint16_t time = (uint16_t)(scenario_now(run) / 1000);
         const uint8_t ack[] = {session,
@@ -199,7 +199,7 @@ Test(transport, fragments_are_dropped_before_enet_allocates_for_them) {
     guest_assert_notes(bob, 1);
 
     /* The datagram is a real one: without the filter, ENet takes it. */
-    run->host->transport->adapter->host->intercept = let_everything_in;
+    run->host->sessions.transport->adapter->host->intercept = let_everything_in;
     fragment.header.reliableSequenceNumber = fragment.startSequenceNumber = htons(ntohs(next) + 9);
     memcpy(datagram + sizeof header, &fragment, sizeof fragment);
     send_datagram(bob->station, (Bytes){datagram, sizeof datagram});

@@ -59,7 +59,7 @@ Test(backlog, a_burst_of_events_and_of_small_blobs_arrives_whole) {
     assert_int(await_lines_through(bob, 799), 0);
     AWAIT(run, guest_count(bob, FRESHET_EVENT_BLOB) == 650, SECONDS(20));
     assert_int(guest_count(bob, FRESHET_EVENT_RESET), 0);
-    AWAIT(run, !run->host->outboxes.messages.count, SECONDS(5));
+    AWAIT(run, !run->host->sim.outboxes.messages.count, SECONDS(5));
     scenario_stop(run);
 }
 
@@ -85,7 +85,7 @@ Test(backlog, a_reset_keeps_the_connection_the_commands_and_a_change_of_world) {
     scenario_rest(run, MILLIS(300));
     for (int i = 0; i < 20; i++) guest_send(bob, "note", formatted("%d", i));
     FreshetWorld cave =
-        freshet_world_create(run->host, &(FreshetWorldOptions){.width = 300, .height = 300});
+        freshet_world_create(run->server, &(FreshetWorldOptions){.width = 300, .height = 300});
     freshet_move_player(player, cave, AT(10, 10));
     send_lines(player, 1000, LINES_PAST_THE_BOUND - 1000);
     assert_int(refills, 0);
@@ -97,7 +97,7 @@ Test(backlog, a_reset_keeps_the_connection_the_commands_and_a_change_of_world) {
     assert_int(freshet_client_view(bob->client)->world_size.x, 300);
     assert_int(guest_count(bob, FRESHET_EVENT_WELCOME), 1);
     assert_int(refills, 1);
-    assert_int(run->host->outboxes.resets, 1);
+    assert_int(run->host->sim.outboxes.resets, 1);
     assert_views_match(run);
     scenario_stop(run);
 }
@@ -133,7 +133,7 @@ Test(backlog, a_game_that_sends_too_much_in_on_reset_does_not_spin) {
     send_lines(guest_player(bob), 0, LINES_PAST_THE_BOUND);
     scenario_rest(run, SECONDS(10));
     assert_int(refills, 2);
-    assert_int(run->host->tally.misuses, 1);
+    assert_int(run->host->sim.tally.misuses, 1);
     cr_assert(guest_is_playing(bob));
     scenario_stop(run);
 }
@@ -152,7 +152,7 @@ Test(backlog, too_many_blobs_reset_the_player_in_the_middle_of_one) {
 }
 
 Test(backlog, a_server_that_is_short_of_memory_resets_only_the_player_who_took_it) {
-    Scenario *run = start((ScenarioOptions){.host.backlog_mib_max = 1});
+    Scenario *run = start((ScenarioOptions){.host.sim.backlog_mib_max = 1});
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
     send_lines(guest_player(bob), 100, 800);
     send_lines(guest_player(ann), 1000, 200); /* Hers is the line that passes the bound. */

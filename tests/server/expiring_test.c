@@ -25,7 +25,7 @@ static Scenario *start(LinkOptions link) {
     game = sandbox;
     game.events = events;
     return scenario_start(
-        &(ScenarioOptions){.seed = 3, .game = &game, .host.spawn = "1000,1000", .link = link});
+        &(ScenarioOptions){.seed = 3, .game = &game, .host.sim.spawn = "1000,1000", .link = link});
 }
 
 static void send_spark(const Guest *guest, int64_t number, size_t padding_bytes) {
@@ -43,8 +43,8 @@ static int64_t number_of(const Heard *heard) {
 }
 
 static void assert_totals(const Scenario *run, uint64_t sent, uint64_t dropped) {
-    assert_int(run->host->replication.expiring.sent, sent);
-    assert_int(run->host->replication.expiring.dropped, dropped);
+    assert_int(run->host->sessions.replication.expiring.sent, sent);
+    assert_int(run->host->sessions.replication.expiring.dropped, dropped);
 }
 
 /* The pacer allows a rate only once the link has carried it. Events alone must raise it. */
@@ -56,7 +56,7 @@ static Guest *join_and_prove_link(Scenario *run) {
     }
     scenario_rest(run, SECONDS(1));
     while (bob->heard.count) value_release(&bob->heard.items[--bob->heard.count].value);
-    run->host->replication.expiring = (ExpiringTotals){0};
+    run->host->sessions.replication.expiring = (ExpiringTotals){0};
     return bob;
 }
 
@@ -66,7 +66,7 @@ Test(expiring, on_a_link_with_room_all_arrive_in_order_with_their_ticks) {
     uint64_t ticks[600];
     Micros sent_at[600];
     for (int i = 0; i < 600; i++) {
-        ticks[i] = freshet_tick(run->host);
+        ticks[i] = freshet_tick(run->server);
         sent_at[i] = scenario_now(run);
         send_spark(bob, i, 8);
         scenario_rest(run, MILLIS(5));
@@ -123,7 +123,7 @@ Test(expiring, none_is_late_or_comes_twice_on_a_bad_link) {
         sent_at[number_of(heard)] = NEVER;
     }
     assert_between(count_heard(bob), 700, 1500); /* What was lost was not sent again. */
-    const ExpiringTotals *totals = &run->host->replication.expiring;
+    const ExpiringTotals *totals = &run->host->sessions.replication.expiring;
     assert_int(totals->sent + totals->dropped, 2000);
     scenario_stop(run);
 }
@@ -201,7 +201,7 @@ Test(expiring, with_after_state_one_waits_for_its_state_or_is_dropped) {
     assert_between(count_heard(bob), 60, 99);
     scenario_rest(run, SECONDS(2));
 
-    ExpiringTotals before = run->host->replication.expiring;
+    ExpiringTotals before = run->host->sessions.replication.expiring;
     guest_cut(bob, LINK_UP);
     freshet_set(marker, "count", freshet_int(0));
     freshet_send(guest_player(bob), "landed", freshet_int(0));
@@ -219,8 +219,8 @@ Test(expiring, they_reach_viewers_or_a_world_and_are_stored_once) {
     scenario_rest(run, MILLIS(200));
     freshet_send_to_viewers(guest_avatar(ann), "echo", freshet_int(1));
     freshet_send_to_world(run->home, "echo", freshet_int(2));
-    const ExpiringQueue *queue =
-        &accounts_player_named(&run->host->accounts, "far")->connection->replicator.expiring;
+    const ExpiringQueue *queue = &accounts_player_named(&run->host->accounts, "far")
+                                      ->session->connection->replicator.expiring;
     assert_int(queue->events.items[0]->holders, 4);
     scenario_rest(run, MILLIS(200));
     assert_int(count_heard(ann) + count_heard(bob), 4);
@@ -234,7 +234,7 @@ Test(expiring, a_change_of_world_drops_those_that_wait) {
     Guest *bob = scenario_join(run, "bob");
     freshet_send(guest_player(bob), "echo", freshet_int(1));
     freshet_move_player(guest_player(bob),
-                        freshet_world_create(run->host, &(FreshetWorldOptions){0}), AT(5, 5));
+                        freshet_world_create(run->server, &(FreshetWorldOptions){0}), AT(5, 5));
     freshet_send(guest_player(bob), "echo", freshet_int(2));
     assert_int(guest_await(bob, FRESHET_EVENT_MESSAGE).value.as.integer, 2);
     assert_totals(run, 1, 1);
@@ -247,8 +247,8 @@ Test(expiring, they_are_neither_kept_nor_counted_for_a_resume) {
     freshet_send(guest_player(bob), "echo", freshet_int(1));
     guest_send(bob, "note", "0");
     AWAIT(run, count_heard(bob) == 2, SECONDS(1));
-    connection_close(accounts_player_named(&run->host->accounts, "bob")->connection, CODE_LOST,
-                     "Lost");
+    connection_close(accounts_player_named(&run->host->accounts, "bob")->session->connection,
+                     CODE_LOST, "Lost");
     freshet_send(guest_player(bob), "echo", freshet_int(2));
     guest_send(bob, "note", "1");
     AWAIT(run, count_heard(bob) == 3, SECONDS(20));
@@ -272,7 +272,7 @@ Test(expiring, a_flood_loses_its_oldest_and_nobody_is_closed) {
 
     for (int i = 0; i < 2000; i++) send_spark(bob, i, 1000);
     assert_between(accounts_player_named(&run->host->accounts, "bob")
-                       ->connection->replicator.expiring.size_bytes,
+                       ->session->connection->replicator.expiring.size_bytes,
                    EXPIRING_BYTES_MAX - 1024, EXPIRING_BYTES_MAX);
     scenario_rest(run, SECONDS(1));
     cr_assert(guest_is_playing(bob));

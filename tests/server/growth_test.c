@@ -30,7 +30,7 @@ Test(growth, a_schema_with_256_of_everything_is_served) {
                         .events = events,
                         .on_join = spawn_last_kind};
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &game, .link.rtt_ms = 20});
-    cr_assert_gt(run->host->schema_message.size, (size_t)4 * UINT16_MAX);
+    cr_assert_gt(run->host->sessions.schema_message.size, (size_t)4 * UINT16_MAX);
     Guest *bob = scenario_join(run, "bob");
     freshet_set(guest_avatar(bob), "member_31", freshet_int(7));
     scenario_rest(run, MILLIS(200));
@@ -57,7 +57,7 @@ Test(growth, a_path_takes_the_time_of_its_length_however_close_its_waypoints) {
                 *(staircase && i % 2 ? &at.y : &at.x) += step;
                 path[i] = at;
             }
-            Stamp start = freshet_tick(run->host);
+            Stamp start = freshet_tick(run->server);
             freshet_walk_path(dot, path, 600 / step, 300);
             AWAIT(run, arrived_at > start, SECONDS(3));
             assert_int(arrived_at - start, 120);
@@ -98,7 +98,7 @@ Test(growth, a_velocity_over_the_limit_keeps_its_direction) {
 
 Test(growth, watching_an_entity_of_another_world_is_misuse) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
-    FreshetEntity dot = freshet_spawn(freshet_world_create(run->host, NULL), "dot", AT(0, 0));
+    FreshetEntity dot = freshet_spawn(freshet_world_create(run->server, NULL), "dot", AT(0, 0));
     freshet_watch(guest_player(scenario_join(run, "bob")), dot, true);
     assert_text(scenario_take_misuse(run),
                 "freshet_watch: the entity is in another world than 'bob'");

@@ -66,7 +66,7 @@ Test(login, no_answer_is_a_refusal_and_a_late_one_is_harmless) {
     guest_quit(bob);
     scenario_rest(run, MILLIS(100));
     freshet_accept(applicant);
-    assert_int(run->host->players.count, 0);
+    assert_int(run->host->sim.players.count, 0);
     assert_text(scenario_take_misuse(run), "");
     scenario_stop(run);
 }

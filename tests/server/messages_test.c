@@ -13,7 +13,7 @@ static void demand_marker(Guest *guest, const FreshetEvent *event) {
 Test(messages, an_after_state_event_waits_for_the_state_of_its_tick) {
     Scenario *run = scenario_start(
         &(ScenarioOptions){.seed = 1,
-                           .host.spawn = "1000,1000",
+                           .host.sim.spawn = "1000,1000",
                            .link = {.rate_kbit_per_s = 32, .rtt_ms = 80, .loss_percent = 10}});
     scenario_spawn_dots(run, 100, 300);
     Guest *bob = scenario_join(run, "bob");
@@ -46,7 +46,7 @@ Test(messages, an_event_carries_its_tick_and_goes_to_viewers_only) {
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
     Guest *far = scenario_join(run, "far");
     freshet_teleport(guest_avatar(far), AT(1500, 1500));
-    uint64_t tick = freshet_tick(run->host);
+    uint64_t tick = freshet_tick(run->server);
     guest_send(ann, "say", "\"hello\"");
     assert_json(guest_await(bob, FRESHET_EVENT_MESSAGE).value, "\"hello\"");
     assert_between(guest_await(ann, FRESHET_EVENT_MESSAGE).tick, tick, tick + 1);
@@ -89,7 +89,7 @@ Test(messages, a_blob_on_a_slow_link_starves_neither_events_nor_state) {
 
 Test(messages, state_that_fills_the_link_does_not_starve_a_blob) {
     Scenario *run = scenario_start(&(ScenarioOptions){
-        .host.spawn = "1000,1000", .link = {.rate_kbit_per_s = 64, .rtt_ms = 100}});
+        .host.sim.spawn = "1000,1000", .link = {.rate_kbit_per_s = 64, .rtt_ms = 100}});
     scenario_spawn_dots(run, 200, 300);
     Guest *bob = scenario_join(run, "bob");
     Bytes map = random_bytes(run, 30000);
@@ -110,7 +110,7 @@ Test(messages, a_blob_is_stored_once_and_continues_after_a_resume) {
     Bytes map = random_bytes(run, 2000000);
     freshet_send_blob(guest_player(ann), "map", map.data, map.size);
     freshet_send_blob(guest_player(bob), "map", map.data, map.size);
-    assert_int(run->host->outboxes.blobs.count, 1);
+    assert_int(run->host->sim.outboxes.blobs.count, 1);
     scenario_rest(run, SECONDS(3));
     guest_black_out(bob, SECONDS(12));
     assert_gets_blob(ann, "map", map);
@@ -120,6 +120,6 @@ Test(messages, a_blob_is_stored_once_and_continues_after_a_resume) {
     freshet_send_blob(guest_player(bob), "empty", NULL, 0);
     AWAIT(run, guest_count(bob, FRESHET_EVENT_BLOB) == 2, SECONDS(2));
     assert_gets_blob(bob, "empty", BYTES(""));
-    assert_int(run->host->outboxes.blobs.count, 0);
+    assert_int(run->host->sim.outboxes.blobs.count, 0);
     scenario_stop(run);
 }

@@ -61,7 +61,8 @@ Test(misuse, of_players_worlds_and_messages) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *bob = scenario_join(run, "bob");
     FreshetPlayer player = guest_player(bob);
-    FreshetEntity stranger = freshet_spawn(freshet_world_create(run->host, NULL), "dot", AT(0, 0));
+    FreshetEntity stranger =
+        freshet_spawn(freshet_world_create(run->server, NULL), "dot", AT(0, 0));
     assert_misuse(freshet_send(player, "boom", freshet_none()),
                   "freshet_send: the game has no event 'boom'");
     assert_misuse(freshet_send_to_world(run->home, "noted", freshet_bool(true)),
@@ -113,9 +114,9 @@ Test(misuse, of_zones) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     FreshetPlayer bob = guest_player(scenario_join(run, "bob"));
     FreshetValue large = freshet_string(repeated("x", 16 << 10));
-    assert_misuse(freshet_publish(run->host, &(FreshetMessage){0}),
+    assert_misuse(freshet_publish(run->server, &(FreshetMessage){0}),
                   "freshet_publish: a topic is 1 to 64 bytes of UTF-8");
-    assert_misuse(freshet_publish(run->host, &(FreshetMessage){.topic = "a", .value = large}),
+    assert_misuse(freshet_publish(run->server, &(FreshetMessage){.topic = "a", .value = large}),
                   "freshet_publish: a value takes 16 KiB at most");
     assert_misuse(freshet_transfer(bob, &(FreshetTransferOptions){.note = freshet_reference(1)}),
                   "freshet_transfer: an entity's id does not outlast the server");

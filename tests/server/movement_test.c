@@ -16,7 +16,7 @@ static void set_up(void) {
     static FreshetGame game;
     game = sandbox;
     game.on_arrive = count_arrival;
-    run = scenario_start(&(ScenarioOptions){.game = &game, .host.view_radius = 4000});
+    run = scenario_start(&(ScenarioOptions){.game = &game, .host.sim.view_radius = 4000});
     dot = freshet_spawn(run->home, "dot", AT(100, 100));
     bob = scenario_join(run, "bob");
 }
@@ -24,13 +24,13 @@ static void set_up(void) {
 TestSuite(movement, .init = set_up);
 
 static void pass_tick(void) {
-    uint64_t tick = freshet_tick(run->host);
-    AWAIT(run, freshet_tick(run->host) > tick, MILLIS(20));
+    uint64_t tick = freshet_tick(run->server);
+    AWAIT(run, freshet_tick(run->server) > tick, MILLIS(20));
 }
 
 Test(movement, a_path_passes_each_waypoint_and_arrives_once) {
     const FreshetPoint path[] = {{200, 100}, {200, 100}, {200, 300}, {-50, 300}};
-    uint64_t start = freshet_tick(run->host);
+    uint64_t start = freshet_tick(run->server);
     freshet_walk_path(dot, path, COUNT_OF(path), 200);
     scenario_rest(run, SECONDS(1));
     assert_near(freshet_position(dot), AT(200, 200), 4);
@@ -85,7 +85,7 @@ Test(movement, own_physics_is_exact_on_the_server_and_sent_only_when_off) {
         FreshetPoint position = {500 + 100 * cos(angle), 500 + 100 * sin(angle)};
         freshet_place(dot, position, AT(-50 * sin(angle), 50 * cos(angle)));
         assert_near(freshet_position(dot), position, 0);
-        const Entity *entity = world_find(&run->host->home->world, dot.id);
+        const Entity *entity = world_find(run->host->sim.worlds.home, dot.id);
         assert_near(point_units(entity->position), position, 0.5);
         pass_tick();
     }

@@ -128,8 +128,8 @@ Test(reentry, a_game_that_replaces_each_ended_world_can_still_stop) {
     FreshetGame game = sandbox;
     game.on_world_end = start_next_match;
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &game});
-    freshet_world_destroy(freshet_world_create(run->host, NULL));
-    assert_int(freshet_world_count(run->host), 2);
+    freshet_world_destroy(freshet_world_create(run->server, NULL));
+    assert_int(freshet_world_count(run->server), 2);
     scenario_stop(run);
     assert_int(matches_ended, 3);
 }

@@ -28,7 +28,7 @@ typedef struct Score {
 
 static Score score_on(LinkOptions link, size_t crowd) {
     Scenario *run =
-        scenario_start(&(ScenarioOptions){.seed = 1, .host.spawn = "1000,1000", .link = link});
+        scenario_start(&(ScenarioOptions){.seed = 1, .host.sim.spawn = "1000,1000", .link = link});
     scenario_on_act(run, shoot);
     scenario_spawn_dots(run, crowd, 300);
     target = freshet_entity_at(run->home, 0);

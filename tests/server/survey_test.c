@@ -63,7 +63,8 @@ static void deliver_everything(Rig *rig) {
 }
 
 static void survey(Rig *rig) {
-    survey_update(&rig->survey, &rig->slots, &rig->view, &rig->viewing, rig->universe.tick);
+    view_refresh(&rig->view);
+    survey_update(&rig->survey, &rig->slots, &rig->view, &rig->viewing, NULL, rig->universe.tick);
 }
 
 static void advance(Rig *rig) {
@@ -119,7 +120,7 @@ Test(survey, holds_what_judging_every_entity_would) {
             size_t count = rig.world.entities.count, expected_count = 0;
             for (size_t i = 0; i < count; i++) {
                 const Entity *entity = rig.world.entities.items[i];
-                Visibility visibility = view_judge(&rig.view, &rig.viewing, entity);
+                Visibility visibility = view_judge(&rig.view, NULL, entity);
                 expected[i] = visibility == SEEN ||
                               (visibility == SEEN_IF_HELD && slots_find(&rig.slots, entity));
                 expected_count += expected[i];

@@ -35,7 +35,7 @@ Test(timers, run_on_their_tick_in_the_order_of_their_start_without_drift) {
 
 Test(timers, end_when_cancelled_or_with_their_subject) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
-    FreshetWorld world = freshet_world_create(run->host, NULL);
+    FreshetWorld world = freshet_world_create(run->server, NULL);
     FreshetEntity dot = freshet_spawn(run->home, "dot", AT(0, 0));
     start_timer(world, "world", (FreshetTimerOptions){.every_seconds = 1});
     start_timer(run->home, "dot", (FreshetTimerOptions){.every_seconds = 1, .entity = dot});
@@ -50,7 +50,7 @@ Test(timers, end_when_cancelled_or_with_their_subject) {
     freshet_kick(player, "Bye");
     scenario_rest(run, SECONDS(3));
     assert_text(buffer_text(&fired), "world60 dot60 self60 ");
-    assert_int(run->host->timers.schedule.count, 0);
+    assert_int(run->host->sim.timers.schedule.count, 0);
     scenario_stop(run);
 }
 
@@ -63,7 +63,7 @@ Test(timers, are_limited_and_are_freed_with_their_subject) {
     assert_contains(scenario_take_misuse(run), "a server has 1048575 timers at most");
 
     freshet_remove(dot);
-    assert_between(run->host->timers.schedule.count, 0, 100);
+    assert_between(run->host->sim.timers.schedule.count, 0, 100);
     start_timer(run->home, "new", (FreshetTimerOptions){0});
     scenario_rest(run, MILLIS(50));
     assert_text(buffer_text(&fired), "new1 ");
@@ -87,7 +87,7 @@ Test(timers, that_are_restarted_often_take_bounded_memory) {
         freshet_timer_cancel(idle);
         idle = start_timer(run->home, "idle", (FreshetTimerOptions){.after_seconds = 1});
     }
-    assert_between(run->host->timers.schedule.count, 2, 1000);
+    assert_between(run->host->sim.timers.schedule.count, 2, 1000);
     scenario_rest(run, SECONDS(3));
     assert_text(buffer_text(&fired), "idle60 kept120 ");
     scenario_stop(run);
@@ -117,7 +117,7 @@ Test(timers, posts_from_threads_each_run_once_in_the_tick) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     tick_thread = pthread_self();
     pthread_t threads[THREADS];
-    for (size_t i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, work, run->host);
+    for (size_t i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, work, run->server);
     scenario_rest(run, SECONDS(20));
     for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
     scenario_rest(run, MILLIS(17));
@@ -129,7 +129,7 @@ Test(timers, posts_from_threads_each_run_once_in_the_tick) {
 Test(timers, posts_are_bounded_and_none_is_dropped_at_the_stop) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     int taken = 0;
-    while (freshet_post(run->host, take_result, &results[0])) taken++;
+    while (freshet_post(run->server, take_result, &results[0])) taken++;
     assert_int(taken, 65536);
     scenario_stop(run);
     assert_int(results[0], taken);
@@ -145,7 +145,7 @@ Test(timers, a_post_runs_before_on_stop_or_is_refused) {
     FreshetGame game = sandbox;
     game.on_stop = post_while_stopping;
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &game});
-    cr_assert(freshet_post(run->host, take_result, &results[0]));
+    cr_assert(freshet_post(run->server, take_result, &results[0]));
     scenario_stop(run);
     assert_int(results[1], -1);
 }

@@ -116,7 +116,7 @@ Test(visibility, the_view_follows_looks_and_watches) {
 
 Test(visibility, weights_divide_a_full_link_and_nothing_starves) {
     Scenario *run = scenario_start(&(ScenarioOptions){
-        .host.spawn = "1000,1000", .link = {.rate_kbit_per_s = 32, .rtt_ms = 60}});
+        .host.sim.spawn = "1000,1000", .link = {.rate_kbit_per_s = 32, .rtt_ms = 60}});
     scenario_spawn_dots(run, 500, 300);
     FreshetEntity heavy = freshet_entity_at(run->home, 0), light = freshet_entity_at(run->home, 1);
     FreshetEntity plain = freshet_entity_at(run->home, 2);

@@ -3,7 +3,7 @@
 Test(worlds, a_player_moves_with_what_it_owns_and_sees_only_the_new_world) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 40});
     FreshetWorld cave =
-        freshet_world_create(run->host, &(FreshetWorldOptions){.width = 300, .height = 200});
+        freshet_world_create(run->server, &(FreshetWorldOptions){.width = 300, .height = 200});
     FreshetEntity bat = freshet_spawn(cave, "dot", AT(100, 100));
     FreshetEntity pet = freshet_spawn(run->home, "thing", AT(900, 900));
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
@@ -37,8 +37,8 @@ Test(worlds, each_has_its_own_data_ticks_and_random_numbers) {
     game.on_tick = count_tick;
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &game});
     scenario_rest(run, SECONDS(1));
-    FreshetWorld first = freshet_world_create(run->host, &(FreshetWorldOptions){.seed = 5});
-    FreshetWorld second = freshet_world_create(run->host, &(FreshetWorldOptions){.seed = 5});
+    FreshetWorld first = freshet_world_create(run->server, &(FreshetWorldOptions){.seed = 5});
+    FreshetWorld second = freshet_world_create(run->server, &(FreshetWorldOptions){.seed = 5});
     scenario_rest(run, SECONDS(2));
     assert_int(*(int *)freshet_world_data(first), 120);
     assert_int(*(int *)freshet_world_data(run->home), 181);
@@ -50,7 +50,7 @@ Test(worlds, each_has_its_own_data_ticks_and_random_numbers) {
 }
 
 Test(worlds, a_radius_query_agrees_with_looking_at_everything) {
-    Scenario *run = scenario_start(&(ScenarioOptions){.host.spawn = "1000,1000"});
+    Scenario *run = scenario_start(&(ScenarioOptions){.host.sim.spawn = "1000,1000"});
     scenario_spawn_dots(run, 300, 1400);
     freshet_spawn(run->home, "thing", AT(1000, 1000));
     for (int round = 0; round < 100; round++) {
@@ -79,12 +79,12 @@ Test(worlds, a_radius_query_agrees_with_looking_at_everything) {
 
 Test(worlds, stale_handles_do_nothing_and_never_name_something_new) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
-    FreshetWorld world = freshet_world_create(run->host, NULL);
+    FreshetWorld world = freshet_world_create(run->server, NULL);
     FreshetEntity entity = freshet_spawn(world, "thing", AT(5, 5));
     FreshetPlayer player = guest_player(scenario_join(run, "ann"));
     freshet_world_destroy(world);
     freshet_kick(player, "Bye");
-    FreshetWorld new_world = freshet_world_create(run->host, NULL);
+    FreshetWorld new_world = freshet_world_create(run->server, NULL);
     Guest *bob = scenario_join(run, "bob");
     FreshetEntity newcomer = freshet_spawn(new_world, "thing", AT(7, 7));
 
@@ -99,7 +99,7 @@ Test(worlds, stale_handles_do_nothing_and_never_name_something_new) {
               !freshet_player_data(player) && !freshet_spawn(world, "dot", AT(0, 0)).id);
     assert_text(freshet_player_name(player), "");
     assert_json(freshet_get(entity, "count"), "null");
-    assert_int(freshet_entity_by_id(run->host, UINT64_MAX).id, 0);
+    assert_int(freshet_entity_by_id(run->server, UINT64_MAX).id, 0);
     assert_at(freshet_position((FreshetEntity){0}), 0, 0);
 
     scenario_rest(run, SECONDS(1));

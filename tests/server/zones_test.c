@@ -12,7 +12,7 @@ static void hear(FreshetServer *server, const FreshetMessage *message) {
 
 static bool publish(const Scenario *run, FreshetMessage message) {
     if (message.value.type == FRESHET_NONE) message.value = freshet_string("hi");
-    return freshet_publish(run->host, &message);
+    return freshet_publish(run->server, &message);
 }
 
 Test(zones, a_message_reaches_the_own_server_later_if_its_address_matches) {
@@ -35,8 +35,8 @@ Test(zones, a_message_reaches_the_own_server_later_if_its_address_matches) {
 Test(zones, a_single_server_has_none_and_its_players_stay) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     FreshetPlayer bob = guest_player(scenario_join(run, "bob"));
-    cr_assert(!freshet_zone(run->host) && !freshet_instance(run->host));
-    cr_assert(!freshet_instance_count(run->host) && !freshet_instance_at(run->host, 0));
+    cr_assert(!freshet_zone(run->server) && !freshet_instance(run->server));
+    cr_assert(!freshet_instance_count(run->server) && !freshet_instance_at(run->server, 0));
     cr_assert_not(freshet_transfer(bob, &(FreshetTransferOptions){.zone = "cave"}));
     cr_assert(!freshet_transfer_origin(bob) && freshet_transfer_note(bob).type == FRESHET_NONE);
     scenario_rest(run, MILLIS(50));

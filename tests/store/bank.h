@@ -43,7 +43,7 @@ static inline const char *log_in(Scenario *run, const char *name, const char *se
 }
 
 static inline FreshetEntity avatar_of(Scenario *run, const char *name) {
-    return freshet_avatar(freshet_player_named(run->host, name));
+    return freshet_avatar(freshet_player_named(run->server, name));
 }
 
 /* Logs in with the secret "NAME-secret". */
@@ -53,9 +53,9 @@ static inline FreshetEntity enter(Scenario *run, const char *name) {
 }
 
 static inline void leave(Scenario *run, const char *name) {
-    freshet_kick(freshet_player_named(run->host, name), "Bye");
+    freshet_kick(freshet_player_named(run->server, name), "Bye");
 }
 
 static inline void await_grace(Scenario *run, const char *name) {
-    AWAIT(run, !freshet_player_connected(freshet_player_named(run->host, name)), SECONDS(20));
+    AWAIT(run, !freshet_player_connected(freshet_player_named(run->server, name)), SECONDS(20));
 }

@@ -1,3 +1,4 @@
+#include "server/sessions/login.h"
 #include "tests/store/bank.h"
 
 TestSuite(claims, .init = make_folder, .fini = remove_folder);
@@ -5,7 +6,7 @@ TestSuite(claims, .init = make_folder, .fini = remove_folder);
 #define DAYS(count) SECONDS(86400LL * (count))
 
 static const char *account_of_player(Scenario *run, const char *name) {
-    return formatted("%s", freshet_player_account(freshet_player_named(run->host, name)));
+    return formatted("%s", freshet_player_account(freshet_player_named(run->server, name)));
 }
 
 static Scenario *start_on(Micros date, Micros claim_lifetime) {
@@ -41,9 +42,9 @@ static void store_without_claim(Scenario *run, const char *name, int gold) {
             freshet_named("secret", freshet_bytes(identity.secret_hash, SECRET_HASH_BYTES)),
             freshet_named("fields", FRESHET_STRUCT_OF(freshet_named("gold", freshet_int(gold))))),
         STRUCTS_AS_STORED);
-    store_put(run->host->saves.store, SPACE_ACCOUNTS, account_of_guest(name).text,
+    store_put(run->host->sim.saves.store, SPACE_ACCOUNTS, account_of_guest(name).text,
               buffer_bytes(&record));
-    store_put(run->host->saves.store, SPACE_NAMES, NAMES_VERSION_KEY, (Bytes){0});
+    store_put(run->host->sim.saves.store, SPACE_NAMES, NAMES_VERSION_KEY, (Bytes){0});
     buffer_free(&record);
 }
 
@@ -63,7 +64,7 @@ Test(claims, look_alikes_are_one_name_online_and_offline) {
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &bank});
     scenario_join(run, "Ann Lee");
     assert_look_alikes_refused(run);
-    assert_text(freshet_player_name(freshet_player_named(run->host, "ann lee")), "Ann Lee");
+    assert_text(freshet_player_name(freshet_player_named(run->server, "ann lee")), "Ann Lee");
     scenario_stop(run);
 
     run = start_saving(&bank);
@@ -94,7 +95,7 @@ Test(claims, an_owner_takes_over_from_a_silent_link_before_it_times_out) {
     Scenario *run = start_saving(&bank);
     FreshetEntity bob = enter(run, "bob");
     AWAIT(run, login_may_take_over(accounts_player_named(&run->host->accounts, "bob")), SECONDS(6));
-    cr_assert(freshet_player_connected(freshet_player_named(run->host, "bob")));
+    cr_assert(freshet_player_connected(freshet_player_named(run->server, "bob")));
     assert_int(enter(run, "bob").id, bob.id);
     scenario_stop(run);
 }
@@ -116,7 +117,7 @@ Test(claims, an_unsaved_guests_account_is_never_used_again) {
     for (size_t i = 0; i < COUNT_OF(logins); i++) {
         Scenario *run = start_saving(&bank);
         log_in_with(run, logins[i]);
-        accounts[i] = formatted("%s", run->host->players.items[0]->account);
+        accounts[i] = formatted("%s", run->host->sim.players.items[0]->account);
         for (size_t earlier = 0; earlier < i; earlier++)
             cr_assert_str_neq(accounts[earlier], accounts[i]);
         scenario_stop(run);
@@ -138,7 +139,7 @@ Test(claims, names_that_were_stored_apart_all_keep_their_owners) {
             assert_int(freshet_get(enter(run, names[i]), "gold").as.integer, i + 1);
             assert_text(account_of_player(run, names[i]), formatted("guest:%s", names[i]));
         }
-        assert_int(run->host->players.count, 3);
+        assert_int(run->host->sim.players.count, 3);
         scenario_stop(run);
     }
 
@@ -185,7 +186,7 @@ Test(claims, a_freed_name_passes_on_without_its_account) {
 Test(claims, an_erased_player_leaves_its_name_and_not_its_account) {
     Scenario *run = start_saving(&bank);
     earn_and_leave(run, "ann", 5);
-    store_put(run->host->saves.store, SPACE_ACCOUNTS, "guest:ann", (Bytes){0});
+    store_put(run->host->sim.saves.store, SPACE_ACCOUNTS, "guest:ann", (Bytes){0});
     assert_contains(log_in(run, "ann", "new"), "welcome");
     assert_contains(account_of_player(run, "ann"), "guest:ann#");
     scenario_stop(run);
@@ -231,7 +232,7 @@ Test(claims, a_ban_covers_look_alikes_unless_it_was_stored_for_one_spelling) {
     Buffer record = {0};
     value_pack(&record, FRESHET_STRUCT_OF(freshet_named("reason", freshet_string("Impostor"))),
                STRUCTS_AS_STORED);
-    store_put(run->host->saves.store, SPACE_BANS, "name:\u0410nn", buffer_bytes(&record));
+    store_put(run->host->sim.saves.store, SPACE_BANS, "name:\u0410nn", buffer_bytes(&record));
     buffer_free(&record);
     cr_assert(bans_add(&run->host->accounts, &(BanOrder){.kind = BAN_NAME, .subject = "Eve"}, NULL,
                        &(Failure){0}));

@@ -53,7 +53,7 @@ Test(format, version_1_opens) {
     assert_json(freshet_get(bob, "bag"), "[{\"item\":\"rope\",\"count\":3}]");
     assert_contains(log_in(run, "eve", "x"), "[\"banned\",\"Spam\"]");
     bool answered = false;
-    freshet_store_get(run->host, "vault",
+    freshet_store_get(run->server, "vault",
                       &(FreshetCallback){.run = expect_seven_gold, .data = &answered});
     scenario_rest(run, MILLIS(50));
     cr_assert(answered);

@@ -10,7 +10,7 @@ Test(guests, a_claim_outlasts_the_server_and_only_its_secret_opens_it) {
     for (int start = 0; start < 2; start++) {
         Scenario *run = start_saving(&bank);
         enter(run, "bob");
-        cr_assert(freshet_player_is_saved(freshet_player_named(run->host, "bob")));
+        cr_assert(freshet_player_is_saved(freshet_player_named(run->server, "bob")));
         leave(run, "bob");
         assert_text(log_in(run, "bob", "wrong"), NAME_REFUSED);
         assert_text(log_in_with(run, "\"bob\""), NAME_REFUSED);
@@ -47,7 +47,7 @@ Test(guests, without_a_folder_a_claim_ends_with_its_player) {
 Test(guests, one_without_a_secret_claims_nothing_and_cannot_be_taken_over) {
     Scenario *run = start_saving(&bank);
     log_in_with(run, "\"bob\"");
-    cr_assert_not(freshet_player_is_saved(freshet_player_named(run->host, "bob")));
+    cr_assert_not(freshet_player_is_saved(freshet_player_named(run->server, "bob")));
     freshet_set(avatar_of(run, "bob"), "gold", freshet_int(5));
     await_grace(run, "bob");
     assert_text(log_in_with(run, "\"bob\""), NAME_REFUSED);
@@ -117,7 +117,7 @@ Test(guests, of_two_logins_that_wait_for_the_store_together_one_gets_in) {
     raw_send(raws[1], MESSAGE_LOGIN, "[\"ann\"]");
     assert_contains(raw_replies(raws[1]), "already logged in");
     assert_text(raw_replies(raws[2]), OWN_REFUSED);
-    assert_int(run->host->players.count, 1);
+    assert_int(run->host->sim.players.count, 1);
     for (size_t i = 0; i < COUNT_OF(raws); i++) raw_free(raws[i]);
     scenario_stop(run);
 }

@@ -27,7 +27,7 @@ static AccountRecord on_disk(Scenario *run, const char *name) {
     sqlite3_finalize(query);
     sqlite3_close(db);
     AccountRecord record;
-    cr_assert(account_record_decode(&run->host->saves.game_decoder, bytes, &record));
+    cr_assert(account_record_decode(&run->host->sim.saves.game_decoder, bytes, &record));
     return record;
 }
 
@@ -78,7 +78,7 @@ Test(saving, a_respawn_keeps_the_fields_and_another_world_leaves_no_position) {
     assert_int(gold(bob), 7);
     assert_at(freshet_position(bob), 5, 5);
     scenario_rest(run, SECONDS(2));
-    freshet_move_player(player, freshet_world_create(run->host, NULL), AT(900, 900));
+    freshet_move_player(player, freshet_world_create(run->server, NULL), AT(900, 900));
     leave(run, "bob");
     assert_at(freshet_position(enter(run, "bob")), 5, 5);
     scenario_stop(run);
@@ -109,7 +109,7 @@ Test(saving, the_disk_never_holds_half_a_trade) {
         if (!avatar_of(run, from).id) enter(run, from);
         if (avatar_of(run, to).id) give(avatar_of(run, from), avatar_of(run, to), step);
         if (random_chance(&run->random, 0.2)) leave(run, to);
-        if (random_chance(&run->random, 0.3)) freshet_commit(run->host, NULL);
+        if (random_chance(&run->random, 0.3)) freshet_commit(run->server, NULL);
         scenario_rest(run, MILLIS(random_below(&run->random, 100)));
         int64_t total = 0;
         for (size_t i = 0; i < 3; i++) total += gold_on_disk(run, names[i]);
@@ -125,7 +125,7 @@ Test(saving, play_and_logins_go_on_while_the_disk_is_full) {
     scenario_rest(run, SECONDS(2));
     set_disk_full(true);
     give(ann, bob, 5);
-    freshet_commit(run->host, NOTING(&commit));
+    freshet_commit(run->server, NOTING(&commit));
     leave(run, "ann");
     scenario_rest(run, SECONDS(3));
     int64_t after_return = gold(enter(run, "ann"));
@@ -186,7 +186,7 @@ Test(saving, overlapping_updates_of_a_key_lose_nothing_even_at_a_stop) {
     for (int start = 1; start <= 2; start++) {
         Scenario *run = start_saving(&bank);
         for (int i = 0; i < 10; i++)
-            freshet_store_get(run->host, "n", &(FreshetCallback){.run = add_one, .data = &count});
+            freshet_store_get(run->server, "n", &(FreshetCallback){.run = add_one, .data = &count});
         scenario_stop(run);
         assert_int(count, 10 * start);
     }
@@ -195,10 +195,10 @@ Test(saving, overlapping_updates_of_a_key_lose_nothing_even_at_a_stop) {
 Test(saving, without_a_folder_keys_work_and_nothing_is_called_durable) {
     Scenario *run = scenario_start(&(ScenarioOptions){.game = &bank});
     Outcome commit = {0}, read = {0};
-    freshet_store_put(run->host, "whole", freshet_number(2));
-    freshet_commit(run->host, NOTING(&commit));
+    freshet_store_put(run->server, "whole", freshet_number(2));
+    freshet_commit(run->server, NOTING(&commit));
     AWAIT(run, commit.calls, MILLIS(50));
-    freshet_store_get(run->host, "whole", NOTING(&read));
+    freshet_store_get(run->server, "whole", NOTING(&read));
     AWAIT(run, read.calls, MILLIS(50));
     cr_assert(!commit.ok && read.ok && read.type == FRESHET_NUMBER);
     scenario_stop(run);
@@ -210,11 +210,11 @@ Test(saving, what_could_not_be_read_back_is_misuse) {
                                 FRESHET_STRUCT_OF(freshet_int(1)),
                                 freshet_string(repeated("x", 1 << 20))};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        cr_assert_not(freshet_store_put(run->host, "key", bad[i]));
+        cr_assert_not(freshet_store_put(run->server, "key", bad[i]));
         assert_contains(scenario_take_misuse(run), "freshet_store_put: key: ");
     }
-    cr_assert_not(freshet_store_put(run->host, "", freshet_int(1)));
-    cr_assert_not(freshet_store_get(run->host, "key", NULL));
+    cr_assert_not(freshet_store_put(run->server, "", freshet_int(1)));
+    cr_assert_not(freshet_store_get(run->server, "key", NULL));
     scenario_stop(run);
 
     Failure failure;

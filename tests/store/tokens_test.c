@@ -100,7 +100,7 @@ Test(tokens, each_fault_is_refused_with_its_reason) {
     const char *junk[] = {"", "..", "a.b.c", "e30.e30.", "W10.W10.", "eyJhbGciOjF9.e30.x"};
     for (size_t i = 0; i < COUNT_OF(junk); i++) assert_refused(run, junk[i], "malformed");
     assert_refused(run, repeated("x", 9000), "8192 bytes");
-    assert_int(run->host->players.count, 0);
+    assert_int(run->host->sim.players.count, 0);
     assert_contains(show(run, "bob", token_of(VALID)), "welcome");
     scenario_stop(run);
 }
@@ -109,7 +109,7 @@ Test(tokens, the_subject_is_the_account_under_any_name) {
     Scenario *run = start(KEY, (TokenOptions){.audience = "eu"});
     const char *token = token_of("\"sub\":\"u7\",\"aud\":[\"us\",\"eu\"],\"exp\":2000.5,\"vip\":2");
     show(run, "bob", token);
-    FreshetPlayer bob = freshet_player_named(run->host, "bob");
+    FreshetPlayer bob = freshet_player_named(run->server, "bob");
     assert_text(freshet_player_account(bob), "token:u7");
     assert_json(freshet_member(freshet_claims(bob), "vip"), "2");
     assert_json(freshet_claim(bob, "absent"), "null");

@@ -43,7 +43,7 @@ static void note_value(FreshetServer *server, const FreshetAnswer *answer) {
 
 static int64_t in_chest(void) {
     int64_t *amount = &(int64_t){-1};
-    freshet_store_get(run->host, "chest", &(FreshetCallback){.run = note_value, .data = amount});
+    freshet_store_get(run->server, "chest", &(FreshetCallback){.run = note_value, .data = amount});
     AWAIT(run, *amount >= 0, SECONDS(1));
     return *amount;
 }
@@ -56,8 +56,8 @@ static void loot(FreshetServer *server, const FreshetAnswer *chest) {
 
 static void loot_a_chest_of(int64_t amount) {
     outcome = NULL;
-    freshet_store_put(run->host, "chest", freshet_int(amount));
-    freshet_store_get(run->host, "chest", &(FreshetCallback){.run = loot});
+    freshet_store_put(run->server, "chest", freshet_int(amount));
+    freshet_store_get(run->server, "chest", &(FreshetCallback){.run = loot});
     AWAIT(run, outcome, SECONDS(1));
 }
 
@@ -140,7 +140,7 @@ static void loot_two_stacks(FreshetServer *server, void *data) {
 
 Test(whole, a_second_gain_does_not_make_up_for_a_refused_one) {
     FreshetEntity bob = release(GOLD(.type = FRESHET_INT, .max = 1000));
-    freshet_store_put(run->host, "chest", freshet_int(5050));
+    freshet_store_put(run->server, "chest", freshet_int(5050));
     scenario_call(run, loot_two_piles, NULL);
     assert_json(freshet_get(bob, "gold"), "0");
     assert_int(in_chest(), 5050);

@@ -23,9 +23,9 @@ bool admin_open(Admin **opened, Host *host, const AdminSettings *settings, Failu
     if (!*settings->listen.host) return true;
     Admin *admin = NEW(Admin);
     *admin = (Admin){.host = host,
-                     .started_at = host->now,
+                     .started_at = host->clocks.now,
                      .served_at = LONG_AGO,
-                     .timed_tick = host->universe.tick};
+                     .timed_tick = host->sim.universe.tick};
     admin_start_metrics(admin);
     admin->http = admin_http_open(
         &(AdminHttpOptions){
@@ -42,15 +42,15 @@ bool admin_open(Admin **opened, Host *host, const AdminSettings *settings, Failu
 /* Commands run as they arrive, so a tick costs all the updates since the one before. */
 static void time_tick(Admin *admin, Micros busy) {
     admin->busy += busy;
-    if (admin->timed_tick == admin->host->universe.tick) return;
+    if (admin->timed_tick == admin->host->sim.universe.tick) return;
     histogram_add(&admin->tick_seconds, to_seconds(admin->busy));
-    admin->timed_tick = admin->host->universe.tick;
+    admin->timed_tick = admin->host->sim.universe.tick;
     admin->busy = 0;
 }
 
 void admin_update(Admin *admin, Micros busy) {
     if (!admin) return;
-    Micros now = admin->host->now;
+    Micros now = admin->host->clocks.now;
     time_tick(admin, busy);
     /* Right after a tick, a request has the most time before the next. */
     if (admin->busy && now - admin->served_at < ADMIN_SERVE_INTERVAL) return;

@@ -10,8 +10,8 @@
 
 /* The game plays on while it cannot save, and the operator should hear of it before a restart. */
 static const char *status_name(const Host *host) {
-    if (host->stopping) return "stopping";
-    return store_problem(host->saves.store) ? "not saving" : "ok";
+    if (host->sim.stopping) return "stopping";
+    return store_problem(host->sim.saves.store) ? "not saving" : "ok";
 }
 
 void admin_get_health(void *data, Bytes body, AdminReply *reply) {
@@ -19,10 +19,11 @@ void admin_get_health(void *data, Bytes body, AdminReply *reply) {
     const Admin *admin = data;
     const Host *host = admin->host;
     if (strcmp(status_name(host), "ok") != 0) reply->status = ADMIN_UNAVAILABLE;
-    admin_reply(reply, FRESHET_STRUCT_OF(
-                           TEXT("status", status_name(host)), TEXT("game", host->game->id),
-                           TEXT("version", FRESHET_VERSION), WHOLE("players", host->players.count),
-                           WHOLE("uptime_seconds", to_seconds(host->now - admin->started_at))));
+    admin_reply(reply,
+                FRESHET_STRUCT_OF(
+                    TEXT("status", status_name(host)), TEXT("game", host->sim.game->id),
+                    TEXT("version", FRESHET_VERSION), WHOLE("players", host->sim.players.count),
+                    WHOLE("uptime_seconds", to_seconds(host->clocks.now - admin->started_at))));
 }
 
 /* One item a line, so that grep can do for jq. */
@@ -36,14 +37,15 @@ static void end_list(Buffer *out) {
 }
 
 static const char *state_name(const Player *player) {
-    if (player->state == PLAYER_PLAYING) return player->connection ? "playing" : "away";
+    if (player->state == PLAYER_PLAYING) return player->session->connection ? "playing" : "away";
     return player->state == PLAYER_LEAVING ? "leaving" : "joining";
 }
 
 static void write_player(Buffer *out, const Player *player) {
     static const Pacer unmeasured;
-    const Pacer *pacer = player->connection ? &player->connection->replicator.pacer : &unmeasured;
-    ClientIpText address = client_ip_text(player->ip);
+    const Pacer *pacer =
+        player->session->connection ? &player->session->connection->replicator.pacer : &unmeasured;
+    ClientIpText address = client_ip_text(player->session->ip);
     FreshetValue link = FRESHET_STRUCT_OF(WHOLE("rtt_ms", to_millis(pacer->link.rtt)),
                                           WHOLE("loss_percent", 100 * pacer->link.loss),
                                           WHOLE("allowed_kbit_per_s", pacer->rate * 8 / 1000));
@@ -56,8 +58,8 @@ static void write_player(Buffer *out, const Player *player) {
 void admin_get_players(void *data, Bytes body, AdminReply *reply) {
     (void)body;
     const Host *host = ((Admin *)data)->host;
-    for (size_t i = 0; i < host->players.count; i++)
-        write_player(&reply->body, host->players.items[i]);
+    for (size_t i = 0; i < host->sim.players.count; i++)
+        write_player(&reply->body, host->sim.players.items[i]);
     end_list(&reply->body);
 }
 
@@ -74,6 +76,6 @@ void admin_get_bans(void *data, Bytes body, AdminReply *reply) {
     Host *host = ((Admin *)data)->host;
     const BanList *bans = bans_list(&host->accounts);
     for (size_t i = 0; i < bans->count; i++)
-        write_ban(&reply->body, bans->items[i], host_wall_time(host));
+        write_ban(&reply->body, bans->items[i], accounts_wall_time(&host->accounts));
     end_list(&reply->body);
 }

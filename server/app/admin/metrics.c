@@ -21,10 +21,10 @@ void admin_start_metrics(Admin *admin) {
 void admin_sample_links(Admin *admin) {
     const Host *host = admin->host;
     LinkSamples *links = &admin->links;
-    if (host->now < links->next_at) return;
-    links->next_at = host->now + LINK_SAMPLE_INTERVAL;
-    for (size_t i = 0; i < host->connections.count; i++) {
-        const Pacer *pacer = &host->connections.items[i]->replicator.pacer;
+    if (host->clocks.now < links->next_at) return;
+    links->next_at = host->clocks.now + LINK_SAMPLE_INTERVAL;
+    for (size_t i = 0; i < host->sessions.connections.count; i++) {
+        const Pacer *pacer = &host->sessions.connections.items[i]->replicator.pacer;
         if (!pacer->link.samples) continue;
         histogram_add(&links->rate, pacer->rate);
         histogram_add(&links->loss, pacer->link.loss);
@@ -37,27 +37,29 @@ static void write_ticks(Buffer *out, const Admin *admin) {
     metrics_histogram(out, "freshet_tick_seconds", "The work of one tick, commands included.",
                       &admin->tick_seconds);
     metrics_counter(out, "freshet_ticks_missed_total", "Ticks that came too late to be sent.",
-                    admin->host->tally.missed_ticks);
+                    admin->host->missed_ticks);
     metrics_counter(out, "freshet_ticks_overloaded_total",
                     "Ticks that ran out of time to send state.",
-                    admin->host->tally.overloaded_ticks);
+                    admin->host->sessions.tally.overloaded_ticks);
     metrics_counter(out, "freshet_sends_put_off_total",
                     "Times that a client's state waited a tick for that reason.",
-                    admin->host->tally.turns_put_off);
+                    admin->host->sessions.tally.turns_put_off);
 }
 
 static void write_population(Buffer *out, const Host *host) {
     size_t away = 0, entities = 0;
-    for (size_t i = 0; i < host->players.count; i++) away += !host->players.items[i]->connection;
-    for (size_t i = 0; i < host->realms.count; i++)
-        entities += host->realms.items[i]->world.entities.count;
-    metrics_gauge(out, "freshet_players", "Players, with those away.", (double)host->players.count);
+    for (size_t i = 0; i < host->sim.players.count; i++)
+        away += !host->sim.players.items[i]->session->connection;
+    for (size_t i = 0; i < host->sim.worlds.list.count; i++)
+        entities += host->sim.worlds.list.items[i]->entities.count;
+    metrics_gauge(out, "freshet_players", "Players, with those away.",
+                  (double)host->sim.players.count);
     metrics_gauge(out, "freshet_players_away", "Players in their grace time.", (double)away);
-    metrics_gauge(out, "freshet_players_max", "--max-clients.", host->options.players_max);
+    metrics_gauge(out, "freshet_players_max", "--max-clients.", host->accounts.players_max);
     metrics_gauge(out, "freshet_connections", "Connections, logged in or not.",
-                  (double)host->connections.count);
+                  (double)host->sessions.connections.count);
     metrics_gauge(out, "freshet_entities", "Entities in all worlds.", (double)entities);
-    metrics_gauge(out, "freshet_worlds", "Worlds.", (double)host->realms.count);
+    metrics_gauge(out, "freshet_worlds", "Worlds.", (double)host->sim.worlds.list.count);
 }
 
 static void write_traffic(Buffer *out, TransportTotals totals) {
@@ -88,14 +90,15 @@ static void write_links(Buffer *out, const LinkSamples *links) {
                       "Each client's queueing delay, sampled every second.", &links->queueing);
 }
 
-static void write_tally(Buffer *out, const Tally *tally) {
+static void write_tally(Buffer *out, const Tally *tally, const SimulationTally *of_game) {
     tally_write(out, "freshet_refusals_total", "Logins refused.", &tally->refusals);
     tally_write(out, "freshet_closes_total", "Connections ended.", &tally->closes);
-    metrics_counter(out, "freshet_commands_total", "Players' commands.", tally->commands);
+    metrics_counter(out, "freshet_commands_total", "Players' commands.", of_game->commands);
     metrics_counter(out, "freshet_commands_rejected_total",
-                    "Commands and other messages answered with an error.", tally->rejections);
+                    "Commands and other messages answered with an error.",
+                    tally->errors + of_game->rejections);
     metrics_counter(out, "freshet_game_misuse_total", "The game's wrong calls into the API.",
-                    tally->misuses);
+                    of_game->misuses);
 }
 
 static void write_backlogs(Buffer *out, const Outboxes *outboxes) {
@@ -113,13 +116,13 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     reply->content_type = METRICS_CONTENT_TYPE;
     write_ticks(out, admin);
     write_population(out, admin->host);
-    write_traffic(out, transport_totals(admin->host->transport));
-    write_expiring(out, admin->host->replication.expiring);
+    write_traffic(out, transport_totals(admin->host->sessions.transport));
+    write_expiring(out, admin->host->sessions.replication.expiring);
     write_links(out, &admin->links);
-    write_tally(out, &admin->host->tally);
-    write_backlogs(out, &admin->host->outboxes);
+    write_tally(out, &admin->host->sessions.tally, &admin->host->sim.tally);
+    write_backlogs(out, &admin->host->sim.outboxes);
     metrics_gauge(out, "freshet_store_failing", "1 while writes to the store fail.",
-                  store_problem(admin->host->saves.store) != NULL);
-    cluster_write_metrics(cluster_of(admin->host), out);
+                  store_problem(admin->host->sim.saves.store) != NULL);
+    cluster_write_metrics(admin->host->sim.cluster, out);
     metrics_process(out);
 }

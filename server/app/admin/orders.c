@@ -57,12 +57,12 @@ static bool read_duration(FreshetValue args, Micros *duration, Failure *failure)
 
 /* A gateway without the secret only says that it is one, and its browsers all have its address. */
 static bool is_gateway(const Host *host, ClientIp ip) {
-    for (size_t i = 0; i < host->connections.count; i++) {
-        const Peer *peer = host->connections.items[i]->peer;
+    for (size_t i = 0; i < host->sessions.connections.count; i++) {
+        const Peer *peer = host->sessions.connections.items[i]->peer;
         if (peer && peer_is_for_browser(peer) && client_ip_equal(peer_address(peer).ip, ip))
             return true;
     }
-    return address_limits_is_gateway(&host->limits, ip);
+    return address_limits_is_gateway(&host->sessions.limits, ip);
 }
 
 /* Any client can say that it is a gateway, so the operator has the last word. */
@@ -97,7 +97,7 @@ static bool kick(Admin *admin, FreshetValue args, AdminReply *reply, Failure *fa
         return fail(failure, "no player is named '%s'", given);
     }
     log_info("admin: kicked %s: %s", player->name, reason);
-    player_remove(host, player, CODE_KICKED, reason);
+    simulation_deliver(&host->sim, inbox_leave(player->id, CODE_KICKED, reason));
     return reply_count(reply, "kicked", 1);
 }
 
@@ -176,13 +176,15 @@ static bool announce(Admin *admin, FreshetValue args, AdminReply *reply, Failure
     const char *text = NULL;
     if (!read_text(args, "text", ANNOUNCEMENT_BYTES_MAX, &text, failure)) return false;
     size_t told = 0;
-    for (size_t i = 0; i < host->players.count; i++) {
-        Player *player = host->players.items[i];
-        if (player->state != PLAYER_PLAYING || !player->connection) continue;
+    for (size_t i = 0; i < host->sim.players.count; i++) {
+        Player *player = host->sim.players.items[i];
+        if (player->state != PLAYER_PLAYING || !player->session->connection) continue;
         /* Announcements must not fill the transport of a slow client, which would end it. */
-        if (peer_backlog_bytes(player->connection->peer) > 2 * (size_t)EVENT_WINDOW_BYTES) continue;
-        connection_send(player->connection,
-                        MESSAGE(&host->scratch, MESSAGE_ANNOUNCEMENT, freshet_string(text)));
+        if (peer_backlog_bytes(player->session->connection->peer) > 2 * (size_t)EVENT_WINDOW_BYTES)
+            continue;
+        connection_send(
+            player->session->connection,
+            MESSAGE(&host->sessions.scratch, MESSAGE_ANNOUNCEMENT, freshet_string(text)));
         told++;
     }
     log_info("admin: announced: %s", text);
@@ -213,7 +215,7 @@ static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue
 static void obey(Admin *admin, const Order *order, Bytes body, AdminReply *reply) {
     FreshetValue args;
     Failure failure;
-    if (admin->host->stopping)
+    if (admin->host->sim.stopping)
         admin_reply_error(reply, ADMIN_UNAVAILABLE, "the server is stopping");
     else if (!read_args(order, body, &admin->arena, &args, &failure) ||
              !order->carry_out(admin, args, reply, &failure))

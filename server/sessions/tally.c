@@ -1,4 +1,4 @@
-#include "server/game/tally.h"
+#include "server/sessions/tally.h"
 
 #include "support/metrics.h"
 

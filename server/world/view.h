@@ -10,16 +10,15 @@ typedef struct View {
     Point center; /* Where the followed entity was last, if there is one. */
     int32_t radius;
     uint32_t watched_changes;
+    Stamp pruned_at;
     Ids owned, watched; /* The second is sorted. */
 } View;
 
-/* What all views of a server share. */
-typedef struct Viewing {
-    size_t entities_max;
+/* The game's own rule for who sees what. */
+typedef struct ViewFilter {
     bool (*can_see)(void *context, uint64_t player, const Entity *entity); /* May be NULL. */
     void *context;
-    Neighbors found; /* A survey's scratch. */
-} Viewing;
+} ViewFilter;
 
 typedef enum Visibility {
     UNSEEN,
@@ -41,19 +40,24 @@ static inline bool view_owns(const View *view, const Entity *entity) {
 }
 
 Point view_center(const View *view);
+
+/* Brings `center` up to date, and now and then forgets the watched entities that have gone. */
+void view_refresh(View *view);
 void view_watch(View *view, uint64_t entity, bool watching);
 
 /* Pinned entities take half of the view's limit at most, and any more of them come on top. So
  * however many a player owns or watches, what is nearby is still seen. */
-size_t view_capacity(const View *view, const Viewing *viewing);
+size_t view_capacity(const View *view, size_t entities_max);
 
 /* Followed, owned or watched: distance does not matter. */
 bool view_pins(const View *view, const Entity *entity);
 
-bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *entity);
-Visibility view_judge(const View *view, const Viewing *viewing, const Entity *entity);
+/* Without a filter, everything passes. */
+bool view_filter_passes(const View *view, const ViewFilter *filter, const Entity *entity);
+Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity);
 
 /* Appends the pinned entities that it sees, as nearer than anything. Of too many, the nearest. */
-void view_gather_pinned(View *view, const Viewing *viewing, Neighbors *found);
+void view_gather_pinned(const View *view, const ViewFilter *filter, size_t entities_max,
+                        Neighbors *found);
 
 void view_free(View *view);

@@ -13,8 +13,8 @@ typedef struct CodeCounts {
 } CodeCounts;
 
 typedef struct Tally {
-    uint64_t missed_ticks, overloaded_ticks, turns_put_off;
-    uint64_t commands, rejections, misuses;
+    uint64_t overloaded_ticks, turns_put_off;
+    uint64_t errors; /* Messages that were answered with an error, and never reached the game. */
     CodeCounts refusals, closes;
 } Tally;
 

@@ -1,4 +1,4 @@
-#include "server/replication/view.h"
+#include "server/world/view.h"
 
 #include "protocol/bounds.h"
 #include "support/numbers.h"
@@ -7,6 +7,7 @@
 
 enum {
     PINNED = -1,
+    PRUNE_INTERVAL_TICKS = TICKS_PER_SECOND / 2,
     VIEW_ENTITIES_MAX = SLOTS_MAX / 2 /* Those that are leaving keep their slots for a while. */
 };
 
@@ -47,13 +48,13 @@ void view_watch(View *view, uint64_t entity, bool watching) {
     }
 }
 
-static size_t room_for_pinned(const Viewing *viewing) {
-    return VIEW_ENTITIES_MAX - viewing->entities_max / 2;
+static size_t room_for_pinned(size_t entities_max) {
+    return VIEW_ENTITIES_MAX - entities_max / 2;
 }
 
-size_t view_capacity(const View *view, const Viewing *viewing) {
-    size_t pinned = MIN(view->owned.count + view->watched.count, room_for_pinned(viewing));
-    return MAX(viewing->entities_max, viewing->entities_max / 2 + pinned);
+size_t view_capacity(const View *view, size_t entities_max) {
+    size_t pinned = MIN(view->owned.count + view->watched.count, room_for_pinned(entities_max));
+    return MAX(entities_max, entities_max / 2 + pinned);
 }
 
 Point view_center(const View *view) {
@@ -61,22 +62,35 @@ Point view_center(const View *view) {
     return followed ? followed->position : view->center;
 }
 
+void view_refresh(View *view) {
+    if (!view->world) return;
+    view->center = view_center(view);
+    const Universe *universe = view->world->universe;
+    if (universe->tick - view->pruned_at < PRUNE_INTERVAL_TICKS) return;
+    view->pruned_at = universe->tick;
+    size_t kept = 0;
+    for (size_t i = 0; i < view->watched.count; i++)
+        if (handles_find(&universe->entities, view->watched.items[i]))
+            view->watched.items[kept++] = view->watched.items[i];
+    view->watched.count = kept;
+}
+
 bool view_pins(const View *view, const Entity *entity) {
     return is_own(view, entity) || is_watched(view, entity->id);
 }
 
-bool view_filter_passes(const View *view, const Viewing *viewing, const Entity *entity) {
-    return !viewing->can_see || viewing->can_see(viewing->context, view->player, entity);
+bool view_filter_passes(const View *view, const ViewFilter *filter, const Entity *entity) {
+    return !filter || !filter->can_see || filter->can_see(filter->context, view->player, entity);
 }
 
-Visibility view_judge(const View *view, const Viewing *viewing, const Entity *entity) {
+Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity) {
     if (entity->world != view->world) return UNSEEN;
     if (is_own(view, entity)) return SEEN;
     int64_t distance_squared = is_watched(view, entity->id)
                                    ? PINNED
                                    : point_distance_squared(entity->position, view_center(view));
     if (distance_squared > squared(view_outer_radius(view)) ||
-        !view_filter_passes(view, viewing, entity))
+        !view_filter_passes(view, filter, entity))
         return UNSEEN;
     return distance_squared <= squared(view->radius) ? SEEN : SEEN_IF_HELD;
 }
@@ -85,27 +99,25 @@ static void add_pinned(const View *view, Entity *entity, Neighbors *found) {
     ARRAY_PUSH(*found, (Neighbor){entity, point_distance_squared(entity->position, view->center)});
 }
 
-void view_gather_pinned(View *view, const Viewing *viewing, Neighbors *found) {
+void view_gather_pinned(const View *view, const ViewFilter *filter, size_t entities_max,
+                        Neighbors *found) {
     Entity *followed = world_find(view->world, view->followed);
     if (followed) ARRAY_PUSH(*found, (Neighbor){followed, PINNED - 1});
-    size_t first = found->count, kept = 0;
+    size_t first = found->count;
     for (size_t i = 0; i < view->owned.count; i++) {
         Entity *entity = world_find(view->world, view->owned.items[i]);
         if (entity && entity != followed) add_pinned(view, entity, found);
     }
     for (size_t i = 0; i < view->watched.count; i++) {
-        Entity *entity = handles_find(&view->world->universe->entities, view->watched.items[i]);
-        if (entity) view->watched.items[kept++] = entity->id;
-        if (entity && entity->world == view->world && !is_own(view, entity) &&
-            view_filter_passes(view, viewing, entity))
+        Entity *entity = world_find(view->world, view->watched.items[i]);
+        if (entity && !is_own(view, entity) && view_filter_passes(view, filter, entity))
             add_pinned(view, entity, found);
     }
-    view->watched.count = kept;
 
-    if (found->count - first > room_for_pinned(viewing)) {
+    if (found->count - first > room_for_pinned(entities_max)) {
         neighbors_select(&(Neighbors){.items = found->items + first, .count = found->count - first},
-                         room_for_pinned(viewing));
-        found->count = first + room_for_pinned(viewing);
+                         room_for_pinned(entities_max));
+        found->count = first + room_for_pinned(entities_max);
     }
     for (size_t i = first; i < found->count; i++) found->items[i].distance_squared = PINNED;
 }

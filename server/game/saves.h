@@ -1,4 +1,4 @@
-/* When the game's state goes to the store.
+/* The game's state on its way to the store.
  *
  * A write starts only between two ticks, and takes every changed saved field and every key with
  * it, whether a commit or the clock asked for it. A player who leaves is captured into that same
@@ -6,21 +6,20 @@
 #pragma once
 
 #include "protocol/values/pack.h"
+#include "server/game/callback.h"
 #include "server/store/store.h"
-
-#include <freshet/game.h>
 
 typedef struct Saves {
     Store *store; /* Without a data folder it is in memory, and holds no accounts. */
     bool is_durable;
+    bool has_used_keys; /* The game has put or got a key. */
     Decoder decoder, game_decoder, note_decoder;
     Arena arena;
     Buffer scratch;
 } Saves;
 
-/* Locks the data folder, and loads the bans. */
-bool saves_open(FreshetServer *host, Failure *failure);
-void saves_end_tick(FreshetServer *host);
+/* At the end of a tick: puts the changed characters in the store, all of them if a write is due. */
+void saves_capture(Simulation *sim, bool write_is_due);
 
-/* While writes fail, it tries on until a second signal. False if changes were lost. */
-bool saves_close(FreshetServer *host);
+/* The store is closed by whoever opened it. */
+void saves_free(Saves *saves);

@@ -1,0 +1,69 @@
+#include "server/game/calls.h"
+
+#define CALL(sim, function, ...)                                                                   \
+    ((function) ? (callback_begin(sim), (function)(__VA_ARGS__), callback_end(sim)) : (void)0)
+
+void call_on_start(Simulation *sim) {
+    CALL(sim, sim->game->on_start, sim);
+}
+
+void call_on_stop(Simulation *sim) {
+    CALL(sim, sim->game->on_stop, sim);
+}
+
+void call_on_tick(Simulation *sim, const World *world) {
+    sim->callback.transaction.is_routine = sim->game->on_tick != NULL;
+    CALL(sim, sim->game->on_tick, world_handle(sim, world));
+}
+
+void call_on_world_end(Simulation *sim, const World *world) {
+    CALL(sim, sim->game->on_world_end, world_handle(sim, world));
+}
+
+void call_on_arrive(Simulation *sim, const Entity *entity) {
+    CALL(sim, sim->game->on_arrive, entity_handle(sim, entity));
+}
+
+void call_on_message(Simulation *sim, const FreshetMessage *message) {
+    CALL(sim, sim->game->on_message, sim, message);
+}
+
+void call_with_player(Simulation *sim, void (*callback)(FreshetPlayer player), Player *player) {
+    CALL(sim, callback, player_handle(sim, player));
+}
+
+void call_on_input(Simulation *sim, const Player *player) {
+    CALL(sim, sim->game->on_input, player_handle(sim, player), player->input);
+}
+
+void call_command(Simulation *sim, const Player *player, const Command *command) {
+    sim->callback.command = (CommandRef){player->id, player->commands, player->outbox.restarts};
+    sim->callback.sight = command->sight;
+    CALL(sim, command->handler->run, player_handle(sim, player), command->args);
+    sim->callback.sight = NULL;
+}
+
+void call_timer(Simulation *sim, const DueTimer *timer) {
+    sim->callback.transaction.is_routine = timer->options.every_seconds > 0;
+    CALL(sim, timer->options.run, timer->world, &timer->options);
+}
+
+void call_post(Simulation *sim, Post post) {
+    CALL(sim, post.run, sim, post.data);
+}
+
+void call_answer(Simulation *sim, const Answer *answer) {
+    sim->callback.command = answer->command;
+    CALL(sim, answer->callback->run, sim, answer->contents);
+}
+
+bool call_can_see(void *context, uint64_t player, const Entity *entity) {
+    Simulation *sim = context;
+    bool was_read_only = sim->callback.is_read_only;
+    sim->callback.is_read_only = true;
+    callback_begin(sim);
+    bool sees = sim->game->can_see((FreshetPlayer){sim, player}, entity_handle(sim, entity));
+    callback_end(sim);
+    sim->callback.is_read_only = was_read_only;
+    return sees;
+}

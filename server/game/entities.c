@@ -1,0 +1,26 @@
+#include "server/game/entities.h"
+
+void entity_assign(Simulation *sim, Entity *entity, size_t field, FreshetValue conformed) {
+    callback_retire(sim, free, entity_set_field(entity, field, conformed, sim->universe.tick));
+}
+
+void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
+    Player *previous = player_with_id(sim, entity->owner);
+    if (previous && previous != player) character_disembody(sim, previous, entity);
+    if (previous) ids_remove(&previous->view.owned, entity->id);
+    entity->owner = player ? player->id : 0;
+    if (player) ARRAY_PUSH(player->view.owned, entity->id);
+    if (player && player->view.followed == entity->id && player->view.world == entity->world)
+        character_embody(sim, player, entity);
+    world_note_jump(entity);
+}
+
+void entity_remove(Simulation *sim, Entity *entity) {
+    entity_set_owner(sim, entity, NULL);
+    timers_cancel_all(&sim->timers, &entity->timers);
+    for (size_t i = 0; i < entity->field_count; i++)
+        if (entity->fields[i].is_lent) callback_retire_value(sim, &entity->fields[i].value);
+    callback_retire(sim, free, entity->data);
+    entity->data = NULL;
+    world_remove(entity);
+}

@@ -1,0 +1,55 @@
+/* A player as the game knows it, from its login until it leaves. It outlives any one connection. */
+#pragma once
+
+#include "server/game/character.h"
+#include "server/game/inbox.h"
+#include "server/game/outbox.h"
+#include "server/world/view.h"
+
+typedef enum PlayerState {
+    PLAYER_AWAITING_GAME,
+    PLAYER_PLAYING,
+    PLAYER_LEAVING
+} PlayerState;
+
+typedef struct Player {
+    uint64_t id;
+    PlayerState state;
+    View view;         /* It has no world until the game accepts the player. */
+    uint32_t commands; /* How many have been applied or rejected. */
+    Outbox outbox;
+    unsigned overflowing_refills; /* In a row. */
+
+    char *name, *account;
+    Character character;
+    FreshetValue join_args, input;
+    struct TimerLink *timers;
+    void *data;
+
+    /* The folders above keep their own parts here. The simulation never looks into them. */
+    struct Identity *identity;
+    struct PlayerSession *session;
+} Player;
+
+typedef ARRAY(Player *) Players;
+
+/* The game hears of it through an INBOX_LOGIN. */
+Player *player_create(Simulation *sim, const char *name, const char *account,
+                      FreshetValue join_args);
+
+/* These apply the inbox's entries and the game's own calls. Any of them may end the player. */
+void player_log_in(Simulation *sim, Player *player);
+void player_accept(Simulation *sim, Player *player);
+void player_run_command(Simulation *sim, Player *player, const Command *command);
+void player_set_input(Simulation *sim, Player *player, FreshetValue input);
+void player_refill_outbox(Simulation *sim, Player *player);
+
+/* Tells the client, if it is connected, and the game, if it had accepted the player. */
+void player_remove(Simulation *sim, Player *player, const char *code, const char *text);
+
+/* The same, but one who has come from another zone and is not let in goes back there. */
+void player_dismiss(Simulation *sim, Player *player, const char *code, const char *text);
+
+void player_enter_world(Simulation *sim, Player *player, World *world, Point at);
+void player_send_home(Simulation *sim, Player *player);
+void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text);

@@ -1,0 +1,164 @@
+#include "server/game/simulation.h"
+
+#include "protocol/bounds.h"
+#include "protocol/values/conform.h"
+#include "protocol/values/value.h"
+#include "server/game/calls.h"
+#include "server/world/movement.h"
+
+enum {
+    LOG_LINES_PER_SECOND = 1,
+    LOG_LINES_BURST = 20
+};
+
+static uint32_t first_set(uint32_t given, uint32_t of_game, uint32_t fallback) {
+    return given ? given : of_game ? of_game : fallback;
+}
+
+static bool settle_options(Simulation *sim, Failure *failure) {
+    SimulationOptions *options = &sim->options;
+    const FreshetGame *game = sim->game;
+    options->world_size = first_set(options->world_size, game->world_size, 8192);
+    options->view_radius = first_set(options->view_radius, game->view_radius, 2400);
+    if (!options->backlog_mib_max) options->backlog_mib_max = BACKLOG_MEMORY_MIB_DEFAULT;
+    if (!options->spawn) options->spawn = game->spawn ? game->spawn : "100,100";
+    if (options->world_size > WORLD_UNITS_MAX || options->view_radius > 2 * WORLD_UNITS_MAX)
+        return fail(failure, "world_size is %d at most, and view_radius twice that",
+                    WORLD_UNITS_MAX);
+    return spawn_rule_parse(options->spawn, &sim->worlds.spawn, failure);
+}
+
+static bool compile_schema(Simulation *sim, Failure *failure) {
+    const FreshetGame *game = sim->game;
+    ARRAY(FreshetField) commands = {0};
+    const char *without_run = NULL;
+    for (const FreshetCommand *command = game->commands; command && command->name; command++) {
+        ARRAY_PUSH(commands, command->args);
+        commands.items[commands.count - 1].name = command->name;
+        if (!command->run) without_run = command->name;
+    }
+    ARRAY_PUSH(commands, (FreshetField){0});
+    sim->schema = schema_create(&(FreshetSchema){.id = game->id,
+                                                 .version = game->version,
+                                                 .kinds = game->kinds,
+                                                 .commands = commands.items,
+                                                 .events = game->events,
+                                                 .input = game->input,
+                                                 .join = game->join},
+                                failure);
+    free(commands.items);
+    if (!sim->schema) return false;
+    if (without_run) return fail(failure, "commands: %s: needs a run function", without_run);
+    size_t size_bytes = schema_encode(sim->schema, &sim->scratch).size;
+    return size_bytes <= SCHEMA_BYTES_MAX ||
+           fail(failure, "the schema takes %zu bytes, and may take %d", size_bytes,
+                SCHEMA_BYTES_MAX);
+}
+
+bool simulation_init(Simulation *sim, const FreshetGame *game, const SimulationOptions *options,
+                     Failure *failure) {
+    *sim = (Simulation){.game = game,
+                        .options = *options,
+                        .universe.tick = MAX(options->first_tick, 1),
+                        .worlds.seeds = {options->seed},
+                        .filter = {game->can_see ? call_can_see : NULL, sim},
+                        .log_limit = rate_limit(LOG_LINES_PER_SECOND, LOG_LINES_BURST)};
+    inbox_init(&sim->inbox);
+    if (!settle_options(sim, failure) || !compile_schema(sim, failure))
+        return fail_within(failure, "the game is not valid");
+    sim->outboxes.memory_bytes_max = (size_t)sim->options.backlog_mib_max << 20;
+    value_assign(&sim->zero_input, value_zero(&sim->schema->game.input, &sim->call_arena));
+    return true;
+}
+
+void simulation_start(Simulation *sim) {
+    if (sim->game->server_data_bytes) sim->data = allocate(1, sim->game->server_data_bytes);
+    sim->worlds.home = worlds_add(sim, &(FreshetWorldOptions){0});
+    call_on_start(sim);
+}
+
+static void apply(Simulation *sim, const InboxEntry *entry) {
+    Player *player = player_with_id(sim, entry->player);
+    if (entry->player && !player) return; /* An earlier entry has ended the player. */
+    switch (entry->type) {
+    case INBOX_LOGIN: player_log_in(sim, player); break;
+    case INBOX_COMMAND: player_run_command(sim, player, &entry->command); break;
+    case INBOX_INPUT: player_set_input(sim, player, entry->input); break;
+    case INBOX_RESET: player_refill_outbox(sim, player); break;
+    case INBOX_REFUSAL:
+        if (player->state == PLAYER_AWAITING_GAME)
+            player_dismiss(sim, player, entry->end.code, entry->end.text);
+        break;
+    case INBOX_LEAVE: player_remove(sim, player, entry->end.code, entry->end.text); break;
+    case INBOX_POST: call_post(sim, entry->post); break;
+    case INBOX_ANSWER: call_answer(sim, &entry->answer); break;
+    case INBOX_MESSAGE: call_on_message(sim, entry->message); break;
+    }
+}
+
+void simulation_apply_inbox(Simulation *sim) {
+    for (InboxEntry entry; inbox_take(&sim->inbox, &entry);) apply(sim, &entry);
+}
+
+void simulation_deliver(Simulation *sim, InboxEntry entry) {
+    inbox_add(&sim->inbox, entry);
+    simulation_apply_inbox(sim);
+}
+
+void simulation_run_tick(Simulation *sim) {
+    inbox_collect_posts(&sim->inbox);
+    simulation_apply_inbox(sim);
+    for (DueTimer timer; timers_take_due(&sim->timers, sim->universe.tick, &timer);)
+        call_timer(sim, &timer);
+    worlds_tick(sim);
+}
+
+void simulation_begin_next_tick(Simulation *sim) {
+    sim->universe.tick++;
+    worlds_advance(sim);
+}
+
+void simulation_remove_players(Simulation *sim, const char *code, const char *text) {
+    sim->stopping = true;
+    while (sim->players.count)
+        simulation_deliver(sim, inbox_leave(sim->players.items[0]->id, code, text));
+}
+
+/* Posts end first, because nothing would run them while on_stop joins a thread. */
+void simulation_stop(Simulation *sim) {
+    inbox_refuse_posts(&sim->inbox);
+    inbox_collect_posts(&sim->inbox);
+    simulation_apply_inbox(sim);
+    store_flush(sim->saves.store); /* The game gets its answers before it ends. */
+    call_on_stop(sim);
+    store_flush(sim->saves.store);
+}
+
+void simulation_end_worlds(Simulation *sim) {
+    const Worlds *worlds = &sim->worlds;
+    while (worlds->list.count) worlds_end(sim, worlds->list.items[worlds->list.count - 1]);
+}
+
+void simulation_free(Simulation *sim) {
+    inbox_free(&sim->inbox);
+    callback_scope_free(&sim->callback);
+    worlds_free(&sim->worlds);
+    timers_free(&sim->timers);
+    outboxes_free(&sim->outboxes);
+    saves_free(&sim->saves);
+    value_release(&sim->zero_input);
+    schema_destroy(sim->schema);
+    handles_free(&sim->universe.entities);
+    handles_free(&sim->player_ids);
+    arena_free(&sim->call_arena);
+    buffer_free(&sim->scratch);
+    free(sim->players.items);
+    free(sim->leaving.items);
+    free(sim->receivers.items);
+    free(sim->neighbors.items);
+    free(sim->data);
+}
+
+bool simulation_may_log(Simulation *sim) {
+    return rate_limit_take(&sim->log_limit, ticks_duration((int64_t)sim->universe.tick));
+}

@@ -1,0 +1,113 @@
+/* The game and all that it can touch. This is what a game knows as its FreshetServer.
+ *
+ * It knows no connection, socket or clock. What happens outside reaches it through its inbox, and
+ * what it has to say waits in the worlds and in the players' outboxes. */
+#pragma once
+
+#include "protocol/schema.h"
+#include "server/game/callback.h"
+#include "server/game/clients.h"
+#include "server/game/inbox.h"
+#include "server/game/player.h"
+#include "server/game/saves.h"
+#include "server/game/timers.h"
+#include "server/game/worlds.h"
+#include "support/rate_limit.h"
+
+/* Zero means the game's own setting, or else the default. */
+typedef struct SimulationOptions {
+    uint32_t world_size, view_radius;
+    const char *spawn;
+    uint64_t seed;
+    Stamp first_tick;
+    uint32_t backlog_mib_max;
+    const char *zone; /* NULL outside a cluster. */
+} SimulationOptions;
+
+typedef struct SimulationTally {
+    uint64_t commands, rejections, misuses;
+} SimulationTally;
+
+struct FreshetServer {
+    const FreshetGame *game;
+    SimulationOptions options;
+    Schema *schema;
+    FreshetValue zero_input;
+    void *data;
+    bool stopping;
+
+    Inbox inbox;
+    CallbackScope callback;
+    Universe universe;
+    Worlds worlds;
+    Handles player_ids;
+    Players players;
+    Players leaving; /* Those whose on_leave is running. */
+    Timers timers;
+    Outboxes outboxes;
+    Saves saves;
+
+    ViewFilter filter; /* The game's can_see. */
+    const ClientListener *listener;
+    const ClientQueries *clients;
+
+    /* For api/ and cluster/. The simulation never looks into them. */
+    const struct Accounts *accounts;
+    struct Cluster *cluster;  /* NULL on a single server. */
+    size_t own_message_bytes; /* Of those that the game has published and not yet heard. */
+    bool drops_own_messages;
+
+    SimulationTally tally;
+    Failure last_misuse;
+    RateLimit log_limit;
+
+    /* Scratch for one call of the game's into the API. */
+    Arena call_arena;
+    Buffer scratch;
+    Neighbors neighbors;
+    Players receivers;
+};
+
+/* Checks the game. Free the simulation even after a failure. */
+bool simulation_init(Simulation *sim, const FreshetGame *game, const SimulationOptions *options,
+                     Failure *failure);
+
+/* Makes the home world and runs on_start. Set the store, `listener` and `clients` first. */
+void simulation_start(Simulation *sim);
+
+/* Applies every entry of the inbox, in order, including those that are added meanwhile. */
+void simulation_apply_inbox(Simulation *sim);
+
+/* Adds an entry and applies the inbox, for a caller whose entry or whose next step cannot wait. */
+void simulation_deliver(Simulation *sim, InboxEntry entry);
+
+/* Runs what was posted, the timers that are due, and on_tick for each world. */
+void simulation_run_tick(Simulation *sim);
+
+/* Advances the tick and moves the entities. Call it once the finished tick has been sent. */
+void simulation_begin_next_tick(Simulation *sim);
+
+/* A stop takes these three steps. The second runs on_stop, and the third ends the worlds. */
+void simulation_remove_players(Simulation *sim, const char *code, const char *text);
+void simulation_stop(Simulation *sim);
+void simulation_end_worlds(Simulation *sim);
+void simulation_free(Simulation *sim);
+
+/* A mistake in on_tick repeats in every tick, so the lines about the game's are limited. */
+bool simulation_may_log(Simulation *sim);
+
+static inline Player *player_with_id(const Simulation *sim, uint64_t id) {
+    return handles_find(&sim->player_ids, id);
+}
+
+static inline FreshetPlayer player_handle(Simulation *sim, const Player *player) {
+    return (FreshetPlayer){sim, player ? player->id : 0};
+}
+
+static inline FreshetWorld world_handle(Simulation *sim, const World *world) {
+    return (FreshetWorld){sim, world ? world->id : 0};
+}
+
+static inline FreshetEntity entity_handle(Simulation *sim, const Entity *entity) {
+    return (FreshetEntity){sim, entity ? entity->id : 0};
+}

@@ -1,0 +1,38 @@
+/* The game's worlds, and where players appear in them. */
+#pragma once
+
+#include "server/game/callback.h"
+#include "server/world/world.h"
+
+typedef struct SpawnRule {
+    bool random;
+    FreshetPoint point;
+} SpawnRule;
+
+typedef struct Worlds {
+    Handles ids;
+    ARRAY(World *) list;
+    World *home;
+    SpawnRule spawn;
+    Random seeds;
+    Ids scratch;
+} Worlds;
+
+bool spawn_rule_parse(const char *text, SpawnRule *rule, Failure *failure);
+Point worlds_spawn_point(const Worlds *worlds, World *world);
+
+/* What an open view shows. It draws no random number, so watching cannot change a seeded game. */
+Point worlds_home_center(const Worlds *worlds);
+
+/* NULL when there are too many. */
+World *worlds_add(Simulation *sim, const FreshetWorldOptions *options);
+
+/* Runs on_world_end, removes the entities and sends the players home. */
+void worlds_end(Simulation *sim, World *world);
+
+void worlds_tick(Simulation *sim);
+
+/* Moves the entities to where they are in the present tick, and runs on_arrive. */
+void worlds_advance(Simulation *sim);
+
+void worlds_free(Worlds *worlds);

@@ -1,0 +1,72 @@
+#include "server/sessions/sessions.h"
+
+#define GRACE_DEFAULT SECONDS(40)
+
+enum {
+    CHECK_INTERVAL_TICKS = 12
+};
+
+static void set_defaults(SessionsOptions *options) {
+    if (!options->connections_max) options->connections_max = TRANSPORT_PEERS_MAX;
+    if (!options->view_entities_max) options->view_entities_max = 2048;
+    if (!options->sends_per_second) options->sends_per_second = 20;
+    if (!options->client_kbit_per_s_max) options->client_kbit_per_s_max = 8000;
+    if (!options->grace) options->grace = GRACE_DEFAULT;
+}
+
+bool sessions_open(Sessions *sessions, Failure *failure) {
+    SessionsOptions *options = &sessions->options;
+    Simulation *sim = sessions->sim;
+    set_defaults(options);
+    sessions->replication = (Replication){.schema = sim->schema,
+                                          .universe = &sim->universe,
+                                          .rate_max = options->client_kbit_per_s_max * 1000.0 / 8,
+                                          .viewing.entities_max = options->view_entities_max};
+    schema_encode(sim->schema, &sessions->schema_message);
+    address_limits_start(&sessions->limits, &options->limits, sim->options.seed);
+    sessions->certificate = certificate_obtain(&options->certificate, failure);
+    if (!sessions->certificate) return false;
+    sessions->transport = transport_open(
+        &(TransportOptions){.listen = &options->listen,
+                            .peers_max = options->connections_max,
+                            .io = options->io,
+                            .certificate = sessions->certificate,
+                            .plaintext_from_anywhere = options->plaintext_from_anywhere,
+                            .limits_loopback = options->limits.limits_loopback},
+        sessions->clocks->now, failure);
+    return sessions->transport;
+}
+
+void sessions_close(Sessions *sessions) {
+    while (sessions->connections.count) connection_destroy(sessions->connections.items[0]);
+    transport_close(sessions->transport);
+    certificate_destroy(sessions->certificate);
+    replication_free(&sessions->replication);
+    send_schedule_free(&sessions->schedule);
+    decoder_free(&sessions->decoder);
+    buffer_free(&sessions->schema_message);
+    buffer_free(&sessions->scratch);
+    free(sessions->connections.items);
+    free(sessions->released.items);
+    free(sessions->candidates.items);
+    free(sessions->candidate_ranges.items);
+}
+
+bool sessions_reload_certificate(Sessions *sessions, Failure *failure) {
+    const CertificateOptions *source = &sessions->options.certificate;
+    if (!source->chain_path && !source->folder) return true;
+    Certificate *renewed = certificate_renew(sessions->certificate, source, failure);
+    if (!renewed) return false;
+    transport_set_certificate(sessions->transport, renewed);
+    certificate_destroy(sessions->certificate);
+    sessions->certificate = renewed;
+    return true;
+}
+
+/* Each tick checks a share of the players. */
+void sessions_check_deadlines(Sessions *sessions) {
+    const Simulation *sim = sessions->sim;
+    for (size_t i = sim->universe.tick % CHECK_INTERVAL_TICKS; i < sim->players.count;
+         i += CHECK_INTERVAL_TICKS)
+        player_session_check(sim->players.items[i]->session);
+}
