@@ -106,7 +106,7 @@ static void on_signal(uv_signal_t *signal, int number) {
         begin_stop(gateway);
 }
 
-static void on_accept(void *context, int fd, ClientIp from) {
+static void on_accept(void *context, int fd, Ip from) {
     Gateway *gateway = context;
     TcpClient *client = acceptor_admit(&gateway->acceptor, fd, from, clock_now());
     if (client) http_server_adopt(&gateway->http, client);
@@ -162,7 +162,7 @@ static void find_secret(Gateway *gateway) {
 
 static void warn_of_public_gaps(const Gateway *gateway) {
     const AcceptorOptions *acceptor = &gateway->settings->acceptor;
-    if (client_ip_is_loopback(gateway->listener.address.ip) && !acceptor->proxies.count) return;
+    if (ip_is_loopback(gateway->listener.address.ip) && !acceptor->proxies.count) return;
     const BrowserOptions *browser = &gateway->web.shared.options;
     if (!browser->gateway_secret ||
         (browser->secret_is_optional && !servers_are_local(&gateway->router.servers)))

@@ -34,8 +34,7 @@ static void dial_next(Dialer *dialer, const Addresses *addresses, Transport *tra
                       Micros now) {
     size_t at = dialer->dialled;
     for (size_t i = 0; i < addresses->count; i++)
-        if (client_ip_equal(addresses->items[i].ip, dialer->last_reached.ip))
-            at = i + dialer->dialled;
+        if (ip_equal(addresses->items[i].ip, dialer->last_reached.ip)) at = i + dialer->dialled;
     Address address = addresses->items[at < addresses->count ? at : at - addresses->count];
     dialer->dialled++;
     Peer *peer = (dialer->target.in_haste ? transport_connect_in_haste

@@ -1,6 +1,6 @@
 freshet_module(freshet_support
-  SOURCES address.c arena.c buffer.c c_locale.c client_ip.c clock.c environment.c failure.c files.c flags.c
-          gateway_secret.c heap.c index.c log.c memory.c metrics.c private_files.c queue.c random.c rate_limit.c signals.c
+  SOURCES address.c arena.c buffer.c c_locale.c clock.c environment.c failure.c files.c flags.c
+          gateway_secret.c heap.c index.c ip.c log.c memory.c metrics.c private_files.c queue.c random.c rate_limit.c signals.c
   USES m Threads::Threads PkgConfig::UTF8PROC)
 target_compile_definitions(freshet_support PUBLIC FRESHET_VERSION="${PROJECT_VERSION}")
 

@@ -35,7 +35,7 @@ bool host_port_parse_any(const char *text, HostPort *parsed, Failure *failure) {
     if (bracket &&
         (!bracket[1] || (bracket[1] == ':' && host_port_parse(bracket + 1, parsed, failure)))) {
         snprintf(parsed->host, sizeof parsed->host, "%.*s", (int)(bracket - text - 1), text + 1);
-        if (client_ip_parse(parsed->host, &(ClientIp){0})) return true;
+        if (ip_parse(parsed->host, &(Ip){0})) return true;
     }
     return fail(failure, "'%s' is not [IPV6]:PORT", text);
 }
@@ -43,7 +43,7 @@ bool host_port_parse_any(const char *text, HostPort *parsed, Failure *failure) {
 bool address_resolve_at_once(const HostPort *name, Address *address) {
     const char *host = strcasecmp(name->host, "localhost") ? name->host : DEFAULT_HOST;
     address->port = name->port;
-    return client_ip_parse(host, &address->ip);
+    return ip_parse(host, &address->ip);
 }
 
 static void add_once(Addresses *addresses, Address address) {
@@ -63,8 +63,7 @@ bool address_resolve_all(const HostPort *name, Addresses *addresses, Failure *fa
     for (const struct addrinfo *each = found; each; each = each->ai_next) {
         struct sockaddr_in socket_address;
         memcpy(&socket_address, each->ai_addr, sizeof socket_address);
-        add_once(addresses,
-                 (Address){client_ip_from_v4(socket_address.sin_addr.s_addr), name->port});
+        add_once(addresses, (Address){ip_from_v4(socket_address.sin_addr.s_addr), name->port});
     }
     freeaddrinfo(found);
     return true;
@@ -79,20 +78,20 @@ bool address_resolve(const HostPort *name, Address *address, Failure *failure) {
 
 AddressText address_text(Address address) {
     AddressText result;
-    snprintf(result.text, sizeof result.text, client_ip_is_v4(address.ip) ? "%s:%u" : "[%s]:%u",
-             client_ip_text(address.ip).text, address.port);
+    snprintf(result.text, sizeof result.text, ip_is_v4(address.ip) ? "%s:%u" : "[%s]:%u",
+             ip_text(address.ip).text, address.port);
     return result;
 }
 
 bool address_equal(Address a, Address b) {
-    return a.port == b.port && client_ip_equal(a.ip, b.ip);
+    return a.port == b.port && ip_equal(a.ip, b.ip);
 }
 
 SocketAddress address_to_socket(Address address) {
     struct sockaddr_in v4 = {.sin_family = AF_INET,
                              .sin_port = htons(address.port),
-                             .sin_addr.s_addr = client_ip_to_v4(address.ip)};
-    if (client_ip_is_v4(address.ip)) return (SocketAddress){.v4 = v4, .size_bytes = sizeof v4};
+                             .sin_addr.s_addr = ip_to_v4(address.ip)};
+    if (ip_is_v4(address.ip)) return (SocketAddress){.v4 = v4, .size_bytes = sizeof v4};
     struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = v4.sin_port};
     memcpy(&v6.sin6_addr, address.ip.bytes, sizeof v6.sin6_addr);
     return (SocketAddress){.v6 = v6, .size_bytes = sizeof v6};
@@ -100,7 +99,7 @@ SocketAddress address_to_socket(Address address) {
 
 Address address_from_socket(const SocketAddress *socket) {
     if (socket->any.sa_family == AF_INET)
-        return (Address){client_ip_from_v4(socket->v4.sin_addr.s_addr), ntohs(socket->v4.sin_port)};
+        return (Address){ip_from_v4(socket->v4.sin_addr.s_addr), ntohs(socket->v4.sin_port)};
     Address address = {.port = ntohs(socket->v6.sin6_port)};
     memcpy(address.ip.bytes, &socket->v6.sin6_addr, sizeof address.ip.bytes);
     return address;

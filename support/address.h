@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/client_ip.h"
 #include "support/failure.h"
+#include "support/ip.h"
 
 #include <stddef.h>
 
@@ -20,7 +20,7 @@ typedef struct HostPort {
 
 /* ENet has only IPv4, so only the gateway's TCP side sees IPv6. */
 typedef struct Address {
-    ClientIp ip;
+    Ip ip;
     uint16_t port;
 } Address;
 
@@ -30,7 +30,7 @@ typedef struct Addresses {
 } Addresses;
 
 typedef struct AddressText {
-    char text[sizeof(ClientIpText) + sizeof "[]:65535"];
+    char text[sizeof(IpText) + sizeof "[]:65535"];
 } AddressText;
 
 /* Takes HOST:PORT, HOST or :PORT. Port 0 asks a listener for any free port. */

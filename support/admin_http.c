@@ -95,7 +95,7 @@ static bool names_loopback(Client *client) {
     Address address;
     if (!host) return true;
     return host_port_parse_any(host, &name, &(Failure){0}) &&
-           address_resolve_at_once(&name, &address) && client_ip_is_loopback(address.ip);
+           address_resolve_at_once(&name, &address) && ip_is_loopback(address.ip);
 }
 
 /* Browsers add these headers, and a page cannot take them off. "none" is the address bar. */
@@ -215,7 +215,7 @@ static int listen_on(Address *address, Failure *failure) {
 }
 
 bool admin_http_check(Address listen, const char *token, Failure *failure) {
-    if (!token && !client_ip_is_loopback(listen.ip))
+    if (!token && !ip_is_loopback(listen.ip))
         return fail(failure, "--admin %s is not on loopback, so it needs --admin-token",
                     address_text(listen).text);
     if (token && strlen(token) < ADMIN_TOKEN_BYTES_MIN)

@@ -20,7 +20,7 @@ struct Relay {
 };
 
 static bool leads_to_itself(Address listen, Address to) {
-    return listen.port == to.port && (client_ip_equal(listen.ip, to.ip) || !client_ip_to_v4(to.ip));
+    return listen.port == to.port && (ip_equal(listen.ip, to.ip) || !ip_to_v4(to.ip));
 }
 
 Relay *relay_open(const RelayOptions *options, Failure *failure) {

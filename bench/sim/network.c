@@ -25,11 +25,11 @@ static bool collect(Station *station, LinkDirection direction, Bytes *datagram) 
 
 /* None of these addresses ever reaches a socket. */
 static Address address_of(const Station *station) {
-    return (Address){client_ip_from_v4(station->ip), station->port};
+    return (Address){ip_from_v4(station->ip), station->port};
 }
 
 static bool is_at(const Station *station, Address address) {
-    return station->ip == client_ip_to_v4(address.ip) && station->port == address.port;
+    return station->ip == ip_to_v4(address.ip) && station->port == address.port;
 }
 
 static uint32_t own_ip(size_t index) {
@@ -39,8 +39,7 @@ static uint32_t own_ip(size_t index) {
 static void server_send(void *context, Address to, Bytes datagram) {
     Network *network = context;
     /* Unless stations have moved, the search ends where it starts. */
-    size_t count = network->stations.count,
-           first = (ntohl(client_ip_to_v4(to.ip)) - FIRST_IP - 1) % count;
+    size_t count = network->stations.count, first = (ntohl(ip_to_v4(to.ip)) - FIRST_IP - 1) % count;
     for (size_t i = 0; i < count; i++) {
         Station *station = network->stations.items[(first + i) % count];
         if (!is_at(station, to)) continue;

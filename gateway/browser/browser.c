@@ -28,7 +28,7 @@ enum {
     BINARY_FLAG_BYTES = 1, /* In front of each frame in the inbox. */
 };
 
-Browser *browser_create(const Dialect *dialect, SharedScratch *shared, ClientIp ip, Micros now) {
+Browser *browser_create(const Dialect *dialect, SharedScratch *shared, Ip ip, Micros now) {
     uint32_t frame_rate = shared->options.frames_per_second_max;
     Browser *browser = allocate(1, dialect->browser_bytes);
     *browser = (Browser){.dialect = dialect,
@@ -227,7 +227,7 @@ static const char *public_reason(const TransportEvent *event) {
 static void report_address(Browser *browser) {
     SharedScratch *shared = browser->shared;
     if (!shared->options.gateway_secret) return;
-    ClientIpText ip = client_ip_text(browser->ip);
+    IpText ip = ip_text(browser->ip);
     FreshetValue items = FRESHET_LIST_OF(freshet_string(shared->options.gateway_secret),
                                          freshet_string(ip.text), freshet_bool(true));
     if (!shared->options.secret_is_optional) items.length--;

@@ -56,7 +56,7 @@ typedef struct Browser {
     const TransferTarget *target; /* From a transfer until its server is dialled. */
     Micros opened_at, moved_at;
     uint16_t tried_servers; /* For the router: a bit for each. */
-    ClientIp ip;
+    Ip ip;
     bool connected, has_moved, ended;
     bool has_played, has_resumed;
     Refusal probation; /* The limit that it is over, unless it turns out to be resuming. */
@@ -107,7 +107,7 @@ typedef enum LeaveMode {
 } LeaveMode;
 
 /* The caller goes on to router_connect or browser_refuse. */
-Browser *browser_create(const Dialect *dialect, SharedScratch *shared, ClientIp ip, Micros now);
+Browser *browser_create(const Dialect *dialect, SharedScratch *shared, Ip ip, Micros now);
 void browser_destroy(Browser *browser);
 
 void browser_receive(Browser *browser, FramePiece piece, Micros now);

@@ -20,7 +20,7 @@ enum {
 
 /* It tries once, and does not wait. A TLS client gets no reason, because the handshake is the cost
  * that the limit is there to save. */
-static void refuse(Acceptor *acceptor, int fd, ClientIp ip, Refusal refusal, const char *status) {
+static void refuse(Acceptor *acceptor, int fd, Ip ip, Refusal refusal, const char *status) {
     refusals_note(acceptor->refusals, refusal, ip);
     if (acceptor->tls) return;
     char text[REFUSAL_BYTES_MAX];
@@ -59,7 +59,7 @@ static bool open_tunnel(TcpClient *client) {
     return client->tunnel;
 }
 
-TcpClient *acceptor_admit(Acceptor *acceptor, int fd, ClientIp ip, Micros now) {
+TcpClient *acceptor_admit(Acceptor *acceptor, int fd, Ip ip, Micros now) {
     Claim socket = {0};
     Refusal refusal = proxies_include(&acceptor->options->proxies, ip)
                           ? REFUSAL_NONE
@@ -103,31 +103,30 @@ static bool is_exposed(const TcpClient *client) {
         return false;
     SocketAddress own = {.size_bytes = sizeof own.v6};
     getsockname(client->tcp_fd, &own.any, &own.size_bytes);
-    return !client_ip_is_nearby(client->ip, address_from_socket(&own).ip);
+    return !ip_is_nearby(client->ip, address_from_socket(&own).ip);
 }
 
-static ClientIp look_behind_proxy(const TcpClient *client, const char *forwarded_for) {
+static Ip look_behind_proxy(const TcpClient *client, const char *forwarded_for) {
     Acceptor *acceptor = client->acceptor;
     const Proxies *proxies = &acceptor->options->proxies;
-    ClientIp browser = proxies_find_client(proxies, client->ip, forwarded_for);
-    if (!*forwarded_for || acceptor->has_hinted_at_proxy || !client_ip_equal(browser, client->ip))
+    Ip browser = proxies_find_client(proxies, client->ip, forwarded_for);
+    if (!*forwarded_for || acceptor->has_hinted_at_proxy || !ip_equal(browser, client->ip))
         return browser;
     if (!proxies->count) {
         acceptor->has_hinted_at_proxy = true;
         log_warn("ignoring X-Forwarded-For from %s: if that is your proxy, give --trusted-proxy",
-                 client_ip_text(client->ip).text);
-    } else if (proxies_include(proxies, browser) &&
-               !strstr(forwarded_for, client_ip_text(browser).text)) {
+                 ip_text(client->ip).text);
+    } else if (proxies_include(proxies, browser) && !strstr(forwarded_for, ip_text(browser).text)) {
         acceptor->has_hinted_at_proxy = true;
         log_warn("the X-Forwarded-For of the proxy %s does not end in an address: %.100s",
-                 client_ip_text(client->ip).text, forwarded_for);
+                 ip_text(client->ip).text, forwarded_for);
     }
     return browser;
 }
 
 bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers) {
     Acceptor *acceptor = client->acceptor;
-    ClientIp browser = look_behind_proxy(client, headers->forwarded_for);
+    Ip browser = look_behind_proxy(client, headers->forwarded_for);
     if (origins_allow(acceptor->options->allowed_origins, headers->origin, headers->host)) {
         client->is_exposed = is_exposed(client);
         client->ip = browser;
@@ -136,7 +135,7 @@ bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers) {
     acceptor->refusals->counts[REFUSAL_ORIGIN]++;
     log_info("refused %s: its page is from %.100s, which is neither the host %.100s nor in "
              "--allow-origin",
-             client_ip_text(browser).text, headers->origin, headers->host);
+             ip_text(browser).text, headers->origin, headers->host);
     return false;
 }
 

@@ -22,7 +22,7 @@ typedef struct TcpClient {
     int tcp_fd;   /* -1 once its tunnel has closed it. */
     int plain_fd; /* The same socket, unless there is TLS. */
     Tunnel *tunnel;
-    ClientIp ip;     /* A proxy's, until a request for a WebSocket names the browser's. */
+    Ip ip;           /* A proxy's, until a request for a WebSocket names the browser's. */
     bool is_exposed; /* What it sends crosses the internet in the clear. */
     bool owes_first_request;
     unsigned holders; /* The libraries that have the plain socket. */
@@ -50,7 +50,7 @@ typedef struct UpgradeHeaders {
 } UpgradeHeaders;
 
 /* Takes the socket over. NULL if it is turned away; otherwise the caller holds the client. */
-TcpClient *acceptor_admit(Acceptor *acceptor, int fd, ClientIp ip, Micros now);
+TcpClient *acceptor_admit(Acceptor *acceptor, int fd, Ip ip, Micros now);
 
 /* Cuts off those who are past their deadline. */
 void acceptor_sweep(Acceptor *acceptor, Micros now);

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct Listener {
-    void (*on_accept)(void *context, int fd, ClientIp from); /* Takes the socket over. */
+    void (*on_accept)(void *context, int fd, Ip from); /* Takes the socket over. */
     void *context;
     Address address; /* With the real port. */
     int fd;

@@ -148,7 +148,7 @@ bool servers_are_down(const Servers *servers) {
 
 bool servers_are_local(const Servers *servers) {
     for (size_t i = 0; i < servers->count; i++)
-        if (!client_ip_is_loopback(servers->items[i].address.ip)) return false;
+        if (!ip_is_loopback(servers->items[i].address.ip)) return false;
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "gateway/rules/origins.h"
 
 #include "gateway/rules/list.h"
-#include "support/client_ip.h"
+#include "support/ip.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,9 +23,8 @@ static bool is_loopback(const char *authority) {
     const char *start = authority + bracketed;
     char host[sizeof(ListItem)];
     snprintf(host, sizeof host, "%.*s", (int)strcspn(start, bracketed ? "]" : ":"), start);
-    ClientIp ip;
-    return !strcasecmp(host, "localhost") ||
-           (client_ip_parse(host, &ip) && client_ip_is_loopback(ip));
+    Ip ip;
+    return !strcasecmp(host, "localhost") || (ip_parse(host, &ip) && ip_is_loopback(ip));
 }
 
 bool origins_check(const char *allowed, Failure *failure) {

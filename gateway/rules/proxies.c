@@ -14,7 +14,7 @@ static bool parse_network(ListItem item, Network *network) {
     char *prefix = item.text;
     const char *ip = strsep(&prefix, "/");
     *network = (Network){.prefix_bits = V6_BITS};
-    if (!client_ip_parse(ip, &network->ip)) return false;
+    if (!ip_parse(ip, &network->ip)) return false;
     if (!prefix) return true;
 
     unsigned long width_bits = strchr(ip, ':') ? V6_BITS : V4_BITS;
@@ -36,14 +36,14 @@ bool proxies_parse(const char *list, Proxies *proxies, Failure *failure) {
     return true;
 }
 
-static bool contains(const Network *network, ClientIp ip) {
+static bool contains(const Network *network, Ip ip) {
     unsigned whole_bytes = network->prefix_bits / 8, odd_bits = network->prefix_bits % 8;
     if (memcmp(ip.bytes, network->ip.bytes, whole_bytes) != 0) return false;
     return !odd_bits ||
            !((ip.bytes[whole_bytes] ^ network->ip.bytes[whole_bytes]) >> (8 - odd_bits));
 }
 
-bool proxies_include(const Proxies *proxies, ClientIp ip) {
+bool proxies_include(const Proxies *proxies, Ip ip) {
     for (size_t i = 0; i < proxies->count; i++)
         if (contains(&proxies->networks[i], ip)) return true;
     return false;
@@ -54,24 +54,24 @@ static bool is_port_or_nothing(const char *text) {
 }
 
 /* Some proxies add the port, and then put an IPv6 address in brackets. */
-static bool parse_hop(ListItem item, ClientIp *ip) {
-    if (client_ip_parse(item.text, ip)) return true;
+static bool parse_hop(ListItem item, Ip *ip) {
+    if (ip_parse(item.text, ip)) return true;
     bool is_bracketed = *item.text == '[';
     char *end = is_bracketed ? strchr(item.text, ']') : strrchr(item.text, ':');
     if (!end || !is_port_or_nothing(end + is_bracketed)) return false;
     *end = '\0';
-    return client_ip_parse(item.text + is_bracketed, ip);
+    return ip_parse(item.text + is_bracketed, ip);
 }
 
 /* Each proxy appends the address that it heard from. So the list is read from the right, and from
  * the first stranger on it is whatever that stranger chose to send. */
-ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for) {
-    ClientIp client = peer;
+Ip proxies_find_client(const Proxies *proxies, Ip peer, const char *forwarded_for) {
+    Ip client = peer;
     for (size_t end = strlen(forwarded_for); end && proxies_include(proxies, client);) {
         size_t start = end;
         while (start && forwarded_for[start - 1] != ',') start--;
         ListItem item;
-        ClientIp earlier;
+        Ip earlier;
         list_next(&(const char *){forwarded_for + start}, &item);
         if (!parse_hop(item, &earlier)) break;
         client = earlier;

@@ -1,8 +1,8 @@
 /* The reverse proxies whose word is taken for where a browser is. */
 #pragma once
 
-#include "support/client_ip.h"
 #include "support/failure.h"
+#include "support/ip.h"
 
 #include <stddef.h>
 
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct Network {
-    ClientIp ip;
+    Ip ip;
     unsigned prefix_bits; /* Of the 128. */
 } Network;
 
@@ -23,7 +23,7 @@ typedef struct Proxies {
 
 /* Takes a list such as "127.0.0.1,10.0.0.0/8,fd00::/8", or NULL. */
 bool proxies_parse(const char *list, Proxies *proxies, Failure *failure);
-bool proxies_include(const Proxies *proxies, ClientIp ip);
+bool proxies_include(const Proxies *proxies, Ip ip);
 
 /* Who is behind `peer`, given its X-Forwarded-For header. */
-ClientIp proxies_find_client(const Proxies *proxies, ClientIp peer, const char *forwarded_for);
+Ip proxies_find_client(const Proxies *proxies, Ip peer, const char *forwarded_for);

@@ -26,9 +26,9 @@ static uint32_t sockets_max(const Quotas *quotas) {
 }
 
 /* NULL for an address that has no limits. */
-static Quota *find(Quotas *quotas, ClientIp ip) {
-    if (client_ip_is_loopback(ip) && !quotas->options.limit_loopback) return NULL;
-    ClientIp subscriber = client_ip_subscriber(ip);
+static Quota *find(Quotas *quotas, Ip ip) {
+    if (ip_is_loopback(ip) && !quotas->options.limit_loopback) return NULL;
+    Ip subscriber = ip_subscriber(ip);
     uint64_t halves[2], hash = quotas->options.key;
     memcpy(halves, subscriber.bytes, sizeof halves);
     for (size_t i = 0; i < COUNT_OF(halves); i++) hash = random_next(&(Random){hash ^ halves[i]});
@@ -46,27 +46,27 @@ static Refusal admit(Quota *quota, uint32_t *count, Claim *claim, Micros now) {
     return REFUSAL_NONE;
 }
 
-Refusal quotas_claim_socket(Quotas *quotas, ClientIp ip, Claim *claim, Micros now) {
+Refusal quotas_claim_socket(Quotas *quotas, Ip ip, Claim *claim, Micros now) {
     Quota *quota = find(quotas, ip);
     if (!quota) return REFUSAL_NONE;
     if (quota->sockets >= sockets_max(quotas)) return REFUSAL_SOCKETS;
     return admit(quota, &quota->sockets, claim, now);
 }
 
-Refusal quotas_claim_browser(Quotas *quotas, ClientIp ip, Claim *claim, Micros now) {
+Refusal quotas_claim_browser(Quotas *quotas, Ip ip, Claim *claim, Micros now) {
     Quota *quota = find(quotas, ip);
     if (!quota) return REFUSAL_NONE;
     if (quota->browsers >= quotas->options.browsers_max) return REFUSAL_BROWSERS;
     return admit(quota, &quota->browsers, claim, now);
 }
 
-bool quotas_claim_probation(Quotas *quotas, ClientIp ip, Claim *claim, Micros now) {
+bool quotas_claim_probation(Quotas *quotas, Ip ip, Claim *claim, Micros now) {
     Quota *quota = find(quotas, ip);
     return quota && quota->browsers + quota->probationers < 2 * quotas->options.browsers_max &&
            !admit(quota, &quota->probationers, claim, now);
 }
 
-bool quotas_end_probation(Quotas *quotas, ClientIp ip, Claim *claim, bool regardless) {
+bool quotas_end_probation(Quotas *quotas, Ip ip, Claim *claim, bool regardless) {
     Quota *quota = find(quotas, ip);
     if (!quota || claim->count != &quota->probationers) return true;
     if (!regardless && quota->browsers >= quotas->options.browsers_max) return false;

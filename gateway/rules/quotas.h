@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gateway/rules/refusal.h"
-#include "support/client_ip.h"
+#include "support/ip.h"
 #include "support/rate_limit.h"
 
 typedef struct Quota {
@@ -33,13 +33,13 @@ Quotas quotas_create(const QuotaOptions *options);
 void quotas_free(Quotas *quotas);
 
 /* `claim` is set only when the answer is REFUSAL_NONE. */
-Refusal quotas_claim_socket(Quotas *quotas, ClientIp ip, Claim *claim, Micros now);
-Refusal quotas_claim_browser(Quotas *quotas, ClientIp ip, Claim *claim, Micros now);
+Refusal quotas_claim_socket(Quotas *quotas, Ip ip, Claim *claim, Micros now);
+Refusal quotas_claim_browser(Quotas *quotas, Ip ip, Claim *claim, Micros now);
 
 /* For a browser that the last call has found one too many. As many again may wait. */
-bool quotas_claim_probation(Quotas *quotas, ClientIp ip, Claim *claim, Micros now);
+bool quotas_claim_probation(Quotas *quotas, Ip ip, Claim *claim, Micros now);
 
 /* Turns that claim into a browser's, if the address has room by now or `regardless` is set. */
-bool quotas_end_probation(Quotas *quotas, ClientIp ip, Claim *claim, bool regardless);
+bool quotas_end_probation(Quotas *quotas, Ip ip, Claim *claim, bool regardless);
 
 void claim_release(Claim *claim);

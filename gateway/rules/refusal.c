@@ -32,9 +32,9 @@ const char *refusal_code(Refusal refusal) {
     return refusal == REFUSAL_FULL ? CODE_FULL : CODE_LIMIT;
 }
 
-void refusals_note(Refusals *refusals, Refusal refusal, ClientIp ip) {
+void refusals_note(Refusals *refusals, Refusal refusal, Ip ip) {
     refusals->counts[refusal]++;
     /* Browsers open spare connections that they never use, so that one is no news. */
     log_line(refusal == REFUSAL_SLOW_REQUEST ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "refused %s: %s",
-             client_ip_text(ip).text, refusal_text(refusal));
+             ip_text(ip).text, refusal_text(refusal));
 }

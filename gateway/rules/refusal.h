@@ -1,7 +1,7 @@
 /* Every reason for which the gateway itself turns somebody away. */
 #pragma once
 
-#include "support/client_ip.h"
+#include "support/ip.h"
 
 typedef enum Refusal {
     REFUSAL_NONE,
@@ -27,4 +27,4 @@ const char *refusal_text(Refusal refusal);  /* For the player. */
 const char *refusal_code(Refusal refusal);  /* For the `close` message. */
 
 /* Counts it and logs it. */
-void refusals_note(Refusals *refusals, Refusal refusal, ClientIp ip);
+void refusals_note(Refusals *refusals, Refusal refusal, Ip ip);

@@ -27,7 +27,7 @@ HostPort trust_canonical_name(HostPort server) {
 
 bool trust_is_loopback(const HostPort *server) {
     Address address;
-    return address_resolve_at_once(server, &address) && client_ip_is_loopback(address.ip);
+    return address_resolve_at_once(server, &address) && ip_is_loopback(address.ip);
 }
 
 /* Whatever a file holds is trusted, be it a root or not. */

@@ -49,14 +49,13 @@ void transport_exempt(Transport *transport, Address address) {
     transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
 }
 
-static bool is_exempt(const Transport *transport, ClientIp ip) {
+static bool is_exempt(const Transport *transport, Ip ip) {
     for (size_t i = 0; i < MIN(transport->exemptions_made, EXEMPT_ADDRESSES_MAX); i++)
-        if (client_ip_equal(transport->exempt_ips[i], ip)) return true;
-    return !transport->limits_loopback && client_ip_is_loopback(ip);
+        if (ip_equal(transport->exempt_ips[i], ip)) return true;
+    return !transport->limits_loopback && ip_is_loopback(ip);
 }
 
-bool handshake_admits(const Transport *transport, ClientIp ip, size_t unopened,
-                      size_t unopened_at_ip) {
+bool handshake_admits(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip) {
     return unopened < HANDSHAKES_MAX &&
            (unopened_at_ip < HANDSHAKES_PER_ADDRESS_MAX || is_exempt(transport, ip));
 }
@@ -152,7 +151,7 @@ static bool start_tls(Peer *peer, TransportEvent *event) {
 }
 
 static bool accepts_plaintext(const Peer *peer) {
-    return peer->transport->plaintext_from_anywhere || client_ip_is_loopback(peer->address.ip);
+    return peer->transport->plaintext_from_anywhere || ip_is_loopback(peer->address.ip);
 }
 
 static void describe_versions(Failure *reason, uint32_t client, uint32_t server) {

@@ -71,7 +71,7 @@ struct Transport {
     Trust *trust;
     CipherEngine *cipher_engine; /* NULL until a peer needs it. */
     bool plaintext_from_anywhere, limits_loopback;
-    ClientIp exempt_ips[EXEMPT_ADDRESSES_MAX];
+    Ip exempt_ips[EXEMPT_ADDRESSES_MAX];
     size_t exemptions_made;
     RateLimit tls_limit;
     ARRAY(Peer *) awaiting_tls; /* In order of arrival. */
@@ -105,8 +105,7 @@ void peer_on_redial(Peer *peer);
 uint32_t resend_after_ms(const Peer *peer, const Unacked *unacked);
 
 /* handshake.c */
-bool handshake_admits(const Transport *transport, ClientIp ip, size_t unopened,
-                      size_t unopened_at_ip);
+bool handshake_admits(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip);
 void handshake_start(Peer *peer);
 void handshake_free(Peer *peer);
 Peer *handshake_next_turn(Transport *transport); /* NULL if none waits, or none is due. */

@@ -80,7 +80,7 @@ static void generate_name(PendingLogin *login) {
                  (unsigned long long)accounts->names_generated);
         guest.key = name_key(guest.name.text);
         guest.account = account_of_guest(guest.name.text);
-        ban = bans_match(accounts, (ClientIp){0}, &guest);
+        ban = bans_match(accounts, (Ip){0}, &guest);
     } while (accounts_find_namesake(accounts, &guest) || (ban && ban->kind != BAN_ADDRESS));
     login->identity->name = guest.name;
 }

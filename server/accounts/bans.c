@@ -17,8 +17,8 @@ bool ban_kind_parse(const char *name, BanKind *kind) {
     return false;
 }
 
-static ClientIpText subscriber_text(ClientIp ip) {
-    return client_ip_text(client_ip_subscriber(ip));
+static IpText subscriber_text(Ip ip) {
+    return ip_text(ip_subscriber(ip));
 }
 
 static bool set_text(char *text, size_t bytes_max, const char *given) {
@@ -39,9 +39,9 @@ static bool set_subject(Ban *ban, const char *normal) {
 static bool parse_subject(Ban *ban, const char *given, Failure *failure) {
     Name name;
     Account account;
-    ClientIp ip;
+    Ip ip;
     if (ban->kind == BAN_NAME && name_normalize(given, &name)) return set_subject(ban, name.text);
-    if (ban->kind == BAN_ADDRESS && client_ip_parse(given, &ip))
+    if (ban->kind == BAN_ADDRESS && ip_parse(given, &ip))
         return set_subject(ban, subscriber_text(ip).text);
     if (ban->kind != BAN_ACCOUNT)
         return fail(failure, "that is not a valid %s", ban_kind_name(ban->kind));
@@ -50,7 +50,7 @@ static bool parse_subject(Ban *ban, const char *given, Failure *failure) {
                : fail(failure, "an account is guest:NAME or token:SUBJECT, as /players shows it");
 }
 
-bool ban_covers(const Ban *ban, ClientIp ip, const Identity *identity) {
+bool ban_covers(const Ban *ban, Ip ip, const Identity *identity) {
     if (ban->kind == BAN_ADDRESS) return !strcmp(ban->subject, subscriber_text(ip).text);
     if (!identity) return false;
     const char *name = identity->name.text, *account = identity->account.text;
@@ -219,9 +219,9 @@ const BanList *bans_list(Accounts *accounts) {
     return &accounts->bans.list;
 }
 
-const Ban *bans_match(const Accounts *accounts, ClientIp ip, const Identity *identity) {
+const Ban *bans_match(const Accounts *accounts, Ip ip, const Identity *identity) {
     if (!accounts->bans.list.count) return NULL;
-    ClientIpText address = subscriber_text(ip);
+    IpText address = subscriber_text(ip);
     Account first = account_of_guest(identity->name.text);
     const char *keys[] = {identity->name.text, identity->key.text, identity->account.text,
                           first.text, address.text};

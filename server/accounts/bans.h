@@ -3,8 +3,8 @@
 
 #include "server/accounts/identity.h"
 #include "server/store/store.h"
-#include "support/client_ip.h"
 #include "support/index.h"
+#include "support/ip.h"
 
 enum {
     BANS_MAX = 10000,
@@ -62,9 +62,9 @@ void bans_follow(Accounts *accounts, const char *key, Bytes value);
 const BanList *bans_list(Accounts *accounts);
 
 /* An identity's account may be empty. With no identity, only the address counts. */
-bool ban_covers(const Ban *ban, ClientIp ip, const Identity *identity);
+bool ban_covers(const Ban *ban, Ip ip, const Identity *identity);
 
 /* A ban in force that covers them, or NULL. */
-const Ban *bans_match(const Accounts *accounts, ClientIp ip, const Identity *identity);
+const Ban *bans_match(const Accounts *accounts, Ip ip, const Identity *identity);
 
 void bans_free(Bans *bans);

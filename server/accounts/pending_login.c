@@ -56,8 +56,7 @@ static bool read_args(PendingLogin *login, FreshetValue given) {
     return ok;
 }
 
-PendingLogin *pending_login_read(Accounts *accounts, void *session, ClientIp ip,
-                                 FreshetValue message) {
+PendingLogin *pending_login_read(Accounts *accounts, void *session, Ip ip, FreshetValue message) {
     PendingLogin *login = NEW(PendingLogin);
     *login = (PendingLogin){.accounts = accounts,
                             .session = session,

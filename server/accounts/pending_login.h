@@ -3,7 +3,7 @@
 
 #include "server/accounts/identity.h"
 #include "server/game/character.h"
-#include "support/client_ip.h"
+#include "support/ip.h"
 
 typedef enum LoginState {
     /* These take no time. */
@@ -36,7 +36,7 @@ typedef struct PendingLogin {
     Accounts *accounts;
     void *session; /* The listener's, which sets it to NULL when the connection closes. */
     Micros began_at;
-    ClientIp ip;
+    Ip ip;
     LoginState state;
 
     /* What the client has sent, or a transfer in its place. */
@@ -63,8 +63,7 @@ typedef struct PendingLogin {
     Failure reason;
 } PendingLogin;
 
-PendingLogin *pending_login_read(Accounts *accounts, void *session, ClientIp ip,
-                                 FreshetValue message);
+PendingLogin *pending_login_read(Accounts *accounts, void *session, Ip ip, FreshetValue message);
 void pending_login_destroy(PendingLogin *login);
 
 /* Whether its character comes from the store, and goes back there. */

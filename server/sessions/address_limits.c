@@ -30,18 +30,18 @@ void address_limits_start(AddressLimits *limits, const AddressLimitOptions *opti
         limits->logins[i] = rate_limit_per_minute(own->logins_per_minute);
 }
 
-static bool is_exempt(const AddressLimits *limits, ClientIp ip) {
-    return client_ip_is_loopback(ip) && !limits->options.limits_loopback;
+static bool is_exempt(const AddressLimits *limits, Ip ip) {
+    return ip_is_loopback(ip) && !limits->options.limits_loopback;
 }
 
-bool address_limits_is_gateway(const AddressLimits *limits, ClientIp ip) {
+bool address_limits_is_gateway(const AddressLimits *limits, Ip ip) {
     for (size_t i = 0; i < MIN(limits->gateways_seen, GATEWAYS_MAX); i++)
-        if (client_ip_equal(limits->gateways[i], ip)) return true;
+        if (ip_equal(limits->gateways[i], ip)) return true;
     return false;
 }
 
 static bool turn_away(Connection *connection, const char *text) {
-    log_info("turned %s away: %s", client_ip_text(connection->ip).text, text);
+    log_info("turned %s away: %s", ip_text(connection->ip).text, text);
     connection_close(connection, CODE_LIMIT, text);
     return false;
 }
@@ -53,13 +53,13 @@ typedef struct Census {
     Connection *oldest_on_probation;
 } Census;
 
-static bool is_at(ClientIp ip, ClientIp subscriber) {
-    return client_ip_equal(client_ip_subscriber(ip), subscriber);
+static bool is_at(Ip ip, Ip subscriber) {
+    return ip_equal(ip_subscriber(ip), subscriber);
 }
 
 static Census take_census(const Connection *newcomer) {
     const Sessions *sessions = newcomer->sessions;
-    ClientIp subscriber = client_ip_subscriber(newcomer->ip);
+    Ip subscriber = ip_subscriber(newcomer->ip);
     Census census = {0};
     for (size_t i = 0; i < sessions->connections.count; i++) {
         Connection *other = sessions->connections.items[i];
@@ -139,13 +139,13 @@ static bool is_gateway_secret(const AddressLimits *limits, const char *given) {
 static bool on_forwarded(Connection *connection, Items *items) {
     AddressLimits *limits = &connection->sessions->limits;
     bool is_trusted = is_gateway_secret(limits, take_string(items));
-    ClientIp browser;
-    bool is_valid = client_ip_parse(take_string(items), &browser) && !connection->has_spoken;
+    Ip browser;
+    bool is_valid = ip_parse(take_string(items), &browser) && !connection->has_spoken;
     bool is_optional = value_equal(take_value(items), freshet_bool(true));
     if (!is_valid || !is_trusted) {
         if (!is_optional || !limits->has_warned)
             log_warn("%s reports a browser's address without the --gateway-secret",
-                     client_ip_text(connection->ip).text);
+                     ip_text(connection->ip).text);
         limits->has_warned = true;
         /* A gateway offers the machine's own secret in case the server shares it. */
         if (is_valid && is_optional) return connection->counted || count_in(connection);
@@ -164,7 +164,7 @@ static bool on_forwarded(Connection *connection, Items *items) {
 static bool take_login(Connection *connection) {
     AddressLimits *limits = &connection->sessions->limits;
     uint64_t halves[2];
-    memcpy(halves, client_ip_subscriber(connection->ip).bytes, sizeof halves);
+    memcpy(halves, ip_subscriber(connection->ip).bytes, sizeof halves);
     Random hash = {limits->bucket_seed ^ halves[0]};
     hash.state = random_next(&hash) ^ halves[1];
     return is_exempt(limits, connection->ip) ||

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/message.h"
-#include "support/client_ip.h"
+#include "support/ip.h"
 #include "support/rate_limit.h"
 
 struct Connection;
@@ -24,7 +24,7 @@ enum {
 
 typedef struct AddressLimits {
     AddressLimitOptions options;
-    ClientIp gateways[GATEWAYS_MAX]; /* The addresses that have last shown the secret. */
+    Ip gateways[GATEWAYS_MAX]; /* The addresses that have last shown the secret. */
     size_t gateways_seen;
     bool has_warned; /* Of a gateway with another secret. */
     uint64_t bucket_seed;
@@ -34,7 +34,7 @@ typedef struct AddressLimits {
 void address_limits_start(AddressLimits *limits, const AddressLimitOptions *options, uint64_t seed);
 
 /* Whether a gateway has shown the secret from this address. */
-bool address_limits_is_gateway(const AddressLimits *limits, ClientIp ip);
+bool address_limits_is_gateway(const AddressLimits *limits, Ip ip);
 
 /* Each of these may close the connection. Those that return bool then return false. */
 void address_limits_on_connected(struct Connection *connection);

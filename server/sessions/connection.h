@@ -4,7 +4,7 @@
 #include "protocol/transport/transport.h"
 #include "server/game/player.h"
 #include "server/replication/replicator.h"
-#include "support/client_ip.h"
+#include "support/ip.h"
 #include "support/rate_limit.h"
 
 #define TEXT_STOPPING "The server is stopping"
@@ -42,7 +42,7 @@ typedef struct Connection {
     Queue held; /* Messages that came behind that login, and wait for its answer. */
 
     /* For address_limits.c. */
-    ClientIp ip;  /* The player's own, even through a gateway. */
+    Ip ip;        /* The player's own, even through a gateway. */
     bool counted; /* Against that address. */
     bool has_spoken;
     Micros probation_until; /* Above 0 while it is one too many for its address. */

@@ -15,7 +15,7 @@ typedef struct PlayerSession {
     Micros deadline; /* For the game's answer to the login, or for a resume. */
     Micros caught_up_at, next_refill_at;
     bool transient; /* Its client will never resume. */
-    ClientIp ip;    /* Of its newest connection. */
+    Ip ip;          /* Of its newest connection. */
     char resume_token[RESUME_TOKEN_BYTES_MAX];
     struct Departure *departure; /* For cluster/: a transfer that waits for its target. */
 } PlayerSession;

@@ -34,9 +34,9 @@ void freeaddrinfo(struct addrinfo *ai) {
 
 static Host *listen_at(uint32_t ip, uint16_t port) {
     Failure failure;
-    Host *host = host_create(
-        &sandbox, &(HostOptions){.sessions.listen = {client_ip_from_v4(htonl(ip)), port}},
-        clock_now(), &failure);
+    Host *host =
+        host_create(&sandbox, &(HostOptions){.sessions.listen = {ip_from_v4(htonl(ip)), port}},
+                    clock_now(), &failure);
     cr_assert(host, "%s", failure.text);
     return host;
 }

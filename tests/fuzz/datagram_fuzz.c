@@ -46,7 +46,7 @@ static void serve(Transport *transport, Micros now) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Stranger stranger = {.address = {.ip = client_ip_from_v4(1), .port = 1}};
+    Stranger stranger = {.address = {.ip = ip_from_v4(1), .port = 1}};
     DatagramIo io = {SILENT_NETWORK.send, receive, &stranger};
     Micros now = SECONDS(1);
     log_set_level(LOG_LEVEL_ERROR);

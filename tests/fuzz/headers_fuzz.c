@@ -16,12 +16,12 @@
 
 static void read_forwarded_for(const char *header) {
     Proxies proxies;
-    ClientIp proxy, stranger;
+    Ip proxy, stranger;
     bool ready = proxies_parse("127.0.0.1,10.0.0.0/8,fd00::/8", &proxies, &(Failure){0}) &&
-                 client_ip_parse("127.0.0.1", &proxy) && client_ip_parse("192.0.2.1", &stranger);
+                 ip_parse("127.0.0.1", &proxy) && ip_parse("192.0.2.1", &stranger);
     assert(ready);
     proxies_find_client(&proxies, proxy, header);
-    assert(client_ip_equal(proxies_find_client(&proxies, stranger, header), stranger));
+    assert(ip_equal(proxies_find_client(&proxies, stranger, header), stranger));
 }
 
 static void read_range(const char *header, uint64_t file_bytes) {

@@ -51,7 +51,7 @@ static void set_up(void) {
     server = transport_open(&(TransportOptions){.listen = &loopback}, 0, &failure);
     gateway = transport_open(&(TransportOptions){0}, 0, &failure);
     cr_assert(server && gateway, "%s", failure.text);
-    browser = browser_create(&V1_DIALECT, &shared, (ClientIp){0}, 0);
+    browser = browser_create(&V1_DIALECT, &shared, (Ip){0}, 0);
     browser->peer = transport_connect(gateway, transport_address(server), 0);
 }
 
@@ -181,7 +181,7 @@ Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
 
 Test(browser, a_sleeping_classic_client_stays_and_wakes_to_few_pings) {
     browser_destroy(browser);
-    browser = browser_create(&CLASSIC_DIALECT, &shared, (ClientIp){0}, 0);
+    browser = browser_create(&CLASSIC_DIALECT, &shared, (Ip){0}, 0);
     int pings = 0;
     for (Micros now = 0; now < SECONDS(360); now += SECONDS(1)) {
         browser_update(browser, now);

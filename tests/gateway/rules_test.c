@@ -4,9 +4,9 @@
 
 #include <criterion/criterion.h>
 
-static ClientIp ip(const char *text) {
-    ClientIp parsed;
-    cr_assert(client_ip_parse(text, &parsed), "%s", text);
+static Ip ip(const char *text) {
+    Ip parsed;
+    cr_assert(ip_parse(text, &parsed), "%s", text);
     return parsed;
 }
 
@@ -82,8 +82,8 @@ Test(proxies, the_client_is_the_rightmost_stranger) {
     Proxies proxies;
     cr_assert(proxies_parse("10.0.0.0/8", &proxies, &(Failure){0}));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        ClientIp client = proxies_find_client(&proxies, ip(cases[i].peer), cases[i].header);
-        cr_expect(client_ip_equal(client, ip(cases[i].client)), "%s", cases[i].header);
+        Ip client = proxies_find_client(&proxies, ip(cases[i].peer), cases[i].header);
+        cr_expect(ip_equal(client, ip(cases[i].client)), "%s", cases[i].header);
     }
 }
 
@@ -93,10 +93,10 @@ Test(nearby, only_private_networks_and_our_own_link_are) {
                                 "fe80::1",     "2001:db8::2"};
     const char *const far[] = {"192.0.2.1", "172.32.0.1", "100.128.0.1", "2001:db8:0:1::1"};
     for (size_t i = 0; i < COUNT_OF(near); i++)
-        cr_expect(client_ip_is_nearby(ip(near[i]), ip("2001:db8::1")), "%s", near[i]);
+        cr_expect(ip_is_nearby(ip(near[i]), ip("2001:db8::1")), "%s", near[i]);
     for (size_t i = 0; i < COUNT_OF(far); i++)
-        cr_expect_not(client_ip_is_nearby(ip(far[i]), ip("2001:db8::1")), "%s", far[i]);
-    cr_expect_not(client_ip_is_nearby(ip("192.0.2.1"), ip("192.0.2.2")));
+        cr_expect_not(ip_is_nearby(ip(far[i]), ip("2001:db8::1")), "%s", far[i]);
+    cr_expect_not(ip_is_nearby(ip("192.0.2.1"), ip("192.0.2.2")));
 }
 
 Test(quotas, an_ipv6_subscriber_has_one_quota) {
@@ -112,7 +112,7 @@ Test(quotas, an_ipv6_subscriber_has_one_quota) {
 
 Test(quotas, closing_at_once_does_not_get_around_the_rate) {
     Quotas quotas = quotas_create(&(QuotaOptions){.browsers_max = 64});
-    ClientIp busy = ip("192.0.2.1");
+    Ip busy = ip("192.0.2.1");
     Claim claim;
     const int expected[] = {1024, 64, 64};
     for (size_t second = 0; second < COUNT_OF(expected); second++) {

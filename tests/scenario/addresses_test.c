@@ -5,9 +5,8 @@
 
 Test(addresses, a_server_on_every_address_answers_from_the_one_that_was_called) {
     Failure failure;
-    Host *host =
-        host_create(&sandbox, &(HostOptions){.sessions.listen.ip = client_ip_from_v4(INADDR_ANY)},
-                    clock_now(), &failure);
+    Host *host = host_create(&sandbox, &(HostOptions){.sessions.listen.ip = ip_from_v4(INADDR_ANY)},
+                             clock_now(), &failure);
     cr_assert(host, "%s", failure.text);
     /* ENet ignores a datagram from any address but the one that it dialled. */
     FreshetClient *clients[2];

@@ -46,10 +46,8 @@ Test(bans, an_account_is_kept_out_until_the_ban_is_removed) {
 Test(bans, an_address_covers_its_subscriber_and_nobody_else) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
-    client_ip_parse("2001:db8:0:1::5",
-                    &accounts_player_named(&run->host->accounts, "ann")->session->ip);
-    client_ip_parse("2001:db8:0:2::5",
-                    &accounts_player_named(&run->host->accounts, "bob")->session->ip);
+    ip_parse("2001:db8:0:1::5", &accounts_player_named(&run->host->accounts, "ann")->session->ip);
+    ip_parse("2001:db8:0:2::5", &accounts_player_named(&run->host->accounts, "bob")->session->ip);
     assert_int(ban(run, (BanOrder){BAN_ADDRESS, "2001:DB8:0:2::9", "Spam", 0}), 1);
     assert_text(bans_list(&run->host->accounts)->items[0]->subject, "2001:db8:0:2::");
     assert_banned(bob, "Spam");
@@ -61,8 +59,8 @@ Test(bans, a_player_cannot_resume_from_a_banned_address) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Guest *bob = scenario_join(run, "bob");
     Player *player = accounts_player_named(&run->host->accounts, "bob");
-    ClientIpText address = client_ip_text(player->session->ip);
-    client_ip_parse("192.0.2.1", &player->session->ip);
+    IpText address = ip_text(player->session->ip);
+    ip_parse("192.0.2.1", &player->session->ip);
     assert_int(ban(run, (BanOrder){BAN_ADDRESS, address.text, "Spam", 0}), 0);
     guest_black_out(bob, SECONDS(12));
     assert_banned(bob, "Spam");

@@ -68,7 +68,7 @@ static Name name_of(size_t number) {
 static PendingLogin *begin(size_t session, const char *name, const char *secret) {
     FreshetValue message = FRESHET_STRUCT_OF(freshet_named("name", freshet_string(name)),
                                              freshet_named("secret", freshet_string(secret)));
-    PendingLogin *login = pending_login_read(&accounts, &players[session], (ClientIp){0}, message);
+    PendingLogin *login = pending_login_read(&accounts, &players[session], (Ip){0}, message);
     admission_begin(login, message);
     return login;
 }

@@ -40,7 +40,7 @@ typedef struct Unacked {
 
 typedef struct AdapterCalls {
     /* Whether to answer a connect while so many connections are not open. */
-    bool (*admits)(const Transport *transport, ClientIp ip, size_t unopened, size_t unopened_at_ip);
+    bool (*admits)(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip);
     bool (*is_open)(const Peer *peer);
     void (*on_redial)(Peer *peer); /* Its other end has begun a new connection in its place. */
     void (*before_flush)(Peer *peer);

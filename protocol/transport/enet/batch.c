@@ -83,10 +83,8 @@ size_t batch_add(Batches *batches, int socket, Address to, uint32_t from_ip,
     }
     batches->outgoing_size_bytes += size_bytes;
 
-    batch->envelopes[batch->count].address =
-        (struct sockaddr_in){.sin_family = AF_INET,
-                             .sin_port = htons(to.port),
-                             .sin_addr.s_addr = client_ip_to_v4(to.ip)};
+    batch->envelopes[batch->count].address = (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(to.port), .sin_addr.s_addr = ip_to_v4(to.ip)};
     struct msghdr *header = prepare(batch, batch->count++, (struct iovec){bytes, size_bytes});
     if (from_ip)
         set_source(header, from_ip);
@@ -129,10 +127,9 @@ bool batch_receive(Batches *batches, int socket, Received *received) {
     unsigned index = batches->incoming_taken++;
     struct mmsghdr *header = &batch->headers[index];
     const struct sockaddr_in *from = &batch->envelopes[index].address;
-    *received =
-        (Received){.bytes = {batches->incoming_bytes[index],
-                             header->msg_hdr.msg_flags & MSG_TRUNC ? 0 : header->msg_len},
-                   .from = {client_ip_from_v4(from->sin_addr.s_addr), ntohs(from->sin_port)},
-                   .to_ip = destination_of(&header->msg_hdr)};
+    *received = (Received){.bytes = {batches->incoming_bytes[index],
+                                     header->msg_hdr.msg_flags & MSG_TRUNC ? 0 : header->msg_len},
+                           .from = {ip_from_v4(from->sin_addr.s_addr), ntohs(from->sin_port)},
+                           .to_ip = destination_of(&header->msg_hdr)};
     return true;
 }

@@ -162,8 +162,8 @@ static bool admit_connect(Adapter *adapter, const ENetProtocolConnect *connect) 
         from_here += is_unopened(adapter, enet) && enet->address.host == host->receivedAddress.host;
     }
     if (free_slot == adapter->peers_max ||
-        !adapter->calls->admits(adapter->transport, client_ip_from_v4(host->receivedAddress.host),
-                                all, from_here))
+        !adapter->calls->admits(adapter->transport, ip_from_v4(host->receivedAddress.host), all,
+                                from_here))
         return false;
     if (free_slot == host->peerCount) service_show_one_more(adapter);
     if (adapter->called_ips) adapter->called_ips[free_slot] = adapter->called_ip;

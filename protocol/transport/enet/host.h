@@ -49,11 +49,11 @@ static inline Peer *peer_of(const ENetPeer *enet) {
 }
 
 static inline Address address_from_enet(ENetAddress address) {
-    return (Address){client_ip_from_v4(address.host), address.port};
+    return (Address){ip_from_v4(address.host), address.port};
 }
 
 static inline ENetAddress address_to_enet(Address address) {
-    return (ENetAddress){client_ip_to_v4(address.ip), address.port};
+    return (ENetAddress){ip_to_v4(address.ip), address.port};
 }
 
 /* service.c */

@@ -45,7 +45,7 @@ static void write_player(Buffer *out, const Player *player) {
     static const Pacer unmeasured;
     const Pacer *pacer =
         player->session->connection ? &player->session->connection->replicator.pacer : &unmeasured;
-    ClientIpText address = client_ip_text(player->session->ip);
+    IpText address = ip_text(player->session->ip);
     FreshetValue link = FRESHET_STRUCT_OF(WHOLE("rtt_ms", to_millis(pacer->link.rtt)),
                                           WHOLE("loss_percent", 100 * pacer->link.loss),
                                           WHOLE("allowed_kbit_per_s", pacer->rate * 8 / 1000));

@@ -56,11 +56,10 @@ static bool read_duration(FreshetValue args, Micros *duration, Failure *failure)
 }
 
 /* A gateway without the secret only says that it is one, and its browsers all have its address. */
-static bool is_gateway(const Host *host, ClientIp ip) {
+static bool is_gateway(const Host *host, Ip ip) {
     for (size_t i = 0; i < host->sessions.connections.count; i++) {
         const Peer *peer = host->sessions.connections.items[i]->peer;
-        if (peer && peer_is_for_browser(peer) && client_ip_equal(peer_address(peer).ip, ip))
-            return true;
+        if (peer && peer_is_for_browser(peer) && ip_equal(peer_address(peer).ip, ip)) return true;
     }
     return address_limits_is_gateway(&host->sessions.limits, ip);
 }
@@ -69,11 +68,11 @@ static bool is_gateway(const Host *host, ClientIp ip) {
 static bool spare_gateways(const Host *host, FreshetValue args, const BanOrder *ban,
                            Failure *failure) {
     FreshetValue force = value_find(args, "force");
-    ClientIp ip;
+    Ip ip;
     if (force.type != FRESHET_NONE && force.type != FRESHET_BOOL)
         return fail(failure, "'force' takes true or false");
     return value_equal(force, freshet_bool(true)) || ban->kind != BAN_ADDRESS ||
-           !client_ip_parse(ban->subject, &ip) || !is_gateway(host, ip) ||
+           !ip_parse(ban->subject, &ip) || !is_gateway(host, ip) ||
            fail(failure, "that is a gateway's own address, which all its browsers come through; "
                          "add \"force\":true to ban it all the same");
 }

@@ -1,4 +1,4 @@
-#include "support/client_ip.h"
+#include "support/ip.h"
 
 #include "support/numbers.h"
 
@@ -11,45 +11,44 @@ enum {
     V4_LOOPBACK_NETWORK = 127
 };
 
-static const ClientIp V4_PREFIX = {{[10] = 0xFF, [11] = 0xFF}};
-static const ClientIp V6_LOOPBACK = {{[15] = 1}};
+static const Ip V4_PREFIX = {{[10] = 0xFF, [11] = 0xFF}};
+static const Ip V6_LOOPBACK = {{[15] = 1}};
 
-bool client_ip_is_v4(ClientIp ip) {
+bool ip_is_v4(Ip ip) {
     return !memcmp(ip.bytes, V4_PREFIX.bytes, V4_OFFSET);
 }
 
-ClientIp client_ip_from_v4(uint32_t v4) {
-    ClientIp ip = V4_PREFIX;
+Ip ip_from_v4(uint32_t v4) {
+    Ip ip = V4_PREFIX;
     memcpy(ip.bytes + V4_OFFSET, &v4, sizeof v4);
     return ip;
 }
 
-uint32_t client_ip_to_v4(ClientIp ip) {
+uint32_t ip_to_v4(Ip ip) {
     uint32_t v4;
     memcpy(&v4, ip.bytes + V4_OFFSET, sizeof v4);
     return v4;
 }
 
-bool client_ip_parse(const char *text, ClientIp *ip) {
+bool ip_parse(const char *text, Ip *ip) {
     *ip = V4_PREFIX;
     return inet_pton(AF_INET, text, ip->bytes + V4_OFFSET) == 1 ||
            inet_pton(AF_INET6, text, ip->bytes) == 1;
 }
 
-ClientIpText client_ip_text(ClientIp ip) {
-    ClientIpText result;
-    inet_ntop(client_ip_is_v4(ip) ? AF_INET : AF_INET6,
-              ip.bytes + (client_ip_is_v4(ip) ? V4_OFFSET : 0), result.text, sizeof result.text);
+IpText ip_text(Ip ip) {
+    IpText result;
+    inet_ntop(ip_is_v4(ip) ? AF_INET : AF_INET6, ip.bytes + (ip_is_v4(ip) ? V4_OFFSET : 0),
+              result.text, sizeof result.text);
     return result;
 }
 
-bool client_ip_equal(ClientIp a, ClientIp b) {
+bool ip_equal(Ip a, Ip b) {
     return !memcmp(a.bytes, b.bytes, sizeof a.bytes);
 }
 
-bool client_ip_is_loopback(ClientIp ip) {
-    return client_ip_is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK
-                               : client_ip_equal(ip, V6_LOOPBACK);
+bool ip_is_loopback(Ip ip) {
+    return ip_is_v4(ip) ? ip.bytes[V4_OFFSET] == V4_LOOPBACK_NETWORK : ip_equal(ip, V6_LOOPBACK);
 }
 
 static bool is_private_v4(const uint8_t *bytes) {
@@ -68,16 +67,16 @@ static bool is_private_v4(const uint8_t *bytes) {
 }
 
 /* A home network often has only public IPv6 addresses, all in one /64. */
-bool client_ip_is_nearby(ClientIp ip, ClientIp own) {
-    if (client_ip_is_loopback(ip)) return true;
-    if (client_ip_is_v4(ip)) return is_private_v4(ip.bytes + V4_OFFSET);
+bool ip_is_nearby(Ip ip, Ip own) {
+    if (ip_is_loopback(ip)) return true;
+    if (ip_is_v4(ip)) return is_private_v4(ip.bytes + V4_OFFSET);
     bool is_unique_local = (ip.bytes[0] & 0xFE) == 0xFC;
     bool is_link_local = ip.bytes[0] == 0xFE && (ip.bytes[1] & 0xC0) == 0x80;
     return is_unique_local || is_link_local || !memcmp(ip.bytes, own.bytes, SUBSCRIBER_BYTES);
 }
 
-ClientIp client_ip_subscriber(ClientIp ip) {
-    if (!client_ip_is_v4(ip) && !client_ip_is_loopback(ip))
+Ip ip_subscriber(Ip ip) {
+    if (!ip_is_v4(ip) && !ip_is_loopback(ip))
         memset(ip.bytes + SUBSCRIBER_BYTES, 0, sizeof ip.bytes - SUBSCRIBER_BYTES);
     return ip;
 }
