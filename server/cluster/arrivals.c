@@ -1,4 +1,5 @@
-/* A seat is kept for one player, and its ticket stands for all that the source had checked. */
+/* A transfer at its target. A seat is a place kept for one player, and its ticket stands for all
+ * that the source has checked. */
 #include "server/cluster/internal.h"
 
 #include "protocol/values/conform.h"
@@ -12,6 +13,7 @@
 #define HANDOVER_TIMEOUT SECONDS(1)
 
 typedef struct Seat {
+    size_t position; /* In the cluster's list. */
     Ticket ticket;
     Account account; /* Kept when the identity has gone to a login. */
     Micros reserved_at, expires_at;
@@ -40,10 +42,6 @@ static PendingLogin *fill_in(Seat *seat) {
     return login;
 }
 
-static void let_in(Seat *seat) {
-    admission_continue(fill_in(seat));
-}
-
 static void destroy(Seat *seat) {
     identity_destroy(seat->identity);
     value_release(&seat->args);
@@ -51,37 +49,26 @@ static void destroy(Seat *seat) {
     free(seat);
 }
 
-static void remove_seat(Cluster *cluster, size_t index) {
-    Seat *seat = cluster->seats.items[index];
-    ARRAY_SWAP_REMOVE(cluster->seats, index);
+static void remove_seat(Cluster *cluster, Seat *seat) {
+    if (!seat) return;
+    index_remove(&cluster->seats_by_account, seat->account.text, seat);
+    cluster->seats.items[cluster->seats.count - 1]->position = seat->position;
+    ARRAY_SWAP_REMOVE(cluster->seats, seat->position);
     if (seat->waiting) admission_refuse_as_playing(seat->waiting);
     destroy(seat);
 }
 
-/* These two give the count of seats if there is none. */
-static size_t find_account(const Cluster *cluster, const char *account) {
-    size_t i = 0;
-    while (i < cluster->seats.count && strcmp(cluster->seats.items[i]->account.text, account) != 0)
-        i++;
-    return i;
-}
-
-static size_t find_ticket(const Cluster *cluster, FreshetValue ticket) {
-    if (ticket.type != FRESHET_STRING || ticket.length != sizeof(Ticket) - 1)
-        return cluster->seats.count;
-    size_t i = 0;
-    while (i < cluster->seats.count &&
-           CRYPTO_memcmp(cluster->seats.items[i]->ticket.text, ticket.as.string, ticket.length))
-        i++;
-    return i;
-}
-
+/* A ticket is a secret, and the time that an index takes would show how much of a guess is right.
+ */
 static Seat *seat_with_ticket(const Cluster *cluster, FreshetValue ticket) {
-    size_t index = find_ticket(cluster, ticket);
-    return index < cluster->seats.count ? cluster->seats.items[index] : NULL;
+    if (ticket.type != FRESHET_STRING || ticket.length != sizeof(Ticket) - 1) return NULL;
+    for (size_t i = 0; i < cluster->seats.count; i++)
+        if (!CRYPTO_memcmp(cluster->seats.items[i]->ticket.text, ticket.as.string, ticket.length))
+            return cluster->seats.items[i];
+    return NULL;
 }
 
-/* Claims came as JSON, so going through it again makes a copy with its names. */
+/* A token's claims came as JSON, so going through JSON again copies them with their names. */
 static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue claims) {
     identity->has_secret = secret_hash.size == SECRET_HASH_BYTES;
     if (identity->has_secret) memcpy(identity->secret_hash, secret_hash.data, SECRET_HASH_BYTES);
@@ -94,17 +81,6 @@ static bool read_identity(Identity *identity, Bytes secret_hash, FreshetValue cl
     return ok && value_find(claims, "sub").type == FRESHET_STRING;
 }
 
-/* A zone of an older release names no account. */
-static bool read_account(Seat *seat, const char *account) {
-    if (account) return account_parse(account, &seat->account);
-    const char *name = seat->identity->name.text;
-    FreshetValue subject = value_find(seat->identity->token, "sub");
-    seat->account = seat->transfer.is_unsaved ? account_draw_for_guest(name, false)
-                    : subject.length          ? account_of_token(subject.as.string)
-                                              : account_of_guest(name);
-    return true;
-}
-
 static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     const char *ticket = take_string(items), *origin = take_string(items);
     const char *name = take_string(items);
@@ -112,11 +88,12 @@ static bool read_seat(Cluster *cluster, Items *items, Seat *seat) {
     FreshetValue claims = take_value(items), args = take_value(items), conformed;
     Bytes note = take_bytes(items);
     seat->transfer.is_unsaved = !value_equal(take_value(items), freshet_bool(true));
-    const char *account = string_or_null(take_value(items));
+    const char *account = take_string(items);
     seat->identity->has_claim = value_equal(take_value(items), freshet_bool(true));
     if (items->failed || strlen(ticket) != sizeof(Ticket) - 1 || !instance_name_is_valid(origin) ||
         note.size > GAME_VALUE_BYTES_MAX || !name_normalize(name, &seat->identity->name) ||
-        !read_identity(seat->identity, secret_hash, claims) || !read_account(seat, account) ||
+        !read_identity(seat->identity, secret_hash, claims) ||
+        !account_parse(account, &seat->account) ||
         !value_conform(&cluster->sim->schema->game.join, args, &cluster->decoder.arena, &conformed,
                        &(Failure){0}))
         return false;
@@ -132,8 +109,7 @@ static Reply check_reservation(Cluster *cluster, Items *items, Seat *seat) {
     const Player *namesake =
         accounts_player_named(cluster->sessions->accounts, seat->identity->name.text);
     if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return REPLY_REFUSED;
-    size_t earlier = find_account(cluster, seat->account.text);
-    if (earlier < cluster->seats.count) remove_seat(cluster, earlier);
+    remove_seat(cluster, index_find_one(&cluster->seats_by_account, seat->account.text));
     if (!cluster_is_reachable(cluster)) return REPLY_NONE;
     return cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
 }
@@ -145,10 +121,13 @@ void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
     seat->reserved_at = cluster_now(cluster);
     seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
     Reply reply = check_reservation(cluster, &items, seat);
-    if (reply == REPLY_ROOM)
+    if (reply == REPLY_ROOM) {
+        seat->position = cluster->seats.count;
         ARRAY_PUSH(cluster->seats, seat);
-    else
+        index_add(&cluster->seats_by_account, seat->account.text, seat);
+    } else {
         destroy(seat);
+    }
     requests_reply(cluster, from, number, reply);
 }
 
@@ -159,12 +138,11 @@ void arrivals_on_handover(Cluster *cluster, Items items) {
     seat->is_handed_over = true;
     if (account_record_decode(&cluster->sim->saves.decoder, record, &(AccountRecord){0}))
         buffer_append(&seat->transfer.unsaved_record, record.data, record.size);
-    if (seat->waiting) let_in(seat);
+    if (seat->waiting) admission_continue(fill_in(seat));
 }
 
 void arrivals_on_cancel(Cluster *cluster, Items items) {
-    size_t index = find_ticket(cluster, take_value(&items));
-    if (index < cluster->seats.count) remove_seat(cluster, index);
+    remove_seat(cluster, seat_with_ticket(cluster, take_value(&items)));
 }
 
 bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket) {
@@ -179,21 +157,20 @@ bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket)
 }
 
 bool arrivals_take_seat(Cluster *cluster, const char *account) {
-    size_t index = find_account(cluster, account);
-    if (index == cluster->seats.count) return false;
-    const Seat *seat = cluster->seats.items[index];
+    Seat *seat = index_find_one(&cluster->seats_by_account, account);
+    if (!seat) return false;
     cluster->tally.arrivals++;
     histogram_add(&cluster->tally.arrival_seconds,
                   to_seconds(cluster_now(cluster) - seat->reserved_at));
-    remove_seat(cluster, index);
+    remove_seat(cluster, seat);
     return true;
 }
 
-/* Letting one in only starts a read, or takes over a player, so the seats stay as they are. */
+/* Continuing a login only starts a read, or takes over a player, so the seats stay as they are. */
 void arrivals_expire(Cluster *cluster, Micros now) {
     for (size_t i = cluster->seats.count; i--;) {
         Seat *seat = cluster->seats.items[i];
-        if (seat->waiting && now >= seat->waits_until) let_in(seat);
-        if (!seat->waiting && now >= seat->expires_at) remove_seat(cluster, i);
+        if (seat->waiting && now >= seat->waits_until) admission_continue(fill_in(seat));
+        if (!seat->waiting && now >= seat->expires_at) remove_seat(cluster, seat);
     }
 }

@@ -7,8 +7,9 @@
 
 typedef enum BusMessageType {
     BUS_REPLY,    /* request, reply */
-    BUS_LOCATE,   /* request, account or nil, resume token or nil */
-    BUS_RESERVE,  /* request, ticket, zone, name, secret hash, claims, args, note, is saved */
+    BUS_LOCATE,   /* request, leased key or nil, resume token or nil, LoginProof */
+    BUS_RESERVE,  /* request, ticket, zone, name, secret hash, token, args, note, is saved,
+                   * account, has a claim */
     BUS_HANDOVER, /* ticket, the record of an unsaved player */
     BUS_CANCEL,   /* ticket */
     BUS_PUBLISH,  /* topic, value, zone, instance, player, the sender's zone and instance */

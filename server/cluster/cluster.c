@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* Beyond a lease: the beat that ends it, a request, and the recovery. */
-#define PATIENCE_MARGIN SECONDS(3)
+#define LEASE_TIMEOUT_MARGIN SECONDS(3)
 #define REDIAL_INTERVAL MILLIS(250)
 
 enum {
@@ -150,7 +150,7 @@ static Cluster *create(const ClusterSettings *settings) {
         (Histogram){.bounds = {0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2, 5, 10}};
     cluster->zone = (Zone){.name = own->zone,
                            .id = own->id,
-                           .lease_timeout = own->lease + own->lease / 2 + PATIENCE_MARGIN,
+                           .lease_timeout = own->lease + own->lease / 2 + LEASE_TIMEOUT_MARGIN,
                            .open_backend = open_backend,
                            .start = start,
                            .update = update,

@@ -77,6 +77,7 @@ struct Cluster {
     ARRAY(Request) requests;
     uint32_t requests_made;
     ARRAY(struct Seat *) seats;
+    Index seats_by_account;
     size_t departure_count;
     Micros drain_deadline, drain_round_at;
     bool has_waited_to_stop;

@@ -23,12 +23,12 @@ void routing_on_locate(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
     const char *key = string_or_null(take_value(&items));
     FreshetValue resume = take_value(&items);
-    const char *proof = string_or_null(take_value(&items));
+    const char *proof = take_string(&items);
     const Identity *holder =
         key ? accounts_find_lease_holder(cluster->sessions->accounts, key) : NULL;
     Reply reply = cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
     if (holder) reply = login_may_take_over(holder->player) ? REPLY_WAITING : REPLY_PLAYING;
-    if (holder && proof && !identity_has_proof(holder, proof)) reply = REPLY_REFUSED;
+    if (holder && !identity_has_proof(holder, proof)) reply = REPLY_REFUSED;
     if (login_player_to_resume(cluster->sim, resume)) reply = REPLY_WAITING;
     if (!items.failed) requests_reply(cluster, from, number, reply);
 }
