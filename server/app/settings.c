@@ -42,7 +42,7 @@ static void add_stock_flags(Flags *flags, Typed *typed) {
          .integer = &typed->view_entities_max, .min = 1, .max = SLOTS_MAX / 2.0},
         {"spawn", "X,Y|random", "where players start (the game's, or 100,100)",
          .text = &typed->spawn},
-        {"send-rate", "HZ", "send chances a second; a divisor of 60 (20)",
+        {"send-rate", "HZ", "turns a second for each client; a divisor of 60 (20)",
          .integer = &typed->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &typed->grace_seconds, .min = 0, .max = 86400},

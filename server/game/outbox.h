@@ -83,7 +83,7 @@ void outbox_add_blob(Outbox *outbox, const char *name, Bytes contents);
 
 void outbox_release_waiting(Outbox *outbox, Stamp held_through);
 
-/* One send chance's worth: what state has left, or a fixed share of the whole if that is more. */
+/* One turn's worth: what state has left, or a fixed share of the whole if that is more. */
 void outbox_advance_blob(Outbox *outbox, size_t spare_bytes, size_t budget_bytes, Buffer *scratch);
 
 /* These two are false while the window is full. */

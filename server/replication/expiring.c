@@ -95,7 +95,7 @@ static bool needs_share(const ExpiringQueue *queue, ExpiringRoom room) {
 }
 
 /* Counts back from the newest while the budget lasts, and returns the index that it reaches. The
- * last may overdraw it, or an event that is larger than one chance's budget would never go. */
+ * last may overdraw it, or an event that is larger than one turn's budget would never go. */
 static size_t oldest_affordable(const ExpiringQueue *queue, ExpiringRoom room) {
     double budget_bytes = needs_share(queue, room) ? queue->share_bytes : (double)room.unused_bytes;
     size_t oldest = queue->events.count, cost_bits = 8 * fixed_bytes(room);

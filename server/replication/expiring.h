@@ -66,5 +66,5 @@ bool expiring_can_send(const ExpiringQueue *queue, ExpiringRoom room);
 Bytes expiring_take(ExpiringQueue *queue, ExpiringRoom room, Stamp tick,
                     uint8_t storage[static PACKET_BYTES_MAX]);
 
-/* After each send chance, with what the sync stream could spend in it. */
+/* After each turn, with what the sync stream could spend in it. */
 void expiring_earn_share(ExpiringQueue *queue, size_t budget_bytes);

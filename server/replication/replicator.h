@@ -1,5 +1,10 @@
 /* One connection's sync stream: the newest state of its view, at the rate that its link can carry.
- * It holds no socket and reads no clock. */
+ * It holds no socket and reads no clock.
+ *
+ *     replicator.c  the account of the link: what was sent, what arrived, and what may go next
+ *     sync_turn.c   the packets of one turn
+ *     rewind.c      what the client drew at a past moment
+ */
 #pragma once
 
 #include "protocol/sync/packet.h"
@@ -9,6 +14,10 @@
 #include "server/replication/pacer.h"
 #include "server/replication/packer.h"
 #include "server/replication/survey.h"
+
+enum {
+    RECORD_BYTES_ASSUMED = 8
+};
 
 /* What all of a server's replicators share. */
 typedef struct Replication {
@@ -84,12 +93,17 @@ void replicator_send_probe(Replicator *replicator, Micros now);
 /* Asks for what replicator_send will read beyond the struct itself. */
 void replicator_prefetch(const Replicator *replicator);
 
-/* One send chance. Without a view it sends no state. `candidates` are as for survey_update.
+/* One turn. Without a view it sends no state. `candidates` are as for survey_update.
  * Returns the budget that is left, for blobs. */
 size_t replicator_send(Replicator *replicator, const View *view, Neighbors *candidates,
                        Progress progress, Micros now);
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);
+
+/* For sync_turn.c. The second completes `sent`, and returns the packet's size on the wire. */
+void replicator_fill_budget(Replicator *replicator, Micros now);
+size_t replicator_transmit(Replicator *replicator, Bytes bytes, SentPacket sent,
+                           const SlotList *slots, Micros now);
 
 /* Where the client drew `entity` at the moment of `sight`. False if it did not hold it. */
 bool replicator_rewind(const Replicator *replicator, const Entity *entity, const Sight *sight,
