@@ -46,3 +46,14 @@ Test(early, they_are_refused_with_their_login) {
     raw_free(raw);
     scenario_stop(run);
 }
+
+Test(early, a_leave_does_not_overtake_them) {
+    Scenario *run = start_saving(&game);
+    Raw *raw = knock(run, "bob-secret");
+    raw_send(raw, MESSAGE_COMMAND, "[\"note\",\"last\"]");
+    raw_send(raw, MESSAGE_LEAVE, "[]");
+    assert_contains(raw_replies(raw), "\"last\"");
+    assert_int(run->host->sim.players.count, 0);
+    raw_free(raw);
+    scenario_stop(run);
+}
