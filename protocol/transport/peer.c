@@ -232,10 +232,6 @@ bool peer_is_open(const Peer *peer) {
     return peer->state == PEER_OPEN;
 }
 
-bool peer_is_hasty(const Peer *peer) {
-    return peer->hasty;
-}
-
 bool peer_is_for_browser(const Peer *peer) {
     return peer->for_browser;
 }

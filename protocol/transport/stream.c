@@ -227,7 +227,7 @@ size_t peer_take_lost_bytes(Peer *peer) {
 }
 
 Micros peer_rtt(const Peer *peer) {
-    return MILLIS(channels_rtt_ms(&peer->channels));
+    return MILLIS(MIN(peer->stream.lowest_rtt_ms, channels_rtt_ms(&peer->channels)));
 }
 
 /* Whole messages are taken out before the next piece, so this holds one and a piece at most. */

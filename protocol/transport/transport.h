@@ -103,7 +103,6 @@ void peer_set_data(Peer *peer, void *data);
 void peer_set_trust(Peer *peer, struct Trust *trust);
 
 Address peer_address(const Peer *peer);
-bool peer_is_hasty(const Peer *peer);
 bool peer_is_for_browser(const Peer *peer); /* By its own word. */
 Micros peer_silence(Peer *peer);            /* A live one is heard every 3 s or so. */
 size_t peer_packet_bytes_max(const Peer *peer);

@@ -16,7 +16,9 @@ static const double PIECE_BYTES_MIN = 256;
 void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
     double earned = rate * to_seconds(now - budget->filled_at);
     double saved_max = rate * to_seconds(saving_time);
-    double room = fmax(saved_max, PIECE_BYTES_MIN) - budget->reliable_bytes;
+    /* What waits for company must not lose its share meanwhile. */
+    double held_max = fmin(budget->wanted_bytes, rate * to_seconds(COMPANY_WAIT_MAX));
+    double room = fmax(fmax(saved_max, held_max), PIECE_BYTES_MIN) - budget->reliable_bytes;
     double for_reliable = fmin(RELIABLE_SHARE * earned, fmax(room, 0));
     budget->reliable_bytes += for_reliable;
     budget->is_rested = for_reliable >= room;
@@ -30,7 +32,9 @@ size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand) {
      * share. */
     bool state_has_left = demand->phase == AFTER_STATE && demand->since_state <= 0;
     bool is_frequent = MAX(demand->since_state, demand->since_reliable) < COMPANY_WAIT_MAX;
-    if (demand->state_waits && is_frequent && !state_has_left) return 0;
+    bool waits = demand->state_waits && is_frequent && !state_has_left;
+    budget->wanted_bytes = waits ? 2 * (double)demand->waiting_bytes : 0;
+    if (waits) return 0;
 
     double waiting_bytes = (double)demand->waiting_bytes;
     if (waiting_bytes <= budget->reliable_bytes ||

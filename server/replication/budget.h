@@ -10,7 +10,8 @@
 /* In bytes on the wire. Negative is a debt, which is paid by waiting. */
 typedef struct Budget {
     double reliable_bytes, sync_bytes;
-    bool is_rested; /* The reliable stream has saved all that it may. */
+    double wanted_bytes; /* By the reliable stream, when it last asked. */
+    bool is_rested;      /* The reliable stream has saved all that it may. */
     Micros filled_at;
 } Budget;
 

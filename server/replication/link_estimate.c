@@ -13,9 +13,6 @@ enum {
     TELLING_DIFFERENCE_BYTES = 300
 };
 
-/* Until it is measured, a path is taken to jitter by this share of its round trip. */
-static const double JITTER_SHARE = 0.08;
-
 /* A mean over about `memory` values. The guess that it starts from counts for a few. */
 static double mean_with(double mean, double value, uint64_t count, uint64_t memory) {
     return mean + (value - mean) / (double)MIN(count + memory / 8, memory);
@@ -56,9 +53,8 @@ static void track_jitter(LinkEstimate *link, double rate) {
     Micros step = newest->delay - last->delay, trend = last->delay - arrival(link, 2)->delay;
     Micros for_size = from_seconds(larger_by_bytes(newest, last) / rate);
     Micros surprise = MIN(llabs(step), MIN(llabs(step - for_size), llabs(step - trend)));
-    link->jitter =
-        (Micros)mean_with((double)link->jitter, (double)MIN(surprise, 2 * link_slack(link)),
-                          link->samples, UINT64_C(2) * ARRIVALS_KEPT);
+    link->jitter = (Micros)mean_with((double)link->jitter, (double)MIN(surprise, link_slack(link)),
+                                     link->samples, UINT64_C(2) * ARRIVALS_KEPT);
 }
 
 void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double rate) {
@@ -68,8 +64,7 @@ void link_estimate_on_ack(LinkEstimate *link, const AckSample *sample, double ra
     link->arrivals[link->samples++ % ARRIVALS_KEPT] = newest;
     if (link->samples == 1) {
         link->quickest = newest;
-        link->rtt = link->least_rtt = sample->rtt;
-        link->jitter = (Micros)(JITTER_SHARE * (double)sample->rtt);
+        link->rtt = sample->rtt;
     }
     link->queueing = newest.delay - sample->blind - link->quickest.delay -
                      from_seconds(fmax(larger_by_bytes(&newest, &link->quickest), 0) / rate);
@@ -87,9 +82,11 @@ void link_estimate_accept_delay(LinkEstimate *link) {
     link->quickest.delay += link->queueing;
 }
 
-/* On a long path a little more queueing does no harm, and is harder to be sure of. */
+/* On a long path a little more queueing does no harm, and is harder to be sure of. The first few
+ * acks say little about jitter, so they are doubted more. */
 Micros link_slack(const LinkEstimate *link) {
-    return NOISE + 3 * link->jitter + link->least_rtt / 16;
+    return NOISE + 3 * link->jitter + link->least_rtt / 16 +
+           link->least_rtt / (Micros)(link->samples + 4);
 }
 
 double link_rate_by_size(const LinkEstimate *link) {
@@ -97,7 +94,7 @@ double link_rate_by_size(const LinkEstimate *link) {
     if (fabs(bytes) < TELLING_DIFFERENCE_BYTES) return 0;
     Micros later = (arrival(link, 0)->delay - arrival(link, 1)->delay) * (bytes > 0 ? 1 : -1);
     /* A difference that is within the jitter says only that the link is not very slow. */
-    return fabs(bytes) / to_seconds(MAX(later, MAX(link->jitter, 8 * NOISE)));
+    return fabs(bytes) / to_seconds(MAX(later, MAX(link->least_rtt / 12, 8 * NOISE)));
 }
 
 static double per_second(double bytes, Micros time) {

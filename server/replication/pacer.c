@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define OVERSHOOT_MAX MILLIS(150)
+#define LAN_RTT_MAX MILLIS(20)
 #define PAUSE_MAX SECONDS(3)
 #define HOLD_STEP SECONDS(4)
 #define HOLD_MAX SECONDS(16)
@@ -12,7 +14,8 @@
 
 enum {
     BYTES_BETWEEN_ACKS_MAX = 1500,
-    COPIES_IN_HASTE = 4,
+    PACKETS_TO_SEEM_CLEAN = 600,
+    COPIES_UNTIL_PROVEN = 4,
     COPIES_MAX = 16
 };
 
@@ -29,7 +32,7 @@ static const double LOSS_WORTH_A_PROBE = 0.03;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
 Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
-    return (Pacer){.link.rtt = MAX(rtt, ACK_INTERVAL),
+    return (Pacer){.link = {.rtt = MAX(rtt, ACK_INTERVAL), .least_rtt = rtt ? rtt : SECONDS(1)},
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .rate_max = rate_max,
                    .calm_rounds = INFINITY,
@@ -56,6 +59,11 @@ static void set_rate(Pacer *pacer, double rate) {
     pacer->rate = CLAMP(rate, RATE_MIN, pacer->rate_max);
 }
 
+/* The loss is measured on few packets, and one copy too many costs less than one too few. */
+static unsigned copies_measured(const LinkEstimate *link) {
+    return copies_for_loss(2 * link->loss, link_loss_after_a_loss(link));
+}
+
 static Micros wait_for_ack(const Pacer *pacer, Micros unacked_since, Micros now) {
     if (unacked_since == NEVER) return 0;
     return MAX(now - MAX(pacer->acked_at, unacked_since + pacer->link.rtt), 0);
@@ -65,7 +73,7 @@ double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now) 
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
     if (pacer->is_draining && now < pacer->drain.ends_at) return 0;
     /* Acks get lost too, so patience allows for twice as many in a row as we would send copies. */
-    Micros patience = MAX(pacer->ack_wait, ACK_INTERVAL) * 2 * pacer_copies(pacer) +
+    Micros patience = MAX(pacer->ack_wait, ACK_INTERVAL) * 2 * copies_measured(&pacer->link) +
                       pacer_ack_interval(pacer, now) + 2 * link_slack(&pacer->link);
     double overdue = (double)wait_for_ack(pacer, unacked_since, now) / (double)patience;
     /* By this curve, all that a dead link is sent after that adds up to half as much again. */
@@ -87,6 +95,7 @@ void pacer_on_held_back(Pacer *pacer, Micros now) {
     pacer->held_back_at = now;
 }
 
+/* At 1 it is enough. */
 static double strength(const Evidence *evidence) {
     return (evidence->of_queueing + evidence->of_loss) / EVIDENCE_NEEDED;
 }
@@ -170,7 +179,9 @@ static double growth_in_a_round(const Pacer *pacer) {
     Micros header_time =
         from_seconds((UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + SEALING_BYTES) / pacer->rate);
     double gentle = PROBE_SHARE * in_rounds(pacer, link_slack(&pacer->link) + header_time);
-    return fmin(gentle * exp2(fmax(pacer->calm_rounds - GENTLE_ROUNDS, 0) / 2), GROWTH_MAX);
+    /* What overshoots in a round stays in the queue, so long rounds are less bold. */
+    double boldest = CLAMP(in_rounds(pacer, OVERSHOOT_MAX), GROWTH_MAX / 2, GROWTH_MAX);
+    return fmin(gentle * exp2(fmax(pacer->calm_rounds - GENTLE_ROUNDS, 0) / 2), boldest);
 }
 
 static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros now) {
@@ -188,7 +199,7 @@ static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros no
 static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
     bool is_young = link->samples <= ARRIVALS_KEPT;
-    if (is_young || pacer->pinned_rate > 0 || pacer_copies(pacer) > 1 ||
+    if (is_young || pacer->pinned_rate > 0 || copies_measured(link) > 1 ||
         link->queueing > link_slack(link))
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
@@ -216,7 +227,7 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, M
         if (sample->sent_at >= pacer->drain.ends_at) end_drain(pacer);
     } else {
         weigh(&pacer->evidence, link, sample, slack);
-        if (!pacer->is_draining && strength(&pacer->evidence) > 1) begin_drain(pacer, now);
+        if (!pacer->is_draining && strength(&pacer->evidence) >= 1) begin_drain(pacer, now);
         if (pacer->is_draining)
             measure_queue(pacer, sample, now);
         else if (link->queueing <= slack && pacer->evidence.of_loss < 2 * LOSS_MARGIN)
@@ -236,21 +247,23 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss) {
     return copies;
 }
 
+/* The first loss would otherwise cost a round trip, and it comes to most links that are not near.
+ */
 unsigned pacer_copies(const Pacer *pacer) {
     const LinkEstimate *link = &pacer->link;
     if (pacer->pinned_copies) return pacer->pinned_copies;
-    if (pacer->starts_in_haste && link->samples <= 2) return COPIES_IN_HASTE;
-    /* The loss is measured on few packets, and one copy too many costs less than one too few. */
-    return copies_for_loss(2 * link->loss, link_loss_after_a_loss(link));
+    bool is_unproven = link->outcomes < PACKETS_TO_SEEM_CLEAN && link->least_rtt > LAN_RTT_MAX;
+    return MAX(copies_measured(link), is_unproven ? COPIES_UNTIL_PROVEN : 1U);
 }
 
 double pacer_rate_with_repeats(const Pacer *pacer) {
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
+    if (copies_measured(&pacer->link) == 1) return fmin(pacer->rate / 2, RATE_INITIAL);
     return fmax(1.25 * link_throughput(&pacer->link, SIZE_MAX).sent, 2 * RATE_INITIAL);
 }
 
 bool pacer_grows_for_repeats(const Pacer *pacer) {
-    return pacer->found_rate == 0 || pacer->link.loss > LOSS_WORTH_A_PROBE;
+    return pacer->link.loss > (pacer->found_rate > 0 ? LOSS_WORTH_A_PROBE : 0);
 }
 
 void pacer_hurry_acks(Pacer *pacer, Micros now) {

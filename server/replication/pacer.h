@@ -40,14 +40,13 @@ typedef struct Pacer {
     Micros sent_at, held_back_at, acked_at;
     Micros ack_wait; /* How long an ack usually takes beyond the round trip. */
     Micros hurried_until, relaxed_interval;
-    bool starts_in_haste; /* A player waits for the first state, so it is repeated until an ack. */
 
     /* Set from outside, these replace the search. The benchmark's baselines use them. */
     double pinned_rate;
     unsigned pinned_copies;
 } Pacer;
 
-/* `rtt` is the handshake's. */
+/* `rtt` is the least of the handshake, or 0 if that did not cross the link. */
 Pacer pacer_create(double rate_max, Micros rtt, Micros now);
 
 /* What may be sent now, in bytes a second: nothing in a pause, and less and less while acks are

@@ -53,8 +53,8 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
         .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMAND_BURST_MAX),
         .message_limit = rate_limit(MESSAGES_PER_SECOND_MAX, MESSAGE_BURST_MAX),
         .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};
-    replicator_start(&connection->replicator, peer_rtt(peer), sessions->clocks->now);
-    connection->replicator.pacer.starts_in_haste = peer_is_hasty(peer);
+    replicator_start(&connection->replicator, peer_is_for_browser(peer) ? 0 : peer_rtt(peer),
+                     sessions->clocks->now);
     ARRAY_PUSH(sessions->connections, connection);
     send_schedule_add(&sessions->schedule, connection);
     peer_set_data(peer, connection);

@@ -4,7 +4,8 @@
 #include <assert.h>
 
 enum {
-    ENET_TIMEOUT_MS = SILENCE_TIMEOUT / 1000 + 1000 /* After ours, because it says no goodbye. */
+    /* Well after ours: it says no goodbye, and a slow, lossy link can take long over one piece. */
+    ENET_TIMEOUT_MS = 3 * SILENCE_TIMEOUT / 1000
 };
 
 static_assert(PIECE_HEADER_BYTES == sizeof(ENetProtocolSendReliable), "a piece is one command");
