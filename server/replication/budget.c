@@ -6,14 +6,27 @@
 #include <math.h>
 
 #define COMPANY_WAIT_MAX MILLIS(400)
-#define STATE_AT_REST MILLIS(500) /* Then a large piece holds nothing up. */
 
 static const double RELIABLE_SHARE = 0.75;
 
 /* A smaller piece would be mostly header. This much can be saved, however slow the link. */
 static const double PIECE_BYTES_MIN = 256;
 
+/* If a backlog of events has filled the link, state keeps its quarter while they wait. */
+static void fill_in_pause(Budget *budget, Micros saving_time, Micros now) {
+    double rate = budget->has_backlog ? (1 - RELIABLE_SHARE) * budget->rate : 0;
+    budget->sync_bytes = fmin(budget->sync_bytes + rate * to_seconds(now - budget->filled_at),
+                              rate * to_seconds(saving_time));
+    if (!budget->has_backlog) budget->sync_bytes = 0;
+    budget->filled_at = now;
+}
+
 void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
+    budget->is_paused = rate == 0;
+    if (budget->is_paused) {
+        fill_in_pause(budget, saving_time, now);
+        return;
+    }
     double earned = rate * to_seconds(now - budget->filled_at);
     double saved_max = rate * to_seconds(saving_time);
     /* What waits for company must not lose its share meanwhile. */
@@ -23,8 +36,8 @@ void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
     budget->reliable_bytes += for_reliable;
     budget->is_rested = for_reliable >= room;
     budget->sync_bytes = fmin(budget->sync_bytes + earned - for_reliable, saved_max);
-    if (rate == 0) budget->sync_bytes = 0;
     budget->filled_at = now;
+    budget->rate = rate;
 }
 
 size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand) {
@@ -37,17 +50,18 @@ size_t budget_allow_reliable(Budget *budget, const ReliableDemand *demand) {
     if (waits) return 0;
 
     double waiting_bytes = (double)demand->waiting_bytes;
+    budget->has_backlog = waiting_bytes > fmax(budget->reliable_bytes, PACKET_BYTES_MAX);
     if (waiting_bytes <= budget->reliable_bytes ||
-        (budget->is_rested && waiting_bytes <= PACKET_BYTES_MAX))
+        (budget->is_rested && !budget->is_paused && waiting_bytes <= PACKET_BYTES_MAX))
         return demand->waiting_bytes + DATAGRAM_BYTES_MAX;
 
     /* A backlog fills the time between one turn's state and the next, so state waits behind none.
      */
-    if (demand->phase == BEFORE_STATE) return 0;
+    if (demand->phase == BEFORE_STATE || budget->is_paused) return 0;
     if (demand->phase == BETWEEN_TURNS)
         return (size_t)fmax(budget->reliable_bytes, 0) / DATAGRAM_BYTES_MAX * DATAGRAM_BYTES_MAX;
     budget->reliable_bytes += fmax(budget->sync_bytes, 0);
     budget->sync_bytes = fmin(budget->sync_bytes, 0);
-    double piece_bytes = demand->since_state < STATE_AT_REST ? PIECE_BYTES_MIN : DATAGRAM_BYTES_MAX;
+    double piece_bytes = demand->state_rests ? DATAGRAM_BYTES_MAX : PIECE_BYTES_MIN;
     return budget->reliable_bytes >= piece_bytes ? (size_t)budget->reliable_bytes : 0;
 }

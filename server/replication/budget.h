@@ -12,10 +12,12 @@ typedef struct Budget {
     double reliable_bytes, sync_bytes;
     double wanted_bytes; /* By the reliable stream, when it last asked. */
     bool is_rested;      /* The reliable stream has saved all that it may. */
+    bool has_backlog, is_paused;
+    double rate; /* The last that was not a pause. */
     Micros filled_at;
 } Budget;
 
-/* Neither stream saves up more than it would get in `saving_time`. */
+/* A rate of 0 is a pause. Neither stream saves up more than it would get in `saving_time`. */
 void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now);
 
 typedef enum TurnPhase {
@@ -27,7 +29,8 @@ typedef enum TurnPhase {
 typedef struct ReliableDemand {
     size_t waiting_bytes;
     TurnPhase phase;
-    bool state_waits;                   /* The link is full: state that is due has had to wait. */
+    bool state_waits; /* The link is full: state that is due has had to wait. */
+    bool state_rests; /* Nothing has changed for long, so a large piece holds nothing up. */
     Micros since_state, since_reliable; /* The time since each stream last sent. */
 } ReliableDemand;
 

@@ -186,10 +186,14 @@ static double growth_in_a_round(const Pacer *pacer) {
 
 static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros now) {
     const LinkEstimate *link = &pacer->link;
+    /* A limit that has been found twice is approached more slowly too. */
+    if (pacer->hold_time && pacer->calm_rounds >= 0) rounds /= 3;
     pacer->calm_rounds += rounds;
     /* Packets come sooner than their size allows, so the link has become faster. */
-    if (link->queueing + sample->blind < -3 * link_slack(link) / 2)
+    if (link->queueing + sample->blind < -3 * link_slack(link) / 2) {
         pacer->calm_rounds = fmax(pacer->calm_rounds, GENTLE_ROUNDS);
+        pacer->hold_time = 0;
+    }
     /* An unused rate is not tested, so it grows only as far as a new link is trusted. */
     double tested = is_held_back(pacer, now) ? 2 * link_throughput(link, SIZE_MAX).delivered : 0;
     double grown = pacer->rate * pow(1 + growth_in_a_round(pacer), rounds);

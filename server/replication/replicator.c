@@ -52,6 +52,7 @@ size_t replicator_reliable_allowance(Replicator *replicator, size_t waiting_byte
         &(ReliableDemand){.waiting_bytes = waiting_bytes,
                           .phase = phase,
                           .state_waits = slots_due_count(&replicator->slots),
+                          .state_rests = now - replicator->recorded_at > HEARTBEAT_INTERVAL,
                           .since_state = now - replicator->synced_at,
                           .since_reliable = now - replicator->reliable_sent_at});
     if ((double)waiting_bytes > replicator->budget.reliable_bytes)

@@ -61,7 +61,7 @@ typedef struct Replicator {
     Micros ack_interval_told;
 
     Micros turn_at, sent_at, status_at, reliable_sent_at;
-    Micros synced_at; /* When it last sent more than a probe. */
+    Micros synced_at, recorded_at; /* When it last sent more than a probe, and any records. */
     unsigned probes_unanswered;
     size_t lost_reliable_bytes; /* Since the last ack. */
     size_t reliable_bytes;      /* Sent since the last packet. */
