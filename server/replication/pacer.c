@@ -95,9 +95,9 @@ void pacer_on_held_back(Pacer *pacer, Micros now) {
     pacer->held_back_at = now;
 }
 
-/* At 1 it is enough. */
+/* At 1 it is enough. More loss says no more, since it does not show how slow the link is. */
 static double strength(const Evidence *evidence) {
-    return (evidence->of_queueing + evidence->of_loss) / EVIDENCE_NEEDED;
+    return (evidence->of_queueing + fmin(evidence->of_loss, EVIDENCE_NEEDED)) / EVIDENCE_NEEDED;
 }
 
 /* A deep queue shows in one ack and a shallow one in several, while jitter never adds up. A queue
@@ -114,6 +114,12 @@ static void weigh(Evidence *evidence, const LinkEstimate *link, const AckSample 
         evidence->usual_loss += (has_lost - evidence->usual_loss) /
                                 (double)MIN(link->samples + 4, UINT64_C(4) * ARRIVALS_KEPT);
     evidence->acks++;
+}
+
+/* The first growth is bold and is sure to end in a queue, so a hint of one is enough. */
+static bool has_filled_link(const Pacer *pacer, Micros now) {
+    bool is_searching = pacer->found_rate == 0 && is_held_back(pacer, now);
+    return strength(&pacer->evidence) >= 1 || (is_searching && pacer->evidence.of_queueing > 0);
 }
 
 static void begin_drain(Pacer *pacer, Micros now) {
@@ -231,7 +237,7 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, M
         if (sample->sent_at >= pacer->drain.ends_at) end_drain(pacer);
     } else {
         weigh(&pacer->evidence, link, sample, slack);
-        if (!pacer->is_draining && strength(&pacer->evidence) >= 1) begin_drain(pacer, now);
+        if (!pacer->is_draining && has_filled_link(pacer, now)) begin_drain(pacer, now);
         if (pacer->is_draining)
             measure_queue(pacer, sample, now);
         else if (link->queueing <= slack && pacer->evidence.of_loss < 2 * LOSS_MARGIN)
