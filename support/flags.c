@@ -85,11 +85,12 @@ static _Noreturn void print_version(const Usage *usage) {
 static double parse_number(const Flag *flag, const char *text) {
     const double exact_max = 0x1p53;
     bool limited = flag->min != 0 || flag->max != 0;
-    const char *wanted = flag->integer ? "a whole number" : "a number";
+    bool is_whole = flag->integer || flag->count;
+    const char *wanted = is_whole ? "a whole number" : "a number";
     char *end;
     double value = c_strtod(text, &end);
-    bool valid = end != text && !*end && fabs(value) <= exact_max &&
-                 (!flag->integer || value == floor(value));
+    bool valid =
+        end != text && !*end && fabs(value) <= exact_max && (!is_whole || value == floor(value));
     if (limited && (!valid || value < flag->min || value > flag->max))
         usage_error("--%s takes %s from %.16g to %.16g, not '%s'", flag->name, wanted, flag->min,
                     flag->max, text);
@@ -125,6 +126,7 @@ static void store(const Flag *flag, const char *text) {
     Failure failure;
     if (flag->text) *flag->text = flag->names_file ? read_secret(flag, text) : text;
     if (flag->integer) *flag->integer = (int64_t)parse_number(flag, text);
+    if (flag->count) *flag->count = (uint32_t)parse_number(flag, text);
     if (flag->number) *flag->number = parse_number(flag, text);
     if (flag->address && !host_port_parse(text, flag->address, &failure))
         usage_error("--%s: %s", flag->name, failure.text);

@@ -22,6 +22,7 @@ typedef struct Flag {
     bool *on;
     const char **text;
     int64_t *integer;
+    uint32_t *count; /* Its limits must fit. */
     double *number;
     HostPort *address;
     double min, max; /* Of an integer or a number; both 0 for no limits. */

@@ -11,74 +11,68 @@ enum {
     GAME_FLAGS_MAX = 128
 };
 
-/* The flags as they were typed. */
+/* The flags that the settings hold in another form. */
 typedef struct Typed {
     HostPort listen;
-    int64_t players_max, world_size, view_radius, view_entities_max, sends_per_second, seed;
-    int64_t backlog_mib_max;
-    double grace_seconds, claim_days;
-    const char *spawn;
-    AdminSettings admin;
-    ClusterSettings cluster;
-    const char *data_path;
-    TokenOptions tokens;
-    int64_t client_rate_max, connections_per_address, logins_per_minute;
-    double login_timeout_seconds;
-    const char *certificate, *key, *gateway_secret;
-    bool no_save, allow_plaintext, limit_loopback;
+    int64_t seed;
+    double grace_seconds, claim_days, login_timeout_seconds;
 } Typed;
 
-static void add_stock_flags(Flags *flags, Typed *typed) {
+static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
+    HostOptions *host = &settings->host;
+    SessionsOptions *sessions = &host->sessions;
+    AddressLimitOptions *limits = &sessions->limits;
     const Flag stock[] = {
         {"listen", "HOST:PORT", "the UDP address; port 0 picks one (" DEFAULT_ADDRESS ")",
          .address = &typed->listen},
-        {"max-clients", "N", "players at once (4000)", .integer = &typed->players_max, .min = 1,
+        {"max-clients", "N", "players at once (4000)", .count = &host->players_max, .min = 1,
          .max = TRANSPORT_PEERS_MAX - 1},
         {"world-size", "N", "a world's side, in units (the game's, or 8192)",
-         .integer = &typed->world_size, .min = 1, .max = WORLD_UNITS_MAX},
+         .count = &host->sim.world_size, .min = 1, .max = WORLD_UNITS_MAX},
         {"view-radius", "N", "how far players see (the game's, or 2400)",
-         .integer = &typed->view_radius, .min = 1, .max = 2 * WORLD_UNITS_MAX},
+         .count = &host->sim.view_radius, .min = 1, .max = 2 * WORLD_UNITS_MAX},
         {"view-entities", "N", "entities in one view, nearest first (2048)",
-         .integer = &typed->view_entities_max, .min = 1, .max = SLOTS_MAX / 2.0},
+         .count = &sessions->view_entities_max, .min = 1, .max = SLOTS_MAX / 2.0},
         {"spawn", "X,Y|random", "where players start (the game's, or 100,100)",
-         .text = &typed->spawn},
+         .text = &host->sim.spawn},
         {"send-rate", "HZ", "turns a second for each client; a divisor of 60 (20)",
-         .integer = &typed->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
+         .count = &sessions->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &typed->grace_seconds, .min = 0, .max = 86400},
         {"backlog-memory", "MIB", "for the events and blobs that wait for all players (512)",
-         .integer = &typed->backlog_mib_max, .min = 32, .max = 1e6},
+         .count = &host->sim.backlog_mib_max, .min = 32, .max = 1e6},
         {"data", "DIR", "the folder for accounts, bans and saves (~/.local/state/freshet/GAME)",
-         .text = &typed->data_path},
-        {"no-save", NULL, "keep accounts, bans and saves in memory only", .on = &typed->no_save},
+         .text = &settings->data_path},
+        {"no-save", NULL, "keep accounts, bans and saves in memory only", .on = &settings->no_save},
         {"claim-days", "DAYS", "free a name that its owner has not used for this long (never)",
          .number = &typed->claim_days, .min = 1e-5, .max = 36500},
         {"cert", "FILE", "a PEM certificate chain, read again on SIGHUP (one of its own)",
-         .text = &typed->certificate},
-        {"key", "FILE", "its private key (in the same file)", .text = &typed->key},
+         .text = &sessions->certificate.chain_path},
+        {"key", "FILE", "its private key (in the same file)",
+         .text = &sessions->certificate.key_path},
         {"allow-plaintext", NULL, "accept unencrypted clients from beyond loopback",
-         .on = &typed->allow_plaintext},
+         .on = &sessions->plaintext_from_anywhere},
         {"gateway-secret", "TEXT", "lets a gateway report its browsers' addresses (generated)",
-         .text = &typed->gateway_secret, .secret = true},
-        {"connections-per-address", "N", "at once (64)", .integer = &typed->connections_per_address,
+         .text = &limits->gateway_secret, .secret = true},
+        {"connections-per-address", "N", "at once (64)", .count = &limits->connections_per_address,
          .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"logins-per-minute", "N", "attempts from one address (120)",
-         .integer = &typed->logins_per_minute, .min = 1, .max = 1e6},
+         .count = &limits->logins_per_minute, .min = 1, .max = 1e6},
         {"limit-loopback", NULL, "apply the limits by address to loopback too",
-         .on = &typed->limit_loopback},
+         .on = &limits->limits_loopback},
         {"login-timeout", "SECONDS", "how long a connection may go without a login (600)",
          .number = &typed->login_timeout_seconds, .min = 0.1, .max = 1e7},
         {"client-rate", "KBIT", "the most state that one client is sent (8000)",
-         .integer = &typed->client_rate_max, .min = 4, .max = 1e6},
+         .count = &sessions->client_kbit_per_s_max, .min = 4, .max = 1e6},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &typed->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
-         .address = &typed->admin.listen},
+         .address = &settings->admin.listen},
         {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
-         .text = &typed->admin.token, .secret = true},
+         .text = &settings->admin.token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
-    token_add_flags(flags, &typed->tokens);
-    cluster_add_flags(flags, &typed->cluster);
+    token_add_flags(flags, &host->tokens);
+    cluster_add_flags(flags, &settings->cluster);
 }
 
 static bool has_name(const Flag *flag, const char *name) {
@@ -105,10 +99,10 @@ static bool add_game_flag(Flags *flags, const FreshetFlag *given, Failure *failu
     return true;
 }
 
-static bool parse_flags(int argc, char **argv, const FreshetGame *game, Typed *typed,
-                        Failure *failure) {
+static bool parse_flags(int argc, char **argv, const FreshetGame *game, Settings *settings,
+                        Typed *typed, Failure *failure) {
     Flags flags = {0};
-    add_stock_flags(&flags, typed);
+    add_stock_flags(&flags, settings, typed);
     bool valid = true;
     for (const FreshetFlag *flag = game->flags; valid && flag && flag->name; flag++)
         valid = add_game_flag(&flags, flag, failure);
@@ -128,19 +122,24 @@ static bool parse_flags(int argc, char **argv, const FreshetGame *game, Typed *t
     return valid;
 }
 
-static void check(Typed *typed) {
+static void check(Settings *settings, const HostPort *listen) {
+    HostOptions *host = &settings->host;
+    const SessionsOptions *sessions = &host->sessions;
+    const char *secret = sessions->limits.gateway_secret;
     Failure failure;
-    if (typed->spawn && !spawn_rule_parse(typed->spawn, &(SpawnRule){0}, &failure))
+    if (host->sim.spawn && !spawn_rule_parse(host->sim.spawn, &(SpawnRule){0}, &failure))
         usage_error("--%s", failure.text);
-    if (!token_options_check(&typed->tokens, &failure)) usage_error("%s", failure.text);
-    if (typed->key && !typed->certificate) usage_error("--key needs --cert");
-    if (typed->gateway_secret && strlen(typed->gateway_secret) < GATEWAY_SECRET_BYTES_MIN)
+    if (!token_options_check(&host->tokens, &failure)) usage_error("%s", failure.text);
+    if (sessions->certificate.key_path && !sessions->certificate.chain_path)
+        usage_error("--key needs --cert");
+    if (secret && strlen(secret) < GATEWAY_SECRET_BYTES_MIN)
         usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
-    if (TICKS_PER_SECOND % typed->sends_per_second) usage_error("--send-rate must divide 60");
-    if (typed->data_path && !*typed->data_path) usage_error("--data needs a folder");
-    if (typed->no_save && (typed->data_path || typed->cluster.nats.urls))
-        usage_error("--no-save contradicts --%s", typed->data_path ? "data" : "nats");
-    cluster_settings_check(&typed->cluster, &typed->listen);
+    if (sessions->sends_per_second && TICKS_PER_SECOND % sessions->sends_per_second)
+        usage_error("--send-rate must divide 60");
+    if (settings->data_path && !*settings->data_path) usage_error("--data needs a folder");
+    if (settings->no_save && (settings->data_path || settings->cluster.nats.urls))
+        usage_error("--no-save contradicts --%s", settings->data_path ? "data" : "nats");
+    cluster_settings_check(&settings->cluster, listen);
 }
 
 /* Release 0.1 kept the carriage return of a value, and saved in a folder of that name. */
@@ -153,46 +152,20 @@ static bool check_data_path(const char *path, Failure *failure) {
                 path);
 }
 
-static HostOptions host_options(const Typed *typed) {
-    return (HostOptions){
-        .sim = {.world_size = (uint32_t)typed->world_size,
-                .view_radius = (uint32_t)typed->view_radius,
-                .spawn = typed->spawn,
-                .seed = (uint64_t)typed->seed,
-                .backlog_mib_max = (uint32_t)typed->backlog_mib_max},
-        .sessions = {.certificate = {.chain_path = typed->certificate, .key_path = typed->key},
-                     .plaintext_from_anywhere = typed->allow_plaintext,
-                     .limits = {.connections_per_address = (uint32_t)typed->connections_per_address,
-                                .logins_per_minute = (uint32_t)typed->logins_per_minute,
-                                .login_timeout = from_seconds(typed->login_timeout_seconds),
-                                .limits_loopback = typed->limit_loopback,
-                                .gateway_secret = typed->gateway_secret},
-                     .view_entities_max = (uint32_t)typed->view_entities_max,
-                     .sends_per_second = (uint32_t)typed->sends_per_second,
-                     .client_kbit_per_s_max = (uint32_t)typed->client_rate_max,
-                     .grace =
-                         typed->grace_seconds < 0 ? 0 : MAX(from_seconds(typed->grace_seconds), 1)},
-        .players_max = (uint32_t)typed->players_max,
-        .tokens = typed->tokens,
-        .claim_lifetime = from_seconds(typed->claim_days * 86400),
-        .wall_clock = clock_wall,
-        .clock = clock_now};
-}
-
 bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame *game,
                    Failure *failure) {
-    Typed typed = {
-        .listen = {DEFAULT_HOST, DEFAULT_PORT}, .sends_per_second = 20, .grace_seconds = -1};
+    Typed typed = {.listen = {DEFAULT_HOST, DEFAULT_PORT}, .grace_seconds = -1};
+    *settings = (Settings){.host = {.wall_clock = clock_wall, .clock = clock_now}};
+    HostOptions *host = &settings->host;
     random_secret(&typed.seed, sizeof typed.seed);
-    if (!parse_flags(argc, argv, game, &typed, failure)) return false;
-    check(&typed);
-    *settings =
-        (Settings){.game = typed.cluster.nats.urls && game->in_cluster ? game->in_cluster : game,
-                   .host = host_options(&typed),
-                   .admin = typed.admin,
-                   .cluster = typed.cluster,
-                   .data_path = typed.data_path,
-                   .no_save = typed.no_save};
-    return check_data_path(typed.data_path, failure) && admin_resolve(&settings->admin, failure) &&
-           address_resolve(&typed.listen, &settings->host.sessions.listen, failure);
+    if (!parse_flags(argc, argv, game, settings, &typed, failure)) return false;
+    check(settings, &typed.listen);
+    settings->game = settings->cluster.nats.urls && game->in_cluster ? game->in_cluster : game;
+    host->sim.seed = (uint64_t)typed.seed;
+    host->claim_lifetime = from_seconds(typed.claim_days * 86400);
+    host->sessions.limits.login_timeout = from_seconds(typed.login_timeout_seconds);
+    if (typed.grace_seconds >= 0) host->sessions.grace = MAX(from_seconds(typed.grace_seconds), 1);
+    return check_data_path(settings->data_path, failure) &&
+           admin_resolve(&settings->admin, failure) &&
+           address_resolve(&typed.listen, &host->sessions.listen, failure);
 }
