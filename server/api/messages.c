@@ -16,7 +16,7 @@ static void add_to_outboxes(Simulation *sim, const FreshetField *event, Bytes me
     }
 }
 
-/* An event is checked and encoded once, however many of `sim->receivers` there are. */
+/* An event is checked and encoded once, however many receivers it has. */
 static void send_to_receivers(Simulation *sim, const char *name, FreshetValue value,
                               const char *call) {
     const FreshetField *events = sim->schema->game.events;

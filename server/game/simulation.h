@@ -93,7 +93,7 @@ void simulation_stop(Simulation *sim);
 void simulation_end_worlds(Simulation *sim);
 void simulation_free(Simulation *sim);
 
-/* A mistake in on_tick repeats in every tick, so the lines about the game's are limited. */
+/* A mistake in on_tick repeats in every tick, so the log's lines about the game are limited. */
 bool simulation_may_log(Simulation *sim);
 
 static inline Player *player_with_id(const Simulation *sim, uint64_t id) {

@@ -78,7 +78,7 @@ static void resume(Connection *connection, Player *player, FreshetValue login) {
         player->commands = 0;
     }
     welcome(player, in_step, false);
-    /* Otherwise the world comes in its place among the events. */
+    /* A world that is still in the outbox is announced in its place among the events. */
     if (!outbox_holds_world(&player->outbox))
         connection_show_world(connection, player->view.world->bounds);
     connection_wake(connection);

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 typedef struct Holder {
-    uint64_t *flags; /* A bitset. NULL in a vacancy... */
-    uint32_t flag;   /* ...and then this is the next vacancy. */
+    uint64_t *flags; /* A bitset, or NULL in a vacancy. */
+    uint32_t flag;   /* In a vacancy, the place of the next one. */
 } Holder;
 
 typedef struct Holders {
