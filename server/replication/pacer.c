@@ -72,6 +72,7 @@ static Micros wait_for_ack(const Pacer *pacer, Micros unacked_since, Micros now)
 double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now) {
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
     if (pacer->is_draining && now < pacer->drain.ends_at) return 0;
+    if (!pacer->link.samples) return pacer->rate; /* No ack has yet shown when to expect one. */
     /* Acks get lost too, so patience allows for twice as many in a row as we would send copies. */
     Micros patience = MAX(pacer->ack_wait, ACK_INTERVAL) * 2 * copies_measured(&pacer->link) +
                       pacer_ack_interval(pacer, now) + 2 * link_slack(&pacer->link);

@@ -187,6 +187,7 @@ static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send)
             turn->now);
         turn->packets++;
         replicator->synced_at = turn->now;
+        if (packet.records.size) replicator->recorded_at = turn->now;
     }
 }
 
