@@ -99,10 +99,9 @@ static void on_claims(void *context, bool ok, Bytes bytes) {
 Freeing *freeing_start(Accounts *accounts, const Name *name) {
     Freeing *freeing = NEW(Freeing);
     *freeing = (Freeing){.accounts = accounts, .name = *name, .key = name_key(name->text)};
-    if (store_problem(accounts->store))
+    if (store_problem(accounts->store) ||
+        !store_get(accounts->store, SPACE_NAMES, freeing->key.text, on_claims, freeing))
         freeing->result.state = FREEING_FAILED;
-    else
-        read_next(freeing);
     return freeing;
 }
 
