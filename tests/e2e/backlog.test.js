@@ -50,6 +50,7 @@ test("past the bound each kind of client is told of a reset, and plays on", asyn
     LibraryClient.join(t, gateway, "browser"),
     BareV1.join(t, gateway, "bare"),
   ]);
+  bare.acknowledge();
   const resets = [];
   browser.client.on("reset", (reset) => resets.push(reset));
   const lines = 8300;

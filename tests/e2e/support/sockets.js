@@ -83,7 +83,7 @@ export class Classic extends BareClient {
   }
 }
 
-/** Speaks freshet.v1 but acknowledges nothing. */
+/** Speaks freshet.v1, and acknowledges nothing unless it is told to. */
 export class BareV1 extends BareClient {
   static async join(t, gateway, name, options) {
     const client = await BareV1.open(t, gateway, options);
@@ -94,6 +94,18 @@ export class BareV1 extends BareClient {
 
   constructor(t, url, options) {
     super(t, url, ["freshet.v1"], options);
+  }
+
+  /** Without acks the server stays at its first rate, of a few kilobytes a second. */
+  acknowledge() {
+    this.socket.on("message", () => {
+      const [type, sequence] = this.frames.at(-1);
+      if (type !== "sync" && type !== "probe") return;
+      const earlierBits = 2 ** Math.min(sequence, 32) - 1;
+      const arrivalMs = Math.round(performance.now()) % 65536;
+      const events = this.all("event").length;
+      this.send(`ack|${JSON.stringify([sequence, earlierBits, 0, arrivalMs, 0, events])}`);
+    });
   }
 
   /** The items of each message of this type. */
