@@ -259,11 +259,12 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss) {
 }
 
 /* The first loss would otherwise cost a round trip, and it comes to most links that are not near.
- */
+ * A link that has been full has no room for that precaution. */
 unsigned pacer_copies(const Pacer *pacer) {
     const LinkEstimate *link = &pacer->link;
     if (pacer->pinned_copies) return pacer->pinned_copies;
-    bool is_unproven = link->outcomes < PACKETS_TO_SEEM_CLEAN && link->least_rtt > LAN_RTT_MAX;
+    bool is_unproven = link->outcomes < PACKETS_TO_SEEM_CLEAN && link->least_rtt > LAN_RTT_MAX &&
+                       pacer->found_rate == 0;
     return MAX(copies_measured(link), is_unproven ? COPIES_UNTIL_PROVEN : 1U);
 }
 

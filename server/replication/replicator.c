@@ -64,6 +64,7 @@ void replicator_on_greeting_sent(Replicator *replicator, size_t wire_bytes, Micr
     replicator->flight.sent_bytes += wire_bytes;
     pacer_on_sent(&replicator->pacer, wire_bytes, now);
     replicator->budget = (Budget){.filled_at = now - SAVING_TIME_MAX};
+    replicator->turn_at = now;
 }
 
 void replicator_on_reliable_sent(Replicator *replicator, size_t wire_bytes, size_t lost_bytes,
