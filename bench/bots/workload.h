@@ -10,11 +10,11 @@ typedef struct Workload {
     const char *name;
     uint32_t players;
     uint32_t world_size, view_radius; /* Of the server that `run` starts. */
+    bool regular;                     /* Otherwise the intervals are exponential. */
+    bool has_events;                  /* The observers of `run` are sent BATTLE_LOAD. */
     Micros interval;                  /* The mean, between changes of mind. */
     double square_units;              /* Destinations lie in this square at the origin... */
     double roam_units;                /* ...or this far from the spawn point on each axis. */
-    bool regular;                     /* Otherwise the intervals are exponential. */
-    bool has_events;                  /* The observers of `run` are sent BATTLE_LOAD. */
 } Workload;
 
 #define WORKLOAD_NAMES "crowd, steer, world, battle"
