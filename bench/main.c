@@ -1,7 +1,7 @@
 #include "bench/battle/game.h"
 #include "bench/commands.h"
-#include "support/flags.h"
 #include "support/log.h"
+#include "support/program/flags.h"
 
 #include <stdio.h>
 #include <stdlib.h>

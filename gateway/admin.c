@@ -1,6 +1,6 @@
 #include "gateway/admin.h"
 
-#include "support/metrics.h"
+#include "support/program/metrics.h"
 
 #define PREFIX "freshet_gateway_"
 

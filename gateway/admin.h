@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/net/websocket_server.h"
-#include "support/admin_http.h"
+#include "support/program/admin_http.h"
 
 /* Their data is the WebSocketServer. */
 extern const AdminRoute GATEWAY_ADMIN_ROUTES[];

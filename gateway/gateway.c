@@ -3,8 +3,8 @@
 #include "gateway/admin.h"
 #include "gateway/net/http_server.h"
 #include "gateway/net/listener.h"
-#include "support/gateway_secret.h"
 #include "support/log.h"
+#include "support/program/shared_state.h"
 
 #include <assert.h>
 #include <inttypes.h>

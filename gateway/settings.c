@@ -4,8 +4,8 @@
 #include "gateway/rules/origins.h"
 #include "protocol/bounds.h"
 #include "support/address.h"
-#include "support/admin_http.h"
-#include "support/flags.h"
+#include "support/program/admin_http.h"
+#include "support/program/flags.h"
 #include "support/random.h"
 
 #include <string.h>

@@ -1,7 +1,5 @@
 #include "support/address.h"
 
-#include "support/socket_address.h"
-
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>

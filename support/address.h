@@ -3,6 +3,7 @@
 #include "support/failure.h"
 #include "support/ip.h"
 
+#include <netinet/in.h>
 #include <stddef.h>
 
 #define DEFAULT_HOST "127.0.0.1"
@@ -23,6 +24,16 @@ typedef struct Address {
     Ip ip;
     uint16_t port;
 } Address;
+
+/* The same, as the system's socket calls take it. */
+typedef struct SocketAddress {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    };
+    socklen_t size_bytes;
+} SocketAddress;
 
 typedef struct Addresses {
     Address items[ADDRESSES_MAX];
@@ -50,3 +61,7 @@ bool address_resolve(const HostPort *name, Address *address, Failure *failure);
 
 AddressText address_text(Address address);
 bool address_equal(Address a, Address b);
+
+/* IPv4 gets a socket of its own kind, since a machine may have no IPv6 at all. */
+SocketAddress address_to_socket(Address address);
+Address address_from_socket(const SocketAddress *socket);

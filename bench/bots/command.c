@@ -3,10 +3,10 @@
 
 #include "bench/bots/bot.h"
 #include "bench/process/resources.h"
-#include "support/flags.h"
 #include "support/log.h"
 #include "support/memory.h"
-#include "support/signals.h"
+#include "support/program/flags.h"
+#include "support/program/signals.h"
 
 #include <poll.h>
 #include <stdio.h>

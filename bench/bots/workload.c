@@ -1,6 +1,6 @@
 #include "bench/bots/workload.h"
 
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 #include "bench/run/json_values.h"
 #include "bench/swarm/swarm.h"
 #include "protocol/values/json.h"
-#include "support/flags.h"
 #include "support/log.h"
+#include "support/program/flags.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -7,8 +7,8 @@
 #include "bench/process/resources.h"
 #include "protocol/bounds.h"
 #include "protocol/ticks.h"
-#include "support/flags.h"
 #include "support/log.h"
+#include "support/program/flags.h"
 
 #include <errno.h>
 #include <math.h>

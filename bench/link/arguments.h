@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/link/catalog.h"
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 typedef struct LinkArguments {
     const char *name, *blackout;

@@ -1,7 +1,7 @@
 #include "bench/process/child.h"
 
 #include "support/clock.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>

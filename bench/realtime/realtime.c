@@ -6,7 +6,7 @@
 #include "bench/run/output.h"
 #include "bench/run/targets.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #define GATHERING SECONDS(2)
 #define REFERENCE_TIMEOUT SECONDS(20)

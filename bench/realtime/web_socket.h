@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/address.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 /* Sockets in one context are served together. */
 typedef struct lws_context WebContext;

@@ -2,9 +2,9 @@
 
 #include "bench/link/arguments.h"
 #include "bench/relay/relay.h"
-#include "support/flags.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/flags.h"
+#include "support/program/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

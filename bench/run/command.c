@@ -8,7 +8,7 @@
 #include "server/games/arena/arena.h"
 #include "server/games/nanommo/nanommo.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <stdio.h>
 #include <string.h>

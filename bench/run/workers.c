@@ -2,7 +2,7 @@
 
 #include "bench/run/output.h"
 #include "bench/run/virtual.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
 #include "bench/swarm/probes.h"
 #include "bench/swarm/swarm.h"
 #include "protocol/values/json.h"
-#include "support/flags.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/flags.h"
+#include "support/program/signals.h"
 
 #include <stdio.h>
 #include <string.h>

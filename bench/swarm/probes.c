@@ -3,7 +3,7 @@
 #include "bench/realtime/browser.h"
 #include "bench/realtime/wiring.h"
 #include "native-client/client.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <stdio.h>
 

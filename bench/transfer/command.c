@@ -3,9 +3,9 @@
 #include "bench/process/resources.h"
 #include "bench/transfer/trial.h"
 #include "protocol/values/json.h"
-#include "support/flags.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/flags.h"
+#include "support/program/signals.h"
 
 #include <stdio.h>
 #include <string.h>

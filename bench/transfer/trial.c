@@ -1,7 +1,7 @@
 #include "bench/transfer/trial.h"
 
 #include "bench/transfer/traveller.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #define REST_MAX MILLIS(600)
 #define TURN_MAX MILLIS(100)

@@ -11,7 +11,7 @@
 #include "native-client/session/transfer_target.h"
 #include "protocol/transport/transport.h"
 #include "protocol/values/pack.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 #include "support/rate_limit.h"
 
 typedef struct Dialect Dialect;

@@ -1,8 +1,8 @@
 #include "gateway/net/acceptor.h"
 
 #include "gateway/rules/origins.h"
+#include "support/address.h"
 #include "support/log.h"
-#include "support/socket_address.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>

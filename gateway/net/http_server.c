@@ -1,6 +1,6 @@
 #include "gateway/net/http_server.h"
 
-#include "support/socket_address.h"
+#include "support/address.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "gateway/net/listener.h"
 
+#include "support/address.h"
 #include "support/log.h"
-#include "support/socket_address.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "gateway/net/tls.h"
 
 #include "support/log.h"
-#include "support/private_files.h"
+#include "support/program/shared_state.h"
 
 #include <openssl/ssl.h>
 

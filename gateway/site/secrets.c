@@ -1,7 +1,7 @@
 #include "gateway/site/secrets.h"
 
 #include "support/files.h"
-#include "support/private_files.h"
+#include "support/program/shared_state.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

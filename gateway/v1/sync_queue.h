@@ -3,7 +3,7 @@
 #pragma once
 
 #include "support/clock.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 #define SYNC_WAIT_MAX MILLIS(100)
 

@@ -1,8 +1,8 @@
 #include "native-client/program/headless/headless.h"
 #include "native-client/program/window/window.h"
 #include "support/files.h"
-#include "support/flags.h"
-#include "support/signals.h"
+#include "support/program/flags.h"
+#include "support/program/signals.h"
 
 static void check_address(const char *text) {
     HostPort address;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/schema.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 /* Writes each command's structs as maps, which a server reads by name. */
 void carry_commands(Queue *commands, const Schema *from);

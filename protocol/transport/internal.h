@@ -5,8 +5,8 @@
 #include "protocol/message.h"
 #include "protocol/security/tls.h"
 #include "protocol/transport/enet/adapter.h"
+#include "support/containers/queue.h"
 #include "support/memory.h"
-#include "support/queue.h"
 #include "support/rate_limit.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include "server/accounts/identity.h"
 #include "server/store/store.h"
-#include "support/index.h"
+#include "support/containers/index.h"
 #include "support/ip.h"
 
 enum {

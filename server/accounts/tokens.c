@@ -4,7 +4,7 @@
 #include "protocol/values/value.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/private_files.h"
+#include "support/program/shared_state.h"
 
 #include <jose/b64.h>
 #include <jose/jws.h>

@@ -4,7 +4,7 @@
 #include "server/accounts/token_keys.h"
 #include "support/arena.h"
 #include "support/clock.h"
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 #include <freshet/value.h>
 

@@ -2,7 +2,7 @@
 #include "server/app/state.h"
 #include "server/cluster/cluster.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <poll.h>
 

@@ -1,6 +1,6 @@
 #include "server/app/settings.h"
 
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 #include <limits.h>
 #include <stdio.h>

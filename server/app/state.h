@@ -8,7 +8,7 @@
 
 #include "server/app/settings.h"
 #include "support/files.h"
-#include "support/gateway_secret.h"
+#include "support/program/shared_state.h"
 
 /* The settings point into it, so it has to outlive the host. */
 typedef struct State {

@@ -2,7 +2,7 @@
 
 #include "server/store/sqlite/sqlite.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #define RETRY_INTERVAL SECONDS(1)
 #define SIGNAL_CHECK_INTERVAL MILLIS(20)

@@ -4,8 +4,8 @@
 
 #include "server/store/instance_id.h"
 #include "server/store/nats/options.h"
+#include "support/containers/queue.h"
 #include "support/failure.h"
-#include "support/queue.h"
 
 enum {
     BUS_WAITING_BYTES_MAX = 16 << 20 /* Of the game's messages, in each direction. */

@@ -3,7 +3,7 @@
 #include "server/store/nats/import.h"
 #include "server/store/nats/jetstream.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <stdio.h>
 

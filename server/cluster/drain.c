@@ -3,7 +3,7 @@
 #include "server/cluster/internal.h"
 
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #define DRAIN_TIMEOUT SECONDS(60) /* Within the 90 s that systemd waits. */
 #define ROUND_INTERVAL MILLIS(50)

@@ -27,7 +27,7 @@
 #include "server/cluster/directory.h"
 #include "server/cluster/periodic.h"
 #include "server/sessions/login.h"
-#include "support/metrics.h"
+#include "support/program/metrics.h"
 
 enum {
     TICKET_RANDOM_BYTES = 16,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/store/nats/options.h"
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 #include <freshet/game.h>
 

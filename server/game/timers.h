@@ -3,7 +3,7 @@
 
 #include "server/world/entity.h"
 #include "server/world/handles.h"
-#include "support/heap.h"
+#include "support/containers/heap.h"
 
 #include <freshet/game.h>
 

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "server/game/character.h"
+#include "support/containers/queue.h"
 #include "support/failure.h"
-#include "support/queue.h"
 
 /* A saved field as the callback found it. */
 typedef struct Undo {

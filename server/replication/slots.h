@@ -9,7 +9,7 @@
 #include "server/replication/delivery.h"
 #include "server/replication/turns.h"
 #include "server/world/world.h"
-#include "support/bitset.h"
+#include "support/containers/bitset.h"
 
 typedef ARRAY(SlotIndex) SlotList;
 

@@ -1,6 +1,6 @@
 #include "server/sessions/tally.h"
 
-#include "support/metrics.h"
+#include "support/program/metrics.h"
 
 #include <string.h>
 

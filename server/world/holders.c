@@ -1,6 +1,6 @@
 #include "server/world/holders.h"
 
-#include "support/bitset.h"
+#include "support/containers/bitset.h"
 
 uint32_t holders_add(Holders *holders, Holder holder) {
     if (holders->count++ == holders->places.count) {

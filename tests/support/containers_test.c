@@ -1,6 +1,6 @@
 #include "support/arena.h"
-#include "support/heap.h"
-#include "support/queue.h"
+#include "support/containers/heap.h"
+#include "support/containers/queue.h"
 #include "support/random.h"
 #include "tests/helpers/check.h"
 

@@ -1,5 +1,5 @@
-#include "support/flags.h"
 #include "support/log.h"
+#include "support/program/flags.h"
 #include "tests/helpers/check.h"
 
 #include <stdio.h>

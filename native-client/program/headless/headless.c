@@ -6,7 +6,7 @@
 #include "protocol/values/text.h"
 #include "support/clock.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -5,7 +5,7 @@
 #include "native-client/program/window/hud/hud.h"
 #include "native-client/program/window/world/scene.h"
 #include "support/log.h"
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 enum {
     /* Where there is no vertical sync to wait for. */

@@ -1,7 +1,7 @@
 /* ENet's host: opening it, and reading its events and its counters. */
 #include "protocol/transport/enet/host.h"
 
-#include "support/bitset.h"
+#include "support/containers/bitset.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -6,7 +6,7 @@
  */
 #include "protocol/transport/enet/host.h"
 
-#include "support/bitset.h"
+#include "support/containers/bitset.h"
 
 enum {
     ENET_DATAGRAMS_PER_READ = 256

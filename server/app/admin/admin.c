@@ -1,7 +1,7 @@
 #include "server/app/admin/admin.h"
 
 #include "protocol/values/json.h"
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 static const AdminRoute ROUTES[] = {
     {"GET", "/metrics", admin_get_metrics},     {"GET", "/health", admin_get_health},

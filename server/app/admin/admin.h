@@ -8,8 +8,8 @@
 #pragma once
 
 #include "server/app/host.h"
-#include "support/admin_http.h"
-#include "support/metrics.h"
+#include "support/program/admin_http.h"
+#include "support/program/metrics.h"
 
 /* From the flags. Without a host to listen on, there is no admin port. */
 typedef struct AdminSettings {

@@ -2,7 +2,7 @@
 
 #include "server/store/nats/compaction.h"
 #include "support/arena.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 #include <string.h>
 

@@ -10,7 +10,7 @@
 
 #include "server/store/backend.h"
 #include "server/store/nats/replay.h"
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 #include <freshet/value.h>
 

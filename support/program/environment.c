@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT: for program_invocation_name. */
-#include "support/environment.h"
+#include "support/program/environment.h"
 
 #include "support/buffer.h"
 #include "support/memory.h"

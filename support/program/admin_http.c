@@ -1,7 +1,6 @@
-#include "support/admin_http.h"
+#include "support/program/admin_http.h"
 
 #include "support/memory.h"
-#include "support/socket_address.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "support/index.h"
+#include "support/containers/index.h"
 
 #include <search.h>
 #include <string.h>

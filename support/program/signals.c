@@ -1,4 +1,4 @@
-#include "support/signals.h"
+#include "support/program/signals.h"
 
 #include <signal.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "support/metrics.h"
+#include "support/program/metrics.h"
 
 #include "support/log.h"
 

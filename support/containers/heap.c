@@ -1,4 +1,4 @@
-#include "support/heap.h"
+#include "support/containers/heap.h"
 
 #include <assert.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "support/queue.h"
+#include "support/containers/queue.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "support/flags.h"
+#include "support/program/flags.h"
 
 #include "support/c_locale.h"
-#include "support/environment.h"
 #include "support/files.h"
 #include "support/log.h"
-#include "support/private_files.h"
+#include "support/program/environment.h"
+#include "support/program/shared_state.h"
 
 #include <assert.h>
 #include <ctype.h>
