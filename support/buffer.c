@@ -65,3 +65,9 @@ size_t byte_order_mark_bytes(Bytes text) {
     Bytes mark = text_bytes("\xEF\xBB\xBF");
     return bytes_equal((Bytes){text.data, MIN(text.size, mark.size)}, mark) ? mark.size : 0;
 }
+
+void buffer_mend_line_ends(Buffer *text) {
+    for (size_t i = 0; i < text->size; i++)
+        if (text->data[i] == '\r' && (i + 1 == text->size || text->data[i + 1] != '\n'))
+            text->data[i] = '\n';
+}

@@ -37,3 +37,6 @@ bool bytes_equal(Bytes a, Bytes b);
 
 /* The size of the UTF-8 byte order mark that editors on Windows put first, or 0 without one. */
 size_t byte_order_mark_bytes(Bytes text);
+
+/* Makes a line feed of each carriage return that ends a line alone, which OpenSSL cannot read. */
+void buffer_mend_line_ends(Buffer *text);

@@ -75,6 +75,7 @@ bool file_read_text(const char *path, Buffer *text, Failure *failure) {
     if (strlen(buffer_text(text)) != text->size)
         return fail(failure, "%s is not UTF-8 text: it is UTF-16, binary or cut short", path);
     buffer_drop_front(text, byte_order_mark_bytes(buffer_bytes(text)));
+    buffer_mend_line_ends(text);
     return true;
 }
 

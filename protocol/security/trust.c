@@ -4,6 +4,7 @@
 #include "support/memory.h"
 
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/x509v3.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,25 +32,24 @@ bool trust_is_loopback(const HostPort *server) {
 }
 
 /* Whatever a file holds is trusted, be it a root or not. */
-static X509_STORE *load_authorities(const char *path) {
-    X509_STORE *store = X509_STORE_new();
+static bool load_authorities(X509_STORE **authorities, const char *path, Failure *failure) {
+    X509_STORE *store = *authorities = X509_STORE_new();
     if (!store) abort();
-    bool loaded = strcmp(path, TRUST_SYSTEM_CAS) != 0
-                      ? X509_STORE_load_file(store, path) &&
-                            X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN)
-                      : X509_STORE_set_default_paths(store);
-    if (loaded) return store;
-    X509_STORE_free(store);
-    ERR_clear_error();
-    return NULL;
-}
-
-static void explain_unreadable(const char *ca_path, Failure *failure) {
+    if (!strcmp(path, TRUST_SYSTEM_CAS))
+        return X509_STORE_set_default_paths(store) || fail(failure, "cannot load the system's CAs");
+    X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
     Buffer text = {0};
-    Failure cause = {"it holds none"};
-    file_read_text(ca_path, &text, &cause);
-    failure_set(failure, "cannot read PEM certificates from %s: %s", ca_path, cause.text);
+    Failure cause = {"it holds none, or a damaged one"};
+    if (!file_read_text(path, &text, &cause)) text.size = 0;
+    BIO *in = BIO_new_mem_buf(buffer_text(&text), (int)text.size);
+    bool loaded = false;
+    for (X509 *x509; (x509 = PEM_read_bio_X509_AUX(in, NULL, NULL, NULL)); X509_free(x509))
+        loaded = X509_STORE_add_cert(store, x509);
+    loaded &= ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
+    ERR_clear_error();
+    BIO_free(in);
     buffer_free(&text);
+    return loaded || fail(failure, "cannot read PEM certificates from %s: %s", path, cause.text);
 }
 
 static char *pin_path_of(const char *storage_path, const HostPort *server, const char *ending) {
@@ -77,9 +77,7 @@ Trust *trust_create(const TrustOptions *options, Failure *failure) {
     if (options->fingerprint && !fingerprint_parse(options->fingerprint, &trust->required))
         failure_set(failure, "a fingerprint is " FINGERPRINT_PREFIX " and 64 hex digits, not '%s'",
                     options->fingerprint);
-    else if (options->ca_path && !(trust->authorities = load_authorities(options->ca_path)))
-        explain_unreadable(options->ca_path, failure);
-    else
+    else if (!options->ca_path || load_authorities(&trust->authorities, options->ca_path, failure))
         return trust;
     trust_destroy(trust);
     return NULL;
@@ -112,8 +110,9 @@ static bool check_chain(X509_STORE *authorities, STACK_OF(X509) * chain, const c
 /* Loading the system's CAs takes a while, and they have signed nothing that signs itself. */
 static bool is_publicly_trusted(STACK_OF(X509) * chain, const char *host) {
     if (X509_self_signed(sk_X509_value(chain, 0), 0) == 1) return false;
-    X509_STORE *authorities = load_authorities(TRUST_SYSTEM_CAS);
-    bool trusted = authorities && check_chain(authorities, chain, host, &(Failure){0});
+    X509_STORE *authorities;
+    bool trusted = load_authorities(&authorities, TRUST_SYSTEM_CAS, &(Failure){0}) &&
+                   check_chain(authorities, chain, host, &(Failure){0});
     X509_STORE_free(authorities);
     return trusted;
 }

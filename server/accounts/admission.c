@@ -88,7 +88,7 @@ static void generate_name(PendingLogin *login) {
 /* A name that the player did not choose gives way to the next. Strides grow, so that a long run of
  * claimed names takes few reads. */
 static LoginState on_name_taken(PendingLogin *login, const Name *as) {
-    if (login->name_source == NAME_CHOSEN || login->name_source == NAME_FROM_TOKEN) {
+    if (login->name_source == NAME_CHOSEN) {
         Failure text = {"That name is taken. Try another name"};
         if (strcmp(as->text, login->identity->name.text) != 0)
             failure_set(&text, "That name is taken, as '%s'. Try another name", as->text);
@@ -190,8 +190,7 @@ static LoginState check_claims(PendingLogin *login) {
     const Identity *namesake = accounts_find_namesake(accounts, identity);
     if (namesake) return on_name_taken(login, &namesake->name);
     const Claim *other = claims_first_in_force(accounts, &identity->claims);
-    if (other && login->name_source != NAME_FROM_TOKEN) return on_name_taken(login, &other->name);
-    return LOGIN_CHECK_ACCOUNT;
+    return other ? on_name_taken(login, &other->name) : LOGIN_CHECK_ACCOUNT;
 }
 
 /* CHECK_ACCOUNT: the name is settled, and the character is left. */

@@ -1,8 +1,8 @@
 /* Which accounts have a right to a name.
  *
  * The store's space `names` has the claims for each NameKey. Usually one is in force. There are
- * more when a backend gave the name out as well, or when names that were claimed apart have come to
- * share a key. Ended claims stay, so that an owner can return to a name that nobody else took.
+ * more when names that were claimed apart have come to share a key. Ended claims stay, so that an
+ * owner can return to a name that nobody else took.
  *
  * In a cluster, a login leases the key until its claim is written. An unsaved guest makes no claim,
  * and keeps the lease instead.

@@ -22,8 +22,7 @@ static bool read_token_name(PendingLogin *login) {
     FreshetValue given = value_find(login->identity->token, "name");
     if (given.type != FRESHET_STRING || !name_normalize(given.as.string, &login->identity->name))
         return false;
-    bool is_from_provider = login->accounts->token_rules.keys.form == KEYS_PUBLISHED;
-    login->name_source = is_from_provider ? NAME_FROM_PROVIDER : NAME_FROM_TOKEN;
+    login->name_source = NAME_FROM_TOKEN;
     return true;
 }
 

@@ -28,8 +28,7 @@ typedef enum LoginState {
 typedef enum NameSource {
     NAME_CHOSEN,
     NAME_GENERATED,
-    NAME_FROM_TOKEN,   /* The game's backend has the last word, even against a claim. */
-    NAME_FROM_PROVIDER /* Its users type in any name, so this one gives way if it is taken. */
+    NAME_FROM_TOKEN /* An issuer's users may type in any name, so it gives way if it is taken. */
 } NameSource;
 
 typedef struct PendingLogin {

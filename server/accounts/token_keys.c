@@ -156,7 +156,6 @@ static bool add_pem_block(Parser *parser, BIO *pem, X509 **previous, const char 
     bool is_authority = key && *previous && X509_verify(*previous, key) == 1;
     bool ok = key ? is_authority || add_public_key(parser, key, id, failure)
                   : fail(failure, "its %s is not a readable public key or certificate", label);
-    if (certificate) parser->keys->form = KEYS_PUBLISHED;
     X509_free(*previous);
     *previous = certificate;
     EVP_PKEY_free(key);
@@ -180,7 +179,6 @@ static bool add_pem(Parser *parser, const char *text, const char *id, Failure *f
 
 static bool add_json(Parser *parser, json_t *root, Failure *failure) {
     json_t *set = json_object_get(root, "keys"), *item;
-    parser->keys->form = KEYS_PUBLISHED;
     if (json_object_get(root, "kty")) return add_jwk(parser, root, text_of(root, "kid"), failure);
     for (size_t i = 0; (item = json_array_get(set, i)); i++)
         if (!add_jwk(parser, item, text_of(item, "kid"), failure)) return false;
@@ -214,7 +212,7 @@ static bool add_plain_key(Parser *parser, Bytes file, Failure *failure) {
         return fail(failure, "%s needs a public key, a certificate or a key set", algorithm->name);
     /* An editor's invisible mark would become part of the key, and no token would match. */
     if (byte_order_mark_bytes(file)) return fail(failure, TEXT_MARKED);
-    parser->keys->form = KEYS_SHARED;
+    parser->keys->is_plain = true;
     /* Blanks at the end may be an editor's or the key's own, so both readings are good. */
     Bytes key = without_last(file, "\r\n"), trimmed = without_last(file, BLANKS);
     if (trimmed.size < key.size) add_shared_key(parser, trimmed, algorithm, NULL, failure);
@@ -238,7 +236,6 @@ static bool add_unlabelled(Parser *parser, Bytes file, const char *text, Failure
     int size = EVP_DecodeBlock(der, (const uint8_t *)buffer_text(&base64), (int)base64.size);
     X509 *certificate = NULL;
     EVP_PKEY *key = decode_der(size > 0 ? (Bytes){der, (size_t)size} : file, &certificate);
-    parser->keys->form = KEYS_PUBLISHED;
     bool ok =
         key ? add_public_key(parser, key, NULL, failure) : add_plain_key(parser, file, failure);
     X509_free(certificate);
@@ -276,6 +273,7 @@ bool token_keys_parse(TokenKeys *keys, Bytes file, const char *algorithm, Failur
     Buffer text = {0};
     *keys = (TokenKeys){0};
     buffer_append(&text, file.data, file.size);
+    buffer_mend_line_ends(&text);
     bool ok = add_file(&parser, file, buffer_text(&text), failure) &&
               (keys->list.count || fail(failure, "%s", parser.unfit.text));
     OPENSSL_cleanse(text.data, text.size);

@@ -14,15 +14,9 @@ typedef struct TokenKey {
     char *id;              /* Its `kid`, or NULL. */
 } TokenKey;
 
-typedef enum KeysForm {
-    KEYS_BARE,     /* Public keys with nothing around them. */
-    KEYS_SHARED,   /* The file's own bytes. */
-    KEYS_PUBLISHED /* JSON or certificates, as identity providers hand them out. */
-} KeysForm;
-
 typedef struct TokenKeys {
     ARRAY(TokenKey) list;
-    KeysForm form;
+    bool is_plain; /* The file's own bytes are a shared key. */
 } TokenKeys;
 
 bool token_algorithm_is_known(const char *name);

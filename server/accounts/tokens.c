@@ -50,7 +50,7 @@ static bool read_keys(TokenRules *rules, Failure *failure) {
               (token_keys_parse(&keys, buffer_bytes(&file), options->algorithm, failure) ||
                fail_within(failure, options->key_path));
     /* Almost any text passes for a shared key, even what a failed download has left. */
-    if (ok && keys.form == KEYS_SHARED && rules->keys.list.count && rules->keys.form != KEYS_SHARED)
+    if (ok && keys.is_plain && rules->keys.list.count && !rules->keys.is_plain)
         ok = fail(failure, "%s holds no key set or PEM any more", options->key_path);
     if (file.data) OPENSSL_cleanse(file.data, file.size);
     buffer_free(&file);

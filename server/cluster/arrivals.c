@@ -30,7 +30,7 @@ static PendingLogin *fill_in(Seat *seat) {
     PendingLogin *login = seat->waiting;
     seat->waiting = NULL;
     login->code = NULL;
-    login->name_source = identity_has_token(seat->identity) ? NAME_FROM_TOKEN : NAME_CHOSEN;
+    login->name_source = NAME_CHOSEN;
     OPENSSL_cleanse(login->secret, sizeof login->secret);
     identity_destroy(login->identity);
     login->identity = seat->identity;

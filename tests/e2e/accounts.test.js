@@ -180,7 +180,7 @@ describe("accounts", { concurrency: 4 }, () => {
     assert.match(await show(old), /kid/);
   });
 
-  test("a token claims its name, and one from a provider takes nobody's", async (t) => {
+  test("a token claims its name, and takes nobody's", async (t) => {
     const key = new SigningKey("ES256", "a");
     const stack = await start(t, "--jwt-key", writeKeys(t, keySet(key)));
     const token = (sub, name) => key.token({ sub, name, aud: "nanommo" });

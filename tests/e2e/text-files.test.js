@@ -1,4 +1,4 @@
-// Certificates and keys as Windows saves them.
+// Certificates and keys as editors save them.
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -27,4 +27,14 @@ test("PEM works with a byte order mark and CRLF, and UTF-16 is refused by name",
   await serve("--cert", savedAs("utf16le", leaf.cert), "--key", key).failsWith(1, cause);
   await serve("--cert", cert, "--key", savedAs("utf16le", leaf.key)).failsWith(1, cause);
   await visit(t, address, ["--ca", savedAs("utf16le", ca.cert)]).failsWith(1, cause);
+});
+
+test("PEM works with carriage returns alone", async (t) => {
+  const folder = scratchFolder(t);
+  const ca = makePair(folder, "ca");
+  const { cert, key } = issue(folder, "leaf", ca, "IP:127.0.0.1");
+  for (const path of [cert, key, ca.cert])
+    writeFileSync(path, readFileSync(path, "utf8").replaceAll("\n", "\r"));
+  const { address } = await startServer(t, "--cert", cert, "--key", key, "--jwt-key", cert);
+  assert.equal(await visit(t, address, ["--ca", ca.cert]).exit(), 0);
 });

@@ -126,16 +126,6 @@ Test(tokens, the_subject_is_the_account_under_any_name) {
     scenario_stop(run);
 }
 
-Test(tokens, only_the_backend_can_give_out_a_name_that_a_guest_has_claimed) {
-    Scenario *run = start(KEY, (TokenOptions){0});
-    freshet_set(enter(run, "ann"), "gold", freshet_int(9));
-    leave(run, "ann");
-    assert_contains(show(run, "ann", token_of(VALID)), "refused[\"name\"");
-    assert_contains(show(run, "bob", token_of(VALID ",\"name\":\"ann\"")), "\"name\":\"ann\"");
-    assert_json(freshet_get(avatar_of(run, "ann"), "gold"), "0");
-    scenario_stop(run);
-}
-
 Test(tokens, requiring_one_keeps_out_guests_and_watchers) {
     Scenario *run = start(KEY, (TokenOptions){.required = true});
     assert_contains(log_in(run, "bob", "s"), "refused[\"token\",\"This server requires a token\"]");
@@ -181,6 +171,29 @@ static void check_key_pair(const char *algorithm, EVP_PKEY *key) {
 Test(tokens, a_public_key_verifies_and_never_serves_as_a_shared_one) {
     check_key_pair("ES256", EVP_EC_gen("P-256"));
     check_key_pair("RS256", EVP_RSA_gen(2048));
+}
+
+/* `token` names ann, for an account that is not hers. */
+static void check_ann_keeps_her_name(const char *key, const char *token) {
+    Scenario *run = start(key, (TokenOptions){0});
+    freshet_set(enter(run, "ann"), "gold", freshet_int(9));
+    for (int is_online = 1; is_online >= 0; is_online--) {
+        assert_contains(show(run, "ann", token), "refused[\"name\"");
+        assert_contains(show(run, "bob", token), "\"name\":\"bob\"");
+        leave(run, "bob");
+        if (is_online) leave(run, "ann");
+    }
+    assert_contains(log_in_with(run, formatted("{\"token\":\"%s\"}", token)), "\"name\":\"Player-");
+    assert_json(freshet_get(enter(run, "ann"), "gold"), "9");
+    scenario_stop(run);
+}
+
+Test(tokens, none_takes_a_claimed_name_whatever_the_form_of_the_key) {
+    const char *claims = VALID ",\"name\":\"ann\"";
+    EVP_PKEY *key = EVP_EC_gen("P-256");
+    check_ann_keeps_her_name(KEY, token_of(claims));
+    check_ann_keeps_her_name(pem_of(key, false), signed_by_pair("ES256", key, claims));
+    EVP_PKEY_free(key);
 }
 
 Test(tokens, any_type_is_taken_but_no_critical_extension_and_only_the_issuer) {
@@ -300,7 +313,7 @@ Test(tokens, no_token_with_a_changed_character_passes_and_no_damaged_key_set_bec
         flip_a_bit(damaged + 2, &random);
         TokenKeys keys;
         token_keys_parse(&keys, text_bytes(damaged), NULL, &(Failure){0});
-        cr_assert_neq(keys.form, KEYS_SHARED, "%s", damaged);
+        cr_assert_not(keys.is_plain, "%s", damaged);
         token_keys_free(&keys);
         free(changed);
         free(damaged);
