@@ -54,6 +54,11 @@ static bool is_empty(const Gateway *gateway) {
     return !gateway->web.connections.count && !transport_peer_count(gateway->router.transport);
 }
 
+/* These need the timer, but do not hold up a stop: requests' deadlines, and names to wait for. */
+static bool has_chores(const Gateway *gateway) {
+    return gateway->acceptor.clients.count || !servers_are_found(&gateway->router.servers);
+}
+
 static void on_timer(uv_timer_t *timer) {
     Gateway *gateway = timer->loop->data;
     Micros now = clock_now();
@@ -61,9 +66,7 @@ static void on_timer(uv_timer_t *timer) {
     acceptor_sweep(&gateway->acceptor, now);
     servers_update(&gateway->router.servers, now);
     websocket_server_update(&gateway->web, now);
-    /* Those who only fetch files have deadlines to be kept, but do not hold up a stop. */
-    bool has_work =
-        !is_empty(gateway) || (gateway->acceptor.clients.count && !gateway->web.stopping);
+    bool has_work = !is_empty(gateway) || (has_chores(gateway) && !gateway->web.stopping);
     if (has_work && now < gateway->stop_by) return;
     uv_timer_stop(timer);
     if (gateway->web.stopping) uv_stop(timer->loop);
@@ -74,7 +77,7 @@ static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
     if (gateway->web.has_sent) transport_flush(gateway->router.transport, clock_now());
     gateway->web.has_sent = false;
-    bool needs_timer = gateway->acceptor.clients.count || gateway->web.stopping;
+    bool needs_timer = has_chores(gateway) || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
         uv_timer_start(&gateway->timer, on_timer, TIMER_MS, TIMER_MS);
 }

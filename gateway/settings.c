@@ -8,6 +8,8 @@
 #include "support/program/flags.h"
 #include "support/random.h"
 
+#include <arpa/inet.h>
+#include <ctype.h>
 #include <string.h>
 
 #define STOCK_POLICY                                                                               \
@@ -80,6 +82,15 @@ static void read_flags(int argc, char **argv, Settings *settings, RawFlags *raw)
     flags_parse(&usage, argc, argv);
 }
 
+/* A name that does not resolve is waited for, so one that never could is refused. */
+static bool could_resolve(const char *host) {
+    if (!host[strspn(host, "0123456789.")]) return inet_aton(host, &(struct in_addr){0});
+    for (const char *c = host; *c; c++)
+        if (*c == '.' ? c == host || c[1] == '.' : !isalnum((unsigned char)*c) && !strchr("-_", *c))
+            return false;
+    return true;
+}
+
 static void read_servers(const char *list, ServerOptions *servers) {
     Failure failure;
     ListItem item;
@@ -87,6 +98,8 @@ static void read_servers(const char *list, ServerOptions *servers) {
         if (servers->count == SERVERS_MAX) usage_error("--server takes %d at most", SERVERS_MAX);
         HostPort *name = &servers->names[servers->count++];
         if (!host_port_parse(item.text, name, &failure)) usage_error("--server: %s", failure.text);
+        if (!could_resolve(name->host))
+            usage_error("--server: '%s' is no host name or IPv4 address", name->host);
         if (!name->port) usage_error("--server needs a port other than 0");
     }
     size_t fingerprints = 0;

@@ -13,9 +13,6 @@
 #define PROBE_INTERVAL SECONDS(3)
 #define PONG_WAIT_MIN SECONDS(5) /* A gateway that was itself held up must ask first. */
 
-/* A tab that is frozen for minutes may not even pong, and some dialects have no way back. */
-#define SILENCE_WITHOUT_RESUME_MAX SECONDS(360)
-
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
     /* JSON is six times as long as msgpack at worst, so the server's window always fits. */
@@ -104,10 +101,6 @@ void browser_refuse(Browser *browser, Refusal refusal) {
     browser_dismiss(browser, refusal == REFUSAL_UNREAD ? LEAVE_RESUMABLE : LEAVE_FOR_GOOD,
                     refusal_code(refusal), refusal_text(refusal));
     browser->close_code = refusal == REFUSAL_FRAME_SIZE ? CLOSE_TOO_BIG : CLOSE_POLICY;
-}
-
-void browser_give_up(Browser *browser) {
-    browser_dismiss(browser, LEAVE_RESUMABLE, CODE_LOST, "The connection went silent");
 }
 
 void browser_move(Browser *browser, const TransferTarget *target, Micros now) {
@@ -252,9 +245,8 @@ void browser_update(Browser *browser, Micros now) {
     if (browser->ended) return;
     if (browser->dialect->update) browser->dialect->update(browser, now);
     if (!browser_wants_input(browser)) hear(browser, now); /* It is we who do not listen. */
-    if (browser_is_silent(browser, now) &&
-        (browser->dialect->can_resume || now - browser->heard_at >= SILENCE_WITHOUT_RESUME_MAX)) {
-        browser_give_up(browser);
+    if (now - browser->heard_at >= SILENCE_TIMEOUT && browser->asked_at <= now - PONG_WAIT_MIN) {
+        browser_dismiss(browser, LEAVE_RESUMABLE, CODE_LOST, "The connection went silent");
     } else if (now - MAX(browser->heard_at, browser->probed_at) >= PROBE_INTERVAL) {
         probe(browser);
         browser->probed_at = now;
@@ -265,10 +257,6 @@ void browser_update(Browser *browser, Micros now) {
 bool browser_is_idle(const Browser *browser) {
     return !browser->dialect->update && !browser->inbox.count && !browser->target &&
            !browser->ended && !browser->probation;
-}
-
-bool browser_is_silent(const Browser *browser, Micros now) {
-    return now - browser->heard_at >= SILENCE_TIMEOUT && browser->asked_at <= now - PONG_WAIT_MIN;
 }
 
 bool browser_wants_input(const Browser *browser) {

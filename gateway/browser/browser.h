@@ -118,12 +118,6 @@ void browser_update(Browser *browser, Micros now);
 /* Whether its next update can wait half a second. */
 bool browser_is_idle(const Browser *browser);
 
-/* It has left pings unanswered for as long as a native client may be silent. */
-bool browser_is_silent(const Browser *browser, Micros now);
-
-/* Ends it as a lost link. */
-void browser_give_up(Browser *browser);
-
 /* False asks the caller to stop reading, so that TCP slows the browser down. */
 bool browser_wants_input(const Browser *browser);
 bool browser_has_output(const Browser *browser, Micros now);

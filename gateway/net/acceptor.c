@@ -5,7 +5,6 @@
 #include "support/log.h"
 
 #include <fcntl.h>
-#include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -158,12 +157,6 @@ void tcp_client_release(TcpClient *client) {
 
 void tcp_client_cut_off_by(TcpClient *client, Micros deadline) {
     client->deadline = MIN(client->deadline, deadline);
-}
-
-bool tcp_client_is_unreachable(const TcpClient *client, Micros silence) {
-    struct tcp_info tcp = {0};
-    getsockopt(client->tcp_fd, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){sizeof tcp});
-    return tcp.tcpi_retransmits && MILLIS(tcp.tcpi_last_ack_recv) >= silence;
 }
 
 void acceptor_sweep(Acceptor *acceptor, Micros now) {

@@ -72,6 +72,3 @@ bool tcp_client_hand_over(TcpClient *client);
 void tcp_client_release(TcpClient *client);
 
 void tcp_client_cut_off_by(TcpClient *client, Micros deadline);
-
-/* Whether TCP itself has had no answer for this long, though it waits for one. */
-bool tcp_client_is_unreachable(const TcpClient *client, Micros silence);

@@ -79,8 +79,7 @@ static void on_open(WebSocketServer *server, Connection *connection, struct lws 
         browser_refuse(browser, REFUSAL_PLAINTEXT);
     else
         places_take(&server->places, &connection->place, browser, now);
-    if (!browser->ended && !router_connect(server->router, browser, now))
-        browser_refuse(browser, REFUSAL_FULL);
+    if (!browser->ended) router_connect(server->router, browser, now);
     ARRAY_PUSH(server->connections, (ScheduledUpdate){connection, now});
     if (server->stopping) dismiss_for_stop(connection);
 }
@@ -284,10 +283,6 @@ void websocket_server_update(WebSocketServer *server, Micros now) {
         Connection *connection = entry->connection;
         entry->update_at = now + IDLE_UPDATE_INTERVAL;
         browser_update(connection->browser, now);
-        /* A dialect that cannot resume is given up early only when its machine has gone. */
-        if (browser_is_silent(connection->browser, now) && !connection->browser->ended &&
-            tcp_client_is_unreachable(client_of(connection->wsi), SILENCE_TIMEOUT))
-            browser_give_up(connection->browser);
         serve(server, connection, now);
         if (connection->phase == PHASE_DRAINED) send_close_frame(connection);
     }

@@ -31,9 +31,21 @@ static bool attach_peer(Browser *browser, Peer *peer) {
     return peer;
 }
 
-bool router_connect(Router *router, Browser *browser, Micros now) {
+static bool dial_next(Router *router, Browser *browser, Micros now) {
     return attach_peer(
         browser, servers_dial(&router->servers, router->transport, &browser->tried_servers, now));
+}
+
+static void tell_unreachable(Browser *browser, Micros now) {
+    browser_on_server(browser, &(TransportEvent){TRANSPORT_CLOSED, .code = CODE_UNREACHABLE}, now);
+}
+
+void router_connect(Router *router, Browser *browser, Micros now) {
+    if (dial_next(router, browser, now)) return;
+    if (browser->tried_servers)
+        browser_refuse(browser, REFUSAL_FULL);
+    else
+        tell_unreachable(browser, now);
 }
 
 Browser *router_deliver(Router *router, const TransportEvent *event, Micros now) {
@@ -47,7 +59,7 @@ Browser *router_deliver(Router *router, const TransportEvent *event, Micros now)
     if (dial_failed && now - browser->opened_at < REDIAL_PATIENCE &&
         !servers_use(&router->servers, peer_address(event->peer)))
         browser->tried_servers = 0;
-    if (!dial_failed || browser->has_moved || !router_connect(router, browser, now))
+    if (!dial_failed || browser->has_moved || !dial_next(router, browser, now))
         browser_on_server(browser, event, now);
     return browser;
 }
@@ -64,8 +76,7 @@ void router_follow(Router *router, Browser *browser, Micros now) {
     browser->target = NULL;
     if (resolution != RESOLUTION_FOUND) {
         log_info("cannot follow a transfer: %s", failure.text);
-        browser_on_server(browser, &(TransportEvent){TRANSPORT_CLOSED, .code = CODE_UNREACHABLE},
-                          now);
+        tell_unreachable(browser, now);
     } else if (attach_peer(browser, transport_connect(router->transport, address, now))) {
         peer_set_trust(browser->peer, target->trust);
     } else {

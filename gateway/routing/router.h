@@ -16,8 +16,8 @@ typedef struct Router {
 bool router_open(Router *router, const ServerOptions *options, Failure *failure);
 void router_close(Router *router);
 
-/* For a new browser. False when there is no peer left. The peer's data is the browser. */
-bool router_connect(Router *router, Browser *browser, Micros now);
+/* Gives a new browser a peer, whose data it is, or tells it why there is none. */
+void router_connect(Router *router, Browser *browser, Micros now);
 
 /* Hands over the transport's event, and returns the browser that it was for, or NULL. */
 Browser *router_deliver(Router *router, const TransportEvent *event, Micros now);

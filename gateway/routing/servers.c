@@ -25,8 +25,9 @@ bool servers_open(Servers *servers, const ServerOptions *options, const char *st
                             options->ca_path, storage_path},
             failure);
         server->name = options->names[i];
-        if (!server->trust || !address_resolve_all(&server->name, &server->addresses, failure))
-            return false;
+        if (!server->trust) return false;
+        server->is_down = !address_resolve_all(&server->name, &server->addresses, failure);
+        if (server->is_down) log_warn("%s; waiting for the name to appear", failure->text);
         server->address = server->addresses.items[0];
     }
     return true;
@@ -52,8 +53,7 @@ static void take_addresses(Server *server, const Addresses *addresses) {
     server->addresses = *addresses;
     if (index_in_use(server) < addresses->count) return;
     server->address = addresses->items[0];
-    log_info("the server %s has moved to %s", server->name.host,
-             address_text(server->address).text);
+    log_info("the server %s is now at %s", server->name.host, address_text(server->address).text);
 }
 
 /* A name that does not resolve for a while keeps its last addresses. */
@@ -86,12 +86,13 @@ Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Mic
     Server *best = NULL;
     for (size_t i = 0; i < servers->count; i++) {
         Server *server = &servers->items[i];
-        if (!(*tried >> i & 1) && (!best || (best->is_down && !server->is_down))) best = server;
+        if (*tried >> i & 1 || !server->addresses.count) continue;
+        if (!best || (best->is_down && !server->is_down)) best = server;
     }
     if (!best) return NULL;
     Peer *peer = dial(best, transport, now);
     for (Server *other = servers->items; other < servers->items + servers->count; other++)
-        if (!*tried && other != best && other->is_down && !other->probe)
+        if (!*tried && other != best && other->is_down && other->addresses.count && !other->probe)
             other->probe = dial(other, transport, now);
     *tried |= (ServerSet)(1U << (best - servers->items));
     return peer;
@@ -146,6 +147,12 @@ bool servers_are_down(const Servers *servers) {
     return true;
 }
 
+bool servers_are_found(const Servers *servers) {
+    for (size_t i = 0; i < servers->count; i++)
+        if (!servers->items[i].addresses.count) return false;
+    return true;
+}
+
 bool servers_are_local(const Servers *servers) {
     for (size_t i = 0; i < servers->count; i++)
         if (!ip_is_loopback(servers->items[i].address.ip)) return false;
@@ -155,7 +162,8 @@ bool servers_are_local(const Servers *servers) {
 ServersText servers_text(const Servers *servers) {
     ServersText result = {0};
     for (size_t i = 0, length = 0; i < servers->count; i++)
-        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%s",
-                                   i ? " or " : "", address_text(servers->items[i].address).text);
+        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%s:%u",
+                                   i ? " or " : "", servers->items[i].name.host,
+                                   servers->items[i].name.port);
     return result;
 }

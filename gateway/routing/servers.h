@@ -18,7 +18,7 @@ typedef struct ServerOptions {
 
 typedef struct Server {
     HostPort name;
-    Addresses addresses; /* Of the last look-up that found any. */
+    Addresses addresses; /* Of the last look-up that found any. None before that. */
     Address address;     /* The one of them that is dialled. */
     Resolver *resolver;  /* While a look-up is under way. */
     Micros looked_up_at;
@@ -35,7 +35,8 @@ typedef struct Servers {
 /* A bit for each server. */
 typedef uint16_t ServerSet;
 
-/* May block, to look names up. Call servers_close even after a failure. */
+/* May block, to look names up. One that does not resolve is waited for. Call servers_close even
+ * after a failure. */
 bool servers_open(Servers *servers, const ServerOptions *options, const char *storage_path,
                   Failure *failure);
 void servers_close(Servers *servers);
@@ -55,10 +56,11 @@ bool servers_use(const Servers *servers, Address address);
 
 void servers_stop_probing(Servers *servers);
 bool servers_are_down(const Servers *servers);  /* All of them. */
+bool servers_are_found(const Servers *servers); /* Likewise, with an address. */
 bool servers_are_local(const Servers *servers); /* Likewise, on loopback. */
 
 typedef struct ServersText {
-    char text[SERVERS_MAX * (sizeof(AddressText) + sizeof " or ")];
+    char text[SERVERS_MAX * (sizeof(HostPort) + sizeof " or :65535")];
 } ServersText;
 
 ServersText servers_text(const Servers *servers);

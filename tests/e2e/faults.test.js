@@ -145,8 +145,12 @@ test(`tabs live through ${BACKGROUND_MS / 1000} s in the background`, async (t) 
     });
     tabs.push({ page, show: await hide(page) });
   }
-  const classic = await Classic.join(t, gateway, "classic");
-  classic.socket.pause();
+  // A hidden page of the classic dialect sends nothing, and its browser answers the pings.
+  await tabs[0].page.tab.evaluate(() => {
+    globalThis.classic = new WebSocket(`ws://${location.host}/`);
+    classic.onopen = () => classic.send('login|"classic"');
+  });
+  await reference.sees("classic");
 
   const place = { x: 500, y: 400 };
   reference.say("while you were away");
@@ -164,8 +168,6 @@ test(`tabs live through ${BACKGROUND_MS / 1000} s in the background`, async (t) 
     await page.hears("reference", "while you were away");
     assert.deepEqual(await page.tab.evaluate(() => interruptions), []);
   }
-  classic.socket.resume();
-  await classic.seesAt("reference", place);
   assert.deepEqual(reference.all("leave"), []);
 });
 

@@ -20,15 +20,27 @@ const [PUBLIC, LAN, VANISHING] = ["203.0.113.7", "192.168.1.7", "192.168.1.8"];
 
 const ip = (command) => execFileSync(findProgram("ip"), command.split(" "));
 
-function runInNamespaces(t) {
+async function runInNamespaces(t) {
   if (spawnSync("unshare", [...UNSHARE, "true"]).status !== 0) return t.skip("no namespaces");
   const { NODE_TEST_CONTEXT: _, ...env } = process.env;
-  const args = [...UNSHARE, process.execPath, fileURLToPath(import.meta.url), "inside"];
+  const hosts = join(await temporaryFolder(t), "hosts");
+  writeFileSync(hosts, "127.0.0.1 localhost\n");
+  const args = [...UNSHARE, process.execPath, fileURLToPath(import.meta.url), "inside", hosts];
   const { status, stdout, stderr } = spawnSync("unshare", args, { env, encoding: "utf8" });
   assert.equal(status, 0, stdout + stderr);
 }
 
+const names = new Map([["localhost", "127.0.0.1"]]);
+
+function point(name, address) {
+  names.set(name, address);
+  // Never shorter for a moment, since a look-up may be reading it.
+  const lines = [...names].map(([host, ip]) => `${ip} ${host}\n`);
+  writeFileSync("/etc/hosts", lines.join(""), { flag: "r+" });
+}
+
 function defineTests() {
+  execFileSync("mount", ["--bind", process.argv[3], "/etc/hosts"]);
   ip("link set lo up");
   for (const address of [PUBLIC, LAN, VANISHING]) ip(`address add ${address}/32 dev lo`);
 
@@ -51,12 +63,9 @@ function defineTests() {
 
   test("the gateway follows a server's name, and keeps its pin as a service", async (t) => {
     const folder = await temporaryFolder(t);
-    const hosts = join(folder, "hosts");
-    const point = (address) => writeFileSync(hosts, `127.0.0.1 localhost\n${address} game.test\n`);
     const startAt = (address) =>
       startServer(t, "--listen", address, "--data", join(folder, "data"));
-    point("127.0.0.2");
-    execFileSync("mount", ["--bind", hosts, "/etc/hosts"]);
+    point("game.test", "127.0.0.2");
     const first = await startAt("127.0.0.2:5000");
     const env = { HOME: "", XDG_STATE_HOME: "", STATE_DIRECTORY: folder };
     const args = ["--listen", ":0", "--server", "game.test:5000"];
@@ -65,9 +74,23 @@ function defineTests() {
     assert(existsSync(join(folder, "servers", "game.test_5000")));
 
     await first.stop();
-    point("127.0.0.3");
+    point("game.test", "127.0.0.3");
     await startAt("127.0.0.3:5000");
     await LibraryClient.join(t, gateway, "bob");
+  });
+
+  test("a gateway that starts before its server's name exists waits for it", async (t) => {
+    const gateway = await startGateway(t, { address: "late.test:5001" });
+    await gateway.says(/cannot resolve 'late.test'.*waiting/);
+    const early = await BareV1.open(t, gateway);
+    assert.equal((await early.receives("close"))[0], "unreachable");
+    await (await startGateway(t, { address: "never.test:5001" })).stop();
+
+    await startServer(t, "--listen", "127.0.0.4:5001");
+    await BareV1.join(t, await startGateway(t, { address: "never.test:1,127.0.0.4:5001" }), "ann");
+    point("late.test", "127.0.0.4");
+    await gateway.says(/late.test is now at 127.0.0.4:5001/);
+    await BareV1.join(t, gateway, "bob");
   });
 
   test("a classic client whose machine has gone is let go as soon as any other", async (t) => {

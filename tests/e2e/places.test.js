@@ -90,6 +90,16 @@ describe("places", { concurrency: true }, () => {
     await quiet.hears("quiet", "still here");
   });
 
+  test("a silent classic client frees its name, though TCP is still acknowledged", async (t) => {
+    const { gateway } = await startStack(t);
+    const quiet = await Classic.join(t, gateway, "quiet");
+    const phone = await Classic.join(t, gateway, "ann");
+    await quiet.sees("ann");
+    phone.socket.pause();
+    await quiet.losesSightOf("ann");
+    await (await Classic.join(t, gateway, "ann")).sees("quiet");
+  });
+
   test("a login that is too large is answered", async (t) => {
     const { gateway } = await startStack(t);
     const bob = await BareV1.open(t, gateway);

@@ -97,10 +97,30 @@ describe("the programs", { concurrency: 4 }, () => {
   test("a host that does not resolve is named", async (t) => {
     const programs = [
       run(t, "freshet-server", "--listen", NO_SUCH_HOST),
-      run(t, "freshet-gateway", "--listen", ":0", "--server", NO_SUCH_HOST),
       run(t, "freshet-client", NO_SUCH_HOST, "--headless"),
     ];
     for (const program of programs) await program.failsWith(1, /cannot resolve 'freshet.invalid'/);
+  });
+
+  test("the gateway does not wait for a server's name that could never resolve", async (t) => {
+    for (const host of [
+      "game server",
+      "game..test",
+      ".test",
+      "'game'",
+      "127.0.0.256",
+      "1.2.3.4.5",
+    ]) {
+      const gateway = run(
+        t,
+        "freshet-gateway",
+        "--listen",
+        ":0",
+        "--server",
+        `localhost,${host}:1`,
+      );
+      await gateway.failsWith(2, /--server: '.*' is no host name/);
+    }
   });
 
   test("localhost works everywhere", async (t) => {

@@ -158,19 +158,24 @@ Test(browser, leaving_comes_after_the_last_command) {
     cr_expect_str_eq(buffer_text(&stream), "[\"command\",\"a\",null][\"leave\"]");
 }
 
-Test(browser, pongs_alone_keep_it_and_silence_ends_it) {
-    Micros now = 0;
-    while (now < SECONDS(600)) {
-        browser_update(browser, now += SECONDS(3));
-        Outgoing ping = browser_next_frame(browser, now);
-        cr_assert_eq(ping.type, OUTGOING_PING);
-        browser_on_pong(browser, ping.bytes, now);
+Test(browser, pongs_alone_keep_either_dialect_and_silence_ends_it) {
+    const Dialect *dialects[] = {&V1_DIALECT, &CLASSIC_DIALECT};
+    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
+        browser_destroy(browser);
+        browser = browser_create(dialects[i], &shared, (Ip){0}, 0);
+        Micros now = 0;
+        while (now < SECONDS(600)) {
+            browser_update(browser, now += SECONDS(3));
+            Outgoing ping = browser_next_frame(browser, now);
+            cr_assert_eq(ping.type, OUTGOING_PING);
+            browser_on_pong(browser, ping.bytes, now);
+        }
+        for (int second = 1; second <= 10; second++) {
+            cr_assert_not(browser->ended);
+            browser_update(browser, now + SECONDS(second));
+        }
+        cr_assert(browser->ended);
     }
-    for (int second = 1; second <= 10; second++) {
-        cr_assert_not(browser->ended);
-        browser_update(browser, now + SECONDS(second));
-    }
-    cr_assert(browser->ended);
 }
 
 Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
@@ -179,17 +184,13 @@ Test(browser, a_gateway_that_was_held_up_asks_before_it_gives_up) {
     cr_assert_eq(browser_next_frame(browser, SECONDS(60)).type, OUTGOING_PING);
 }
 
-Test(browser, a_sleeping_classic_client_stays_and_wakes_to_few_pings) {
-    browser_destroy(browser);
-    browser = browser_create(&CLASSIC_DIALECT, &shared, (Ip){0}, 0);
+Test(browser, a_reader_that_has_stopped_wakes_to_few_pings) {
+    static uint8_t frame[500 * 1000];
+    browser_send(browser, (Bytes){frame, sizeof frame});
     int pings = 0;
-    for (Micros now = 0; now < SECONDS(360); now += SECONDS(1)) {
-        browser_update(browser, now);
-        pings += browser_next_frame(browser, now).type == OUTGOING_PING;
-    }
-    cr_assert(!browser->ended && pings == 32);
-    browser_update(browser, SECONDS(360));
-    cr_assert(browser->ended);
+    for (Outgoing piece; (piece = browser_next_frame(browser, 0)).type;)
+        pings += piece.type == OUTGOING_PING;
+    assert_int(pings, 32);
 }
 
 Test(browser, a_long_frame_goes_in_pieces_with_pings_between) {

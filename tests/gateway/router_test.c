@@ -69,7 +69,8 @@ static void send_frame(const char *text) {
 static void log_in(const Dialect *dialect) {
     if (browser) browser_destroy(browser);
     browser = browser_create(dialect, &shared, west->address.ip, now);
-    cr_assert(router_connect(&router, browser, now));
+    router_connect(&router, browser, now);
+    cr_assert(browser->peer);
     send_frame("login|\"bob\"");
 }
 
