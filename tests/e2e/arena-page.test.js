@@ -85,6 +85,24 @@ async function assertChatKeepsUp({ tab }) {
   }
 }
 
+async function assertSpaceFiresAfterClicks({ tab }) {
+  // A shot that is not sent needs no time to recharge.
+  await tab.evaluate(() => {
+    freshet.send = (op) => {
+      globalThis.railed ||= op === "rail";
+      return "busy";
+    };
+  });
+  for (const button of ["#scores summary", "#network summary", "#chat-send"]) {
+    await tab.evaluate("globalThis.railed = false");
+    await tab.click(button);
+    await until(`Space to fire after a click on ${button}`, async () => {
+      await tab.keyboard.press("Space");
+      return tab.evaluate("railed");
+    });
+  }
+}
+
 async function kill(runner, page) {
   await runner.runTo(await page.sees(page.name));
   await until("the kill", () => {
@@ -179,6 +197,7 @@ test("arena's page", { concurrency: true }, async (t) => {
     await page.shows("#scores", /^newer .*Ada00$/);
 
     await page.tab.setViewportSize({ width: 1280, height: 800 });
+    await assertSpaceFiresAfterClicks(page);
     await page.tab.click("#leave");
     await page.shows("#join", /Arena/);
   });

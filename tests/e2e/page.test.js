@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { scratchFolder } from "./support/folder.js";
 import { Headless } from "./support/headless.js";
-import { Page, startChromium } from "./support/page.js";
+import { connectThrough, Page, startChromium } from "./support/page.js";
 import { Program } from "./support/program.js";
-import { startLink } from "./support/stack.js";
+import { startLink, startStack, startSteeringBots } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
 const ANY_PORT = "127.0.0.1:0";
@@ -52,6 +52,7 @@ function drawsNextToLeave() {
 test("the stock page", async (t) => {
   const browser = await startChromium(t);
   await t.test("played through a link", (t) => checkPanels(t, browser));
+  await t.test("shows loss as the stalls that it causes", (t) => checkLoss(t, browser));
   await t.test("with no flags, a restart and a reload keep the player's place", (t) =>
     checkDefaults(t, browser),
   );
@@ -90,6 +91,16 @@ async function checkDefaults(t, browser) {
   await page.seesAt("Ann", position);
 }
 
+async function checkLoss(t, browser) {
+  const { server, gateway } = await startStack(t, "--view-radius", 10_000);
+  startSteeringBots(t, server, 5);
+  const link = await startLink(t, gateway, "--tcp", "--loss", 20, "--rtt", 100);
+  const options = { prepare: connectThrough, argument: link.address };
+  const page = await Page.join(t, browser, gateway, "Ann", options);
+  await page.tab.click("#network summary");
+  await page.shows("#net-stalls", /^[1-9]/);
+}
+
 async function checkPanels(t, browser) {
   const { startServer, startGateway } = startersFor(t);
   const server = await startServer();
@@ -121,6 +132,10 @@ async function checkPanels(t, browser) {
   await t.test("leaves the keys with the game after a click on a button", async () => {
     for (const button of ["#chat-send", "#network summary", "#network summary"]) {
       await tab.click(button);
+      const isOpen = () => tab.$eval("#network", ({ open }) => open);
+      const wasOpen = await isOpen();
+      await tab.keyboard.press("Space");
+      assert.equal(await isOpen(), wasOpen);
       await tab.keyboard.press("Enter");
       assert.equal(await focused(), "chat-input");
       await tab.keyboard.press("Escape");

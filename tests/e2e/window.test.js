@@ -42,6 +42,7 @@ test("the window takes text only in chat", {
     await until("Win to move", () => place().dst[0] > x);
     xdotool("keyup", "d");
     await until("Win to stop", () => place().dst[0] === place().x);
+    assert(!typed().includes("d"), "an input method would have taken that key");
   }
   await witness.sees("Win");
   await until("the keyboard", () => window.stderr.includes("FOCUS_GAINED"));
@@ -55,5 +56,4 @@ test("the window takes text only in chat", {
   xdotool("key", "Return");
   assert.match((await until("the line", () => witness.heard()[0])).text, /^o+$/);
   await steerRight();
-  assert(!typed().includes("d"), "an input method would have taken that key");
 });

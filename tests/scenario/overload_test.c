@@ -146,23 +146,35 @@ static Micros virtual_clock(void) {
     return run ? scenario_now(run) : 0;
 }
 
-static void tick_for_25_ms(FreshetWorld world) {
+static Micros tick_duration;
+
+static void tick_slowly(FreshetWorld world) {
     (void)world;
-    run->network->now += MILLIS(25);
+    run->network->now += tick_duration;
 }
 
-Test(overload, a_game_whose_ticks_are_too_long_runs_slowly_and_is_still_heard) {
+static void play_with_ticks_of(Micros duration) {
     FreshetGame game = sandbox;
     run = scenario_start(&(ScenarioOptions){.game = &game, .host.clock = virtual_clock});
     Guest *bob = scenario_join(run, "bob");
-    game.on_tick = tick_for_25_ms;
+    tick_duration = duration;
+    game.on_tick = tick_slowly;
     Stamp first_tick = run->host->sim.universe.tick;
     Micros start = scenario_now(run);
-    for (size_t notes = 0; scenario_now(run) < start + SECONDS(20); notes++) {
+    for (size_t notes = 0; scenario_now(run) < start + 800 * duration; notes++) {
+        Micros sent_at = scenario_now(run);
         guest_send(bob, "note", formatted("%zu", notes));
-        AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) > notes, MILLIS(150));
+        AWAIT(run, guest_count(bob, FRESHET_EVENT_MESSAGE) > notes, 6 * duration);
+        /* One step of the network may hold any number of ticks, which AWAIT would not notice. */
+        assert_between(scenario_now(run) - sent_at, 0, 6 * duration);
     }
     assert_between(run->host->sim.universe.tick - first_tick, 750, 810);
     assert_int(guest_count(bob, FRESHET_EVENT_RECONNECTING), 0);
     scenario_stop(run);
+    run = NULL;
+}
+
+Test(overload, a_game_whose_ticks_are_too_long_runs_slowly_and_is_still_heard) {
+    play_with_ticks_of(MILLIS(25));
+    play_with_ticks_of(MILLIS(60));
 }
