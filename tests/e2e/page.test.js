@@ -148,7 +148,9 @@ async function checkPanels(t, browser) {
     let attempt = 0;
     await until("a frame with the one who left", async () => {
       const passer = await Headless.join(t, server, `passer ${attempt++}`);
-      await page.sees(passer.name);
+      // On the spawn point, Ann's own figure would pass for theirs.
+      passer.walkTo({ x: 110, y: 100 });
+      await page.seesAt(passer.name, { x: 110, y: 100 });
       await until("the picture", () => tab.evaluate(() => freshet.visible.length === 2));
       await tab.evaluate(`void (globalThis.drawn = (${drawsNextToLeave})())`);
       await passer.leave();
