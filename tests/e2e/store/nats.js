@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { test } from "node:test";
 import { defer } from "../support/cleanup.js";
-import { prepareNats, startNats, untilJoined } from "../support/nats.js";
+import { prepareNats, startNats, startNatsCluster, untilJoined } from "../support/nats.js";
 import { Pilgrim, startShrine, startShrines } from "../support/pilgrim.js";
 import { Program } from "../support/program.js";
 import { until } from "../support/wait.js";
@@ -117,6 +117,16 @@ export function testNats() {
     nats.configure(quota("4MB"));
     await until("the commit", () => after.events("offered")[0]);
     assert.equal(await weigh(after), 600_000);
+  });
+
+  test("an account that has no memory for streams gets its locks on disk", async (t) => {
+    const account = "jetstream { max_mem: 0 }, users: [{ user: zone, password: x }]";
+    const nats = await startNatsCluster(t, 3, `accounts { game { ${account} } }`);
+    await startShrine(t, withLogin(nats.nodes[0], "zone:x"), "a");
+    const reports = nats.nodes.map(async ({ monitorPort }) =>
+      (await fetch(`http://127.0.0.1:${monitorPort}/jsz?streams=true`)).text(),
+    );
+    assert((await Promise.all(reports)).join().includes("-turnstile"), "no node has the stream");
   });
 
   test("the journal does not fill a small store", async (t) => {

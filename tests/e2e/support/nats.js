@@ -100,13 +100,15 @@ function untilAlike(nodes) {
   );
 }
 
-export async function startNatsCluster(t, size) {
+export async function startNatsCluster(t, size, config = "") {
+  const path = join(scratchFolder(t), "nats.conf");
+  writeFileSync(path, config);
   const ports = await freePorts(3 * size);
   const routes = ports.slice(2 * size).map((port) => `nats://127.0.0.1:${port}`);
   const nodes = routes.map((route, i) => {
     const cluster = ["--cluster_name", "test", "--cluster", route, "--routes", routes.join(",")];
     const [name, monitorPort] = [`node-${i}`, ports[size + i]];
-    const node = new NatsNode(t, ports[i], ["-n", name, "-m", monitorPort, ...cluster]);
+    const node = new NatsNode(t, ports[i], ["-c", path, "-n", name, "-m", monitorPort, ...cluster]);
     return Object.assign(node, { name, monitorPort });
   });
   for (const node of nodes) defer(t, () => node.crash());
