@@ -38,6 +38,12 @@ freshet_suite(scenario)
 freshet_suite(bench freshet_relay freshet_report freshet_swarm)
 freshet_suite(arena freshet_arena)
 freshet_suite(gateway freshet_gateway_core)
+if(FRESHET_WINDOW)
+  pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2 SDL2_ttf)
+  freshet_suite(window PkgConfig::SDL2 PkgConfig::UTF8PROC)
+  file(GLOB_RECURSE window_sources CONFIGURE_DEPENDS ../native-client/program/window/*.c)
+  target_sources(window_tests PRIVATE window/screen.c ${window_sources})
+endif()
 
 # Compiled in every test build, so that the compiler and the linters check it against the cluster.
 add_library(absent_cluster OBJECT ../server/cluster/absent.c)
