@@ -4,7 +4,7 @@
 /** @import { Field, Schema } from "../wire/schema.js" */
 
 import { frameOf } from "../wire/frames.js";
-import { decode, encodeClamped, sameValue } from "../wire/values.js";
+import { decode, encode, itemOf, sameValue } from "../wire/values.js";
 
 /**
  * @param {string} frame
@@ -29,7 +29,7 @@ export function carryCommand(frame, from, to) {
  */
 export function carryInput(held, from, to) {
   try {
-    return encodeClamped(to.input, decode(from.input, held));
+    return encode(to.input, decode(from.input, held), { clamps: true });
   } catch {
     return null;
   }
@@ -42,7 +42,6 @@ export function carryInput(held, from, to) {
  */
 function withNames(field, wire) {
   if (!Array.isArray(wire)) return wire;
-  if (field.type === "list")
-    return wire.map((item) => withNames({ ...field, type: "struct" }, item));
+  if (field.type === "list") return wire.map((item) => withNames(itemOf(field), item));
   return Object.fromEntries(field.members.map((each, i) => [each.name, withNames(each, wire[i])]));
 }

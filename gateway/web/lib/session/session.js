@@ -15,7 +15,7 @@
 import { Scene } from "../scene/scene.js";
 import { frameOf } from "../wire/frames.js";
 import { checkInputSize } from "../wire/limits.js";
-import { encode, encodeClamped } from "../wire/values.js";
+import { encode } from "../wire/values.js";
 import { carryInput } from "./carry.js";
 import { Link } from "./link.js";
 import { Login } from "./login.js";
@@ -179,7 +179,7 @@ export class Session {
    */
   hold(input, now) {
     if (!this.player || !this.schema || this.#leaving) return "offline";
-    const held = encodeClamped(this.schema.input, input);
+    const held = encode(this.schema.input, input, { clamps: true });
     checkInputSize(this.schema.input, held);
     this.#held = held;
     this.player.hold(held, now);

@@ -2,7 +2,7 @@
 
 /** @import { Field } from "./schema.js" */
 
-import { fromBase64, utf8Bytes } from "./values.js";
+import { fromBase64, itemOf, utf8Bytes } from "./values.js";
 
 const FRAME_BYTES_MAX = 16384;
 const COMMAND_BYTES_MAX = 4096;
@@ -70,8 +70,7 @@ function packedBytes(wire, field) {
   }
   if (!Array.isArray(wire)) return 1;
   /** @type {(index: number) => Field | undefined} */
-  const fieldOf = (index) =>
-    field?.type === "list" ? { ...field, type: "struct" } : field?.members[index];
+  const fieldOf = (index) => (field?.type === "list" ? itemOf(field) : field?.members[index]);
   const header = wire.length < 16 ? 1 : 1 + Math.max(widthBytes(wire.length), 2);
   return wire.reduce((sum, item, index) => sum + packedBytes(item, fieldOf(index)), header);
 }

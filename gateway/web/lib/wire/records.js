@@ -15,7 +15,7 @@
 
 import { EIGHTHS_PER_UNIT, facingToRadians, headingRadians, WALK } from "./motion.js";
 import { round } from "./numbers.js";
-import { decode, decodeStruct, zeroValue } from "./values.js";
+import { decode, itemOf, zeroValue } from "./values.js";
 
 /**
  * @typedef {{slot: number, type: "leave"}
@@ -81,10 +81,8 @@ export function readFields(kind, wire, before) {
  * @param {any[] | null} before
  */
 function readList(field, [length, ...changes], before) {
-  const blank = () => zeroValue({ ...field, type: "struct" });
-  const items = Array.from({ length }, (_, index) => before?.[index] ?? blank());
-  for (let i = 0; i < changes.length; i += 2) {
-    items[changes[i]] = decodeStruct(field.members, changes[i + 1]);
-  }
+  const item = itemOf(field);
+  const items = Array.from({ length }, (_, index) => before?.[index] ?? zeroValue(item));
+  for (let i = 0; i < changes.length; i += 2) items[changes[i]] = decode(item, changes[i + 1]);
   return items;
 }

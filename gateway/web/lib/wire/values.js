@@ -15,6 +15,9 @@ export function utf8Bytes(text) {
   return utf8.encode(text).length;
 }
 
+/** @type {(list: Field) => Field} */
+export const itemOf = (list) => ({ ...list, type: "struct" });
+
 /**
  * What a field holds before anything sets it.
  * @param {Field} field
@@ -62,50 +65,24 @@ export function decode(field, wire) {
     case "bytes":
       return fromBase64(wire);
     case "struct":
-      return decodeStruct(field.members, wire);
+      return Object.fromEntries(field.members.map((each, i) => [each.name, decode(each, wire[i])]));
     case "list":
-      return wire.map((/** @type {any} */ item) => decodeStruct(field.members, item));
+      return wire.map((/** @type {any} */ item) => decode(itemOf(field), item));
     default:
       return wire;
   }
 }
 
 /**
- * @param {Field[]} members
- * @param {any[]} wire
- */
-export function decodeStruct(members, wire) {
-  return Object.fromEntries(members.map((member, i) => [member.name, decode(member, wire[i])]));
-}
-
-/**
  * Checks a value as the server will.
  * @param {Field} field
  * @param {any} value
+ * @param {{clamps?: boolean, path?: string}} [options] With `clamps`, a number outside its range
+ *   becomes the nearer end.
  * @returns {any} Its form on the wire.
  * @throws {TypeError} Names the member at fault.
  */
-export function encode(field, value) {
-  return encodeAt(field.name, field, value, false);
-}
-
-/**
- * The same, but a number outside its range becomes the nearer end.
- * @param {Field} field
- * @param {any} value
- */
-export function encodeClamped(field, value) {
-  return encodeAt(field.name, field, value, true);
-}
-
-/**
- * @param {string} path
- * @param {Field} field
- * @param {any} value
- * @param {boolean} clamps
- * @returns {any}
- */
-function encodeAt(path, field, value, clamps) {
+export function encode(field, value, { clamps = false, path = field.name } = {}) {
   const { type, min, max, maxLength } = field;
   /** @type {(fits: boolean, expected: string) => void} */
   const demand = (fits, expected) => {
@@ -137,34 +114,25 @@ function encodeAt(path, field, value, clamps) {
       demand(Number.isSafeInteger(value) && value >= 0, "an entity's id, or 0");
       return value;
     case "struct":
-      return encodeStruct(path, field.members, value, clamps);
+      // An object or a Map, or any array in the members' order.
+      value = value instanceof Map ? Object.fromEntries(value) : (value ?? {});
+      demand(typeof value === "object", "an object or an array");
+      return field.members.map((member, i) => {
+        const inOrder = Array.isArray(value) || ArrayBuffer.isView(value);
+        const given = inOrder ? /** @type {any} */ (value)[i] : memberOf(value, member.name);
+        const fallback = member.optional ? zeroValue(member) : null;
+        return encode(member, given ?? fallback, { clamps, path: `${path}.${member.name}` });
+      });
     case "list":
       demand(Array.isArray(value), "an array");
       demand(value.length <= maxLength, `${maxLength} items at most`);
       return Array.from(value, (item, i) =>
-        encodeStruct(`${path}[${i}]`, field.members, item, clamps),
+        encode(itemOf(field), item, { clamps, path: `${path}[${i}]` }),
       );
     default:
       demand(value === null || value === undefined, "left out");
       return null;
   }
-}
-
-/**
- * @param {string} path
- * @param {Field[]} members
- * @param {any} value An object or a Map, or any array in the members' order.
- * @param {boolean} clamps
- */
-function encodeStruct(path, members, value, clamps) {
-  value = value instanceof Map ? Object.fromEntries(value) : (value ?? {});
-  if (typeof value !== "object") throw new TypeError(`${path} must be an object or an array`);
-  const inOrder = Array.isArray(value) || ArrayBuffer.isView(value);
-  return members.map((member, i) => {
-    const given = inOrder ? value[i] : memberOf(value, member.name);
-    const fallback = member.optional ? zeroValue(member) : null;
-    return encodeAt(`${path}.${member.name}`, member, given ?? fallback, clamps);
-  });
 }
 
 /**
