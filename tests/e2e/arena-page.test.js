@@ -110,7 +110,7 @@ async function kill(runner, page) {
     const at = runner.placeOf(page.name);
     const from = avatar.confirmed.position;
     if (at) runner.client.send("fire", Math.atan2(at.y - from.y, at.x - from.x));
-    return page.tab.evaluate(() => !arena.game.avatar);
+    return page.tab.evaluate(() => !freshet.view.avatar);
   });
 }
 

@@ -19,12 +19,12 @@ const PASSES_MAX = 6;
 /** Runs in the page: aims and fires the rail in each frame that draws the enemy near `point`. */
 function shootAtPassers(point) {
   requestAnimationFrame(function frame() {
-    const enemy = arena.game.enemies[0];
+    const enemy = arena.game.enemies()[0];
     if (enemy?.fields.health < 100) return;
     requestAnimationFrame(frame);
     const at = enemy?.pose.position;
     if (!at || Math.hypot(at.x - point.x, at.y - point.y) > 20) return;
-    const { x, y } = arena.camera.toScreen(at);
+    const { x, y } = arena.toScreen(at);
     const canvas = document.getElementById("world");
     canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: x, clientY: y }));
     dispatchEvent(new KeyboardEvent("keydown", { code: "Space" }));

@@ -2,73 +2,64 @@
 
 /** @import { Point } from "../lib/index.js" */
 
-import { OWN_COLOR } from "./figures.js";
-import { FONT, INK, polygon } from "./shapes.js";
+import { RecentMap } from "./recent.js";
+import { context, toScreen } from "./screen.js";
+import { FONT, INK, OWN_COLOR, polygon } from "./shapes.js";
 import { offscreen } from "./surface.js";
+
+export const BUBBLES_MAX = 32;
+const TAGS_MAX = 512;
+const TEXT_WIDTH_MAX = 190;
 
 const TAG = { font: `600 11px ${FONT}`, lineHeight: 13, padX: 6, padY: 2, tail: 0, linesMax: 1 };
 const BUBBLE = { font: `13px ${FONT}`, lineHeight: 17, padX: 10, padY: 7, tail: 6, linesMax: 4 };
-const TEXT_WIDTH_MAX = 190;
+
+/** `lift` is in CSS pixels, and takes a bubble above the tag. */
+const STYLES = {
+  name: { ...TAG, fill: "#16303ab8", color: "#fff", lift: 0, images: new RecentMap(TAGS_MAX) },
+  own: { ...TAG, fill: OWN_COLOR, color: INK, lift: 0, images: new RecentMap(TAGS_MAX) },
+  speech: { ...BUBBLE, fill: "#fffdf6", color: INK, lift: 20, images: new RecentMap(BUBBLES_MAX) },
+};
 
 const ruler = offscreen(1, 1);
 
-export class Caption {
-  #style;
-  #fill;
-  #color;
-  /** @type {HTMLCanvasElement | null} */
-  #image = null;
-  #pixelRatio = 0;
+/**
+ * Draws on the screen, whose context must be in device pixels.
+ * @param {string} text
+ * @param {keyof typeof STYLES} sort
+ * @param {Point} foot The middle of its lower edge, in the world.
+ */
+export function drawCaption(text, sort, foot) {
+  const style = STYLES[sort];
+  const key = `${devicePixelRatio} ${text}`;
+  const image = style.images.use(key, style.images.get(key) ?? paint(text, style));
+  const { x, y } = toScreen(foot);
+  const left = Math.round(x * devicePixelRatio - image.width / 2);
+  context.drawImage(image, left, Math.round((y - style.lift) * devicePixelRatio - image.height));
+}
 
-  /**
-   * @param {string} text
-   * @param {"name" | "own name" | "speech"} sort
-   */
-  constructor(text, sort) {
-    this.text = text;
-    this.#style = sort === "speech" ? BUBBLE : TAG;
-    this.#fill = { name: "#16303ab8", "own name": OWN_COLOR, speech: "#fffdf6" }[sort];
-    this.#color = sort === "name" ? "#fff" : INK;
+/**
+ * @param {string} text
+ * @param {typeof STYLES.name} style
+ */
+function paint(text, { font, lineHeight, padX, padY, tail, linesMax, fill, color }) {
+  ruler.font = font;
+  const lines = wrap(text, linesMax);
+  const width = Math.ceil(Math.max(...lines.map(widthOf))) + 2 * padX;
+  const height = lines.length * lineHeight + 2 * padY;
+  const [middle, base] = [width / 2, height - 1];
+
+  const image = offscreen(width * devicePixelRatio, (height + tail) * devicePixelRatio);
+  image.scale(devicePixelRatio, devicePixelRatio);
+  image.fillStyle = fill;
+  image.roundRect(0, 0, width, height, 10);
+  image.fill();
+  if (tail) polygon(image, fill, middle - tail, base, middle, height + tail, middle + tail, base);
+  Object.assign(image, { font, textAlign: "center", textBaseline: "middle", fillStyle: color });
+  for (const [i, line] of lines.entries()) {
+    image.fillText(line, middle, padY + (i + 0.5) * lineHeight + 0.5);
   }
-
-  /**
-   * @param {CanvasRenderingContext2D} context In device pixels.
-   * @param {Point} foot The middle of its lower edge, in CSS pixels.
-   * @param {number} pixelRatio
-   */
-  draw(context, foot, pixelRatio) {
-    if (!this.#image || this.#pixelRatio !== pixelRatio) this.#image = this.#paint(pixelRatio);
-    this.#pixelRatio = pixelRatio;
-    const { width, height } = this.#image;
-    const [x, y] = [foot.x * pixelRatio - width / 2, foot.y * pixelRatio - height];
-    context.drawImage(this.#image, Math.round(x), Math.round(y));
-  }
-
-  /** @param {number} pixelRatio */
-  #paint(pixelRatio) {
-    const { font, lineHeight, padX, padY, tail, linesMax } = this.#style;
-    ruler.font = font;
-    const lines = wrap(this.text, linesMax);
-    const width = Math.ceil(Math.max(...lines.map(widthOf))) + 2 * padX;
-    const height = lines.length * lineHeight + 2 * padY;
-    const middle = width / 2;
-
-    const context = offscreen(width * pixelRatio, (height + tail) * pixelRatio);
-    context.scale(pixelRatio, pixelRatio);
-    context.fillStyle = this.#fill;
-    context.roundRect(0, 0, width, height, 10);
-    context.fill();
-    if (tail) {
-      const base = height - 1;
-      polygon(context, this.#fill, middle - tail, base, middle, height + tail, middle + tail, base);
-    }
-    Object.assign(context, { font, textAlign: "center", textBaseline: "middle" });
-    context.fillStyle = this.#color;
-    for (const [i, text] of lines.entries()) {
-      context.fillText(text, middle, padY + (i + 0.5) * lineHeight + 0.5);
-    }
-    return context.canvas;
-  }
+  return image.canvas;
 }
 
 /** @param {string} text */

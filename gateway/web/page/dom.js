@@ -19,6 +19,16 @@ export function byId(id) {
   return node;
 }
 
+/** @param {HTMLElement} node */
+export function show(node) {
+  node.hidden = false;
+}
+
+/** @param {HTMLElement} node */
+export function hide(node) {
+  node.hidden = true;
+}
+
 /**
  * Leaves equal text alone, which spares a layout and keeps screen readers quiet.
  * @param {Node} node
@@ -41,6 +51,7 @@ export function leaveFocus(event) {
   event.preventDefault();
 }
 
+export const TOUCH = matchMedia("(pointer: coarse)");
 export const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** A screen with room for open panels. */

@@ -3,13 +3,12 @@
 /** @import { Pose } from "../lib/index.js" */
 
 import { hashText } from "./noise.js";
-import { INK, line, oval, polygon, TAU } from "./shapes.js";
+import { INK, line, OWN_COLOR, oval, polygon, ring, TAU } from "./shapes.js";
 
 export const FIGURE_RADIUS = 16;
 /** From its position to the top of its ears. */
 export const FIGURE_HEIGHT = 31;
 export const PORTAL_HEIGHT = 20;
-export const OWN_COLOR = "#ffd75e";
 
 const SHADOW = "#1d3a3a38";
 const STEP_MS = 170;
@@ -171,8 +170,6 @@ export function drawPortal(context, look, timeMs) {
  * @param {CanvasRenderingContext2D} context
  */
 export function drawOwnRing(context) {
-  context.beginPath();
-  context.ellipse(0, 8, 22, 11, 0, 0, TAU);
-  Object.assign(context, { strokeStyle: "#1d2f3870", lineWidth: 5 }).stroke();
-  Object.assign(context, { strokeStyle: OWN_COLOR, lineWidth: 3 }).stroke();
+  ring(context, "#1d2f3870", 5, 0, 8, 22, 11);
+  ring(context, OWN_COLOR, 3, 0, 8, 22, 11);
 }

@@ -1,13 +1,36 @@
+// The ground: nanommo's island, or plain squares. It is only a picture, and all of it can be walked
+// on. Another game's players would take the island's rivers and trees for obstacles.
+
 /** @import { Point } from "../lib/index.js" */
-/** @import { Ground } from "./terrain.js" */
+/** @import { Context } from "./surface.js" */
+/** @import { Area } from "./tiles.js" */
 
 import { contour } from "./contour.js";
-import { groundAt } from "./terrain.js";
+import { client } from "./game.js";
+import { noise } from "./noise.js";
+import { box } from "./shapes.js";
+import { squaresIn } from "./tiles.js";
 
 export const GRASS = "#8cc468";
-export const SEA = "#2f87a6";
+const OUTSIDE = "#4d7f52";
+const DARK_SQUARE = "#85be63";
+const SQUARE_UNITS = 100;
 
-/** @typedef {{left: number, top: number, width: number, height: number}} Area In world units. */
+/** Beyond this many across, squares would be too small to see. */
+const SQUARES_MAX = 64;
+
+const PATH_SPACING = 1150;
+const STREAM_SPACING = 2300;
+const CORNER_RADIUS = 64;
+
+/** Chosen for a meadow between two woods in the top left corner, where most visits start. */
+const GROWTH_SEED = 25544;
+
+/**
+ * One spot of the island. Growth is from about -1, open meadow, to 1, deep wood. The others are
+ * distances, which are negative within the thing itself.
+ * @typedef {{growth: number, toPath: number, toWater: number, toSea: number}} Ground
+ */
 
 /** Paths stop where the beach starts. */
 const path = (/** @type {Ground} */ { toPath, toSea }) => Math.max(toPath, 30 - toSea);
@@ -28,33 +51,80 @@ const LAYERS = [
   ["#74cbd6", ({ toWater, toSea }) => Math.min(toWater + 16, toSea + 24)],
   ["#58b6cb", ({ toSea }) => toSea + 52],
   ["#409db9", ({ toSea }) => toSea + 92],
-  [SEA, ({ toSea }) => toSea + 150],
+  ["#2f87a6", ({ toSea }) => toSea + 150],
 ];
 
-/**
- * @param {CanvasRenderingContext2D} context In world units.
- * @param {Area} area
- * @param {number} cell World units between samples.
- * @param {Point} worldSize
- */
-export function paintGround(context, area, cell, worldSize) {
-  // Every area samples one grid, so that neighbours meet without a seam.
-  const left = (Math.floor(area.left / cell) - 1) * cell;
-  const top = (Math.floor(area.top / cell) - 1) * cell;
-  const columns = Math.ceil(area.width / cell) + 4;
-  const rows = Math.ceil(area.height / cell) + 4;
-  const samples = Array.from({ length: columns * rows }, (_, i) =>
-    groundAt(left + (i % columns) * cell, top + Math.floor(i / columns) * cell, worldSize),
-  );
+export const isIsland = () => client.schema?.id === "nanommo";
 
-  context.save();
-  context.translate(left, top);
-  context.scale(cell, cell);
-  context.fillStyle = GRASS;
-  context.fillRect(0, 0, columns, rows);
+/** Changes when the picture does. */
+export const landName = () => JSON.stringify([client.view.worldSize, isIsland()]);
+
+/**
+ * @param {Context} context In world units.
+ * @param {Area} area
+ * @param {number} cell World units between samples of the island.
+ */
+export function paintGround(context, area, cell) {
+  const { worldSize } = client.view;
+  const color = isIsland() ? GRASS : OUTSIDE;
+  box(context, color, area.left - 1, area.top - 1, area.span + 2, area.span + 2);
+  if (!isIsland()) return paintSquares(context, area, worldSize);
+  // Every area samples one grid, so that neighbours meet without a seam.
+  const points = [...squaresIn(area, cell, 2 * cell)];
+  const samples = points.map(({ x, y }) => groundAt(x, y, worldSize));
   for (const [color, depthOf] of LAYERS) {
     context.fillStyle = color;
-    context.fill(contour(samples.map(depthOf), columns));
+    context.fill(contour(points, samples.map(depthOf)));
   }
-  context.restore();
+}
+
+/**
+ * The faint squares show the player that they are moving.
+ * @param {Context} context
+ * @param {Area} area
+ * @param {Point} worldSize
+ */
+function paintSquares(context, area, worldSize) {
+  context.rect(0, 0, worldSize.x, worldSize.y);
+  context.clip();
+  box(context, GRASS, 0, 0, worldSize.x, worldSize.y);
+  const side = Math.max(SQUARE_UNITS, area.span / SQUARES_MAX);
+  for (const { column, row, x, y } of squaresIn(area, side)) {
+    if ((row + column) % 2) box(context, DARK_SQUARE, x, y, side, side);
+  }
+}
+
+/** @type {(x: number, y: number, worldSize: Point) => Ground} */
+export function groundAt(x, y, worldSize) {
+  const ripple = noise(x, y, 46, 1);
+  const growth =
+    0.7 * noise(x, y, 400, GROWTH_SEED) + 0.3 * noise(x, y, 150, GROWTH_SEED + 1) + 0.05 * ripple;
+
+  // Paths and streams are straight lines in a space that the noise has bent.
+  const bend = 150 * noise(x, y, 640, 4) + 26 * noise(x, y, 190, 5);
+  const toPath = Math.min(
+    ...[x + bend - 330, y - bend - 250].map((at) => toLine(at, PATH_SPACING)),
+  );
+  const meander = 330 * noise(x, y, 900, 6) + 70 * noise(x, y, 230, 7);
+  const toStream = toLine(0.86 * x + 0.5 * y + meander - 760, STREAM_SPACING);
+  const pool = Math.max(noise(x, y, 380, 8), 0) ** 2;
+
+  // The coast follows the world's edge, with its corners rounded.
+  const outX = CORNER_RADIUS - Math.min(x, worldSize.x - x);
+  const outY = CORNER_RADIUS - Math.min(y, worldSize.y - y);
+  const out = outX > 0 && outY > 0 ? Math.hypot(outX, outY) : Math.max(outX, outY);
+  return {
+    growth,
+    toPath: toPath - 19 + 2.5 * ripple,
+    toWater: toStream - 34 - 70 * pool + 3 * ripple,
+    toSea: CORNER_RADIUS - out + 34 + 9 * noise(x, y, 130, 9) + 3 * ripple,
+  };
+}
+
+/**
+ * @param {number} position
+ * @param {number} spacing Of parallel lines, one of them at 0.
+ */
+function toLine(position, spacing) {
+  return Math.abs(position - spacing * Math.round(position / spacing));
 }

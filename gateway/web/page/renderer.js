@@ -1,199 +1,134 @@
-/** @import { Client, Entity, Pose } from "../lib/index.js" */
-/** @import { Camera } from "./camera.js" */
-/** @import { Look } from "./figures.js" */
+// Draws the world.
 
-import { Caption } from "./captions.js";
+/** @import { Entity, Pose } from "../lib/index.js" */
+
+import { clamp } from "../lib/wire/numbers.js";
+import { BUBBLES_MAX, drawCaption } from "./captions.js";
 import { REDUCED_MOTION } from "./dom.js";
-import {
-  drawCreature,
-  drawDistantCreature,
-  drawOwnRing,
-  drawPortal,
-  drawToken,
-  FIGURE_HEIGHT,
-  FIGURE_RADIUS,
-  lookOf,
-  OWN_COLOR,
-  PORTAL_HEIGHT,
-  tokenLookOf,
-} from "./figures.js";
-import { SEA } from "./ground.js";
-import { hasIsland, labelOf, onChat, portalZoneOf } from "./roles.js";
-import { INK, line, oval, polygon, TAU } from "./shapes.js";
-import { Surface } from "./surface.js";
-import { Tiles } from "./tiles.js";
+import * as figures from "./figures.js";
+import { client } from "./game.js";
+import { GRASS, isIsland, landName, paintGround } from "./ground.js";
+import { RecentMap } from "./recent.js";
+import { labelOf, onChat, portalZoneOf } from "./roles.js";
+import { paintScenery } from "./scenery.js";
+import { camera, context, surface, toScreen } from "./screen.js";
+import { INK, line, OWN_COLOR, oval, polygon, ring } from "./shapes.js";
+import { drawGround } from "./tiles.js";
 
-const BUBBLES_MAX = 32;
 const BUBBLE_MS = 6000;
 const BUBBLE_FADE_MS = 300;
-const TAG_CSS_PIXELS = 20;
+const CELL_UNITS = 6;
+
+/** How far the camera looks past the world's edge, to keep the avatar clear of the panels. */
+const OVERHANG_UNITS = 130;
 
 /** In a crowd, others lose their faces and name tags. Two limits keep that from flickering. */
 const CROWD_STARTS = 200;
 const CROWD_ENDS = 160;
 
-/** @typedef {{label: string | null, owned: boolean, look: Look, tag: Caption | null}} Appearance */
+/** By speaker. */
+const bubbles = new RecentMap(BUBBLES_MAX);
+let crowded = false;
 
-/** Draws the world. */
-export class Renderer {
-  #client;
-  #camera;
-  #surface;
-  #tiles = new Tiles();
-  /** @type {WeakMap<Entity, Appearance>} */
-  #appearances = new WeakMap();
-  /** @type {Map<string, {caption: Caption, until: number}>} By speaker, oldest first. */
-  #bubbles = new Map();
-  #crowded = false;
+onChat(client, ({ from, text, isPrivate }) => {
+  if (!isPrivate) bubbles.use(from, { text, until: performance.now() + BUBBLE_MS });
+});
 
-  /**
-   * @param {Client} client
-   * @param {HTMLCanvasElement} canvas
-   * @param {Camera} camera
-   */
-  constructor(client, canvas, camera) {
-    this.#client = client;
-    this.#camera = camera;
-    this.#surface = new Surface(canvas, { alpha: false });
-    onChat(client, ({ from, text, isPrivate }) => {
-      if (!isPrivate) this.#addBubble(from, text);
-    });
+/** @param {number} now */
+export function drawWorld(now) {
+  const { center, worldSize, avatar } = client.view;
+  camera.zoom = surface.width < 700 ? 1 : 1.25;
+  camera.left = screenStart(center.x, surface.width / camera.zoom, worldSize.x);
+  camera.top = screenStart(center.y, surface.height / camera.zoom, worldSize.y);
+  drawGround(landName(), GRASS, (tile, area) => {
+    paintGround(tile, area, CELL_UNITS);
+    if (isIsland()) paintScenery(tile, area);
+  });
+
+  // The avatar goes on top, so that it is never lost in a crowd. Portals lie on the ground.
+  const depth = (/** @type {Entity} */ entity) => {
+    if (entity === avatar) return Infinity;
+    return portalZoneOf(entity) === null ? entity.pose.position.y : -1;
+  };
+  const visible = client.visible.filter(isOnScreen).sort((a, b) => depth(a) - depth(b));
+  crowded = visible.length > (crowded ? CROWD_ENDS : CROWD_STARTS);
+  const timeMs = REDUCED_MOTION.matches ? 0 : now;
+  if (avatar?.pose.walking) drawDestination(avatar.pose, timeMs);
+  for (const entity of visible) drawFigure(entity, timeMs);
+
+  context.resetTransform();
+  for (const entity of visible) {
+    const label = captionOf(entity);
+    const matters = !crowded || entity.owned || portalZoneOf(entity) !== null;
+    if (label && matters) drawCaption(label, entity.owned ? "own" : "name", topOf(entity));
   }
-
-  /** @param {number} now */
-  draw(now) {
-    const context = this.#surface.begin();
-    if (!context) return;
-    const { view } = this.#client;
-    const camera = this.#camera;
-    if (view.worldSize.x === 0) {
-      context.fillStyle = SEA;
-      context.fillRect(0, 0, this.#surface.width, this.#surface.height);
-      return;
-    }
-    camera.follow(view, this.#surface);
-    this.#tiles.draw(context, camera, this.#surface.pixelRatio, {
-      size: view.worldSize,
-      island: hasIsland(this.#client),
-    });
-
-    // The avatar goes on top, so that it is never lost in a crowd. Portals lie on the ground.
-    const depth = (/** @type {Entity} */ entity) => {
-      if (entity === view.avatar) return Infinity;
-      return portalZoneOf(entity) === null ? entity.pose.position.y : -1;
-    };
-    const visible = [...this.#client.visible]
-      .filter(({ kind }) => kind.role !== "hidden")
-      .filter(({ kind, pose }) => camera.sees(pose.position, 2 * kind.radius + 100))
-      .sort((a, b) => depth(a) - depth(b));
-    this.#crowded = visible.length > (this.#crowded ? CROWD_ENDS : CROWD_STARTS);
-    const timeMs = REDUCED_MOTION.matches ? 0 : now;
-
-    context.scale(camera.zoom, camera.zoom);
-    context.translate(-camera.left, -camera.top);
-    if (view.avatar?.pose.walking) drawDestination(context, view.avatar.pose, timeMs);
-    for (const entity of visible) this.#drawFigure(context, entity, timeMs);
-
-    context.resetTransform();
-    for (const entity of visible) {
-      const matters = entity.owned || portalZoneOf(entity) !== null;
-      if (!this.#crowded || matters) this.#drawTag(context, entity);
-    }
-    for (const entity of visible) this.#drawBubble(context, entity, now);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Entity} entity
-   * @param {number} timeMs
-   */
-  #drawFigure(context, entity, timeMs) {
-    const { pose, kind, owned } = entity;
-    const { label, look } = this.#appearanceOf(entity);
-    context.save();
-    context.translate(pose.position.x, pose.position.y);
-    context.scale(kind.radius / FIGURE_RADIUS, kind.radius / FIGURE_RADIUS);
-    if (owned) drawOwnRing(context);
-    if (portalZoneOf(entity) !== null) drawPortal(context, look, timeMs);
-    else if (label === null) drawToken(context, look, pose);
-    else if (!this.#crowded || owned) drawCreature(context, look, pose, timeMs);
-    else drawDistantCreature(context, look, pose);
-    context.restore();
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Entity} entity
-   */
-  #drawTag(context, entity) {
-    this.#appearanceOf(entity).tag?.draw(context, this.#above(entity), this.#surface.pixelRatio);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Entity} entity
-   * @param {number} now
-   */
-  #drawBubble(context, entity, now) {
-    const { label } = this.#appearanceOf(entity);
-    const bubble = label && this.#bubbles.get(label);
-    if (!bubble || now > bubble.until) return;
-    const { x, y } = this.#above(entity);
+  for (const entity of visible) {
+    const bubble = bubbles.get(captionOf(entity));
+    if (!bubble || now > bubble.until) continue;
     context.globalAlpha = Math.min((bubble.until - now) / BUBBLE_FADE_MS, 1);
-    bubble.caption.draw(context, { x, y: y - TAG_CSS_PIXELS }, this.#surface.pixelRatio);
+    drawCaption(bubble.text, "speech", topOf(entity));
     context.globalAlpha = 1;
-  }
-
-  /** @param {Entity} entity */
-  #above(entity) {
-    const { pose, kind } = entity;
-    const ownHeight = portalZoneOf(entity) === null ? FIGURE_HEIGHT : PORTAL_HEIGHT;
-    const height = (ownHeight * kind.radius) / FIGURE_RADIUS;
-    return this.#camera.toScreen({ x: pose.position.x, y: pose.position.y - height });
-  }
-
-  /** @param {Entity} entity */
-  #appearanceOf(entity) {
-    const { owned, kind } = entity;
-    const zone = portalZoneOf(entity);
-    const label = zone === null ? labelOf(entity) : `To ${zone}`;
-    let appearance = this.#appearances.get(entity);
-    if (!appearance || appearance.label !== label || appearance.owned !== owned) {
-      const tag = label ? new Caption(label, owned ? "own name" : "name") : null;
-      appearance = {
-        label,
-        owned,
-        look: label === null ? tokenLookOf(kind.name) : lookOf(label),
-        tag,
-      };
-      this.#appearances.set(entity, appearance);
-    }
-    return appearance;
-  }
-
-  /**
-   * @param {string} from
-   * @param {string} text
-   */
-  #addBubble(from, text) {
-    const bubbles = this.#bubbles;
-    bubbles.delete(from);
-    bubbles.set(from, {
-      caption: new Caption(text, "speech"),
-      until: performance.now() + BUBBLE_MS,
-    });
-    const [oldest] = bubbles.keys();
-    if (bubbles.size > BUBBLES_MAX) bubbles.delete(oldest);
   }
 }
 
 /**
+ * Along one axis. It stops a little past the world's edge.
+ * @param {number} center
+ * @param {number} span
+ * @param {number} worldSpan
+ */
+function screenStart(center, span, worldSpan) {
+  const first = -Math.min(OVERHANG_UNITS, span / 4);
+  const last = worldSpan - span - first;
+  return first < last ? clamp(center - span / 2, first, last) : (worldSpan - span) / 2;
+}
+
+/** @param {Entity} entity */
+function isOnScreen({ kind, pose }) {
+  const { x, y } = toScreen(pose.position);
+  const outside = Math.max(-x, -y, x - surface.width, y - surface.height) / camera.zoom;
+  return kind.role !== "hidden" && outside < 2 * kind.radius + 100;
+}
+
+/** @param {Entity} entity */
+function captionOf(entity) {
+  const zone = portalZoneOf(entity);
+  return zone === null ? labelOf(entity) : `To ${zone}`;
+}
+
+/** @param {Entity} entity */
+function topOf(entity) {
+  const { x, y } = entity.pose.position;
+  const height = portalZoneOf(entity) === null ? figures.FIGURE_HEIGHT : figures.PORTAL_HEIGHT;
+  return { x, y: y - (height * entity.kind.radius) / figures.FIGURE_RADIUS };
+}
+
+/**
+ * @param {Entity} entity
+ * @param {number} timeMs
+ */
+function drawFigure(entity, timeMs) {
+  const { pose, kind, owned } = entity;
+  const label = captionOf(entity);
+  const look = label === null ? figures.tokenLookOf(kind.name) : figures.lookOf(label);
+  const size = kind.radius / figures.FIGURE_RADIUS;
+  context.save();
+  context.translate(pose.position.x, pose.position.y);
+  context.scale(size, size);
+  if (owned) figures.drawOwnRing(context);
+  if (portalZoneOf(entity) !== null) figures.drawPortal(context, look, timeMs);
+  else if (label === null) figures.drawToken(context, look, pose);
+  else if (!crowded || owned) figures.drawCreature(context, look, pose, timeMs);
+  else figures.drawDistantCreature(context, look, pose);
+  context.restore();
+}
+
+/**
  * A flag, and a dotted way to it.
- * @param {CanvasRenderingContext2D} context
  * @param {Pose} pose
  * @param {number} timeMs
  */
-function drawDestination(context, { position, destination: { x, y } }, timeMs) {
+function drawDestination({ position, destination: { x, y } }, timeMs) {
   context.save();
   // From the far end, so that the dots stay put as the avatar passes them.
   context.setLineDash([0, 13]);
@@ -202,11 +137,7 @@ function drawDestination(context, { position, destination: { x, y } }, timeMs) {
 
   context.translate(x, y);
   const ripple = (timeMs / 1000) % 1;
-  context.beginPath();
-  context.ellipse(0, 0, 8 + 14 * ripple, 4 + 7 * ripple, 0, 0, TAU);
-  Object.assign(context, { strokeStyle: `rgb(255 255 255 / ${1 - ripple})`, lineWidth: 2 });
-  context.stroke();
-
+  ring(context, `rgb(255 255 255 / ${1 - ripple})`, 2, 0, 0, 8 + 14 * ripple, 4 + 7 * ripple);
   const flag = [0, -28, 17, -22 + 1.5 * Math.sin(timeMs / 160), 0, -15];
   oval(context, "#1d2f3850", 0, 0, 6, 3);
   line(context, INK, 2.5, ...flag);

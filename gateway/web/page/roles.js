@@ -13,11 +13,6 @@ export function commandFor(client, role) {
   return client.schema?.commands.find((command) => command.role === role);
 }
 
-/** @param {Client} client */
-export function steeringOf(client) {
-  return client.schema?.input.role === "steer" ? client.schema.input : undefined;
-}
-
 /**
  * @param {Entity} entity
  * @returns {string | null}
@@ -46,14 +41,6 @@ export function withPoint({ members }, { x, y }) {
     const value = clamp([x, y][index], member.min, member.max);
     return member.type === "int" ? Math.round(value) : value;
   });
-}
-
-/**
- * The island is nanommo's. Another game's players would take its rivers and trees for obstacles.
- * @param {Client} client
- */
-export function hasIsland(client) {
-  return client.schema?.id === "nanommo";
 }
 
 /** @typedef {{from: string, text: string, isPrivate: boolean}} ChatLine */

@@ -1,15 +1,19 @@
+/** @import { Context } from "./surface.js" */
+
 export const TAU = 2 * Math.PI;
 export const INK = "#1d2f38";
+export const OWN_COLOR = "#ffd75e";
 export const FONT = 'ui-rounded, "Segoe UI", system-ui, sans-serif';
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} color
- * @param {number} x
- * @param {number} y
- * @param {number} radiusX
- * @param {number} [radiusY]
- */
+/** @typedef {(context: Context, color: string, ...numbers: number[]) => void} Shape */
+
+/** @type {Shape} */
+export function box(context, color, x, y, width, height) {
+  context.fillStyle = color;
+  context.fillRect(x, y, width, height);
+}
+
+/** @type {Shape} */
 export function oval(context, color, x, y, radiusX, radiusY = radiusX) {
   context.fillStyle = color;
   context.beginPath();
@@ -17,36 +21,26 @@ export function oval(context, color, x, y, radiusX, radiusY = radiusX) {
   context.fill();
 }
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} color
- * @param {number[]} coordinates x, y, x, y, ...
- */
-export function polygon(context, color, ...coordinates) {
-  context.fillStyle = color;
-  trace(context, coordinates);
-  context.fill();
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} color
- * @param {number} width
- * @param {number[]} coordinates x, y, x, y, ...
- */
-export function line(context, color, width, ...coordinates) {
-  Object.assign(context, { strokeStyle: color, lineWidth: width });
-  context.lineCap = context.lineJoin = "round";
-  trace(context, coordinates);
+/** @type {Shape} The outline of an oval, or the part of it between two angles. */
+export function ring(context, color, width, x, y, radiusX, radiusY, from = 0, to = TAU) {
+  Object.assign(context, { strokeStyle: color, lineWidth: width, lineCap: "round" }).beginPath();
+  context.ellipse(x, y, radiusX, radiusY, 0, from, to);
   context.stroke();
 }
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {number[]} coordinates
- */
-function trace(context, coordinates) {
+/** @type {Shape} The points are x, y, x, y, ... */
+export function polygon(context, color, ...points) {
+  context.fillStyle = color;
   context.beginPath();
-  for (let i = 0; i < coordinates.length; i += 2)
-    context.lineTo(coordinates[i], coordinates[i + 1]);
+  for (let i = 0; i < points.length; i += 2) context.lineTo(points[i], points[i + 1]);
+  context.fill();
+}
+
+/** @type {Shape} */
+export function line(context, color, width, ...points) {
+  Object.assign(context, { strokeStyle: color, lineWidth: width });
+  context.lineCap = context.lineJoin = "round";
+  context.beginPath();
+  for (let i = 0; i < points.length; i += 2) context.lineTo(points[i], points[i + 1]);
+  context.stroke();
 }

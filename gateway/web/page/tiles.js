@@ -1,109 +1,78 @@
-/** @import { Camera } from "./camera.js" */
+// The ground, painted once in tiles at the screen's own resolution and then only copied.
 
-import { samePoint } from "../lib/wire/motion.js";
-import { GRASS, paintGround } from "./ground.js";
-import { paintPlain } from "./plain.js";
-import { paintScenery } from "./scenery.js";
+/** @import { Context } from "./surface.js" */
+
+import { RecentMap } from "./recent.js";
+import { camera, canvas, context } from "./screen.js";
+import { box } from "./shapes.js";
 import { offscreen } from "./surface.js";
 
 const TILE_CSS_PIXELS = 256;
-const CELL_UNITS = 6;
 
 /** Input and acks wait while we paint, so a new screenful is spread over several frames. */
 const PAINT_BUDGET_MS = 12;
 
-/** @typedef {{size: import("../lib/index.js").Point, island: boolean}} Land */
+/** @typedef {{left: number, top: number, span: number}} Area A square of the world. */
+/** @typedef {(context: Context, area: Area) => void} Paint */
 
-/** The map, painted once in tiles at the screen's own resolution and then only copied. */
-export class Tiles {
-  /** @type {Map<string, HTMLCanvasElement>} Least recently drawn first. */
-  #cache = new Map();
-  /** @type {Land} */
-  #land = { size: { x: 0, y: 0 }, island: false };
-  #pixelsPerUnit = 0;
-  #tilePixels = 0;
+const tiles = new RecentMap(0);
+/** @type {unknown} */
+let shownLand;
 
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Camera} camera
-   * @param {number} pixelRatio
-   * @param {Land} land
-   */
-  draw(context, camera, pixelRatio, land) {
-    this.#fit(camera.zoom * pixelRatio, Math.round(TILE_CSS_PIXELS * pixelRatio), land);
-    // Whole pixels make each copy exact, and cheap without a GPU.
-    const left = Math.round(camera.left * this.#pixelsPerUnit);
-    const top = Math.round(camera.top * this.#pixelsPerUnit);
-    const size = this.#tilePixels;
-    const { width, height } = context.canvas;
-    const deadline = performance.now() + PAINT_BUDGET_MS;
+/**
+ * Covers the screen, and leaves its context in world units for what stands on the ground.
+ * @param {unknown} land What `paint` shows. Another value means another picture.
+ * @param {string} color For tiles that must wait for a later frame.
+ * @param {Paint} paint
+ */
+export function drawGround(land, color, paint) {
+  const scale = camera.zoom * devicePixelRatio;
+  // Whole pixels make each copy exact, and cheap without a GPU.
+  const size = Math.round(TILE_CSS_PIXELS * devicePixelRatio);
+  const [left, top] = [Math.round(camera.left * scale), Math.round(camera.top * scale)];
+  const span = size / scale;
+  const deadline = performance.now() + PAINT_BUDGET_MS;
+  if (land !== shownLand) tiles.clear();
+  shownLand = land;
+  tiles.capacity = (Math.ceil(canvas.width / size) + 3) * (Math.ceil(canvas.height / size) + 3);
 
-    context.save();
-    context.resetTransform();
-    context.fillStyle = GRASS;
-    for (let row = Math.floor(top / size); row * size < top + height; row++) {
-      for (let column = Math.floor(left / size); column * size < left + width; column++) {
-        const tile = this.#tile(column, row, deadline);
-        if (tile) context.drawImage(tile, column * size - left, row * size - top);
-        else context.fillRect(column * size - left, row * size - top, size, size);
-      }
-    }
-    context.restore();
-
-    const capacity = (Math.ceil(width / size) + 3) * (Math.ceil(height / size) + 3);
-    for (const key of this.#cache.keys()) {
-      if (this.#cache.size <= capacity) break;
-      this.#cache.delete(key);
+  context.resetTransform();
+  for (let row = Math.floor(top / size); row * size < top + canvas.height; row++) {
+    for (let column = Math.floor(left / size); column * size < left + canvas.width; column++) {
+      const key = `${column} ${row} ${size} ${scale}`;
+      const area = { left: column * span, top: row * span, span };
+      const tile = tiles.get(key) ?? (performance.now() < deadline && picture(area, size, paint));
+      if (tile) context.drawImage(tiles.use(key, tile), column * size - left, row * size - top);
+      else box(context, color, column * size - left, row * size - top, size, size);
     }
   }
+  context.setTransform(scale, 0, 0, scale, -camera.left * scale, -camera.top * scale);
+}
 
-  /**
-   * @param {number} pixelsPerUnit
-   * @param {number} tilePixels
-   * @param {Land} land
-   */
-  #fit(pixelsPerUnit, tilePixels, land) {
-    const sameScale = pixelsPerUnit === this.#pixelsPerUnit && tilePixels === this.#tilePixels;
-    const sameLand = land.island === this.#land.island && samePoint(land.size, this.#land.size);
-    if (sameScale && sameLand) return;
-    this.#cache.clear();
-    this.#pixelsPerUnit = pixelsPerUnit;
-    this.#tilePixels = tilePixels;
-    this.#land = land;
-  }
+/**
+ * @param {Area} area
+ * @param {number} pixels Across.
+ * @param {Paint} paint Gets a context in world units.
+ */
+export function picture(area, pixels, paint) {
+  const image = offscreen(pixels, pixels, { alpha: false });
+  image.scale(pixels / area.span, pixels / area.span);
+  image.translate(-area.left, -area.top);
+  paint(image, area);
+  return image.canvas;
+}
 
-  /**
-   * @param {number} column
-   * @param {number} row
-   * @param {number} deadline
-   */
-  #tile(column, row, deadline) {
-    const key = `${column},${row}`;
-    let tile = this.#cache.get(key);
-    if (!tile && performance.now() > deadline) return null;
-    tile ??= this.#paint(column, row);
-    this.#cache.delete(key);
-    this.#cache.set(key, tile);
-    return tile;
-  }
-
-  /**
-   * @param {number} column
-   * @param {number} row
-   */
-  #paint(column, row) {
-    const context = offscreen(this.#tilePixels, this.#tilePixels, { alpha: false });
-    const span = this.#tilePixels / this.#pixelsPerUnit;
-    const area = { left: column * span, top: row * span, width: span, height: span };
-    context.scale(this.#pixelsPerUnit, this.#pixelsPerUnit);
-    context.translate(-area.left, -area.top);
-    const { size, island } = this.#land;
-    if (island) {
-      paintGround(context, area, CELL_UNITS, size);
-      paintScenery(context, area, size);
-    } else {
-      paintPlain(context, area, size);
+/**
+ * The squares of a grid that come within `reach` of the area, row by row.
+ * @param {Area} area
+ * @param {number} side
+ * @param {number} [reach]
+ */
+export function* squaresIn({ left, top, span }, side, reach = 0) {
+  const [firstColumn, firstRow] = [left, top].map((edge) => Math.floor((edge - reach) / side));
+  for (let row = firstRow; row * side < top + span + reach; row++) {
+    for (let column = firstColumn; column * side < left + span + reach; column++) {
+      yield { column, row, x: column * side, y: row * side };
     }
-    return context.canvas;
   }
 }

@@ -1,47 +1,35 @@
-/** @import { Effects } from "./effects.js" */
-/** @import { Game } from "./game.js" */
+// Turns the game's events into effects. An event may name an entity that is not in view.
 
-import { INTERPOLATION_MS } from "./game.js";
-import { HOSTILE, ITEMS, OWN } from "./theme.js";
+import { OWN_COLOR } from "../page/shapes.js";
+import { showBeam, showRing, showSparks, showText } from "./effects.js";
+import { client, INTERPOLATION_MS, onEntity, onMessage } from "./game.js";
+import { HOSTILE, ITEMS } from "./theme.js";
 
-/**
- * Turns the game's events into effects. An event may name an entity that is not in view.
- * @param {Game} game
- * @param {Effects} effects
- */
-export function showCues(game, effects) {
-  const { client } = game;
-  game.onMessage("beam", ({ by, x, y }) => {
-    const shooter = client.entities.get(by);
-    if (shooter && !shooter.owned) effects.beam(shooter.pose.position, { x, y }, HOSTILE);
-  });
-  game.onMessage("hit", ({ target, damage }) => {
-    const position = client.entities.get(target)?.pose.position;
-    if (position) effects.float(position, String(damage), OWN);
-  });
-  game.onMessage("blast", (at) => {
-    whenDrawn(() => {
-      effects.ring(at, "#fff", 90);
-      effects.sparks(at, "#ff9a4d", 26, 90);
-      effects.sparks(at, OWN, 12, 55);
-    });
-  });
-  game.onMessage("used", ({ by, item }) => {
-    const position = client.entities.get(by)?.pose.position;
-    if (position) effects.ring(position, ITEMS[item].color, 60);
-  });
-  game.onEntity("leave", "pickup", ({ confirmed, fields }) => {
-    whenDrawn(() => effects.ring(confirmed.position, ITEMS[fields.item].color, 30));
-  });
-  game.onEntity("enter", "fighter", ({ owned, confirmed }) => {
-    if (owned) effects.ring(confirmed.position, OWN, 120);
-  });
-}
+/** News of an entity's end comes while the entity is still being drawn. */
+const whenDrawn = (/** @type {() => void} */ show) => setTimeout(show, INTERPOLATION_MS);
 
-/**
- * News of an entity's end comes while the entity is still being drawn.
- * @param {() => void} show
- */
-function whenDrawn(show) {
-  setTimeout(show, INTERPOLATION_MS);
-}
+onMessage("beam", ({ by, x, y }) => {
+  const shooter = client.entities.get(by);
+  if (shooter && !shooter.owned) showBeam(shooter.pose.position, { x, y }, HOSTILE);
+});
+onMessage("hit", ({ target, damage }) => {
+  const position = client.entities.get(target)?.pose.position;
+  if (position) showText(position, String(damage));
+});
+onMessage("blast", (at) => {
+  whenDrawn(() => {
+    showRing(at, "#fff", 90);
+    showSparks(at, "#ff9a4d", 26, 90);
+    showSparks(at, OWN_COLOR, 12, 55);
+  });
+});
+onMessage("used", ({ by, item }) => {
+  const position = client.entities.get(by)?.pose.position;
+  if (position) showRing(position, ITEMS[item].color, 60);
+});
+onEntity(["leave"], "pickup", ({ confirmed, fields }) => {
+  whenDrawn(() => showRing(confirmed.position, ITEMS[fields.item].color, 30));
+});
+onEntity(["enter"], "fighter", ({ owned, confirmed }) => {
+  if (owned) showRing(confirmed.position, OWN_COLOR, 120);
+});

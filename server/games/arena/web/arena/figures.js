@@ -1,17 +1,17 @@
 // Fighters, drones and pickups, each drawn around the origin.
 
-import { line, oval, polygon, TAU } from "../page/shapes.js";
+import { context } from "../page/screen.js";
+import { line, oval, polygon, ring, TAU } from "../page/shapes.js";
 import { BODY_RADIUS } from "./rules.js";
 import { HEALTHY, HOSTILE, ITEMS, NIGHT } from "./theme.js";
 
 const SHADOW = "#080b1c70";
 
 /**
- * @param {CanvasRenderingContext2D} context
  * @param {string} color
  * @param {number} aimRadians
  */
-export function drawFighter(context, color, aimRadians) {
+export function drawFighter(color, aimRadians) {
   oval(context, SHADOW, 2, 6, BODY_RADIUS + 2, BODY_RADIUS);
   context.save();
   context.rotate(aimRadians);
@@ -23,18 +23,17 @@ export function drawFighter(context, color, aimRadians) {
   }
   oval(context, NIGHT, 0, 0, BODY_RADIUS + 1);
   oval(context, color, 0, 0, BODY_RADIUS - 1.5);
-  arc(context, NIGHT, 7.5, 8, -0.85, 0.85);
+  ring(context, NIGHT, 7.5, 0, 0, 8, 8, -0.85, 0.85);
   for (const side of [-1, 1]) oval(context, "#fff", 7.3, 3.6 * side, 2);
   context.restore();
-  arc(context, "#ffffff70", 2.5, 11.5, -2.5, -1.6);
+  ring(context, "#ffffff70", 2.5, 0, 0, 11.5, 11.5, -2.5, -1.6);
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
  * @param {number} facingRadians
  * @param {number} timeMs
  */
-export function drawDrone(context, facingRadians, timeMs) {
+export function drawDrone(facingRadians, timeMs) {
   oval(context, SHADOW, 4, 12, BODY_RADIUS, BODY_RADIUS - 4);
   context.save();
   context.rotate(facingRadians);
@@ -54,11 +53,10 @@ export function drawDrone(context, facingRadians, timeMs) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
  * @param {string} item
  * @param {number} timeMs
  */
-export function drawPickup(context, item, timeMs) {
+export function drawPickup(item, timeMs) {
   const look = ITEMS[item];
   const bob = Math.sin(timeMs / 300);
   oval(context, `${look.color}22`, 0, 0, 23 + 2 * bob);
@@ -68,35 +66,17 @@ export function drawPickup(context, item, timeMs) {
   look.paint(context);
 }
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {number} share From 0 to 1.
- */
-export function drawHealth(context, share) {
+/** @param {number} share From 0 to 1. */
+export function drawHealth(share) {
   line(context, NIGHT, 7, -16, -28, 16, -28);
   line(context, share > 0.45 ? HEALTHY : HOSTILE, 3.5, -16, -28, -16 + 32 * share, -28);
 }
 
 /**
  * A ring that closes as the rail charges.
- * @param {CanvasRenderingContext2D} context
  * @param {number} share From 0 to 1.
  */
-export function drawCharge(context, share) {
-  arc(context, share < 1 ? "#6fdcea60" : "#6fdcea", 2, 24, -TAU / 4, TAU * (share - 1 / 4));
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} color
- * @param {number} width
- * @param {number} radius
- * @param {number} fromRadians
- * @param {number} toRadians
- */
-function arc(context, color, width, radius, fromRadians, toRadians) {
-  Object.assign(context, { strokeStyle: color, lineWidth: width, lineCap: "round" });
-  context.beginPath();
-  context.arc(0, 0, radius, fromRadians, toRadians);
-  context.stroke();
+export function drawCharge(share) {
+  const color = share < 1 ? "#6fdcea60" : "#6fdcea";
+  ring(context, color, 2, 0, 0, 24, 24, -TAU / 4, TAU * (share - 1 / 4));
 }

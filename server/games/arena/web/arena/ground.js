@@ -1,40 +1,38 @@
-// The map as a picture. It never changes, so it is painted once and then copied.
+// The map as a picture.
 
-/** @import { TileMap } from "./map.js" */
+/** @import { Context } from "../page/surface.js" */
 
 import { hash } from "../page/noise.js";
-import { oval } from "../page/shapes.js";
-import { offscreen } from "../page/surface.js";
+import { box, oval } from "../page/shapes.js";
+import { squaresIn } from "../page/tiles.js";
 import { BUSH, TILE_UNITS, WALL } from "./map.js";
+import { NIGHT } from "./theme.js";
 
 const SIDE = TILE_UNITS;
 const WALL_FACE_UNITS = 13;
 
 /** @typedef {{is(tile: string, dx?: number, dy?: number): boolean, chance(salt: number): number}} Spot */
-/** @typedef {(context: CanvasRenderingContext2D, spot: Spot) => void} Layer */
+/** @typedef {(context: Context, spot: Spot) => void} Layer */
 
 /**
- * @param {TileMap} map
- * @param {number} pixelsPerUnit
+ * @param {Context} context In world units.
+ * @param {import("../page/tiles.js").Area} area
+ * @param {import("./map.js").TileMap} map
  */
-export function paintGround(map, pixelsPerUnit) {
-  // Whole pixels to a tile, or seams would show between them.
-  const tilePixels = Math.round(SIDE * pixelsPerUnit);
-  const sidePixels = map.sideTiles * tilePixels;
-  const context = offscreen(sidePixels, sidePixels, { alpha: false });
-  const scale = tilePixels / SIDE;
+export function paintGround(context, area, map) {
+  box(context, NIGHT, area.left - 1, area.top - 1, area.span + 2, area.span + 2);
+  context.rect(0, 0, map.sideUnits, map.sideUnits);
+  context.clip();
   for (const layer of [floor, shadow, foliage(0), foliage(1), foliage(2), wall]) {
-    for (let row = 0; row < map.sideTiles; row++) {
-      for (let column = 0; column < map.sideTiles; column++) {
-        context.setTransform(scale, 0, 0, scale, column * tilePixels, row * tilePixels);
-        layer(context, {
-          is: (tile, dx = 0, dy = 0) => map.tile(column + dx, row + dy) === tile,
-          chance: (salt) => hash(column, row, salt),
-        });
-      }
+    for (const { column, row, x, y } of squaresIn(area, SIDE, SIDE)) {
+      context.translate(x, y);
+      layer(context, {
+        is: (tile, dx = 0, dy = 0) => map.tile(column + dx, row + dy) === tile,
+        chance: (salt) => hash(column, row, salt),
+      });
+      context.translate(-x, -y);
     }
   }
-  return context.canvas;
 }
 
 /** @type {Layer} */
@@ -82,14 +80,4 @@ function wall(context, { is }) {
   box(context, "#353f7c", 0, top, SIDE, WALL_FACE_UNITS);
   box(context, "#6fdcea30", 11, top + 3, SIDE - 22, 7);
   box(context, "#6fdcea", 14, top + 5.5, SIDE - 28, 2);
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} color
- * @param {[x: number, y: number, width: number, height: number]} bounds
- */
-function box(context, color, ...bounds) {
-  context.fillStyle = color;
-  context.fillRect(...bounds);
 }

@@ -1,67 +1,56 @@
-/** @import { Game } from "./game.js" */
+// The stock prompt, which makes a field of each join argument, in arena's words.
+//
+// The page's address names the match, so it is also the invitation. A player who is in any other
+// match than the one that it names leaves for that one.
 
 import { pageStore, Stored } from "../lib/storage.js";
 import { byId, setText } from "../page/dom.js";
-import { NamePrompt } from "../page/name-prompt.js";
+import { showNamePrompt } from "../page/name-prompt.js";
+import { client, onEntity } from "./game.js";
 
 // Leaving a match reloads the page. These tell the next page to join at once, and as whom.
 const typedName = new Stored(pageStore("sessionStorage"), "arena.name");
 const changingMatch = new Stored(pageStore("sessionStorage"), "arena.changing");
 
-/**
- * The stock prompt, which makes a field of each join argument, in arena's words.
- * @param {Game} game
- */
-export function createLobby(game) {
-  const prompt = new NamePrompt(game.client);
-  setText(prompt.element.children[0], "Arena");
-  game.client.on("connected", () => {
-    setText(byId("join-game"), "Friends who type the same code meet");
-    const code = inputById("join-argument-match");
-    code.value ||= codeInAddress();
-    code.placeholder = "Leave empty for an open match";
-    code.autocapitalize = "off";
-    code.onchange = () => {
-      code.value = code.value.trim();
-    };
-    if (code.previousSibling) setText(code.previousSibling, "Match code");
-    if (!changingMatch.read()) return;
-    changingMatch.write(null);
-    inputById("join-name").value = typedName.read() ?? "";
-    prompt.element.requestSubmit();
-  });
-  prompt.element.addEventListener("submit", () => {
-    typedName.write(inputById("join-name").value);
-    showInAddress(inputById("join-argument-match").value);
-  });
-  followAddress(game);
-  return prompt;
-}
+const subtitleOf = () => "Friends who type the same code meet";
+const prompt = showNamePrompt(client, { title: "Arena", subtitleOf });
+const codeField = () => /** @type {HTMLInputElement} */ (byId("join-argument-match"));
+let match = "";
 
-/**
- * The page's address names the match, so it is also the invitation. A player who is in any other
- * match than the one that it names leaves for that one.
- * @param {Game} game
- */
-function followAddress(game) {
-  const { client } = game;
-  let match = "";
-  const follow = () => {
-    if ([match, ""].includes(codeInAddress().toLowerCase())) return showInAddress(match);
-    changingMatch.write("yes");
-    client.leave();
+client.on("connected", () => {
+  const code = codeField();
+  code.value ||= codeInAddress();
+  code.placeholder = "Leave empty for an open match";
+  code.autocapitalize = "off";
+  code.onchange = () => {
+    code.value = code.value.trim();
   };
-  game.onEntity("enter", "scoreboard", ({ fields }) => {
-    match = fields.match;
-    // After a restart, a login with no code could be given another match than the friends'.
-    client.join = { match };
-    follow();
-  });
-  addEventListener("hashchange", () => {
-    if (client.name !== null) follow();
-    else if (client.state === "closed") location.reload();
-    else if (client.schema) inputById("join-argument-match").value = codeInAddress();
-  });
+  if (code.previousSibling) setText(code.previousSibling, "Match code");
+  if (!changingMatch.read()) return;
+  changingMatch.write(null);
+  prompt.name.value = typedName.read() ?? "";
+  prompt.form.requestSubmit();
+});
+prompt.form.addEventListener("submit", () => {
+  typedName.write(prompt.name.value);
+  showInAddress(codeField().value);
+});
+onEntity(["enter"], "scoreboard", ({ fields }) => {
+  match = fields.match;
+  // After a restart, a login with no code could be given another match than the friends'.
+  client.join = { match };
+  followAddress();
+});
+addEventListener("hashchange", () => {
+  if (client.name !== null) followAddress();
+  else if (client.state === "closed") location.reload();
+  else if (client.schema) codeField().value = codeInAddress();
+});
+
+function followAddress() {
+  if ([match, ""].includes(codeInAddress().toLowerCase())) return showInAddress(match);
+  changingMatch.write("yes");
+  client.leave();
 }
 
 function codeInAddress() {
@@ -73,9 +62,4 @@ function codeInAddress() {
 /** @param {string} code */
 function showInAddress(code) {
   history.replaceState(null, "", `#${code}`);
-}
-
-/** @param {string} id */
-function inputById(id) {
-  return /** @type {HTMLInputElement} */ (byId(id));
 }

@@ -1,78 +1,59 @@
-/** @import { Chat } from "../page/chat.js" */
-/** @import { Game } from "./game.js" */
+// Who got whom, and a headline when that is the player or a round is won.
 
-import { element } from "../page/dom.js";
+import { addNotice } from "../page/chat-log.js";
+import { byId, element } from "../page/dom.js";
+import { client, onMessage } from "./game.js";
 import { RESPAWN_MS, RESULT_MS } from "./rules.js";
 
 const LINES_MAX = 4;
 const LINE_MS = 5000;
 
-/** Who got whom, and a headline when that is the player or a round is won. */
-export class News {
-  feed = element("div", { id: "feed", role: "log", ariaLabel: "Kills" });
-  headline = element("div", { id: "headline", role: "status" });
+const feed = byId("feed");
+onMessage("kill", addKill);
+onMessage("win", announceWin);
+new ResizeObserver(trimFeed).observe(feed);
 
-  #game;
+// A player who was away for too long to be resumed is told what became of their score.
+let wasHere = false;
+client.on("reset", ({ resumed }) => {
+  wasHere ||= !resumed;
+});
+onMessage("joined", ({ score_kept: kept }) => {
+  if (kept) addNotice("Welcome back. Your score was kept.");
+  else if (wasHere) addNotice("Your score is gone, and starts again from 0.");
+});
 
-  /** @param {Game} game */
-  constructor(game) {
-    this.#game = game;
-    game.onMessage("kill", (kill) => this.addKill(kill));
-    game.onMessage("win", (winner) => this.announceWin(winner));
-    new ResizeObserver(() => this.#trimFeed()).observe(this.feed);
-  }
+/** @param {{killer: string, victim: string}} kill */
+export function addKill({ killer, victim }) {
+  const line = element("p", {}, nameOf(killer), element("span", {}, " got "), nameOf(victim));
+  line.classList.toggle("own", killer === client.name || victim === client.name);
+  feed.append(line);
+  trimFeed();
+  setTimeout(() => line.remove(), LINE_MS);
+  if (victim !== client.name) return;
+  const note = element("small", {}, "You will be back in a moment");
+  announce(RESPAWN_MS, element("p", {}, nameOf(killer), " got you", note));
+}
 
-  /** @param {{killer: string, victim: string}} kill */
-  addKill({ killer, victim }) {
-    const { name } = this.#game.client;
-    const line = element("p", {}, nameOf(killer), element("span", {}, " got "), nameOf(victim));
-    line.classList.toggle("own", killer === name || victim === name);
-    this.feed.append(line);
-    this.#trimFeed();
-    setTimeout(() => line.remove(), LINE_MS);
-    if (victim !== name) return;
-    const note = element("small", {}, "You will be back in a moment");
-    this.#announce(RESPAWN_MS, element("p", {}, nameOf(killer), " got you", note));
-  }
+/** @param {string} winner */
+export function announceWin(winner) {
+  const note = element("small", {}, "The next one starts soon");
+  announce(RESULT_MS, element("p", { className: "own" }, nameOf(winner), " wins the round", note));
+}
 
-  /** @param {string} winner */
-  announceWin(winner) {
-    const note = element("small", {}, "The next one starts soon");
-    const line = element("p", { className: "own" }, nameOf(winner), " wins the round", note);
-    this.#announce(RESULT_MS, line);
-  }
-
-  /** Old lines make way, so that the newest is not the one to be cut off. */
-  #trimFeed() {
-    const { feed } = this;
-    const linesMax = () => (feed.scrollHeight > feed.clientHeight ? 1 : LINES_MAX);
-    while (feed.childElementCount > linesMax()) feed.firstElementChild?.remove();
-  }
-
-  /**
-   * @param {number} durationMs
-   * @param {HTMLElement} line
-   */
-  #announce(durationMs, line) {
-    this.headline.replaceChildren(line);
-    setTimeout(() => line.remove(), durationMs);
-  }
+/** Old lines make way, so that the newest is not the one to be cut off. */
+function trimFeed() {
+  const linesMax = () => (feed.scrollHeight > feed.clientHeight ? 1 : LINES_MAX);
+  while (feed.childElementCount > linesMax()) feed.firstElementChild?.remove();
 }
 
 /**
- * Tells a player who was away for too long to be resumed what became of their score.
- * @param {Game} game
- * @param {Chat} chat
+ * @param {number} durationMs
+ * @param {HTMLElement} line
  */
-export function explainReturns(game, chat) {
-  let wasHere = false;
-  game.client.on("reset", ({ resumed }) => {
-    wasHere ||= !resumed;
-  });
-  game.onMessage("joined", ({ score_kept: kept }) => {
-    if (kept) chat.addNotice("Welcome back. Your score was kept.");
-    else if (wasHere) chat.addNotice("Your score is gone, and starts again from 0.");
-  });
+function announce(durationMs, line) {
+  byId("headline").replaceChildren(line);
+  setTimeout(() => line.remove(), durationMs);
 }
 
 /** @param {string} name Empty for a drone. */

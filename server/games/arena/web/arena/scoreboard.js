@@ -1,86 +1,58 @@
-/** @import { Game } from "./game.js" */
+// The match's code and scores, from the fields of its scoreboard entity.
 
-import { element, leaveFocus, ROOMY, setText } from "../page/dom.js";
+import { byId, element, leaveFocus, ROOMY, setText, show } from "../page/dom.js";
+import { onEntity, onMessage } from "./game.js";
 
-/** @typedef {{name: string, kills: number, deaths: number}} Row */
+const code = element("strong", { id: "match-code" });
+const aim = element("span", { id: "match-goal" });
+const head = ["Player", "Kills", "Deaths"].map((text) => element("th", { scope: "col" }, text));
+const body = element("tbody");
+const panel = element(
+  "details",
+  { id: "scores", className: "panel", hidden: true, open: ROOMY.matches },
+  element("summary", { onmousedown: leaveFocus }, code, " ", aim),
+  element("table", { ariaLabel: "Scores" }, element("thead", {}, element("tr", {}, ...head)), body),
+);
+byId("feed").before(panel);
 
-/** The match's code and scores, from the fields of its scoreboard entity. */
-export class Scoreboard {
-  #code = element("strong", { id: "match-code" });
-  #goal = element("span", { id: "match-goal" });
-  #rows = element("tbody");
-  element = element(
-    "details",
-    { id: "scores", className: "panel", hidden: true, open: ROOMY.matches },
-    element("summary", { onmousedown: leaveFocus }, this.#code, " ", this.#goal),
-    element("table", { ariaLabel: "Scores" }, newHeadings("Player", "Kills", "Deaths"), this.#rows),
-  );
+/** @type {Record<string, any> | null} */
+let board = null;
+let ownName = "";
+let isFinal = false;
+let openInPlay = ROOMY.matches;
 
-  /** @type {Record<string, any> | null} */
-  #fields = null;
-  #ownName = "";
-  #final = false;
-  #openInPlay = false;
+onEntity(["enter", "update"], "scoreboard", ({ fields }) => {
+  board = fields;
+  refresh();
+});
+onMessage("row", (name) => {
+  ownName = name;
+  refresh();
+});
+ROOMY.addEventListener("change", () => {
+  openInPlay = ROOMY.matches;
+  panel.open = ROOMY.matches || isFinal;
+});
 
-  /** @param {Game} game */
-  constructor(game) {
-    for (const type of /** @type {const} */ (["enter", "update"])) {
-      game.onEntity(type, "scoreboard", ({ fields }) => {
-        this.#fields = fields;
-        this.#refresh();
-      });
-    }
-    game.onMessage("row", (name) => {
-      this.#ownName = name;
-      this.#refresh();
-    });
-    ROOMY.addEventListener("change", () => {
-      this.#openInPlay = ROOMY.matches;
-      this.element.open = ROOMY.matches || this.#final;
-    });
-  }
-
-  #refresh() {
-    if (!this.#fields) return;
-    const { match, goal, rows, winner } = this.#fields;
-    /** @type {Row[]} */
-    const ranked = [...rows].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
-    setText(this.#code, match);
-    setText(this.#goal, winner ? "final score" : `first to ${goal}`);
-    this.#rows.replaceChildren(...ranked.map((row) => newRow(row, row.name === this.#ownName)));
-    this.element.hidden = false;
-    this.#setFinal(winner !== "");
-  }
-
-  /**
-   * The panel opens for the result, and afterwards is as the player had it.
-   * @param {boolean} final
-   */
-  #setFinal(final) {
-    if (final === this.#final) return;
-    this.#final = final;
-    if (final) this.#openInPlay = this.element.open;
-    this.element.open = final || this.#openInPlay;
-    this.element.scrollTop = 0;
-  }
+function refresh() {
+  if (!board) return;
+  const { match, goal, rows, winner } = board;
+  const ranked = [...rows].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
+  setText(code, match);
+  setText(aim, winner ? "final score" : `first to ${goal}`);
+  body.replaceChildren(...ranked.map(newRow));
+  show(panel);
+  if (isFinal === (winner !== "")) return;
+  // The panel opens for the result, and afterwards is as the player had it.
+  isFinal = !isFinal;
+  if (isFinal) openInPlay = panel.open;
+  panel.open = isFinal || openInPlay;
+  panel.scrollTop = 0;
 }
 
-/** @param {string[]} texts */
-function newHeadings(...texts) {
-  const cells = texts.map((text) => element("th", { scope: "col" }, text));
-  return element("thead", {}, element("tr", {}, ...cells));
-}
-
-/**
- * @param {Row} row
- * @param {boolean} own
- */
-function newRow({ name, kills, deaths }, own) {
-  return element(
-    "tr",
-    { className: own ? "own" : "" },
-    element("th", { scope: "row" }, element("bdi", {}, name)),
-    element("td", {}, String(kills)),
-    element("td", {}, String(deaths)),
-  );
+/** @param {{name: string, kills: number, deaths: number}} row */
+function newRow({ name, kills, deaths }) {
+  const heading = element("th", { scope: "row" }, element("bdi", {}, name));
+  const counts = [kills, deaths].map((count) => element("td", {}, String(count)));
+  return element("tr", { className: name === ownName ? "own" : "" }, heading, ...counts);
 }

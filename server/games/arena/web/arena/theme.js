@@ -2,7 +2,6 @@ import { hueOf } from "../page/figures.js";
 import { line, oval, polygon, TAU } from "../page/shapes.js";
 
 export const NIGHT = "#10152b";
-export const OWN = "#ffd75e";
 export const HOSTILE = "#ff5d7d";
 export const HEALTHY = "#6ff0a0";
 
