@@ -235,20 +235,20 @@ static bool open_admin(Gateway *gateway, Failure *failure) {
 }
 
 bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
-    Gateway gateway = {.settings = settings,
-                       .listener = {.on_accept = on_accept, .context = &gateway},
-                       .acceptor = {.options = &settings->acceptor,
-                                    .refusals = &gateway.web.shared.counters.refusals,
-                                    .loop = &gateway.loop},
-                       .http = {.pages = {.site = site, .policy = settings->policy},
-                                .on_websocket = on_websocket,
-                                .context = &gateway.web},
-                       .web = {.router = &gateway.router,
-                               .acceptor = &gateway.acceptor,
-                               .places = {.quotas = &gateway.acceptor.quotas,
-                                          .count_max = (size_t)settings->browsers_max},
-                               .shared.options = settings->browser},
-                       .stop_by = NEVER};
+    Gateway gateway = {
+        .settings = settings,
+        .listener = {.on_accept = on_accept, .context = &gateway},
+        .acceptor = {.options = &settings->acceptor,
+                     .refusals = &gateway.web.shared.counters.refusals,
+                     .loop = &gateway.loop},
+        .http = {.pages = {.site = site, .policy = settings->policy},
+                 .on_websocket = on_websocket,
+                 .context = &gateway.web},
+        .web = {.router = &gateway.router,
+                .acceptor = &gateway.acceptor,
+                .places = {.quotas = &gateway.acceptor.quotas, .count_max = settings->browsers_max},
+                .shared.options = settings->browser},
+        .stop_by = NEVER};
     Address listen;
     if (!address_resolve(&settings->listen, &listen, failure) ||
         !listener_open(&gateway.listener, listen, failure))

@@ -26,7 +26,6 @@ enum {
 /* What needs more work before it can be used. */
 typedef struct RawFlags {
     const char *listen, *servers, *proxies;
-    int64_t browsers_per_address, frames_per_second;
     double request_timeout_s, linger_s;
 } RawFlags;
 
@@ -57,14 +56,14 @@ static void read_flags(int argc, char **argv, Settings *settings, RawFlags *raw)
          .text = &settings->acceptor.allowed_origins},
         {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For is believed",
          .text = &raw->proxies},
-        {"max-clients", "N", "WebSockets at once (4000)", .integer = &settings->browsers_max,
+        {"max-clients", "N", "WebSockets at once (4000)", .count = &settings->browsers_max,
          .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"connections-per-address", "N", "WebSockets from one address (64)",
-         .integer = &raw->browsers_per_address, .min = 1, .max = TRANSPORT_PEERS_MAX},
+         .count = &settings->acceptor.quota.browsers_max, .min = 1, .max = TRANSPORT_PEERS_MAX},
         {"limit-loopback", NULL, "apply the limits for an address to loopback too",
          .on = &settings->acceptor.quota.limit_loopback},
         {"max-frame-rate", "N", "frames a second from one WebSocket (1000)",
-         .integer = &raw->frames_per_second, .min = 10, .max = 1000000},
+         .count = &settings->browser.frames_per_second_max, .min = 10, .max = 1000000},
         {"request-timeout", "SECONDS", "for the TLS handshake and the whole request (10)",
          .number = &raw->request_timeout_s, .min = 0.1, .max = 10},
         {"linger", "SECONDS", "how long a closed or reloading tab's player waits (10)",
@@ -140,20 +139,18 @@ static void check(Settings *settings, const RawFlags *raw) {
 }
 
 Settings settings_parse(int argc, char **argv) {
-    Settings settings = {.browsers_max = 4000};
+    Settings settings = {.browsers_max = 4000,
+                         .acceptor.quota.browsers_max = 64,
+                         .browser.frames_per_second_max = 1000};
     RawFlags raw = {.listen = DEFAULT_ADDRESS,
                     .servers = DEFAULT_ADDRESS,
-                    .browsers_per_address = 64,
-                    .frames_per_second = 1000,
                     .request_timeout_s = 10,
                     .linger_s = 10};
     read_flags(argc, argv, &settings, &raw);
     check(&settings, &raw);
     settings.policy = choose_policy(&settings);
-    settings.acceptor.quota.browsers_max = (uint32_t)raw.browsers_per_address;
     random_secret(&settings.acceptor.quota.key, sizeof settings.acceptor.quota.key);
     settings.acceptor.request_timeout = from_seconds(raw.request_timeout_s);
-    settings.browser.frames_per_second_max = (uint32_t)raw.frames_per_second;
     settings.browser.linger_ms = (uint32_t)(raw.linger_s * 1000);
     return settings;
 }

@@ -12,7 +12,7 @@ typedef struct Settings {
     const char *policy; /* NULL sends none. */
     const char *certificate_path, *key_path;
     const char *admin_token;
-    int64_t browsers_max;
+    uint32_t browsers_max;
     AcceptorOptions acceptor;
     BrowserOptions browser;
 } Settings;

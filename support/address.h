@@ -53,6 +53,9 @@ bool host_port_parse_any(const char *text, HostPort *parsed, Failure *failure);
 /* Works for a numeric address and for localhost, which need no look-up. */
 bool address_resolve_at_once(const HostPort *name, Address *address);
 
+/* Whether HOST or HOST:PORT names this machine without a look-up. */
+bool host_is_loopback(const char *text);
+
 /* Each of a name's IPv4 addresses once, in the system's order. May block. */
 bool address_resolve_all(const HostPort *name, Addresses *addresses, Failure *failure);
 
@@ -65,3 +68,6 @@ bool address_equal(Address a, Address b);
 /* IPv4 gets a socket of its own kind, since a machine may have no IPv6 at all. */
 SocketAddress address_to_socket(Address address);
 Address address_from_socket(const SocketAddress *socket);
+
+/* A listening TCP socket, or -1 with errno set. A port of 0 is replaced by the real one. */
+int address_listen(Address *address, int backlog);

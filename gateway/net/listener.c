@@ -32,22 +32,10 @@ static void tune(int fd) {
 }
 
 bool listener_open(Listener *listener, Address address, Failure *failure) {
-    SocketAddress local = address_to_socket(address);
-    int fd = socket(local.any.sa_family, SOCK_STREAM, 0);
-    if (fd < 0) return fail(failure, "cannot open a TCP socket: %s", strerror(errno));
-    set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-    /* This makes [::] take IPv4 too, whatever the system's default. */
-    if (local.any.sa_family == AF_INET6) set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-    if (bind(fd, &local.any, local.size_bytes) < 0 || listen(fd, SOMAXCONN) < 0) {
-        failure_set(failure, "cannot listen on TCP %s: %s", address_text(address).text,
-                    strerror(errno));
-        close(fd);
-        return false;
-    }
-    getsockname(fd, &local.any, &local.size_bytes);
-    listener->address = address_from_socket(&local);
-    listener->fd = fd;
-    return true;
+    listener->address = address;
+    listener->fd = address_listen(&listener->address, SOMAXCONN);
+    return listener->fd >= 0 || fail(failure, "cannot listen on TCP %s: %s",
+                                     address_text(address).text, strerror(errno));
 }
 
 static void on_readable(uv_poll_t *readable, int status, int events);

@@ -1,9 +1,8 @@
 #include "gateway/rules/origins.h"
 
 #include "gateway/rules/list.h"
-#include "support/ip.h"
+#include "support/address.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -18,15 +17,6 @@ static const char *authority_of(const char *origin) {
     return *authority && !strpbrk(authority, "/*@ ") ? authority : NULL;
 }
 
-static bool is_loopback(const char *authority) {
-    bool bracketed = *authority == '[';
-    const char *start = authority + bracketed;
-    char host[sizeof(ListItem)];
-    snprintf(host, sizeof host, "%.*s", (int)strcspn(start, bracketed ? "]" : ":"), start);
-    Ip ip;
-    return !strcasecmp(host, "localhost") || (ip_parse(host, &ip) && ip_is_loopback(ip));
-}
-
 bool origins_check(const char *allowed, Failure *failure) {
     for (ListItem item; list_next(&allowed, &item);) {
         bool special = !strcmp(item.text, ANY_ORIGIN) || !strcmp(item.text, OPAQUE_ORIGIN);
@@ -39,7 +29,7 @@ bool origins_check(const char *allowed, Failure *failure) {
 bool origins_allow(const char *allowed, const char *origin, const char *host) {
     if (!*origin) return true;
     const char *authority = authority_of(origin);
-    if (authority && (!strcasecmp(authority, host) || is_loopback(authority))) return true;
+    if (authority && (!strcasecmp(authority, host) || host_is_loopback(authority))) return true;
     for (ListItem item; list_next(&allowed, &item);)
         if (!strcmp(item.text, ANY_ORIGIN) || !strcasecmp(item.text, origin)) return true;
     return false;

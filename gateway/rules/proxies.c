@@ -1,6 +1,7 @@
 #include "gateway/rules/proxies.h"
 
 #include "gateway/rules/list.h"
+#include "support/address.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,18 +50,11 @@ bool proxies_include(const Proxies *proxies, Ip ip) {
     return false;
 }
 
-static bool is_port_or_nothing(const char *text) {
-    return !*text || (*text == ':' && text[1] && !text[1 + strspn(text + 1, "0123456789")]);
-}
-
 /* Some proxies add the port, and then put an IPv6 address in brackets. */
-static bool parse_hop(ListItem item, Ip *ip) {
-    if (ip_parse(item.text, ip)) return true;
-    bool is_bracketed = *item.text == '[';
-    char *end = is_bracketed ? strchr(item.text, ']') : strrchr(item.text, ':');
-    if (!end || !is_port_or_nothing(end + is_bracketed)) return false;
-    *end = '\0';
-    return ip_parse(item.text + is_bracketed, ip);
+static bool parse_hop(const char *text, Ip *ip) {
+    HostPort hop;
+    return ip_parse(text, ip) || (*text != ':' && host_port_parse_any(text, &hop, &(Failure){0}) &&
+                                  ip_parse(hop.host, ip));
 }
 
 /* Each proxy appends the address that it heard from. So the list is read from the right, and from
@@ -73,7 +67,7 @@ Ip proxies_find_client(const Proxies *proxies, Ip peer, const char *forwarded_fo
         ListItem item;
         Ip earlier;
         list_next(&(const char *){forwarded_for + start}, &item);
-        if (!parse_hop(item, &earlier)) break;
+        if (!parse_hop(item.text, &earlier)) break;
         client = earlier;
         end = start ? start - 1 : 0;
     }

@@ -5,12 +5,21 @@
 #include "gateway/site/site.h"
 #include "support/buffer.h"
 #include "support/clock.h"
-#include "support/memory.h"
 
-typedef struct GzipFile GzipFile;
+enum {
+    GZIP_FILES_MAX = 256
+};
+
+typedef struct GzipFile {
+    char version[SITE_VERSION_BYTES];
+    Buffer packed;
+    Micros kept_until;
+} GzipFile;
 
 /* Zero is an empty cache. */
-typedef ARRAY(GzipFile *) GzipCache;
+typedef struct GzipCache {
+    GzipFile files[GZIP_FILES_MAX];
+} GzipCache;
 
 /* Empty for a file that should go as it is. The bytes last until the next call. */
 Bytes gzip_cache_get(GzipCache *cache, const SiteFile *file, Micros now);

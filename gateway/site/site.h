@@ -8,7 +8,8 @@
 #include <limits.h>
 
 enum {
-    SITE_FOLDERS_MAX = 2
+    SITE_FOLDERS_MAX = 2,
+    SITE_VERSION_BYTES = sizeof "0123456789abcdef"
 };
 
 /* Zero is a site with no files. */
@@ -22,7 +23,7 @@ typedef struct SiteFile {
     char path[PATH_MAX];
     const char *media_type;
     uint64_t size_bytes;
-    char version[sizeof "0123456789abcdef"];
+    char version[SITE_VERSION_BYTES];
     bool lacks_slash; /* It is the index of a folder that was asked for as a file. */
 } SiteFile;
 

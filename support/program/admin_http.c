@@ -3,12 +3,10 @@
 #include "support/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <microhttpd.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define REQUEST_TIMEOUT SECONDS(10)
 
@@ -87,16 +85,6 @@ static bool bears_token(Client *client, const char *token) {
            is_token(given + strlen(scheme), token);
 }
 
-/* A page whose domain has been pointed at 127.0.0.1 still sends that domain as the Host. */
-static bool names_loopback(Client *client) {
-    const char *host = header(client, "Host");
-    HostPort name;
-    Address address;
-    if (!host) return true;
-    return host_port_parse_any(host, &name, &(Failure){0}) &&
-           address_resolve_at_once(&name, &address) && ip_is_loopback(address.ip);
-}
-
 /* Browsers add these headers, and a page cannot take them off. "none" is the address bar. */
 static bool comes_from_page(Client *client) {
     const char *site = header(client, "Sec-Fetch-Site");
@@ -105,12 +93,14 @@ static bool comes_from_page(Client *client) {
 
 static bool admit(const AdminHttp *http, Client *client, AdminReply *reply) {
     const char *token = http->options.token, *length = header(client, "Content-Length");
+    /* A page whose domain has been pointed at 127.0.0.1 still sends that domain as the Host. */
+    const char *host = header(client, "Host");
     if (comes_from_page(client))
         admin_reply_error(reply, ADMIN_FORBIDDEN, "web pages may not use the admin port");
     else if (token && !bears_token(client, token))
         admin_reply_error(reply, ADMIN_UNAUTHORIZED,
                           "send the admin token as 'Authorization: Bearer TOKEN'");
-    else if (!token && !names_loopback(client))
+    else if (!token && host && !host_is_loopback(host))
         admin_reply_error(reply, ADMIN_FORBIDDEN,
                           "without --admin-token, the Host must be localhost or 127.0.0.1");
     else if (length && strtoull(length, NULL, 10) > ADMIN_BODY_BYTES_MAX)
@@ -196,23 +186,6 @@ static void on_connection(void *http, Client *client, void **state,
     if (news == MHD_CONNECTION_NOTIFY_CLOSED) end_deadline(http, client);
 }
 
-/* We listen ourselves, because the library does not say why it could not. */
-static int listen_on(Address *address, Failure *failure) {
-    SocketAddress name = address_to_socket(*address);
-    int listener = socket(name.any.sa_family, SOCK_STREAM, 0);
-    if (listener < 0 || fcntl(listener, F_SETFD, FD_CLOEXEC) < 0 ||
-        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-        bind(listener, &name.any, name.size_bytes) < 0 || listen(listener, CONNECTIONS_MAX) < 0 ||
-        getsockname(listener, &name.any, &name.size_bytes) < 0) {
-        failure_set(failure, "cannot open the admin port %s: %s", address_text(*address).text,
-                    strerror(errno));
-        if (listener >= 0) close(listener);
-        return -1;
-    }
-    *address = address_from_socket(&name);
-    return listener;
-}
-
 bool admin_http_check(Address listen, const char *token, Failure *failure) {
     if (!token && !ip_is_loopback(listen.ip))
         return fail(failure, "--admin %s is not on loopback, so it needs --admin-token",
@@ -228,8 +201,13 @@ bool admin_http_check(Address listen, const char *token, Failure *failure) {
 AdminHttp *admin_http_open(const AdminHttpOptions *options, Failure *failure) {
     if (!admin_http_check(options->listen, options->token, failure)) return NULL;
     Address bound = options->listen;
-    int listener = listen_on(&bound, failure);
-    if (listener < 0) return NULL;
+    /* We listen ourselves, because the library does not say why it could not. */
+    int listener = address_listen(&bound, CONNECTIONS_MAX);
+    if (listener < 0) {
+        failure_set(failure, "cannot open the admin port %s: %s", address_text(bound).text,
+                    strerror(errno));
+        return NULL;
+    }
 
     AdminHttp *http = NEW(AdminHttp);
     http->options = *options;
