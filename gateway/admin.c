@@ -16,7 +16,7 @@ static void write_load(Buffer *out, const WebSocketServer *web) {
                     counters->replaced_syncs);
     metrics_heading(out, PREFIX "refusals_total", "counter", "Connections refused or cut off.");
     for (Refusal refusal = REFUSAL_NONE + 1; refusal < REFUSAL_COUNT; refusal++)
-        metrics_sample(out, PREFIX "refusals_total", "reason", refusal_label(refusal),
+        metrics_sample(out, PREFIX "refusals_total", "reason", REFUSALS[refusal].label,
                        (double)counters->refusals.counts[refusal]);
 }
 

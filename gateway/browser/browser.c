@@ -99,7 +99,7 @@ void browser_refuse(Browser *browser, Refusal refusal) {
     refusals_note(&browser->shared->counters.refusals, refusal, browser->ip);
     /* A slow reader may resume. One that floods may not. */
     browser_dismiss(browser, refusal == REFUSAL_UNREAD ? LEAVE_RESUMABLE : LEAVE_FOR_GOOD,
-                    refusal_code(refusal), refusal_text(refusal));
+                    REFUSALS[refusal].code, REFUSALS[refusal].text);
     browser->close_code = refusal == REFUSAL_FRAME_SIZE ? CLOSE_TOO_BIG : CLOSE_POLICY;
 }
 

@@ -28,7 +28,7 @@ static void refuse(Acceptor *acceptor, int fd, Ip ip, Refusal refusal, const cha
     int length = snprintf(text, sizeof text,
                           "HTTP/1.1 %s\r\nconnection: close\r\ncontent-type: text/plain\r\n"
                           "content-length: %zu\r\n\r\n%s",
-                          status, strlen(refusal_text(refusal)), refusal_text(refusal));
+                          status, strlen(REFUSALS[refusal].text), REFUSALS[refusal].text);
     send(fd, text, (size_t)length, MSG_DONTWAIT);
 }
 

@@ -64,7 +64,7 @@ static enum MHD_Result upgrade(HttpServer *server, Request *request, HttpConnect
                                     .forwarded_for = read_list(request, "X-Forwarded-For", &text)};
     enum MHD_Result result = MHD_NO; /* The library lets go of the socket. */
     if (!tcp_client_may_upgrade(connection->client, &headers)) {
-        result = pages_refuse(request, MHD_HTTP_FORBIDDEN, refusal_text(REFUSAL_ORIGIN));
+        result = pages_refuse(request, MHD_HTTP_FORBIDDEN, REFUSALS[REFUSAL_ORIGIN].text);
     } else if (tcp_client_hand_over(connection->client)) {
         connection->has_left = true;
         text.size = 0;

@@ -22,9 +22,12 @@ typedef struct Refusals {
     uint64_t counts[REFUSAL_COUNT];
 } Refusals;
 
-const char *refusal_label(Refusal refusal); /* For metrics. */
-const char *refusal_text(Refusal refusal);  /* For the player. */
-const char *refusal_code(Refusal refusal);  /* For the `close` message. */
+/* For metrics, for the `close` message and for the player. */
+typedef struct RefusalWords {
+    const char *label, *code, *text;
+} RefusalWords;
+
+extern const RefusalWords REFUSALS[REFUSAL_COUNT];
 
 /* Counts it and logs it. */
 void refusals_note(Refusals *refusals, Refusal refusal, Ip ip);
