@@ -92,7 +92,5 @@ Bytes message_encode(Buffer *out, MessageType type, FreshetValue items, StructFo
     /* No message has this many items, and readers ignore extra ones. */
     size_t count = items.type == FRESHET_LIST ? MIN(items.length, COUNT_OF(all) - 1) : 0;
     for (size_t i = 0; i < count; i++) all[i + 1] = items.as.items[i];
-    out->size = 0;
-    value_pack(out, freshet_list(all, count + 1), form);
-    return buffer_bytes(out);
+    return value_pack(out, freshet_list(all, count + 1), form);
 }

@@ -3,7 +3,7 @@ pkg_check_modules(JOSE REQUIRED IMPORTED_TARGET jose>=11)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  app/*.c app/admin/*.c api/*.c sessions/*.c accounts/*.c replication/*.c game/*.c
+  app/*.c api/*.c sessions/*.c accounts/*.c replication/*.c game/*.c
   store/*.c store/sqlite/*.c world/*.c)
 freshet_module(freshet_server_core
   SOURCES ${sources}
@@ -16,9 +16,8 @@ if(FRESHET_NATS)
   pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
   target_link_libraries(freshet_server_core PUBLIC PkgConfig::NATS)
   file(GLOB cluster CONFIGURE_DEPENDS cluster/*.c store/nats/*.c)
-  list(FILTER cluster EXCLUDE REGEX "/absent\\.c$")
 else()
-  set(cluster cluster/absent.c cluster/instance.c cluster/messages.c cluster/settings.c)
+  set(cluster cluster/instance.c cluster/messages.c cluster/settings.c)
 endif()
 target_sources(freshet_server_core PRIVATE ${cluster})
 

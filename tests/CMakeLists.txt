@@ -45,11 +45,6 @@ if(FRESHET_WINDOW)
   target_sources(window_tests PRIVATE window/screen.c ${window_sources})
 endif()
 
-# Compiled in every test build, so that the compiler and the linters check it against the cluster.
-add_library(absent_cluster OBJECT ../server/cluster/absent.c)
-freshet_compile(absent_cluster)
-target_link_libraries(absent_cluster PRIVATE freshet_server_core)
-
 # The games of the end-to-end tests, one for each file.
 file(GLOB game_sources CONFIGURE_DEPENDS e2e/games/*.c)
 foreach(source IN LISTS game_sources)

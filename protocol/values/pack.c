@@ -45,8 +45,10 @@ static void pack(msgpack_packer *packer, FreshetValue value, StructForm form) {
     }
 }
 
-void value_pack(Buffer *out, FreshetValue value, StructForm form) {
+Bytes value_pack(Buffer *out, FreshetValue value, StructForm form) {
+    out->size = 0;
     pack(&(msgpack_packer){out, append}, value, form);
+    return buffer_bytes(out);
 }
 
 /* What follows a msgpack format byte: a count in `count_bytes`, then `fixed_bytes`, then for each

@@ -14,7 +14,8 @@ typedef enum StructForm {
     STRUCTS_AS_STORED /* As maps, and a whole number does not turn into an integer. */
 } StructForm;
 
-void value_pack(Buffer *out, FreshetValue value, StructForm form);
+/* Replaces the contents of `out`, and returns them. */
+Bytes value_pack(Buffer *out, FreshetValue value, StructForm form);
 
 /* Reusable memory for decoded values. Zero is ready to use. */
 typedef struct Decoder {

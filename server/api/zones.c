@@ -2,25 +2,26 @@
 #include "server/api/handles.h"
 
 #include "protocol/values/text.h"
-#include "server/cluster/internal.h"
+#include "server/cluster/cluster.h"
+#include "server/cluster/instance.h"
+#include "server/sessions/sessions.h"
 
 #include <string.h>
 
 const char *freshet_zone(FreshetServer *server) {
-    return cluster_of(server) ? cluster_of(server)->own.zone : NULL;
+    return server && server->zone ? server->zone->name : NULL;
 }
 
 const char *freshet_instance(FreshetServer *server) {
-    return cluster_of(server) ? cluster_of(server)->own.name : NULL;
+    return server && server->zone ? server->zone->instance : NULL;
 }
 
 size_t freshet_instance_count(FreshetServer *server) {
-    return cluster_of(server) ? cluster_of(server)->listing.count : 0;
+    return server && server->zone ? server->zone->listing.count : 0;
 }
 
 const FreshetInstance *freshet_instance_at(FreshetServer *server, size_t index) {
-    return index < freshet_instance_count(server) ? &cluster_of(server)->listing.items[index]
-                                                  : NULL;
+    return index < freshet_instance_count(server) ? &server->zone->listing.items[index] : NULL;
 }
 
 static bool pack_for_other_zone(Simulation *sim, const char *call, FreshetValue value,
@@ -42,10 +43,10 @@ bool freshet_transfer(FreshetPlayer player, const FreshetTransferOptions *option
     Bytes note;
     if (!options) options = &defaults;
     if (!traveller || !pack_for_other_zone(sim, __func__, options->note, &note) ||
-        (options->at && !check_finite(sim, __func__, "at", *options->at)) || !cluster_of(sim) ||
+        (options->at && !check_finite(sim, __func__, "at", *options->at)) || !sim->zone ||
         traveller->session->departure || traveller->state != PLAYER_PLAYING)
         return false;
-    departures_begin(cluster_of(sim), traveller, options, note);
+    sim->zone->transfer(sim->zone, traveller, options, note);
     return true;
 }
 

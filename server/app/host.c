@@ -98,6 +98,7 @@ static void connect_parts(Host *host) {
     host->sim.listener = &SESSION_LISTENER;
     host->sim.clients = &SESSION_QUERIES;
     host->sim.accounts = &host->accounts;
+    host->sim.zone = options->sessions.zone;
     host->accounts =
         (Accounts){.join_args = &host->sim.schema->game.join,
                    .players_max = options->players_max ? options->players_max : PLAYERS_MAX_DEFAULT,

@@ -1,6 +1,6 @@
 /* freshet_main, and the loop that gives the host its clock. */
+#include "server/app/admin.h"
 #include "server/app/state.h"
-#include "server/cluster/cluster.h"
 #include "support/log.h"
 #include "support/program/signals.h"
 
@@ -44,7 +44,8 @@ static void announce(const Host *host, const Admin *admin) {
     log_info("listening on %s (UDP, %zu KiB of socket buffer) with the game '%s'",
              address_text(transport_address(host->sessions.transport)).text,
              transport_receive_buffer_bytes(host->sessions.transport) / 1024, host->sim.game->id);
-    if (admin) log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
+    if (admin->http)
+        log_info("admin on http://%s/", address_text(admin_http_address(admin->http)).text);
     log_debug("the ENet hooks are %s",
               transport_is_hooked(host->sessions.transport) ? "on" : "off");
     log_info("the certificate's fingerprint is %s", host->sessions.certificate->fingerprint.text);
@@ -53,7 +54,9 @@ static void announce(const Host *host, const Admin *admin) {
 /* Returns false if the game could not go on. */
 static bool serve(Host *host, Admin *admin, State *state) {
     while (state_suits_game(state, host)) {
-        if (cluster_may_stop(host->sim.cluster, signals_stop_requested())) return true;
+        Zone *zone = host->sim.zone;
+        if (zone ? zone->may_stop(zone, signals_stop_requested()) : signals_stop_requested())
+            return true;
         if (signals_take_reload()) reload(host);
         update_by(host, admin, host_next_tick_at(host));
     }
@@ -67,29 +70,34 @@ static void say_goodbye(Host *host, Admin *admin) {
         update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
 }
 
+/* Without FRESHET_NATS, the compiler drops the two calls into what is not built. */
 static int run(Settings *settings) {
+    const char *game_id = settings->game->id ? settings->game->id : "";
+    if (FRESHET_NATS && settings->cluster.import_path)
+        return cluster_import(&settings->cluster, game_id);
     State state;
-    Cluster *cluster = NULL;
+    Zone **zone = &settings->host.sessions.zone;
     Host *host = NULL;
-    Admin *admin = NULL;
+    Admin admin = {0};
     Failure failure;
     state_locate(&state, settings);
-    if (cluster_open(&cluster, &settings->cluster, settings->game, settings->host.data_path,
-                     &settings->host.sessions.zone, &failure))
+    if (!FRESHET_NATS || !settings->cluster.nats.urls ||
+        cluster_open(zone, &settings->cluster, game_id, settings->host.data_path, &failure))
         host = state_create_host(&state, settings, &failure);
-    bool ok = host && admin_open(&admin, host, &settings->admin, &failure);
+    bool ok = host && (!settings->has_admin ||
+                       admin_open(&admin, host, settings->admin, settings->admin_token, &failure));
     if (ok) {
-        announce(host, admin);
+        announce(host, &admin);
         state_announce(&state, host);
-        ok = serve(host, admin, &state);
-        say_goodbye(host, admin);
+        ok = serve(host, &admin, &state);
+        say_goodbye(host, &admin);
         ok = ok && state_suits_game(&state, host); /* on_stop may be the first to save. */
-        admin_close(admin);
+        admin_close(&admin);
     } else {
         log_error("%s", failure.text);
     }
     bool saved = host_destroy(host);
-    if (!cluster_close(cluster) || !saved || !ok) return EXIT_FAILURE;
+    if ((*zone && !(*zone)->close(*zone)) || !saved || !ok) return EXIT_FAILURE;
     log_info("stopped");
     return EXIT_SUCCESS;
 }
@@ -99,10 +107,7 @@ int freshet_main(int argc, char **argv, const FreshetGame *game) {
     Failure failure;
     signals_catch();
     signals_catch_reload();
-    if (!settings_read(&settings, argc, argv, game, &failure)) {
-        log_error("%s", failure.text);
-        return EXIT_FAILURE;
-    }
-    return settings.cluster.import_path ? cluster_import(&settings.cluster, settings.game)
-                                        : run(&settings);
+    if (settings_read(&settings, argc, argv, game, &failure)) return run(&settings);
+    log_error("%s", failure.text);
+    return EXIT_FAILURE;
 }

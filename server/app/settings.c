@@ -1,5 +1,6 @@
 #include "server/app/settings.h"
 
+#include "support/program/admin_http.h"
 #include "support/program/flags.h"
 
 #include <limits.h>
@@ -13,7 +14,7 @@ enum {
 
 /* The flags that the settings hold in another form. */
 typedef struct Typed {
-    HostPort listen;
+    HostPort listen, admin;
     int64_t seed;
     double grace_seconds, claim_days, login_timeout_seconds;
 } Typed;
@@ -66,9 +67,9 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
          .count = &sessions->client_kbit_per_s_max, .min = 4, .max = 1e6},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &typed->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
-         .address = &settings->admin.listen},
-        {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
-         .text = &settings->admin.token, .secret = true},
+         .address = &typed->admin},
+        {"admin_token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
+         .text = &settings->admin_token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
     token_add_flags(flags, &host->tokens);
@@ -152,6 +153,15 @@ static bool check_data_path(const char *path, Failure *failure) {
                 path);
 }
 
+static bool resolve_admin(Settings *settings, const HostPort *name, Failure *failure) {
+    settings->has_admin = *name->host;
+    if (!settings->has_admin) return true;
+    if (!address_resolve(name, &settings->admin, failure)) return false;
+    if (!admin_http_check(settings->admin, settings->admin_token, failure))
+        usage_error("%s", failure->text);
+    return true;
+}
+
 bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame *game,
                    Failure *failure) {
     Typed typed = {.listen = {DEFAULT_HOST, DEFAULT_PORT}, .grace_seconds = -1};
@@ -166,6 +176,6 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
     host->sessions.limits.login_timeout = from_seconds(typed.login_timeout_seconds);
     if (typed.grace_seconds >= 0) host->sessions.grace = MAX(from_seconds(typed.grace_seconds), 1);
     return check_data_path(settings->data_path, failure) &&
-           admin_resolve(&settings->admin, failure) &&
+           resolve_admin(settings, &typed.admin, failure) &&
            address_resolve(&typed.listen, &host->sessions.listen, failure);
 }

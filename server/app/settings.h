@@ -1,14 +1,15 @@
 /* What a server's flags ask for. */
 #pragma once
 
-#include "server/app/admin/admin.h"
 #include "server/app/host.h"
-#include "server/cluster/settings.h"
+#include "server/cluster/cluster.h"
 
 typedef struct Settings {
     const FreshetGame *game; /* The one that was given, or its variant for a cluster. */
     HostOptions host;        /* state_locate fills in what comes from the machine's folders. */
-    AdminSettings admin;
+    bool has_admin;
+    Address admin;
+    const char *admin_token;
     ClusterSettings cluster;
     const char *data_path;
     bool no_save;

@@ -13,7 +13,6 @@
 #define HANDOVER_TIMEOUT SECONDS(1)
 
 typedef struct Seat {
-    size_t position; /* In the cluster's list. */
     Ticket ticket;
     Account account; /* Kept when the identity has gone to a login. */
     Micros reserved_at, expires_at;
@@ -51,11 +50,16 @@ static void destroy(Seat *seat) {
 
 static void remove_seat(Cluster *cluster, Seat *seat) {
     if (!seat) return;
-    index_remove(&cluster->seats_by_account, seat->account.text, seat);
-    cluster->seats.items[cluster->seats.count - 1]->position = seat->position;
-    ARRAY_SWAP_REMOVE(cluster->seats, seat->position);
+    for (size_t i = cluster->seats.count; i--;)
+        if (cluster->seats.items[i] == seat) ARRAY_SWAP_REMOVE(cluster->seats, i);
     if (seat->waiting) admission_refuse_as_playing(seat->waiting);
     destroy(seat);
+}
+
+static Seat *seat_of_account(const Cluster *cluster, const char *account) {
+    for (size_t i = 0; i < cluster->seats.count; i++)
+        if (!strcmp(cluster->seats.items[i]->account.text, account)) return cluster->seats.items[i];
+    return NULL;
 }
 
 /* A ticket is a secret, and the time that an index takes would show how much of a guess is right.
@@ -109,7 +113,7 @@ static Reply check_reservation(Cluster *cluster, Items *items, Seat *seat) {
     const Player *namesake =
         accounts_player_named(cluster->sessions->accounts, seat->identity->name.text);
     if (namesake && !strcmp(namesake->name, seat->identity->name.text)) return REPLY_REFUSED;
-    remove_seat(cluster, index_find_one(&cluster->seats_by_account, seat->account.text));
+    remove_seat(cluster, seat_of_account(cluster, seat->account.text));
     if (!cluster_is_reachable(cluster)) return REPLY_NONE;
     return cluster_has_room(cluster) ? REPLY_ROOM : REPLY_FULL;
 }
@@ -121,13 +125,10 @@ void arrivals_on_reserve(Cluster *cluster, InstanceId from, Items items) {
     seat->reserved_at = cluster_now(cluster);
     seat->expires_at = seat->reserved_at + SEAT_LIFETIME;
     Reply reply = check_reservation(cluster, &items, seat);
-    if (reply == REPLY_ROOM) {
-        seat->position = cluster->seats.count;
+    if (reply == REPLY_ROOM)
         ARRAY_PUSH(cluster->seats, seat);
-        index_add(&cluster->seats_by_account, seat->account.text, seat);
-    } else {
+    else
         destroy(seat);
-    }
     requests_reply(cluster, from, number, reply);
 }
 
@@ -157,7 +158,7 @@ bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket)
 }
 
 bool arrivals_take_seat(Cluster *cluster, const char *account) {
-    Seat *seat = index_find_one(&cluster->seats_by_account, account);
+    Seat *seat = seat_of_account(cluster, account);
     if (!seat) return false;
     cluster->tally.arrivals++;
     histogram_add(&cluster->tally.arrival_seconds,

@@ -1,36 +1,15 @@
 #include "server/cluster/bus.h"
 
-#include "server/cluster/periodic.h"
-#include "server/cluster/subscription.h"
 #include "support/log.h"
-#include "support/memory.h"
-#include "support/rate_limit.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #define IDLE_INTERVAL SECONDS(60)
-
-struct Bus {
-    Nats *nats;
-    Subscription *to_all, *to_own;
-    Periodic *sender;
-    Buffer subject; /* The sender's, once it runs. */
-    Buffer scratch; /* The tick thread's. */
-    atomic_uint_fast64_t dropped;
-    RateLimit log_limit; /* For the thread of `to_all`. */
-
-    pthread_mutex_t lock;
-    Queue inbox, outbox; /* An item of the outbox starts with its InstanceId. */
-};
+#define REDIAL_INTERVAL MILLIS(250)
 
 /* Running clusters already use these subjects. */
-static const char *subject_of(Bus *bus, InstanceId to) {
-    bus->subject.size = 0;
-    buffer_printf(&bus->subject, "freshet.%s.mail.%s", bus->nats->game,
-                  to ? instance_id_text(to).text : "all");
-    return buffer_text(&bus->subject);
+static NatsName subject_of(const Bus *bus, InstanceId to) {
+    return nats_subject(bus->nats, "mail.", to ? instance_id_text(to).text : "all");
 }
 
 /* The game's messages go to all. Other messages have as much room again, so that no flood of the
@@ -63,10 +42,14 @@ static void publish_queued(void *context) {
         InstanceId to;
         memcpy(&to, item.data, sizeof to);
         bus->dropped += !is_connected ||
-                        natsConnection_Publish(bus->nats->connection, subject_of(bus, to),
+                        natsConnection_Publish(bus->nats->connection, subject_of(bus, to).text,
                                                item.data + sizeof to, (int)(item.size - sizeof to));
     }
     queue_free(&queued);
+}
+
+bool bus_deliver(Bus *bus, Bytes message) {
+    return push(bus, &bus->inbox, message, false);
 }
 
 static void receive_own(void *bus, Bytes message) {
@@ -80,36 +63,33 @@ static void receive_common(void *context, Bytes message) {
                   BUS_WAITING_BYTES_MAX >> 20);
 }
 
-Bus *bus_open(Nats *nats, InstanceId own, Failure *failure) {
-    Bus *bus = NEW(Bus);
-    bus->nats = nats;
-    bus->log_limit = rate_limit_per_minute(1);
-    pthread_mutex_init(&bus->lock, NULL);
-    bus->to_all = subscription_start(nats, subject_of(bus, 0), receive_common, bus, failure);
-    if (bus->to_all)
-        bus->to_own = subscription_start(nats, subject_of(bus, own), receive_own, bus, failure);
-    if (bus->to_own) bus->sender = periodic_start(publish_queued, bus, IDLE_INTERVAL, failure);
-    if (bus->sender) return bus;
-    bus_close(bus);
-    return NULL;
+static void redial(void *context) {
+    Bus *bus = context;
+    nats_redial(bus->nats);
+    subscription_renew(&bus->to_all, &(Failure){0});
+    subscription_renew(&bus->to_own, &(Failure){0});
 }
 
-void bus_resubscribe(Bus *bus) {
-    subscription_renew(bus->to_all);
-    subscription_renew(bus->to_own);
+bool bus_open(Bus *bus, Nats *nats, InstanceId own, Failure *failure) {
+    *bus = (Bus){
+        .nats = nats, .log_limit = rate_limit_per_minute(1), .lock = PTHREAD_MUTEX_INITIALIZER};
+    bus->to_all = (Subscription){nats, subject_of(bus, 0), receive_common, .context = bus};
+    bus->to_own = (Subscription){nats, subject_of(bus, own), receive_own, .context = bus};
+    return subscription_renew(&bus->to_all, failure) && subscription_renew(&bus->to_own, failure) &&
+           periodic_start(&bus->sender, publish_queued, bus, IDLE_INTERVAL, failure) &&
+           periodic_start(&bus->redialer, redial, bus, REDIAL_INTERVAL, failure);
 }
 
 void bus_close(Bus *bus) {
-    if (!bus) return;
-    subscription_end(bus->to_all);
-    subscription_end(bus->to_own);
-    periodic_stop(bus->sender);
+    if (!bus->nats) return;
+    periodic_stop(&bus->redialer);
+    subscription_end(&bus->to_all);
+    subscription_end(&bus->to_own);
+    periodic_stop(&bus->sender);
     publish_queued(bus);
-    pthread_mutex_destroy(&bus->lock);
     queue_free(&bus->inbox);
-    buffer_free(&bus->subject);
+    queue_free(&bus->unread);
     buffer_free(&bus->scratch);
-    free(bus);
 }
 
 bool bus_send(Bus *bus, InstanceId to, Bytes message) {
@@ -117,18 +97,16 @@ bool bus_send(Bus *bus, InstanceId to, Bytes message) {
     buffer_append(&bus->scratch, &to, sizeof to);
     buffer_append(&bus->scratch, message.data, message.size);
     bool fits = push(bus, &bus->outbox, buffer_bytes(&bus->scratch), !to);
-    periodic_wake(bus->sender);
+    periodic_wake(&bus->sender);
     return fits;
 }
 
-bool bus_deliver(Bus *bus, Bytes message) {
-    return push(bus, &bus->inbox, message, false);
-}
-
-Queue bus_collect(Bus *bus) {
-    return take_all(bus, &bus->inbox);
-}
-
-uint64_t bus_dropped_count(const Bus *bus) {
-    return bus->dropped;
+bool bus_next(Bus *bus, Bytes *message) {
+    if (!bus->unread.count) {
+        queue_free(&bus->unread);
+        bus->unread = take_all(bus, &bus->inbox);
+    }
+    if (!bus->unread.count) return false;
+    *message = queue_pop(&bus->unread);
+    return true;
 }

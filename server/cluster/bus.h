@@ -2,31 +2,32 @@
  * A message arrives once at most, and those from one sender to one address arrive in order. */
 #pragma once
 
-#include "server/store/instance_id.h"
-#include "server/store/nats/options.h"
+#include "server/cluster/bus_message.h"
+#include "server/cluster/periodic.h"
+#include "server/cluster/subscription.h"
 #include "support/containers/queue.h"
-#include "support/failure.h"
+#include "support/rate_limit.h"
 
-enum {
-    BUS_WAITING_BYTES_MAX = 16 << 20 /* Of the game's messages, in each direction. */
-};
+typedef struct Bus {
+    Nats *nats;
+    Subscription to_all, to_own;
+    Periodic sender, redialer;
+    Buffer scratch; /* These two are the tick thread's. */
+    Queue unread;
+    atomic_uint_fast64_t dropped; /* Messages that found a queue full, or NATS away. */
+    RateLimit log_limit;          /* For the thread of `to_all`. */
 
-typedef struct Bus Bus;
+    pthread_mutex_t lock;
+    Queue inbox, outbox; /* An item of the outbox starts with its InstanceId. */
+} Bus;
 
-Bus *bus_open(Nats *nats, InstanceId own, Failure *failure);
+/* It also keeps the connection dialled. Close it after a failure too. */
+bool bus_open(Bus *bus, Nats *nats, InstanceId own, Failure *failure);
 void bus_close(Bus *bus);
-
-/* After nats_redial, on its thread. */
-void bus_resubscribe(Bus *bus);
 
 /* To one process, or with 0 to all the others. False if too much waits. */
 bool bus_send(Bus *bus, InstanceId to, Bytes message);
-
 /* From any thread: a message to this process itself. */
 bool bus_deliver(Bus *bus, Bytes message);
-
-/* Everything that has arrived. The caller frees it. */
-Queue bus_collect(Bus *bus);
-
-/* Messages that found a queue full, or NATS away. */
-uint64_t bus_dropped_count(const Bus *bus);
+/* The message lasts until the next call. */
+bool bus_next(Bus *bus, Bytes *message);

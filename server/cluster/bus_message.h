@@ -5,6 +5,10 @@
 #include "protocol/values/pack.h"
 #include "server/store/instance_id.h"
 
+enum {
+    BUS_WAITING_BYTES_MAX = 16 << 20 /* Of the game's messages, in each direction. */
+};
+
 typedef enum BusMessageType {
     BUS_REPLY,    /* request, reply */
     BUS_LOCATE,   /* request, leased key or nil, resume token or nil, LoginProof */
@@ -25,19 +29,9 @@ typedef enum Reply {
     REPLY_WAITING  /* The player is there, for this login to take over. */
 } Reply;
 
-static inline Bytes bus_message_encode(Buffer *out, FreshetValue list) {
-    out->size = 0;
-    value_pack(out, list, STRUCTS_AS_STORED);
-    return buffer_bytes(out);
-}
-
 #define BUS_MESSAGE(out, type, from, ...)                                                          \
-    bus_message_encode(                                                                            \
-        out, FRESHET_LIST_OF(freshet_int(type), freshet_int((int64_t)(from)), __VA_ARGS__))
-
-static inline FreshetValue string_or_none(const char *text) {
-    return text ? freshet_string(text) : freshet_none();
-}
+    value_pack(out, FRESHET_LIST_OF(freshet_int(type), freshet_int((int64_t)(from)), __VA_ARGS__), \
+               STRUCTS_AS_STORED)
 
 static inline const char *string_or_null(FreshetValue value) {
     return value.type == FRESHET_STRING ? value.as.string : NULL;

@@ -9,18 +9,38 @@
 
 /* Beyond a lease: the beat that ends it, a request, and the recovery. */
 #define LEASE_TIMEOUT_MARGIN SECONDS(3)
-#define REDIAL_INTERVAL MILLIS(250)
+#define BAN_POLL_INTERVAL MILLIS(500)
 
 enum {
     MESSAGES_PER_UPDATE_MAX = 1024 /* A burst of messages must not hold up the tick. */
 };
 
-static bool is_silent(void *context, InstanceId id) {
-    return directory_is_silent(((Cluster *)context)->directory, id);
+static bool is_silent(void *cluster, InstanceId id) {
+    return directory_is_silent(&((Cluster *)cluster)->directory, id);
 }
 
-static void on_fenced(void *context) {
-    ((Cluster *)context)->zone.is_fenced = true;
+static void on_fenced(void *cluster) {
+    ((Cluster *)cluster)->zone.is_fenced = true;
+}
+
+/* The first scan only finds the revision, since the store has loaded those bans. */
+static bool pass_on_ban(void *context, const char *key, Bytes value, Failure *failure) {
+    (void)failure;
+    Cluster *cluster = context;
+    Buffer out = {0};
+    bool ok =
+        !cluster->ban_poller.run ||
+        bus_deliver(&cluster->bus, BUS_MESSAGE(&out, BUS_BAN, cluster->zone.id, freshet_string(key),
+                                               freshet_bytes(value.data, value.size)));
+    buffer_free(&out);
+    return ok;
+}
+
+/* It reads on from the last revision that it saw, so an outage delays a ban and never loses it. */
+static void poll_bans(void *context) {
+    Cluster *cluster = context;
+    records_scan(&cluster->bans, SPACE_BANS, &cluster->bans_revision, pass_on_ban, cluster,
+                 &(Failure){0});
 }
 
 /* The backend comes first, since it can make room for new streams in a NATS that is full. */
@@ -33,8 +53,11 @@ static Backend *open_backend(Zone *zone, Failure *failure) {
                                                                   .context = cluster},
                                               failure);
     if (!backend) return NULL;
-    cluster->ban_feed = ban_feed_start(cluster->nats, cluster->bus, zone->id, failure);
-    if (cluster->ban_feed) return backend;
+    if (records_open(&cluster->bans, cluster->nats, failure) &&
+        records_scan(&cluster->bans, SPACE_BANS, &cluster->bans_revision, pass_on_ban, cluster,
+                     failure) &&
+        periodic_start(&cluster->ban_poller, poll_bans, cluster, BAN_POLL_INTERVAL, failure))
+        return backend;
     backend->close(backend);
     return NULL;
 }
@@ -48,15 +71,15 @@ bool cluster_has_room(const Cluster *cluster) {
 }
 
 bool cluster_is_reachable(const Cluster *cluster) {
-    return directory_is_reachable(cluster->directory) && !store_problem(cluster->sim->saves.store);
+    return cluster->directory.is_reachable && !store_problem(cluster->sim->saves.store);
 }
 
 static void list_instances(Cluster *cluster) {
-    if (!directory_copy(cluster->directory, &cluster->instances)) return;
-    cluster->listing.count = 0;
+    if (!directory_copy(&cluster->directory, &cluster->instances)) return;
+    cluster->zone.listing.count = 0;
     for (size_t i = 0; i < cluster->instances.count; i++) {
         const Instance *instance = &cluster->instances.items[i];
-        ARRAY_PUSH(cluster->listing,
+        ARRAY_PUSH(cluster->zone.listing,
                    (FreshetInstance){instance->zone, instance->name, instance->players,
                                      instance->players_max, instance->draining});
     }
@@ -68,15 +91,14 @@ static bool start(Zone *zone, Sessions *sessions, Failure *failure) {
     Instance *own = &cluster->own;
     cluster->sessions = sessions;
     cluster->sim = sessions->sim;
-    cluster->sim->cluster = cluster;
     sessions->accounts->router = routing_login_router(cluster);
     own->players_max = sessions->accounts->players_max;
     own->fingerprint = cluster->sessions->certificate->fingerprint;
     snprintf(own->address, sizeof own->address, "%s:%u", public_address->host,
              public_address->port ? public_address->port
                                   : transport_address(sessions->transport).port);
-    cluster->directory = directory_open(cluster->nats, own, failure);
-    if (!cluster->directory) return fail_within(failure, "cannot join the cluster");
+    if (!directory_open(&cluster->directory, cluster->nats, own, failure))
+        return fail_within(failure, "cannot join the cluster");
     list_instances(cluster);
     log_info("serving the zone %s as the instance %s, at %s", own->zone, own->name, own->address);
     return true;
@@ -107,23 +129,16 @@ static void read_message(Cluster *cluster, Bytes message) {
     }
 }
 
-static void read_messages(Cluster *cluster) {
-    if (!cluster->unread.count) {
-        queue_free(&cluster->unread);
-        cluster->unread = bus_collect(cluster->bus);
-    }
-    for (int i = 0; i < MESSAGES_PER_UPDATE_MAX && cluster->unread.count; i++)
-        read_message(cluster, queue_pop(&cluster->unread));
-}
-
 static void update(Zone *zone) {
     Cluster *cluster = (Cluster *)zone;
-    read_messages(cluster);
+    Bytes message;
+    for (int i = 0; i < MESSAGES_PER_UPDATE_MAX && bus_next(&cluster->bus, &message); i++)
+        read_message(cluster, message);
     if (cluster->updated_tick == cluster->sim->universe.tick) return;
     cluster->updated_tick = cluster->sim->universe.tick;
     cluster->own.players = (uint32_t)seats_taken(cluster);
     cluster->own.fingerprint = cluster->sessions->certificate->fingerprint;
-    directory_set_own(cluster->directory, &cluster->own);
+    directory_set_own(&cluster->directory, &cluster->own);
     list_instances(cluster);
     requests_expire(cluster, cluster_now(cluster));
     arrivals_expire(cluster, cluster_now(cluster));
@@ -133,9 +148,31 @@ static void update(Zone *zone) {
 static void stop(Zone *zone) {
     Cluster *cluster = (Cluster *)zone;
     cluster->own.draining = true;
-    directory_set_own(cluster->directory, &cluster->own);
+    directory_set_own(&cluster->directory, &cluster->own);
     arrivals_expire(cluster, NEVER);
     while (cluster->requests.count) requests_expire(cluster, NEVER);
+}
+
+static bool publish(Zone *zone, Bytes message) {
+    return bus_send(&((Cluster *)zone)->bus, 0, message);
+}
+
+static bool close_zone(Zone *zone) {
+    Cluster *cluster = (Cluster *)zone;
+    bool was_fenced = zone->is_fenced;
+    periodic_stop(&cluster->ban_poller);
+    records_close(&cluster->bans);
+    bus_close(&cluster->bus);
+    directory_close(&cluster->directory);
+    nats_disconnect(cluster->nats);
+    decoder_free(&cluster->decoder);
+    buffer_free(&cluster->encoded);
+    free(cluster->instances.items);
+    free(zone->listing.items);
+    free(cluster->requests.items);
+    free(cluster->seats.items);
+    free(cluster);
+    return !was_fenced;
 }
 
 static Cluster *create(const ClusterSettings *settings) {
@@ -149,12 +186,18 @@ static Cluster *create(const ClusterSettings *settings) {
     cluster->tally.arrival_seconds =
         (Histogram){.bounds = {0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2, 5, 10}};
     cluster->zone = (Zone){.name = own->zone,
+                           .instance = own->name,
                            .id = own->id,
                            .lease_timeout = own->lease + own->lease / 2 + LEASE_TIMEOUT_MARGIN,
                            .open_backend = open_backend,
                            .start = start,
                            .update = update,
+                           .may_stop = drain_may_stop,
                            .stop = stop,
+                           .close = close_zone,
+                           .write_metrics = cluster_write_metrics,
+                           .publish = publish,
+                           .transfer = departures_begin,
                            .on_gone = departures_on_gone,
                            .on_refused = departures_on_refused};
     return cluster;
@@ -164,56 +207,22 @@ static bool is_wanted_still(void) {
     return !signals_stop_requested();
 }
 
-static void redial(void *context) {
-    Cluster *cluster = context;
-    nats_redial(cluster->nats);
-    bus_resubscribe(cluster->bus);
-}
-
-static bool join(Cluster *cluster, const char *game_id, const char *data_path, Failure *failure) {
-    NatsOptions options = cluster->settings.nats;
-    options.keeps_waiting = is_wanted_still;
-    cluster->nats = nats_connect(&options, game_id, failure);
-    if (!cluster->nats ||
-        (data_path && !import_check_done(cluster->nats, data_path, game_id, failure)))
-        return false;
-    cluster->bus = bus_open(cluster->nats, cluster->own.id, failure);
-    if (cluster->bus) cluster->redialer = periodic_start(redial, cluster, REDIAL_INTERVAL, failure);
-    return cluster->redialer;
-}
-
-bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
-                  const char *data_path, Zone **zone, Failure *failure) {
-    if (!settings->nats.urls) return true;
-    Cluster *cluster = *opened = create(settings);
+bool cluster_open(Zone **zone, const ClusterSettings *settings, const char *game_id,
+                  const char *data_path, Failure *failure) {
+    Cluster *cluster = create(settings);
     *zone = &cluster->zone;
-    return join(cluster, game->id ? game->id : "", data_path, failure) ||
+    cluster->settings.nats.keeps_waiting = is_wanted_still;
+    cluster->nats = nats_connect(&cluster->settings.nats, game_id, failure);
+    return (cluster->nats && import_check_done(cluster->nats, data_path, game_id, failure) &&
+            bus_open(&cluster->bus, cluster->nats, cluster->own.id, failure)) ||
            fail_within(failure, "cannot join the cluster");
 }
 
-bool cluster_may_stop(Cluster *cluster, bool is_wanted) {
-    if (!cluster) return is_wanted;
-    if (!cluster->zone.is_fenced) return is_wanted && drain_advance(cluster);
-    /* A fenced zone's memory is ahead of what was saved, and only a restart drops it. */
-    log_error("stopping: this zone was silent past its lease, and others have its characters");
-    return true;
-}
-
-bool cluster_close(Cluster *cluster) {
-    if (!cluster) return true;
-    bool was_fenced = cluster->zone.is_fenced;
-    periodic_stop(cluster->redialer);
-    ban_feed_stop(cluster->ban_feed);
-    bus_close(cluster->bus);
-    directory_close(cluster->directory);
-    nats_disconnect(cluster->nats);
-    decoder_free(&cluster->decoder);
-    queue_free(&cluster->unread);
-    buffer_free(&cluster->encoded);
-    free(cluster->instances.items);
-    free(cluster->listing.items);
-    free(cluster->requests.items);
-    free(cluster->seats.items);
-    free(cluster);
-    return !was_fenced;
+int cluster_import(const ClusterSettings *settings, const char *game_id) {
+    Failure failure;
+    Nats *nats = nats_connect(&settings->nats, game_id, &failure);
+    bool ok = nats && import_folder(nats, settings->import_path, game_id, &failure);
+    nats_disconnect(nats);
+    if (!ok) log_error("cannot import %s: %s", settings->import_path, failure.text);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,23 +1,34 @@
-/* A host as one instance of a zone. Every call here takes NULL for a single server. */
+/* A server as one instance of a zone. Only cluster_open and cluster_import need NATS. */
 #pragma once
 
-#include "server/cluster/settings.h"
-#include "server/sessions/sessions.h"
+#include "protocol/message.h"
+#include "server/sessions/zone.h"
+#include "server/store/nats/options.h"
+#include "support/program/flags.h"
 
-typedef struct Cluster Cluster;
+enum {
+    GAME_VALUE_BYTES_MAX = 16 << 10, /* A message's value, or a transfer's note. */
+    TOPIC_BYTES_MAX = 64
+};
 
-/* With --nats, connects and sets `*zone`, for the host. Close it after the host. */
-bool cluster_open(Cluster **opened, const ClusterSettings *settings, const FreshetGame *game,
-                  const char *data_path, Zone **zone, Failure *failure);
+typedef struct ClusterSettings {
+    NatsOptions nats;
+    const char *zone, *instance;
+    HostPort public_address;
+    double lease_seconds;
+    const char *import_path;
+} ClusterSettings;
 
-/* False if the zone ended because it had lost its leases. */
-bool cluster_close(Cluster *cluster);
+void cluster_add_flags(Flags *flags, ClusterSettings *settings);
+/* Fills in the defaults, and ends the program after a wrong combination. */
+void cluster_settings_check(ClusterSettings *settings, const HostPort *listen);
 
-/* Once a stop is wanted, it first hands the players to other instances. */
-bool cluster_may_stop(Cluster *cluster, bool is_wanted);
+/* Connects, and sets `*zone` for the host. Close that after a failure too. */
+bool cluster_open(Zone **zone, const ClusterSettings *settings, const char *game_id,
+                  const char *data_path, Failure *failure);
+/* Carries out --import, and returns the exit status. */
+int cluster_import(const ClusterSettings *settings, const char *game_id);
 
-void cluster_write_metrics(const Cluster *cluster, Buffer *out);
-
-static inline Cluster *cluster_of(const Simulation *sim) {
-    return sim ? sim->cluster : NULL;
-}
+/* The game's own messages. A single server hears its own too. */
+bool messages_publish(Simulation *sim, const FreshetMessage *message, Bytes value);
+void messages_on_publish(Simulation *sim, Items items);

@@ -1,6 +1,5 @@
 #include "server/cluster/internal.h"
 
-#include "protocol/transfer.h"
 #include "protocol/values/text.h"
 
 #define RESERVE_TIMEOUT SECONDS(2)
@@ -26,18 +25,6 @@ typedef struct Departure {
     bool is_leaving, is_return;
 } Departure;
 
-static Ticket draw_ticket(void) {
-    uint8_t bytes[TICKET_RANDOM_BYTES];
-    Ticket ticket;
-    random_secret(bytes, sizeof bytes);
-    hex_write((Bytes){bytes, sizeof bytes}, ticket.text);
-    return ticket;
-}
-
-static Player *player_of_departure(const Cluster *cluster, const Departure *departure) {
-    return player_with_id(cluster->sim, departure->player);
-}
-
 static void tell_game(Cluster *cluster, const Departure *departure, const char *code,
                       const char *text) {
     if (!departure->then.run) return;
@@ -61,7 +48,7 @@ static void destroy(Cluster *cluster, Departure *departure) {
 }
 
 static void give_up(Cluster *cluster, Departure *departure, const char *code, const char *text) {
-    Player *player = player_of_departure(cluster, departure);
+    Player *player = player_with_id(cluster->sim, departure->player);
     if (player) player->session->departure = NULL; /* The game may try again at once. */
     tally_code(&cluster->tally.failed_transfers, code);
     tell_game(cluster, departure, code, text);
@@ -72,24 +59,14 @@ static void cancel_seat(Cluster *cluster, const Departure *departure) {
     BUS_SEND(cluster, departure->target.id, BUS_CANCEL, freshet_string(departure->ticket.text));
 }
 
-static void send_transfer(Simulation *sim, Player *player, const Departure *departure) {
-    const Instance *target = &departure->target;
-    connection_send(player->session->connection,
-                    transfer_encode(&(Transfer){.address = target->address,
-                                                .zone = target->zone,
-                                                .fingerprint = target->fingerprint.text,
-                                                .ticket = departure->ticket.text,
-                                                .commands = player->commands},
-                                    &sim->scratch));
-}
-
 /* The client sets off while the save is under way, and the target waits for the lease. */
 static void depart(Cluster *cluster, Departure *departure) {
     Simulation *sim = cluster->sim;
     tell_game(cluster, departure, NULL, "");
-    Player *player = player_of_departure(cluster, departure);
+    Player *player = player_with_id(cluster->sim, departure->player);
     if (player) player_session_send_last_events(player->session);
-    if (player && player->session->connection) send_transfer(sim, player, departure);
+    if (player && player->session->connection)
+        send_client_to(player->session->connection, &departure->target, &departure->ticket);
     departure->is_leaving = true;
     if (player)
         simulation_deliver(sim, inbox_leave(player->id, CODE_MOVED, TEXT_MOVED));
@@ -100,20 +77,17 @@ static void depart(Cluster *cluster, Departure *departure) {
 
 void departures_on_gone(Zone *zone, Player *player) {
     Cluster *cluster = (Cluster *)zone;
-    Simulation *sim = cluster->sim;
     const Departure *departure = player->session->departure;
     player->session->departure = NULL;
-    if (departure && departure->is_leaving) {
-        const Character *character = &player->character;
-        if (!departure->is_return)
-            character_relocate(sim, player, departure->target.zone,
-                               departure->has_position ? &departure->position : NULL,
-                               cluster->own.name);
-        BUS_SEND(
-            cluster, departure->target.id, BUS_HANDOVER, freshet_string(departure->ticket.text),
-            freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
-        cluster->tally.departures++;
-    }
+    if (!departure || !departure->is_leaving) return;
+    const Character *character = &player->character;
+    if (!departure->is_return)
+        character_relocate(cluster->sim, player, departure->target.zone,
+                           departure->has_position ? &departure->position : NULL,
+                           cluster->own.name);
+    BUS_SEND(cluster, departure->target.id, BUS_HANDOVER, freshet_string(departure->ticket.text),
+             freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
+    cluster->tally.departures++;
 }
 
 static ReplyCallback on_reply;
@@ -122,7 +96,9 @@ static void reserve(Cluster *cluster, Departure *departure, const Player *player
                     FreshetValue number) {
     const Identity *identity = player->identity;
     InstanceId to = departure->target.id;
-    departure->ticket = draw_ticket();
+    uint8_t secret[TICKET_RANDOM_BYTES];
+    random_secret(secret, sizeof secret);
+    hex_write((Bytes){secret, sizeof secret}, departure->ticket.text);
     BUS_SEND(cluster, to, BUS_RESERVE, number, freshet_string(departure->ticket.text),
              freshet_string(cluster->own.zone), freshet_string(player->name),
              freshet_bytes(identity->secret_hash, identity->has_secret ? SECRET_HASH_BYTES : 0),
@@ -150,7 +126,7 @@ static void try_an_instance(Cluster *cluster, Departure *departure, const Player
 
 static void on_reply(Cluster *cluster, void *context, InstanceId asked, Reply reply) {
     Departure *departure = context;
-    const Player *player = player_of_departure(cluster, departure);
+    const Player *player = player_with_id(cluster->sim, departure->player);
     bool can_go = player && player->session->connection && cluster_is_reachable(cluster);
     if (reply == REPLY_ROOM && can_go) {
         depart(cluster, departure);
@@ -176,7 +152,7 @@ static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Rep
     (void)asked;
     (void)reply;
     Departure *departure = context;
-    const Player *player = player_of_departure(cluster, departure);
+    const Player *player = player_with_id(cluster->sim, departure->player);
     if (!player)
         give_up(cluster, departure, FRESHET_TRANSFER_GONE, TEXT_GONE);
     else if (player->session->connection && player_session_is_catching_up(player->session))
@@ -185,8 +161,9 @@ static void await_backlog(Cluster *cluster, void *context, InstanceId asked, Rep
         try_an_instance(cluster, departure, player);
 }
 
-void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
+void departures_begin(Zone *zone, Player *player, const FreshetTransferOptions *options,
                       Bytes note) {
+    Cluster *cluster = (Cluster *)zone;
     Departure *departure = player->session->departure = NEW(Departure);
     *departure = (Departure){.player = player->id,
                              .zone = options->zone ? copy_string(options->zone) : NULL,
@@ -215,7 +192,7 @@ bool departures_on_refused(Zone *zone, Player *player) {
     Departure departure = {.target = *origin, .is_leaving = true, .is_return = true};
     player->session->departure = &departure;
     reserve(cluster, &departure, player, freshet_int(0));
-    send_transfer(sim, player, &departure);
+    send_client_to(player->session->connection, origin, &departure.ticket);
     player_remove(sim, player, CODE_MOVED, TEXT_MOVED);
     return true;
 }

@@ -1,28 +1,9 @@
 #include "server/cluster/directory.h"
 
-#include "server/cluster/periodic.h"
-#include "server/cluster/subscription.h"
-#include "server/store/nats/stream.h"
 #include "support/log.h"
-
-#include <pthread.h>
 
 enum {
     BEATS_PER_LEASE = 5
-};
-
-struct Directory {
-    Stream bucket;
-    Buffer subject;
-    Subscription *subscription;
-    Periodic *heartbeat;
-
-    pthread_mutex_t lock;
-    Instance own;
-    Instances others;
-    bool own_is_fresh, has_changed, is_reachable;
-    Micros beat_at;
-    Micros listened; /* Without a break. */
 };
 
 static void on_announcement(void *context, Bytes json) {
@@ -44,14 +25,14 @@ static void on_announcement(void *context, Bytes json) {
 
 static bool announce(Directory *directory, const Instance *own, Failure *failure) {
     Nats *nats = directory->bucket.nats;
-    Buffer buffer = {0};
-    Bytes json = instance_encode(own, &buffer);
+    Buffer json = {0};
+    instance_encode(own, &json);
     if (nats_is_connected(nats))
-        natsConnection_Publish(nats->connection, buffer_text(&directory->subject), json.data,
+        natsConnection_Publish(nats->connection, directory->subscription.subject.text, json.data,
                                (int)json.size);
-    Outcome outcome = stream_put(&directory->bucket, instance_id_text(own->id).text, json,
-                                 &(uint64_t){REVISION_ANY}, failure);
-    buffer_free(&buffer);
+    Outcome outcome = stream_put(&directory->bucket, instance_id_text(own->id).text,
+                                 buffer_bytes(&json), &(uint64_t){REVISION_ANY}, failure);
+    buffer_free(&json);
     return outcome == OUTCOME_DONE;
 }
 
@@ -92,8 +73,8 @@ static void beat(void *context) {
     directory->own_is_fresh = false;
     pthread_mutex_unlock(&directory->lock);
     if (!is_alive) return;
-    bool got_through =
-        subscription_renew(directory->subscription) && announce(directory, &own, &(Failure){0});
+    bool got_through = subscription_renew(&directory->subscription, &(Failure){0}) &&
+                       announce(directory, &own, &(Failure){0});
     pthread_mutex_lock(&directory->lock);
     InstanceId silent = count_beat(directory, got_through);
     pthread_mutex_unlock(&directory->lock);
@@ -111,36 +92,29 @@ static bool read_bucket(Directory *directory, Failure *failure) {
     return ok;
 }
 
-Directory *directory_open(Nats *nats, const Instance *own, Failure *failure) {
-    Directory *directory = NEW(Directory);
-    *directory =
-        (Directory){.own = *own, .has_changed = true, .is_reachable = true, .beat_at = clock_now()};
-    pthread_mutex_init(&directory->lock, NULL);
-    buffer_printf(&directory->subject, "freshet.%s.directory", nats->game);
-    if (stream_open(&directory->bucket, nats,
-                    &(StreamOptions){.name = "directory", .lifetime = own->lease}, failure))
-        directory->subscription = subscription_start(nats, buffer_text(&directory->subject),
-                                                     on_announcement, directory, failure);
-    if (directory->subscription && read_bucket(directory, failure) &&
-        announce(directory, own, failure))
-        directory->heartbeat =
-            periodic_start(beat, directory, own->lease / BEATS_PER_LEASE, failure);
-    if (directory->heartbeat) return directory;
-    directory_close(directory);
-    return NULL;
+bool directory_open(Directory *directory, Nats *nats, const Instance *own, Failure *failure) {
+    *directory = (Directory){.subscription = {nats, nats_subject(nats, "directory", ""),
+                                              on_announcement, .context = directory},
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .own = *own,
+                             .has_changed = true,
+                             .is_reachable = true,
+                             .beat_at = clock_now()};
+    StreamOptions bucket = {.name = "directory", .lifetime = own->lease};
+    return stream_open(&directory->bucket, nats, &bucket, failure) &&
+           subscription_renew(&directory->subscription, failure) &&
+           read_bucket(directory, failure) && announce(directory, own, failure) &&
+           periodic_start(&directory->heartbeat, beat, directory, own->lease / BEATS_PER_LEASE,
+                          failure);
 }
 
 void directory_close(Directory *directory) {
-    if (!directory) return;
-    periodic_stop(directory->heartbeat);
-    subscription_end(directory->subscription);
+    periodic_stop(&directory->heartbeat);
+    subscription_end(&directory->subscription);
     directory->own.stopped = true;
-    if (directory->heartbeat) announce(directory, &directory->own, &(Failure){0});
+    if (directory->heartbeat.is_running) announce(directory, &directory->own, &(Failure){0});
     stream_close(&directory->bucket);
-    buffer_free(&directory->subject);
-    pthread_mutex_destroy(&directory->lock);
     free(directory->others.items);
-    free(directory);
 }
 
 void directory_set_own(Directory *directory, const Instance *own) {
@@ -149,7 +123,7 @@ void directory_set_own(Directory *directory, const Instance *own) {
     directory->own = *own;
     directory->own_is_fresh = true;
     pthread_mutex_unlock(&directory->lock);
-    if (is_news) periodic_wake(directory->heartbeat);
+    if (is_news) periodic_wake(&directory->heartbeat);
 }
 
 bool directory_copy(Directory *directory, Instances *instances) {
@@ -164,13 +138,6 @@ bool directory_copy(Directory *directory, Instances *instances) {
     }
     pthread_mutex_unlock(&directory->lock);
     return has_changed;
-}
-
-bool directory_is_reachable(Directory *directory) {
-    pthread_mutex_lock(&directory->lock);
-    bool is_reachable = directory->is_reachable;
-    pthread_mutex_unlock(&directory->lock);
-    return is_reachable;
 }
 
 bool directory_is_silent(Directory *directory, InstanceId id) {

@@ -6,13 +6,27 @@
 #pragma once
 
 #include "server/cluster/instance.h"
-#include "server/store/nats/options.h"
+#include "server/cluster/periodic.h"
+#include "server/cluster/subscription.h"
+#include "server/store/nats/stream.h"
 
-typedef struct Directory Directory;
+typedef struct Directory {
+    Stream bucket;
+    Subscription subscription;
+    Periodic heartbeat;
+    atomic_bool is_reachable; /* The last beat got through. */
 
-Directory *directory_open(Nats *nats, const Instance *own, Failure *failure);
+    pthread_mutex_t lock;
+    Instance own;
+    Instances others;
+    bool own_is_fresh, has_changed;
+    Micros beat_at;
+    Micros listened; /* Without a break. */
+} Directory;
 
-/* Tells the others that this process has stopped. Takes NULL. */
+bool directory_open(Directory *directory, Nats *nats, const Instance *own, Failure *failure);
+
+/* Tells the others that this process has stopped. Call it after a failure too. */
 void directory_close(Directory *directory);
 
 /* Each beat needs a new call of this, so a stuck tick falls silent. Draining is told at once, and
@@ -22,9 +36,6 @@ void directory_set_own(Directory *directory, const Instance *own);
 /* Replaces `instances`, with this process among them, if anything has changed since the last call.
  */
 bool directory_copy(Directory *directory, Instances *instances);
-
-/* Whether the last beat got through. */
-bool directory_is_reachable(Directory *directory);
 
 /* From any thread. */
 bool directory_is_silent(Directory *directory, InstanceId id);

@@ -31,7 +31,7 @@ static void start_round(Cluster *cluster) {
     for (size_t i = 0; i < sim->players.count && cluster->departure_count < DEPARTURES_MAX; i++) {
         Player *player = sim->players.items[(first + i) % sim->players.count];
         if (can_move(player) && !player->session->departure)
-            departures_begin(cluster, player, &(FreshetTransferOptions){0}, (Bytes){0});
+            departures_begin(&cluster->zone, player, &(FreshetTransferOptions){0}, (Bytes){0});
     }
 }
 
@@ -53,7 +53,8 @@ static bool waits_for_store(Cluster *cluster) {
     return waits;
 }
 
-bool drain_advance(Cluster *cluster) {
+/* Returns whether there is no more to wait for. */
+static bool advance(Cluster *cluster) {
     Micros now = cluster_now(cluster);
     if (!cluster->own.draining) {
         cluster->own.draining = true;
@@ -70,5 +71,12 @@ bool drain_advance(Cluster *cluster) {
     }
     if (waits_for_store(cluster)) return false;
     if (left) log_warn("no other instance of this zone took the last %zu players", left);
+    return true;
+}
+
+bool drain_may_stop(Zone *zone, bool is_wanted) {
+    if (!zone->is_fenced) return is_wanted && advance((Cluster *)zone);
+    /* A fenced zone's memory is ahead of what was saved, and only a restart drops it. */
+    log_error("stopping: this zone was silent past its lease, and others have its characters");
     return true;
 }

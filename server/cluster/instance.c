@@ -15,9 +15,8 @@ bool instance_name_is_valid(const char *name) {
     return length && length <= ZONE_NAME_BYTES_MAX && !name[length];
 }
 
-Bytes instance_encode(const Instance *instance, Buffer *out) {
+void instance_encode(const Instance *instance, Buffer *out) {
     InstanceIdText id = instance_id_text(instance->id);
-    out->size = 0;
     json_write(out, FRESHET_STRUCT_OF(
                         freshet_named("id", freshet_string(id.text)),
                         freshet_named("zone", freshet_string(instance->zone)),
@@ -29,7 +28,6 @@ Bytes instance_encode(const Instance *instance, Buffer *out) {
                         freshet_named("lease_ms", freshet_int(instance->lease / MILLIS(1))),
                         freshet_named("draining", freshet_bool(instance->draining)),
                         freshet_named("stopped", freshet_bool(instance->stopped))));
-    return buffer_bytes(out);
 }
 
 static bool read_text(FreshetValue map, const char *key, char *text, size_t capacity_bytes) {

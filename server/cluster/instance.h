@@ -32,7 +32,7 @@ typedef ARRAY(Instance) Instances;
 /* For zones too. */
 bool instance_name_is_valid(const char *name);
 
-Bytes instance_encode(const Instance *instance, Buffer *out);
+void instance_encode(const Instance *instance, Buffer *out);
 bool instance_decode(Bytes json, Instance *instance);
 
 Instance *instances_find(const Instances *instances, InstanceId id);

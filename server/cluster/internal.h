@@ -20,20 +20,18 @@
  * login to be made, and nothing to undo. */
 #pragma once
 
-#include "server/accounts/admission.h"
-#include "server/cluster/ban_feed.h"
-#include "server/cluster/bus_message.h"
+#include "server/cluster/bus.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
-#include "server/cluster/periodic.h"
 #include "server/sessions/login.h"
+#include "server/store/nats/records.h"
 #include "support/program/metrics.h"
 
 enum {
-    TICKET_RANDOM_BYTES = 16,
-    GAME_VALUE_BYTES_MAX = 16 << 10, /* A message's value, or a transfer's note. */
-    TOPIC_BYTES_MAX = 64
+    TICKET_RANDOM_BYTES = 16
 };
+
+typedef struct Cluster Cluster;
 
 typedef struct Ticket {
     char text[2 * TICKET_RANDOM_BYTES + 1];
@@ -52,7 +50,7 @@ typedef struct Request {
 } Request;
 
 typedef struct ClusterTally {
-    uint64_t departures, arrivals, redirects, messages_sent, messages_received;
+    uint64_t departures, arrivals, redirects;
     CodeCounts failed_transfers;
     Histogram arrival_seconds;
 } ClusterTally;
@@ -63,21 +61,19 @@ struct Cluster {
     Simulation *sim;
     ClusterSettings settings;
     Nats *nats;
-    Periodic *redialer;
-    Bus *bus;
-    Queue unread;
-    BanFeed *ban_feed;
-    Directory *directory;
+    Bus bus;
+    Directory directory;
+    Records bans; /* These two are the ban poller's. */
+    uint64_t bans_revision;
+    Periodic ban_poller;
 
     Instance own;
     Instances instances;
-    ARRAY(FreshetInstance) listing; /* The same, for the game. */
     Stamp updated_tick;
 
     ARRAY(Request) requests;
     uint32_t requests_made;
     ARRAY(struct Seat *) seats;
-    Index seats_by_account;
     size_t departure_count;
     Micros drain_deadline, drain_round_at;
     bool has_waited_to_stop;
@@ -88,7 +84,7 @@ struct Cluster {
 };
 
 #define BUS_SEND(cluster, to, type, ...)                                                           \
-    bus_send((cluster)->bus, to,                                                                   \
+    bus_send(&(cluster)->bus, to,                                                                  \
              BUS_MESSAGE(&(cluster)->encoded, type, (cluster)->own.id, __VA_ARGS__))
 
 static inline Micros cluster_now(const Cluster *cluster) {
@@ -112,11 +108,13 @@ void requests_on_reply(Cluster *cluster, InstanceId from, Items items);
 void requests_expire(Cluster *cluster, Micros now);
 
 /* routing.c */
+/* With a ticket it transfers a player, and without one it redirects a login. */
+void send_client_to(Connection *connection, const Instance *target, const Ticket *ticket);
 LoginRouter routing_login_router(Cluster *cluster);
 void routing_on_locate(Cluster *cluster, InstanceId from, Items items);
 
 /* departures.c */
-void departures_begin(Cluster *cluster, Player *player, const FreshetTransferOptions *options,
+void departures_begin(Zone *zone, Player *player, const FreshetTransferOptions *options,
                       Bytes note);
 void departures_on_gone(Zone *zone, Player *player);
 bool departures_on_refused(Zone *zone, Player *player);
@@ -131,9 +129,8 @@ bool arrivals_redeem(Cluster *cluster, PendingLogin *login, FreshetValue ticket)
 bool arrivals_take_seat(Cluster *cluster, const char *account);
 void arrivals_expire(Cluster *cluster, Micros now);
 
-/* drain.c. Returns whether there is no more to wait for. */
-bool drain_advance(Cluster *cluster);
+/* drain.c */
+bool drain_may_stop(Zone *zone, bool is_wanted);
 
-/* messages.c. These two work without a cluster too. */
-bool messages_publish(Simulation *sim, const FreshetMessage *message, Bytes value);
-void messages_on_publish(Simulation *sim, Items items);
+/* metrics.c */
+void cluster_write_metrics(const Zone *zone, Buffer *out);

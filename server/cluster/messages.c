@@ -1,6 +1,8 @@
-#include "server/cluster/internal.h"
+#include "server/cluster/cluster.h"
 
+#include "server/cluster/bus_message.h"
 #include "server/game/calls.h"
+#include "server/sessions/login.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -10,7 +12,7 @@ static bool matches(const char *wanted, const char *own) {
 }
 
 static const char *own_instance(const Simulation *sim) {
-    return sim->cluster ? sim->cluster->own.name : NULL;
+    return sim->zone ? sim->zone->instance : NULL;
 }
 
 static bool is_for_here(Simulation *sim, FreshetMessage *message) {
@@ -31,7 +33,7 @@ static void read_message(Simulation *sim, Items items,
     if (items.failed || !sim->game->on_message || !is_for_here(sim, &message)) return;
     Decoder decoder = {0};
     if (value_unpack(&decoder, value, &message.value, &(Failure){0})) {
-        if (cluster_of(sim)) cluster_of(sim)->tally.messages_received++;
+        if (sim->zone) sim->zone->messages_received++;
         hand_over(sim, &message);
     }
     decoder_free(&decoder);
@@ -65,16 +67,16 @@ static void receive_own(Simulation *sim, void *encoded) {
 /* Each receiver checks the address, so a player needs no subscription, and none can lag behind a
  * transfer. */
 bool messages_publish(Simulation *sim, const FreshetMessage *message, Bytes value) {
-    Cluster *cluster = cluster_of(sim);
+    Zone *zone = sim->zone;
     Buffer *encoded = NEW(Buffer);
-    Bytes bytes = BUS_MESSAGE(encoded, BUS_PUBLISH, cluster ? cluster->own.id : 0,
-                              freshet_string(message->topic), freshet_bytes(value.data, value.size),
-                              string_or_none(message->zone), string_or_none(message->instance),
-                              string_or_none(message->player_name),
-                              string_or_none(sim->options.zone), string_or_none(own_instance(sim)));
+    Bytes bytes =
+        BUS_MESSAGE(encoded, BUS_PUBLISH, zone ? zone->id : 0, freshet_string(message->topic),
+                    freshet_bytes(value.data, value.size), freshet_string(message->zone),
+                    freshet_string(message->instance), freshet_string(message->player_name),
+                    freshet_string(sim->options.zone), freshet_string(own_instance(sim)));
     bool ok = sim->own_message_bytes + bytes.size <= BUS_WAITING_BYTES_MAX &&
-              (!cluster || bus_send(cluster->bus, 0, bytes));
-    if (cluster) cluster->tally.messages_sent += ok;
+              (!zone || zone->publish(zone, bytes));
+    if (zone) zone->messages_sent += ok;
     /* A game that is stopping may still tell the others, and hears no more itself. */
     if (ok && !sim->stopping) {
         if (inbox_post(&sim->inbox, (Post){receive_own, encoded})) {

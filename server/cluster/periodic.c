@@ -1,24 +1,10 @@
 #include "server/cluster/periodic.h"
 
-#include "server/store/thread.h"
-#include "support/memory.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
-
-/* It waits on a pipe, since not every system can time a condition by the monotonic clock. */
-struct Periodic {
-    void (*run)(void *context);
-    void *context;
-    Micros interval;
-    pthread_t thread;
-    int pipe[2];
-    atomic_bool woken, stopping;
-};
 
 static void *repeat(void *argument) {
     Periodic *periodic = argument;
@@ -34,25 +20,14 @@ static void *repeat(void *argument) {
     }
 }
 
-static void destroy(Periodic *periodic) {
-    close(periodic->pipe[0]);
-    close(periodic->pipe[1]);
-    free(periodic);
-}
-
-Periodic *periodic_start(void (*run)(void *context), void *context, Micros interval,
-                         Failure *failure) {
-    Periodic *periodic = NEW(Periodic);
+bool periodic_start(Periodic *periodic, void (*run)(void *context), void *context, Micros interval,
+                    Failure *failure) {
     *periodic = (Periodic){.run = run, .context = context, .interval = interval};
-    if (pipe(periodic->pipe)) {
-        failure_set(failure, "cannot make a pipe: %s", strerror(errno));
-        free(periodic);
-        return NULL;
-    }
+    if (pipe(periodic->pipe)) return fail(failure, "cannot make a pipe: %s", strerror(errno));
     for (int end = 0; end < 2; end++) fcntl(periodic->pipe[end], F_SETFD, FD_CLOEXEC);
-    if (thread_start(&periodic->thread, repeat, periodic, failure)) return periodic;
-    destroy(periodic);
-    return NULL;
+    periodic->is_running = thread_start(&periodic->thread, repeat, periodic, failure);
+    for (int end = 0; !periodic->is_running && end < 2; end++) close(periodic->pipe[end]);
+    return periodic->is_running;
 }
 
 /* The pipe holds one byte at most, so this never blocks. */
@@ -62,9 +37,9 @@ void periodic_wake(Periodic *periodic) {
 }
 
 void periodic_stop(Periodic *periodic) {
-    if (!periodic) return;
+    if (!periodic->is_running) return;
     periodic->stopping = true;
     periodic_wake(periodic);
     pthread_join(periodic->thread, NULL);
-    destroy(periodic);
+    for (int end = 0; end < 2; end++) close(periodic->pipe[end]);
 }

@@ -1,14 +1,25 @@
 /* A thread that runs one function at an interval, and at once when it is woken. */
 #pragma once
 
+#include "server/store/thread.h"
 #include "support/clock.h"
-#include "support/failure.h"
 
-typedef struct Periodic Periodic;
+#include <stdatomic.h>
 
-Periodic *periodic_start(void (*run)(void *context), void *context, Micros interval,
-                         Failure *failure);
+/* It waits on a pipe, since not every system can time a condition by the monotonic clock. */
+typedef struct Periodic {
+    void (*run)(void *context);
+    void *context;
+    Micros interval;
+    pthread_t thread;
+    int pipe[2];
+    atomic_bool woken, stopping;
+    bool is_running;
+} Periodic;
+
+bool periodic_start(Periodic *periodic, void (*run)(void *context), void *context, Micros interval,
+                    Failure *failure);
 void periodic_wake(Periodic *periodic);
 
-/* Waits for a run that is under way. Takes NULL. */
+/* Waits for a run that is under way. Takes one that is zero. */
 void periodic_stop(Periodic *periodic);

@@ -37,7 +37,7 @@ static bool locate(Cluster *cluster, PendingLogin *login, InstanceId instance, c
                    FreshetValue resume, ReplyCallback *then) {
     FreshetValue number = requests_open(cluster, instance, LOCATE_TIMEOUT, then, login);
     LoginProof proof = identity_proof(login->identity);
-    BUS_SEND(cluster, instance, BUS_LOCATE, number, string_or_none(key), resume,
+    BUS_SEND(cluster, instance, BUS_LOCATE, number, freshet_string(key), resume,
              freshet_string(proof.text));
     return true;
 }
@@ -50,6 +50,12 @@ static void try_again(Cluster *cluster, PendingLogin *login) {
                          "The character's zone does not answer. Try again later");
 }
 
+void send_client_to(Connection *connection, const Instance *target, const Ticket *ticket) {
+    Transfer transfer = {target->address, target->zone, target->fingerprint.text,
+                         ticket ? ticket->text : NULL, ticket ? connection->player->commands : 0};
+    connection_send(connection, transfer_encode(&transfer, &connection->sessions->scratch));
+}
+
 static void redirect(Cluster *cluster, PendingLogin *login, InstanceId instance) {
     Instance *target = instances_find(&cluster->instances, instance);
     Connection *connection = login->session;
@@ -58,11 +64,7 @@ static void redirect(Cluster *cluster, PendingLogin *login, InstanceId instance)
         return;
     }
     cluster->tally.redirects++;
-    connection_send(connection,
-                    transfer_encode(&(Transfer){.address = target->address,
-                                                .zone = target->zone,
-                                                .fingerprint = target->fingerprint.text},
-                                    &cluster->sessions->scratch));
+    send_client_to(connection, target, NULL);
     admission_disconnect(login, CODE_MOVED, "This character is on another server");
 }
 

@@ -1,4 +1,4 @@
-#include "server/cluster/settings.h"
+#include "server/cluster/cluster.h"
 
 #include "server/cluster/instance.h"
 

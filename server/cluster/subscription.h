@@ -4,14 +4,17 @@
 
 #include "server/store/nats/nats.h"
 
-typedef struct Subscription Subscription;
+/* Set the first four members, leave the rest zero, and renew it to start. */
+typedef struct Subscription {
+    Nats *nats;
+    NatsName subject;
+    void (*handle)(void *context, Bytes message); /* Runs on a thread of the library's. */
+    void *context;
+    natsSubscription *own;      /* NULL after a failure. */
+    natsConnection *connection; /* The one that it is on. */
+    atomic_bool is_complete;
+} Subscription;
 
-/* Runs on a thread of the library's. */
-typedef void SubscriptionHandler(void *context, Bytes message);
-
-Subscription *subscription_start(Nats *nats, const char *subject, SubscriptionHandler *handle,
-                                 void *context, Failure *failure);
-
-/* Follows nats_redial to the new connection, if there is one. False if it is now deaf. */
-bool subscription_renew(Subscription *subscription);
-void subscription_end(Subscription *subscription); /* Takes NULL. */
+/* Subscribes unless it has, on the connection that nats_redial last made. */
+bool subscription_renew(Subscription *subscription, Failure *failure);
+void subscription_end(Subscription *subscription);

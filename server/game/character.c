@@ -31,9 +31,7 @@ Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
         freshet_named("fields", record->fields), freshet_named("zone", record->zone),
         freshet_named("sent_from", record->sent_from)};
     size_t absent = !account_record_zone(record) ? 2 : record->sent_from.type == FRESHET_NONE;
-    out->size = 0;
-    value_pack(out, freshet_struct(members, COUNT_OF(members) - absent), STRUCTS_AS_STORED);
-    return buffer_bytes(out);
+    return value_pack(out, freshet_struct(members, COUNT_OF(members) - absent), STRUCTS_AS_STORED);
 }
 
 static void move_to_zone(AccountRecord *record, const char *zone) {

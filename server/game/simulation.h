@@ -53,7 +53,7 @@ struct FreshetServer {
 
     /* For api/ and cluster/. The simulation never looks into them. */
     const struct Accounts *accounts;
-    struct Cluster *cluster;  /* NULL on a single server. */
+    struct Zone *zone;        /* NULL on a single server. */
     size_t own_message_bytes; /* Of those that the game has published and not yet heard. */
     bool drops_own_messages;
 

@@ -1,27 +1,35 @@
-/* What the host asks of a cluster, which server/cluster/ answers. A single server has none. */
+/* All that a server asks of its cluster, which server/cluster/ answers. A single server has no
+ * zone, so it can be built without NATS. */
 #pragma once
 
+#include "server/game/player.h"
 #include "server/store/backend.h"
-#include "support/clock.h"
 
 #include <stdatomic.h>
 
-struct Player;
 struct Sessions;
+typedef struct Zone Zone;
 
-typedef struct Zone {
-    const char *name;
+struct Zone {
+    const char *name, *instance;
     InstanceId id;
     Micros lease_timeout;  /* For a lease that another process has. */
     atomic_bool is_fenced; /* Others have taken its leases, and it can never save again. */
+    ARRAY(FreshetInstance) listing;
+    uint64_t messages_sent, messages_received;
 
-    Backend *(*open_backend)(struct Zone *zone, Failure *failure);
-    bool (*start)(struct Zone *zone, struct Sessions *sessions,
-                  Failure *failure); /* Before the game does. */
-    void (*update)(struct Zone *zone);
-    void (*stop)(struct Zone *zone); /* After the players have gone, before the game does. */
-    void (*on_gone)(struct Zone *zone, struct Player *player); /* Its record is final. */
+    Backend *(*open_backend)(Zone *zone, Failure *failure);
+    bool (*start)(Zone *zone, struct Sessions *sessions, Failure *failure); /* Before the game. */
+    void (*update)(Zone *zone);
+    /* Once a stop is wanted, it first hands the players to other instances. */
+    bool (*may_stop)(Zone *zone, bool is_wanted);
+    void (*stop)(Zone *zone);  /* After the players have gone, before the game does. */
+    bool (*close)(Zone *zone); /* After the host. False if it had lost its leases. */
+    void (*write_metrics)(const Zone *zone, Buffer *out);
 
+    bool (*publish)(Zone *zone, Bytes message);
+    void (*transfer)(Zone *zone, Player *player, const FreshetTransferOptions *options, Bytes note);
+    void (*on_gone)(Zone *zone, Player *player); /* Its record is final. */
     /* The game has refused a login. True if the zone has sent the player back, and removed them. */
-    bool (*on_refused)(struct Zone *zone, struct Player *player);
-} Zone;
+    bool (*on_refused)(Zone *zone, Player *player);
+};

@@ -92,7 +92,7 @@ static void finish(Import *import) {
 }
 
 bool import_check_done(Nats *nats, const char *folder_path, const char *game_id, Failure *failure) {
-    if (!database_exists(folder_path)) return true;
+    if (!folder_path || !database_exists(folder_path)) return true;
     Import import;
     bool ok = begin(&import, nats, folder_path, game_id, failure);
     finish(&import);
@@ -198,8 +198,7 @@ static bool copy_all(Import *import, Failure *failure) {
     return false;
 }
 
-bool import_folder(Nats *nats, const char *folder_path, const char *game_id, ImportCounts *counts,
-                   Failure *failure) {
+bool import_folder(Nats *nats, const char *folder_path, const char *game_id, Failure *failure) {
     if (!database_exists(folder_path)) return fail(failure, "it holds no " DATABASE_FILE);
     int lock = database_lock_folder(folder_path, failure);
     if (lock < 0) return false;
@@ -207,8 +206,9 @@ bool import_folder(Nats *nats, const char *folder_path, const char *game_id, Imp
     bool ok = begin(&import, nats, folder_path, game_id, failure) &&
               (import.is_done || (records_open(&import.records, nats, failure) &&
                                   check_all(&import, failure) && copy_all(&import, failure)));
-    counts->copied = import.copied_count;
-    counts->skipped = import.record_count - counts->copied;
+    if (ok)
+        log_info("imported %zu records, and skipped %zu that the cluster has already",
+                 import.copied_count, import.record_count - import.copied_count);
     finish(&import);
     close(lock);
     return ok;

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -210,6 +211,12 @@ void nats_disconnect(Nats *nats) {
 
 bool nats_is_connected(const Nats *nats) {
     return natsConnection_Status(nats->connection) == NATS_CONN_STATUS_CONNECTED;
+}
+
+NatsName nats_subject(const Nats *nats, const char *topic, const char *rest) {
+    NatsName subject;
+    snprintf(subject.text, sizeof subject.text, "freshet.%s.%s%s", nats->game, topic, rest);
+    return subject;
 }
 
 void nats_escape(Buffer *out, const char *text) {

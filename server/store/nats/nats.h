@@ -14,6 +14,11 @@ enum {
     NATS_PAYLOAD_BYTES = 1 << 20 /* nats-server's default limit, and the least that will do. */
 };
 
+/* A subject, or the name of a stream. It has room for a game's longest id, escaped. */
+typedef struct NatsName {
+    char text[512];
+} NatsName;
+
 typedef struct NatsLink {
     natsConnection *connection;
     jsCtx *jetstream;
@@ -46,6 +51,8 @@ bool nats_fail(natsStatus status, Failure *failure);
 /* Whether a put was refused because of another put to its key. */
 bool nats_is_contention(jsErrCode code);
 
+/* The subject "freshet.GAME.TOPIC", followed by `rest`. */
+NatsName nats_subject(const Nats *nats, const char *topic, const char *rest);
 /* Appends any text in the few characters that subjects, keys and bucket names all allow. */
 void nats_escape(Buffer *out, const char *text);
 void nats_unescape(Buffer *out, const char *escaped);

@@ -1,9 +1,8 @@
 /* Reading is strict: with a misspelt "seconds" skipped, a ban for an hour would be for good. */
-#include "server/app/admin/admin.h"
+#include "server/app/admin.h"
 
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
-#include "server/accounts/names.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -195,16 +194,12 @@ static bool is_listed(const char *const *keys, const char *key) {
     return *keys;
 }
 
-static Bytes without_byte_order_mark(Bytes text) {
-    size_t mark_bytes = byte_order_mark_bytes(text);
-    return mark_bytes ? (Bytes){text.data + mark_bytes, text.size - mark_bytes} : text;
-}
-
 static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue *args,
                       Failure *failure) {
     Failure cause = {"expected a JSON object"};
-    bool valid = json_read(without_byte_order_mark(body), arena, args, &cause) &&
-                 args->type == FRESHET_STRUCT;
+    size_t mark_bytes = byte_order_mark_bytes(body);
+    if (mark_bytes) body = (Bytes){body.data + mark_bytes, body.size - mark_bytes};
+    bool valid = json_read(body, arena, args, &cause) && args->type == FRESHET_STRUCT;
     for (size_t i = 0; valid && i < args->length; i++)
         valid = is_listed(order->keys, args->as.items[i].name) ||
                 fail(&cause, "unknown key '%s'", args->as.items[i].name);
@@ -212,38 +207,48 @@ static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue
 }
 
 static void obey(Admin *admin, const Order *order, Bytes body, AdminReply *reply) {
+    Arena arena = {0};
     FreshetValue args;
     Failure failure;
     if (admin->host->sim.stopping)
         admin_reply_error(reply, ADMIN_UNAVAILABLE, "the server is stopping");
-    else if (!read_args(order, body, &admin->arena, &args, &failure) ||
+    else if (!read_args(order, body, &arena, &args, &failure) ||
              !order->carry_out(admin, args, reply, &failure))
         admin_reply_error(reply, MAX(reply->status, ADMIN_BAD_REQUEST), failure.text);
+    arena_free(&arena);
 }
 
-void admin_post_kick(void *data, Bytes body, AdminReply *reply) {
+static void post_kick(void *data, Bytes body, AdminReply *reply) {
     static const Order order = {"{\"name\":\"bob\",\"reason\":\"Idle\"}", {"name", "reason"}, kick};
     obey(data, &order, body, reply);
 }
 
-void admin_post_ban(void *data, Bytes body, AdminReply *reply) {
+static void post_ban(void *data, Bytes body, AdminReply *reply) {
     static const Order order = {"{\"name\":\"bob\",\"reason\":\"Spam\",\"seconds\":3600}",
                                 {"name", "account", "address", "reason", "seconds", "force"},
                                 ban};
     obey(data, &order, body, reply);
 }
 
-void admin_post_unban(void *data, Bytes body, AdminReply *reply) {
+static void post_unban(void *data, Bytes body, AdminReply *reply) {
     static const Order order = {"{\"name\":\"bob\"}", {"name", "account", "address"}, unban};
     obey(data, &order, body, reply);
 }
 
-void admin_post_free_name(void *data, Bytes body, AdminReply *reply) {
+static void post_free_name(void *data, Bytes body, AdminReply *reply) {
     static const Order order = {"{\"name\":\"bob\"}", {"name"}, free_name};
     obey(data, &order, body, reply);
 }
 
-void admin_post_announce(void *data, Bytes body, AdminReply *reply) {
+static void post_announce(void *data, Bytes body, AdminReply *reply) {
     static const Order order = {"{\"text\":\"Back in a minute\"}", {"text"}, announce};
     obey(data, &order, body, reply);
 }
+
+const AdminRoute ADMIN_ROUTES[] = {
+    {"GET", "/metrics", admin_get_metrics}, {"GET", "/health", admin_get_health},
+    {"GET", "/players", admin_get_players}, {"GET", "/bans", admin_get_bans},
+    {"POST", "/kick", post_kick},           {"POST", "/ban", post_ban},
+    {"POST", "/unban", post_unban},         {"POST", "/free-name", post_free_name},
+    {"POST", "/announce", post_announce},   {0},
+};

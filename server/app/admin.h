@@ -1,0 +1,38 @@
+/* What --admin serves. It runs between ticks on the tick thread, so it uses the host freely. */
+#pragma once
+
+#include "server/app/host.h"
+#include "support/program/admin_http.h"
+#include "support/program/metrics.h"
+
+typedef struct Admin {
+    Host *host;
+    AdminHttp *http; /* NULL without --admin. */
+    Micros started_at, served_at;
+
+    Stamp timed_tick;
+    Micros busy; /* So far, in `timed_tick`. */
+    Histogram tick_seconds;
+    /* Every client is sampled once a second, so that these only grow, as Prometheus expects. */
+    Histogram rate, loss, rtt, queueing;
+    Micros next_sample_at;
+
+    Freeing *freeing; /* One name at a time. Requests for others wait. */
+    Name freeing_name;
+    Micros freeing_asked_at;
+} Admin;
+
+bool admin_open(Admin *admin, Host *host, Address listen, const char *token, Failure *failure);
+/* Call it after each host_update, with the time that it took. These two take a zero Admin. */
+void admin_update(Admin *admin, Micros busy);
+void admin_close(Admin *admin);
+
+/* admin_reports.c. A route's `data` is the Admin. */
+void admin_reply(AdminReply *reply, FreshetValue value);
+void admin_get_metrics(void *data, Bytes body, AdminReply *reply);
+void admin_get_health(void *data, Bytes body, AdminReply *reply);
+void admin_get_players(void *data, Bytes body, AdminReply *reply);
+void admin_get_bans(void *data, Bytes body, AdminReply *reply);
+
+/* admin_orders.c: kick, ban, unban, free-name and announce, beside the reports. */
+extern const AdminRoute ADMIN_ROUTES[];
