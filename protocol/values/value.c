@@ -168,6 +168,17 @@ void value_release(FreshetValue *owned) {
     *owned = freshet_none();
 }
 
+FreshetValue value_copy(Arena *arena, FreshetValue value) {
+    if (value.name) value.name = arena_copy(arena, value.name, strlen(value.name));
+    if (value.type == FRESHET_STRING || value.type == FRESHET_BYTES)
+        value.as.string = arena_copy(arena, value.as.bytes, value.length);
+    if (!value_has_items(value)) return value;
+    FreshetValue *items = arena_allocate(arena, value.length, sizeof *items);
+    for (size_t i = 0; i < value.length; i++) items[i] = value_copy(arena, value.as.items[i]);
+    value.as.items = items;
+    return value;
+}
+
 const char *type_name(FreshetType type) {
     static const char *const names[] = {"none",  "bool",   "int",  "number", "string",
                                         "bytes", "entity", "list", "struct"};

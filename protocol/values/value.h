@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/arena.h"
 #include "support/buffer.h"
 
 #include <freshet/value.h>
@@ -43,5 +44,8 @@ bool value_is_zero(FreshetValue value);
 void value_assign(FreshetValue *owned, FreshetValue value);
 void value_release(FreshetValue *owned);
 void *value_block(FreshetValue owned); /* What releasing it would free, or NULL. */
+
+/* A deep copy, names included. */
+FreshetValue value_copy(Arena *arena, FreshetValue value);
 
 const char *type_name(FreshetType type);

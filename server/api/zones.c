@@ -2,6 +2,7 @@
 #include "server/api/handles.h"
 
 #include "protocol/values/text.h"
+#include "protocol/values/value.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/instance.h"
 #include "server/sessions/sessions.h"
@@ -61,7 +62,7 @@ FreshetValue freshet_transfer_note(FreshetPlayer player) {
     bool exists =
         found && value_unpack(&player.server->saves.note_decoder,
                               buffer_bytes(&found->character.transfer.note), &note, &(Failure){0});
-    return exists ? callback_lend(player.server, note) : freshet_none();
+    return exists ? value_copy(&player.server->callback.arena, note) : freshet_none();
 }
 
 static bool fits(const char *text, size_t bytes_max) {

@@ -33,18 +33,6 @@ void callback_retire_value(Simulation *sim, FreshetValue *owned) {
     *owned = freshet_none();
 }
 
-FreshetValue callback_lend(Simulation *sim, FreshetValue value) {
-    Arena *arena = &sim->callback.arena;
-    if (value.name) value.name = arena_copy(arena, value.name, strlen(value.name));
-    if (value.type == FRESHET_STRING || value.type == FRESHET_BYTES)
-        value.as.string = arena_copy(arena, value.as.bytes, value.length);
-    if (!value_has_items(value)) return value;
-    FreshetValue *items = arena_allocate(arena, value.length, sizeof *items);
-    for (size_t i = 0; i < value.length; i++) items[i] = callback_lend(sim, value.as.items[i]);
-    value.as.items = items;
-    return value;
-}
-
 void callback_scope_free(CallbackScope *scope) {
     transaction_free(&scope->transaction);
     free(scope->retired.items);

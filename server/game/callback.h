@@ -26,7 +26,7 @@ typedef struct CallbackScope {
     bool is_read_only;  /* The game is inside can_see. */
     Transaction transaction;
     ARRAY(Retired) retired;
-    Arena arena;
+    Arena arena; /* For values that the game is lent. */
 } CallbackScope;
 
 void callback_begin(Simulation *sim);
@@ -37,8 +37,5 @@ void callback_retire(Simulation *sim, void (*release)(void *object), void *objec
 
 /* The same for what an owned value points to. Leaves it none. */
 void callback_retire_value(Simulation *sim, FreshetValue *owned);
-
-/* A copy, names included, that lasts until the callback returns. */
-FreshetValue callback_lend(Simulation *sim, FreshetValue value);
 
 void callback_scope_free(CallbackScope *scope);

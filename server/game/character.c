@@ -204,7 +204,7 @@ FreshetValue character_value_at_login(Simulation *sim, const Character *characte
     AccountRecord record;
     return account_record_decode(&sim->saves.game_decoder, buffer_bytes(&character->at_login),
                                  &record)
-               ? callback_lend(sim, value_find(record.fields, field))
+               ? value_copy(&sim->callback.arena, value_find(record.fields, field))
                : freshet_none();
 }
 

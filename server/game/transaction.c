@@ -52,12 +52,13 @@ void transaction_on_read(Entity *entity, size_t index) {
 void transaction_on_load(Simulation *sim, Player *player, const Entity *entity, size_t index,
                          FreshetValue stored) {
     if (!entity->fields[index].is_remembered) return;
-    ARRAY_PUSH(sim->callback.transaction.undos, (Undo){.entity = entity->id,
-                                                       .field = &entity->kind->fields[index],
-                                                       .index = index,
-                                                       .player = player,
-                                                       .value = callback_lend(sim, stored),
-                                                       .is_from_record = true});
+    ARRAY_PUSH(sim->callback.transaction.undos,
+               (Undo){.entity = entity->id,
+                      .field = &entity->kind->fields[index],
+                      .index = index,
+                      .player = player,
+                      .value = value_copy(&sim->callback.arena, stored),
+                      .is_from_record = true});
 }
 
 bool transaction_put(Simulation *sim, const char *key, Bytes value, Failure *failure) {

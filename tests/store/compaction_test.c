@@ -1,5 +1,5 @@
 /* A NATS whose journal has room for so many bytes only. No backend here makes a checkpoint. */
-#include "server/store/nats/compaction.h"
+#include "server/store/nats/journal.h"
 #include "tests/helpers/check.h"
 #include "tests/store/nats.h"
 

@@ -3,7 +3,6 @@
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
 #include "server/store/nats/records.h"
-#include "server/store/sqlite/database.h"
 #include "server/store/sqlite/sqlite.h"
 #include "support/log.h"
 

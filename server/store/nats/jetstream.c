@@ -1,7 +1,6 @@
 #include "server/store/nats/jetstream.h"
 
-#include "server/store/nats/compaction.h"
-#include "support/arena.h"
+#include "server/store/nats/journal.h"
 #include "support/containers/queue.h"
 
 #include <string.h>
@@ -27,7 +26,6 @@ typedef struct JetStream {
     JetStreamOptions options;
     Journal journal;
     Records records;
-    Recoveries recoveries;
     Leases leases;
     Queue ending, stale; /* Of keys, since a lease may be gone when its turn comes. */
     bool ends_leases;    /* The last write has left some to `tidy`. */
@@ -95,10 +93,6 @@ static bool scan_space(Backend *backend, Space space, RecordVisitor *visit, void
                         &(Scan){&own->leases, space, visit, context}, failure);
 }
 
-static bool is_journaled(const Change *change) {
-    return change->has_value && change->space != SPACE_BANS;
-}
-
 /* A key of the game's that is put without a get overwrites whatever another zone is doing to it.
  * Waiting for that zone could deadlock, since it may be waiting for this one. */
 static bool prepare(JetStream *own, const Change *change, Failure *failure) {
@@ -129,26 +123,8 @@ static bool has_room_for(JetStream *own, const Batch *batch, Failure *failure) {
             needed_bytes += strlen(change->key) + change->value.size + CHANGE_OVERHEAD_BYTES +
                             growth_of(own, change);
     }
-    return !needed_bytes || quota_allows(&own->records.quota,
-                                         (int64_t)(needed_bytes + own->growth_bytes), 2, failure);
-}
-
-static bool commit(JetStream *own, const Batch *batch, Failure *failure) {
-    Arena arena = {0};
-    FreshetValue *changes = arena_allocate(&arena, batch->changes.count, sizeof *changes);
-    size_t count = 0;
-    for (size_t i = 0; i < batch->changes.count; i++) {
-        const Change *change = batch->changes.items[i];
-        if (!is_journaled(change)) continue;
-        FreshetValue items[] = {freshet_int(change->space), freshet_string(change->key),
-                                freshet_bytes(change->value.data, change->value.size)};
-        void *kept = arena_allocate(&arena, 1, sizeof items);
-        changes[count++] = freshet_list(memcpy(kept, items, sizeof items), COUNT_OF(items));
-    }
-    bool ok = journal_append(&own->journal, freshet_list(changes, count), failure);
-    arena_free(&arena);
-    if (own->journal.fenced) own->options.on_fenced(own->options.context);
-    return ok;
+    return !needed_bytes ||
+           records_may_grow(&own->records, (int64_t)(needed_bytes + own->growth_bytes), 2, failure);
 }
 
 static void apply(JetStream *own, const Change *change) {
@@ -179,12 +155,12 @@ static bool end_leases(JetStream *own, size_t count) {
 
 /* Whether a put has lacked room since the last call. */
 static bool take_lack_of_room(JetStream *own) {
-    bool lacked = own->journal.stream.is_full || own->records.quota.is_exhausted;
+    bool lacked = own->journal.stream.is_full || own->records.is_exhausted;
     for (Space space = 0; space < SPACES; space++) {
         lacked |= own->records.buckets[space].is_full;
         own->records.buckets[space].is_full = false;
     }
-    own->journal.stream.is_full = own->records.quota.is_exhausted = false;
+    own->journal.stream.is_full = own->records.is_exhausted = false;
     return lacked;
 }
 
@@ -199,10 +175,11 @@ static void make_room(JetStream *own) {
 static bool write_batch(Backend *backend, const Batch *batch, Failure *failure) {
     JetStream *own = (JetStream *)backend;
     Change *const *changes = batch->changes.items;
-    bool ok = true;
+    bool ok = true, was_fenced = own->journal.fenced;
     for (size_t i = 0; ok && i < batch->changes.count; i++)
         ok = !changes[i]->has_value || prepare(own, changes[i], failure);
-    ok = ok && has_room_for(own, batch, failure) && commit(own, batch, failure);
+    ok = ok && has_room_for(own, batch, failure) && journal_append(&own->journal, batch, failure);
+    if (own->journal.fenced && !was_fenced) own->options.on_fenced(own->options.context);
     for (size_t i = 0; ok && i < batch->changes.count; i++) apply(own, changes[i]);
     if (ok) own->ends_leases = end_leases(own, LEASES_ENDED_WITH_WRITE_MAX);
     make_room(own);
@@ -243,15 +220,13 @@ static bool tidy(Backend *backend) {
         return true;
     }
     bool has_swept = journal_sweep(&own->journal);
-    return advance_checkpoint(own) || recoveries_advance(&own->recoveries) || has_swept;
+    return advance_checkpoint(own) || leases_recover_next(&own->leases) || has_swept;
 }
 
 static void close_backend(Backend *backend) {
     JetStream *own = (JetStream *)backend;
-    if (own->journal.revision && leases_close(&own->leases))
-        journal_trim(&own->journal, REVISION_ANY);
+    if (leases_close(&own->leases)) journal_trim(&own->journal, REVISION_ANY);
     while (journal_sweep(&own->journal)) continue;
-    recoveries_free(&own->recoveries);
     journal_close(&own->journal);
     records_close(&own->records);
     queue_free(&own->ending);
@@ -275,9 +250,7 @@ Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failur
                                    .tidy = tidy,
                                    .value_bytes_max = RECORD_VALUE_BYTES_MAX},
                        .options = *options,
-                       .recoveries = {.journal = &own->journal, .records = &own->records},
-                       .leases = {.recoveries = &own->recoveries,
-                                  .journal = &own->journal,
+                       .leases = {.journal = &own->journal,
                                   .records = &own->records,
                                   .is_silent = options->is_silent,
                                   .context = options->context}};

@@ -1,4 +1,6 @@
 #include "server/store/nats/journal.h"
+#include "protocol/message.h"
+#include "protocol/values/value.h"
 
 #include <string.h>
 
@@ -85,10 +87,22 @@ void journal_close(Journal *journal) {
     queue_free(&journal->obsolete);
 }
 
-bool journal_append(Journal *journal, FreshetValue changes, Failure *failure) {
+bool journal_append(Journal *journal, const Batch *batch, Failure *failure) {
     if (journal->fenced) return fail(failure, TEXT_FENCED);
-    return changes.length ? append_parts(journal, changes, failure)
-                          : check_newest(journal, failure);
+    Arena arena = {0};
+    FreshetValue *changes = arena_allocate(&arena, batch->changes.count, sizeof *changes);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->changes.count; i++) {
+        const Change *change = batch->changes.items[i];
+        if (!is_journaled(change)) continue;
+        changes[count++] = value_copy(
+            &arena, FRESHET_LIST_OF(freshet_int(change->space), freshet_string(change->key),
+                                    freshet_bytes(change->value.data, change->value.size)));
+    }
+    bool ok = count ? append_parts(journal, freshet_list(changes, count), failure)
+                    : check_newest(journal, failure);
+    arena_free(&arena);
+    return ok;
 }
 
 void journal_trim(Journal *journal, uint64_t before) {
@@ -106,6 +120,47 @@ bool journal_sweep(Journal *journal) {
     if (!obsolete->count || !stream_erase(&journal->stream, front_revision(obsolete))) return false;
     queue_pop(obsolete);
     return true;
+}
+
+static bool replay_write(Replay *replay, uint64_t revision, Failure *failure) {
+    FreshetValue changes;
+    if (!value_unpack(&replay->decoder, buffer_bytes(&replay->whole), &changes, failure) ||
+        changes.type != FRESHET_LIST)
+        return false;
+    for (size_t i = 0; i < changes.length; i++) {
+        Items change = items_of(changes.as.items[i]);
+        Space space = (Space)take_uint(&change, SPACES - 1);
+        const char *key = take_string(&change);
+        Bytes value = take_bytes(&change);
+        if (change.failed) return false;
+        replay->visit(replay->context, revision, space, key, value);
+    }
+    return true;
+}
+
+/* A write that lacks a part was either never committed, or is being erased. */
+bool replay_entry(Replay *replay, const Entry *entry, Failure *failure) {
+    FreshetValue list;
+    if (!value_unpack(&replay->decoder, buffer_bytes(&entry->value), &list, failure)) return false;
+    Items items = items_of(list);
+    uint64_t part = take_u32(&items), parts = take_u32(&items);
+    Bytes bytes = take_bytes(&items);
+    if (items.failed) return false;
+    if (!part && replay->on_first_part) replay->on_first_part(replay->context);
+    if (!part) replay->whole.size = replay->next_part = 0;
+    if (part != replay->next_part) {
+        replay->next_part = 0;
+        return true;
+    }
+    buffer_append(&replay->whole, bytes.data, bytes.size);
+    if (++replay->next_part < parts) return true;
+    replay->next_part = 0;
+    return replay_write(replay, entry->revision, failure);
+}
+
+void replay_free(Replay *replay) {
+    decoder_free(&replay->decoder);
+    buffer_free(&replay->whole);
 }
 
 /* It names a revision too, or an append that is under way could land behind it. */

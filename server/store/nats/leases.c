@@ -1,10 +1,12 @@
 #include "server/store/nats/leases.h"
+#include "support/log.h"
 
 #include <search.h>
 #include <string.h>
 
 enum {
-    RACES_MAX = 8
+    RACES_MAX = 8,
+    RECOVERIES_MAX = 64 /* One that is dropped begins again when a key of it is wanted. */
 };
 
 static int compare(const void *first, const void *second) {
@@ -81,6 +83,90 @@ bool leases_end(Leases *leases, Lease *lease, Failure *failure) {
     return update_record(leases, lease, failure);
 }
 
+/* The batch keeps each key's newest value, behind the revision that committed it. */
+static void collect(void *batch, uint64_t revision, Space space, const char *key, Bytes value) {
+    Buffer dated = {0};
+    buffer_append(&dated, &revision, sizeof revision);
+    buffer_append(&dated, value.data, value.size);
+    batch_put(batch, space, key, buffer_bytes(&dated));
+    buffer_free(&dated);
+}
+
+/* The holder may have let the key go since that change, and may even have taken it again. */
+static bool apply(const Change *change, LeasedRecord *record) {
+    uint64_t committed_at;
+    memcpy(&committed_at, change->value.data, sizeof committed_at);
+    if (record->journaled_at >= committed_at) return false;
+    record->value =
+        (Bytes){change->value.data + sizeof committed_at, change->value.size - sizeof committed_at};
+    return true;
+}
+
+static void recovery_free(Recovery *recovery) {
+    batch_free(&recovery->newest);
+    queue_free(&recovery->entries);
+}
+
+/* Afterwards the holder can commit nothing. */
+static bool begin_recovery(Leases *leases, InstanceId holder, Failure *failure) {
+    Recovery recovery = {.holder = holder};
+    if (!journal_recover(leases->journal, holder, collect, &recovery.newest, &recovery.entries,
+                         failure)) {
+        recovery_free(&recovery);
+        return false;
+    }
+    if (recovery.newest.changes.count)
+        log_info("recovering %zu records of the silent instance %s", recovery.newest.changes.count,
+                 instance_id_text(holder).text);
+    if (leases->recoveries.count == RECOVERIES_MAX) {
+        Recovery *oldest = leases->recoveries.items;
+        recovery_free(oldest);
+        memmove(oldest, oldest + 1, --leases->recoveries.count * sizeof *oldest);
+    }
+    ARRAY_PUSH(leases->recoveries, recovery);
+    return true;
+}
+
+/* False unless the record's holder is being recovered. Gives it the last value committed. */
+static bool update_from_recovery(const Leases *leases, Space space, const char *key,
+                                 LeasedRecord *record) {
+    for (size_t i = 0; i < leases->recoveries.count; i++) {
+        const Recovery *recovery = &leases->recoveries.items[i];
+        if (recovery->holder != record->holder) continue;
+        const Change *change = batch_find(&recovery->newest, space, key);
+        if (change) apply(change, record);
+        return true;
+    }
+    return false;
+}
+
+static Outcome restore(Records *records, InstanceId holder, const Change *change) {
+    LeasedRecord record;
+    Failure failure;
+    if (!records_get(records, change->space, change->key, &record, &failure))
+        return OUTCOME_UNKNOWN;
+    if (record.holder != holder || !apply(change, &record)) return OUTCOME_DONE;
+    record.holder = 0;
+    return records_put(records, change->space, change->key, &record, &failure);
+}
+
+bool leases_recover_next(Leases *leases) {
+    for (size_t i = 0; i < leases->recoveries.count; i++) {
+        Recovery *recovery = &leases->recoveries.items[i];
+        if (recovery->restored_count < recovery->newest.changes.count) {
+            Outcome outcome = restore(leases->records, recovery->holder,
+                                      recovery->newest.changes.items[recovery->restored_count]);
+            recovery->restored_count += outcome == OUTCOME_DONE;
+            return outcome != OUTCOME_UNKNOWN;
+        }
+        if (!recovery->entries.count) continue;
+        journal_trim_recovered(leases->journal, &recovery->entries);
+        batch_free(&recovery->newest);
+        return true;
+    }
+    return false;
+}
+
 /* Reads a record that is up to date, unless a live process has it. */
 static bool read_current(Leases *leases, Space space, const char *key, LeasedRecord *record,
                          bool *is_held, Failure *failure) {
@@ -88,9 +174,9 @@ static bool read_current(Leases *leases, Space space, const char *key, LeasedRec
         if (!records_get(leases->records, space, key, record, failure)) return false;
         InstanceId holder = record->holder;
         *is_held = holder && holder != leases->journal->own &&
-                   !recoveries_update(leases->recoveries, space, key, record);
+                   !update_from_recovery(leases, space, key, record);
         if (!*is_held || !leases->is_silent(leases->context, holder)) return true;
-        if (!recoveries_begin(leases->recoveries, holder, failure)) return false;
+        if (!begin_recovery(leases, holder, failure)) return false;
     }
     return true;
 }
@@ -127,5 +213,8 @@ bool leases_close(Leases *leases) {
         ended = ended && leases_end(leases, lease, &(Failure){0});
         if (!ended) forget(leases, lease);
     }
+    for (size_t i = 0; i < leases->recoveries.count; i++)
+        recovery_free(&leases->recoveries.items[i]);
+    free(leases->recoveries.items);
     return ended;
 }

@@ -2,10 +2,15 @@
  *
  * A lease is the holder's id in the record, and has no time of its own. It ends when the holder
  * lets go, or when another process finds the holder silent and fences its journal. So a wrong clock
- * or a pause can cost a zone its life, but never lets two of them write one key. */
+ * or a pause can cost a zone its life, but never lets two of them write one key.
+ *
+ * Any number of processes may recover a silent one's keys at once, or again. A login needs only its
+ * own key, so that comes straight from the fenced journal. The other keys follow when there is
+ * time, and the journal stays until they all have. */
 #pragma once
 
-#include "server/store/nats/recovery.h"
+#include "server/store/nats/journal.h"
+#include "server/store/nats/records.h"
 
 /* Called on the store's thread. */
 typedef bool SilenceTest(void *context, InstanceId holder);
@@ -21,13 +26,20 @@ typedef struct Lease {
     bool ending;       /* The record may already be another's. */
 } Lease;
 
+typedef struct Recovery {
+    InstanceId holder;
+    Queue entries; /* Of its journal. Empty once that is trimmed. */
+    Batch newest;
+    size_t restored_count;
+} Recovery;
+
 typedef struct Leases {
     Journal *journal;
     Records *records;
-    Recoveries *recoveries;
     SilenceTest *is_silent;
     void *context;
     void *index;
+    ARRAY(Recovery) recoveries; /* From the oldest. */
 } Leases;
 
 Lease *leases_find(const Leases *leases, Space space, const char *key);
@@ -41,5 +53,7 @@ Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *hol
 bool leases_checkpoint(Leases *leases, Lease *lease, Failure *failure);
 bool leases_end(Leases *leases, Lease *lease, Failure *failure);
 
+/* Restores one record of a silent process. False if there is none, or after a failure. */
+bool leases_recover_next(Leases *leases);
 /* Ends them all as far as it can, and says whether it could. */
 bool leases_close(Leases *leases);

@@ -1,5 +1,7 @@
 #include "server/store/nats/put_lock.h"
 
+#include <stdio.h>
+
 #define LOCK_LIFETIME SECONDS(1) /* A holder that dies never releases it. */
 #define PAUSE_AFTER_SILENCE SECONDS(5)
 
@@ -10,20 +12,20 @@ enum {
 };
 
 /* Running clusters already have the stream under this name. */
-static const char *name_of(const Nats *nats, Buffer *name) {
-    buffer_printf(name, "freshet-%s-turnstile", nats->game);
-    return buffer_text(name);
+static NatsName name_of(const Nats *nats) {
+    NatsName name;
+    snprintf(name.text, sizeof name.text, "freshet-%s-turnstile", nats->game);
+    return name;
 }
 
 /* An account may have no memory for streams, and then a disk has to do. */
 static natsStatus create(Nats *nats, jsErrCode *code) {
-    Buffer name = {0}, subject = {0};
-    buffer_printf(&subject, "freshet.%s.turnstile.*", nats->game);
+    NatsName name = name_of(nats), subject = nats_subject(nats, "turnstile.", "*");
     jsOptions request = {.Wait = CREATE_TIMEOUT_MS};
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
-    config.Name = name_of(nats, &name);
-    config.Subjects = (const char *[]){buffer_text(&subject)};
+    config.Name = name.text;
+    config.Subjects = (const char *[]){subject.text};
     config.SubjectsLen = 1;
     config.Storage = js_MemoryStorage;
     config.MaxAge = LOCK_LIFETIME * 1000;
@@ -31,8 +33,6 @@ static natsStatus create(Nats *nats, jsErrCode *code) {
     config.Storage = js_FileStorage;
     if (*code && *code != JSStreamNameExistErr)
         status = js_AddStream(NULL, nats->jetstream, &config, &request, code);
-    buffer_free(&name);
-    buffer_free(&subject);
     return status && *code == JSStreamNameExistErr ? NATS_OK : status;
 }
 
@@ -69,9 +69,6 @@ uint64_t put_lock_acquire(Nats *nats, const char *key) {
 }
 
 void put_lock_release(Nats *nats, uint64_t lock) {
-    if (!lock) return;
-    Buffer name = {0};
-    js_DeleteMsg(nats->jetstream, name_of(nats, &name), lock,
-                 &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, NULL);
-    buffer_free(&name);
+    jsOptions request = {.Wait = REQUEST_TIMEOUT_MS};
+    if (lock) js_DeleteMsg(nats->jetstream, name_of(nats).text, lock, &request, NULL);
 }

@@ -2,8 +2,19 @@
 
 #include "protocol/message.h"
 
+#include <inttypes.h>
+
+#define RECHECK_INTERVAL SECONDS(5)
+#define PAUSE_AFTER_SILENCE SECONDS(60) /* A user may lack the permission to ask. */
+
+enum {
+    REQUEST_TIMEOUT_MS = 1000,
+    RESERVES_PER_LIMIT = 64,
+    RESERVE_BYTES_MAX = 8 << 20
+};
+
 bool records_open(Records *records, Nats *nats, Failure *failure) {
-    *records = (Records){.quota.nats = nats};
+    *records = (Records){.nats = nats};
     for (Space space = 0; space < SPACES; space++)
         if (!stream_open(&records->buckets[space], nats,
                          &(StreamOptions){.name = space_name(space)}, failure))
@@ -50,6 +61,33 @@ bool records_get(Records *records, Space space, const char *key, LeasedRecord *r
     return true;
 }
 
+/* nats-server 2.9 checks an account's limit only after a put has replaced a key's value, and then
+ * drops the new value as well. So whatever might pass the limit must not be tried. */
+bool records_may_grow(Records *records, int64_t growth_bytes, int64_t reserves, Failure *failure) {
+    Nats *nats = records->nats;
+    records->is_exhausted = false;
+    if (clock_now() < records->unlimited_until || !nats_is_connected(nats)) return true;
+    jsAccountInfo *account = NULL;
+    natsStatus status = js_GetAccountInfo(&account, nats->jetstream,
+                                          &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, NULL);
+    if (status && records->is_limited) return nats_fail(status, failure);
+    int64_t limit = account ? account->Limits.MaxStore : 0;
+    int64_t used = account ? (int64_t)account->Store : 0;
+    jsAccountInfo_Destroy(account);
+    records->is_limited = limit > 0;
+    if (!records->is_limited) {
+        records->unlimited_until = clock_now() + (status ? PAUSE_AFTER_SILENCE : RECHECK_INTERVAL);
+        return true;
+    }
+    int64_t needed =
+        growth_bytes * nats->copies + reserves * MIN(limit / RESERVES_PER_LIMIT, RESERVE_BYTES_MAX);
+    records->is_exhausted = used + needed > limit;
+    return !records->is_exhausted || fail(failure,
+                                          "NATS: the account is full: it uses %" PRId64
+                                          " of %" PRId64 " bytes, and needs %" PRId64 " more",
+                                          used, limit, needed);
+}
+
 static bool has_vanished(Stream *bucket, const char *key) {
     Entry found = {0};
     bool is_gone = stream_get(bucket, key, &found, &(Failure){0}) && !found.revision;
@@ -60,14 +98,13 @@ static bool has_vanished(Stream *bucket, const char *key) {
 Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
                     Failure *failure) {
     Stream *bucket = &records->buckets[space];
-    records->packed.size = 0;
     value_pack(&records->packed,
                FRESHET_LIST_OF(freshet_int((int64_t)record->holder),
                                freshet_int((int64_t)record->journaled_at),
                                freshet_bytes(record->value.data, record->value.size)),
                STRUCTS_AS_ARRAYS);
     int64_t growth_bytes = (int64_t)records->packed.size - (int64_t)record->stored_bytes;
-    if (!quota_allows(&records->quota, growth_bytes, 1, failure)) return OUTCOME_UNKNOWN;
+    if (!records_may_grow(records, growth_bytes, 1, failure)) return OUTCOME_UNKNOWN;
     Outcome outcome = (record->is_uncontested ? stream_put : stream_contend)(
         bucket, key, buffer_bytes(&records->packed), &record->revision, failure);
     if (outcome == OUTCOME_DONE) {

@@ -4,7 +4,6 @@
 
 #include "protocol/values/pack.h"
 #include "server/store/backend.h"
-#include "server/store/nats/quota.h"
 #include "server/store/nats/stream.h"
 
 enum {
@@ -21,8 +20,10 @@ typedef struct LeasedRecord {
 } LeasedRecord;
 
 typedef struct Records {
+    Nats *nats;
     Stream buckets[SPACES];
-    Quota quota;
+    bool is_limited, is_exhausted; /* The account's room on disk, as of the last question. */
+    Micros unlimited_until;
     Entry entry;
     Decoder decoder;
     Buffer packed;
@@ -36,6 +37,9 @@ void records_close(Records *records);
 bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
                  Failure *failure);
 
+/* Whether the account may grow by so much. It keeps so many reserves, each a small share of the
+ * limit, for what others store meanwhile. */
+bool records_may_grow(Records *records, int64_t growth_bytes, int64_t reserves, Failure *failure);
 /* Stores it if its revision is still the key's, and updates that. It becomes 0 after a failure that
  * has cost the key its old value. */
 Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,

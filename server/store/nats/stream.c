@@ -73,14 +73,6 @@ static natsStatus find(Stream *stream, const StreamOptions *options, jsErrCode *
     return status;
 }
 
-/* One that exists keeps its other settings, which the operator may have changed. */
-static natsStatus find_or_create(Stream *stream, const StreamOptions *options, jsErrCode *code) {
-    natsStatus status = find(stream, options, code);
-    if (*code != JSStreamNotFoundErr) return status;
-    status = create(stream, options, code);
-    return status ? status : find(stream, options, code);
-}
-
 /* A stream that another process is just creating is listed before it takes values. */
 static bool takes_values(Stream *stream, Failure *failure) {
     /* The revision is also the message's id, which nats-server 2.11 keeps even after a refusal. */
@@ -98,7 +90,10 @@ static bool await_stream(Stream *stream, const StreamOptions *options, Failure *
     bool (*keeps_waiting)(void) = stream->nats->keeps_waiting;
     for (Micros deadline = clock_now() + OPEN_TIMEOUT;; nats_Sleep(OPEN_RETRY_MS)) {
         jsErrCode code = 0;
-        natsStatus status = find_or_create(stream, options, &code);
+        /* One that exists keeps its other settings, which the operator may have changed. */
+        natsStatus status = find(stream, options, &code);
+        if (code == JSStreamNotFoundErr && !(status = create(stream, options, &code)))
+            status = find(stream, options, &code);
         if (!status && takes_values(stream, failure)) return true;
         if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr)
             return fail(failure, "NATS: JetStream is off; start nats-server with --jetstream");
@@ -127,6 +122,7 @@ bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failu
 void stream_close(Stream *stream) {
     buffer_free(&stream->name);
     buffer_free(&stream->subject);
+    buffer_free(&stream->query);
 }
 
 void entry_free(Entry *entry) {
@@ -147,68 +143,59 @@ static bool fail_request(Stream *stream, natsStatus status, Failure *failure) {
     return nats_fail(status, failure);
 }
 
-static bool decode_base64(const char *text, Buffer *out) {
-    Arena arena = {0};
-    Bytes bytes;
-    bool ok = base64_decode(text_bytes(text), &arena, &bytes);
-    if (ok) buffer_append(out, bytes.data, bytes.size);
-    arena_free(&arena);
-    return ok;
-}
-
-static bool read_reply(const Stream *stream, const json_t *reply, Entry *entry, Failure *failure) {
+static bool read_reply(const Stream *stream, json_t *reply, Entry *entry, Failure *failure) {
     const json_t *error = json_object_get(reply, "error");
     if (json_integer_value(json_object_get(error, "err_code")) == JSNoMessageFoundErr) return true;
     const char *problem = json_string_value(json_object_get(error, "description"));
     if (problem) return fail(failure, "NATS: %s", problem);
 
-    const json_t *message = json_object_get(reply, "message");
-    const json_t *subject = json_object_get(message, "subject");
-    entry->revision = (uint64_t)json_integer_value(json_object_get(message, "seq"));
-    const char *data = json_string_value(json_object_get(message, "data"));
-    if (!entry->revision || json_string_length(subject) < stream->prefix_bytes ||
-        !decode_base64(data ? data : "", &entry->value))
-        return fail(failure, "NATS: a reply cannot be read");
-    nats_unescape(&entry->key, json_string_value(subject) + stream->prefix_bytes);
+    const char *subject = "", *data = "";
+    json_int_t revision = 0;
+    json_unpack(reply, "{s:{s:I,s:s,s?s}}", "message", "seq", &revision, "subject", &subject,
+                "data", &data);
+    Arena arena = {0};
+    Bytes value;
+    bool ok = revision && strlen(subject) >= stream->prefix_bytes &&
+              base64_decode(text_bytes(data), &arena, &value);
+    if (ok) buffer_append(&entry->value, value.data, value.size);
+    arena_free(&arena);
+    if (!ok) return fail(failure, "NATS: a reply cannot be read");
+    entry->revision = (uint64_t)revision;
+    nats_unescape(&entry->key, subject + stream->prefix_bytes);
     return true;
 }
 
-/* Takes over the query. The library has no call for the next entry that asks the leader. */
-static bool fetch(Stream *stream, Buffer *query, Entry *entry, Failure *failure) {
-    Buffer api = {0};
-    natsMsg *answer = NULL;
+/* The query is in `stream->query`. The library has no call for the next entry that asks the leader.
+ */
+static bool fetch(Stream *stream, Entry *entry, Failure *failure) {
     entry->revision = entry->key.size = entry->value.size = 0;
-    buffer_printf(&api, "$JS.API.STREAM.MSG.GET.%s", buffer_text(&stream->name));
-    bool ok = is_reachable(stream, failure);
-    if (ok) {
-        natsStatus status =
-            natsConnection_RequestString(&answer, stream->nats->connection, buffer_text(&api),
-                                         buffer_text(query), REQUEST_TIMEOUT_MS);
-        ok = !status || fail_request(stream, status, failure);
-    }
-    if (ok) {
-        json_t *reply =
-            json_loadb(natsMsg_GetData(answer), (size_t)natsMsg_GetDataLength(answer), 0, NULL);
-        ok = read_reply(stream, reply, entry, failure);
-        json_decref(reply);
-    }
+    if (!is_reachable(stream, failure)) return false;
+    NatsName api;
+    snprintf(api.text, sizeof api.text, "$JS.API.STREAM.MSG.GET.%s", buffer_text(&stream->name));
+    natsMsg *answer;
+    natsStatus status =
+        natsConnection_RequestString(&answer, stream->nats->connection, api.text,
+                                     buffer_text(&stream->query), REQUEST_TIMEOUT_MS);
+    if (status) return fail_request(stream, status, failure);
+    json_t *reply =
+        json_loadb(natsMsg_GetData(answer), (size_t)natsMsg_GetDataLength(answer), 0, NULL);
+    bool ok = read_reply(stream, reply, entry, failure);
+    json_decref(reply);
     natsMsg_Destroy(answer);
-    buffer_free(&api);
-    buffer_free(query);
     return ok;
 }
 
 bool stream_get(Stream *stream, const char *key, Entry *entry, Failure *failure) {
-    Buffer query = {0};
-    buffer_printf(&query, "{\"last_by_subj\":\"%s\"}", subject_of(stream, key));
-    return fetch(stream, &query, entry, failure);
+    stream->query.size = 0;
+    buffer_printf(&stream->query, "{\"last_by_subj\":\"%s\"}", subject_of(stream, key));
+    return fetch(stream, entry, failure);
 }
 
 bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, Failure *failure) {
-    Buffer query = {0};
-    buffer_printf(&query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
+    stream->query.size = 0;
+    buffer_printf(&stream->query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
                   subject_of(stream, key));
-    return fetch(stream, &query, entry, failure);
+    return fetch(stream, entry, failure);
 }
 
 static Outcome conflict(const char *key, Failure *failure) {

@@ -22,7 +22,7 @@ typedef struct StreamOptions {
 
 typedef struct Stream {
     Nats *nats;
-    Buffer name, subject;
+    Buffer name, subject, query;
     size_t prefix_bytes; /* Of `subject`, before the key. */
     Micros retry_at;     /* Until then calls fail at once, or a queue would wait for each. */
     bool is_full;        /* The last put failed for lack of room. */

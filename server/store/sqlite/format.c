@@ -59,3 +59,47 @@ bool format_check(sqlite3 *db, const char *game_id, Failure *failure) {
     return !strcmp(answer.text, game_id) ||
            fail(failure, "it belongs to the game '%s', and this is '%s'", answer.text, game_id);
 }
+
+static bool run(sqlite3_stmt *statement, Space space, const char *key, RecordVisitor *visit,
+                void *context, Failure *failure) {
+    sqlite3_bind_text(statement, 1, space_name(space), -1, SQLITE_STATIC);
+    if (key) sqlite3_bind_text(statement, 2, key, -1, SQLITE_STATIC);
+    int result;
+    while ((result = sqlite3_step(statement)) == SQLITE_ROW && visit) {
+        const char *found = (const char *)sqlite3_column_text(statement, 0);
+        const uint8_t *value = sqlite3_column_blob(statement, 1);
+        Bytes bytes = {value, (size_t)sqlite3_column_bytes(statement, 1)};
+        if (!visit(context, found ? found : "", bytes, failure)) break;
+    }
+    if (result != SQLITE_DONE && result != SQLITE_ROW)
+        sql_fail(sqlite3_db_handle(statement), failure);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE;
+}
+
+bool format_read(sqlite3 *db, Space space, const char *key, RecordVisitor *visit, void *context,
+                 Failure *failure) {
+    if (!db) return fail(failure, "the database cannot be opened");
+    const char *sql = key ? "SELECT key, value FROM records WHERE space = ?1 AND key = ?2"
+                          : "SELECT key, value FROM records WHERE space = ?1";
+    sqlite3_stmt *select;
+    bool ok =
+        sql_prepare(db, sql, &select, failure) && run(select, space, key, visit, context, failure);
+    sqlite3_finalize(select);
+    return ok;
+}
+
+bool format_write(sqlite3 *db, const Batch *batch, Failure *failure) {
+    sqlite3_stmt *put, *erase = NULL;
+    bool ok =
+        sql_prepare(db, "INSERT OR REPLACE INTO records VALUES (?1, ?2, ?3)", &put, failure) &&
+        sql_prepare(db, "DELETE FROM records WHERE space = ?1 AND key = ?2", &erase, failure);
+    for (size_t i = 0; ok && i < batch->changes.count; i++) {
+        const Change *change = batch->changes.items[i];
+        sqlite3_bind_blob64(put, 3, change->value.data, change->value.size, SQLITE_STATIC);
+        ok = run(change->value.size ? put : erase, change->space, change->key, NULL, NULL, failure);
+    }
+    sqlite3_finalize(put);
+    sqlite3_finalize(erase);
+    return ok;
+}

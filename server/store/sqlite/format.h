@@ -1,9 +1,8 @@
 /* The database's tables, and the steps from each version of them to the next. */
 #pragma once
 
+#include "server/store/backend.h"
 #include "server/store/sqlite/sql.h"
-
-#include <stddef.h>
 
 /* steps[n] is the SQL that turns version n into n + 1, and the newest version is their count. */
 typedef struct Migrations {
@@ -21,3 +20,8 @@ bool format_check(sqlite3 *db, const char *game_id, Failure *failure);
 
 /* Takes all the steps that it lacks, or none. */
 bool format_migrate(sqlite3 *db, Migrations migrations, Failure *failure);
+
+/* Visits the record of one key, or with NULL those of the whole space. */
+bool format_read(sqlite3 *db, Space space, const char *key, RecordVisitor *visit, void *context,
+                 Failure *failure);
+bool format_write(sqlite3 *db, const Batch *batch, Failure *failure);
