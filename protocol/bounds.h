@@ -1,6 +1,7 @@
 /* The numbers that both ends of a connection rely on. docs/protocol.md explains them. */
 #pragma once
 
+#include "protocol/values/value.h"
 #include "support/clock.h"
 
 enum {
@@ -14,6 +15,13 @@ enum {
     SEALING_BYTES = 18, /* What encryption adds to a packet. */
     RECORD_BYTES_MAX = 1024,
 
+    /* The frame (60), tag and slot (19), id (100), kind and owned (9), and motion (209). */
+    RECORD_FIXED_BITS_MAX = 400,
+    EXPIRES_MS_MAX = 60 * 60 * 1000,
+    EXPIRING_ENVELOPE_BYTES = 6, /* The most that having any adds to a packet's envelope. */
+    EXPIRING_HEADER_BYTES_MAX = 8,
+    EXPIRING_OVERHEAD_BYTES = EXPIRING_ENVELOPE_BYTES + EXPIRING_HEADER_BYTES_MAX,
+    EXPIRING_VALUE_BYTES_MAX = RECORD_BYTES_MAX - EXPIRING_OVERHEAD_BYTES,
     MESSAGE_BYTES_MAX = 16 * 1024,
     SCHEMA_BYTES_MAX = 4 * 1024 * 1024,
     COMMAND_BYTES_MAX = 4 * 1024,
@@ -21,8 +29,6 @@ enum {
     BLOB_BYTES_MAX = 16 * 1024 * 1024,
     EVENT_WINDOW_BYTES = 384 * 1024, /* Sent ahead of the count in a client's ack. */
     GATEWAY_SECRET_BYTES_MIN = 16,
-    NESTING_MAX = 16,
-    OP_BYTES_MAX = 64,
     ZONE_BYTES_MAX = 64,
     TICKET_BYTES_MAX = 256,
 
@@ -37,9 +43,6 @@ enum {
     WORLD_UNITS_MAX = 1 << 19,
     ACK_EVERY_PACKETS = 16,
 };
-
-/* JavaScript's numbers are exact up to here. */
-#define SAFE_INTEGER_MAX ((INT64_C(1) << 53) - 1)
 
 #define ACK_INTERVAL MILLIS(100)     /* Unless the server allows more... */
 #define ACK_INTERVAL_MAX MILLIS(400) /* ...up to this. */

@@ -1,6 +1,5 @@
 #include "protocol/message.h"
 
-#include "protocol/bounds.h"
 #include "protocol/values/value.h"
 
 #include <assert.h>

@@ -1,6 +1,7 @@
 /* A message is a msgpack array: its type, then its items. docs/protocol.md lists them. */
 #pragma once
 
+#include "protocol/bounds.h"
 #include "protocol/values/pack.h"
 
 typedef enum MessageType {

@@ -20,17 +20,13 @@ FreshetPoint point_units(Point point) {
     return (FreshetPoint){(double)point.x / EIGHTHS_PER_UNIT, (double)point.y / EIGHTHS_PER_UNIT};
 }
 
-FreshetPoint velocity_within_limit(FreshetPoint units_per_second) {
+/* Above the limit it keeps its direction. */
+Point velocity_from_units(FreshetPoint units_per_second) {
     double x = units_per_second.x, y = units_per_second.y;
     /* Halved, so that the length of any finite vector is finite. */
     double scale = SPEED_UNITS_MAX / fmax(hypot(x / 2, y / 2), SPEED_UNITS_MAX / 2.0) / 2;
-    return (FreshetPoint){x * scale, y * scale};
-}
-
-Point velocity_from_units(FreshetPoint units_per_second) {
-    FreshetPoint held = velocity_within_limit(units_per_second);
-    return (Point){eighths_within(held.x, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX),
-                   eighths_within(held.y, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX)};
+    return (Point){eighths_within(x * scale, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX),
+                   eighths_within(y * scale, -SPEED_EIGHTHS_MAX, SPEED_EIGHTHS_MAX)};
 }
 
 uint32_t speed_from_units(double units_per_second) {

@@ -46,7 +46,6 @@ static inline int64_t point_distance_squared(Point a, Point b) {
 /* Rounds finite units to eighths, and clamps them to a world that ends at `bounds`. */
 Point point_within(FreshetPoint units, Point bounds);
 FreshetPoint point_units(Point point);
-FreshetPoint velocity_within_limit(FreshetPoint units_per_second); /* Keeps the direction. */
 Point velocity_from_units(FreshetPoint units_per_second);
 uint32_t speed_from_units(double units_per_second);
 uint16_t facing_from_radians(double radians);

@@ -2,10 +2,8 @@
 
 #include "protocol/bounds.h"
 #include "protocol/motion.h"
-#include "protocol/sync/expiring.h"
-#include "protocol/sync/fields.h"
-#include "protocol/sync/records.h"
 #include "protocol/values/conform.h"
+#include "protocol/values/fields.h"
 #include "protocol/values/text.h"
 #include "support/memory.h"
 
@@ -59,10 +57,6 @@ const FreshetKind *schema_kind(const Schema *schema, const char *name) {
     for (const FreshetKind *kind = schema->game.kinds; kind->name; kind++)
         if (!strcmp(kind->name, name)) return kind;
     return NULL;
-}
-
-bool field_has_default_range(const FreshetField *field) {
-    return field->min == INT32_MIN && field->max == INT32_MAX;
 }
 
 static bool copy_name(Builder *builder, const char **name) {
@@ -173,6 +167,10 @@ static bool settle_positive(double *number, double fallback, double max, const c
     if (*number == 0) *number = fallback;
     return (*number > 0 && *number <= max) ||
            fail(failure, "%s must be above 0 and %g at most", name, max);
+}
+
+double record_bytes_max(const FreshetKind *kind) {
+    return ceil((RECORD_FIXED_BITS_MAX + fields_bits_max(kind->fields)) / 8);
 }
 
 static bool settle_kind(Builder *builder, FreshetKind *kind) {

@@ -33,4 +33,6 @@ const FreshetField *schema_event(const Schema *schema, FreshetValue op);
 
 const FreshetField *field_with_role(const FreshetField *fields, const char *role);
 bool has_role(const FreshetField *field, const char *role);
-bool field_has_default_range(const FreshetField *field);
+
+/* The most that one record of this kind can take, with its frame. */
+double record_bytes_max(const FreshetKind *kind);

@@ -4,29 +4,24 @@
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 
-#include <assert.h>
 #include <string.h>
 
-enum {
-    MAP_KEYS_MAX = 12
-};
-
-typedef struct Map {
-    FreshetValue *members;
-    size_t count;
-} Map;
-
-static Map map_start(Arena *arena) {
-    return (Map){.members = arena_allocate(arena, MAP_KEYS_MAX, sizeof(FreshetValue))};
+static FreshetValue map_of(Arena *arena, const FreshetValue *members, size_t count) {
+    FreshetValue *kept = arena_allocate(arena, count, sizeof *kept);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (members[i].name) kept[kept_count++] = members[i];
+    return freshet_struct(kept, kept_count);
 }
 
-static void put_if(Map *map, bool wanted, const char *key, FreshetValue value) {
-    assert(map->count < MAP_KEYS_MAX);
-    if (wanted) map->members[map->count++] = freshet_named(key, value);
+#define MAP(arena, ...) map_of(arena, FRESHET_COUNTED_VALUES(__VA_ARGS__))
+
+static FreshetValue only_if(bool wanted, const char *key, FreshetValue value) {
+    return freshet_named(wanted ? key : NULL, value);
 }
 
-static void put(Map *map, const char *key, FreshetValue value) {
-    put_if(map, !value_is_zero(value), key, value);
+static FreshetValue unless_zero(const char *key, FreshetValue value) {
+    return only_if(!value_is_zero(value), key, value);
 }
 
 static FreshetValue describe_fields(const FreshetField *fields, Arena *arena);
@@ -34,19 +29,17 @@ static FreshetValue describe_fields(const FreshetField *fields, Arena *arena);
 static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
     FreshetType type = field->type;
     bool has_length = type == FRESHET_STRING || type == FRESHET_BYTES || type == FRESHET_LIST;
-    Map map = map_start(arena);
-    put(&map, "name", freshet_string(field->name));
-    put(&map, "type", freshet_string(type_name(type)));
-    put_if(&map, !field_has_default_range(field), "min", freshet_number(field->min));
-    put_if(&map, !field_has_default_range(field), "max", freshet_number(field->max));
-    put_if(&map, field->step != STEP_DEFAULT, "step", freshet_number(field->step));
-    put_if(&map, has_length, "max_length", freshet_int(field->max_length));
-    put(&map, "members", describe_fields(field->members, arena));
-    put(&map, "role", freshet_string(field->role));
-    put(&map, "optional", freshet_bool(field->optional));
-    put(&map, "owner_only", freshet_bool(field->owner_only));
-    put(&map, "expires_ms", freshet_int(field->expires_ms));
-    return freshet_struct(map.members, map.count);
+    return MAP(arena, unless_zero("name", freshet_string(field->name)),
+               unless_zero("type", freshet_string(type_name(type))),
+               only_if(!field_has_default_range(field), "min", freshet_number(field->min)),
+               only_if(!field_has_default_range(field), "max", freshet_number(field->max)),
+               only_if(field->step != STEP_DEFAULT, "step", freshet_number(field->step)),
+               only_if(has_length, "max_length", freshet_int(field->max_length)),
+               unless_zero("members", describe_fields(field->members, arena)),
+               unless_zero("role", freshet_string(field->role)),
+               unless_zero("optional", freshet_bool(field->optional)),
+               unless_zero("owner_only", freshet_bool(field->owner_only)),
+               unless_zero("expires_ms", freshet_int(field->expires_ms)));
 }
 
 static FreshetValue describe_fields(const FreshetField *fields, Arena *arena) {
@@ -57,14 +50,12 @@ static FreshetValue describe_fields(const FreshetField *fields, Arena *arena) {
 }
 
 static FreshetValue describe_kind(const FreshetKind *kind, Arena *arena) {
-    Map map = map_start(arena);
-    put(&map, "name", freshet_string(kind->name));
-    put(&map, "fields", describe_fields(kind->fields, arena));
-    put(&map, "speed", freshet_number(kind->speed));
-    put(&map, "radius", freshet_number(kind->radius));
-    put(&map, "role", freshet_string(kind->role));
-    put(&map, "rewind", freshet_bool(kind->rewind));
-    return freshet_struct(map.members, map.count);
+    return MAP(arena, unless_zero("name", freshet_string(kind->name)),
+               unless_zero("fields", describe_fields(kind->fields, arena)),
+               unless_zero("speed", freshet_number(kind->speed)),
+               unless_zero("radius", freshet_number(kind->radius)),
+               unless_zero("role", freshet_string(kind->role)),
+               unless_zero("rewind", freshet_bool(kind->rewind)));
 }
 
 Bytes schema_encode(const Schema *schema, Buffer *out) {
@@ -73,18 +64,15 @@ Bytes schema_encode(const Schema *schema, Buffer *out) {
     FreshetValue *kinds = arena_allocate(&arena, schema->kind_count, sizeof *kinds);
     for (size_t i = 0; i < schema->kind_count; i++)
         kinds[i] = describe_kind(&game->kinds[i], &arena);
-    Map map = map_start(&arena);
-    put(&map, "id", freshet_string(game->id));
-    put_if(&map, true, "version", freshet_int(game->version));
-    put(&map, "tick_rate", freshet_int(game->tick_rate));
-    put(&map, "kinds", freshet_list(kinds, schema->kind_count));
-    put_if(&map, true, "commands", describe_fields(game->commands, &arena));
-    put_if(&map, true, "events", describe_fields(game->events, &arena));
-    put(&map, "input", describe_field(&game->input, &arena));
-    put(&map, "join", describe_field(&game->join, &arena));
-    Bytes message =
-        message_encode(out, MESSAGE_SCHEMA, FRESHET_LIST_OF(freshet_struct(map.members, map.count)),
-                       STRUCTS_AS_MAPS);
+    FreshetValue map = MAP(&arena, unless_zero("id", freshet_string(game->id)),
+                           freshet_named("version", freshet_int(game->version)),
+                           unless_zero("tick_rate", freshet_int(game->tick_rate)),
+                           unless_zero("kinds", freshet_list(kinds, schema->kind_count)),
+                           freshet_named("commands", describe_fields(game->commands, &arena)),
+                           freshet_named("events", describe_fields(game->events, &arena)),
+                           unless_zero("input", describe_field(&game->input, &arena)),
+                           unless_zero("join", describe_field(&game->join, &arena)));
+    Bytes message = message_encode(out, MESSAGE_SCHEMA, FRESHET_LIST_OF(map), STRUCTS_AS_MAPS);
     arena_free(&arena);
     return message;
 }
@@ -106,11 +94,6 @@ static uint32_t count_at(FreshetValue map, const char *key) {
     return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
-static bool flag_at(FreshetValue map, const char *key) {
-    FreshetValue value = value_find(map, key);
-    return value.type == FRESHET_BOOL && value.as.boolean;
-}
-
 static FreshetType type_at(FreshetValue map) {
     FreshetType type = FRESHET_NONE;
     while (type <= FRESHET_STRUCT && strcmp(type_name(type), string_at(map, "type", "none")) != 0)
@@ -129,8 +112,8 @@ static FreshetField read_field(FreshetValue map, Arena *arena) {
                           .step = number_at(map, "step"),
                           .members = fields_at(map, "members", arena),
                           .role = string_at(map, "role", NULL),
-                          .optional = flag_at(map, "optional"),
-                          .owner_only = flag_at(map, "owner_only"),
+                          .optional = value_flag(map, "optional"),
+                          .owner_only = value_flag(map, "owner_only"),
                           .expires_ms = count_at(map, "expires_ms")};
 }
 
@@ -151,7 +134,7 @@ static const FreshetKind *read_kinds(FreshetValue list, Arena *arena) {
                                  .speed = number_at(map, "speed"),
                                  .radius = number_at(map, "radius"),
                                  .role = string_at(map, "role", NULL),
-                                 .rewind = flag_at(map, "rewind")};
+                                 .rewind = value_flag(map, "rewind")};
     }
     return kinds;
 }

@@ -137,52 +137,43 @@ static bool rehearse(const Certificate *certificate, const char *name, Failure *
                 name, cause.text);
 }
 
-static Certificate *from_pem(Buffer *chain, const char *chain_name, Buffer *key,
-                             const char *key_name, Failure *failure) {
-    Certificate *certificate = NEW(Certificate);
-    SSL_CTX *context = certificate->context = tls_context_create(false);
-    bool usable = use_chain(context, chain, chain_name, failure) &&
-                  use_key(context, key, key_name, failure) &&
-                  rehearse(certificate, chain_name, failure);
-    ERR_clear_error();
-    if (!usable) {
-        certificate_destroy(certificate);
-        return NULL;
-    }
-    certificate->fingerprint = fingerprint_of(SSL_CTX_get0_certificate(context));
-    return certificate;
-}
-
 static void free_secret(Buffer *buffer) {
     if (buffer->data) OPENSSL_cleanse(buffer->data, buffer->capacity);
     buffer_free(buffer);
 }
 
-static Certificate *self_signed(const char *folder, Failure *failure) {
-    Buffer pem = {0};
-    Path path = path_join(folder ? folder : "", SELF_SIGNED_FILE);
-    write_self_signed(&pem);
-    bool kept = !folder || file_read_or_write(path.text, &pem, failure);
-    Certificate *certificate = kept ? from_pem(&pem, path.text, &pem, path.text, failure) : NULL;
-    free_secret(&pem);
-    return certificate;
-}
-
-static Certificate *load(const char *certificate_path, const char *key_path, Failure *failure) {
-    Buffer chain = {0}, key = {0};
-    bool read = file_read_text(certificate_path, &chain, failure) &&
-                file_read_text(key_path, &key, failure);
-    Certificate *certificate =
-        read ? from_pem(&chain, certificate_path, &key, key_path, failure) : NULL;
-    free_secret(&chain);
-    free_secret(&key);
-    return certificate;
+static bool use_pem(Certificate *certificate, Buffer *chain, const char *chain_name, Buffer *key,
+                    const char *key_name, Failure *failure) {
+    return use_chain(certificate->context, chain, chain_name, failure) &&
+           use_key(certificate->context, key, key_name, failure) &&
+           rehearse(certificate, chain_name, failure);
 }
 
 Certificate *certificate_obtain(const CertificateOptions *options, Failure *failure) {
-    if (!options->chain_path) return self_signed(options->folder, failure);
-    return load(options->chain_path, options->key_path ? options->key_path : options->chain_path,
-                failure);
+    Certificate *certificate = NEW(Certificate);
+    certificate->context = tls_context_create(false);
+    Buffer chain = {0}, key = {0};
+    bool usable;
+    if (options->chain_path) {
+        const char *key_path = options->key_path ? options->key_path : options->chain_path;
+        usable = file_read_text(options->chain_path, &chain, failure) &&
+                 file_read_text(key_path, &key, failure) &&
+                 use_pem(certificate, &chain, options->chain_path, &key, key_path, failure);
+    } else {
+        Path path = path_join(options->folder ? options->folder : "", SELF_SIGNED_FILE);
+        write_self_signed(&key);
+        usable = (!options->folder || file_read_or_write(path.text, &key, failure)) &&
+                 use_pem(certificate, &key, path.text, &key, path.text, failure);
+    }
+    free_secret(&chain);
+    free_secret(&key);
+    ERR_clear_error();
+    if (usable) {
+        certificate->fingerprint = fingerprint_of(SSL_CTX_get0_certificate(certificate->context));
+        return certificate;
+    }
+    certificate_destroy(certificate);
+    return NULL;
 }
 
 static STACK_OF(X509) * intermediates_of(const Certificate *certificate) {

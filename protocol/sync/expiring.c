@@ -1,6 +1,6 @@
 #include "protocol/sync/expiring.h"
 
-#include "protocol/sync/fields.h"
+#include "protocol/values/fields.h"
 #include "protocol/values/value.h"
 #include "support/memory.h"
 

@@ -9,16 +9,8 @@
 
 #include "protocol/bounds.h"
 #include "protocol/schema.h"
-#include "protocol/sync/bits.h"
 #include "protocol/ticks.h"
-
-enum {
-    EXPIRES_MS_MAX = 60 * 60 * 1000,
-    EXPIRING_ENVELOPE_BYTES = 6, /* The most that having any adds to a packet's envelope. */
-    EXPIRING_HEADER_BYTES_MAX = 8,
-    EXPIRING_OVERHEAD_BYTES = EXPIRING_ENVELOPE_BYTES + EXPIRING_HEADER_BYTES_MAX,
-    EXPIRING_VALUE_BYTES_MAX = RECORD_BYTES_MAX - EXPIRING_OVERHEAD_BYTES,
-};
+#include "protocol/values/bits.h"
 
 /* An event's index and value, as bits. */
 typedef struct PackedEvent {

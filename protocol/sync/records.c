@@ -1,8 +1,7 @@
 #include "protocol/sync/records.h"
 
-#include "protocol/sync/fields.h"
+#include "protocol/values/fields.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -16,13 +15,7 @@ enum {
     SPEED_ORDER = 9,
     COORDINATE_MAX = WORLD_UNITS_MAX * EIGHTHS_PER_UNIT,
     END_OF_RECORDS = RECORD_LEAVE + 1,
-    /* The frame (60), tag and slot (19), id (100), kind and owned (9), and motion (209). */
-    FIXED_BITS_MAX = 400,
 };
-
-double record_bytes_max(const FreshetKind *kind) {
-    return ceil((FIXED_BITS_MAX + fields_bits_max(kind->fields)) / 8);
-}
 
 static void extent_include_point(Extent *extent, Point point) {
     if (!extent->has_points) extent->low = extent->high = point;

@@ -17,7 +17,7 @@
 #include "protocol/bounds.h"
 #include "protocol/motion.h"
 #include "protocol/schema.h"
-#include "protocol/sync/bits.h"
+#include "protocol/values/bits.h"
 
 typedef enum RecordType {
     RECORD_MOVE,
@@ -93,9 +93,6 @@ Bytes records_finish(RecordWriter *writer);
 /* Reads all of them or none, so that a damaged packet changes nothing. */
 bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
                   const Record **records, size_t *count);
-
-/* The most that one record of this kind can take, with its frame. */
-double record_bytes_max(const FreshetKind *kind);
 
 /* Whether `motion` has the short form, given the speed that the short form implies. */
 bool motion_is_plain_walk(const Motion *motion, uint32_t speed);

@@ -46,18 +46,20 @@ static void send_greeting(Peer *peer, MessageType type, bool encrypts, Bytes non
 }
 
 void transport_exempt(Transport *transport, Address address) {
-    transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
+    if (!transport_is_exempt(transport, address.ip))
+        transport->exempt_ips[transport->exemptions_made++ % EXEMPT_ADDRESSES_MAX] = address.ip;
 }
 
-static bool is_exempt(const Transport *transport, Ip ip) {
+bool transport_is_exempt(const Transport *transport, Ip ip) {
     for (size_t i = 0; i < MIN(transport->exemptions_made, EXEMPT_ADDRESSES_MAX); i++)
         if (ip_equal(transport->exempt_ips[i], ip)) return true;
-    return !transport->limits_loopback && ip_is_loopback(ip);
+    return false;
 }
 
 bool handshake_admits(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip) {
     return unopened < HANDSHAKES_MAX &&
-           (unopened_at_ip < HANDSHAKES_PER_ADDRESS_MAX || is_exempt(transport, ip));
+           (unopened_at_ip < HANDSHAKES_PER_ADDRESS_MAX || transport_is_exempt(transport, ip) ||
+            (!transport->limits_loopback && ip_is_loopback(ip)));
 }
 
 void handshake_start(Peer *peer) {

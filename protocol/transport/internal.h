@@ -5,6 +5,7 @@
 #include "protocol/message.h"
 #include "protocol/security/tls.h"
 #include "protocol/transport/enet/adapter.h"
+#include "protocol/transport/transport.h"
 #include "support/containers/queue.h"
 #include "support/memory.h"
 #include "support/rate_limit.h"
@@ -87,7 +88,6 @@ struct Transport {
 };
 
 /* peer.c. The functions that return bool have filled in an event when they return true. */
-Peer *peer_connect(Transport *transport, Address address, bool hasty);
 Peer *peer_accept(Transport *transport, const AdapterEvent *caller);
 void peer_enter(Peer *peer, PeerState state);
 void peer_pay_for_challenge(Peer *peer);
@@ -98,7 +98,6 @@ void peer_on_heard(Peer *peer);
 bool peer_check_deadlines(Peer *peer, TransportEvent *event);
 void peer_before_flush(Peer *peer);
 bool peer_wants_flush(const Peer *peer);
-bool peer_is_open(const Peer *peer);
 void peer_on_redial(Peer *peer);
 
 /* resends.c */

@@ -60,7 +60,8 @@ static void end_silently(Peer *peer) {
     peer->state = PEER_DEAD;
 }
 
-Peer *peer_connect(Transport *transport, Address address, bool hasty) {
+static Peer *peer_connect(Transport *transport, Address address, bool hasty, Micros now) {
+    transport->now = now;
     Peer *peer = peer_create(transport, address, true);
     peer->hasty = hasty;
     if (dial(peer)) return peer;
@@ -68,11 +69,19 @@ Peer *peer_connect(Transport *transport, Address address, bool hasty) {
     return NULL;
 }
 
+Peer *transport_connect(Transport *transport, Address address, Micros now) {
+    return peer_connect(transport, address, false, now);
+}
+
+Peer *transport_connect_in_haste(Transport *transport, Address address, Micros now) {
+    return peer_connect(transport, address, true, now);
+}
+
 Peer *peer_accept(Transport *transport, const AdapterEvent *caller) {
     Peer *peer = peer_create(transport, caller->address, false);
     peer->hasty = caller->flags & CONNECT_HASTY;
     peer->for_browser = caller->flags & CONNECT_FOR_BROWSER;
-    channels_accept(&peer->channels, caller);
+    channels_attach(&peer->channels, caller->enet);
     start_stream(peer);
     return peer;
 }
@@ -226,10 +235,6 @@ void peer_set_data(Peer *peer, void *data) {
 
 void peer_set_trust(Peer *peer, Trust *trust) {
     peer->trust = trust;
-}
-
-bool peer_is_open(const Peer *peer) {
-    return peer->state == PEER_OPEN;
 }
 
 bool peer_is_for_browser(const Peer *peer) {

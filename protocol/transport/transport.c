@@ -14,8 +14,12 @@ enum {
     AWAITING_TLS_BYTES_MAX = 16 * 1024,
 };
 
+static bool is_open(const Peer *peer) {
+    return peer->state == PEER_OPEN;
+}
+
 static const AdapterCalls CALLS = {.admits = handshake_admits,
-                                   .is_open = peer_is_open,
+                                   .is_open = is_open,
                                    .on_redial = peer_on_redial,
                                    .before_flush = peer_before_flush,
                                    .wants_flush = peer_wants_flush,
@@ -34,7 +38,8 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
                     .plaintext_from_anywhere = options->plaintext_from_anywhere,
                     .limits_loopback = options->limits_loopback,
                     .next_sweep = now + SWEEP_INTERVAL};
-    transport->adapter = adapter_open(options, &CALLS, transport, &transport->now, failure);
+    transport->adapter = adapter_open(options->listen, options->peers_max, options->io, &CALLS,
+                                      transport, &transport->now, failure);
     if (transport->adapter) return transport;
     free(transport);
     return NULL;
@@ -53,16 +58,6 @@ void transport_close(Transport *transport) {
     free(transport->awaiting_tls.items);
     cipher_engine_destroy(transport->cipher_engine);
     free(transport);
-}
-
-Peer *transport_connect(Transport *transport, Address address, Micros now) {
-    transport->now = now;
-    return peer_connect(transport, address, false);
-}
-
-Peer *transport_connect_in_haste(Transport *transport, Address address, Micros now) {
-    transport->now = now;
-    return peer_connect(transport, address, true);
 }
 
 /* ENet tells connections from one socket apart by the server's slot. After a restart the server

@@ -8,27 +8,13 @@
  */
 #pragma once
 
-#include "support/address.h"
-#include "support/buffer.h"
+#include "protocol/transport/enet/socket.h"
 #include "support/clock.h"
 
 #define TRANSPORT_POLL_INTERVAL MILLIS(20)
 
-enum {
-    TRANSPORT_PEERS_MAX = 4095
-}; /* ENet's peer ids have 12 bits. */
-
-typedef struct Transport Transport;
-typedef struct Peer Peer;
 struct Certificate;
 struct Trust;
-
-/* Takes the place of the socket, to run the real ENet on a simulated network. */
-typedef struct DatagramIo {
-    void (*send)(void *context, Address to, Bytes datagram);
-    bool (*receive)(void *context, Address *from, Bytes *datagram);
-    void *context;
-} DatagramIo;
 
 typedef struct TransportOptions {
     const Address *listen; /* NULL only makes connections. */
@@ -59,11 +45,6 @@ typedef struct TransportEvent {
     const char *code, *text; /* Why it closed: one of message.h's codes, and a sentence. */
 } TransportEvent;
 
-typedef struct TransportTotals {
-    uint64_t sent_bytes, received_bytes; /* With UDP and IP headers. */
-    uint64_t sent_datagrams, received_datagrams;
-} TransportTotals;
-
 Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure);
 
 /* Tells every peer, once and unreliably. */
@@ -86,6 +67,7 @@ void transport_set_certificate(Transport *transport, const struct Certificate *c
 
 /* Lets an address, a gateway's, have any number of handshakes under way. */
 void transport_exempt(Transport *transport, Address address);
+bool transport_is_exempt(const Transport *transport, Ip ip); /* The last 64 are. */
 
 int transport_socket(const Transport *transport);
 bool transport_is_hooked(const Transport *transport); /* See enet/hooks.c. */

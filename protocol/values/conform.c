@@ -1,6 +1,5 @@
 #include "protocol/values/conform.h"
 
-#include "protocol/bounds.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
 
@@ -158,4 +157,8 @@ bool value_conform(const FreshetField *field, FreshetValue value, Arena *arena, 
     if (!conform(field, &value, arena, failure)) return fail_within(failure, field->name);
     *out = value_from(field->name, value);
     return true;
+}
+
+bool field_has_default_range(const FreshetField *field) {
+    return field->min == INT32_MIN && field->max == INT32_MAX;
 }

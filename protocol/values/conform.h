@@ -19,3 +19,5 @@ int64_t field_steps(const FreshetField *field, double number);
 FreshetValue field_from_steps(const FreshetField *field, int64_t steps);
 
 size_t field_count(const FreshetField *fields);
+
+bool field_has_default_range(const FreshetField *field);

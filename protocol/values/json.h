@@ -1,7 +1,7 @@
 /* Values to and from JSON. jansson reads it. We print it ourselves, which is fifty times faster. */
 #pragma once
 
-#include "protocol/bounds.h"
+#include "protocol/values/value.h"
 #include "support/arena.h"
 #include "support/buffer.h"
 #include "support/failure.h"

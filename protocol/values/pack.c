@@ -1,6 +1,5 @@
 #include "protocol/values/pack.h"
 
-#include "protocol/bounds.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
 

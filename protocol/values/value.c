@@ -87,6 +87,10 @@ double value_number(FreshetValue value) {
     return value.type == FRESHET_NUMBER ? value.as.number : 0;
 }
 
+bool value_flag(FreshetValue map, const char *name) {
+    return value_equal(value_find(map, name), freshet_bool(true));
+}
+
 FreshetPoint freshet_to_point(FreshetValue value) {
     if (!value_has_items(value) || value.length < 2) return (FreshetPoint){0};
     return (FreshetPoint){value_number(value.as.items[0]), value_number(value.as.items[1])};

@@ -5,6 +5,14 @@
 
 #include <freshet/value.h>
 
+enum {
+    NESTING_MAX = 16,
+    OP_BYTES_MAX = 64
+};
+
+/* JavaScript's numbers are exact up to here. */
+#define SAFE_INTEGER_MAX ((INT64_C(1) << 53) - 1)
+
 /* Bits of FreshetValue.marks. */
 enum {
     MARK_NAME_INHERITED = 1, /* The name says where the value came from, not where it should go. */
@@ -34,6 +42,9 @@ double value_number(FreshetValue value);
 
 /* FRESHET_NONE when it is absent, or when `value` is not a struct. */
 FreshetValue value_find(FreshetValue value, const char *name);
+
+/* Whether that member is the boolean true. */
+bool value_flag(FreshetValue map, const char *name);
 
 /* Names do not count. */
 bool value_equal(FreshetValue a, FreshetValue b);

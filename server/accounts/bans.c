@@ -11,12 +11,6 @@ const char *ban_kind_name(BanKind kind) {
     return KIND_NAMES[kind];
 }
 
-bool ban_kind_parse(const char *name, BanKind *kind) {
-    for (*kind = 0; *kind < BAN_KINDS; ++*kind)
-        if (!strcmp(name, KIND_NAMES[*kind])) return true;
-    return false;
-}
-
 static IpText subscriber_text(Ip ip) {
     return ip_text(ip_subscriber(ip));
 }
@@ -130,8 +124,7 @@ static bool read_ban(Accounts *accounts, const char *key, Bytes value, Ban *ban,
         return fail(failure, "the ban '%s' is damaged; restore a backup", key);
     ban->expires_at = expiry.type == FRESHET_INT ? expiry.as.integer : NEVER;
     /* Release 0.1 banned one spelling, perhaps an impostor's, and the real owner must stay in. */
-    if (!value_equal(value_find(record, "look_alikes"), freshet_bool(true)))
-        ban->key = (NameKey){0};
+    if (!value_flag(record, "look_alikes")) ban->key = (NameKey){0};
     return true;
 }
 

@@ -44,7 +44,6 @@ typedef struct BanOrder {
 
 /* "name", "account" or "address". */
 const char *ban_kind_name(BanKind kind);
-bool ban_kind_parse(const char *name, BanKind *kind);
 
 /* Replaces any ban of the same subject, and removes the players who match. `kicked` may be NULL. */
 bool bans_add(Accounts *accounts, const BanOrder *order, size_t *kicked, Failure *failure);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/bounds.h"
-#include "server/game/entities.h"
+#include "server/game/simulation.h"
 
 /* NULL for a handle that is stale or zero. */
 World *world_of(FreshetWorld world);

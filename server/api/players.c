@@ -1,7 +1,7 @@
 /* The public calls on players and their views. */
 #include "server/api/handles.h"
 
-#include "server/sessions/login.h"
+#include "server/sessions/sessions.h"
 
 #include <math.h>
 

@@ -60,7 +60,7 @@ FreshetValue freshet_transfer_note(FreshetPlayer player) {
     const Player *found = player_of(player);
     FreshetValue note;
     bool exists =
-        found && value_unpack(&player.server->saves.note_decoder,
+        found && value_unpack(&player.server->saves.game_decoder,
                               buffer_bytes(&found->character.transfer.note), &note, &(Failure){0});
     return exists ? value_copy(&player.server->callback.arena, note) : freshet_none();
 }

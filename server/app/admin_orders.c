@@ -60,7 +60,7 @@ static bool is_gateway(const Host *host, Ip ip) {
         const Peer *peer = host->sessions.connections.items[i]->peer;
         if (peer && peer_is_for_browser(peer) && ip_equal(peer_address(peer).ip, ip)) return true;
     }
-    return address_limits_is_gateway(&host->sessions.limits, ip);
+    return transport_is_exempt(host->sessions.transport, ip);
 }
 
 /* Any client can say that it is a gateway, so the operator has the last word. */

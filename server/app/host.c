@@ -1,9 +1,6 @@
 #include "server/app/host.h"
 
-#include "server/app/storage.h"
-#include "server/sessions/login.h"
-#include "server/sessions/receiving.h"
-#include "server/sessions/sending.h"
+#include "server/sessions/sessions.h"
 #include "support/log.h"
 
 /* After this long the network is served, however many ticks are left to make up. */

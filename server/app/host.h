@@ -44,3 +44,12 @@ void host_stop(Host *host);
 
 /* False if some changes could not be saved. */
 bool host_destroy(Host *host);
+
+/* storage.c. Where the store lives, and when it writes. game/simulation.h says what goes into a
+ * write. */
+/* Locks the data folder, and loads the bans. */
+bool storage_open(Host *host, Failure *failure);
+void storage_end_tick(Host *host);
+
+/* While writes fail, it tries on until a second signal. False if changes were lost. */
+bool storage_close(Host *host);

@@ -68,7 +68,7 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &typed->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &typed->admin},
-        {"admin_token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
+        {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
          .text = &settings->admin_token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);

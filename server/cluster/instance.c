@@ -51,8 +51,8 @@ bool instance_decode(Bytes json, Instance *instance) {
     *instance = (Instance){.players = read_count(map, "players"),
                            .players_max = read_count(map, "players_max"),
                            .lease = MILLIS(read_count(map, "lease_ms")),
-                           .draining = value_equal(value_find(map, "draining"), freshet_bool(true)),
-                           .stopped = value_equal(value_find(map, "stopped"), freshet_bool(true))};
+                           .draining = value_flag(map, "draining"),
+                           .stopped = value_flag(map, "stopped")};
     ok = ok && read_text(map, "id", id.text, sizeof id.text) &&
          read_text(map, "zone", instance->zone, sizeof instance->zone) &&
          read_text(map, "instance", instance->name, sizeof instance->name) &&

@@ -23,7 +23,7 @@
 #include "server/cluster/bus.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
-#include "server/sessions/login.h"
+#include "server/sessions/sessions.h"
 #include "server/store/nats/records.h"
 #include "support/program/metrics.h"
 

@@ -2,7 +2,7 @@
 
 #include "server/cluster/bus_message.h"
 #include "server/game/calls.h"
-#include "server/sessions/login.h"
+#include "server/sessions/sessions.h"
 #include "support/log.h"
 
 #include <string.h>

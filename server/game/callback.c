@@ -6,12 +6,19 @@
 #include <string.h>
 
 void callback_begin(Simulation *sim) {
-    if (++sim->callback.depth == 2) transaction_begin_inner(&sim->callback.transaction);
+    Transaction *transaction = &sim->callback.transaction;
+    if (++sim->callback.depth != 2) return;
+    transaction->outer_is_routine = transaction->is_routine;
+    transaction->outer_refusals = transaction->refusals;
 }
 
 void callback_end(Simulation *sim) {
     CallbackScope *scope = &sim->callback;
-    if (scope->depth == 2) transaction_end_inner(&scope->transaction);
+    Transaction *transaction = &scope->transaction;
+    /* A callback can run inside another, as on_leave does in a kick. If none of its own changes is
+     * refused, its puts leave a tick routine, so another player's full purse cannot cancel them. */
+    if (scope->depth == 2 && transaction->refusals <= transaction->outer_refusals)
+        transaction->is_routine = transaction->outer_is_routine;
     if (scope->depth == 1) transaction_end(sim);
     if (--scope->depth) return;
     for (size_t i = 0; i < scope->retired.count; i++)
@@ -28,13 +35,10 @@ void callback_retire(Simulation *sim, void (*release)(void *object), void *objec
         release(object);
 }
 
-void callback_retire_value(Simulation *sim, FreshetValue *owned) {
-    callback_retire(sim, free, value_block(*owned));
-    *owned = freshet_none();
-}
-
 void callback_scope_free(CallbackScope *scope) {
-    transaction_free(&scope->transaction);
+    free(scope->transaction.undos.items);
+    free(scope->transaction.commits.items);
+    free(scope->transaction.consultations.items);
     free(scope->retired.items);
     arena_free(&scope->arena);
 }

@@ -35,7 +35,4 @@ void callback_end(Simulation *sim);
 /* Releases an object once the game can no longer be looking at it. */
 void callback_retire(Simulation *sim, void (*release)(void *object), void *object);
 
-/* The same for what an owned value points to. Leaves it none. */
-void callback_retire_value(Simulation *sim, FreshetValue *owned);
-
 void callback_scope_free(CallbackScope *scope);

@@ -2,13 +2,16 @@
 
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
-#include "server/game/entities.h"
-#include "server/game/refit.h"
+#include "server/game/simulation.h"
 #include "server/world/movement.h"
 #include "support/log.h"
 
 #include <assert.h>
 #include <string.h>
+
+enum {
+    POSITION_INTERVAL_TICKS = 2 * TICKS_PER_SECOND
+};
 
 bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record) {
     FreshetValue map = freshet_none();
@@ -49,11 +52,16 @@ static AccountRecord record_of(Simulation *sim, const Character *character) {
     return record;
 }
 
-void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored) {
-    *character = (Character){.stored = stored};
+void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored,
+                     TransferState *transfer) {
+    *character = (Character){.stored = stored, .transfer = *transfer};
+    if (transfer->is_unsaved)
+        record = buffer_bytes(&transfer->unsaved_record);
+    else
+        buffer_append(&character->secret_hash, secret_hash.data, secret_hash.size);
     buffer_append(&character->at_login, record.data, record.size);
     buffer_append(&character->record, record.data, record.size);
-    buffer_append(&character->secret_hash, secret_hash.data, secret_hash.size);
+    *transfer = (TransferState){0};
 }
 
 void character_free(Character *character) {
@@ -68,15 +76,6 @@ void transfer_state_free(TransferState *transfer) {
     free(transfer->origin);
     buffer_free(&transfer->note);
     buffer_free(&transfer->unsaved_record);
-    *transfer = (TransferState){0};
-}
-
-void character_arrive(Character *character, TransferState *transfer) {
-    if (transfer->is_unsaved) {
-        character_free(character);
-        character_start(character, buffer_bytes(&transfer->unsaved_record), (Bytes){0}, false);
-    }
-    character->transfer = *transfer;
     *transfer = (TransferState){0};
 }
 
@@ -309,13 +308,16 @@ static bool has_changed_fields(const Simulation *sim, const Embodiment *embodime
     return false;
 }
 
-void character_capture_changes(Simulation *sim, Player *player, bool moves) {
+/* Most players move all the time. Positions take turns, so that no tick has to capture them all. */
+void character_capture_changes(Simulation *sim, Player *player, bool write_is_due) {
     Character *character = &player->character;
+    bool has_turn = (player->id + sim->universe.tick) % POSITION_INTERVAL_TICKS == 0;
+    if (!write_is_due && !has_turn) return;
     bool has_changed = false;
     for (size_t i = 0; character->stored && i < character->embodiments.count; i++) {
         const Embodiment *embodiment = &character->embodiments.items[i];
         has_changed |= has_changed_fields(sim, embodiment, character->captured_at) ||
-                       (moves && saves_position(sim, embodiment));
+                       (has_turn && saves_position(sim, embodiment));
     }
     if (!has_changed) return;
     character_capture(sim, player);

@@ -56,11 +56,10 @@ typedef struct Character {
     TransferState transfer;
 } Character;
 
-void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored);
+/* Leaves `transfer` empty. */
+void character_start(Character *character, Bytes record, Bytes secret_hash, bool stored,
+                     TransferState *transfer);
 void character_free(Character *character);
-
-/* Right after the start. Leaves `transfer` empty. */
-void character_arrive(Character *character, TransferState *transfer);
 
 /* After the last capture: the record now belongs to `zone`. With no position, it keeps its own only
  * within a zone. */
@@ -96,5 +95,13 @@ void character_restore(Simulation *sim, struct Player *player, const char *field
 /* Brings the record up to date, and puts it in the store if that changed it. */
 void character_capture(Simulation *sim, struct Player *player);
 
-/* At the end of a tick: captures if a saved field has changed, or with `moves` the position. */
-void character_capture_changes(Simulation *sim, struct Player *player, bool moves);
+/* At the end of each tick. Before a write it captures every changed field. */
+void character_capture_changes(Simulation *sim, struct Player *player, bool write_is_due);
+
+/* refit.c. The value of `field` that is nearest to one that an earlier version of the game saved.
+ * Numbers are clamped, text and lists are cut, members go by name, and the rest becomes zero. It
+ * may share memory with `saved`. */
+FreshetValue value_refit(const FreshetField *field, FreshetValue saved, Arena *arena);
+
+/* Whether `fitted` says all that `saved` does. A zero that is dropped says nothing. */
+bool value_covers(FreshetValue fitted, FreshetValue saved);

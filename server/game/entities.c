@@ -1,4 +1,4 @@
-#include "server/game/entities.h"
+#include "server/game/simulation.h"
 
 void entity_assign(Simulation *sim, Entity *entity, size_t field, FreshetValue conformed) {
     callback_retire(sim, free, entity_set_field(entity, field, conformed, sim->universe.tick));
@@ -19,7 +19,7 @@ void entity_remove(Simulation *sim, Entity *entity) {
     entity_set_owner(sim, entity, NULL);
     timers_cancel_all(&sim->timers, &entity->timers);
     for (size_t i = 0; i < entity->field_count; i++)
-        if (entity->fields[i].is_lent) callback_retire_value(sim, &entity->fields[i].value);
+        callback_retire(sim, free, entity_take_lent(entity, i));
     callback_retire(sim, free, entity->data);
     entity->data = NULL;
     world_remove(entity);

@@ -36,8 +36,9 @@ bool inbox_post(Inbox *inbox, Post post) {
     return fits;
 }
 
-void inbox_collect_posts(Inbox *inbox) {
+void inbox_collect_posts(Inbox *inbox, bool is_last) {
     pthread_mutex_lock(&inbox->lock);
+    inbox->refuses_posts |= is_last;
     for (size_t i = 0; i < inbox->posts.count; i++)
         inbox_add(inbox, (InboxEntry){INBOX_POST, .post = inbox->posts.items[i]});
     inbox->posts.count = 0;
@@ -45,10 +46,4 @@ void inbox_collect_posts(Inbox *inbox) {
     inbox->has_overflowed = false;
     pthread_mutex_unlock(&inbox->lock);
     if (has_overflowed) log_error("freshet_post: %d were waiting, so more were refused", POSTS_MAX);
-}
-
-void inbox_refuse_posts(Inbox *inbox) {
-    pthread_mutex_lock(&inbox->lock);
-    inbox->refuses_posts = true;
-    pthread_mutex_unlock(&inbox->lock);
 }

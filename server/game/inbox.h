@@ -75,5 +75,4 @@ bool inbox_take(Inbox *inbox, InboxEntry *entry);
 
 /* The one call that any thread may make. Posts join the other entries when they are collected. */
 bool inbox_post(Inbox *inbox, Post post);
-void inbox_collect_posts(Inbox *inbox);
-void inbox_refuse_posts(Inbox *inbox);
+void inbox_collect_posts(Inbox *inbox, bool is_last); /* After the last, posts are refused. */

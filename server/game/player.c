@@ -2,7 +2,7 @@
 
 #include "protocol/values/value.h"
 #include "server/game/calls.h"
-#include "server/game/entities.h"
+#include "server/game/simulation.h"
 #include "support/log.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "server/game/refit.h"
+#include "server/game/character.h"
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"

@@ -106,7 +106,7 @@ void simulation_deliver(Simulation *sim, InboxEntry entry) {
 }
 
 void simulation_run_tick(Simulation *sim) {
-    inbox_collect_posts(&sim->inbox);
+    inbox_collect_posts(&sim->inbox, false);
     simulation_apply_inbox(sim);
     for (DueTimer timer; timers_take_due(&sim->timers, sim->universe.tick, &timer);)
         call_timer(sim, &timer);
@@ -126,8 +126,7 @@ void simulation_remove_players(Simulation *sim, const char *code, const char *te
 
 /* Posts end first, because nothing would run them while on_stop joins a thread. */
 void simulation_stop(Simulation *sim) {
-    inbox_refuse_posts(&sim->inbox);
-    inbox_collect_posts(&sim->inbox);
+    inbox_collect_posts(&sim->inbox, true);
     simulation_apply_inbox(sim);
     store_flush(sim->saves.store); /* The game gets its answers before it ends. */
     call_on_stop(sim);
@@ -145,7 +144,10 @@ void simulation_free(Simulation *sim) {
     worlds_free(&sim->worlds);
     timers_free(&sim->timers);
     outboxes_free(&sim->outboxes);
-    saves_free(&sim->saves);
+    decoder_free(&sim->saves.decoder);
+    decoder_free(&sim->saves.game_decoder);
+    arena_free(&sim->saves.arena);
+    buffer_free(&sim->saves.scratch);
     value_release(&sim->zero_input);
     schema_destroy(sim->schema);
     handles_free(&sim->universe.entities);

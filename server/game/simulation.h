@@ -9,9 +9,9 @@
 #include "server/game/clients.h"
 #include "server/game/inbox.h"
 #include "server/game/player.h"
-#include "server/game/saves.h"
 #include "server/game/timers.h"
 #include "server/game/worlds.h"
+#include "server/store/store.h"
 #include "support/rate_limit.h"
 
 /* Zero means the game's own setting, or else the default. */
@@ -27,6 +27,20 @@ typedef struct SimulationOptions {
 typedef struct SimulationTally {
     uint64_t commands, rejections, misuses;
 } SimulationTally;
+
+/* The game's state on its way to the store.
+ *
+ * A write starts only between two ticks, and takes every changed saved field and every key with
+ * it, whether a commit or the clock asked for it. A player who leaves is captured into that same
+ * write. So the disk always holds one moment of the game, and nothing can be there twice. */
+typedef struct Saves {
+    Store *store; /* Without a data folder it is in memory, and holds no accounts. */
+    bool is_durable;
+    bool has_used_keys; /* The game has put or got a key. */
+    Decoder decoder, game_decoder;
+    Arena arena;
+    Buffer scratch;
+} Saves;
 
 struct FreshetServer {
     const FreshetGame *game;
@@ -95,6 +109,12 @@ void simulation_free(Simulation *sim);
 
 /* A mistake in on_tick repeats in every tick, so the log's lines about the game are limited. */
 bool simulation_may_log(Simulation *sim);
+
+/* entities.c. Changes to an entity that also concern its owner, its timers or the running callback.
+ */
+void entity_assign(Simulation *sim, Entity *entity, size_t field, FreshetValue conformed);
+void entity_set_owner(Simulation *sim, Entity *entity, Player *player);
+void entity_remove(Simulation *sim, Entity *entity);
 
 static inline Player *player_with_id(const Simulation *sim, uint64_t id) {
     return handles_find(&sim->player_ids, id);

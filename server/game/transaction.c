@@ -1,7 +1,7 @@
 #include "server/game/transaction.h"
 
 #include "protocol/values/value.h"
-#include "server/game/entities.h"
+#include "server/game/simulation.h"
 #include "support/log.h"
 
 #include <string.h>
@@ -123,16 +123,6 @@ static void close_undos(Simulation *sim, bool restores) {
         close_in_character(sim, &transaction->undos.items[--transaction->undos.count], restores);
 }
 
-void transaction_begin_inner(Transaction *transaction) {
-    transaction->outer_is_routine = transaction->is_routine;
-    transaction->outer_refusals = transaction->refusals;
-}
-
-void transaction_end_inner(Transaction *transaction) {
-    if (transaction->refusals <= transaction->outer_refusals)
-        transaction->is_routine = transaction->outer_is_routine;
-}
-
 void transaction_end(Simulation *sim) {
     Transaction *transaction = &sim->callback.transaction;
     bool fails = transaction->refusals && !transaction->is_routine;
@@ -149,10 +139,4 @@ void transaction_end(Simulation *sim) {
     queue_free(&transaction->puts);
     transaction->commits.count = transaction->consultations.count = transaction->refusals = 0;
     transaction->is_routine = false;
-}
-
-void transaction_free(Transaction *transaction) {
-    free(transaction->undos.items);
-    free(transaction->commits.items);
-    free(transaction->consultations.items);
 }

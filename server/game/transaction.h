@@ -67,11 +67,4 @@ void transaction_on_commit(Simulation *sim, Failure *undone);
 void transaction_on_consult(Simulation *sim, uint64_t player, const char *field);
 bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field);
 
-/* Around a callback that runs inside another, as on_leave does in a kick. If none of its own
- * changes is refused, its puts leave a tick routine, so another player's full purse cannot cancel
- * them. */
-void transaction_begin_inner(Transaction *transaction);
-void transaction_end_inner(Transaction *transaction);
-
 void transaction_end(Simulation *sim);
-void transaction_free(Transaction *transaction);

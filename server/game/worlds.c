@@ -1,7 +1,7 @@
 #include "server/game/worlds.h"
 
 #include "server/game/calls.h"
-#include "server/game/entities.h"
+#include "server/game/simulation.h"
 #include "server/world/movement.h"
 #include "support/c_locale.h"
 

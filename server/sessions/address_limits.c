@@ -34,12 +34,6 @@ static bool is_exempt(const AddressLimits *limits, Ip ip) {
     return ip_is_loopback(ip) && !limits->options.limits_loopback;
 }
 
-bool address_limits_is_gateway(const AddressLimits *limits, Ip ip) {
-    for (size_t i = 0; i < MIN(limits->gateways_seen, GATEWAYS_MAX); i++)
-        if (ip_equal(limits->gateways[i], ip)) return true;
-    return false;
-}
-
 static bool turn_away(Connection *connection, const char *text) {
     log_info("turned %s away: %s", ip_text(connection->ip).text, text);
     connection_close(connection, CODE_LIMIT, text);
@@ -126,7 +120,7 @@ static void make_room(Sessions *sessions) {
 void address_limits_on_connected(Connection *connection) {
     Sessions *sessions = connection->sessions;
     connection->login_deadline = sessions->clocks->now + sessions->limits.options.login_timeout;
-    if (address_limits_is_gateway(&sessions->limits, connection->ip) || count_in(connection))
+    if (transport_is_exempt(sessions->transport, connection->ip) || count_in(connection))
         make_room(sessions);
 }
 
@@ -153,10 +147,7 @@ static bool on_forwarded(Connection *connection, Items *items) {
                          "The server does not accept this gateway's secret");
         return false;
     }
-    if (!address_limits_is_gateway(limits, connection->ip)) {
-        limits->gateways[limits->gateways_seen++ % GATEWAYS_MAX] = connection->ip;
-        transport_exempt(connection->sessions->transport, peer_address(connection->peer));
-    }
+    transport_exempt(connection->sessions->transport, peer_address(connection->peer));
     connection->ip = browser;
     return count_in(connection);
 }

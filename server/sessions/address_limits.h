@@ -18,23 +18,17 @@ typedef struct AddressLimitOptions {
 } AddressLimitOptions;
 
 enum {
-    GATEWAYS_MAX = 64,
     LOGIN_BUCKETS = 4096
 };
 
 typedef struct AddressLimits {
     AddressLimitOptions options;
-    Ip gateways[GATEWAYS_MAX]; /* The addresses that have last shown the secret. */
-    size_t gateways_seen;
     bool has_warned; /* Of a gateway with another secret. */
     uint64_t bucket_seed;
     RateLimit logins[LOGIN_BUCKETS]; /* By a hash of the address, so that the table is bounded. */
 } AddressLimits;
 
 void address_limits_start(AddressLimits *limits, const AddressLimitOptions *options, uint64_t seed);
-
-/* Whether a gateway has shown the secret from this address. */
-bool address_limits_is_gateway(const AddressLimits *limits, Ip ip);
 
 /* Each of these may close the connection. Those that return bool then return false. */
 void address_limits_on_connected(struct Connection *connection);

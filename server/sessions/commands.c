@@ -1,4 +1,4 @@
-#include "server/sessions/commands.h"
+#include "server/sessions/sessions.h"
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"

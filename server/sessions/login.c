@@ -1,4 +1,4 @@
-#include "server/sessions/login.h"
+#include "server/sessions/sessions.h"
 
 #include "protocol/values/value.h"
 #include "support/log.h"
@@ -111,8 +111,7 @@ static void admit(Connection *connection, PendingLogin *login) {
                                        .transient = login->transient,
                                        .deadline = sessions->clocks->now + GAME_ANSWER_TIMEOUT};
     character_start(&player->character, login->record, identity_guest_secret_hash(identity),
-                    pending_login_is_saved(login));
-    character_arrive(&player->character, &login->transfer);
+                    pending_login_is_saved(login), &login->transfer);
     attach(connection, player);
     inbox_add(&sessions->sim->inbox, (InboxEntry){.type = INBOX_LOGIN, .player = player->id});
 }

@@ -1,8 +1,7 @@
 #include "server/sessions/player_session.h"
 
 #include "protocol/values/value.h"
-#include "server/sessions/login.h"
-#include "server/sessions/sending.h"
+#include "server/sessions/sessions.h"
 #include "support/log.h"
 
 #include <string.h>

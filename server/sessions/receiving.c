@@ -1,8 +1,4 @@
-#include "server/sessions/receiving.h"
-
-#include "server/sessions/commands.h"
-#include "server/sessions/login.h"
-#include "server/sessions/sending.h"
+#include "server/sessions/sessions.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "server/sessions/sending.h"
+#include "server/sessions/sessions.h"
 
 #define SENDING_TIME MILLIS(14) /* From when the tick is due. The rest is for what comes in. */
 #define SENDING_TIME_MIN MILLIS(5)

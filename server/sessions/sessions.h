@@ -1,9 +1,5 @@
 /* The server's side of its clients: all that lies between the socket and the simulation.
  *
- *     receiving.c       from the transport's events, by commands.c and login.c, to the inbox
- *     player_session.c  a player's link to its client, which outlives any one connection
- *     sending.c         from the worlds and the outboxes to the transport
- *
  * Nothing here calls the game. What the game is to hear of goes into the inbox. */
 #pragma once
 
@@ -12,11 +8,20 @@
 #include "server/game/simulation.h"
 #include "server/replication/send_schedule.h"
 #include "server/sessions/address_limits.h"
-#include "server/sessions/clocks.h"
 #include "server/sessions/connection.h"
 #include "server/sessions/player_session.h"
 #include "server/sessions/tally.h"
 #include "server/sessions/zone.h"
+
+/* The host's time, for the parts that need it. The simulation is not among them. */
+typedef struct Clocks {
+    Micros now;           /* As of the start of the present update. */
+    Micros (*read)(void); /* The clock that `now` is from. Without it, a tick takes no time. */
+} Clocks;
+
+static inline Micros clocks_read(const Clocks *clocks) {
+    return clocks->read ? clocks->read() : clocks->now;
+}
 
 /* Zero means the default. */
 typedef struct SessionsOptions {
@@ -74,3 +79,42 @@ bool sessions_reload_certificate(Sessions *sessions, Failure *failure);
 
 /* Adds to the inbox what time alone brings about: the end of a grace time, or of held input. */
 void sessions_check_deadlines(Sessions *sessions);
+
+/* receiving.c. The first stage of a tick: from what clients send to entries in the inbox. */
+/* Handles one message or event, and returns false if there was none. What it adds to the inbox
+ * borrows from the decoder, so the inbox must be applied before the next call. */
+bool receive_next(Sessions *sessions);
+void receive_event(Sessions *sessions, const TransportEvent *event);
+
+/* commands.c. Commands and held input: checked against the schema here, and then put in the inbox.
+ */
+/* A command with a `problem` still counts, so that both sides number the later ones alike. */
+void commands_on_command(Connection *connection, Items items, const char *problem);
+void commands_on_input(Connection *connection, Items items);
+
+/* login.c. From a login message to a player, and resuming one. accounts/ decides who may play. */
+void login_on_message(Connection *connection, FreshetValue login);
+void login_on_accepted(Player *player);
+void login_send_refusal(Connection *connection, const char *code, const char *text);
+
+/* NULL unless the token is that of a player who is playing or away. */
+Player *login_player_to_resume(const Simulation *sim, FreshetValue token);
+
+/* Takes a name as anybody typed it, or NULL. Gives only a player whom the game has accepted. */
+Player *login_joined_player_named(const Simulation *sim, const char *name);
+bool login_may_take_over(const Player *player);
+AccountsListener login_listener(Sessions *sessions);
+
+/* sending.c. The last stages of a tick. Reliable messages always go. State goes to those whose turn
+ * it is, for as long as the tick has time, so that the simulation keeps its speed. */
+/* Lists the connections that are due, and asks can_see for each. This is the game's last part in a
+ * tick. Returns the time at which send_due must stop giving turns. */
+Micros prepare_views(Sessions *sessions, Micros tick_due_at);
+
+/* Replicates and sends. It neither calls the game nor changes a world. */
+void send_due(Sessions *sessions, Micros deadline);
+
+void send_schema(Connection *connection);
+void send_expiring(Connection *connection, SharedEvent *event);
+void send_whole_outbox(Connection *connection);
+bool has_unsent_messages(const Connection *connection);

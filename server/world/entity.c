@@ -2,6 +2,7 @@
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
+#include "support/containers/bitset.h"
 #include "support/memory.h"
 
 Entity *entity_create(const FreshetKind *kind, Stamp now) {
@@ -21,6 +22,13 @@ Entity *entity_create(const FreshetKind *kind, Stamp now) {
     }
     arena_free(&arena);
     return entity;
+}
+
+void holders_tell(const Holders *holders) {
+    for (size_t i = 0, count = holders->places.count; i < count; i++) {
+        Holder holder = holders->places.items[i];
+        if (holder.flags) bitset_add(holder.flags, holder.flag);
+    }
 }
 
 static void free_if_forgotten(Entity *entity) {
@@ -43,11 +51,22 @@ void entity_destroy(Entity *entity) {
 }
 
 uint32_t entity_hold(Entity *entity, Holder holder) {
-    return holders_add(&entity->holders, holder);
+    Holders *holders = &entity->holders;
+    if (holders->count++ == holders->places.count) {
+        ARRAY_PUSH(holders->places, holder);
+        return holders->count - 1;
+    }
+    uint32_t place = holders->first_vacancy;
+    holders->first_vacancy = holders->places.items[place].flag;
+    holders->places.items[place] = holder;
+    return place;
 }
 
 void entity_let_go(Entity *entity, uint32_t place) {
-    holders_remove(&entity->holders, place);
+    Holders *holders = &entity->holders;
+    holders->places.items[place] = (Holder){.flag = holders->first_vacancy};
+    holders->first_vacancy = place;
+    if (!--holders->count) holders->places.count = 0;
     free_if_forgotten(entity);
 }
 
@@ -56,15 +75,21 @@ void entity_tell_holders(Entity *entity, Stamp now) {
     entity->told_at = now;
 }
 
+void *entity_take_lent(Entity *entity, size_t index) {
+    StoredField *stored = &entity->fields[index];
+    void *lent = stored->is_lent ? value_block(stored->value) : NULL;
+    if (lent) stored->value = freshet_none();
+    stored->is_lent = false;
+    return lent;
+}
+
 void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now) {
     StoredField *stored = &entity->fields[index];
     if (value_equal(stored->value, value)) return NULL;
     for (size_t i = 0; stored->item_changed_at && i < value.length; i++)
         if (i >= stored->value.length || !value_equal(stored->value.as.items[i], value.as.items[i]))
             stored->item_changed_at[i] = now;
-    void *lent = stored->is_lent ? value_block(stored->value) : NULL;
-    if (lent) stored->value = freshet_none();
-    stored->is_lent = false;
+    void *lent = entity_take_lent(entity, index);
     value_assign(&stored->value, value);
     stored->changed_at = entity->fields_changed_at = now;
     entity_tell_holders(entity, now);

@@ -3,13 +3,26 @@
 #pragma once
 
 #include "protocol/motion.h"
-#include "server/world/holders.h"
 #include "support/arena.h"
+#include "support/memory.h"
 
 #include <freshet/schema.h>
 
 /* A tick that does not wrap. 0 is before everything. */
 typedef uint64_t Stamp;
+
+/* Who to tell when an entity changes. Telling is raising a flag, so that a view's work follows what
+ * changed and not what it holds. Zero has no holders. */
+
+typedef struct Holder {
+    uint64_t *flags; /* A bitset, or NULL in a vacancy. */
+    uint32_t flag;   /* In a vacancy, the place of the next one. */
+} Holder;
+
+typedef struct Holders {
+    ARRAY(Holder) places;
+    uint32_t count, first_vacancy;
+} Holders;
 
 typedef struct StoredField {
     FreshetValue value;
@@ -56,11 +69,13 @@ void entity_destroy(Entity *entity);
 uint32_t entity_hold(Entity *entity, Holder holder);
 void entity_let_go(Entity *entity, uint32_t place);
 
+void holders_tell(const Holders *holders);
 /* Holders look only once a tick has ended, so one telling covers all of its changes. */
 void entity_tell_holders(Entity *entity, Stamp now);
 
-/* `value` has been conformed to the field. Returns the old value's memory if that was lent, for the
- * caller to free in time. */
+/* The memory of a value that was lent, for the caller to free in time, or NULL. */
+void *entity_take_lent(Entity *entity, size_t index);
+/* `value` has been conformed to the field. Returns the same for the old one. */
 void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now);
 
 /* The fields of a record: what changed after `since` and may be shown. NULL if there is nothing. */

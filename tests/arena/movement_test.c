@@ -1,6 +1,6 @@
 #include "tests/arena/stage.h"
 
-#include "server/games/arena/route.h"
+#include "server/games/arena/match.h"
 
 #include <stdio.h>
 

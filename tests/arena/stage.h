@@ -4,7 +4,6 @@
 #include "server/games/arena/arena.h"
 #include "server/games/arena/geometry.h"
 #include "server/games/arena/match.h"
-#include "server/games/arena/physics.h"
 
 #include "bench/link/catalog.h"
 #include "tests/helpers/scenario.h"

@@ -6,7 +6,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "server/app/host.h"
-#include "server/sessions/receiving.h"
+#include "server/sessions/sessions.h"
 #include "support/log.h"
 #include "tests/helpers/sandbox.h"
 

@@ -11,7 +11,12 @@ const FILES_PER_FOLDER_MAX = 30;
 const within = (parent, ...folders) => folders.map((folder) => `${parent}/${folder}`);
 
 // Each list runs from the top down. A folder that is not listed counts as part of its parent.
-const SHARED = [...within("protocol", "transport", "security"), "protocol", "support"];
+const SHARED = [
+  ...within("protocol", "transport", "transport/enet", "security", "sync"),
+  "protocol",
+  "protocol/values",
+  "support",
+];
 const SERVER = [
   ...within("server", "app", "api", "cluster", "sessions", "accounts", "replication", "game"),
   ...within("server", "store/nats", "store/sqlite", "store", "world"),
@@ -72,6 +77,34 @@ test("imports point down, in the page and the JavaScript library", () => {
   const files = filesIn("gateway/web").filter((path) => path.endsWith(".js"));
   assertPointDown(files, importsOf, WEB);
 });
+
+/** The folders of one circle in a map from each folder to those that it uses, or none. */
+function findCircle(uses, path, cleared = new Set()) {
+  for (const next of path.length > 0 ? (uses.get(path.at(-1)) ?? []) : uses.keys()) {
+    if (path.includes(next)) return [...path.slice(path.indexOf(next)), next];
+    const circle = cleared.has(next) ? [] : findCircle(uses, [...path, next], cleared);
+    if (circle.length > 0) return circle;
+    cleared.add(next);
+  }
+  return [];
+}
+
+// This needs no list, so it also sees the folders within a layer, and any new one.
+for (const top of ["support", "protocol", "server", "gateway"]) {
+  test(`no folders of ${top}/ use each other in a circle`, () => {
+    const uses = new Map();
+    for (const file of filesIn(top).filter((path) => !path.includes("node_modules"))) {
+      const used = file.endsWith(".js")
+        ? importsOf(file)
+        : /\.[ch]$/.test(file)
+          ? includesOf(file)
+          : [];
+      const others = used.map(dirname).filter((folder) => folder !== dirname(file));
+      uses.set(dirname(file), new Set([...(uses.get(dirname(file)) ?? []), ...others]));
+    }
+    assert.deepEqual(findCircle(uses, []), []);
+  });
+}
 
 test("a game includes only its own files and the public header", () => {
   const foreign = cFilesIn("server/games").flatMap(includesOf);

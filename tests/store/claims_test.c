@@ -1,4 +1,4 @@
-#include "server/sessions/login.h"
+#include "server/sessions/sessions.h"
 #include "tests/store/bank.h"
 
 TestSuite(claims, .init = make_folder, .fini = remove_folder);

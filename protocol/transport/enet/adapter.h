@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "protocol/transport/transport.h"
+#include "protocol/transport/enet/socket.h"
+#include "support/clock.h"
 
 enum {
     PIECE_HEADER_BYTES = 6,
@@ -60,7 +61,7 @@ typedef enum AdapterEventType {
 /* Lasts until the next one. */
 typedef struct AdapterEvent {
     AdapterEventType type;
-    Peer *peer; /* NULL only for a new caller, which must be given to channels_accept. */
+    Peer *peer; /* NULL only for a new caller, whose `enet` goes to channels_attach. */
     void *enet;
     Address address;
     uint32_t flags;
@@ -69,8 +70,9 @@ typedef struct AdapterEvent {
 } AdapterEvent;
 
 /* `now` is the transport's clock, and is borrowed. */
-Adapter *adapter_open(const TransportOptions *options, const AdapterCalls *calls,
-                      Transport *transport, const Micros *now, Failure *failure);
+Adapter *adapter_open(const Address *listen, size_t peers_max, const DatagramIo *io,
+                      const AdapterCalls *calls, Transport *transport, const Micros *now,
+                      Failure *failure);
 void adapter_close(Adapter *adapter);
 
 /* Reads the socket, acknowledges and resends. Returns whether more may be waiting. ENet throws
@@ -85,9 +87,9 @@ bool adapter_is_hooked(const Adapter *adapter);
 Address adapter_address(const Adapter *adapter);
 TransportTotals adapter_totals(Adapter *adapter);
 
-bool channels_dial(Channels *channels, Address address,
-                   uint32_t flags); /* False if all are in use. */
-void channels_accept(Channels *channels, const AdapterEvent *event);
+/* False if all are in use. */
+bool channels_dial(Channels *channels, Address address, uint32_t flags);
+void channels_attach(Channels *channels, void *connection);
 void channels_drop(Channels *channels); /* Silently. */
 void channels_disconnect(
     Channels *channels); /* Reliably, but it discards whatever is still queued. */

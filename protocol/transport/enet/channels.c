@@ -14,8 +14,8 @@ static ENetPeer *enet_of(const Channels *channels) {
     return channels->enet;
 }
 
-static void attach(Channels *channels, ENetPeer *enet) {
-    channels->enet = enet;
+void channels_attach(Channels *channels, void *connection) {
+    ENetPeer *enet = channels->enet = connection;
     enet->data = channels;
     channels_want_flush(channels);
     enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
@@ -29,13 +29,9 @@ bool channels_dial(Channels *channels, Address address, uint32_t flags) {
     ENetAddress to = address_to_enet(address);
     ENetPeer *enet = enet_host_connect(channels->adapter->host, &to, CHANNEL_COUNT, flags);
     if (!enet) return false;
-    attach(channels, enet);
+    channels_attach(channels, enet);
     enet->roundTripTime = DIAL_RTT_MS;
     return true;
-}
-
-void channels_accept(Channels *channels, const AdapterEvent *event) {
-    attach(channels, event->enet);
 }
 
 void channels_drop(Channels *channels) {

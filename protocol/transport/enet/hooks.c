@@ -4,42 +4,114 @@
  * calls, and keep one failed send from cutting off every later peer in a flush. adapter_open
  * checks whether they took effect, and real sockets work without them.
  */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include "protocol/transport/enet/hooks.h"
 
-#include "protocol/transport/enet/batch.h"
 #include "protocol/transport/enet/host.h"
 
 #include <assert.h>
+#include <netinet/in.h>
+#include <stdalign.h>
 #include <string.h>
+#include <sys/socket.h>
 
-static_assert(sizeof(ENetBuffer) == sizeof(struct iovec), "ENet's buffers are iovecs");
+enum {
+    BATCH_DATAGRAMS = 64,
+    DATAGRAM_ROOM_BYTES = 4096, /* The most that ENet reads or writes. */
+    OUTGOING_BYTES = 32 * 1024
+};
+
+/* What a message header points to. */
+typedef struct Envelope {
+    struct iovec contents;
+    struct sockaddr_in address;
+    alignas(struct cmsghdr) uint8_t control[CMSG_SPACE(sizeof(struct in_pktinfo))];
+} Envelope;
+
+typedef struct Batch {
+    struct mmsghdr headers[BATCH_DATAGRAMS];
+    Envelope envelopes[BATCH_DATAGRAMS];
+    unsigned count;
+} Batch;
+
+typedef struct Batches {
+    Batch outgoing, incoming;
+    size_t outgoing_size_bytes;
+    unsigned incoming_taken;
+    bool was_all; /* The incoming batch was short, so the socket is known to be empty. */
+    uint8_t outgoing_bytes[OUTGOING_BYTES];
+    uint8_t incoming_bytes[BATCH_DATAGRAMS][DATAGRAM_ROOM_BYTES];
+} Batches;
+
+static struct msghdr *prepare(Batch *batch, unsigned index, struct iovec contents) {
+    Envelope *envelope = &batch->envelopes[index];
+    envelope->contents = contents;
+    batch->headers[index].msg_hdr = (struct msghdr){.msg_name = &envelope->address,
+                                                    .msg_namelen = sizeof envelope->address,
+                                                    .msg_iov = &envelope->contents,
+                                                    .msg_iovlen = 1,
+                                                    .msg_control = envelope->control,
+                                                    .msg_controllen = sizeof envelope->control};
+    return &batch->headers[index].msg_hdr;
+}
+
+static void prepare_incoming(Batches *batches, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        prepare(&batches->incoming, i,
+                (struct iovec){batches->incoming_bytes[i], DATAGRAM_ROOM_BYTES});
+}
+
+/* A datagram that cannot be sent is a datagram lost. */
+static void send_batch(Adapter *adapter) {
+    Batch *batch = &adapter->batches->outgoing;
+    for (unsigned done = 0; done < batch->count;) {
+        int sent = sendmmsg(adapter->host->socket, batch->headers + done, batch->count - done,
+                            MSG_NOSIGNAL);
+        done += sent > 0 ? (unsigned)sent : 1;
+    }
+    batch->count = 0;
+    adapter->batches->outgoing_size_bytes = 0;
+}
+
+static Batches *batches_of(Adapter *adapter) {
+    if (adapter->batches) return adapter->batches;
+    adapter->send_batch = send_batch;
+    adapter->batches = NEW(Batches);
+    prepare_incoming(adapter->batches, BATCH_DATAGRAMS);
+    return adapter->batches;
+}
+
+/* An `ip` of 0 leaves the choice to the system. */
+static void set_source(struct msghdr *header, uint32_t ip) {
+    struct cmsghdr *message = CMSG_FIRSTHDR(header);
+    struct in_pktinfo source = {.ipi_spec_dst.s_addr = ip};
+    *message = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof source), .cmsg_level = IPPROTO_IP, .cmsg_type = IP_PKTINFO};
+    memcpy(CMSG_DATA(message), &source, sizeof source);
+    if (!ip) header->msg_controllen = 0;
+}
+
+static uint32_t destination_of(struct msghdr *header) {
+    const struct cmsghdr *message = CMSG_FIRSTHDR(header);
+    struct in_pktinfo destination = {0};
+    if (message && message->cmsg_level == IPPROTO_IP && message->cmsg_type == IP_PKTINFO)
+        memcpy(&destination, CMSG_DATA(message), sizeof destination);
+    return destination.ipi_spec_dst.s_addr;
+}
+
+static bool refill(Batches *batches, int socket) {
+    Batch *batch = &batches->incoming;
+    prepare_incoming(batches, batch->count);
+    int count = batches->was_all ? 0 : recvmmsg(socket, batch->headers, BATCH_DATAGRAMS, 0, NULL);
+    batch->count = count > 0 ? (unsigned)count : 0;
+    batches->incoming_taken = 0;
+    batches->was_all = batch->count && batch->count < BATCH_DATAGRAMS;
+    return batch->count;
+}
 
 static enet_uint32 get_time(void) {
     running_adapter->hooked = true;
     return now_ms(running_adapter);
-}
-
-static int send_simulated(const DatagramIo *io, const ENetAddress *address,
-                          const ENetBuffer *buffers, size_t count) {
-    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
-    size_t size_bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        assert(size_bytes + buffers[i].dataLength <= sizeof datagram);
-        memcpy(datagram + size_bytes, buffers[i].data, buffers[i].dataLength);
-        size_bytes += buffers[i].dataLength;
-    }
-    io->send(io->context, address_from_enet(*address), (Bytes){datagram, size_bytes});
-    return (int)size_bytes;
-}
-
-static void send_batch(Adapter *adapter) {
-    batch_send(adapter->batches, adapter->host->socket);
-}
-
-static Batches *batches_of(Adapter *adapter) {
-    if (!adapter->batches) adapter->batches = batches_create();
-    adapter->send_batch = send_batch;
-    return adapter->batches;
 }
 
 /* ENet passes the address that is inside its peer, which tells us the slot. */
@@ -50,36 +122,72 @@ static uint32_t called_ip_of(const Adapter *adapter, const ENetAddress *address)
     return adapter->called_ips && slot < adapter->peers_max ? adapter->called_ips[slot] : 0;
 }
 
-static int send_datagram(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers,
-                         size_t count) {
-    Adapter *adapter = running_adapter;
-    if (adapter->io.send) return send_simulated(&adapter->io, address, buffers, count);
-    return (int)batch_add(batches_of(adapter), socket, address_from_enet(*address),
-                          called_ip_of(adapter, address), (const struct iovec *)buffers, count);
+static size_t join(const ENetBuffer *parts, size_t count, uint8_t *datagram) {
+    size_t size_bytes = 0;
+    for (size_t i = 0; i < count; size_bytes += parts[i++].dataLength) {
+        assert(size_bytes + parts[i].dataLength <= DATAGRAM_ROOM_BYTES);
+        memcpy(datagram + size_bytes, parts[i].data, parts[i].dataLength);
+    }
+    return size_bytes;
 }
 
-static bool next_datagram(Adapter *adapter, Received *received) {
-    const DatagramIo *io = &adapter->io;
-    return io->send ? io->receive(io->context, &received->from, &received->bytes)
-                    : batch_receive(batches_of(adapter), adapter->host->socket, received);
+static int send_datagram(ENetSocket socket, const ENetAddress *to, const ENetBuffer *parts,
+                         size_t count) {
+    (void)socket;
+    Adapter *adapter = running_adapter;
+    if (adapter->io.send) {
+        uint8_t bytes[DATAGRAM_ROOM_BYTES];
+        Bytes datagram = {bytes, join(parts, count, bytes)};
+        adapter->io.send(adapter->io.context, address_from_enet(*to), datagram);
+        return (int)datagram.size;
+    }
+    Batches *batches = batches_of(adapter);
+    Batch *batch = &batches->outgoing;
+    if (batch->count == BATCH_DATAGRAMS ||
+        batches->outgoing_size_bytes + DATAGRAM_ROOM_BYTES > OUTGOING_BYTES)
+        send_batch(adapter);
+    uint8_t *bytes = batches->outgoing_bytes + batches->outgoing_size_bytes;
+    size_t size_bytes = join(parts, count, bytes);
+    batches->outgoing_size_bytes += size_bytes;
+    batch->envelopes[batch->count].address = (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(to->port), .sin_addr.s_addr = to->host};
+    set_source(prepare(batch, batch->count++, (struct iovec){bytes, size_bytes}),
+               called_ip_of(adapter, to));
+    return (int)size_bytes;
+}
+
+/* A datagram that was too long is given as an empty one. */
+static bool next_datagram(Adapter *adapter, Address *from, Bytes *bytes) {
+    if (adapter->io.send) return adapter->io.receive(adapter->io.context, from, bytes);
+    Batches *batches = batches_of(adapter);
+    Batch *batch = &batches->incoming;
+    if (batches->incoming_taken == batch->count && !refill(batches, adapter->host->socket))
+        return false;
+    unsigned index = batches->incoming_taken++;
+    struct mmsghdr *header = &batch->headers[index];
+    const struct sockaddr_in *sender = &batch->envelopes[index].address;
+    *from = (Address){ip_from_v4(sender->sin_addr.s_addr), ntohs(sender->sin_port)};
+    *bytes = (Bytes){batches->incoming_bytes[index],
+                     header->msg_hdr.msg_flags & MSG_TRUNC ? 0 : header->msg_len};
+    adapter->called_ip = destination_of(&header->msg_hdr);
+    return true;
 }
 
 static int receive_datagram(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
                             size_t count) {
-    Adapter *adapter = running_adapter;
     (void)socket, (void)count;
+    Adapter *adapter = running_adapter;
     if (adapter->deaf) return 0;
     adapter->host->peerCount = 0; /* See service.c. */
-    Received received = {0};
-    if (!next_datagram(adapter, &received)) return 0;
+    Address from;
+    Bytes bytes;
+    if (!next_datagram(adapter, &from, &bytes)) return 0;
     /* ENet would take an empty datagram for an empty socket, and stop reading at an error. The
      * filter drops a lone byte. */
-    if (!received.bytes.size || received.bytes.size > buffers->dataLength)
-        received.bytes = (Bytes){(const uint8_t *)"", 1};
-    memcpy(buffers->data, received.bytes.data, received.bytes.size);
-    *address = address_to_enet(received.from);
-    adapter->called_ip = received.to_ip;
-    return (int)received.bytes.size;
+    if (!bytes.size || bytes.size > buffers->dataLength) bytes = (Bytes){(const uint8_t *)"", 1};
+    memcpy(buffers->data, bytes.data, bytes.size);
+    *address = address_to_enet(from);
+    return (int)bytes.size;
 }
 
 const EnetSystem *freshet_enet_system(const EnetSystem *own) {

@@ -39,20 +39,20 @@ static void learn_called_addresses(Adapter *adapter) {
     adapter->called_ips = allocate(adapter->peers_max, sizeof *adapter->called_ips);
 }
 
-Adapter *adapter_open(const TransportOptions *options, const AdapterCalls *calls,
-                      Transport *transport, const Micros *now, Failure *failure) {
+Adapter *adapter_open(const Address *listen, size_t peers_max, const DatagramIo *io,
+                      const AdapterCalls *calls, Transport *transport, const Micros *now,
+                      Failure *failure) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialize_enet);
 
-    size_t peers_max = CLAMP(options->peers_max, 1, TRANSPORT_PEERS_MAX);
-    bool binds = options->listen && !options->io;
-    ENetAddress address = binds ? address_to_enet(*options->listen) : (ENetAddress){0};
+    peers_max = CLAMP(peers_max, 1, TRANSPORT_PEERS_MAX);
+    bool binds = listen && !io;
+    ENetAddress address = binds ? address_to_enet(*listen) : (ENetAddress){0};
     ENetHost *host = enet_host_create(binds ? &address : NULL, peers_max, CHANNEL_COUNT, 0, 0);
     if (!host) {
         const char *cause = strerror(errno);
         if (binds)
-            failure_set(failure, "cannot listen on UDP %s: %s", address_text(*options->listen).text,
-                        cause);
+            failure_set(failure, "cannot listen on UDP %s: %s", address_text(*listen).text, cause);
         else
             failure_set(failure, "cannot open a UDP socket: %s", cause);
         return NULL;
@@ -62,8 +62,8 @@ Adapter *adapter_open(const TransportOptions *options, const AdapterCalls *calls
                          .calls = calls,
                          .transport = transport,
                          .now = now,
-                         .io = options->io ? *options->io : (DatagramIo){0},
-                         .listening = options->listen != NULL,
+                         .io = io ? *io : (DatagramIo){0},
+                         .listening = listen != NULL,
                          .peers_max = peers_max,
                          .slots = host->peers,
                          .slots_in_use = 1,
@@ -71,7 +71,7 @@ Adapter *adapter_open(const TransportOptions *options, const AdapterCalls *calls
     configure_host(adapter);
     if (binds && !address.host) learn_called_addresses(adapter);
     service_detect_hooks(adapter);
-    if (!options->io || adapter->hooked) return adapter;
+    if (!io || adapter->hooked) return adapter;
     failure_set(failure, "this build of ENet cannot run on a simulated network");
     adapter_close(adapter);
     return NULL;

@@ -1,13 +1,7 @@
 /* The schema, and the callbacks that hand each job to its file. */
 #include "arena.h"
 
-#include "damage.h"
-#include "drone.h"
-#include "fighter.h"
-#include "items.h"
 #include "match.h"
-#include "stealth.h"
-#include "weapons.h"
 
 #include <string.h>
 

@@ -1,10 +1,4 @@
-#include "damage.h"
-
-#include "drone.h"
-#include "fighter.h"
-#include "rules.h"
-#include "scoreboard.h"
-#include "stealth.h"
+#include "match.h"
 
 static void destroy(Attacker attacker, FreshetEntity target) {
     FreshetPoint at = freshet_position(target);

@@ -1,11 +1,6 @@
-#include "drone.h"
+#include "match.h"
 
 #include "geometry.h"
-#include "items.h"
-#include "match.h"
-#include "route.h"
-#include "stealth.h"
-#include "weapons.h"
 
 static void shoot_nearest(FreshetWorld world, const FreshetTimerOptions *timer) {
     FreshetPoint from = freshet_position(timer->entity);

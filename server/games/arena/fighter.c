@@ -1,9 +1,6 @@
-#include "fighter.h"
+#include "match.h"
 
 #include "geometry.h"
-#include "match.h"
-#include "physics.h"
-#include "stealth.h"
 
 enum {
     SPAWN_CANDIDATES = 6

@@ -1,8 +1,4 @@
-#include "items.h"
-
 #include "match.h"
-#include "stealth.h"
-#include "weapons.h"
 
 #include <string.h>
 

@@ -1,9 +1,6 @@
 #include "match.h"
 
 #include "arena.h"
-#include "drone.h"
-#include "fighter.h"
-#include "items.h"
 
 #include <ctype.h>
 #include <stdio.h>

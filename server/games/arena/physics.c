@@ -1,7 +1,6 @@
-#include "physics.h"
+#include "match.h"
 
 #include "geometry.h"
-#include "rules.h"
 
 static const double STILL_UNITS = 0.01;
 

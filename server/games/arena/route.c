@@ -1,4 +1,4 @@
-#include "route.h"
+#include "match.h"
 
 typedef struct Cell {
     int column, row;

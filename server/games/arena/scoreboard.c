@@ -1,7 +1,6 @@
-#include "scoreboard.h"
+#include "match.h"
 
 #include "arena.h"
-#include "match.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,3 @@
-#include "short_name.h"
-
 #include "match.h"
 
 #include <stdio.h>

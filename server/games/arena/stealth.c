@@ -1,8 +1,6 @@
-#include "stealth.h"
-
-#include "fighter.h"
-#include "geometry.h"
 #include "match.h"
+
+#include "geometry.h"
 
 void stealth_update(FreshetEntity fighter) {
     Fighter *state = freshet_entity_data(fighter);

@@ -1,10 +1,6 @@
-#include "weapons.h"
-
-#include "damage.h"
-#include "fighter.h"
-#include "geometry.h"
 #include "match.h"
-#include "stealth.h"
+
+#include "geometry.h"
 
 /* A network bunches evenly spaced shots, so one may come this early. The next then waits longer. */
 enum {

@@ -2,7 +2,7 @@
  * of FRESHET_NONE is one that is left out because it has not changed. */
 #pragma once
 
-#include "protocol/sync/bits.h"
+#include "protocol/values/bits.h"
 #include "support/arena.h"
 
 #include <freshet/schema.h>

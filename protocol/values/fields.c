@@ -1,7 +1,5 @@
-#include "protocol/sync/fields.h"
+#include "protocol/values/fields.h"
 
-#include "protocol/bounds.h"
-#include "protocol/schema.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
