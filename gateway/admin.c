@@ -61,5 +61,6 @@ static void get_health(void *data, Bytes body, AdminReply *reply) {
                       web->connections.count);
 }
 
-const AdminRoute GATEWAY_ADMIN_ROUTES[] = {
-    {"GET", "/metrics", get_metrics}, {"GET", "/health", get_health}, {.method = NULL}};
+const AdminRoute GATEWAY_ADMIN_ROUTES[] = {{"GET", "/metrics", .handle = get_metrics},
+                                           {"GET", "/health", .handle = get_health},
+                                           {.method = NULL}};

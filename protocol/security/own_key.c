@@ -2,7 +2,6 @@
 
 #include "protocol/security/certificate.h"
 #include "support/log.h"
-#include "support/memory.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>

@@ -59,7 +59,7 @@ bool transport_is_exempt(const Transport *transport, Ip ip) {
 bool handshake_admits(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip) {
     return unopened < HANDSHAKES_MAX &&
            (unopened_at_ip < HANDSHAKES_PER_ADDRESS_MAX || transport_is_exempt(transport, ip) ||
-            (!transport->limits_loopback && ip_is_loopback(ip)));
+            (!transport->options.limits_loopback && ip_is_loopback(ip)));
 }
 
 void handshake_start(Peer *peer) {
@@ -67,7 +67,7 @@ void handshake_start(Peer *peer) {
     peer_enter(peer, PEER_PROVING);
     if (peer->outgoing) return;
     random_secret(peer->nonce, NONCE_BYTES);
-    send_greeting(peer, MESSAGE_CHALLENGE, peer->transport->certificate,
+    send_greeting(peer, MESSAGE_CHALLENGE, peer->transport->options.certificate,
                   (Bytes){peer->nonce, NONCE_BYTES});
 }
 
@@ -87,7 +87,7 @@ Peer *handshake_next_turn(Transport *transport) {
         return NULL;
     Peer *peer = transport->awaiting_tls.items[0];
     stop_awaiting_tls(peer);
-    peer->tls = tls_accept(transport->certificate);
+    peer->tls = tls_accept(transport->options.certificate);
     return peer;
 }
 
@@ -132,7 +132,7 @@ static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
     Buffer answer = {0};
     TlsProgress progress = tls_advance(peer->tls, received, &answer, failure);
     if (progress == TLS_DONE && peer->outgoing &&
-        !tls_check_server(peer->tls, peer->trust ? peer->trust : transport->trust, failure))
+        !tls_check_server(peer->tls, peer->trust ? peer->trust : transport->options.trust, failure))
         progress = TLS_FAILED;
     if (progress != TLS_FAILED) send_tls(peer, buffer_bytes(&answer));
     buffer_free(&answer);
@@ -153,7 +153,7 @@ static bool start_tls(Peer *peer, TransportEvent *event) {
 }
 
 static bool accepts_plaintext(const Peer *peer) {
-    return peer->transport->plaintext_from_anywhere || ip_is_loopback(peer->address.ip);
+    return peer->transport->options.plaintext_from_anywhere || ip_is_loopback(peer->address.ip);
 }
 
 static void describe_versions(Failure *reason, uint32_t client, uint32_t server) {
@@ -162,7 +162,7 @@ static void describe_versions(Failure *reason, uint32_t client, uint32_t server)
 }
 
 static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
-    const Certificate *certificate = peer->transport->certificate;
+    const Certificate *certificate = peer->transport->options.certificate;
     Greeting echo;
     if (!read_greeting(message, MESSAGE_ECHO, &echo) || echo.nonce.size != NONCE_BYTES ||
         memcmp(echo.nonce.data, peer->nonce, NONCE_BYTES) != 0) {
@@ -187,7 +187,7 @@ static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
 }
 
 static bool on_challenge(Peer *peer, Message *message, TransportEvent *event) {
-    bool encrypts = peer->transport->trust;
+    bool encrypts = peer->transport->options.trust;
     Greeting challenge;
     if (!read_greeting(message, MESSAGE_CHALLENGE, &challenge))
         return give_up(peer, CODE_PROTOCOL, "That is not a Freshet server", event);

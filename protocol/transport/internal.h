@@ -1,7 +1,6 @@
 /* Shared by the transport's own files. */
 #pragma once
 
-#include "protocol/bounds.h"
 #include "protocol/message.h"
 #include "protocol/security/tls.h"
 #include "protocol/transport/enet/adapter.h"
@@ -66,12 +65,9 @@ struct Peer {
 
 struct Transport {
     Adapter *adapter;
-    bool for_browsers;
+    TransportOptions options;
     ARRAY(Peer *) peers;
-    const Certificate *certificate;
-    Trust *trust;
     CipherEngine *cipher_engine; /* NULL until a peer needs it. */
-    bool plaintext_from_anywhere, limits_loopback;
     Ip exempt_ips[EXEMPT_ADDRESSES_MAX];
     size_t exemptions_made;
     RateLimit tls_limit;

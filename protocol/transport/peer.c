@@ -48,7 +48,7 @@ static bool dial(Peer *peer) {
     channels_drop(&peer->channels);
     handshake_free(peer);
     uint32_t flags = (peer->hasty ? CONNECT_HASTY : 0) |
-                     (peer->transport->for_browsers ? CONNECT_FOR_BROWSER : 0);
+                     (peer->transport->options.for_browsers ? CONNECT_FOR_BROWSER : 0);
     if (!channels_dial(&peer->channels, peer->address, flags)) return false;
     start_stream(peer);
     peer_enter(peer, PEER_DIALING);

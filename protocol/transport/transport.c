@@ -30,13 +30,9 @@ static const AdapterCalls CALLS = {.admits = handshake_admits,
 Transport *transport_open(const TransportOptions *options, Micros now, Failure *failure) {
     Transport *transport = NEW(Transport);
     *transport =
-        (Transport){.for_browsers = options->for_browsers,
+        (Transport){.options = *options,
                     .tls_limit = rate_limit(TLS_HANDSHAKES_PER_SECOND, TLS_HANDSHAKES_AT_ONCE),
                     .now = now,
-                    .certificate = options->certificate,
-                    .trust = options->trust,
-                    .plaintext_from_anywhere = options->plaintext_from_anywhere,
-                    .limits_loopback = options->limits_loopback,
                     .next_sweep = now + SWEEP_INTERVAL};
     transport->adapter = adapter_open(options->listen, options->peers_max, options->io, &CALLS,
                                       transport, &transport->now, failure);
@@ -172,7 +168,7 @@ void transport_flush(Transport *transport, Micros now) {
 }
 
 void transport_set_certificate(Transport *transport, const Certificate *certificate) {
-    transport->certificate = certificate;
+    transport->options.certificate = certificate;
 }
 
 int transport_socket(const Transport *transport) {

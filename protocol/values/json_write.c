@@ -7,8 +7,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 void json_write_int(Buffer *out, int64_t integer) {
     char digits[sizeof "-9223372036854775808"];

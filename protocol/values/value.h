@@ -32,6 +32,11 @@ static inline bool value_has_items(FreshetValue value) {
     return value.type == FRESHET_LIST || value.type == FRESHET_STRUCT;
 }
 
+/* NULL unless it is one. */
+static inline const char *value_string(FreshetValue value) {
+    return value.type == FRESHET_STRING ? value.as.string : NULL;
+}
+
 /* Of a string or of bytes. */
 static inline Bytes value_bytes(FreshetValue value) {
     return (Bytes){value.as.bytes, value.length};

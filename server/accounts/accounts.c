@@ -2,8 +2,9 @@
 
 void accounts_free(Accounts *accounts) {
     bans_free(&accounts->bans);
-    token_rules_free(&accounts->token_rules);
+    token_keys_free(&accounts->token_rules.keys);
     decoder_free(&accounts->decoder);
+    buffer_free(&accounts->scratch);
 }
 
 static Identity *find_named(const Accounts *accounts, const NameKey *key, const char *name) {

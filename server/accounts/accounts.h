@@ -12,6 +12,8 @@
 #include "server/accounts/bans.h"
 #include "server/accounts/pending_login.h"
 
+#define TEXT_FULL "The server is full"
+
 /* What accounts ask of the sessions above them. */
 typedef struct AccountsListener {
     /* The login's state is the decision. The login is freed when this returns. */
@@ -25,7 +27,7 @@ typedef struct AccountsListener {
     void *context;
 } AccountsListener;
 
-/* A cluster's say in a login. A call that returns true has borrowed it; see admission.h. */
+/* A cluster's say in a login. A call that returns true has borrowed it; see admission_continue. */
 typedef struct LoginRouter {
     bool (*on_begin)(void *context, PendingLogin *login, FreshetValue message);
     bool (*on_failed_read)(void *context, PendingLogin *login, InstanceId lease_holder);
@@ -52,6 +54,7 @@ struct Accounts {
     uint64_t names_generated;
     Bans bans;
     Decoder decoder;
+    Buffer scratch; /* For a record on its way to the store. */
 };
 
 /* After the store has closed, and the last player has gone. */
@@ -73,6 +76,18 @@ void accounts_release(Accounts *accounts, Space space, const char *key);
 
 /* An admitted player has gone. Its identity is the caller's to destroy. */
 void accounts_remove_player(Accounts *accounts, Identity *identity);
+
+/* admission.c. Decides logins. Each ends with one call of the listener's on_decided, perhaps inside
+ * these. */
+/* Takes over a login that has just been read from `message`. */
+void admission_begin(PendingLogin *login, FreshetValue message);
+
+/* A cluster that has borrowed a login gives it back with one of these. */
+void admission_continue(PendingLogin *login);
+void admission_find_name_taken(PendingLogin *login);
+void admission_refuse_as_playing(PendingLogin *login);
+void admission_refuse(PendingLogin *login, const char *code, const char *text);
+void admission_disconnect(PendingLogin *login, const char *code, const char *text);
 
 static inline Micros accounts_wall_time(const Accounts *accounts) {
     return accounts->wall_clock ? accounts->wall_clock() : *accounts->now;

@@ -19,7 +19,7 @@
  *
  * In a cluster, each read takes a lease. An account's ends again unless a player comes of it, and
  * the name's lasts as long as the login. */
-#include "server/accounts/admission.h"
+#include "server/accounts/accounts.h"
 
 #include "protocol/message.h"
 #include "protocol/values/value.h"
@@ -211,12 +211,10 @@ static void reserve_first_account(Accounts *accounts, Identity *identity) {
         return;
     ARRAY_PUSH(identity->claims, (Claim){identity->name, *account, CLAIM_ENDED});
     claims_put(accounts, &identity->key, &identity->claims);
-    Buffer packed = {0};
     AccountRecord record = {.secret_hash = freshet_bytes(identity->secret_hash, SECRET_HASH_BYTES),
                             .fields = freshet_struct(NULL, 0)};
     store_put(accounts->store, SPACE_ACCOUNTS, account->text,
-              account_record_encode(&packed, &record));
-    buffer_free(&packed);
+              account_record_encode(&accounts->scratch, &record));
 }
 
 static LoginState admit(PendingLogin *login, bool is_saved) {
@@ -248,7 +246,7 @@ static LoginState check_account(PendingLogin *login) {
     const LoginRouter *router = &accounts->router;
     AccountRecord record;
     if (router->context && account_record_decode(&accounts->decoder, login->record, &record) &&
-        router->place(router->context, login, account_record_zone(&record)))
+        router->place(router->context, login, value_string(record.zone)))
         return LOGIN_WITH_CLUSTER;
     return admit(login, is_saved);
 }

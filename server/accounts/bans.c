@@ -3,6 +3,8 @@
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
 
+#include <stdio.h>
+
 #define DURATION_MAX SECONDS(100LL * 365 * 24 * 3600)
 
 static const char *const KIND_NAMES[BAN_KINDS] = {"name", "account", "address"};
@@ -88,22 +90,19 @@ void bans_free(Bans *bans) {
 }
 
 /* The key is "kind:subject". */
-static void put_record(Accounts *accounts, const Ban *ban, FreshetValue record) {
-    Buffer key = {0}, packed = {0};
-    buffer_printf(&key, "%s:%s", ban_kind_name(ban->kind), ban->subject);
-    if (record.type != FRESHET_NONE) value_pack(&packed, record, STRUCTS_AS_STORED);
-    store_put(accounts->store, SPACE_BANS, buffer_text(&key), buffer_bytes(&packed));
+static void put_record(Accounts *accounts, const Ban *ban, Bytes record) {
+    char key[sizeof "address:" + sizeof ban->subject];
+    snprintf(key, sizeof key, "%s:%s", ban_kind_name(ban->kind), ban->subject);
+    store_put(accounts->store, SPACE_BANS, key, record);
     store_commit(accounts->store, NULL, NULL);
-    buffer_free(&key);
-    buffer_free(&packed);
 }
 
 static void save(Accounts *accounts, const Ban *ban) {
     FreshetValue expiry = ban->expires_at == NEVER ? freshet_none() : freshet_int(ban->expires_at);
-    put_record(accounts, ban,
-               FRESHET_STRUCT_OF(freshet_named("reason", freshet_string(ban->reason)),
-                                 freshet_named("expires_us", expiry),
-                                 freshet_named("look_alikes", freshet_bool(*ban->key.text))));
+    FreshetValue record = FRESHET_STRUCT_OF(
+        freshet_named("reason", freshet_string(ban->reason)), freshet_named("expires_us", expiry),
+        freshet_named("look_alikes", freshet_bool(*ban->key.text)));
+    put_record(accounts, ban, value_pack(&accounts->scratch, record, STRUCTS_AS_STORED));
 }
 
 static bool read_key(Ban *ban, const char *key) {
@@ -137,7 +136,7 @@ bool bans_restore(void *context, const char *key, Bytes value, Failure *failure)
 }
 
 static void lift(Accounts *accounts, Ban *ban) {
-    put_record(accounts, ban, freshet_none());
+    put_record(accounts, ban, (Bytes){0});
     forget(&accounts->bans, ban);
 }
 
@@ -158,10 +157,6 @@ static size_t lift_same(Accounts *accounts, const Ban *like) {
     return count;
 }
 
-static size_t enforce(Accounts *accounts, const Ban *ban) {
-    return accounts->listener.on_ban(accounts->listener.context, ban);
-}
-
 void bans_follow(Accounts *accounts, const char *key, Bytes value) {
     Ban ban;
     if (!read_key(&ban, key) ||
@@ -173,7 +168,7 @@ void bans_follow(Accounts *accounts, const char *key, Bytes value) {
         accounts->bans.list.count >= BANS_MAX)
         return;
     insert(&accounts->bans, &ban);
-    enforce(accounts, &ban);
+    accounts->listener.on_ban(accounts->listener.context, &ban);
 }
 
 bool bans_add(Accounts *accounts, const BanOrder *order, size_t *kicked, Failure *failure) {
@@ -192,7 +187,7 @@ bool bans_add(Accounts *accounts, const BanOrder *order, size_t *kicked, Failure
         return fail(failure, "there are %d bans already; remove some", BANS_MAX);
     insert(&accounts->bans, &ban);
     save(accounts, &ban);
-    size_t count = enforce(accounts, &ban);
+    size_t count = accounts->listener.on_ban(accounts->listener.context, &ban);
     if (kicked) *kicked = count;
     return true;
 }

@@ -27,28 +27,25 @@ bool claims_decode(Accounts *accounts, Bytes bytes, Claims *claims) {
     return list.type == FRESHET_LIST;
 }
 
-static void encode(const Claims *claims, Buffer *out) {
+static Bytes encode(const Claims *claims, Buffer *out) {
     Arena arena = {0};
     FreshetValue *maps = arena_allocate(&arena, claims->count, sizeof *maps);
     for (size_t i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->items[i];
-        bool has_ended = claim->seen_at == CLAIM_ENDED;
-        FreshetValue members[] = {
-            freshet_named("name", freshet_string(claim->name.text)),
-            freshet_named("account", freshet_string(claim->account.text)),
-            freshet_named("seen_us", has_ended ? freshet_none() : freshet_int(claim->seen_at))};
-        void *kept = arena_allocate(&arena, 1, sizeof members);
-        maps[i] = freshet_struct(memcpy(kept, members, sizeof members), COUNT_OF(members));
+        FreshetValue seen =
+            claim->seen_at == CLAIM_ENDED ? freshet_none() : freshet_int(claim->seen_at);
+        maps[i] = value_copy(
+            &arena, FRESHET_STRUCT_OF(freshet_named("name", freshet_string(claim->name.text)),
+                                      freshet_named("account", freshet_string(claim->account.text)),
+                                      freshet_named("seen_us", seen)));
     }
-    value_pack(out, freshet_list(maps, claims->count), STRUCTS_AS_STORED);
+    Bytes packed = value_pack(out, freshet_list(maps, claims->count), STRUCTS_AS_STORED);
     arena_free(&arena);
+    return packed;
 }
 
 void claims_put(Accounts *accounts, const NameKey *key, const Claims *claims) {
-    Buffer packed = {0};
-    encode(claims, &packed);
-    store_put(accounts->store, SPACE_NAMES, key->text, buffer_bytes(&packed));
-    buffer_free(&packed);
+    store_put(accounts->store, SPACE_NAMES, key->text, encode(claims, &accounts->scratch));
     IndexItems named = index_find(&accounts->by_name, key->text);
     for (size_t i = 0; i < named.count; i++) {
         Identity *other = named.items[i];

@@ -66,11 +66,15 @@ typedef struct FreeingResult {
     size_t freed, remaining;
 } FreeingResult;
 
-typedef struct Freeing Freeing;
+typedef struct Freeing {
+    Accounts *accounts;
+    Name name;
+    NameKey key;
+    Claims claims;
+    size_t accounts_read;
+    FreeingResult result;
+} Freeing;
 
-/* Ends the claims that are spelt like `name`, or if there are none, all that share its key. */
-Freeing *freeing_start(Accounts *accounts, const Name *name);
-FreeingResult freeing_result(const Freeing *freeing);
-
-/* Takes NULL. One that is under way still runs to its end. */
-void freeing_drop(Freeing *freeing);
+/* Ends the claims that are spelt like `name`, or if there are none, all that share its key. The
+ * struct must stay while it is under way. */
+void freeing_start(Freeing *freeing, Accounts *accounts, const Name *name);

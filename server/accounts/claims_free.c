@@ -2,27 +2,9 @@
  * zone has the player, and then the claims again to change them. The accounts stay as they are. */
 #include "server/accounts/accounts.h"
 
-struct Freeing {
-    Accounts *accounts;
-    Name name;
-    NameKey key;
-    Claims claims;
-    size_t accounts_read;
-    FreeingResult result;
-    bool is_dropped;
-};
-
-void freeing_drop(Freeing *freeing) {
-    if (!freeing) return;
-    freeing->is_dropped = true;
-    if (freeing->result.state == FREEING_UNDER_WAY) return;
-    free(freeing->claims.items);
-    free(freeing);
-}
-
 static void finish(Freeing *freeing, FreeingState state) {
     freeing->result.state = state;
-    if (freeing->is_dropped) freeing_drop(freeing);
+    free(freeing->claims.items);
 }
 
 static void finish_unread(Freeing *freeing) {
@@ -39,15 +21,15 @@ static void on_durable(void *freeing, bool ok, Bytes nothing) {
     finish(freeing, ok ? FREEING_DONE : FREEING_FAILED);
 }
 
-static FreeingState end_claims(Freeing *freeing) {
+static void end_claims(Freeing *freeing) {
     Accounts *accounts = freeing->accounts;
     Claims *claims = &freeing->claims;
     FreeingResult *result = &freeing->result;
-    bool names_one_owner = claims_have_spelling(claims, freeing->name.text);
+    bool names_one_owner = claims_have_spelling(claims, freeing->name.text), is_in_use = false;
     for (size_t i = 0; i < claims->count; i++) {
         Claim *claim = &claims->items[i];
         if (claim->seen_at == CLAIM_ENDED) continue;
-        if (accounts_player_with(accounts, claim->account.text)) return FREEING_IN_USE;
+        is_in_use |= accounts_player_with(accounts, claim->account.text) != NULL;
         if (names_one_owner && strcmp(claim->name.text, freeing->name.text) != 0) {
             result->remaining++;
         } else {
@@ -55,9 +37,12 @@ static FreeingState end_claims(Freeing *freeing) {
             result->freed++;
         }
     }
-    if (!result->freed) return FREEING_UNCLAIMED;
+    if (is_in_use || !result->freed) {
+        finish(freeing, is_in_use ? FREEING_IN_USE : FREEING_UNCLAIMED);
+        return;
+    }
     claims_put(accounts, &freeing->key, claims);
-    return store_commit(accounts->store, on_durable, freeing) ? FREEING_UNDER_WAY : FREEING_FAILED;
+    if (!store_commit(accounts->store, on_durable, freeing)) finish(freeing, FREEING_FAILED);
 }
 
 static StoreCallback on_claims, on_account;
@@ -93,18 +78,13 @@ static void on_claims(void *context, bool ok, Bytes bytes) {
     else if (freeing->accounts_read < freeing->claims.count)
         read_next(freeing);
     else
-        finish(freeing, end_claims(freeing));
+        end_claims(freeing);
 }
 
-Freeing *freeing_start(Accounts *accounts, const Name *name) {
-    Freeing *freeing = NEW(Freeing);
+void freeing_start(Freeing *freeing, Accounts *accounts, const Name *name) {
     *freeing = (Freeing){.accounts = accounts, .name = *name, .key = name_key(name->text)};
-    if (store_problem(accounts->store) ||
-        !store_get(accounts->store, SPACE_NAMES, freeing->key.text, on_claims, freeing))
-        freeing->result.state = FREEING_FAILED;
-    return freeing;
-}
-
-FreeingResult freeing_result(const Freeing *freeing) {
-    return freeing->result;
+    if (store_problem(accounts->store))
+        finish(freeing, FREEING_FAILED);
+    else
+        get(freeing, SPACE_NAMES, freeing->key.text, on_claims);
 }

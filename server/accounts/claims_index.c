@@ -132,10 +132,9 @@ static bool rebuild(Indexing *indexing, Failure *failure) {
         log_warn("%zu names are busy or damaged; the next start indexes them", indexing->keys_left);
         return true;
     }
-    Buffer version = {0};
-    value_pack(&version, freshet_int(name_key_version()), STRUCTS_AS_STORED);
-    store_put(store, SPACE_NAMES, NAMES_VERSION_KEY, buffer_bytes(&version));
-    buffer_free(&version);
+    store_put(store, SPACE_NAMES, NAMES_VERSION_KEY,
+              value_pack(&indexing->accounts->scratch, freshet_int(name_key_version()),
+                         STRUCTS_AS_STORED));
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "server/accounts/names.h"
 
-#include <stdlib.h>
 #include <utf8proc.h>
 
 enum {

@@ -76,10 +76,6 @@ void token_rules_reload(TokenRules *rules) {
         log_warn("keeping the old keys for tokens: %s", failure.text);
 }
 
-void token_rules_free(TokenRules *rules) {
-    token_keys_free(&rules->keys);
-}
-
 /* From the compact form, HEADER.CLAIMS.SIGNATURE, to the one that libjose takes. */
 static json_t *split(const char *token) {
     const char *first = strchr(token, '.'), *second = first ? strchr(first + 1, '.') : NULL;

@@ -36,7 +36,6 @@ bool token_rules_load(TokenRules *rules, const TokenOptions *options, const char
 
 /* Reads the key file again, and logs what came of it. After a failure the old keys stay. */
 void token_rules_reload(TokenRules *rules);
-void token_rules_free(TokenRules *rules);
 
 /* On success, `*claims` is a struct in `arena` whose "sub" is a string of a fitting length. The
  * failure is for the player. */

@@ -111,8 +111,7 @@ static StoredField *read_field(Entity *entity, const FreshetField *field) {
 static bool refuse(Simulation *sim, Entity *entity, const FreshetField *field,
                    const Failure *failure, const char *call) {
     report_misuse(sim, call, "%s: %s", entity->kind->name, failure->text);
-    if (field->saved)
-        transaction_on_refused_change(sim, entity, field - entity->kind->fields, failure);
+    if (field->saved) transaction_on_change(sim, entity, field - entity->kind->fields, failure);
     return false;
 }
 
@@ -126,7 +125,7 @@ static bool prepare_saved_change(Simulation *sim, Entity *entity, size_t index, 
                     "%s: the stored value does not fit; to migrate it, read it with freshet_saved "
                     "and set it in one callback",
                     name);
-    transaction_on_change(sim, entity, index);
+    transaction_on_change(sim, entity, index, NULL);
     if (owner) character_on_set(sim, owner, entity, index);
     return true;
 }

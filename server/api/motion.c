@@ -1,8 +1,6 @@
 /* The public calls that move entities. */
 #include "server/api/handles.h"
 
-#include "server/world/movement.h"
-
 #include <math.h>
 
 enum {

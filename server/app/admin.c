@@ -55,8 +55,3 @@ void admin_update(Admin *admin, Micros busy) {
     sample_links(admin);
     admin_http_serve(admin->http);
 }
-
-void admin_close(Admin *admin) {
-    admin_http_close(admin->http);
-    freeing_drop(admin->freeing);
-}

@@ -17,15 +17,14 @@ typedef struct Admin {
     Histogram rate, loss, rtt, queueing;
     Micros next_sample_at;
 
-    Freeing *freeing; /* One name at a time. Requests for others wait. */
-    Name freeing_name;
-    Micros freeing_asked_at;
+    Freeing freeing;              /* One name at a time. Requests for others wait. */
+    Micros freeing_awaited_until; /* 0 once its request has the answer. */
 } Admin;
 
+/* It must outlast the host's store. End it with admin_http_close. */
 bool admin_open(Admin *admin, Host *host, Address listen, const char *token, Failure *failure);
-/* Call it after each host_update, with the time that it took. These two take a zero Admin. */
+/* Call it after each host_update, with the time that it took. It takes a zero Admin. */
 void admin_update(Admin *admin, Micros busy);
-void admin_close(Admin *admin);
 
 /* admin_reports.c. A route's `data` is the Admin. */
 void admin_reply(AdminReply *reply, FreshetValue value);

@@ -146,27 +146,22 @@ static bool reply_freed(const Name *name, FreeingResult result, AdminReply *repl
     return true;
 }
 
-static void end_freeing(Admin *admin) {
-    freeing_drop(admin->freeing);
-    admin->freeing = NULL;
-}
-
 static bool free_name(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure) {
     const char *given = NULL;
     Name name;
     if (!read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure)) return false;
     if (!name_normalize(given, &name)) return fail(failure, "that is not a valid name");
-    if (admin->served_at - admin->freeing_asked_at > HUNG_UP_AFTER) end_freeing(admin);
-    if (admin->freeing && strcmp(admin->freeing_name.text, name.text) != 0) {
-        reply->is_pending = true;
-        return true;
+    Freeing *freeing = &admin->freeing;
+    if (admin->served_at > admin->freeing_awaited_until) {
+        if (freeing->accounts && freeing->result.state == FREEING_UNDER_WAY)
+            return reply_freed(&name, (FreeingResult){.state = FREEING_FAILED}, reply, failure);
+        freeing_start(freeing, &admin->host->accounts, &name);
     }
-    if (!admin->freeing) admin->freeing = freeing_start(&admin->host->accounts, &name);
-    admin->freeing_name = name;
-    admin->freeing_asked_at = admin->served_at;
-    FreeingResult result = freeing_result(admin->freeing);
-    if (result.state != FREEING_UNDER_WAY) end_freeing(admin);
-    return reply_freed(&name, result, reply, failure);
+    reply->is_pending = strcmp(freeing->name.text, name.text) != 0;
+    if (reply->is_pending) return true;
+    bool has_ended = freeing->result.state != FREEING_UNDER_WAY;
+    admin->freeing_awaited_until = has_ended ? 0 : admin->served_at + HUNG_UP_AFTER;
+    return reply_freed(&name, freeing->result, reply, failure);
 }
 
 static bool announce(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure) {
@@ -206,7 +201,9 @@ static bool read_args(const Order *order, Bytes body, Arena *arena, FreshetValue
     return valid || fail(failure, "%s; send something like %s", cause.text, order->example);
 }
 
-static void obey(Admin *admin, const Order *order, Bytes body, AdminReply *reply) {
+static void obey(void *data, Bytes body, AdminReply *reply) {
+    Admin *admin = data;
+    const Order *order = reply->detail;
     Arena arena = {0};
     FreshetValue args;
     Failure failure;
@@ -218,37 +215,21 @@ static void obey(Admin *admin, const Order *order, Bytes body, AdminReply *reply
     arena_free(&arena);
 }
 
-static void post_kick(void *data, Bytes body, AdminReply *reply) {
-    static const Order order = {"{\"name\":\"bob\",\"reason\":\"Idle\"}", {"name", "reason"}, kick};
-    obey(data, &order, body, reply);
-}
-
-static void post_ban(void *data, Bytes body, AdminReply *reply) {
-    static const Order order = {"{\"name\":\"bob\",\"reason\":\"Spam\",\"seconds\":3600}",
-                                {"name", "account", "address", "reason", "seconds", "force"},
-                                ban};
-    obey(data, &order, body, reply);
-}
-
-static void post_unban(void *data, Bytes body, AdminReply *reply) {
-    static const Order order = {"{\"name\":\"bob\"}", {"name", "account", "address"}, unban};
-    obey(data, &order, body, reply);
-}
-
-static void post_free_name(void *data, Bytes body, AdminReply *reply) {
-    static const Order order = {"{\"name\":\"bob\"}", {"name"}, free_name};
-    obey(data, &order, body, reply);
-}
-
-static void post_announce(void *data, Bytes body, AdminReply *reply) {
-    static const Order order = {"{\"text\":\"Back in a minute\"}", {"text"}, announce};
-    obey(data, &order, body, reply);
-}
-
 const AdminRoute ADMIN_ROUTES[] = {
-    {"GET", "/metrics", admin_get_metrics}, {"GET", "/health", admin_get_health},
-    {"GET", "/players", admin_get_players}, {"GET", "/bans", admin_get_bans},
-    {"POST", "/kick", post_kick},           {"POST", "/ban", post_ban},
-    {"POST", "/unban", post_unban},         {"POST", "/free-name", post_free_name},
-    {"POST", "/announce", post_announce},   {0},
+    {"GET", "/metrics", .handle = admin_get_metrics},
+    {"GET", "/health", .handle = admin_get_health},
+    {"GET", "/players", .handle = admin_get_players},
+    {"GET", "/bans", .handle = admin_get_bans},
+    {"POST", "/kick", obey,
+     &(const Order){"{\"name\":\"bob\",\"reason\":\"Idle\"}", {"name", "reason"}, kick}},
+    {"POST", "/ban", obey,
+     &(const Order){"{\"name\":\"bob\",\"reason\":\"Spam\",\"seconds\":3600}",
+                    {"name", "account", "address", "reason", "seconds", "force"},
+                    ban}},
+    {"POST", "/unban", obey,
+     &(const Order){"{\"name\":\"bob\"}", {"name", "account", "address"}, unban}},
+    {"POST", "/free-name", obey, &(const Order){"{\"name\":\"bob\"}", {"name"}, free_name}},
+    {"POST", "/announce", obey,
+     &(const Order){"{\"text\":\"Back in a minute\"}", {"text"}, announce}},
+    {0},
 };

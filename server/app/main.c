@@ -1,6 +1,6 @@
 /* freshet_main, and the loop that gives the host its clock. */
 #include "server/app/admin.h"
-#include "server/app/state.h"
+#include "server/app/settings.h"
 #include "support/log.h"
 #include "support/program/signals.h"
 
@@ -52,8 +52,8 @@ static void announce(const Host *host, const Admin *admin) {
 }
 
 /* Returns false if the game could not go on. */
-static bool serve(Host *host, Admin *admin, State *state) {
-    while (state_suits_game(state, host)) {
+static bool serve(Host *host, Admin *admin, Settings *settings) {
+    while (state_suits_game(settings, host)) {
         Zone *zone = host->sim.zone;
         if (zone ? zone->may_stop(zone, signals_stop_requested()) : signals_stop_requested())
             return true;
@@ -75,24 +75,23 @@ static int run(Settings *settings) {
     const char *game_id = settings->game->id ? settings->game->id : "";
     if (FRESHET_NATS && settings->cluster.import_path)
         return cluster_import(&settings->cluster, game_id);
-    State state;
     Zone **zone = &settings->host.sessions.zone;
     Host *host = NULL;
     Admin admin = {0};
     Failure failure;
-    state_locate(&state, settings);
+    state_locate(settings);
     if (!FRESHET_NATS || !settings->cluster.nats.urls ||
         cluster_open(zone, &settings->cluster, game_id, settings->host.data_path, &failure))
-        host = state_create_host(&state, settings, &failure);
+        host = state_create_host(settings, &failure);
     bool ok = host && (!settings->has_admin ||
                        admin_open(&admin, host, settings->admin, settings->admin_token, &failure));
     if (ok) {
         announce(host, &admin);
-        state_announce(&state, host);
-        ok = serve(host, &admin, &state);
+        state_announce(settings, host);
+        ok = serve(host, &admin, settings);
         say_goodbye(host, &admin);
-        ok = ok && state_suits_game(&state, host); /* on_stop may be the first to save. */
-        admin_close(&admin);
+        ok = ok && state_suits_game(settings, host); /* on_stop may be the first to save. */
+        admin_http_close(admin.http);
     } else {
         log_error("%s", failure.text);
     }

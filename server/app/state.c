@@ -1,4 +1,10 @@
-#include "server/app/state.h"
+/* What a server keeps on its machine when no flag says otherwise: its saves, its key and the
+ * gateway's secret.
+ *
+ * Every game gets a data folder, if only for bans and names. A game that saves nothing of its own
+ * can do without, so that two of its servers can run side by side. Whether a game uses the store
+ * shows only when it does, and a server that has no folder then stops. */
+#include "server/app/settings.h"
 
 #include "protocol/security/own_key.h"
 #include "support/log.h"
@@ -30,18 +36,18 @@ static const char *find_default_folder(const char *game_id, Path *folder) {
     return folder->text;
 }
 
-void state_locate(State *state, Settings *settings) {
-    *state = (State){0};
+void state_locate(Settings *settings) {
     HostOptions *options = &settings->host;
-    const char *usual = find_default_folder(settings->game->id, &state->default_folder);
+    const char *usual = find_default_folder(settings->game->id, &settings->default_folder);
     if (!settings->no_save) options->data_path = settings->data_path ? settings->data_path : usual;
     /* A zone only looks into the folder, for saves that were not imported. */
     const char *written = settings->cluster.nats.urls ? settings->data_path : options->data_path;
     if (!options->sessions.certificate.chain_path)
-        options->sessions.certificate.folder = own_key_settle(written, usual, &state->key_folder);
+        options->sessions.certificate.folder =
+            own_key_settle(written, usual, &settings->key_folder);
     if (!options->sessions.limits.gateway_secret &&
-        gateway_secret_load(&state->secret, &state->secret_problem))
-        options->sessions.limits.gateway_secret = state->secret.text;
+        gateway_secret_load(&settings->secret, &settings->secret_problem))
+        options->sessions.limits.gateway_secret = settings->secret.text;
 }
 
 static bool declares_saves(const FreshetGame *game) {
@@ -58,7 +64,7 @@ static bool needs_folder(const FreshetGame *game, const char *folder) {
            (folder && !access(path_join(folder, USES_STORE_FILE).text, F_OK));
 }
 
-Host *state_create_host(State *state, const Settings *settings, Failure *failure) {
+Host *state_create_host(Settings *settings, Failure *failure) {
     const FreshetGame *game = settings->game;
     HostOptions options = settings->host;
     if (settings->no_save || settings->data_path || options.sessions.zone)
@@ -73,30 +79,30 @@ Host *state_create_host(State *state, const Settings *settings, Failure *failure
     }
     if (needs_folder(game, options.data_path)) return NULL;
     /* If the folder was not the cause, this fails as well. */
-    state->folder_problem = *failure;
+    settings->folder_problem = *failure;
     options.data_path = NULL;
     return host_create(game, &options, clock_now(), failure);
 }
 
-void state_announce(const State *state, const Host *host) {
-    if (*state->secret_problem.text)
-        log_warn("a gateway needs --gateway-secret: %s", state->secret_problem.text);
-    if (*state->folder_problem.text)
+void state_announce(const Settings *settings, const Host *host) {
+    if (*settings->secret_problem.text)
+        log_warn("a gateway needs --gateway-secret: %s", settings->secret_problem.text);
+    if (*settings->folder_problem.text)
         log_warn("bans and names last only until this server stops: %s",
-                 state->folder_problem.text);
+                 settings->folder_problem.text);
     else if (host->options.data_path && !host->options.sessions.zone)
         log_info("saving in %s", host->options.data_path);
 }
 
-bool state_suits_game(State *state, const Host *host) {
-    if (!host->sim.saves.has_used_keys || state->has_noted_store) return true;
-    state->has_noted_store = true;
-    if (*state->folder_problem.text) {
-        log_error("stopping, since the game uses the store: %s", state->folder_problem.text);
+bool state_suits_game(Settings *settings, const Host *host) {
+    if (!host->sim.saves.has_used_keys || settings->has_noted_store) return true;
+    settings->has_noted_store = true;
+    if (*settings->folder_problem.text) {
+        log_error("stopping, since the game uses the store: %s", settings->folder_problem.text);
         return false;
     }
-    Path note = path_join(state->default_folder.text, USES_STORE_FILE);
-    if (host->options.data_path == state->default_folder.text && !host->options.sessions.zone &&
+    Path note = path_join(settings->default_folder.text, USES_STORE_FILE);
+    if (host->options.data_path == settings->default_folder.text && !host->options.sessions.zone &&
         access(note.text, F_OK))
         file_write(note.text, (Bytes){0}, &(Failure){0});
     return true;

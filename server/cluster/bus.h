@@ -3,8 +3,8 @@
 #pragma once
 
 #include "server/cluster/bus_message.h"
-#include "server/cluster/periodic.h"
 #include "server/cluster/subscription.h"
+#include "server/store/thread.h"
 #include "support/containers/queue.h"
 #include "support/rate_limit.h"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/values/pack.h"
+#include "protocol/values/value.h"
 #include "server/store/instance_id.h"
 
 enum {
@@ -32,7 +33,3 @@ typedef enum Reply {
 #define BUS_MESSAGE(out, type, from, ...)                                                          \
     value_pack(out, FRESHET_LIST_OF(freshet_int(type), freshet_int((int64_t)(from)), __VA_ARGS__), \
                STRUCTS_AS_STORED)
-
-static inline const char *string_or_null(FreshetValue value) {
-    return value.type == FRESHET_STRING ? value.as.string : NULL;
-}

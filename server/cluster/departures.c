@@ -22,7 +22,7 @@ typedef struct Departure {
     int tries;
     Ticket ticket;
     Instance target;
-    bool is_leaving, is_return;
+    bool all_full, is_leaving, is_return;
 } Departure;
 
 static void tell_game(Cluster *cluster, const Departure *departure, const char *code,
@@ -109,13 +109,13 @@ static void reserve(Cluster *cluster, Departure *departure, const Player *player
 }
 
 static void try_an_instance(Cluster *cluster, Departure *departure, const Player *player) {
-    bool all_full = false;
+    departure->all_full = false;
     InstanceFilter filter = {departure->zone, departure->instance, cluster->own.id};
     Instance *target = cluster_is_reachable(cluster)
-                           ? instances_choose(&cluster->instances, filter, &all_full)
+                           ? instances_choose(&cluster->instances, filter, &departure->all_full)
                            : NULL;
     if (!target || (target->unresponsive && departure->tries)) {
-        requests_reply_locally(cluster, all_full ? REPLY_FULL : REPLY_NONE, on_reply, departure);
+        requests_open(cluster, 0, 0, on_reply, departure);
         return;
     }
     target->players++; /* So that a crowd spreads before the next announcement. */
@@ -141,7 +141,7 @@ static void on_reply(Cluster *cluster, void *context, InstanceId asked, Reply re
         give_up(cluster, departure, FRESHET_TRANSFER_REFUSED, "That zone cannot take this player");
     else if (asked && ++departure->tries < INSTANCES_TRIED_MAX)
         try_an_instance(cluster, departure, player);
-    else if (reply == REPLY_FULL)
+    else if (asked ? reply == REPLY_FULL : departure->all_full)
         give_up(cluster, departure, FRESHET_TRANSFER_FULL, "That zone is full");
     else
         give_up(cluster, departure, FRESHET_TRANSFER_DOWN, "That zone is not running");

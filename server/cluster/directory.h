@@ -6,9 +6,9 @@
 #pragma once
 
 #include "server/cluster/instance.h"
-#include "server/cluster/periodic.h"
 #include "server/cluster/subscription.h"
 #include "server/store/nats/stream.h"
+#include "server/store/thread.h"
 
 typedef struct Directory {
     Stream bucket;

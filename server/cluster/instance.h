@@ -1,11 +1,11 @@
 /* What a process tells the others about itself. It travels as JSON, for operators to read. */
 #pragma once
 
-#include "protocol/bounds.h"
 #include "protocol/security/certificate.h"
 #include "server/store/instance_id.h"
 #include "support/address.h"
 #include "support/buffer.h"
+#include "support/clock.h"
 #include "support/memory.h"
 
 enum {

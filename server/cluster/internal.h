@@ -44,7 +44,6 @@ typedef struct Request {
     uint32_t number;
     InstanceId asked;
     Micros deadline;
-    Reply fallback;
     ReplyCallback *run;
     void *context;
 } Request;
@@ -97,12 +96,10 @@ bool cluster_has_room(const Cluster *cluster);
 
 /* requests.c */
 
-/* Returns the number to put in the message. */
+/* Returns the number to put in the message. With nobody asked, it is only a wait. */
 FreshetValue requests_open(Cluster *cluster, InstanceId asked, Micros timeout, ReplyCallback *run,
                            void *context);
 
-/* For an answer that is known without asking. */
-void requests_reply_locally(Cluster *cluster, Reply reply, ReplyCallback *run, void *context);
 void requests_reply(Cluster *cluster, InstanceId to, uint32_t number, Reply reply);
 void requests_on_reply(Cluster *cluster, InstanceId from, Items items);
 void requests_expire(Cluster *cluster, Micros now);

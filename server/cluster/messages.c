@@ -29,7 +29,7 @@ static void read_message(Simulation *sim, Items items,
     Bytes value = take_bytes(&items);
     const char **names[] = {&message.zone, &message.instance, &message.player_name,
                             &message.from_zone, &message.from_instance};
-    for (size_t i = 0; i < COUNT_OF(names); i++) *names[i] = string_or_null(take_value(&items));
+    for (size_t i = 0; i < COUNT_OF(names); i++) *names[i] = value_string(take_value(&items));
     if (items.failed || !sim->game->on_message || !is_for_here(sim, &message)) return;
     Decoder decoder = {0};
     if (value_unpack(&decoder, value, &message.value, &(Failure){0})) {

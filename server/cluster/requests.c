@@ -11,11 +11,6 @@ FreshetValue requests_open(Cluster *cluster, InstanceId asked, Micros timeout, R
     return freshet_int(cluster->requests_made);
 }
 
-void requests_reply_locally(Cluster *cluster, Reply reply, ReplyCallback *run, void *context) {
-    ARRAY_PUSH(cluster->requests,
-               (Request){.deadline = LONG_AGO, .fallback = reply, .run = run, .context = context});
-}
-
 void requests_reply(Cluster *cluster, InstanceId to, uint32_t number, Reply reply) {
     BUS_SEND(cluster, to, BUS_REPLY, freshet_int(number), freshet_int(reply));
 }
@@ -44,6 +39,5 @@ void requests_on_reply(Cluster *cluster, InstanceId from, Items items) {
 /* A callback may add requests, which then wait for the next call. */
 void requests_expire(Cluster *cluster, Micros now) {
     for (size_t i = cluster->requests.count; i--;)
-        if (cluster->requests.items[i].deadline <= now)
-            conclude(cluster, i, cluster->requests.items[i].fallback);
+        if (cluster->requests.items[i].deadline <= now) conclude(cluster, i, REPLY_NONE);
 }

@@ -21,7 +21,7 @@ typedef struct ZoneWait {
 
 void routing_on_locate(Cluster *cluster, InstanceId from, Items items) {
     uint32_t number = take_u32(&items);
-    const char *key = string_or_null(take_value(&items));
+    const char *key = value_string(take_value(&items));
     FreshetValue resume = take_value(&items);
     const char *proof = take_string(&items);
     const Identity *holder =
@@ -167,7 +167,7 @@ static bool place(void *context, PendingLogin *login, const char *saved_zone) {
         other = instances_choose(&cluster->instances, filter, &all_full);
     }
     if (other) return locate(cluster, login, other->id, NULL, freshet_none(), on_room_reply);
-    requests_reply_locally(cluster, REPLY_FULL, on_room_reply, login);
+    requests_open(cluster, 0, 0, on_room_reply, login);
     return true;
 }
 

@@ -1,9 +1,6 @@
 #include "server/game/callback.h"
 
-#include "protocol/values/value.h"
 #include "server/game/simulation.h"
-
-#include <string.h>
 
 void callback_begin(Simulation *sim) {
     Transaction *transaction = &sim->callback.transaction;

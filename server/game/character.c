@@ -3,7 +3,6 @@
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
 #include "server/game/simulation.h"
-#include "server/world/movement.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -24,21 +23,17 @@ bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record)
     return !bytes.size || record->fields.type == FRESHET_STRUCT;
 }
 
-const char *account_record_zone(const AccountRecord *record) {
-    return record->zone.type == FRESHET_STRING ? record->zone.as.string : NULL;
-}
-
 Bytes account_record_encode(Buffer *out, const AccountRecord *record) {
     FreshetValue members[] = {
         freshet_named("secret", record->secret_hash), freshet_named("position", record->position),
         freshet_named("fields", record->fields), freshet_named("zone", record->zone),
         freshet_named("sent_from", record->sent_from)};
-    size_t absent = !account_record_zone(record) ? 2 : record->sent_from.type == FRESHET_NONE;
+    size_t absent = !value_string(record->zone) ? 2 : record->sent_from.type == FRESHET_NONE;
     return value_pack(out, freshet_struct(members, COUNT_OF(members) - absent), STRUCTS_AS_STORED);
 }
 
 static void move_to_zone(AccountRecord *record, const char *zone) {
-    const char *former = account_record_zone(record);
+    const char *former = value_string(record->zone);
     if (former && strcmp(former, zone) != 0) record->position = freshet_none();
     record->zone = freshet_string(zone);
 }
@@ -253,8 +248,8 @@ bool character_turn_back(Simulation *sim, Player *player, const char **zone,
     AccountRecord record = record_of(sim, &player->character);
     FreshetValue from_instance = value_find(record.sent_from, "instance");
     record.zone = value_find(record.sent_from, "zone");
-    if (!account_record_zone(&record) || from_instance.type != FRESHET_STRING) return false;
-    *zone = account_record_zone(&record);
+    if (!value_string(record.zone) || from_instance.type != FRESHET_STRING) return false;
+    *zone = value_string(record.zone);
     *instance = from_instance.as.string;
     record.position = value_find(record.sent_from, "position");
     record.sent_from = freshet_none();

@@ -22,9 +22,6 @@ bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record)
 /* Replaces the contents of `out`. */
 Bytes account_record_encode(Buffer *out, const AccountRecord *record);
 
-/* NULL if it has none. */
-const char *account_record_zone(const AccountRecord *record);
-
 /* What a transfer brings along. Zero is an ordinary login. */
 typedef struct TransferState {
     char *origin; /* A zone's name. */

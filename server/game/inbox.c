@@ -6,12 +6,7 @@ enum {
     POSTS_MAX = 65536
 };
 
-void inbox_init(Inbox *inbox) {
-    pthread_mutex_init(&inbox->lock, NULL);
-}
-
 void inbox_free(Inbox *inbox) {
-    pthread_mutex_destroy(&inbox->lock);
     free(inbox->entries.items);
     free(inbox->posts.items);
 }

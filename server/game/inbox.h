@@ -68,7 +68,6 @@ static inline InboxEntry inbox_leave(uint64_t player, const char *code, const ch
     return (InboxEntry){INBOX_LEAVE, player, .end = {code, text}};
 }
 
-void inbox_init(Inbox *inbox);
 void inbox_free(Inbox *inbox);
 void inbox_add(Inbox *inbox, InboxEntry entry);
 bool inbox_take(Inbox *inbox, InboxEntry *entry);

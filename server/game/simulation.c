@@ -4,7 +4,6 @@
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 #include "server/game/calls.h"
-#include "server/world/movement.h"
 
 enum {
     LOG_LINES_PER_SECOND = 1,
@@ -59,11 +58,11 @@ bool simulation_init(Simulation *sim, const FreshetGame *game, const SimulationO
                      Failure *failure) {
     *sim = (Simulation){.game = game,
                         .options = *options,
+                        .inbox.lock = PTHREAD_MUTEX_INITIALIZER,
                         .universe.tick = MAX(options->first_tick, 1),
                         .worlds.seeds = {options->seed},
                         .filter = {game->can_see ? call_can_see : NULL, sim},
                         .log_limit = rate_limit(LOG_LINES_PER_SECOND, LOG_LINES_BURST)};
-    inbox_init(&sim->inbox);
     if (!settle_options(sim, failure) || !compile_schema(sim, failure))
         return fail_within(failure, "the game is not valid");
     sim->outboxes.memory_bytes_max = (size_t)sim->options.backlog_mib_max << 20;

@@ -28,21 +28,12 @@ static void remember(Simulation *sim, Entity *entity, size_t index) {
     ARRAY_PUSH(sim->callback.transaction.undos, undo);
 }
 
-static void set_refused(Simulation *sim, Entity *entity, size_t index, bool is_refused) {
+void transaction_on_change(Simulation *sim, Entity *entity, size_t index, const Failure *refusal) {
     if (!sim->callback.depth) return;
     remember(sim, entity, index);
-    sim->callback.transaction.refusals += is_refused - entity->fields[index].is_refused;
-    entity->fields[index].is_refused = is_refused;
-}
-
-void transaction_on_change(Simulation *sim, Entity *entity, size_t index) {
-    set_refused(sim, entity, index, false);
-}
-
-void transaction_on_refused_change(Simulation *sim, Entity *entity, size_t index,
-                                   const Failure *cause) {
-    set_refused(sim, entity, index, true);
-    sim->callback.transaction.refusal = *cause;
+    sim->callback.transaction.refusals += (refusal != NULL) - entity->fields[index].is_refused;
+    entity->fields[index].is_refused = refusal;
+    if (refusal) sim->callback.transaction.refusal = *refusal;
 }
 
 void transaction_on_read(Entity *entity, size_t index) {

@@ -42,11 +42,9 @@ typedef struct Transaction {
     size_t outer_refusals;
 } Transaction;
 
-/* Call one of these before each attempt on a saved field. A later change of the same field makes up
- * for a refused one, so a game may fall back on a value that fits. */
-void transaction_on_change(Simulation *sim, Entity *entity, size_t index);
-void transaction_on_refused_change(Simulation *sim, Entity *entity, size_t index,
-                                   const Failure *cause);
+/* Call it before each attempt on a saved field, with the refusal or NULL. A later change of the
+ * same field makes up for a refused one, so a game may fall back on a value that fits. */
+void transaction_on_change(Simulation *sim, Entity *entity, size_t index, const Failure *refusal);
 
 /* A change that starts from the old value leaves the refused one out. So once the game has read a
  * field again, nothing makes up for its refusal. */

@@ -2,7 +2,6 @@
 
 #include "server/game/calls.h"
 #include "server/game/simulation.h"
-#include "server/world/movement.h"
 #include "support/c_locale.h"
 
 #include <math.h>

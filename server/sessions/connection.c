@@ -9,10 +9,6 @@ enum {
     PACKETS_PER_SECOND_MAX = 500,
 };
 
-Stamp connection_send_interval_ticks(const Sessions *sessions) {
-    return MAX(TICKS_PER_SECOND / sessions->options.sends_per_second, 1);
-}
-
 static void send_sync_packet(void *context, Bytes packet) {
     peer_send_packet(((Connection *)context)->peer, packet);
 }
@@ -32,7 +28,7 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
         close_peer(sessions, peer, CODE_PROTOCOL, "The client's MTU is too small for this game");
         return NULL;
     }
-    Stamp interval_ticks = connection_send_interval_ticks(sessions);
+    Stamp interval_ticks = sessions->send_interval_ticks;
     Connection *connection = NEW(Connection);
     *connection = (Connection){
         .sessions = sessions,

@@ -71,5 +71,3 @@ static inline Player *connection_playing(const Connection *connection) {
     Player *player = connection->player;
     return player && player->state == PLAYER_PLAYING ? player : NULL;
 }
-
-Stamp connection_send_interval_ticks(const struct Sessions *sessions);

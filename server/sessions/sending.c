@@ -141,7 +141,7 @@ static void take_turn(Connection *connection, Neighbors *candidates, Micros now)
                      .view_is_new = connection->world_is_new};
     connection->world_is_new = connection->has_urgent_event = false;
     while (connection->next_send <= sessions->sim->universe.tick)
-        connection->next_send += connection_send_interval_ticks(sessions);
+        connection->next_send += sessions->send_interval_ticks;
     if (connection->syncing) {
         send_state(connection, candidates, now);
         send_reliable(connection, AFTER_STATE);

@@ -1,4 +1,7 @@
 #include "server/sessions/sessions.h"
+#include "support/program/metrics.h"
+
+#include <string.h>
 
 #define GRACE_DEFAULT SECONDS(40)
 
@@ -18,6 +21,7 @@ bool sessions_open(Sessions *sessions, Failure *failure) {
     SessionsOptions *options = &sessions->options;
     Simulation *sim = sessions->sim;
     set_defaults(options);
+    sessions->send_interval_ticks = MAX(TICKS_PER_SECOND / options->sends_per_second, 1);
     sessions->replication = (Replication){.schema = sim->schema,
                                           .universe = &sim->universe,
                                           .rate_max = options->client_kbit_per_s_max * 1000.0 / 8,
@@ -69,4 +73,19 @@ void sessions_check_deadlines(Sessions *sessions) {
     for (size_t i = sim->universe.tick % CHECK_INTERVAL_TICKS; i < sim->players.count;
          i += CHECK_INTERVAL_TICKS)
         player_session_check(sim->players.items[i]->session);
+}
+
+void tally_code(CodeCounts *counts, const char *code) {
+    for (size_t i = 0; i < CODES_MAX; i++) {
+        if (!counts->codes[i]) counts->codes[i] = code;
+        if (strcmp(counts->codes[i], code) != 0) continue;
+        counts->counts[i]++;
+        return;
+    }
+}
+
+void tally_write(Buffer *out, const char *name, const char *help, const CodeCounts *counts) {
+    metrics_heading(out, name, "counter", help);
+    for (size_t i = 0; i < CODES_MAX && counts->codes[i]; i++)
+        metrics_sample(out, name, "code", counts->codes[i], (double)counts->counts[i]);
 }

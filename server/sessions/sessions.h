@@ -4,13 +4,12 @@
 #pragma once
 
 #include "protocol/security/certificate.h"
-#include "server/accounts/admission.h"
+#include "server/accounts/accounts.h"
 #include "server/game/simulation.h"
 #include "server/replication/send_schedule.h"
 #include "server/sessions/address_limits.h"
 #include "server/sessions/connection.h"
 #include "server/sessions/player_session.h"
-#include "server/sessions/tally.h"
 #include "server/sessions/zone.h"
 
 /* The host's time, for the parts that need it. The simulation is not among them. */
@@ -39,6 +38,22 @@ typedef struct SessionsOptions {
     Zone *zone;          /* NULL on a single server. */
 } SessionsOptions;
 
+enum {
+    CODES_MAX = 32
+};
+
+typedef struct CodeCounts {
+    const char *codes[CODES_MAX]; /* As they first came up. */
+    uint64_t counts[CODES_MAX];
+} CodeCounts;
+
+/* What has happened since the start, for the operator. */
+typedef struct Tally {
+    uint64_t overloaded_ticks, turns_put_off;
+    uint64_t errors; /* Messages that were answered with an error, and never reached the game. */
+    CodeCounts refusals, closes;
+} Tally;
+
 /* Where one due connection's candidates lie among those of the tick. */
 typedef struct CandidateRange {
     size_t first, count;
@@ -62,6 +77,7 @@ typedef struct Sessions {
 
     Replication replication;
     SendSchedule schedule;
+    Stamp send_interval_ticks;
     size_t prepared_count; /* Of the schedule's due connections, from the first. */
     Neighbors candidates;  /* What can_see has let through in this tick. */
     ARRAY(CandidateRange) candidate_ranges;
@@ -79,6 +95,12 @@ bool sessions_reload_certificate(Sessions *sessions, Failure *failure);
 
 /* Adds to the inbox what time alone brings about: the end of a grace time, or of held input. */
 void sessions_check_deadlines(Sessions *sessions);
+
+/* `code` is a constant, and never a peer's own text. */
+void tally_code(CodeCounts *counts, const char *code);
+
+/* As a metric with the label "code". */
+void tally_write(Buffer *out, const char *name, const char *help, const CodeCounts *counts);
 
 /* receiving.c. The first stage of a tick: from what clients send to entries in the inbox. */
 /* Handles one message or event, and returns false if there was none. What it adds to the inbox

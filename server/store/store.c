@@ -32,7 +32,7 @@ typedef struct Read {
 
 struct Store {
     Backend *backend;
-    Worker *worker;
+    Worker worker;
     size_t reads, game_reads; /* The first counts the second too. */
     uint64_t reads_back;      /* From the worker, ever. */
     ARRAY(Read *) deferred;   /* They count among `reads`. */
@@ -57,17 +57,12 @@ struct Store {
 };
 
 Store *store_open(Backend *backend, bool threaded, Failure *failure) {
-    Worker *worker = worker_start(backend, threaded, failure);
-    if (!worker) {
-        backend->close(backend);
-        return NULL;
-    }
     Store *store = NEW(Store);
-    *store = (Store){.backend = backend,
-                     .worker = worker,
-                     .written_at = LONG_AGO,
-                     .leasing_resumes_at = LONG_AGO};
-    return store;
+    *store = (Store){.backend = backend, .written_at = LONG_AGO, .leasing_resumes_at = LONG_AGO};
+    if (worker_start(&store->worker, backend, threaded, failure)) return store;
+    backend->close(backend);
+    free(store);
+    return NULL;
 }
 
 static bool is_shared(const Store *store) {
@@ -103,7 +98,7 @@ static Read *submit_read(Store *store, Space space, const char *key, bool can_wa
                    .deferred_at = NEVER};
     store->reads++;
     store->game_reads += space == SPACE_GAME;
-    worker_submit(store->worker, &read->job);
+    worker_submit(&store->worker, &read->job);
     return read;
 }
 
@@ -134,7 +129,7 @@ static Read *lease_again(Store *store, const char *key) {
     bool is_held = false;
     for (; clock_now() < deadline; clock_sleep_until(clock_now() + LEASE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
-        if (!worker_await(store->worker, &read->job, deadline)) break;
+        if (!worker_await(&store->worker, &read->job, deadline)) break;
         end_read(store, &read->job);
         if (!read->job.holder) return read;
         is_held = true;
@@ -186,8 +181,8 @@ bool store_get(Store *store, Space space, const char *key, StoreCallback *done, 
 
 bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure) {
     Job job = {.visit = visit, .context = context, .space = space};
-    worker_submit(store->worker, &job);
-    worker_await(store->worker, &job, NEVER);
+    worker_submit(&store->worker, &job);
+    worker_await(&store->worker, &job, NEVER);
     if (!job.ok) *failure = job.failure;
     return job.ok;
 }
@@ -230,7 +225,7 @@ static void start_write(Store *store) {
     batch_free(&store->current);
     store->written_commits = store->commits.count;
     store->write = (Job){.batch = &store->written};
-    worker_submit(store->worker, &store->write);
+    worker_submit(&store->worker, &store->write);
 }
 
 /* An empty write is how an idle process learns that it has lost its leases or its folder. */
@@ -330,7 +325,7 @@ static void resubmit(Store *store, size_t index) {
     ARRAY_SWAP_REMOVE(store->deferred, index);
     job->value.size = 0;
     job->holder = 0;
-    worker_submit(store->worker, job);
+    worker_submit(&store->worker, job);
 }
 
 /* The longer a get has waited, the less often it asks. */
@@ -355,7 +350,7 @@ static void retry_at_once(Store *store, bool is_last_try) {
 }
 
 static void finish_jobs(Store *store, bool wait) {
-    for (Job *job = worker_collect(store->worker, wait), *next; job; job = next) {
+    for (Job *job = worker_collect(&store->worker, wait), *next; job; job = next) {
         next = job->next;
         if (job->batch)
             finish_write(store);
@@ -404,7 +399,7 @@ bool store_close(Store *store) {
     store_flush(store);
     bool saved = !store_has_unsaved(store);
     answer_commits(store, store->commits.count, false);
-    worker_stop(store->worker);
+    periodic_stop(&store->worker.thread);
     store->backend->close(store->backend);
     batch_free(&store->open);
     batch_free(&store->current);

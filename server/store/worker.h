@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/store/backend.h"
-#include "support/clock.h"
+#include "server/store/thread.h"
 
 typedef struct Job {
     struct Job *next;
@@ -19,10 +19,19 @@ typedef struct Job {
     Failure failure;
 } Job;
 
-typedef struct Worker Worker;
+typedef struct Jobs {
+    Job *first, *last;
+} Jobs;
 
-/* Without a thread, jobs run when they are collected. NULL after a failure. */
-Worker *worker_start(Backend *backend, bool threaded, Failure *failure);
+typedef struct Worker {
+    Backend *backend;
+    Periodic thread;
+    pthread_mutex_t lock;
+    Jobs urgent, background, finished;
+} Worker;
+
+/* Without a thread, jobs run when they are collected. */
+bool worker_start(Worker *worker, Backend *backend, bool threaded, Failure *failure);
 void worker_submit(Worker *worker, Job *job);
 
 /* The list of finished jobs. With `wait`, at least one must have been submitted. */
@@ -30,6 +39,3 @@ Job *worker_collect(Worker *worker, bool wait);
 
 /* Collects this job alone. False if the deadline came first, and it is left to worker_collect. */
 bool worker_await(Worker *worker, Job *job, Micros deadline);
-
-/* Every job has been collected. */
-void worker_stop(Worker *worker);

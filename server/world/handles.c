@@ -1,6 +1,6 @@
 #include "server/world/handles.h"
 
-#include "protocol/bounds.h"
+#include "protocol/values/value.h"
 
 uint64_t handles_add(Handles *handles, void *object) {
     if (!handles->by_index.count) ARRAY_PUSH(handles->by_index, (Handle){0});

@@ -1,4 +1,4 @@
-#include "server/world/movement.h"
+#include "server/world/world.h"
 
 #include "support/numbers.h"
 

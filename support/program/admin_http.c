@@ -117,6 +117,7 @@ static void dispatch(const AdminHttp *http, const char *method, const char *path
         if (strcmp(route->path, path) != 0) continue;
         status = ADMIN_WRONG_METHOD;
         if (strcmp(route->method, method) != 0) continue;
+        reply->detail = route->detail;
         route->handle(http->options.data, body, reply);
         return;
     }

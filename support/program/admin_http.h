@@ -33,12 +33,14 @@ typedef struct AdminReply {
     const char *content_type;
     Buffer body;
     bool is_pending; /* There is no answer yet: the next admin_http_serve asks the handler again. */
+    const void *detail; /* The route's. */
 } AdminReply;
 
 typedef struct AdminRoute {
     const char *method; /* NULL ends the table. GET also answers HEAD. */
     const char *path;
     void (*handle)(void *data, Bytes body, AdminReply *reply);
+    const void *detail; /* For a handler that several routes share. */
 } AdminRoute;
 
 /* The token and the routes are borrowed. */

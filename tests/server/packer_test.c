@@ -1,6 +1,6 @@
 /* What two viewers are sent about one entity. */
 #include "server/replication/packer.h"
-#include "server/world/movement.h"
+#include "server/world/world.h"
 #include "tests/helpers/check.h"
 
 enum {

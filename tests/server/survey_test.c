@@ -1,6 +1,6 @@
 /* The shortcuts that keep views cheap, each against the plain way of finding the same thing. */
 #include "server/replication/survey.h"
-#include "server/world/movement.h"
+#include "server/world/world.h"
 #include "support/random.h"
 #include "tests/helpers/check.h"
 

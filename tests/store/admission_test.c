@@ -1,5 +1,5 @@
 /* Admission alone, with no connections and no game. A session is an item of `players`. */
-#include "server/accounts/admission.h"
+#include "server/accounts/accounts.h"
 #include "server/store/sqlite/sqlite.h"
 #include "tests/helpers/check.h"
 

@@ -24,11 +24,10 @@ static void earn_and_leave(Scenario *run, const char *name, int gold) {
 static FreeingResult free_name(Scenario *run, const char *text) {
     Name name;
     cr_assert(name_normalize(text, &name));
-    Freeing *freeing = freeing_start(&run->host->accounts, &name);
-    AWAIT(run, freeing_result(freeing).state != FREEING_UNDER_WAY, SECONDS(1));
-    FreeingResult result = freeing_result(freeing);
-    freeing_drop(freeing);
-    return result;
+    Freeing freeing;
+    freeing_start(&freeing, &run->host->accounts, &name);
+    AWAIT(run, freeing.result.state != FREEING_UNDER_WAY, SECONDS(1));
+    return freeing.result;
 }
 
 /* As release 0.1 stored a guest: a record, and no claim. */

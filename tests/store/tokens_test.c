@@ -232,7 +232,7 @@ Test(tokens, a_shared_key_of_any_length_serves_each_digest) {
         TokenRules rules;
         assert_text(load(&rules, key, algorithm), "");
         cr_assert(verifies(&rules, signed_with(algorithm, key, VALID)), "case %zu", i);
-        token_rules_free(&rules);
+        token_keys_free(&rules.keys);
     }
 }
 
@@ -261,7 +261,7 @@ Test(tokens, a_key_that_does_not_fit_stops_the_start) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TokenRules rules;
         assert_contains(load(&rules, cases[i][0], cases[i][1]), cases[i][2]);
-        token_rules_free(&rules);
+        token_keys_free(&rules.keys);
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++) EVP_PKEY_free(keys[i]);
 }
@@ -271,7 +271,7 @@ Test(tokens, blanks_after_a_shared_key_may_or_may_not_belong_to_it) {
     assert_text(load(&rules, KEY " \r\n", NULL), "");
     cr_assert(verifies(&rules, signed_with("HS256", KEY, VALID)));
     cr_assert(verifies(&rules, signed_with("HS256", KEY " ", VALID)));
-    token_rules_free(&rules);
+    token_keys_free(&rules.keys);
 }
 
 Test(tokens, a_public_key_in_der_or_bare_base64_is_no_shared_key) {
@@ -284,7 +284,7 @@ Test(tokens, a_public_key_in_der_or_bare_base64_is_no_shared_key) {
         TokenRules rules = {.options.audience = "bank"};
         cr_assert(token_keys_parse(&rules.keys, files[i], NULL, &(Failure){0}));
         cr_assert(verifies(&rules, signed_by_pair("ES256", key, VALID)));
-        token_rules_free(&rules);
+        token_keys_free(&rules.keys);
     }
     OPENSSL_free(der);
     EVP_PKEY_free(key);
@@ -318,7 +318,7 @@ Test(tokens, no_token_with_a_changed_character_passes_and_no_damaged_key_set_bec
         free(changed);
         free(damaged);
     }
-    token_rules_free(&rules);
+    token_keys_free(&rules.keys);
     free(json);
     EVP_PKEY_free(key);
 }

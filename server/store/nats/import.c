@@ -181,19 +181,15 @@ static bool forget_names_version(Import *import, Failure *failure) {
     return true;
 }
 
-/* A record that a zone has used since has another revision, and stays. */
-static void erase_copies(Import *import) {
-    for (size_t i = 0; i < import->copies.count; i++) {
-        Copy copy = import->copies.items[i];
-        stream_erase(&import->records.buckets[copy.space], copy.revision);
-    }
-}
-
 static bool copy_all(Import *import, Failure *failure) {
     if (visit_all(import, copy_record, failure) && forget_names_version(import, failure))
         return stream_put(&import->imports, import->digest, text_bytes("done"),
                           &(uint64_t){REVISION_ANY}, failure) == OUTCOME_DONE;
-    erase_copies(import);
+    /* A record that a zone has used since has another revision, and stays. */
+    for (size_t i = 0; i < import->copies.count; i++) {
+        Copy copy = import->copies.items[i];
+        stream_erase(&import->records.buckets[copy.space], copy.revision);
+    }
     return false;
 }
 

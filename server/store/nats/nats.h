@@ -56,3 +56,10 @@ NatsName nats_subject(const Nats *nats, const char *topic, const char *rest);
 /* Appends any text in the few characters that subjects, keys and bucket names all allow. */
 void nats_escape(Buffer *out, const char *text);
 void nats_unescape(Buffer *out, const char *escaped);
+
+/* put_lock.c. At start-up, for a NATS with replicas. Until then the other two do nothing. */
+natsStatus put_lock_open(Nats *nats);
+
+/* Waits a second at most. Gives what `put_lock_release` needs, or 0. */
+uint64_t put_lock_acquire(Nats *nats, const char *key);
+void put_lock_release(Nats *nats, uint64_t lock);

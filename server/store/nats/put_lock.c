@@ -1,4 +1,9 @@
-#include "server/store/nats/put_lock.h"
+/* Lets contenders for one key put one after the other, so that the loser is refused before its put
+ * is replicated. In nats-server 2.9.10, a put that is refused later makes a node that then crashes
+ * replay the wrong part of its log, and its copy of the stream differs from then on.
+ *
+ * It is a lock in one node's memory, and only makes such puts rare. Without it they still fail. */
+#include "server/store/nats/nats.h"
 
 #include <stdio.h>
 

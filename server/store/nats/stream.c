@@ -2,7 +2,6 @@
 
 #include "protocol/values/text.h"
 #include "server/store/instance_id.h"
-#include "server/store/nats/put_lock.h"
 #include "support/log.h"
 
 #include <inttypes.h>
