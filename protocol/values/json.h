@@ -22,5 +22,4 @@ bool text_command_split(Bytes text, TextCommand *command, Failure *failure);
 /* A struct whose members have names becomes an object, and bytes become base64. */
 void json_write(Buffer *out, FreshetValue value);
 void json_write_int(Buffer *out, int64_t integer);
-void json_write_number(Buffer *out, double number); /* null unless it is finite. */
 void json_write_string(Buffer *out, Bytes text);

@@ -6,12 +6,9 @@
 #include <jansson.h>
 #include <string.h>
 
-/* A value travels inside a message, which is one level itself. */
 enum {
-    JSON_NESTING_MAX = NESTING_MAX - 1
-};
-
-enum {
+    /* A value travels inside a message, which is one level itself. */
+    JSON_NESTING_MAX = NESTING_MAX - 1,
     COUNTS_MAX = 8,
     COUNT_DIGITS_MAX = 15 /* A double holds these exactly. */
 };

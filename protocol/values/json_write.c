@@ -18,7 +18,7 @@ void json_write_int(Buffer *out, int64_t integer) {
     buffer_append(out, at, end - at);
 }
 
-void json_write_number(Buffer *out, double number) {
+static void json_write_number(Buffer *out, double number) {
     if (!isfinite(number)) {
         buffer_append_text(out, "null");
     } else if (number == floor(number) && fabs(number) <= (double)SAFE_INTEGER_MAX) {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static void write_ticks(Buffer *out, const Admin *admin) {
+static void write_timings(Buffer *out, const Admin *admin) {
     metrics_histogram(out, "freshet_tick_seconds", "The work of one tick, commands included.",
                       &admin->tick_seconds);
     metrics_counter(out, "freshet_ticks_missed_total", "Ticks that came too late to be sent.",
@@ -17,6 +17,14 @@ static void write_ticks(Buffer *out, const Admin *admin) {
     metrics_counter(out, "freshet_sends_put_off_total",
                     "Times that a client's state waited a tick for that reason.",
                     admin->host->sessions.tally.turns_put_off);
+    metrics_histogram(out, "freshet_client_rate_bytes_per_second",
+                      "The rate allowed to each client, sampled every second.", &admin->rate);
+    metrics_histogram(out, "freshet_client_loss_ratio",
+                      "Each client's packet loss, sampled every second.", &admin->loss);
+    metrics_histogram(out, "freshet_client_rtt_seconds",
+                      "Each client's round trip, sampled every second.", &admin->rtt);
+    metrics_histogram(out, "freshet_client_queueing_seconds",
+                      "Each client's queueing delay, sampled every second.", &admin->queueing);
 }
 
 static void write_population(Buffer *out, const Host *host) {
@@ -56,17 +64,6 @@ static void write_traffic(Buffer *out, const Host *host) {
                     host->sim.outboxes.resets);
 }
 
-static void write_links(Buffer *out, const Admin *admin) {
-    metrics_histogram(out, "freshet_client_rate_bytes_per_second",
-                      "The rate allowed to each client, sampled every second.", &admin->rate);
-    metrics_histogram(out, "freshet_client_loss_ratio",
-                      "Each client's packet loss, sampled every second.", &admin->loss);
-    metrics_histogram(out, "freshet_client_rtt_seconds",
-                      "Each client's round trip, sampled every second.", &admin->rtt);
-    metrics_histogram(out, "freshet_client_queueing_seconds",
-                      "Each client's queueing delay, sampled every second.", &admin->queueing);
-}
-
 static void write_tally(Buffer *out, const Tally *tally, const SimulationTally *of_game) {
     tally_write(out, "freshet_refusals_total", "Logins refused.", &tally->refusals);
     tally_write(out, "freshet_closes_total", "Connections ended.", &tally->closes);
@@ -83,10 +80,9 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     const Admin *admin = data;
     Buffer *out = &reply->body;
     reply->content_type = METRICS_CONTENT_TYPE;
-    write_ticks(out, admin);
+    write_timings(out, admin);
     write_population(out, admin->host);
     write_traffic(out, admin->host);
-    write_links(out, admin);
     write_tally(out, &admin->host->sessions.tally, &admin->host->sim.tally);
     metrics_gauge(out, "freshet_store_failing", "1 while writes to the store fail.",
                   store_problem(admin->host->sim.saves.store) != NULL);

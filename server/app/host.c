@@ -90,12 +90,15 @@ void host_update(Host *host, Micros now) {
 
 /* ---- Starting and stopping ---- */
 
-static void connect_parts(Host *host) {
-    const HostOptions *options = &host->options;
+static bool open_parts(Host *host, const FreshetGame *game, Failure *failure) {
+    HostOptions *options = &host->options;
+    Zone *zone = options->sessions.zone;
+    options->sim.zone = zone ? zone->name : NULL;
+    if (!simulation_init(&host->sim, game, &options->sim, failure)) return false;
     host->sim.listener = &SESSION_LISTENER;
     host->sim.clients = &SESSION_QUERIES;
     host->sim.accounts = &host->accounts;
-    host->sim.zone = options->sessions.zone;
+    host->sim.zone = zone;
     host->accounts =
         (Accounts){.join_args = &host->sim.schema->game.join,
                    .players_max = options->players_max ? options->players_max : PLAYERS_MAX_DEFAULT,
@@ -108,14 +111,7 @@ static void connect_parts(Host *host) {
                                 .accounts = &host->accounts,
                                 .clocks = &host->clocks};
     host->sessions.options.requires_token = options->tokens.required;
-}
 
-static bool open_parts(Host *host, const FreshetGame *game, Failure *failure) {
-    HostOptions *options = &host->options;
-    Zone *zone = options->sessions.zone;
-    options->sim.zone = zone ? zone->name : NULL;
-    if (!simulation_init(&host->sim, game, &options->sim, failure)) return false;
-    connect_parts(host);
     return token_rules_load(&host->accounts.token_rules, &options->tokens, game->id, failure) &&
            storage_open(host, failure) && sessions_open(&host->sessions, failure) &&
            (!zone || zone->start(zone, &host->sessions, failure)) &&

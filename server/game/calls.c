@@ -32,7 +32,8 @@ void call_with_player(Simulation *sim, void (*callback)(FreshetPlayer player), P
     CALL(sim, callback, player_handle(sim, player));
 }
 
-void call_on_input(Simulation *sim, const Player *player) {
+void call_on_input(Simulation *sim, Player *player, FreshetValue input) {
+    value_assign(&player->input, input);
     CALL(sim, sim->game->on_input, player_handle(sim, player), player->input);
 }
 

@@ -259,10 +259,6 @@ bool outbox_has_unsent(const Outbox *outbox) {
            (notice_is_next || outbox->is_final || !fills_window(outbox, outbox->sent.bytes));
 }
 
-bool outbox_has_unsent_world(const Outbox *outbox) {
-    return outbox->sent.worlds < outbox->worlds;
-}
-
 bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
     while (outbox->sent.count - outbox->sent.events > UNCOUNTED_KEPT_MAX &&
            !outbox->forgotten.events && !is_counted(payload_queue_at(&outbox->unconfirmed, 0)))
@@ -322,10 +318,6 @@ bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections
     /* A notice stands for all the rejections before it. */
     return events_received == outbox->confirmed &&
            (rejections_received == outbox->rejections_dropped || outbox->starts_with_notice);
-}
-
-bool outbox_holds_world(const Outbox *outbox) {
-    return outbox->worlds > 0;
 }
 
 void outbox_restart(Outbox *outbox) {

@@ -90,7 +90,6 @@ void outbox_advance_blob(Outbox *outbox, size_t spare_bytes, size_t budget_bytes
 bool outbox_has_unsent(const Outbox *outbox);
 bool outbox_next_unsent(Outbox *outbox, OutboxItem *item);
 
-bool outbox_has_unsent_world(const Outbox *outbox);
 size_t outbox_unsent_bytes(const Outbox *outbox);
 void outbox_confirm(Outbox *outbox, uint32_t events_received);
 
@@ -103,7 +102,6 @@ void outbox_finish(Outbox *outbox, size_t room_bytes);
 /* For a new connection. False if the counts cannot be the client's. */
 bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections_received);
 uint32_t outbox_rejections_sent(const Outbox *outbox);
-bool outbox_holds_world(const Outbox *outbox);
 
 /* For a client that has lost count: drops what it may have had, and counts from 0. */
 void outbox_restart(Outbox *outbox);

@@ -56,11 +56,6 @@ void player_reject(Simulation *sim, Player *player, uint32_t command, const char
     sim->listener->on_outbox_filled(player);
 }
 
-void player_set_input(Simulation *sim, Player *player, FreshetValue input) {
-    value_assign(&player->input, input);
-    call_on_input(sim, player);
-}
-
 /* An on_reset that overflows the outbox each time would be called for ever, so it is given up. */
 void player_refill_outbox(Simulation *sim, Player *player) {
     uint64_t id = player->id;

@@ -41,7 +41,6 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
 void player_log_in(Simulation *sim, Player *player);
 void player_accept(Simulation *sim, Player *player);
 void player_run_command(Simulation *sim, Player *player, const Command *command);
-void player_set_input(Simulation *sim, Player *player, FreshetValue input);
 void player_refill_outbox(Simulation *sim, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */

@@ -82,7 +82,7 @@ static void apply(Simulation *sim, const InboxEntry *entry) {
     switch (entry->type) {
     case INBOX_LOGIN: player_log_in(sim, player); break;
     case INBOX_COMMAND: player_run_command(sim, player, &entry->command); break;
-    case INBOX_INPUT: player_set_input(sim, player, entry->input); break;
+    case INBOX_INPUT: call_on_input(sim, player, entry->input); break;
     case INBOX_RESET: player_refill_outbox(sim, player); break;
     case INBOX_REFUSAL:
         if (player->state == PLAYER_AWAITING_GAME)

@@ -104,7 +104,8 @@ static View *view_of(Connection *connection) {
 /* A client drops the state of a world that it has not heard of. */
 static bool awaits_world(const Connection *connection) {
     const Player *player = connection_playing(connection);
-    return connection->world_is_leaving || (player && outbox_has_unsent_world(&player->outbox));
+    return connection->world_is_leaving ||
+           (player && player->outbox.sent.worlds < player->outbox.worlds);
 }
 
 static void send_state(Connection *connection, Neighbors *candidates, Micros now) {

@@ -13,17 +13,13 @@ static int compare(const void *first, const void *second) {
     return a->space != b->space ? (int)a->space - (int)b->space : strcmp(a->key, b->key);
 }
 
-static Change *find(const Batch *batch, Space space, const char *key) {
+Change *batch_find(const Batch *batch, Space space, const char *key) {
     Change **node = tfind(&(Change){.space = space, .key = key}, &batch->index, compare);
     return node ? *node : NULL;
 }
 
-const Change *batch_find(const Batch *batch, Space space, const char *key) {
-    return find(batch, space, key);
-}
-
 static Change *find_or_add(Batch *batch, Space space, const char *key) {
-    Change *change = find(batch, space, key);
+    Change *change = batch_find(batch, space, key);
     if (!change) {
         change = NEW(Change);
         *change = (Change){.space = space, .key = copy_string(key)};
@@ -35,7 +31,7 @@ static Change *find_or_add(Batch *batch, Space space, const char *key) {
 }
 
 void batch_end_lease(Batch *batch, Space space, const char *key, bool ends) {
-    Change *change = ends ? find_or_add(batch, space, key) : find(batch, space, key);
+    Change *change = ends ? find_or_add(batch, space, key) : batch_find(batch, space, key);
     if (change) change->ends_lease = ends;
 }
 

@@ -38,5 +38,5 @@ const char *space_name(Space space);
 
 void batch_put(Batch *batch, Space space, const char *key, Bytes value);
 void batch_end_lease(Batch *batch, Space space, const char *key, bool ends);
-const Change *batch_find(const Batch *batch, Space space, const char *key);
+Change *batch_find(const Batch *batch, Space space, const char *key);
 void batch_free(Batch *batch);

@@ -17,17 +17,13 @@ void seen_note(Seen *seen, const char *key, Bytes value) {
     batch_put(&seen->newer, SPACE_GAME, key, (Bytes){digest, sizeof digest});
 }
 
-static const Change *find(const Seen *seen, const char *key) {
+const Change *seen_find(const Seen *seen, const char *key) {
     const Change *newer = batch_find(&seen->newer, SPACE_GAME, key);
     return newer ? newer : batch_find(&seen->older, SPACE_GAME, key);
 }
 
-bool seen_has(const Seen *seen, const char *key) {
-    return find(seen, key);
-}
-
 bool seen_matches(const Seen *seen, const char *key, Bytes value) {
-    const Change *known = find(seen, key);
+    const Change *known = seen_find(seen, key);
     uint8_t digest[SHA256_DIGEST_LENGTH];
     SHA256(value.data, value.size, digest);
     return known && bytes_equal(buffer_bytes(&known->value), (Bytes){digest, sizeof digest});

@@ -12,6 +12,6 @@ typedef struct Seen {
 } Seen;
 
 void seen_note(Seen *seen, const char *key, Bytes value);
-bool seen_has(const Seen *seen, const char *key);
+const Change *seen_find(const Seen *seen, const char *key);
 bool seen_matches(const Seen *seen, const char *key, Bytes value);
 void seen_free(Seen *seen);

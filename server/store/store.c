@@ -87,7 +87,7 @@ void store_put(Store *store, Space space, const char *key, Bytes value) {
     batch_put(&store->open, space, key, value);
     if (!is_shared(store) || space != SPACE_GAME) return;
     batch_end_lease(&store->open, space, key, true);
-    if (seen_has(&store->seen, key)) seen_note(&store->seen, key, value);
+    if (seen_find(&store->seen, key)) seen_note(&store->seen, key, value);
 }
 
 static Read *submit_read(Store *store, Space space, const char *key, bool can_wait,
@@ -165,7 +165,7 @@ bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *fa
     if (store->game_is_full)
         return fail(failure, "more than %d MiB of keys wait to be saved",
                     STORE_UNWRITTEN_BYTES_MAX >> 20);
-    if (!seen_has(&store->seen, key) || batch_find(&store->current, SPACE_GAME, key)) return true;
+    if (!seen_find(&store->seen, key) || batch_find(&store->current, SPACE_GAME, key)) return true;
     if (!is_as_seen(store, key, failure)) return false;
     batch_end_lease(&store->current, SPACE_GAME, key, true);
     return true;

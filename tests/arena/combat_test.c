@@ -1,6 +1,6 @@
 #include "tests/arena/stage.h"
 
-#include "server/games/arena/match.h"
+#include "server/games/arena/arena.h"
 
 static double aim_at_drawn(const Guest *shooter, FreshetEntity target) {
     return radians_toward(guest_draws(shooter, guest_avatar(shooter)),

@@ -1,6 +1,6 @@
 #include "tests/arena/stage.h"
 
-#include "server/games/arena/match.h"
+#include "server/games/arena/arena.h"
 
 #include <stdio.h>
 

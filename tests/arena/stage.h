@@ -3,7 +3,6 @@
 
 #include "server/games/arena/arena.h"
 #include "server/games/arena/geometry.h"
-#include "server/games/arena/match.h"
 
 #include "bench/link/catalog.h"
 #include "tests/helpers/scenario.h"

@@ -1,8 +1,6 @@
 /* The schema, and the callbacks that hand each job to its file. */
 #include "arena.h"
 
-#include "match.h"
-
 #include <string.h>
 
 enum {

@@ -1,4 +1,4 @@
-#include "match.h"
+#include "arena.h"
 
 static void destroy(Attacker attacker, FreshetEntity target) {
     FreshetPoint at = freshet_position(target);

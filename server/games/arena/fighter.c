@@ -1,4 +1,4 @@
-#include "match.h"
+#include "arena.h"
 
 #include "geometry.h"
 

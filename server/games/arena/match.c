@@ -1,5 +1,3 @@
-#include "match.h"
-
 #include "arena.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "match.h"
+#include "arena.h"
 
 typedef struct Cell {
     int column, row;

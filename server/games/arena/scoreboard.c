@@ -1,5 +1,3 @@
-#include "match.h"
-
 #include "arena.h"
 
 #include <stdio.h>

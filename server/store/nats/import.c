@@ -146,15 +146,6 @@ static bool check_record(void *context, const char *key, Bytes value, Failure *f
     return true;
 }
 
-static bool check_all(Import *import, Failure *failure) {
-    if (!visit_all(import, check_record, failure)) return false;
-    return !import->conflicts ||
-           fail(failure,
-                "%zu of its records conflict with the cluster's, so nothing was written; delete "
-                "them from a copy of " DATABASE_FILE " to keep the cluster's",
-                import->conflicts);
-}
-
 static bool copy_record(void *context, const char *key, Bytes value, Failure *failure) {
     Import *import = context;
     LeasedRecord record;
@@ -182,6 +173,13 @@ static bool forget_names_version(Import *import, Failure *failure) {
 }
 
 static bool copy_all(Import *import, Failure *failure) {
+    if (!visit_all(import, check_record, failure)) return false;
+    if (import->conflicts)
+        return fail(
+            failure,
+            "%zu of its records conflict with the cluster's, so nothing was written; delete "
+            "them from a copy of " DATABASE_FILE " to keep the cluster's",
+            import->conflicts);
     if (visit_all(import, copy_record, failure) && forget_names_version(import, failure))
         return stream_put(&import->imports, import->digest, text_bytes("done"),
                           &(uint64_t){REVISION_ANY}, failure) == OUTCOME_DONE;
@@ -199,8 +197,8 @@ bool import_folder(Nats *nats, const char *folder_path, const char *game_id, Fai
     if (lock < 0) return false;
     Import import;
     bool ok = begin(&import, nats, folder_path, game_id, failure) &&
-              (import.is_done || (records_open(&import.records, nats, failure) &&
-                                  check_all(&import, failure) && copy_all(&import, failure)));
+              (import.is_done ||
+               (records_open(&import.records, nats, failure) && copy_all(&import, failure)));
     if (ok)
         log_info("imported %zu records, and skipped %zu that the cluster has already",
                  import.copied_count, import.record_count - import.copied_count);

@@ -203,7 +203,8 @@ static bool begin_checkpoint(JetStream *own) {
 static bool advance_checkpoint(JetStream *own) {
     if (own->journal.fenced || (!own->checkpoint_revision && !begin_checkpoint(own))) return false;
     Lease *lease = front_lease(own, &own->stale);
-    if (lease && !leases_checkpoint(&own->leases, lease, &(Failure){0})) return false;
+    if (lease && lease->stale && !leases_checkpoint(&own->leases, lease, &(Failure){0}))
+        return false;
     queue_pop(&own->stale);
     if (--own->checkpoint_keys_left) return true;
     journal_trim(&own->journal, own->checkpoint_revision);

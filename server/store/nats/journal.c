@@ -110,11 +110,6 @@ void journal_trim(Journal *journal, uint64_t before) {
         queue_push(&journal->obsolete, queue_pop(&journal->entries));
 }
 
-void journal_trim_recovered(Journal *journal, Queue *entries) {
-    while (entries->count) queue_push(&journal->obsolete, queue_pop(entries));
-    queue_free(entries);
-}
-
 bool journal_sweep(Journal *journal) {
     Queue *obsolete = &journal->obsolete;
     if (!obsolete->count || !stream_erase(&journal->stream, front_revision(obsolete))) return false;

@@ -55,10 +55,9 @@ bool journal_begin(Journal *journal, Failure *failure);
 /* Commits the changes that are journaled. With none, it only checks that there is no fence. */
 bool journal_append(Journal *journal, const Batch *batch, Failure *failure);
 
-/* Once the records have what they say, entries are obsolete: its own before a revision, or those of
- * a journal that it has recovered. Each sweep erases one, and says whether to go on. */
+/* Once the records have what they say, the entries before a revision are obsolete. Each sweep
+ * erases one, and says whether to go on. */
 void journal_trim(Journal *journal, uint64_t before);
-void journal_trim_recovered(Journal *journal, Queue *entries);
 bool journal_sweep(Journal *journal);
 
 /* Fences another process, visits its changes from the oldest, and lists what precedes the fence. */

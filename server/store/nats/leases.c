@@ -54,7 +54,7 @@ static Outcome put_record(Leases *leases, Lease *lease, Failure *failure) {
 }
 
 /* Another revision is either an own put that seemed to fail, or the end of the lease. */
-static bool update_record(Leases *leases, Lease *lease, Failure *failure) {
+bool leases_checkpoint(Leases *leases, Lease *lease, Failure *failure) {
     for (int i = 0; i < RACES_MAX; i++) {
         Outcome outcome = put_record(leases, lease, failure);
         LeasedRecord found = {0};
@@ -74,13 +74,9 @@ static bool update_record(Leases *leases, Lease *lease, Failure *failure) {
     return false;
 }
 
-bool leases_checkpoint(Leases *leases, Lease *lease, Failure *failure) {
-    return !lease->stale || update_record(leases, lease, failure);
-}
-
 bool leases_end(Leases *leases, Lease *lease, Failure *failure) {
     lease->ending = true;
-    return update_record(leases, lease, failure);
+    return leases_checkpoint(leases, lease, failure);
 }
 
 /* The batch keeps each key's newest value, behind the revision that committed it. */
@@ -160,8 +156,9 @@ bool leases_recover_next(Leases *leases) {
             return outcome != OUTCOME_UNKNOWN;
         }
         if (!recovery->entries.count) continue;
-        journal_trim_recovered(leases->journal, &recovery->entries);
-        batch_free(&recovery->newest);
+        while (recovery->entries.count)
+            queue_push(&leases->journal->obsolete, queue_pop(&recovery->entries));
+        recovery_free(recovery);
         return true;
     }
     return false;

@@ -1,4 +1,4 @@
-/* SQLite's calls, with failures for a person. Values are always bound, never printed into SQL. */
+/* SQLite's calls, with failures for a person. Text is always bound, never printed into SQL. */
 #pragma once
 
 #include "support/failure.h"

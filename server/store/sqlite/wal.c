@@ -1,6 +1,6 @@
 #include "server/store/sqlite/wal.h"
 
-#include "support/buffer.h"
+#include "support/files.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -25,19 +25,15 @@ bool wal_read_stamps(sqlite3 *db, WalStamps *stamps, Failure *failure) {
            read_stamp(db, "checkpointed_us", &stamps->checkpointed_at, failure);
 }
 
-static bool write_stamp(sqlite3 *db, const char *statement, Micros stamp, Failure *failure) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRId64, stamp);
-    return sql_ask(db, statement, digits, &(SqlAnswer){0}, failure);
-}
-
 bool wal_stamp(sqlite3 *db, WalStamps *stamps, Failure *failure) {
     Micros now = clock_wall();
     stamps->written_at = MAX(now, stamps->written_at + 1);
-    return write_stamp(db, "REPLACE INTO meta VALUES ('written_us', ?1)", stamps->written_at,
-                       failure) &&
-           write_stamp(db, "REPLACE INTO meta VALUES ('checkpointed_us', ?1)",
-                       stamps->checkpointed_at, failure);
+    char sql[160];
+    snprintf(sql, sizeof sql,
+             "REPLACE INTO meta VALUES ('written_us', %" PRId64 "), ('checkpointed_us', %" PRId64
+             ")",
+             stamps->written_at, stamps->checkpointed_at);
+    return sql_run(db, sql, failure);
 }
 
 void wal_checkpoint(sqlite3 *db, WalStamps *stamps) {
@@ -52,12 +48,10 @@ void wal_checkpoint(sqlite3 *db, WalStamps *stamps) {
 
 /* -1 if there is none. */
 static off_t log_size_bytes(const char *database_path) {
-    Buffer path = {0};
+    char path[sizeof(Path) + sizeof "-wal"];
     struct stat log;
-    buffer_printf(&path, "%s-wal", database_path);
-    off_t size_bytes = stat(buffer_text(&path), &log) ? -1 : log.st_size;
-    buffer_free(&path);
-    return size_bytes;
+    snprintf(path, sizeof path, "%s-wal", database_path);
+    return stat(path, &log) ? -1 : log.st_size;
 }
 
 bool wal_exists(const char *database_path) {
