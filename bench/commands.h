@@ -2,6 +2,7 @@
 #pragma once
 
 int run_command(int argc, char **argv);
+int battle_command(int argc, char **argv);
 int capacity_command(int argc, char **argv);
 int stage_command(int argc, char **argv);
 int floor_command(int argc, char **argv);

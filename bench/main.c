@@ -1,4 +1,3 @@
-#include "bench/battle/game.h"
 #include "bench/commands.h"
 #include "support/log.h"
 #include "support/program/flags.h"
@@ -37,17 +36,12 @@ static int print_help(void) {
     return EXIT_SUCCESS;
 }
 
-static int print_version(void) {
-    puts("freshet-bench " FRESHET_VERSION);
-    return EXIT_SUCCESS;
-}
-
 int main(int argc, char **argv) {
     log_set_program("freshet-bench");
     if (argc < 2) usage_error("a command is required");
     const char *word = argv[1];
     if (!strcmp(word, "--help") || !strcmp(word, "-h")) return print_help();
-    if (!strcmp(word, "--version")) return print_version();
+    if (!strcmp(word, "--version")) return puts("freshet-bench " FRESHET_VERSION) < 0;
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         if (!strcmp(word, COMMANDS[i].name)) return COMMANDS[i].run(argc - 1, argv + 1);
     usage_error("unknown %s '%s'", word[0] == '-' ? "flag" : "command", word);

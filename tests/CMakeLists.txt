@@ -3,7 +3,7 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.c)
 freshet_module(freshet_test_helpers
   SOURCES ${helper_sources}
-  USES freshet_sim freshet_bots freshet_nanommo PkgConfig::CRITERION)
+  USES freshet_sim freshet_nanommo PkgConfig::CRITERION)
 target_compile_definitions(freshet_test_helpers PUBLIC
   FRESHET_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 
@@ -35,7 +35,7 @@ freshet_suite(store freshet_process)
 target_sources(store_tests PRIVATE store/nats.c)
 freshet_suite(client)
 freshet_suite(scenario)
-freshet_suite(bench freshet_relay freshet_report freshet_swarm)
+freshet_suite(bench freshet_bench)
 freshet_suite(arena freshet_arena)
 freshet_suite(gateway freshet_gateway_core)
 if(FRESHET_WINDOW)

@@ -1,6 +1,7 @@
 #include "bench/battle/game.h"
 
 #include "bench/battle/load.h"
+#include "bench/commands.h"
 #include "server/games/nanommo/nanommo.h"
 
 #include <string.h>
@@ -64,7 +65,7 @@ static void join(FreshetPlayer player) {
 }
 
 FreshetGame battle_game(void) {
-    static FreshetField events[] = {
+    static _Thread_local FreshetField events[] = {
         {0}, /* For nanommo's chat. */
         {.name = "reliable", .type = FRESHET_BYTES, .max_length = EVENT_BYTES_MAX},
         {.name = "expiring",

@@ -4,7 +4,4 @@
 
 #include <freshet/game.h>
 
-FreshetGame battle_game(void);
-
-/* freshet-bench battle */
-int battle_command(int argc, char **argv);
+FreshetGame battle_game(void); /* For the calling thread. */

@@ -51,6 +51,11 @@ void bot_write_join_args(const BotOptions *options, const FreshetSchema *schema,
     arena_free(&arena);
 }
 
+void bot_fail(Bot *bot, const char *why) {
+    bot->failed = true;
+    failure_set(&bot->failure, "%s", why);
+}
+
 /* Another swarm may have the plain name. */
 void bot_log_in(Bot *bot) {
     Buffer name = {0}, join = {0};
@@ -58,10 +63,8 @@ void bot_log_in(Bot *bot) {
                   bot->options.index + 1);
     if (bot->refusals) buffer_printf(&name, "-%u", random_below(&bot->random, 1000));
     bot_write_join_args(&bot->options, freshet_client_schema(bot->client), &join);
-    if (freshet_client_login(bot->client, buffer_text(&name), buffer_text(&join)) != FRESHET_OK) {
-        bot->failed = true;
-        failure_set(&bot->failure, "%s", freshet_client_error(bot->client));
-    }
+    if (freshet_client_login(bot->client, buffer_text(&name), buffer_text(&join)) != FRESHET_OK)
+        bot_fail(bot, freshet_client_error(bot->client));
     buffer_free(&name);
     buffer_free(&join);
 }
@@ -71,12 +74,12 @@ void bot_on_event(Bot *bot, const FreshetEvent *event) {
     if (event->type == FRESHET_EVENT_CONNECTED && !bot->has_asked) {
         bot->has_asked = true;
         bot_log_in(bot);
-    } else if (refused && !strcmp(event->name, CODE_NAME) && ++bot->refusals < NAME_ATTEMPTS_MAX) {
+    } else if (refused && bot->client && !strcmp(event->name, CODE_NAME) &&
+               ++bot->refusals < NAME_ATTEMPTS_MAX) {
         bot_log_in(bot);
     } else if (refused ||
                (event->type == FRESHET_EVENT_CLOSED && strcmp(event->name, CODE_LEFT) != 0)) {
-        bot->failed = true;
-        failure_set(&bot->failure, "%s", event->text);
+        bot_fail(bot, event->text);
     }
 }
 
@@ -110,7 +113,7 @@ static Micros pause(Bot *bot, Micros mean) {
     return (Micros)random_exponential(&bot->random, (double)mean);
 }
 
-void bot_act(Bot *bot, Micros now) {
+static void act(Bot *bot, Micros now) {
     const Workload *workload = bot->options.workload;
     if (bot->idle || freshet_client_state(bot->client) != FRESHET_PLAYING) return;
     if (!bot->has_home && freshet_client_stats(bot->client)->synced) {
@@ -134,7 +137,7 @@ void bot_act(Bot *bot, Micros now) {
 void bot_update(Bot *bot, Micros now) {
     for (const FreshetEvent *event; (event = freshet_client_poll(bot->client));)
         bot_on_event(bot, event);
-    bot_act(bot, now);
+    act(bot, now);
 }
 
 Micros bot_next_action(const Bot *bot) {

@@ -11,9 +11,8 @@
 
 typedef struct BotOptions {
     const Workload *workload;
-    const char *prefix; /* Of its name ("bot"). */
-    const char
-        *join_json; /* Each # becomes the number of its group. NULL makes the arguments up. */
+    const char *prefix;    /* Of its name ("bot"). */
+    const char *join_json; /* Each # becomes its group's number. NULL makes the arguments up. */
     uint32_t index, group_size;
     uint64_t seed;
 } BotOptions;
@@ -37,7 +36,7 @@ Bot bot_create(FreshetClient *client, const BotOptions *options);
 /* Polls the client, and acts if it is time. */
 void bot_update(Bot *bot, Micros now);
 void bot_on_event(Bot *bot, const FreshetEvent *event);
-void bot_act(Bot *bot, Micros now);
+void bot_fail(Bot *bot, const char *why);
 Micros bot_next_action(const Bot *bot);
 
 /* It does this by itself when the schema comes, unless `has_asked` is set. */

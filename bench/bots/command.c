@@ -2,14 +2,13 @@
 #include "bench/commands.h"
 
 #include "bench/bots/bot.h"
-#include "bench/process/resources.h"
+#include "bench/process/programs.h"
 #include "support/log.h"
 #include "support/memory.h"
 #include "support/program/flags.h"
 #include "support/program/signals.h"
 
 #include <poll.h>
-#include <stdio.h>
 
 #define ROUND MILLIS(5)
 #define IDLE_POLL_INTERVAL MILLIS(50)
@@ -20,9 +19,10 @@ enum {
 };
 
 typedef struct Swarm {
-    const char *address, *secret;
+    HostPort server;
+    const char *secret;
     BotOptions options;
-    size_t wanted, count;
+    uint32_t wanted, count;
     Bot *bots;
     struct pollfd *sockets;
     Micros *polled_at;
@@ -30,8 +30,10 @@ typedef struct Swarm {
 
 static void add_bot(Swarm *swarm) {
     FreshetClient *client = freshet_client_create(&(FreshetClientOptions){
-        .address = swarm->address, .secret = swarm->secret, .storage_path = ""});
-    swarm->options.index = (uint32_t)swarm->count;
+        .address = flag("%s:%u", swarm->server.host, swarm->server.port).text,
+        .secret = swarm->secret,
+        .storage_path = ""});
+    swarm->options.index = swarm->count;
     swarm->sockets[swarm->count] =
         (struct pollfd){.fd = (int)freshet_client_socket(client), .events = POLLIN};
     swarm->bots[swarm->count++] = bot_create(client, &swarm->options);
@@ -71,7 +73,7 @@ static int play(Swarm *swarm, Micros end) {
         for (int i = 0; i < JOINS_PER_ROUND && swarm->count < swarm->wanted; i++) add_bot(swarm);
         play_round(swarm);
         if (announced || count_in_state(swarm, FRESHET_PLAYING) < swarm->wanted) continue;
-        log_info("%zu bots are playing", swarm->count);
+        log_info("%u bots are playing", swarm->count);
         announced = true;
     }
     const Bot *failed = first_failed(swarm);
@@ -79,8 +81,9 @@ static int play(Swarm *swarm, Micros end) {
     if (failed)
         log_error("bot %u: %s", failed->options.index + 1, failed->failure.text);
     else if (!announced)
-        log_error("only %zu of %zu bots had joined %s by the end",
-                  count_in_state(swarm, FRESHET_PLAYING), swarm->wanted, swarm->address);
+        log_error("only %zu of %u bots had joined %s:%u by the end",
+                  count_in_state(swarm, FRESHET_PLAYING), swarm->wanted, swarm->server.host,
+                  swarm->server.port);
     return failed || !announced ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -93,21 +96,24 @@ static void leave(Swarm *swarm) {
 }
 
 int bots_command(int argc, char **argv) {
-    HostPort server = {DEFAULT_HOST, DEFAULT_PORT};
-    const char *workload = "crowd", *prefix = NULL, *join_json = NULL, *secret = NULL;
-    int64_t count = 100, group_size = 0, seed = -1;
+    Swarm swarm = {{DEFAULT_HOST, DEFAULT_PORT}, .wanted = 100};
+    BotOptions *options = &swarm.options;
+    const char *workload = "crowd";
+    int64_t seed = -1;
     double seconds = 0;
     const Flag flags[] = {
-        {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &server},
-        {"count", "N", "how many (100)", .integer = &count, .min = 1, .max = 4094},
+        {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &swarm.server},
+        {"count", "N", "how many (100)", .count = &swarm.wanted, .min = 1, .max = 4094},
         {"workload", "W", WORKLOAD_NAMES " (crowd)", .text = &workload},
         {"seconds", "S", "how long to play (until stopped)", .number = &seconds, .min = 0.001,
          .max = 1e9},
-        {"prefix", "TEXT", "what their names start with (bot)", .text = &prefix},
-        {"secret", "TEXT", "claims their names, so that they are saved (none)", .text = &secret,
-         .secret = true},
-        {"join", "JSON", "join arguments; # stands for the group's number", .text = &join_json},
-        {"group", "N", "bots in a group (all)", .integer = &group_size, .min = 1, .max = 4094},
+        {"prefix", "TEXT", "what their names start with (bot)", .text = &options->prefix},
+        {"secret", "TEXT", "claims their names, so that they are saved (none)",
+         .text = &swarm.secret, .secret = true},
+        {"join", "JSON", "join arguments; # stands for the group's number",
+         .text = &options->join_json},
+        {"group", "N", "bots in a group (all)", .count = &options->group_size, .min = 1,
+         .max = 4094},
         {"seed", "N", "for their choices (a random one)", .integer = &seed, .min = 0,
          .max = 0x1p53},
         {0}};
@@ -116,21 +122,14 @@ int bots_command(int argc, char **argv) {
                          .flags = flags},
                 argc, argv);
     if (seed < 0) random_secret(&seed, sizeof seed);
-    char address[sizeof server.host + sizeof ":65535"];
-    snprintf(address, sizeof address, "%s:%u", server.host, server.port);
-    BotOptions options = {workload_named(workload), prefix, join_json,
-                          .group_size = (uint32_t)group_size, .seed = (uint64_t)seed};
+    options->seed = (uint64_t)seed;
+    options->workload = workload_named(workload);
 
     signals_catch();
     raise_file_limit();
-    Swarm swarm = {address,
-                   secret,
-                   options,
-                   (size_t)count,
-                   0,
-                   allocate(count, sizeof(Bot)),
-                   allocate(count, sizeof(struct pollfd)),
-                   allocate(count, sizeof(Micros))};
+    swarm.bots = allocate(swarm.wanted, sizeof(Bot));
+    swarm.sockets = allocate(swarm.wanted, sizeof(struct pollfd));
+    swarm.polled_at = allocate(swarm.wanted, sizeof(Micros));
     int status = play(&swarm, seconds > 0 ? clock_now() + from_seconds(seconds) : NEVER);
     leave(&swarm);
     free(swarm.bots);

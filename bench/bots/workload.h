@@ -18,9 +18,10 @@ typedef struct Workload {
 } Workload;
 
 #define WORKLOAD_NAMES "crowd, steer, world, battle"
+#define WORKLOAD_COUNT 4
 
 /* Ends with an entry that has no name. */
-extern const Workload WORKLOADS[];
+extern const Workload WORKLOADS[WORKLOAD_COUNT + 1];
 
 /* A usage error for an unknown name. */
 const Workload *workload_named(const char *name);

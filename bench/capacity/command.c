@@ -1,13 +1,12 @@
 /* The flags are read here, as those of every command are. bench/scripts/capacity does the rest. */
 #include "bench/commands.h"
-#include "bench/process/listener.h"
-#include "bench/run/json_values.h"
+#include "bench/measure/json.h"
+#include "bench/process/programs.h"
 #include "bench/swarm/swarm.h"
-#include "protocol/values/json.h"
-#include "support/log.h"
 #include "support/program/flags.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char SUMMARY[] =
@@ -18,9 +17,9 @@ static const char SUMMARY[] =
     "shrunk to the density of 4,000 players. In rush, twice as many again join within 5 s,\n"
     "and in pile they do so on one spawn point. idle adds 50,000 entities that never change.";
 
-static FreshetValue workload_value(Arena *arena, const char *name) {
+static FreshetValue workload_value(const char *name) {
     const Workload *workload = workload_named(name);
-    return OBJECT(arena, name, number("worldSize", workload->world_size),
+    return OBJECT(name, number("worldSize", workload->world_size),
                   number("viewRadius", workload->view_radius),
                   number("roamUnits", workload->roam_units),
                   number("intervalMs", to_millis(workload->interval)));
@@ -47,23 +46,18 @@ int capacity_command(int argc, char **argv) {
     flags_parse(&(Usage){.program = "freshet-bench capacity", .summary = SUMMARY, .flags = flags},
                 argc, argv);
 
-    Path server = sibling_program("freshet-server"), gateway = sibling_program("freshet-gateway");
-    Path bench = sibling_program("freshet-bench"), script = script_path("capacity/main.js");
-    Arena arena = {0};
     Buffer settings = {0};
-    json_write(&settings,
-               FRESHET_STRUCT_OF(text("workload", workload), text("system", system),
-                                 text("colyseus", colyseus), text("report", report),
-                                 number("players", (double)players), number("seconds", seconds),
-                                 freshet_named("json", freshet_bool(json)),
-                                 number("botsMax", SWARM_BOTS_MAX),
-                                 OBJECT(&arena, "programs", text("server", server.text),
-                                        text("gateway", gateway.text), text("bench", bench.text)),
-                                 OBJECT(&arena, "workloads", workload_value(&arena, "crowd"),
-                                        workload_value(&arena, "world"))));
-    execlp("node", "node", script.text, buffer_text(&settings), (char *)NULL);
-    log_error("capacity needs " NODE_NAME ": cannot run node: %s", strerror(errno));
+    json_finish(&settings,
+                OBJECT(NULL, text("workload", workload), text("system", system),
+                       text("colyseus", colyseus), text("report", report),
+                       number("players", (double)players), number("seconds", seconds),
+                       freshet_named("json", freshet_bool(json)), number("botsMax", SWARM_BOTS_MAX),
+                       OBJECT("programs", text("server", sibling_program("freshet-server").text),
+                              text("gateway", sibling_program("freshet-gateway").text),
+                              text("bench", sibling_program("freshet-bench").text)),
+                       OBJECT("workloads", workload_value("crowd"), workload_value("world"))));
+    execlp("node", "node", script_path("capacity/main.js").text, buffer_text(&settings),
+           (char *)NULL);
     buffer_free(&settings);
-    arena_free(&arena);
-    return EXIT_FAILURE;
+    give_up("capacity needs " NODE_NAME ": cannot run node: %s", strerror(errno));
 }

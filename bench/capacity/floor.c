@@ -4,10 +4,9 @@
  * ten sockets that take turns, and never sleep on a socket. */
 #include "bench/commands.h"
 
-#include "bench/process/resources.h"
+#include "bench/process/programs.h"
 #include "protocol/bounds.h"
 #include "protocol/ticks.h"
-#include "support/log.h"
 #include "support/program/flags.h"
 
 #include <errno.h>
@@ -54,15 +53,15 @@ typedef struct Floor {
     atomic_bool stopping;
 } Floor;
 
-static bool open_socket(Socket *opened) {
+static void open_socket(Socket *opened) {
     opened->fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     opened->address =
         (struct sockaddr_in){.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    if (opened->fd < 0) return false;
     struct sockaddr *address = (struct sockaddr *)&opened->address;
     setsockopt(opened->fd, SOL_SOCKET, SO_RCVBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
-    return !bind(opened->fd, address, sizeof opened->address) &&
-           !getsockname(opened->fd, address, &(socklen_t){sizeof opened->address});
+    if (opened->fd < 0 || bind(opened->fd, address, sizeof opened->address) ||
+        getsockname(opened->fd, address, &(socklen_t){sizeof opened->address}))
+        give_up("cannot open a UDP socket: %s", strerror(errno));
 }
 
 static struct mmsghdr message(struct sockaddr_in *address, struct iovec *piece) {
@@ -115,14 +114,14 @@ static Micros serve(Floor *floor) {
     return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
-static bool run(Floor *floor, Failure *failure) {
+static void run(Floor *floor) {
     End *server = &floor->server_end, *clients = &floor->client_end;
     prepare(server, floor->clients, CLIENT_SOCKETS);
     prepare(clients, &floor->server, 1);
     pthread_t thread;
     floor->start = clock_now();
     int error = pthread_create(&thread, NULL, play_clients, floor);
-    if (error) return fail(failure, "cannot start a thread: %s", strerror(error));
+    if (error) give_up("cannot start a thread: %s", strerror(error));
     Micros cpu = serve(floor);
     floor->stopping = true;
     pthread_join(thread, NULL);
@@ -131,10 +130,9 @@ static bool run(Floor *floor, Failure *failure) {
     uint64_t wanted =
         datagrams_in(server, floor->duration) + datagrams_in(clients, floor->duration);
     if ((double)moved < MOVED_SHARE_MIN * (double)wanted)
-        return fail(failure, "the floor moved only %.0f%% of its datagrams",
-                    100 * (double)moved / (double)wanted);
+        give_up("the floor moved only %.0f%% of its datagrams",
+                100 * (double)moved / (double)wanted);
     printf("the floor's CPU: %.6f s/s\n", (double)cpu / (double)floor->duration);
-    return true;
 }
 
 int floor_command(int argc, char **argv) {
@@ -156,12 +154,8 @@ int floor_command(int argc, char **argv) {
                  .flags = flags},
         argc, argv);
     floor.duration = from_seconds(seconds);
-
-    Failure failure;
-    bool opened = open_socket(&floor.server);
-    for (size_t i = 0; opened && i < CLIENT_SOCKETS; i++) opened = open_socket(&floor.clients[i]);
-    if (!opened) failure_set(&failure, "cannot open a UDP socket: %s", strerror(errno));
-    if (opened && run(&floor, &failure)) return EXIT_SUCCESS;
-    log_error("%s", failure.text);
-    return EXIT_FAILURE;
+    open_socket(&floor.server);
+    for (size_t i = 0; i < CLIENT_SOCKETS; i++) open_socket(&floor.clients[i]);
+    run(&floor);
+    return EXIT_SUCCESS;
 }

@@ -67,8 +67,8 @@ static LinkOptions named_link(const char *name) {
     return named->options;
 }
 
-LinkOptions link_options_from(const LinkArguments *given, const char *name) {
-    LinkOptions link = named_link(name);
+LinkOptions link_options_from(const LinkArguments *given) {
+    LinkOptions link = named_link(given->name);
     link.seed = given->seed;
     link.bulk_transfer = given->bulk;
     if (given->rate != UNSET) link.rate_kbit_per_s = given->rate;

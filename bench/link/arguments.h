@@ -22,9 +22,9 @@ LinkFlags link_flags_for(LinkArguments *given);
 /* Whether any condition was given, besides the name and the seed. */
 bool link_is_altered(const LinkArguments *given);
 
-/* The named link, or a perfect one for NULL, with the given conditions over it. A mistake is a
- * usage error. */
-LinkOptions link_options_from(const LinkArguments *given, const char *name);
+/* The named link, or a perfect one without a name, with the given conditions over it. A mistake is
+ * a usage error. */
+LinkOptions link_options_from(const LinkArguments *given);
 
 /* Appends the flags for a link that is steady and keeps its packets in order, each after a space.
  */

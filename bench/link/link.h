@@ -105,7 +105,6 @@ bool link_receive(Link *link, LinkDirection direction, Micros now, Bytes *payloa
 
 /* When to call link_receive next, or NEVER when the link is empty. It may be early, since a packet
  * that is still queued can yet be lost, but it is never late. */
-Micros link_next_arrival(const Link *link);
 Micros link_next_arrival_in(const Link *link, LinkDirection direction);
 
 /* The truth, which no real sender knows. A blackout is a loss of 100%. */

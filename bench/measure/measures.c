@@ -17,8 +17,3 @@ void measures_free(Measures *measures) {
     for (EventClass each = 0; each < EVENT_CLASSES; each++)
         free(measures->events[each].delays_ms.items);
 }
-
-void command_measures_free(CommandMeasures *measures) {
-    free(measures->up_delays_ms.items);
-    free(measures->down_delays_ms.items);
-}

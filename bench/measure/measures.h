@@ -11,6 +11,8 @@ enum {
     WARM_UP_SECONDS = 5
 };
 
+#define AFTER_WARM_UP ((Window){WARM_UP_SECONDS, INFINITY})
+
 /* In kbit/s on the wire. The rest add up to `total`, which is what was sent. */
 typedef struct Bandwidth {
     double total, headers, state, repeats, commands, acks;
@@ -52,4 +54,3 @@ uint32_t measures_event_faults(const Measures *measures);
 double events_arrived_percent(const EventMeasures *events);
 
 void measures_free(Measures *measures);
-void command_measures_free(CommandMeasures *measures);

@@ -23,5 +23,7 @@ typedef struct Summary {
 void samples_add(Samples *samples, double at_seconds, double value);
 Summary samples_summary(const Samples *samples, Window window);
 
+#define p99_in(...) (samples_summary(__VA_ARGS__).p99)
+
 /* In a sorted list. It is by nearest rank, so a percentile is a value that was measured. */
 size_t percentile_index(size_t count, size_t percent);

@@ -1,5 +1,5 @@
 /* Measures commands in both directions with the game's chat: it says numbered lines, and each comes
- * back with the tick that applied it. Set `bot` and `interval`, and zero the rest. */
+ * back with the tick that applied it. Set the members up to `until`, and zero the rest. */
 #pragma once
 
 #include "bench/bots/bot.h"
@@ -8,6 +8,9 @@
 
 #define TALK_INTERVAL MILLIS(100)
 
+/* A line is lost only if it does not come back however long we wait. */
+#define LAST_LINES_TIMEOUT SECONDS(60)
+
 typedef struct Line {
     Micros said_at, heard_at;
     Tick tick;
@@ -15,17 +18,17 @@ typedef struct Line {
 } Line;
 
 typedef struct Talker {
-    Bot bot; /* It only logs in. */
-    Micros interval, say_at;
+    Bot *bot;                  /* It only logs in. */
+    CommandMeasures *measures; /* Several may add to one. */
+    Micros interval, say_at, until;
     char name[128];
     ARRAY(Line) lines;
     size_t highest_heard, heard_count;
-    CommandMeasures measures;
 } Talker;
 
-/* Polls the client, and says a line if it is time and `now` is before `end`. */
-void talker_update(Talker *talker, Micros now, Micros end);
+void talker_on_event(Talker *talker, const FreshetEvent *event, Micros now);
+void talker_act(Talker *talker, Micros now); /* Says a line, if it is time. */
 bool talker_heard_all(const Talker *talker);
 
 /* Frees the rest. Bandwidth is the caller's to fill in. Not `taken` if the game has no chat. */
-CommandMeasures talker_finish(Talker *talker, const Timeline *timeline);
+void talker_finish(Talker *talker, const Timeline *timeline);

@@ -82,20 +82,24 @@ static bool fail_with_last_words(const Child *child, Failure *failure) {
 }
 
 bool child_is_running(Child *child, Failure *failure) {
-    return !child->log || !has_ended(child) || fail_with_last_words(child, failure);
+    return !has_ended(child) || fail_with_last_words(child, failure);
 }
 
-bool child_succeeds(Child *child, Failure *failure) {
-    waitpid(child->pid, &child->status, 0);
-    child->pid = 0;
-    return !child->status || fail_with_last_words(child, failure);
+bool child_run(const ChildOptions *options, Failure *failure) {
+    Child child;
+    bool ran = child_start(&child, options, failure);
+    if (ran) waitpid(child.pid, &child.status, 0);
+    child.pid = 0;
+    ran = ran && (!child.status || fail_with_last_words(&child, failure));
+    child_stop(&child);
+    return ran;
 }
 
 static bool has_logged(const Child *child, const char *text, char *word, size_t word_bytes) {
     Buffer log = {0};
     const char *found = strstr(read_log(child, &log), text);
     bool whole_line = found && strchr(found, '\n');
-    if (whole_line && word) {
+    if (whole_line) {
         found += strlen(text);
         snprintf(word, word_bytes, "%.*s", (int)strcspn(found, " \n"), found);
     }

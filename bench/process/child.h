@@ -24,10 +24,10 @@ bool child_start(Child *child, const ChildOptions *options, Failure *failure);
 
 /* Where these fail, the failure quotes the child's last words. */
 bool child_is_running(Child *child, Failure *failure);
-bool child_succeeds(Child *child, Failure *failure); /* Waits for it to end. */
+bool child_run(const ChildOptions *options, Failure *failure); /* From its start to its end. */
 
-/* Waits until it has logged a line with `text`, and copies the word after that, if `word` is set.
- * A stop signal is a failure. */
+/* Waits until it has logged a line with `text`, and copies the word after that. A stop signal is a
+ * failure. */
 bool child_await(Child *child, const char *text, char *word, size_t word_bytes, Failure *failure);
 
 /* Asks it to stop, insists if it does not, and frees it. */

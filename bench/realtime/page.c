@@ -1,22 +1,19 @@
 #include "bench/realtime/page.h"
 
+#include "bench/process/programs.h"
 #include "protocol/values/json.h"
 #include "protocol/values/value.h"
 
 #include <string.h>
 
-static void ask_to_see(Page *page) {
-    const BotOptions *login = page->options.login;
-    Buffer *frame = &page->scratch;
-    frame->size = 0;
-    if (login) {
-        buffer_printf(frame, "login|{\"name\":\"%s\",\"args\":", login->prefix);
-        bot_write_join_args(login, &page->options.schema->game, frame);
-        if (page->options.secret) buffer_printf(frame, ",\"secret\":\"%s\"", page->options.secret);
-        if (page->ticket.size) buffer_printf(frame, ",\"ticket\":%s", buffer_text(&page->ticket));
-    }
-    buffer_append_text(frame, login ? "}" : "watch|");
-    queue_push(&page->outgoing, buffer_bytes(frame));
+static void log_in(Page *page) {
+    Buffer *json = &page->scratch;
+    json->size = 0;
+    bot_write_join_args(page->login, &page->schema->game, json);
+    if (page->secret) buffer_printf(json, ",\"secret\":\"%s\"", page->secret);
+    if (page->ticket.size) buffer_printf(json, ",\"ticket\":%s", buffer_text(&page->ticket));
+    web_socket_send(&page->socket, "login|{\"name\":\"%s-%u\",\"args\":%s}", page->login->prefix,
+                    page->login->index + 1, buffer_text(json));
 }
 
 static int32_t take_int(Items *items) {
@@ -30,7 +27,7 @@ static Point take_point(Items *items, int32_t eighths_per_step) {
 
 static Motion read_plain_walk(const Page *page, Items items, Tick tick) {
     Motion motion = {.type = MOTION_WALK,
-                     .speed = speed_from_units(page->options.schema->game.kinds[0].speed),
+                     .speed = speed_from_units(page->schema->game.kinds[0].speed),
                      .start = tick - take_u32(&items)};
     motion.from = take_point(&items, 1);
     motion.vector = take_point(&items, EIGHTHS_PER_UNIT);
@@ -67,7 +64,7 @@ static Record read_record(const Page *page, FreshetValue json, Tick tick) {
     if (!items.left) return record;
     record.type = RECORD_ENTER;
     record.id = take_uint(&items, UINT64_MAX);
-    record.kind = (uint32_t)take_uint(&items, page->options.schema->kind_count - 1);
+    record.kind = (uint32_t)take_uint(&items, page->schema->kind_count - 1);
     record.owned = take_int(&items);
     return record;
 }
@@ -84,7 +81,7 @@ static void note_fields(Page *page, const Record *record, Tick tick) {
 static void apply_record(Page *page, FreshetValue json, Tick tick) {
     Record record = read_record(page, json, tick);
     size_t events_before = page->events.count;
-    replica_apply(&page->replica, page->options.schema, &record, tick, &page->events);
+    replica_apply(&page->replica, page->schema, &record, tick, &page->events);
     if (record.type == RECORD_CHANGE && page->events.count == events_before)
         note_fields(page, &record, tick);
 
@@ -98,26 +95,15 @@ static void apply_record(Page *page, FreshetValue json, Tick tick) {
     page->traffic.move_bits += size_bits;
 }
 
-enum {
-    NOTES_BEFORE_STATUS = 2,
-    ACK_INTERVAL_ITEM = 4
-};
-
-static void on_sync(Page *page, Items *items, Micros now) {
-    Sequence sequence = (Sequence)take_uint(items, UINT16_MAX);
-    uint32_t epoch = take_u32(items);
-    Tick tick = take_u32(items);
-    if (items->failed || epoch != page->epoch || !receipts_is_newer(&page->receipts, sequence))
+static void on_sync(Page *page, Items items, Micros now) {
+    SyncPacket packet;
+    Items records;
+    if (!page->schema || !web_sync_decode(items, &packet, &records) ||
+        packet.epoch != page->epoch || !receipts_is_newer(&page->receipts, packet.sequence))
         return;
-    receipts_add(&page->receipts, sequence, now, 0);
-    for (Items records = items_of(take_value(items)); records.left;)
-        apply_record(page, take_value(&records), tick);
-
-    for (int note = 0; note < NOTES_BEFORE_STATUS; note++) take_value(items);
-    FreshetValue status = take_value(items);
-    if (status.type == FRESHET_LIST && status.length > ACK_INTERVAL_ITEM)
-        receipts_allow_interval(&page->receipts,
-                                (uint32_t)status.as.items[ACK_INTERVAL_ITEM].as.integer);
+    receipts_add(&page->receipts, packet.sequence, now, 0);
+    while (records.left) apply_record(page, take_value(&records), packet.tick);
+    if (packet.has_status) receipts_allow_interval(&page->receipts, packet.status.ack_interval_ms);
 }
 
 static void on_world(Page *page, Items *items) {
@@ -132,11 +118,12 @@ static void on_refused(Page *page, Items *items) {
     ARRAY_PUSH(page->events, event);
 }
 
-static void on_schema(Page *page, Items items) {
-    if (!page->options.schema)
-        page->options.schema = page->own_schema =
-            schema_decode(&(Message){MESSAGE_SCHEMA, items}, &(Failure){0});
-    if (page->options.schema) ask_to_see(page);
+static void on_schema(Page *page, Message *message) {
+    if (!page->schema) page->schema = schema_decode(message, &(Failure){0});
+    if (!page->login)
+        web_socket_send(&page->socket, "watch|");
+    else if (page->schema)
+        log_in(page);
 }
 
 /* It sends no command again, so it suits only a player who waits for each to take effect. */
@@ -151,53 +138,66 @@ static void on_transfer(Page *page, Items *items) {
     ARRAY_PUSH(page->events, (FreshetEvent){.type = FRESHET_EVENT_TRANSFER});
 }
 
-void page_receive(Page *page, Bytes frame, Micros now) {
-    FreshetValue message;
-    arena_clear(&page->arena);
-    if (!json_read(frame, &page->arena, &message, &(Failure){0})) return;
-    Items items = items_of(message);
-    const char *type = take_string(&items);
-    if (!strcmp(type, "sync"))
-        on_sync(page, &items, now);
-    else
-        page->traffic.received_message_bytes += frame.size;
-    if (!strcmp(type, "schema")) on_schema(page, items);
-    if (!strcmp(type, "transfer")) on_transfer(page, &items);
-    if (!strcmp(type, "world")) on_world(page, &items);
-    if (!strcmp(type, "refused")) on_refused(page, &items);
-    if (!strcmp(type, "event") || !strcmp(type, "blob")) page->events_received++;
-
-    for (size_t i = 0; i < page->events.count; i++)
-        page->options.on_event(page->options.data, &page->events.items[i], now);
-    page->events.count = 0;
-    page_update(page, now);
-}
-
-Bytes page_ack_frame(const Ack *ack, Buffer *frame) {
-    frame->size = 0;
-    buffer_printf(frame, "ack|[%u,%u,%u,%u,%u,%u]", ack->applied.newest, ack->applied.earlier,
-                  ack->held_ms, ack->arrival_ms, ack->blind_ms, ack->events);
-    return buffer_bytes(frame);
-}
-
-void page_update(Page *page, Micros now) {
-    if (now < page_next_update(page)) return;
+static void send_due_ack(Page *page, Micros now) {
+    if (now < page_next_ack(page)) return;
     Ack ack = receipts_report(&page->receipts, page->events_received, now);
-    Bytes frame = page_ack_frame(&ack, &page->scratch);
-    queue_push(&page->outgoing, frame);
-    page->traffic.sent_ack_bytes += frame.size;
+    page->traffic.sent_ack_bytes += web_socket_send_ack(&page->socket, &ack);
 }
 
-Micros page_next_update(const Page *page) {
-    return receipts_due_at(&page->receipts, page->events_received);
+static void receive(Page *page, Bytes frame, Micros now) {
+    Message message;
+    if (!web_message_decode(frame, &page->arena, &message)) return;
+    if (message.type != MESSAGE_SYNC) page->traffic.received_message_bytes += frame.size;
+    switch (message.type) {
+    case MESSAGE_SYNC: on_sync(page, message.items, now); break;
+    case MESSAGE_SCHEMA: on_schema(page, &message); break;
+    case MESSAGE_TRANSFER: on_transfer(page, &message.items); break;
+    case MESSAGE_WORLD: on_world(page, &message.items); break;
+    case MESSAGE_REFUSED: on_refused(page, &message.items); break;
+    case MESSAGE_EVENT:
+    case MESSAGE_BLOB: page->events_received++; break;
+    default: break;
+    }
 }
 
-void page_free(Page *page) {
+static void on_frame(void *owner, Buffer *frame) {
+    Page *page = owner;
+    Micros now = clock_now();
+    if (frame)
+        receive(page, buffer_bytes(frame), now);
+    else
+        ARRAY_PUSH(page->events, (FreshetEvent){FRESHET_EVENT_CLOSED, .name = CODE_LOST,
+                                                .text = TEXT_NO_WEB_SOCKET});
+    for (size_t i = 0; page->on_event && i < page->events.count; i++)
+        page->on_event(page->data, &page->events.items[i], now);
+    page->events.count = 0;
+    send_due_ack(page, now);
+}
+
+void page_open(Page *page, Address gateway) {
+    Failure failure;
+    page->context = web_context_create(&failure);
+    if (!page->context) give_up("%s", failure.text);
+    page->socket = (WebSocket){on_frame, .owner = page};
+    web_socket_dial(&page->socket, page->context, gateway);
+}
+
+void page_close(Page *page) {
+    page->on_event = NULL; /* The owner is not told of an end that it asked for. */
+    web_context_destroy(page->context);
     replica_free(&page->replica);
-    schema_destroy(page->own_schema);
+    schema_destroy(page->schema);
     buffer_free(&page->ticket);
-    queue_free(&page->outgoing);
     free(page->events.items);
     arena_free(&page->arena);
     buffer_free(&page->scratch);
+}
+
+void page_serve(Page *page, Micros now) {
+    send_due_ack(page, now);
+    web_context_serve(page->context);
+}
+
+Micros page_next_ack(const Page *page) {
+    return receipts_due_at(&page->receipts, page->events_received);
 }

@@ -1,26 +1,23 @@
-/* The browser's side of freshet.v1, as far as a watcher needs it: frames in, and acks out by the
- * rules of the JavaScript library. It holds no socket and reads no clock. It keeps motion only. */
+/* The browser's side of freshet.v1, as far as the benchmark needs it: frames in, and acks out by
+ * the rules of the JavaScript library. It keeps motion only. */
 #pragma once
 
 #include "bench/bots/bot.h"
+#include "bench/realtime/web_socket.h"
 #include "native-client/session/session.h"
 
-typedef struct PageOptions {
-    const Schema *schema;    /* NULL takes the first that the server sends. */
-    const BotOptions *login; /* NULL to watch the open view. */
-    const char *secret;      /* Optional. */
+/* Set the first four members, and zero the rest. */
+typedef struct Page {
     void (*on_event)(void *data, const FreshetEvent *event, Micros now);
     void *data;
-} PageOptions;
+    const BotOptions *login; /* NULL to watch the open view. */
+    const char *secret;      /* Optional. */
 
-/* Set `options`, and zero the rest. */
-typedef struct Page {
-    PageOptions options;
+    WebContext *context;
+    WebSocket socket;
+    Schema *schema;
     Replica replica;
     Traffic traffic;
-    Queue outgoing; /* Frames for the owner to send. */
-
-    Schema *own_schema;
     Buffer ticket; /* As JSON, from a transfer. */
     Receipts receipts;
     uint32_t epoch, events_received;
@@ -29,12 +26,9 @@ typedef struct Page {
     Buffer scratch;
 } Page;
 
-void page_receive(Page *page, Bytes frame, Micros now);
+void page_open(Page *page, Address gateway);
+void page_close(Page *page);
 
-/* Queues the ack, if one is due. */
-void page_update(Page *page, Micros now);
-Micros page_next_update(const Page *page);
-void page_free(Page *page);
-
-/* Replaces the contents of `frame`, and returns them. */
-Bytes page_ack_frame(const Ack *ack, Buffer *frame);
+/* Sends the ack, if one is due, and reads what has come. */
+void page_serve(Page *page, Micros now);
+Micros page_next_ack(const Page *page);

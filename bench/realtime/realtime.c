@@ -1,123 +1,113 @@
 #include "bench/realtime/realtime.h"
 
-#include "bench/realtime/observer.h"
-#include "bench/realtime/programs.h"
-#include "bench/realtime/talker.h"
-#include "bench/run/output.h"
+#include "bench/measure/talker.h"
+#include "bench/process/programs.h"
+#include "bench/realtime/observers.h"
 #include "bench/run/targets.h"
 #include "support/log.h"
-#include "support/program/signals.h"
+
+#include <inttypes.h>
 
 #define GATHERING SECONDS(2)
 #define REFERENCE_TIMEOUT SECONDS(20)
-#define LAST_LINES_TIMEOUT SECONDS(60)
 #define STALL MILLIS(100)
 #define CHECK_INTERVAL MILLIS(250)
 
-typedef ARRAY(Trial *) Trials;
+/* It talks, and is measured, from `from` until the talker's `until`. */
+typedef struct RealTalker {
+    Talker talker;
+    Trial *trial;
+    RealClient *client;
+    Micros from;
+    MeterReading first, last;
+} RealTalker;
 
 /* One workload's server, and everybody who measures it. */
 typedef struct Stage {
     const Setup *setup;
     const Workload *workload;
-    Trials trials;
-    size_t number, stage_count;
+    ARRAY(Trial *) trials;
+    double share_before, share; /* Of the whole run. */
 
-    Programs programs;
+    Address server, gateway;
+    Address detour; /* To the server, for observers: `via`, or the server itself. */
+    RealClients clients;
     Reference reference;
-    ARRAY(RealObserver *) observers;
-    ARRAY(RealTalker *) talkers;
-    bool is_observing;
-    PollSet waiting;
-    Micros check_at;
+    ARRAY(RealTalker) talkers;
 } Stage;
 
-static void take_turn(Stage *stage, Micros deadline) {
-    PollSet *set = &stage->waiting;
-    poll_set_restart(set, deadline);
-    reference_watch(&stage->reference, set);
-    for (size_t i = 0; stage->is_observing && i < stage->observers.count; i++)
-        real_observer_watch(stage->observers.items[i], set);
-    for (size_t i = 0; i < stage->talkers.count; i++)
-        real_talker_watch(stage->talkers.items[i], set);
-    if (!poll_set_wait(set)) return;
-
-    reference_serve(&stage->reference, set);
-    for (size_t i = 0; stage->is_observing && i < stage->observers.count; i++)
-        real_observer_serve(stage->observers.items[i], set);
-    for (size_t i = 0; i < stage->talkers.count; i++)
-        real_talker_serve(stage->talkers.items[i], set);
+static Child *start_server(const Setup *setup, const Workload *workload, bool with_events) {
+    Path bench = sibling_program("freshet-bench"), built_in = sibling_program(setup->program);
+    /* The battle game is a command of ours, and not a program. All bots have one address, and with
+     * --listen it is not exempt from the limits as loopback is. */
+    return program_start((const char *const[]){
+                             bench.text,
+                             with_events   ? "battle"
+                             : setup->game ? built_in.text
+                                           : setup->program,
+                             "--listen", address_text(address_or_give_up(&setup->listen)).text,
+                             flag("--world-size=%u", workload->world_size).text,
+                             flag("--view-radius=%u", workload->view_radius).text,
+                             flag("--seed=%" PRIu64, setup->seed).text, "--spawn=random",
+                             "--connections-per-address=4000", "--logins-per-minute=100000", NULL} +
+                         !with_events);
 }
 
-static void show_stage(const Stage *stage, Micros now) {
-    const Timeline *timeline = &stage->reference.timeline;
-    double played = timeline->start ? to_seconds(now - timeline->start) / stage->setup->seconds : 0;
-    char label[64];
-    snprintf(label, sizeof label, "%s, in real time", stage->workload->name);
-    show_progress(((double)stage->number + MIN(played, 0.999)) / (double)stage->stage_count, label);
+static Child *start_bots(const Setup *setup, const Workload *workload, Address server) {
+    uint32_t players = setup_players(setup, workload);
+    return PROGRAM_START(
+        sibling_program("freshet-bench").text, "bots", "--server", address_text(server).text,
+        "--workload", workload->name, flag("--count=%u", players).text,
+        flag("--group=%u", setup->group_size ? setup->group_size : players).text,
+        flag("--seed=%" PRIu64, setup_bot_options(setup, workload, NULL, 0).seed).text,
+        setup->join_json ? "--join" : NULL, setup->join_json);
 }
 
-static bool is_sound(Stage *stage, Failure *failure) {
-    if (!programs_are_running(&stage->programs, failure) ||
-        !reference_is_sound(&stage->reference, failure))
-        return false;
-    for (size_t i = 0; i < stage->observers.count; i++)
-        if (!real_observer_is_admitted(stage->observers.items[i], failure)) return false;
-    return true;
+/* Returns whether the deadline is still ahead. */
+static bool play_a_little(Stage *stage, Micros deadline) {
+    Micros now = clock_now(), start = stage->reference.timeline.start;
+    double played = start ? MIN(to_seconds(now - start) / stage->setup->seconds, 0.999) : 0;
+    show_progress(stage->share_before + played * stage->share,
+                  flag("%s, in real time", stage->workload->name).text);
+    programs_check();
+    for (Micros end = MIN(deadline, now + CHECK_INTERVAL); clock_now() < end;)
+        real_clients_turn(&stage->clients, end);
+    return clock_now() < deadline;
 }
 
-/* Until the deadline, or until `is_done`, which may be NULL. */
-static bool play(Stage *stage, Micros deadline, bool (*is_done)(const Stage *), Failure *failure) {
-    for (Micros now; (now = clock_now()) < deadline && !(is_done && is_done(stage));) {
-        if (signals_stop_requested()) return fail(failure, "stopped");
-        if (now >= stage->check_at) {
-            if (!is_sound(stage, failure)) return false;
-            show_stage(stage, now);
-            stage->check_at = now + CHECK_INTERVAL;
-        }
-        take_turn(stage, deadline);
-    }
-    return true;
+static void play_until(Stage *stage, Micros deadline) {
+    while (play_a_little(stage, deadline)) continue;
 }
 
-static bool has_truth(const Stage *stage) {
-    return reference_sees(&stage->reference);
-}
-
-static bool has_heard_all(const Stage *stage) {
-    for (size_t i = 0; i < stage->talkers.count; i++)
-        if (!talker_heard_all(&stage->talkers.items[i]->talker)) return false;
-    return true;
-}
-
-static bool has_browser(const Stage *stage) {
+static void gather(Stage *stage) {
+    const Setup *setup = stage->setup;
+    stage->server = program_address(
+        start_server(setup, stage->workload, trial_has_events(stage->trials.items[0])));
+    stage->detour = setup->via.port ? address_or_give_up(&setup->via) : stage->server;
     for (size_t i = 0; i < stage->trials.count; i++)
-        if (stage->trials.items[i]->kind == TRIAL_BROWSER) return true;
-    return false;
-}
+        if (stage->trials.items[i]->kind == TRIAL_BROWSER)
+            stage->gateway = gateway_start(stage->server);
+    program_says(start_bots(setup, stage->workload, stage->server), "bots are playing");
 
-static bool gather(Stage *stage, Failure *failure) {
-    if (!programs_start(&stage->programs, stage->setup, stage->workload,
-                        trial_has_events(stage->trials.items[0]), has_browser(stage), failure))
-        return false;
-    BotOptions login = setup_bot_options(stage->setup, stage->workload, "reference", 0);
-    reference_start(&stage->reference, stage->programs.server_address, &login);
+    reference_start(&stage->reference, &stage->clients, stage->server,
+                    setup_bot_options(setup, stage->workload, "reference", 0));
     Micros now = clock_now();
-    return play(stage, now + REFERENCE_TIMEOUT, has_truth, failure) &&
-           (has_truth(stage) || fail(failure, "the server showed no world")) &&
-           play(stage, now + GATHERING, NULL, failure);
+    while (!stage->reference.session->synced)
+        if (!play_a_little(stage, now + REFERENCE_TIMEOUT)) give_up("the server showed no world");
+    play_until(stage, now + GATHERING);
 }
 
-static bool add_observers(Stage *stage, Failure *failure) {
-    for (size_t i = 0; i < stage->trials.count; i++) {
-        Trial *trial = stage->trials.items[i];
-        RealObserver *real =
-            real_observer_create(trial, stage->setup, &stage->reference,
-                                 programs_entrance(&stage->programs, trial), failure);
-        if (!real) return false;
-        ARRAY_PUSH(stage->observers, real);
-    }
-    return true;
+static void hear(void *data, const FreshetEvent *event, Micros now) {
+    talker_on_event(&((RealTalker *)data)->talker, event, now);
+}
+
+static void talk(void *data, Micros now) {
+    RealTalker *real = data;
+    Talker *talker = &real->talker;
+    talker_act(talker, now);
+    real->client->wake_at = talker->say_at > now ? talker->say_at : NEVER;
+    if (now < talker->until) real->last = real_client_meter(real->client);
+    if (now < real->from) real->first = real->last;
 }
 
 /* Chat reaches every player in view, so a talker is a load on every link but a watcher's. */
@@ -128,88 +118,93 @@ static bool wants_talker(const Stage *stage, const Trial *trial) {
 }
 
 /* For the same reason they take turns, and each is measured in its own turn only. */
-static bool add_talkers(Stage *stage, Failure *failure) {
-    double wanted = 0;
+static void add_talkers(Stage *stage) {
+    const Timeline *timeline = &stage->reference.timeline;
     for (size_t i = 0; i < stage->trials.count; i++)
-        wanted += wants_talker(stage, stage->trials.items[i]);
-    Window all = measured_window(stage->setup), turn = {.to_seconds = all.from_seconds};
-    for (size_t i = 0; i < stage->trials.count; i++) {
-        Trial *trial = stage->trials.items[i];
-        if (!wants_talker(stage, trial)) continue;
-        turn.from_seconds = turn.to_seconds;
-        turn.to_seconds += (all.to_seconds - all.from_seconds) / wanted;
-        RealTalker *real = real_talker_create(trial, stage->setup, &stage->reference.timeline, turn,
-                                              stage->programs.server_address, failure);
-        if (!real) return false;
-        ARRAY_PUSH(stage->talkers, real);
+        if (wants_talker(stage, stage->trials.items[i]))
+            ARRAY_PUSH(stage->talkers, (RealTalker){.trial = stage->trials.items[i]});
+    Micros start = timeline->start + SECONDS(WARM_UP_SECONDS);
+    for (size_t i = 0; i < stage->talkers.count; i++) {
+        RealTalker *real = &stage->talkers.items[i];
+        LinkOptions link = seeded_link(stage->setup, real->trial->link, timeline, 1);
+        BotOptions login = setup_bot_options(stage->setup, stage->workload, "talker", 0);
+        real->client = real_clients_add(&stage->clients,
+                                        &(RealClientOptions){stage->server, .link = &link, login,
+                                                             .logs_in = true, hear, talk, real});
+        Micros turn = (timeline->end - start) / (Micros)stage->talkers.count;
+        real->from = start + (Micros)i * turn;
+        real->talker = (Talker){&real->client->bot, &real->trial->commands, TALK_INTERVAL,
+                                real->from, .until = real->from + turn};
     }
-    return true;
 }
 
-static void end_observing(Stage *stage) {
-    for (size_t i = 0; i < stage->observers.count; i++)
-        real_observer_end(stage->observers.items[i]);
-    stage->reference.observers.count = 0;
-    stage->is_observing = false;
-}
-
-static void warn_of_stall(const Stage *stage) {
-    if (stage->reference.worst_delay < STALL) return;
-    show_progress(1, "");
-    log_warn("%s: a change took %.0f ms with no link at all, so the machine was busy and the "
-             "figures include that",
-             stage->workload->name, to_millis(stage->reference.worst_delay));
-}
-
-static bool measure(Stage *stage, Failure *failure) {
-    Timeline *timeline = &stage->reference.timeline;
-    stage->is_observing = true;
+static void measure(Stage *stage) {
+    Reference *reference = &stage->reference;
+    Timeline *timeline = &reference->timeline;
     timeline->start = clock_now();
     timeline->end = timeline->start + from_seconds(stage->setup->seconds);
-    if (!add_observers(stage, failure) || !add_talkers(stage, failure) ||
-        !play(stage, timeline->start + SECONDS(WARM_UP_SECONDS), NULL, failure))
-        return false;
-    for (size_t i = 0; i < stage->observers.count; i++)
-        real_observer_end_warm_up(stage->observers.items[i]);
-    if (!play(stage, timeline->end, NULL, failure)) return false;
-    end_observing(stage);
-    warn_of_stall(stage);
-    return play(stage, timeline->end + LAST_LINES_TIMEOUT, has_heard_all, failure);
+    for (size_t i = 0; i < stage->trials.count; i++) {
+        Trial *trial = stage->trials.items[i];
+        reference_add_observer(reference, &stage->clients, trial, stage->setup,
+                               trial->kind == TRIAL_BROWSER ? stage->gateway : stage->detour);
+    }
+    add_talkers(stage);
+    RealObserver **observers = reference->observers.items;
+    play_until(stage, timeline->start + SECONDS(WARM_UP_SECONDS));
+    for (size_t i = 0; i < stage->trials.count; i++)
+        observers[i]->observer.warmed_up = real_client_meter(observers[i]->client);
+    play_until(stage, timeline->end);
+    for (size_t i = 0; i < stage->trials.count; i++)
+        observers[i]->last = real_client_meter(observers[i]->client);
+    for (size_t i = 0; i < stage->talkers.count; i++)
+        while (!talker_heard_all(&stage->talkers.items[i].talker) &&
+               play_a_little(stage, timeline->end + LAST_LINES_TIMEOUT))
+            continue;
 }
 
-static void clear(Stage *stage) {
-    for (size_t i = 0; i < stage->observers.count; i++)
-        real_observer_finish(stage->observers.items[i]);
-    for (size_t i = 0; i < stage->talkers.count; i++) real_talker_finish(stage->talkers.items[i]);
-    reference_stop(&stage->reference);
-    programs_stop(&stage->programs);
-    free(stage->observers.items);
+/* This takes a while, so nothing may be timed afterwards. */
+static void collect(Stage *stage) {
+    Reference *reference = &stage->reference;
+    show_progress(1, "");
+    if (reference->worst_delay >= STALL)
+        log_warn("%s: a change took %.0f ms with no link at all, so the machine was busy and the "
+                 "figures include that",
+                 stage->workload->name, to_millis(reference->worst_delay));
+    real_clients_close(&stage->clients);
+    programs_stop();
+    for (size_t i = 0; i < reference->observers.count; i++) {
+        RealObserver *real = reference->observers.items[i];
+        real->trial->senders[SENDER_FRESHET] =
+            observer_finish(&real->observer, &reference->timeline, &real->last);
+        free(real);
+    }
+    for (size_t i = 0; i < stage->talkers.count; i++) {
+        RealTalker *real = &stage->talkers.items[i];
+        talker_finish(&real->talker, &reference->timeline);
+        meter_bandwidth(&real->first, &real->last, &real->trial->commands.down,
+                        &real->trial->commands.up);
+    }
+    free(reference->observers.items);
     free(stage->talkers.items);
-    free(stage->waiting.sockets.items);
     free(stage->trials.items);
 }
 
-static Trials trials_of(Plan *plan, const Workload *workload) {
-    Trials trials = {0};
-    for (Trial *trial = plan->trials.items; trial < plan->trials.items + plan->trials.count;
-         trial++)
-        if (trial->workload == workload) ARRAY_PUSH(trials, trial);
-    return trials;
-}
-
-bool plan_run_realtime(Plan *plan, Failure *failure) {
+void plan_run_realtime(Plan *plan) {
     ARRAY(Stage) stages = {0};
     for (const Workload *workload = WORKLOADS; workload->name; workload++) {
-        Stage stage = {&plan->setup, workload, trials_of(plan, workload), .number = stages.count};
+        Stage stage = {&plan->setup, .workload = workload};
+        for (size_t i = 0; i < plan->trials.count; i++)
+            if (plan->trials.items[i].workload == workload)
+                ARRAY_PUSH(stage.trials, &plan->trials.items[i]);
         if (stage.trials.count) ARRAY_PUSH(stages, stage);
     }
-    bool ran = true;
     for (size_t i = 0; i < stages.count; i++) {
         Stage *stage = &stages.items[i];
-        stage->stage_count = stages.count;
-        ran = ran && gather(stage, failure) && measure(stage, failure);
-        clear(stage);
+        stage->share = 1 / (double)stages.count;
+        stage->share_before = (double)i * stage->share;
+        gather(stage);
+        measure(stage);
+        collect(stage);
     }
     free(stages.items);
-    return ran;
 }

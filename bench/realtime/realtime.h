@@ -11,7 +11,6 @@
 #pragma once
 
 #include "bench/run/trial.h"
-#include "support/failure.h"
 
-/* Fills in Freshet's measures and the commands' for every trial. A stop signal is a failure. */
-bool plan_run_realtime(Plan *plan, Failure *failure);
+/* Fills in Freshet's measures and the commands' for every trial. It may give up. */
+void plan_run_realtime(Plan *plan);

@@ -1,5 +1,7 @@
 #include "bench/realtime/web_socket.h"
 
+#include "protocol/values/json.h"
+
 #include <libwebsockets.h>
 #include <string.h>
 
@@ -7,7 +9,9 @@
 
 enum {
     NEVER_WAIT = -1,
-    RECEIVE_BYTES = 16384
+    FRAME_BYTES_MAX = 16384,
+    RECORDS_ITEM = 3,
+    SYNC_ITEMS = 7 /* Without the events that expire. */
 };
 
 static void on_piece(WebSocket *socket, const void *piece, size_t size_bytes) {
@@ -18,9 +22,9 @@ static void on_piece(WebSocket *socket, const void *piece, size_t size_bytes) {
 }
 
 static bool write_next(WebSocket *socket) {
-    if (!socket->outgoing->count) return true;
-    Bytes frame = queue_pop(socket->outgoing);
-    web_socket_flush(socket);
+    if (!socket->outgoing.count) return true;
+    Bytes frame = queue_pop(&socket->outgoing);
+    if (socket->outgoing.count) lws_callback_on_writable(socket->open);
     socket->scratch.size = 0;
     uint8_t *payload = buffer_extend(&socket->scratch, LWS_PRE + frame.size) + LWS_PRE;
     memcpy(payload, frame.data, frame.size);
@@ -29,9 +33,10 @@ static bool write_next(WebSocket *socket) {
 
 static void on_end(WebSocket *socket) {
     socket->open = NULL;
+    queue_free(&socket->outgoing);
     buffer_free(&socket->incoming);
     buffer_free(&socket->scratch);
-    if (socket->on_end) socket->on_end(socket->owner);
+    socket->on_frame(socket->owner, NULL);
 }
 
 static int on_socket(struct lws *lws, enum lws_callback_reasons reason, void *socket, void *in,
@@ -47,10 +52,9 @@ static int on_socket(struct lws *lws, enum lws_callback_reasons reason, void *so
 
 WebContext *web_context_create(Failure *failure) {
     static const struct lws_protocols protocols[] = {
-        {.name = SUBPROTOCOL, .callback = on_socket, .rx_buffer_size = RECEIVE_BYTES}, {0}};
+        {.name = SUBPROTOCOL, .callback = on_socket, .rx_buffer_size = FRAME_BYTES_MAX}, {0}};
     lws_set_log_level(0, NULL);
-    /* The proxy is empty, or libwebsockets would take one from the environment even for loopback.
-     */
+    /* Without the empty proxy, libwebsockets takes the environment's even for loopback. */
     WebContext *context = lws_create_context(&(struct lws_context_creation_info){
         .port = CONTEXT_PORT_NO_LISTEN, .protocols = protocols, .http_proxy_address = ""});
     if (!context) failure_set(failure, "cannot start libwebsockets");
@@ -65,21 +69,54 @@ void web_context_serve(WebContext *context) {
     lws_service(context, NEVER_WAIT);
 }
 
-bool web_socket_dial(WebSocket *socket, WebContext *context, Address gateway) {
-    AddressText host = address_text(gateway), ip = host;
-    *strchr(ip.text, ':') = '\0';
-    socket->open =
-        lws_client_connect_via_info(&(struct lws_client_connect_info){.context = context,
-                                                                      .address = ip.text,
-                                                                      .port = gateway.port,
-                                                                      .host = host.text,
-                                                                      .path = "/",
-                                                                      .protocol = SUBPROTOCOL,
-                                                                      .userdata = socket});
-    socket->fd = socket->open ? lws_get_socket_fd(socket->open) : -1;
-    return socket->open;
+void web_socket_dial(WebSocket *socket, WebContext *context, Address gateway) {
+    socket->open = lws_client_connect_via_info(
+        &(struct lws_client_connect_info){.context = context,
+                                          .address = ip_text(gateway.ip).text,
+                                          .port = gateway.port,
+                                          .host = address_text(gateway).text,
+                                          .path = "/",
+                                          .protocol = SUBPROTOCOL,
+                                          .userdata = socket});
+    if (socket->open)
+        socket->fd = lws_get_socket_fd(socket->open);
+    else
+        on_end(socket);
 }
 
-void web_socket_flush(WebSocket *socket) {
-    if (socket->outgoing->count) lws_callback_on_writable(socket->open);
+size_t web_socket_send(WebSocket *socket, const char *format, ...) {
+    if (!socket->open) return 0;
+    char text[FRAME_BYTES_MAX];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    queue_push(&socket->outgoing, text_bytes(text));
+    lws_callback_on_writable(socket->open);
+    return strlen(text);
+}
+
+size_t web_socket_send_ack(WebSocket *socket, const Ack *ack) {
+    return web_socket_send(socket, "ack|[%u,%u,%u,%u,%u,%u]", ack->applied.newest,
+                           ack->applied.earlier, ack->held_ms, ack->arrival_ms, ack->blind_ms,
+                           ack->events);
+}
+
+bool web_message_decode(Bytes frame, Arena *arena, Message *message) {
+    FreshetValue list;
+    arena_clear(arena);
+    if (!json_read(frame, arena, &list, &(Failure){0})) return false;
+    *message = (Message){.items = items_of(list)};
+    const char *name = take_string(&message->items);
+    while (message->type < MESSAGE_UNKNOWN && strcmp(name, message_name(message->type)) != 0)
+        message->type++;
+    return true;
+}
+
+bool web_sync_decode(Items items, SyncPacket *packet, Items *records) {
+    FreshetValue envelope[SYNC_ITEMS];
+    for (size_t i = 0; i < SYNC_ITEMS; i++) envelope[i] = take_value(&items);
+    *records = items_of(envelope[RECORDS_ITEM]);
+    envelope[RECORDS_ITEM] = freshet_bytes("", 0);
+    return sync_packet_decode(items_of(freshet_list(envelope, SYNC_ITEMS)), packet);
 }

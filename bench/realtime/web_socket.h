@@ -1,21 +1,24 @@
 /* The benchmark's freshet.v1 WebSockets, on libwebsockets. */
 #pragma once
 
+#include "protocol/sync/ack.h"
+#include "protocol/sync/packet.h"
 #include "support/address.h"
 #include "support/containers/queue.h"
+
+#define TEXT_NO_WEB_SOCKET "no WebSocket to the gateway"
 
 /* Sockets in one context are served together. */
 typedef struct lws_context WebContext;
 
-/* Set the first four members, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 typedef struct WebSocket {
+    void (*on_frame)(void *owner, Buffer *frame); /* NULL for a frame says that it has ended. */
     void *owner;
-    void (*on_frame)(void *owner, Buffer *frame);
-    void (*on_end)(void *owner);
-    Queue *outgoing;
 
     struct lws *open; /* NULL once it has ended. */
     int fd;
+    Queue outgoing;
     Buffer incoming, scratch;
 } WebSocket;
 
@@ -23,7 +26,14 @@ WebContext *web_context_create(Failure *failure);
 void web_context_destroy(WebContext *context); /* It ends its sockets. */
 void web_context_serve(WebContext *context);   /* It never waits. */
 
-bool web_socket_dial(WebSocket *socket, WebContext *context, Address gateway);
+void web_socket_dial(WebSocket *socket, WebContext *context, Address gateway);
 
-/* Asks the context to write the outgoing frames, one each time that it is served. */
-void web_socket_flush(WebSocket *socket);
+/* One frame is written each time that the context is served. Each returns the frame's size. */
+size_t web_socket_send(WebSocket *socket, const char *format, ...) PRINTF_LIKE(2);
+size_t web_socket_send_ack(WebSocket *socket, const Ack *ack);
+
+/* The message lasts until the arena is used again. */
+bool web_message_decode(Bytes frame, Arena *arena, Message *message);
+
+/* As sync_packet_decode, but for the records, which are a list here. */
+bool web_sync_decode(Items items, SyncPacket *packet, Items *records);

@@ -31,17 +31,19 @@ typedef struct Flow {
     Micros active_at;
 } Flow;
 
-typedef struct Flows {
+struct Relay {
     RelayOptions options;
+    const struct Carrier *carrier;
     int listener;
     Micros listener_rests_until;
-    ARRAY(Flow) live;
-    RelayTotals past; /* The counters of live flows are not in here yet. */
-} Flows;
+    ARRAY(Flow) flows;
+    RelayTotals past;     /* The counters of live flows are not in here yet. */
+    size_t first_watched; /* In a set: the sources of each flow, then the listener. */
+};
 
 /* NULL when there is no room or no upstream socket. The flow lasts until the next open or close. */
-Flow *flow_open(Flows *flows, Address client, int client_socket, Micros now);
-void flow_close(Flows *flows, size_t index);
+Flow *flow_open(Relay *relay, Address client, int client_socket, Micros now);
+void flow_close(Relay *relay, size_t index);
 void flow_add_counters(const Flow *flow, RelayTotals *totals);
 
 static inline LinkDirection opposite(LinkDirection direction) {
@@ -56,9 +58,9 @@ typedef struct Wish {
 
 /* What UDP and TCP do differently. */
 typedef struct Carrier {
-    void (*on_listener)(Flows *flows, Micros now);
+    void (*on_listener)(Relay *relay, Micros now);
     void (*read)(Flow *flow, LinkDirection direction, Micros now);
-    void (*write)(const Flows *flows, Flow *flow, LinkDirection direction, Micros now);
+    void (*write)(const Relay *relay, Flow *flow, LinkDirection direction, Micros now);
     Wish (*wish)(Flow *flow, LinkDirection direction, Micros now);
 } Carrier;
 

@@ -2,11 +2,6 @@
 
 #include "support/numbers.h"
 
-void poll_set_restart(PollSet *set, Micros deadline) {
-    set->sockets.count = 0;
-    set->wake_at = deadline;
-}
-
 /* poll() reports a hang-up even when asked for nothing, so such a socket is left out. */
 void poll_set_add(PollSet *set, int fd, bool read, bool write) {
     short events = (short)((read ? POLLIN : 0) | (write ? POLLOUT : 0));

@@ -12,8 +12,6 @@ typedef struct PollSet {
     Micros wake_at;
 } PollSet;
 
-/* Empties the set for another turn. */
-void poll_set_restart(PollSet *set, Micros deadline);
 void poll_set_add(PollSet *set, int fd, bool read, bool write);
 void poll_set_wake_by(PollSet *set, Micros deadline);
 

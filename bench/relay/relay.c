@@ -7,16 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    DEFAULT_MAX_CLIENTS = 500, /* At two sockets each, within the usual limit of 1,024. */
-    DEFAULT_IDLE_SECONDS = 120
-};
+#define IDLE_TIMEOUT SECONDS(120) /* A client is forgotten after this long without traffic. */
 
-struct Relay {
-    Flows flows;
-    const Carrier *carrier;
-    size_t first_watched; /* In the set: the sources of each flow, then the listener. */
-    PollSet own_set;
+enum {
+    DEFAULT_MAX_CLIENTS = 500 /* At two sockets each, within the usual limit of 1,024. */
 };
 
 static bool leads_to_itself(Address listen, Address to) {
@@ -36,24 +30,21 @@ Relay *relay_open(const RelayOptions *options, Failure *failure) {
         return NULL;
     }
     Relay *relay = NEW(Relay);
-    relay->carrier = tcp ? &TCP_CARRIER : &UDP_CARRIER;
-    relay->flows = (Flows){.options = *options, .listener = listener};
-    if (!options->max_clients) relay->flows.options.max_clients = DEFAULT_MAX_CLIENTS;
-    if (!options->idle_timeout) relay->flows.options.idle_timeout = SECONDS(DEFAULT_IDLE_SECONDS);
+    *relay = (Relay){*options, tcp ? &TCP_CARRIER : &UDP_CARRIER, .listener = listener};
+    if (!options->max_clients) relay->options.max_clients = DEFAULT_MAX_CLIENTS;
     return relay;
 }
 
 void relay_close(Relay *relay) {
     if (!relay) return;
-    while (relay->flows.live.count) flow_close(&relay->flows, 0);
-    close(relay->flows.listener);
-    free(relay->flows.live.items);
-    free(relay->own_set.sockets.items);
+    while (relay->flows.count) flow_close(relay, 0);
+    close(relay->listener);
+    free(relay->flows.items);
     free(relay);
 }
 
 Address relay_address(const Relay *relay) {
-    return socket_address(relay->flows.listener);
+    return socket_address(relay->listener);
 }
 
 static void watch_flow(const Relay *relay, Flow *flow, PollSet *set, Micros now) {
@@ -62,40 +53,39 @@ static void watch_flow(const Relay *relay, Flow *flow, PollSet *set, Micros now)
     poll_set_add(set, flow->sources[LINK_DOWN], down.read, up.write);
     poll_set_add(set, flow->sources[LINK_UP], up.read, down.write);
     poll_set_wake_by(set, MIN(down.wake_at, up.wake_at));
-    poll_set_wake_by(set, flow->active_at + relay->flows.options.idle_timeout);
+    poll_set_wake_by(set, flow->active_at + IDLE_TIMEOUT);
 }
 
 void relay_watch(Relay *relay, PollSet *set) {
-    Flows *flows = &relay->flows;
     Micros now = clock_now();
     relay->first_watched = set->sockets.count;
-    for (size_t i = 0; i < flows->live.count; i++)
-        watch_flow(relay, &flows->live.items[i], set, now);
-    bool resting = now < flows->listener_rests_until;
-    if (resting) poll_set_wake_by(set, flows->listener_rests_until);
-    poll_set_add(set, flows->listener, !resting, false);
+    for (size_t i = 0; i < relay->flows.count; i++)
+        watch_flow(relay, &relay->flows.items[i], set, now);
+    bool resting = now < relay->listener_rests_until;
+    if (resting) poll_set_wake_by(set, relay->listener_rests_until);
+    poll_set_add(set, relay->listener, !resting, false);
 }
 
 static void read_sockets(Relay *relay, const PollSet *set, Micros now) {
     const struct pollfd *polled = &set->sockets.items[relay->first_watched];
-    for (size_t i = 0; i < relay->flows.live.count; i++)
+    for (size_t i = 0; i < relay->flows.count; i++)
         for (LinkDirection direction = 0; direction < LINK_DIRECTIONS; direction++, polled++)
-            if (polled->revents) relay->carrier->read(&relay->flows.live.items[i], direction, now);
-    if (polled->revents) relay->carrier->on_listener(&relay->flows, now);
+            if (polled->revents) relay->carrier->read(&relay->flows.items[i], direction, now);
+    if (polled->revents) relay->carrier->on_listener(relay, now);
 }
 
 static void write_sockets(Relay *relay, Micros now) {
-    for (size_t i = 0; i < relay->flows.live.count; i++)
+    for (size_t i = 0; i < relay->flows.count; i++)
         for (LinkDirection direction = 0; direction < LINK_DIRECTIONS; direction++)
-            relay->carrier->write(&relay->flows, &relay->flows.live.items[i], direction, now);
+            relay->carrier->write(relay, &relay->flows.items[i], direction, now);
 }
 
-static void close_finished(Flows *flows, Micros now) {
-    for (size_t i = flows->live.count; i-- > 0;) {
-        const Pipe *pipes = flows->live.items[i].pipes;
+static void close_finished(Relay *relay, Micros now) {
+    for (size_t i = relay->flows.count; i-- > 0;) {
+        const Pipe *pipes = relay->flows.items[i].pipes;
         bool done = pipes[LINK_DOWN].state == PIPE_DONE && pipes[LINK_UP].state == PIPE_DONE;
-        bool idle = now - flows->live.items[i].active_at >= flows->options.idle_timeout;
-        if (done || idle) flow_close(flows, i);
+        bool idle = now - relay->flows.items[i].active_at >= IDLE_TIMEOUT;
+        if (done || idle) flow_close(relay, i);
     }
 }
 
@@ -103,18 +93,19 @@ void relay_serve(Relay *relay, const PollSet *set) {
     Micros now = clock_now();
     read_sockets(relay, set, now);
     write_sockets(relay, now);
-    close_finished(&relay->flows, now);
+    close_finished(relay, now);
 }
 
 void relay_service(Relay *relay, Micros deadline) {
-    poll_set_restart(&relay->own_set, deadline);
-    relay_watch(relay, &relay->own_set);
-    if (poll_set_wait(&relay->own_set)) relay_serve(relay, &relay->own_set);
+    PollSet set = {.wake_at = deadline};
+    relay_watch(relay, &set);
+    if (poll_set_wait(&set)) relay_serve(relay, &set);
+    free(set.sockets.items);
 }
 
 RelayTotals relay_totals(const Relay *relay) {
-    RelayTotals totals = relay->flows.past;
-    for (size_t i = 0; i < relay->flows.live.count; i++)
-        flow_add_counters(&relay->flows.live.items[i], &totals);
+    RelayTotals totals = relay->past;
+    for (size_t i = 0; i < relay->flows.count; i++)
+        flow_add_counters(&relay->flows.items[i], &totals);
     return totals;
 }

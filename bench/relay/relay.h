@@ -17,8 +17,7 @@ typedef struct RelayOptions {
     /* `stream` chooses TCP. The n-th client, from 0, gets `seed` + n. A `start` of 0 is the moment
      * that the first client comes, so reconnecting neither escapes a blackout nor repeats it. */
     LinkOptions link;
-    size_t max_clients;  /* At once (500). */
-    Micros idle_timeout; /* A client is forgotten after this long without traffic (2 minutes). */
+    size_t max_clients; /* At once (500). */
 } RelayOptions;
 
 typedef struct RelayTotals {

@@ -9,16 +9,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static void accept_clients(Flows *flows, Micros now) {
+static void accept_clients(Relay *relay, Micros now) {
     for (int accepts = 0; accepts < READS_PER_TURN_MAX; accepts++) {
         Address client;
-        int fd = socket_accept(flows->listener, &client);
+        int fd = socket_accept(relay->listener, &client);
         if (fd < 0) {
             /* Out of descriptors, the listener stays readable, and poll() would spin. */
-            if (!socket_would_block()) flows->listener_rests_until = now + MILLIS(100);
+            if (!socket_would_block()) relay->listener_rests_until = now + MILLIS(100);
             return;
         }
-        if (!flow_open(flows, client, fd, now)) close(fd);
+        if (!flow_open(relay, client, fd, now)) close(fd);
     }
 }
 
@@ -49,8 +49,8 @@ static void read_source(Flow *flow, LinkDirection direction, Micros now) {
     }
 }
 
-static void write_arrivals(const Flows *flows, Flow *flow, LinkDirection direction, Micros now) {
-    (void)flows;
+static void write_arrivals(const Relay *relay, Flow *flow, LinkDirection direction, Micros now) {
+    (void)relay;
     Pipe *pipe = &flow->pipes[direction];
     int destination = flow->sources[opposite(direction)];
     while (pipe->state < PIPE_FLUSHING) {

@@ -8,21 +8,21 @@ enum {
     DATAGRAM_BYTES_MAX = 65535
 };
 
-static Flow *find_or_open(Flows *flows, Address client, Micros now) {
-    for (size_t i = 0; i < flows->live.count; i++) {
-        Flow *flow = &flows->live.items[i];
+static Flow *find_or_open(Relay *relay, Address client, Micros now) {
+    for (size_t i = 0; i < relay->flows.count; i++) {
+        Flow *flow = &relay->flows.items[i];
         if (address_equal(flow->client, client)) return flow;
     }
-    return flow_open(flows, client, -1, now);
+    return flow_open(relay, client, -1, now);
 }
 
-static void read_clients(Flows *flows, Micros now) {
+static void read_clients(Relay *relay, Micros now) {
     uint8_t datagram[DATAGRAM_BYTES_MAX];
-    for (size_t reads = 0; reads < READS_PER_TURN_MAX + flows->live.count; reads++) {
+    for (size_t reads = 0; reads < READS_PER_TURN_MAX + relay->flows.count; reads++) {
         Address client;
-        ssize_t size = socket_receive_from(flows->listener, datagram, sizeof datagram, &client);
+        ssize_t size = socket_receive_from(relay->listener, datagram, sizeof datagram, &client);
         if (size < 0) return;
-        Flow *flow = find_or_open(flows, client, now);
+        Flow *flow = find_or_open(relay, client, now);
         if (!flow) continue;
         link_send(flow->link, LINK_UP, (Bytes){datagram, size}, now);
         flow->active_at = now;
@@ -39,10 +39,10 @@ static void read_server(Flow *flow, LinkDirection direction, Micros now) {
     }
 }
 
-static void write_arrivals(const Flows *flows, Flow *flow, LinkDirection direction, Micros now) {
+static void write_arrivals(const Relay *relay, Flow *flow, LinkDirection direction, Micros now) {
     for (Bytes datagram; link_receive(flow->link, direction, now, &datagram);) {
         if (direction == LINK_DOWN)
-            socket_send_to(flows->listener, datagram, flow->client);
+            socket_send_to(relay->listener, datagram, flow->client);
         else
             send(flow->sources[LINK_DOWN], datagram.data, datagram.size, 0);
         flow->active_at = now;

@@ -1,44 +1,35 @@
 #include "bench/commands.h"
 
+#include "bench/process/programs.h"
 #include "bench/realtime/realtime.h"
-#include "bench/report/report.h"
 #include "bench/run/output.h"
 #include "bench/run/plan.h"
-#include "bench/run/workers.h"
+#include "bench/run/virtual.h"
 #include "server/games/arena/arena.h"
 #include "server/games/nanommo/nanommo.h"
-#include "support/log.h"
 #include "support/program/signals.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-typedef struct BuiltInGame {
-    const FreshetGame *game;
-    const char *program;
-} BuiltInGame;
-
-static const BuiltInGame GAMES[] = {{&nanommo, "freshet-server"}, {&arena_game, "freshet-arena"}};
 #define GAME_NAMES "nanommo, arena"
 
 typedef struct Arguments {
     Selection selection;
     const char *game, *program, *report;
     LinkArguments link;
-    int64_t players, group_size, jobs;
+    int64_t jobs;
     bool json;
 } Arguments;
 
 static void choose_game(Setup *setup, const char *name) {
-    for (size_t i = 0; i < COUNT_OF(GAMES); i++) {
-        if (strcmp(GAMES[i].game->id, name) != 0) continue;
-        setup->game = GAMES[i].game;
-        setup->game_name = name;
-        setup->program = GAMES[i].program;
-        return;
-    }
-    usage_error("unknown game '%s'; the built-in ones are " GAME_NAMES, name);
+    bool is_arena = !strcmp(name, arena_game.id);
+    if (!is_arena && strcmp(name, nanommo.id) != 0)
+        usage_error("unknown game '%s'; the built-in ones are " GAME_NAMES, name);
+    setup->game = is_arena ? &arena_game : &nanommo;
+    setup->game_name = name;
+    setup->program = is_arena ? "freshet-arena" : "freshet-server";
 }
 
 static void choose_program(Setup *setup, const char *path) {
@@ -73,12 +64,10 @@ static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
         {"game", "NAME", "one of " GAME_NAMES " (nanommo)", .text = &given->game},
         {"program", "PATH", "the server of your own game; implies --realtime",
          .text = &given->program},
-        {"players", "N", "bots (the workload's)", .integer = &given->players, .min = 1,
-         .max = 3900},
+        {"players", "N", "bots (the workload's)", .count = &setup->players, .min = 1, .max = 3900},
         {"join", "JSON", "join arguments; # stands for the group's number",
          .text = &setup->join_json},
-        {"group", "N", "bots in a group (all)", .integer = &given->group_size, .min = 1,
-         .max = 3900},
+        {"group", "N", "bots in a group (all)", .count = &setup->group_size, .min = 1, .max = 3900},
         {"listen", "HOST:PORT", "where the real server listens (a free loopback port)",
          .address = &setup->listen},
         {"via", "HOST:PORT", "a real way to --listen, to use in place of the link",
@@ -97,8 +86,6 @@ static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
         choose_program(setup, given->program);
     else
         choose_game(setup, given->game ? given->game : "nanommo");
-    setup->players = (uint32_t)given->players;
-    setup->group_size = (uint32_t)given->group_size;
     setup->seed = (uint64_t)given->link.seed;
 }
 
@@ -110,22 +97,6 @@ static void check_addresses(const Plan *plan) {
         usage_error("--via needs a port, --listen with a port, one workload and one link");
 }
 
-static bool measure(Plan *plan, size_t jobs, Failure *failure) {
-    bool measured = (!plan->setup.realtime || plan_run_realtime(plan, failure)) &&
-                    (!plan->setup.game || plan_run_virtual(plan, jobs, failure));
-    show_progress(1, "");
-    return measured;
-}
-
-static bool publish(const Plan *plan, const Arguments *given, Failure *failure) {
-    Verdicts verdicts = judge(plan);
-    (given->json ? print_json : print_tables)(plan, &verdicts);
-    fflush(stdout);
-    bool published = !given->report || report_write(given->report, plan, &verdicts, failure);
-    free(verdicts.items);
-    return published;
-}
-
 int run_command(int argc, char **argv) {
     Arguments given = {.jobs = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1)};
     Plan plan = {.setup = {.seconds = STANDARD_SECONDS, .listen.host = DEFAULT_HOST}};
@@ -135,10 +106,21 @@ int run_command(int argc, char **argv) {
 
     signals_catch();
     Failure failure;
-    bool done = (!given.report || report_prepare(given.report, &failure)) &&
-                measure(&plan, (size_t)given.jobs, &failure) && publish(&plan, &given, &failure);
+    if (given.report && !report_prepare(given.report, &failure)) give_up("%s", failure.text);
+    if (plan.setup.realtime) plan_run_realtime(&plan);
+    if (plan.setup.game && !plan_run_virtual(&plan, (size_t)given.jobs, &failure))
+        give_up("%s", failure.text);
+    show_progress(1, "");
+
+    Verdicts verdicts = judge(&plan);
+    Buffer out = {0};
+    (given.json ? write_json : write_tables)(&out, &plan, &verdicts);
+    fputs(buffer_text(&out), stdout);
+    fflush(stdout);
+    buffer_free(&out);
+    if (given.report && !report_write(given.report, &plan, &verdicts, &failure))
+        give_up("%s", failure.text);
+    free(verdicts.items);
     plan_free(&plan);
-    if (done || signals_stop_requested()) return EXIT_SUCCESS;
-    log_error("%s", failure.text);
-    return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

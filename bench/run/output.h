@@ -2,11 +2,11 @@
 
 #include "bench/run/targets.h"
 
-/* On stdout. */
-void print_tables(const Plan *plan, const Verdicts *verdicts);
-void print_json(const Plan *plan, const Verdicts *verdicts);
-
+void write_tables(Buffer *out, const Plan *plan, const Verdicts *verdicts);
 void write_json(Buffer *out, const Plan *plan, const Verdicts *verdicts);
 
-/* On stderr, if it is a terminal. A share of 1 erases it. */
-void show_progress(double share_done, const char *label);
+/* A report is a folder with index.html, results.json, and a plot for each of the trials that have
+ * one. This makes it and tries Node.js and gnuplot, so that none fails after minutes of measuring.
+ */
+bool report_prepare(const char *folder, Failure *failure);
+bool report_write(const char *folder, const Plan *plan, const Verdicts *verdicts, Failure *failure);

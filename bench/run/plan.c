@@ -65,21 +65,22 @@ static Trial *add_on(Plan *plan, TrialKind kind, const char *workload, const cha
 }
 
 static void add_matrix_row(Plan *plan, const char *workload, const LinkArguments *link) {
-    if (link_is_altered(link))
-        add(plan, TRIAL_MATRIX, workload, "custom", link_options_from(link, link->name));
-    else if (link->name)
-        add(plan, TRIAL_MATRIX, workload, link->name, link_options_from(link, link->name));
+    if (link->name || link_is_altered(link))
+        add(plan, TRIAL_MATRIX, workload, link_is_altered(link) ? "custom" : link->name,
+            link_options_from(link));
     else
         for (const NamedLink *named = LINK_CATALOG; named->name; named++)
             add_on(plan, TRIAL_MATRIX, workload, named->name);
 }
 
+static void set_loss(Trial *trial, double percent) {
+    trial->link.loss_percent = percent;
+    snprintf(trial->link_name, sizeof trial->link_name, "%g%% loss", percent);
+}
+
 static void add_loss_sweep(Plan *plan, const char *workload) {
-    for (size_t i = 0; i < COUNT_OF(SWEPT_LOSS_PERCENT); i++) {
-        Trial *trial = add_on(plan, TRIAL_LOSS_SWEEP, workload, "mobile");
-        trial->link.loss_percent = SWEPT_LOSS_PERCENT[i];
-        snprintf(trial->link_name, sizeof trial->link_name, "%g%% loss", SWEPT_LOSS_PERCENT[i]);
-    }
+    for (size_t i = 0; i < COUNT_OF(SWEPT_LOSS_PERCENT); i++)
+        set_loss(add_on(plan, TRIAL_LOSS_SWEEP, workload, "mobile"), SWEPT_LOSS_PERCENT[i]);
 }
 
 static void add_rate_sweep(Plan *plan) {
@@ -88,12 +89,6 @@ static void add_rate_sweep(Plan *plan) {
         trial->link.rate_kbit_per_s = SWEPT_KBIT_PER_S[i];
         snprintf(trial->link_name, sizeof trial->link_name, "%g kbit/s", SWEPT_KBIT_PER_S[i]);
     }
-}
-
-static void add_endurance(Plan *plan) {
-    Trial *trial = add_on(plan, TRIAL_ENDURANCE, "world", "lossy");
-    trial->link.loss_percent = 30;
-    snprintf(trial->link_name, sizeof trial->link_name, "30%% loss");
 }
 
 static void add_arena(Plan *plan) {
@@ -171,7 +166,7 @@ static void add_the_rest(Plan *plan) {
     add_on(plan, TRIAL_HOT_ENTITY, "steer", "slow");
     add_on(plan, TRIAL_IDLE, "crowd", "lan");
     add_on(plan, TRIAL_SLOW_NEIGHBOR, "steer", "lan");
-    add_endurance(plan);
+    set_loss(add_on(plan, TRIAL_ENDURANCE, "world", "lossy"), 30);
     add_weak_links(plan);
     if (can_have_events(&plan->setup)) {
         add_arena(plan);
@@ -201,7 +196,7 @@ void plan_trials(Plan *plan, const Selection *selection, const LinkArguments *li
         add_matrix(plan, selection->workload, link);
     if (plan->setup.realtime && !plan->setup.via.port && !has_load &&
         plan_find(plan, TRIAL_MATRIX, "steer", "slow"))
-        add_on(plan, TRIAL_BROWSER, "steer", "slow")->link.stream = true;
+        add_on(plan, TRIAL_BROWSER, "steer", "slow");
     if (!selection->workload && !selection->random_links && !has_link && !has_load)
         add_the_rest(plan);
     if (selection->only) keep_only(plan, selection->only);

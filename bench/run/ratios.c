@@ -3,7 +3,7 @@
 #include <math.h>
 
 double p99_ms_of(const Measures *measures, const Setup *setup) {
-    return samples_summary(&measures->delays_ms, measured_window(setup)).p99;
+    return p99_in(&measures->delays_ms, measured_window(setup));
 }
 
 static double times(const Trial *trial, const Setup *setup, double other_ms) {
@@ -58,10 +58,25 @@ Distribution distribution_of(const Plan *plan) {
     found.median = found.links.items[percentile_index(count, 50)].ratio;
     found.p95 = found.links.items[percentile_index(count, 95)].ratio;
     found.worst = found.links.items[count - 1].ratio;
+    found.worst_trial = found.links.items[count - 1].trial;
     return found;
 }
 
 void distribution_free(Distribution *distribution) {
     free(distribution->links.items);
     free(distribution->dead.items);
+}
+
+static Comparison compare(double real, double simulated) {
+    double difference_percent = 100 * (real - simulated) / simulated;
+    return (Comparison){real, simulated, difference_percent,
+                        fabs(difference_percent) <= AGREEMENT_PERCENT};
+}
+
+Agreement agreement_of(const Trial *trial, Window window) {
+    const Measures *real = &trial->senders[SENDER_FRESHET], *simulated = &trial->simulated;
+    return (Agreement){
+        compare(p99_in(&real->delays_ms, window), p99_in(&simulated->delays_ms, window)),
+        compare(real->down.total - real->down.undelivered,
+                simulated->down.total - simulated->down.undelivered)};
 }

@@ -23,7 +23,26 @@ typedef struct Distribution {
     ARRAY(Ranked) links;       /* The best first. */
     ARRAY(const Trial *) dead; /* No sender could connect. */
     double median, p95, worst;
+    const Trial *worst_trial;
 } Distribution;
 
 Distribution distribution_of(const Plan *plan);
 void distribution_free(Distribution *distribution);
+
+enum {
+    AGREEMENT_PERCENT = 20
+};
+
+typedef struct Comparison {
+    double real, simulated;
+    double difference_percent; /* Of the simulated figure. */
+    bool agrees;
+} Comparison;
+
+typedef struct Agreement {
+    Comparison p99_ms;
+    Comparison kbit_per_s; /* Delivered, since only a simulated link counts what it loses. */
+} Agreement;
+
+/* How far a trial in real time is from its `simulated` measures. */
+Agreement agreement_of(const Trial *trial, Window window);

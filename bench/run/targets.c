@@ -1,9 +1,9 @@
 #include "bench/run/targets.h"
 
-#include "bench/run/agreement.h"
-#include "bench/run/families.h"
+#include "bench/run/ratios.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,33 +36,44 @@ typedef struct CommandTarget {
 
 static const CommandTarget COMMANDS[] = {{"steer", "slow", 300}, {"steer", "lossy", 500}};
 
-static double p99_ms(const Trial *trial, Sender sender, Window window) {
-    return samples_summary(&trial->senders[sender].delays_ms, window).p99;
+void verdicts_add(Verdicts *verdicts, Verdict verdict, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    vsnprintf(verdict.name, sizeof verdict.name, format, values);
+    va_end(values);
+    verdict.met =
+        verdict.at_least ? verdict.measured >= verdict.target : verdict.measured <= verdict.target;
+    ARRAY_PUSH(*verdicts, verdict);
 }
 
-static void judge_freshness(Verdicts *verdicts, const Plan *plan) {
-    for (size_t i = 0; i < COUNT_OF(FRESHNESS); i++) {
-        const FreshnessTarget *row = &FRESHNESS[i];
-        const Trial *trial = plan_find(plan, TRIAL_MATRIX, row->workload, row->link);
-        if (!trial || (row->times_limit > 0 && !trial->senders[SENDER_LIMIT].taken)) continue;
-        Window window = row->window.to_seconds > 0 ? row->window : measured_window(&plan->setup);
-        char name[VERDICT_NAME_BYTES];
-        snprintf(name, sizeof name, "p99 delay: %s, %s%s", row->workload, row->link,
-                 row->when ? row->when : "");
-        judge_at_most(verdicts, name, "ms", p99_ms(trial, SENDER_FRESHET, window),
-                      row->times_limit > 0 ? row->times_limit * p99_ms(trial, SENDER_LIMIT, window)
-                                           : row->p99_ms);
-    }
+#define AT_MOST(measured, target, unit, ...)                                                       \
+    verdicts_add(verdicts, (Verdict){measured, target, unit, .at_least = false}, __VA_ARGS__)
+
+/* NULL if the plan has no such trial. */
+static const Measures *freshet_in(const Plan *plan, TrialKind kind, const char *workload,
+                                  const char *link) {
+    const Trial *trial = plan_find(plan, kind, workload, link);
+    return trial ? &trial->senders[SENDER_FRESHET] : NULL;
+}
+
+static void judge_freshness(Verdicts *verdicts, const Plan *plan, const FreshnessTarget *row) {
+    const Trial *trial = plan_find(plan, TRIAL_MATRIX, row->workload, row->link);
+    if (!trial || (row->times_limit > 0 && !trial->senders[SENDER_LIMIT].taken)) return;
+    Window window = row->window.to_seconds > 0 ? row->window : measured_window(&plan->setup);
+    double limit_ms = p99_in(&trial->senders[SENDER_LIMIT].delays_ms, window);
+    AT_MOST(p99_in(&trial->senders[SENDER_FRESHET].delays_ms, window),
+            row->times_limit > 0 ? row->times_limit * limit_ms : row->p99_ms, "ms",
+            "p99 delay: %s, %s%s", row->workload, row->link, row->when ? row->when : "");
 }
 
 static void judge_browser(Verdicts *verdicts, const Plan *plan) {
-    const Trial *trial = plan_find(plan, TRIAL_BROWSER, "steer", "slow");
-    if (!trial || !trial->senders[SENDER_FRESHET].taken) return;
-    judge_at_most(verdicts, "p99 delay: steer, slow, a browser over TCP", "ms",
-                  p99_ms(trial, SENDER_FRESHET, measured_window(&plan->setup)), 1200);
-    judge_at_most(verdicts, "the browser's p99 from 50 to 60 s, against 5 to 15 s", "ms",
-                  p99_ms(trial, SENDER_FRESHET, (Window){50, 60}),
-                  p99_ms(trial, SENDER_FRESHET, (Window){5, 15}));
+    const Measures *browser = freshet_in(plan, TRIAL_BROWSER, "steer", "slow");
+    if (!browser || !browser->taken) return;
+    AT_MOST(p99_ms_of(browser, &plan->setup), 1200, "ms",
+            "p99 delay: steer, slow, a browser over TCP");
+    AT_MOST(p99_in(&browser->delays_ms, (Window){50, 60}),
+            p99_in(&browser->delays_ms, (Window){5, 15}), "ms",
+            "the browser's p99 from 50 to 60 s, against 5 to 15 s");
 }
 
 bool has_command_target(const Trial *trial) {
@@ -78,24 +89,17 @@ static void judge_command_delay(Verdicts *verdicts, const Plan *plan, const Comm
     if (!trial || !trial_may_talk(trial) || (plan->setup.realtime && !trial->commands.taken))
         return;
     Window window = measured_window(&plan->setup);
-    char name[VERDICT_NAME_BYTES];
-    snprintf(name, sizeof name, "p99 command delay, the slower way: %s, %s", row->workload,
-             row->link);
-    judge_at_most(verdicts, name, "ms",
-                  fmax(samples_summary(&trial->commands.up_delays_ms, window).p99,
-                       samples_summary(&trial->commands.down_delays_ms, window).p99),
-                  row->p99_ms);
+    AT_MOST(fmax(p99_in(&trial->commands.up_delays_ms, window),
+                 p99_in(&trial->commands.down_delays_ms, window)),
+            row->p99_ms, "ms", "p99 command delay, the slower way: %s, %s", row->workload,
+            row->link);
 }
 
 static void judge_event_delay(Verdicts *verdicts, const Plan *plan, const CommandTarget *row) {
-    const Trial *trial = plan_find(plan, TRIAL_MATRIX, "battle", row->link);
-    if (!trial) return;
-    const EventMeasures *events = &trial->senders[SENDER_FRESHET].events[EVENTS_RELIABLE];
-    char name[VERDICT_NAME_BYTES];
-    snprintf(name, sizeof name, "p99 delay of reliable events: battle, %s", row->link);
-    judge_at_most(verdicts, name, "ms",
-                  samples_summary(&events->delays_ms, measured_window(&plan->setup)).p99,
-                  row->p99_ms);
+    const Measures *battle = freshet_in(plan, TRIAL_MATRIX, "battle", row->link);
+    if (battle)
+        AT_MOST(p99_in(&battle->events[EVENTS_RELIABLE].delays_ms, measured_window(&plan->setup)),
+                row->p99_ms, "ms", "p99 delay of reliable events: battle, %s", row->link);
 }
 
 static void judge_commands(Verdicts *verdicts, const Plan *plan) {
@@ -107,55 +111,43 @@ static void judge_commands(Verdicts *verdicts, const Plan *plan) {
         sent += commands->sent;
         faults += commands->lost + commands->doubled + commands->reordered;
     }
-    char name[VERDICT_NAME_BYTES];
-    snprintf(name, sizeof name, "commands lost, doubled or reordered, of %.0f", sent);
     /* In real time, not every row has a talker. */
     if (sent > 0 || (may_talk && !plan->setup.realtime))
-        judge_at_most(verdicts, name, "", sent > 0 ? faults : NAN, 0);
+        AT_MOST(sent > 0 ? faults : NAN, 0, "", "commands lost, doubled or reordered, of %.0f",
+                sent);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         judge_command_delay(verdicts, plan, &COMMANDS[i]);
     const Trial *endurance = plan_find(plan, TRIAL_ENDURANCE, "world", "30% loss");
     if (endurance)
-        judge_at_most(verdicts, "disconnects in forty 10-minute runs at 30% loss", "",
-                      endurance->commands.disconnects, 0);
+        AT_MOST(endurance->commands.disconnects, 0, "",
+                "disconnects in forty 10-minute runs at 30%% loss");
 }
 
 static void judge_sharing(Verdicts *verdicts, const Plan *plan) {
-    const Trial *hot = plan_find(plan, TRIAL_HOT_ENTITY, "steer", "slow");
-    const Trial *alone = plan_find(plan, TRIAL_MATRIX, "steer", "lan");
-    const Trial *beside = plan_find(plan, TRIAL_SLOW_NEIGHBOR, "steer", "lan");
-    Window window = measured_window(&plan->setup);
+    const Measures *hot = freshet_in(plan, TRIAL_HOT_ENTITY, "steer", "slow");
+    const Measures *alone = freshet_in(plan, TRIAL_MATRIX, "steer", "lan");
+    const Measures *beside = freshet_in(plan, TRIAL_SLOW_NEIGHBOR, "steer", "lan");
     if (hot)
-        judge_at_least(verdicts, "fairness on slow, with one entity at 60 Hz", "",
-                       hot->senders[SENDER_FRESHET].fairness, 0.99);
+        verdicts_add(verdicts, (Verdict){hot->fairness, 0.99, "", .at_least = true},
+                     "fairness on slow, with one entity at 60 Hz");
     if (alone && beside)
-        judge_at_most(verdicts, "change in a fast client's p99 beside a slow one", "%",
-                      100 * fabs(p99_ms(beside, SENDER_FRESHET, window) /
-                                     p99_ms(alone, SENDER_FRESHET, window) -
-                                 1),
-                      5);
+        AT_MOST(100 * fabs(p99_ms_of(beside, &plan->setup) / p99_ms_of(alone, &plan->setup) - 1), 5,
+                "%", "change in a fast client's p99 beside a slow one");
 }
 
-static void judge_size(Verdicts *verdicts, const Plan *plan) {
-    const Trial *crowd = plan_find(plan, TRIAL_MATRIX, "crowd", "lan");
-    const Trial *steer = plan_find(plan, TRIAL_MATRIX, "steer", "lan");
-    const Trial *idle = plan_find(plan, TRIAL_IDLE, "crowd", "lan");
-    if (crowd) {
-        judge_at_most(verdicts, "movement record: crowd, lan", "B",
-                      crowd->senders[SENDER_FRESHET].move_record_bytes, 10);
-        judge_at_most(verdicts, "bandwidth down: crowd, lan", "kbit/s",
-                      crowd->senders[SENDER_FRESHET].down.total, 15);
-    }
-    if (steer) {
-        judge_at_most(verdicts, "movement record: steer, lan", "B",
-                      steer->senders[SENDER_FRESHET].move_record_bytes, 10);
-        judge_at_most(verdicts, "bandwidth down: steer, lan", "kbit/s",
-                      steer->senders[SENDER_FRESHET].down.total, 80);
-    }
+static void judge_size(Verdicts *verdicts, const Plan *plan, const char *workload,
+                       double kbit_per_s) {
+    const Measures *found = freshet_in(plan, TRIAL_MATRIX, workload, "lan");
+    if (!found) return;
+    AT_MOST(found->move_record_bytes, 10, "B", "movement record: %s, lan", workload);
+    AT_MOST(found->down.total, kbit_per_s, "kbit/s", "bandwidth down: %s, lan", workload);
+}
+
+static void judge_idling(Verdicts *verdicts, const Plan *plan) {
+    const Measures *idle = freshet_in(plan, TRIAL_IDLE, "crowd", "lan");
     if (idle)
-        judge_at_most(
-            verdicts, "bandwidth of an idle world, both ways", "kbit/s",
-            idle->senders[SENDER_FRESHET].down.total + idle->senders[SENDER_FRESHET].up.total, 1);
+        AT_MOST(idle->down.total + idle->up.total, 1, "kbit/s",
+                "bandwidth of an idle world, both ways");
 }
 
 static void judge_agreement(Verdicts *verdicts, const Plan *plan) {
@@ -168,13 +160,20 @@ static void judge_agreement(Verdicts *verdicts, const Plan *plan) {
         other_bandwidth += !agreement.kbit_per_s.agrees;
     }
     if (!rows) return;
-    char name[VERDICT_NAME_BYTES];
-    snprintf(name, sizeof name, "p99 delays over %d%% from virtual time's, of %u",
-             AGREEMENT_PERCENT, rows);
-    judge_at_most(verdicts, name, "", other_delay, 0);
-    snprintf(name, sizeof name, "bandwidths over %d%% from virtual time's, of %u",
-             AGREEMENT_PERCENT, rows);
-    judge_at_most(verdicts, name, "", other_bandwidth, 0);
+    AT_MOST(other_delay, 0, "", "p99 delays over %d%% from virtual time's, of %u",
+            AGREEMENT_PERCENT, rows);
+    AT_MOST(other_bandwidth, 0, "", "bandwidths over %d%% from virtual time's, of %u",
+            AGREEMENT_PERCENT, rows);
+}
+
+static void judge_random_links(Verdicts *verdicts, const Plan *plan) {
+    Distribution found = distribution_of(plan);
+    size_t count = found.links.count;
+    distribution_free(&found);
+    if (!count) return;
+    AT_MOST(found.p95, 1.5, "x", "%zu random links against the best: 95th percentile", count);
+    AT_MOST(found.worst, 2, "x", "%zu random links against the best: %s", count,
+            trial_name(found.worst_trial).text);
 }
 
 static bool is_standard(const Plan *plan) {
@@ -190,14 +189,18 @@ Verdicts judge(const Plan *plan) {
     judge_agreement(&verdicts, plan);
     if (plan->setup.seconds != STANDARD_SECONDS) return verdicts;
     if (is_standard(plan)) {
-        judge_freshness(&verdicts, plan);
+        for (size_t i = 0; i < COUNT_OF(FRESHNESS); i++)
+            judge_freshness(&verdicts, plan, &FRESHNESS[i]);
         judge_browser(&verdicts, plan);
         judge_sharing(&verdicts, plan);
         judge_commands(&verdicts, plan);
-        judge_size(&verdicts, plan);
+        judge_size(&verdicts, plan, "crowd", 15);
+        judge_size(&verdicts, plan, "steer", 80);
+        judge_idling(&verdicts, plan);
         for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
             judge_event_delay(&verdicts, plan, &COMMANDS[i]);
     }
     judge_families(&verdicts, plan);
+    judge_random_links(&verdicts, plan);
     return verdicts;
 }

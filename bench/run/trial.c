@@ -58,22 +58,6 @@ void trial_write_flags(Buffer *out, const Trial *trial, const Setup *setup) {
     if (setup->seconds != STANDARD_SECONDS) buffer_printf(out, " --seconds %.15g", setup->seconds);
 }
 
-static void list_samples(TrialSamples *all, Measures *measures) {
-    all->items[all->count++] = &measures->delays_ms;
-    all->items[all->count++] = &measures->position_errors;
-    for (EventClass each = 0; each < EVENT_CLASSES; each++)
-        all->items[all->count++] = &measures->events[each].delays_ms;
-}
-
-TrialSamples trial_samples(Trial *trial) {
-    TrialSamples all = {{&trial->commands.up_delays_ms, &trial->commands.down_delays_ms}, 2};
-    for (Sender sender = 0; sender < SENDER_COUNT; sender++)
-        list_samples(&all, &trial->senders[sender]);
-    list_samples(&all, &trial->alone);
-    list_samples(&all, &trial->simulated);
-    return all;
-}
-
 const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, const char *link) {
     for (size_t i = 0; i < plan->trials.count; i++) {
         const Trial *trial = &plan->trials.items[i];
@@ -85,8 +69,11 @@ const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, c
 }
 
 void trial_free(Trial *trial) {
-    TrialSamples all = trial_samples(trial);
-    for (size_t i = 0; i < all.count; i++) free(all.items[i]->items);
+    for (Sender sender = 0; sender < SENDER_COUNT; sender++) measures_free(&trial->senders[sender]);
+    measures_free(&trial->alone);
+    measures_free(&trial->simulated);
+    free(trial->commands.up_delays_ms.items);
+    free(trial->commands.down_delays_ms.items);
 }
 
 void plan_free(Plan *plan) {

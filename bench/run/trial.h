@@ -118,14 +118,6 @@ TrialName trial_name(const Trial *trial);
 /* The flags that run a weak link, a random link or an event load alone, with the same result. */
 void trial_write_flags(Buffer *out, const Trial *trial, const Setup *setup);
 
-typedef struct TrialSamples {
-    Samples *items[(SENDER_COUNT + 2) * (EVENT_CLASSES + 2) + 2];
-    size_t count;
-} TrialSamples;
-
-/* All that the trial owns. */
-TrialSamples trial_samples(Trial *trial);
-
 const Trial *plan_find(const Plan *plan, TrialKind kind, const char *workload, const char *link);
 void trial_free(Trial *trial);
 void plan_free(Plan *plan);

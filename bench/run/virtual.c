@@ -9,7 +9,6 @@
 #include <math.h>
 
 #define GATHERING SECONDS(2)
-#define LAST_LINES_TIMEOUT SECONDS(60)
 #define ENDURANCE SECONDS(600)
 
 enum {
@@ -20,9 +19,8 @@ enum {
 
 typedef struct Speaker {
     Talker talker;
+    Bot bot;
     Station *station;
-    const Timeline *timeline;
-    MeterReading warmed_up;
 } Speaker;
 
 typedef struct Run {
@@ -38,6 +36,7 @@ typedef struct Run {
     size_t watcher_count;
     Speaker speakers[ENDURANCE_TALKERS];
     size_t speaker_count;
+    MeterReading speaker_warmed_up; /* The first stands for all. */
 } Run;
 
 static BotOptions bot_options(const Run *run, const char *prefix, size_t index) {
@@ -105,7 +104,11 @@ static LinkOptions link_left_to_state(const Trial *trial) {
 
 static void run_speaker(Station *station, Micros now) {
     Speaker *speaker = station->data;
-    talker_update(&speaker->talker, now, speaker->timeline->end);
+    for (const FreshetEvent *event; (event = freshet_client_poll(station->client));) {
+        bot_on_event(&speaker->bot, event);
+        talker_on_event(&speaker->talker, event, now);
+    }
+    talker_act(&speaker->talker, now);
     station->wake_at = MIN(session_next_update(station->client->session),
                            speaker->talker.say_at > now ? speaker->talker.say_at : NEVER);
 }
@@ -117,9 +120,9 @@ static void add_speaker(Run *run, Micros interval) {
         seeded_link(run->setup, run->trial->link, &run->timeline, run->speaker_count);
     Station *station = network_add(run->network, &link, &(FreshetClientOptions){0});
     *speaker =
-        (Speaker){.talker = {.bot = bot_create(station->client, &login), .interval = interval},
-                  .station = station,
-                  .timeline = &run->timeline};
+        (Speaker){{&speaker->bot, &run->trial->commands, interval, .until = run->timeline.end},
+                  bot_create(station->client, &login),
+                  station};
     station->run = run_speaker;
     station->data = speaker;
 }
@@ -162,8 +165,7 @@ static void play(Run *run, Micros duration) {
     network_run(network, SECONDS(WARM_UP_SECONDS));
     for (size_t i = 0; i < run->watcher_count; i++)
         run->watchers[i].observer.warmed_up = station_meter(run->watchers[i].station);
-    for (size_t i = 0; i < run->speaker_count; i++)
-        run->speakers[i].warmed_up = station_meter(run->speakers[i].station);
+    if (run->speaker_count) run->speaker_warmed_up = station_meter(run->speakers[0].station);
     network_run(network, run->timeline.end - network->now);
     network->host->after_sending = NULL;
 }
@@ -178,35 +180,18 @@ static void collect_watchers(Run *run) {
     }
 }
 
-static void merge(CommandMeasures *all, CommandMeasures *one) {
-    all->taken |= one->taken;
-    all->sent += one->sent;
-    all->lost += one->lost;
-    all->doubled += one->doubled;
-    all->reordered += one->reordered;
-    all->disconnects += one->disconnects;
-    for (size_t i = 0; i < one->up_delays_ms.count; i++) {
-        ARRAY_PUSH(all->up_delays_ms, one->up_delays_ms.items[i]);
-        ARRAY_PUSH(all->down_delays_ms, one->down_delays_ms.items[i]);
-    }
-    command_measures_free(one);
-}
-
-/* A line is lost only if it does not come back however long we wait. */
 static void collect_speakers(Run *run) {
     CommandMeasures *all = &run->trial->commands;
     if (run->speaker_count) {
         MeterReading last = station_meter(run->speakers[0].station);
-        meter_bandwidth(&run->speakers[0].warmed_up, &last, &all->down, &all->up);
+        meter_bandwidth(&run->speaker_warmed_up, &last, &all->down, &all->up);
     }
     for (size_t i = 0; i < run->speaker_count; i++)
         while (!talker_heard_all(&run->speakers[i].talker) &&
                run->network->now < run->timeline.end + LAST_LINES_TIMEOUT)
             network_step(run->network);
-    for (size_t i = 0; i < run->speaker_count; i++) {
-        CommandMeasures one = talker_finish(&run->speakers[i].talker, &run->timeline);
-        merge(all, &one);
-    }
+    for (size_t i = 0; i < run->speaker_count; i++)
+        talker_finish(&run->speakers[i].talker, &run->timeline);
 }
 
 static bool run_trial(Trial *trial, const Setup *setup, Failure *failure) {

@@ -1,8 +1,10 @@
+/* Trials in virtual time. They share nothing, so no figure depends on how many run together. */
 #pragma once
 
 #include "bench/run/trial.h"
-#include "support/failure.h"
 
-/* Runs one trial in virtual time, and fills in its measures: only `simulated`, if the setup is for
- * real time. */
+/* Fills in its measures: only `simulated`, if the setup is for real time. */
 bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure);
+
+/* On `jobs` threads. A stop signal is a failure. */
+bool plan_run_virtual(Plan *plan, size_t jobs, Failure *failure);

@@ -1,15 +1,14 @@
 #include "bench/commands.h"
 
-#include "bench/process/resources.h"
-#include "bench/run/json_values.h"
+#include "bench/measure/json.h"
+#include "bench/process/programs.h"
 #include "bench/swarm/probes.h"
 #include "bench/swarm/swarm.h"
-#include "protocol/values/json.h"
 #include "support/log.h"
 #include "support/program/flags.h"
 #include "support/program/signals.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
 
 #define LATECOMERS_WITHIN SECONDS(5)
@@ -22,12 +21,12 @@ enum {
 };
 
 typedef struct Run {
-    int64_t count, latecomers;
+    uint32_t latecomers;
     double warm_up_seconds, seconds;
     bool in_steps;
 
     SwarmOptions options;
-    Probes *probes;
+    Probes probes;
     Swarm *swarm, *late_swarm;
     Micros from, to;
     SwarmTally first, last, late;
@@ -43,12 +42,12 @@ static void announce_step(const Run *run, const char *name) {
 }
 
 static bool let_bots_in(Run *run, Failure *failure) {
-    run->options.walk_op = probes_walk_op(run->probes);
+    run->options.walk_op = run->probes.walk_op;
     run->swarm = swarm_start(&run->options, failure);
     if (!run->swarm) return false;
     Micros grew_at = clock_now();
     for (uint32_t playing = 0, count = run->options.count; playing < count;) {
-        if (!probes_play_until(run->probes, clock_now() + JOIN_CHECK_INTERVAL, failure))
+        if (!probes_play_until(&run->probes, clock_now() + JOIN_CHECK_INTERVAL, failure))
             return false;
         SwarmTally tally = swarm_tally(run->swarm);
         if (tally.lost) return fail(failure, "%s", tally.first_loss.text);
@@ -62,7 +61,7 @@ static bool let_bots_in(Run *run, Failure *failure) {
 
 static bool let_latecomers_in(Run *run, Micros end, Failure *failure) {
     SwarmOptions options = run->options;
-    options.count = (uint32_t)run->latecomers;
+    options.count = run->latecomers;
     options.prefix = LATECOMER_PREFIX;
     options.join_within = MIN(LATECOMERS_WITHIN, (end - run->from) * 2 / 3);
     options.seed = random_next(&(Random){options.seed});
@@ -71,7 +70,8 @@ static bool let_latecomers_in(Run *run, Micros end, Failure *failure) {
     while (swarm_tally(run->late_swarm).playing < run->latecomers) {
         Micros now = clock_now();
         if (now >= end) return true;
-        if (!probes_play_until(run->probes, now + LATECOMERS_CHECK_INTERVAL, failure)) return false;
+        if (!probes_play_until(&run->probes, now + LATECOMERS_CHECK_INTERVAL, failure))
+            return false;
     }
     run->latecomers_seconds = to_seconds(clock_now() - run->from);
     return true;
@@ -80,8 +80,8 @@ static bool let_latecomers_in(Run *run, Micros end, Failure *failure) {
 static bool play(Run *run, Failure *failure) {
     announce_step(run, "joining");
     if (!let_bots_in(run, failure)) return false;
-    log_info("%u bots are playing", (uint32_t)run->count);
-    if (!probes_play_until(run->probes, clock_now() + from_seconds(run->warm_up_seconds), failure))
+    log_info("%u bots are playing", run->options.count);
+    if (!probes_play_until(&run->probes, clock_now() + from_seconds(run->warm_up_seconds), failure))
         return false;
 
     announce_step(run, "measuring");
@@ -89,7 +89,7 @@ static bool play(Run *run, Failure *failure) {
     run->first = swarm_tally(run->swarm);
     Micros end = run->from + from_seconds(run->seconds);
     if ((run->latecomers && !let_latecomers_in(run, end, failure)) ||
-        !probes_play_until(run->probes, end, failure))
+        !probes_play_until(&run->probes, end, failure))
         return false;
 
     announce_step(run, "measured");
@@ -97,7 +97,7 @@ static bool play(Run *run, Failure *failure) {
     run->last = swarm_tally(run->swarm);
     run->late = swarm_tally(run->late_swarm);
     run->late.lost = 0; /* A latecomer that the server turns away is a result, and not a flaw. */
-    return run->in_steps || probes_play_until(run->probes, run->to + PROBES_AFTERMATH, failure);
+    return run->in_steps || probes_play_until(&run->probes, run->to + PROBES_AFTERMATH, failure);
 }
 
 /* Ends the bots, and returns the update delay in ms. */
@@ -107,9 +107,8 @@ static Summary stop(Run *run) {
     swarm_stop(run->late_swarm, &orders);
     /* In steps the bots stop when the time is up, so its last changes cannot be judged. */
     Micros to = run->in_steps ? run->from + from_seconds(run->seconds) - PROBES_AFTERMATH : run->to;
-    Summary delays_ms =
-        run->probes ? probes_delays(run->probes, &orders, run->from, to) : (Summary){0};
-    probes_stop(run->probes);
+    Summary delays_ms = probes_delays(&run->probes, &orders, run->from, to);
+    probes_stop(&run->probes);
     free(orders.items);
     return delays_ms;
 }
@@ -118,25 +117,17 @@ static Summary stop(Run *run) {
 static bool report(const Run *run, Summary delays_ms, Failure *failure) {
     const SwarmTally *first = &run->first, *last = &run->last;
     Micros duration = run->to - run->from;
-    double bot_seconds = to_seconds(duration) * (double)run->count;
+    double bot_seconds = to_seconds(duration) * run->options.count;
     double packets = (double)(last->packets - first->packets) / bot_seconds;
     double bytes = (double)(last->payload_bytes - first->payload_bytes) / bot_seconds;
     bool valid = swarm_kept_up(first, last, duration, failure) &&
                  swarm_kept_up(&(SwarmTally){0}, &run->late, duration, failure);
     if (run->in_steps) {
-        Arena arena = {0};
-        Buffer json = {0};
-        json_write(&json,
-                   FRESHET_STRUCT_OF(text("flaw", valid ? NULL : failure->text),
-                                     figures_of(&arena, "update_delay_ms", delays_ms),
-                                     number("packets_per_s", packets),
-                                     number("payload_bytes_per_s", bytes),
-                                     number("latecomers_joined",
-                                            run->latecomers ? (double)run->late.playing : NAN),
-                                     number("latecomers_seconds", run->latecomers_seconds)));
-        puts(buffer_text(&json));
-        buffer_free(&json);
-        arena_free(&arena);
+        json_print(OBJECT(
+            NULL, text("flaw", valid ? NULL : failure->text), figures("update_delay_ms", delays_ms),
+            number("packets_per_s", packets), number("payload_bytes_per_s", bytes),
+            number("latecomers_joined", run->latecomers ? (double)run->late.playing : NAN),
+            number("latecomers_seconds", run->latecomers_seconds)));
         return true;
     }
     printf("update delay: p50 %.0f ms, p99 %.0f ms, worst %.0f ms, of %zu changes\n", delays_ms.p50,
@@ -149,25 +140,28 @@ static bool report(const Run *run, Summary delays_ms, Failure *failure) {
 
 int swarm_command(int argc, char **argv) {
     HostPort server = {DEFAULT_HOST, DEFAULT_PORT}, gateway = {0};
-    const char *workload = "world", *prefix = "bot";
+    const char *workload = "world";
     int64_t seed = 1;
-    Run run = {.count = 1000, .warm_up_seconds = 2, .seconds = 10, .latecomers_seconds = NAN};
+    Run run = {.options = {.prefix = "bot", .count = 1000},
+               .warm_up_seconds = 2,
+               .seconds = 10,
+               .latecomers_seconds = NAN};
     const Flag flags[] = {
         {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &server},
         {"gateway", "HOST:PORT", "play as browsers, through this gateway to the server",
          .address = &gateway},
-        {"count", "N", "how many, beside 8 that measure the delay (1000)", .integer = &run.count,
-         .min = 1, .max = SWARM_BOTS_MAX},
+        {"count", "N", "how many, beside 8 that measure the delay (1000)",
+         .count = &run.options.count, .min = 1, .max = SWARM_BOTS_MAX},
         {"workload", "W", WORKLOAD_NAMES " (world)", .text = &workload},
         {"seconds", "S", "how long to measure, once all have joined (10)", .number = &run.seconds,
          .min = 0.1, .max = 3600},
         {"warm-up", "S", "how long to play before that (2)", .number = &run.warm_up_seconds,
          .min = 0, .max = 3600},
         {"latecomers", "N", "more bots, which join in the first 5 s of measuring (0)",
-         .integer = &run.latecomers, .min = 0, .max = SWARM_BOTS_MAX},
+         .count = &run.latecomers, .min = 0, .max = SWARM_BOTS_MAX},
         {"steps", NULL, "for scripts: name each step and wait for a line, then print JSON",
          .on = &run.in_steps},
-        {"prefix", "TEXT", "what their names start with (bot)", .text = &prefix},
+        {"prefix", "TEXT", "what their names start with (bot)", .text = &run.options.prefix},
         {"seed", "N", "for their choices (1)", .integer = &seed, .min = 0, .max = 0x1p53},
         {0}};
     flags_parse(&(Usage){.program = "freshet-bench swarm",
@@ -176,23 +170,20 @@ int swarm_command(int argc, char **argv) {
                                     "clients see among them. It fails if the bots fall behind.",
                          .flags = flags},
                 argc, argv);
-    if (strlen(prefix) > PREFIX_BYTES_MAX || strpbrk(prefix, "\"\\"))
+    if (strlen(run.options.prefix) > PREFIX_BYTES_MAX || strpbrk(run.options.prefix, "\"\\"))
         usage_error("--prefix takes %d bytes at most, and no quote or backslash", PREFIX_BYTES_MAX);
     if (*gateway.host && !gateway.port) usage_error("--gateway needs a port other than 0");
-    run.options = (SwarmOptions){.wire = gateway.port ? &WEB_WIRE : &NATIVE_WIRE,
-                                 .workload = workload_named(workload),
-                                 .prefix = prefix,
-                                 .count = (uint32_t)run.count,
-                                 .seed = (uint64_t)seed};
+    run.options.wire = gateway.port ? &WEB_WIRE : &NATIVE_WIRE;
+    run.options.workload = workload_named(workload);
+    run.options.seed = (uint64_t)seed;
+    run.options.address = address_or_give_up(gateway.port ? &gateway : &server);
 
     signals_catch();
     raise_file_limit();
     Failure failure;
-    Address direct, *entrance = &run.options.address;
-    if (address_resolve(&server, &direct, &failure) &&
-        address_resolve(gateway.port ? &gateway : &server, entrance, &failure))
-        run.probes = probes_start(direct, gateway.port ? entrance : NULL, prefix, &failure);
-    bool played = run.probes && play(&run, &failure);
+    bool played = probes_start(&run.probes, run.options.address, gateway.port, run.options.prefix,
+                               &failure) &&
+                  play(&run, &failure);
     Summary delays_ms = stop(&run);
     if (played && report(&run, delays_ms, &failure)) return EXIT_SUCCESS;
     log_error("%s", failure.text);

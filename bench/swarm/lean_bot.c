@@ -15,7 +15,7 @@ BotName lean_bot_name(const LeanBot *bot) {
 }
 
 static void on_world(LeanBot *bot, Items *items) {
-    bot->epoch = take_u32(items);
+    bot->epoch = (uint8_t)take_uint(items, UINT8_MAX);
     bot->world_size.x = take_u32(items);
     bot->world_size.y = take_u32(items);
 }
@@ -35,19 +35,23 @@ void lean_bot_on_message(LeanBot *bot, Message *message) {
     }
 }
 
-bool lean_bot_on_sync(LeanBot *bot, Sequence sequence, uint32_t epoch, Micros now, Micros blind) {
-    if (epoch != bot->epoch || !receipts_is_newer(&bot->receipts, sequence)) return false;
-    bot->troop->tally.packets++;
-    receipts_add(&bot->receipts, sequence, now, blind);
-    return true;
+static void start_playing(LeanBot *bot, const ViewNote *view) {
+    Troop *troop = bot->troop;
+    bot->entity = view->entity;
+    bot->home = point_units(view->point);
+    bot->move_at = troop->now + random_below(&bot->random, (uint32_t)troop->workload->interval);
+    troop->tally.playing++;
 }
 
-void lean_bot_on_view(LeanBot *bot, uint64_t entity, Point point, Micros now) {
-    if (bot->entity || !entity || bot->lost) return;
-    bot->entity = entity;
-    bot->home = point_units(point);
-    bot->move_at = now + random_below(&bot->random, (uint32_t)bot->troop->workload->interval);
-    bot->troop->tally.playing++;
+bool lean_bot_on_sync(LeanBot *bot, const SyncPacket *packet) {
+    if (packet->epoch != bot->epoch || !receipts_is_newer(&bot->receipts, packet->sequence))
+        return false;
+    bot->troop->tally.packets++;
+    receipts_add(&bot->receipts, packet->sequence, bot->troop->now, bot->troop->blind);
+    if (packet->has_status) receipts_allow_interval(&bot->receipts, packet->status.ack_interval_ms);
+    if (packet->has_view && packet->view.entity && !bot->entity && !bot->lost)
+        start_playing(bot, &packet->view);
+    return true;
 }
 
 void lean_bot_on_loss(LeanBot *bot, const char *reason) {
@@ -59,18 +63,18 @@ void lean_bot_on_loss(LeanBot *bot, const char *reason) {
     if (!tally->lost++) failure_set(&tally->first_loss, "%s: %s", lean_bot_name(bot).text, reason);
 }
 
-bool lean_bot_take_walk(LeanBot *bot, Micros now, FreshetPoint *to) {
+bool lean_bot_take_walk(LeanBot *bot, FreshetPoint *to) {
     Troop *troop = bot->troop;
-    if (now < bot->move_at) return false;
+    if (troop->now < bot->move_at) return false;
     *to = workload_destination(troop->workload, &bot->random, bot->home, bot->world_size);
-    bot->move_at = workload_next_move(troop->workload, &bot->random, bot->move_at, now);
+    bot->move_at = workload_next_move(troop->workload, &bot->random, bot->move_at, troop->now);
     Point eighths = {(int32_t)to->x * EIGHTHS_PER_UNIT, (int32_t)to->y * EIGHTHS_PER_UNIT};
-    ARRAY_PUSH(troop->orders, (Order){bot->entity, eighths, now});
+    ARRAY_PUSH(troop->orders, (Order){bot->entity, eighths, troop->now});
     return true;
 }
 
-bool lean_bot_take_ack(LeanBot *bot, Micros now, Ack *ack) {
-    if (now < receipts_due_at(&bot->receipts, bot->events_received)) return false;
-    *ack = receipts_report(&bot->receipts, bot->events_received, now);
+bool lean_bot_take_ack(LeanBot *bot, Ack *ack) {
+    if (bot->troop->now < receipts_due_at(&bot->receipts, bot->events_received)) return false;
+    *ack = receipts_report(&bot->receipts, bot->events_received, bot->troop->now);
     return true;
 }

@@ -4,8 +4,10 @@
 
 #include "bench/bots/workload.h"
 #include "native-client/session/receipts.h"
-#include "protocol/motion.h"
+#include "protocol/sync/packet.h"
 #include "support/memory.h"
+
+#define TEXT_UNREADABLE "the server sent something unreadable"
 
 /* A walk that a bot asked for. */
 typedef struct Order {
@@ -32,12 +34,16 @@ typedef struct Troop {
     const char *prefix, *walk_op;
     Orders orders;
     SwarmTally tally;
+    Micros now, blind; /* Of the squad being served: how long its socket had gone unwatched. */
+    Decoder decoder;
+    Buffer scratch;
 } Troop;
 
 typedef struct LeanBot {
     Troop *troop;
     void *link; /* The wire's. NULL while there is no connection. */
-    uint32_t index, epoch, events_received;
+    uint32_t index, events_received;
+    uint8_t epoch;
     bool lost;
     Micros move_at;
     Receipts receipts;
@@ -56,11 +62,10 @@ BotName lean_bot_name(const LeanBot *bot);
 /* Any message but `schema`, which the wire answers with a login, `sync` and `probe`. */
 void lean_bot_on_message(LeanBot *bot, Message *message);
 
-/* Whether the packet counts. `blind` is how long the socket had gone unwatched. */
-bool lean_bot_on_sync(LeanBot *bot, Sequence sequence, uint32_t epoch, Micros now, Micros blind);
-void lean_bot_on_view(LeanBot *bot, uint64_t entity, Point point, Micros now);
+/* Returns whether the packet counts. */
+bool lean_bot_on_sync(LeanBot *bot, const SyncPacket *packet);
 void lean_bot_on_loss(LeanBot *bot, const char *reason);
 
 /* Each returns whether one is due, and the wire then sends it. */
-bool lean_bot_take_walk(LeanBot *bot, Micros now, FreshetPoint *to);
-bool lean_bot_take_ack(LeanBot *bot, Micros now, Ack *ack);
+bool lean_bot_take_walk(LeanBot *bot, FreshetPoint *to);
+bool lean_bot_take_ack(LeanBot *bot, Ack *ack);

@@ -2,8 +2,8 @@
  * each change reaches them. Start them before the load, while the server's ticks are on time. */
 #pragma once
 
+#include "bench/realtime/client.h"
 #include "bench/swarm/delays.h"
-#include "support/address.h"
 
 enum {
     PROBE_COUNT = 8
@@ -12,14 +12,24 @@ enum {
 /* How long to go on after the measured time, so that its last changes can arrive. */
 #define PROBES_AFTERMATH SECONDS(1)
 
-typedef struct Probes Probes;
+typedef struct Probe {
+    RealClient *client;
+    Timeline *timeline;
+    Sightings sightings;
+} Probe;
 
-/* Returns once all of them play, or NULL. With a `gateway`, they are browsers. */
-Probes *probes_start(Address server, const Address *gateway, const char *prefix, Failure *failure);
+typedef struct Probes {
+    Probe each[PROBE_COUNT];
+    char prefix[32];
+    const char *walk_op; /* The name of the game's walk command. */
+    RealClients clients;
+    Timeline timeline;
+} Probes;
+
+/* Returns once all of them play. Call probes_stop after a failure too. */
+bool probes_start(Probes *probes, Address to, bool as_browsers, const char *prefix,
+                  Failure *failure);
 void probes_stop(Probes *probes);
-
-/* The name of the game's walk command. */
-const char *probes_walk_op(const Probes *probes);
 
 /* False if one is lost, or a signal asks us to stop. */
 bool probes_play_until(Probes *probes, Micros end, Failure *failure);

@@ -2,7 +2,7 @@
  * it, and serving all bots at once would hand the server its input in unnaturally few batches. */
 #include "bench/swarm/swarm.h"
 
-#include "bench/process/resources.h"
+#include "bench/process/programs.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,13 +17,6 @@ enum {
 };
 
 static const double BEHIND_SHARE_MAX = 0.01, MISSED_SHARE_MAX = 0.01;
-
-typedef struct Squad {
-    void *state;
-    LeanBot *bots;
-    size_t count;
-    Micros served_at;
-} Squad;
 
 struct Swarm {
     SwarmOptions options;
@@ -46,19 +39,21 @@ static bool is_time_to_dial(const Swarm *swarm, Micros now) {
     return now - swarm->started_at >= options->join_within * swarm->dialled / options->count;
 }
 
-static void dial_next(Swarm *swarm, Micros now) {
+static void dial_next(Swarm *swarm) {
     Squad *squad = &swarm->squads[swarm->dialled % SQUADS];
     LeanBot *bot = &squad->bots[squad->count++];
     *bot = lean_bot_create(&swarm->troop, swarm->dialled++, swarm->options.seed);
-    swarm->options.wire->dial(squad->state, bot, now);
+    swarm->options.wire->dial(squad, bot);
 }
 
 static void serve(Swarm *swarm, Squad *squad) {
-    Micros now = clock_now(), blind = now - squad->served_at;
-    squad->served_at = now;
-    swarm->troop.tally.behind += MAX(blind - BLIND_TOLERATED, 0) / SQUADS;
-    while (is_time_to_dial(swarm, now)) dial_next(swarm, now);
-    swarm->options.wire->serve(squad->state, squad->bots, squad->count, now, blind);
+    Troop *troop = &swarm->troop;
+    troop->now = clock_now();
+    troop->blind = troop->now - (squad->served_at ? squad->served_at : swarm->started_at);
+    squad->served_at = troop->now;
+    troop->tally.behind += MAX(troop->blind - BLIND_TOLERATED, 0) / SQUADS;
+    while (is_time_to_dial(swarm, troop->now)) dial_next(swarm);
+    swarm->options.wire->serve(squad, troop);
 }
 
 static void publish(Swarm *swarm) {
@@ -85,28 +80,25 @@ static void *play(void *data) {
 
 static void destroy(Swarm *swarm) {
     for (Squad *squad = swarm->squads; squad < swarm->squads + SQUADS; squad++) {
-        if (squad->state) swarm->options.wire->close(squad->state, squad->bots, squad->count);
+        swarm->options.wire->close(squad);
         free(squad->bots);
     }
     pthread_mutex_destroy(&swarm->lock);
+    decoder_free(&swarm->troop.decoder);
+    buffer_free(&swarm->troop.scratch);
     free(swarm->troop.orders.items);
     free(swarm);
 }
 
-static bool open_squads(Swarm *swarm, Failure *failure) {
+static bool start(Swarm *swarm, Failure *failure) {
     const SwarmOptions *options = &swarm->options;
-    size_t bots_max = options->count / SQUADS + 1;
+    size_t capacity = options->count / SQUADS + 1;
     for (Squad *squad = swarm->squads; squad < swarm->squads + SQUADS; squad++) {
-        squad->bots = allocate(bots_max, sizeof(LeanBot));
-        squad->state = options->wire->open(options->address, bots_max, failure);
-        if (!squad->state) return false;
+        *squad =
+            (Squad){options->address, allocate(capacity, sizeof(LeanBot)), .capacity = capacity};
+        if (!options->wire->open(squad, failure)) return false;
     }
     swarm->started_at = clock_now();
-    for (size_t i = 0; i < SQUADS; i++) swarm->squads[i].served_at = swarm->started_at;
-    return true;
-}
-
-static bool start_thread(Swarm *swarm, Failure *failure) {
     int error = pthread_create(&swarm->thread, NULL, play, swarm);
     return !error || fail(failure, "cannot start a thread: %s", strerror(error));
 }
@@ -117,7 +109,7 @@ Swarm *swarm_start(const SwarmOptions *options, Failure *failure) {
     swarm->troop = (Troop){
         .workload = options->workload, .prefix = options->prefix, .walk_op = options->walk_op};
     pthread_mutex_init(&swarm->lock, NULL);
-    if (open_squads(swarm, failure) && start_thread(swarm, failure)) return swarm;
+    if (start(swarm, failure)) return swarm;
     destroy(swarm);
     return NULL;
 }

@@ -4,14 +4,23 @@
 #include "bench/swarm/lean_bot.h"
 #include "support/address.h"
 
+typedef struct Squad {
+    Address address;
+    LeanBot *bots;
+    size_t count, capacity;
+    Micros served_at;
+    struct Transport *transport;
+    struct Trust *trust;
+    struct lws_context *web;
+} Squad;
+
 typedef struct Wire {
-    /* Returns the squad's state, or NULL after a failure. */
-    void *(*open)(Address address, size_t bots_max, Failure *failure);
-    void (*dial)(void *squad, LeanBot *bot, Micros now);
+    bool (*open)(Squad *squad, Failure *failure);
+    void (*dial)(Squad *squad, LeanBot *bot);
     /* Reads what has come, and sends what is due. It never waits. */
-    void (*serve)(void *squad, LeanBot *bots, size_t count, Micros now, Micros blind);
+    void (*serve)(Squad *squad, Troop *troop);
     /* The bots leave, so that the server does not keep them for the grace time. */
-    void (*close)(void *squad, LeanBot *bots, size_t count);
+    void (*close)(Squad *squad);
 } Wire;
 
 /* Encrypted ENet. A squad shares one socket, as the gateway's browsers do. */

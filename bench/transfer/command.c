@@ -1,98 +1,34 @@
 #include "bench/commands.h"
 
-#include "bench/process/resources.h"
+#include "bench/measure/json.h"
+#include "bench/process/programs.h"
 #include "bench/transfer/trial.h"
-#include "protocol/values/json.h"
-#include "support/log.h"
 #include "support/program/flags.h"
 #include "support/program/signals.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define DEBIAN_NATS "/usr/sbin/nats-server" /* Not on an ordinary user's search path. */
 
-typedef struct PauseTarget {
+static const struct {
     const char *link;
     double p99_ms;
-} PauseTarget;
-
-static const PauseTarget TARGETS[] = {{"lan", 150}, {"mobile", 1000}};
-
-typedef struct Request {
-    const char *link, *nats_program;
-    int64_t travellers, rushers, seed;
-    double seconds;
-    bool json;
-} Request;
-
-typedef ARRAY(TransferTrial) TransferTrials;
-
-static void parse_flags(Request *request, int argc, char **argv) {
-    const Flag flags[] = {
-        {"link", "NAME", "measure the pause only on this link (lan and mobile)",
-         .text = &request->link},
-        {"travellers", "N", "players whose pause is measured, each on a link of its own (16)",
-         .integer = &request->travellers, .min = 1, .max = 200},
-        {"rush", "N", "players that travel without rest, for transfers a second; 0 for none (128)",
-         .integer = &request->rushers, .min = 0, .max = 2000},
-        {"seconds", "S", "the length of each measurement (20)", .number = &request->seconds,
-         .min = 1, .max = 3600},
-        {"seed", "N", "of the links (1)", .integer = &request->seed},
-        {"nats-server", "PATH", "the program to start", .text = &request->nats_program},
-        {"json", NULL, "print JSON and not a table", .on = &request->json},
-        {.name = NULL},
-    };
-    const Usage usage = {
-        .program = "freshet-bench transfer",
-        .summary = "Starts a cluster of two zones, and measures the pause that a player sees in a\n"
-                   "transfer, and how many transfers a second it can make.",
-        .flags = flags,
-    };
-    flags_parse(&usage, argc, argv);
-    if (request->link && !link_catalog_find(request->link))
-        usage_error("unknown link '%s'; there are %s", request->link, link_catalog_names().text);
-}
-
-static TransferTrials plan(const Request *request) {
-    TransferTrials trials = {0};
-    TransferTrialOptions options = {.nats_program = request->nats_program,
-                                    .travellers = (size_t)request->travellers,
-                                    .duration = from_seconds(request->seconds),
-                                    .seed = (uint64_t)request->seed};
-    for (size_t i = 0; i < (request->link ? 1 : COUNT_OF(TARGETS)); i++) {
-        options.link = link_catalog_find(request->link ? request->link : TARGETS[i].link);
-        for (int browser = 0; browser <= 1; browser++) {
-            options.as_browsers = browser;
-            ARRAY_PUSH(trials, (TransferTrial){.options = options});
-        }
-    }
-    options.link = NULL;
-    options.as_browsers = false;
-    options.travellers = (size_t)request->rushers;
-    if (request->rushers) ARRAY_PUSH(trials, (TransferTrial){.options = options});
-    return trials;
-}
-
-/* 0 for none. */
-static double target_ms(const TransferTrial *trial) {
-    for (size_t i = 0; trial->options.link && i < COUNT_OF(TARGETS); i++)
-        if (!strcmp(TARGETS[i].link, trial->options.link->name)) return TARGETS[i].p99_ms;
-    return 0;
-}
+} TARGETS[] = {{"lan", 150}, {"mobile", 1000}};
 
 static const char *client_of(const TransferTrial *trial) {
-    return trial->options.as_browsers ? "browser" : "native";
+    return trial->as_browsers ? "browser" : "native";
 }
 
 static void print_pause(const TransferTrial *trial) {
     const Summary *pause = &trial->pause_ms;
-    printf("%-9s %-8s %9zu %7.0f %7.0f %7.0f %9.0f %9.0f", trial->options.link->name,
-           client_of(trial), pause->count, pause->p50, pause->p99, pause->max, trial->trip_ms.p50,
+    printf("%-9s %-8s %9zu %7.0f %7.0f %7.0f %9.0f %9.0f", trial->link->name, client_of(trial),
+           pause->count, pause->p50, pause->p99, pause->max, trial->trip_ms.p50,
            trial->trip_ms.p99);
-    double target = target_ms(trial);
-    if (target > 0) printf("  %.0f: %s", target, pause->p99 < target ? "met" : "MISSED");
+    for (size_t i = 0; i < COUNT_OF(TARGETS); i++)
+        if (!strcmp(TARGETS[i].link, trial->link->name))
+            printf("  %.0f: %s", TARGETS[i].p99_ms,
+                   pause->p99 < TARGETS[i].p99_ms ? "met" : "MISSED");
     putchar('\n');
 }
 
@@ -100,63 +36,70 @@ static void print_rush(const TransferTrial *trial) {
     printf(
         "\n%zu players without rest: %.0f transfers a second, with a pause of %.0f ms (p99 %.0f).\n"
         "CPU for each: %.2f ms in the two zones together, %.2f ms in nats-server.\n",
-        trial->options.travellers, trial->transfers_per_s, trial->pause_ms.p50, trial->pause_ms.p99,
+        trial->travellers, trial->transfers_per_s, trial->pause_ms.p50, trial->pause_ms.p99,
         trial->zones_cpu_ms, trial->nats_cpu_ms);
 }
 
-static void print_table(const TransferTrials *trials) {
+static void print_table(const TransferTrial *trials, size_t count) {
     puts(
         "                                   pause, ms         from the command\n"
         "link      client   transfers     p50     p99     max       p50       p99  target for p99");
-    for (size_t i = 0; i < trials->count; i++)
-        (trials->items[i].options.link ? print_pause : print_rush)(&trials->items[i]);
+    for (size_t i = 0; i < count; i++) (trials[i].link ? print_pause : print_rush)(&trials[i]);
 }
 
-#define NUMBER(key, number) freshet_named(key, freshet_number(number))
-#define SUMMARY(key, summary)                                                                      \
-    freshet_named(key,                                                                             \
-                  FRESHET_STRUCT_OF(NUMBER("p50", (summary).p50), NUMBER("p99", (summary).p99),    \
-                                    NUMBER("max", (summary).max)))
-
-static void print_json(const TransferTrials *trials) {
-    Buffer json = {0};
-    for (const TransferTrial *trial = trials->items; trial < trials->items + trials->count;
-         trial++) {
-        const NamedLink *link = trial->options.link;
-        buffer_append_text(&json, json.size ? ",\n " : "[");
-        json_write(&json,
-                   FRESHET_STRUCT_OF(
-                       freshet_named("link", freshet_string(link ? link->name : NULL)),
-                       freshet_named("client", freshet_string(client_of(trial))),
-                       NUMBER("travellers", (double)trial->options.travellers),
-                       NUMBER("transfers", (double)trial->pause_ms.count),
-                       NUMBER("transfers_per_s", trial->transfers_per_s),
-                       SUMMARY("pause_ms", trial->pause_ms), SUMMARY("trip_ms", trial->trip_ms),
-                       NUMBER("zones_cpu_ms", trial->zones_cpu_ms),
-                       NUMBER("nats_cpu_ms", trial->nats_cpu_ms)));
-    }
-    printf("%s]\n", buffer_text(&json));
-    buffer_free(&json);
+static void print_json(const TransferTrial *trials, size_t count) {
+    FreshetValue *rows = json_items(count);
+    for (const TransferTrial *trial = trials; trial < trials + count; trial++)
+        rows[trial - trials] = OBJECT(
+            NULL, text("link", trial->link ? trial->link->name : NULL),
+            text("client", client_of(trial)), number("travellers", (double)trial->travellers),
+            number("transfers", (double)trial->pause_ms.count),
+            number("transfers_per_s", trial->transfers_per_s), figures("pause_ms", trial->pause_ms),
+            figures("trip_ms", trial->trip_ms), number("zones_cpu_ms", trial->zones_cpu_ms),
+            number("nats_cpu_ms", trial->nats_cpu_ms));
+    json_print(freshet_list(rows, count));
 }
 
 int transfer_command(int argc, char **argv) {
-    Request request = {.nats_program = access(DEBIAN_NATS, X_OK) ? "nats-server" : DEBIAN_NATS,
-                       .travellers = 16,
-                       .rushers = 128,
-                       .seed = 1,
-                       .seconds = 20};
-    parse_flags(&request, argc, argv);
+    const char *link = NULL, *nats = access(DEBIAN_NATS, X_OK) ? "nats-server" : DEBIAN_NATS;
+    uint32_t travellers = 16, rushers = 128;
+    int64_t seed = 1;
+    double seconds = 20;
+    bool json = false;
+    const Flag flags[] = {
+        {"link", "NAME", "measure the pause only on this link (lan and mobile)", .text = &link},
+        {"travellers", "N", "players whose pause is measured, each on a link of its own (16)",
+         .count = &travellers, .min = 1, .max = 200},
+        {"rush", "N", "players that travel without rest, for transfers a second; 0 for none (128)",
+         .count = &rushers, .min = 0, .max = 2000},
+        {"seconds", "S", "the length of each measurement (20)", .number = &seconds, .min = 1,
+         .max = 3600},
+        {"seed", "N", "of the links (1)", .integer = &seed},
+        {"nats-server", "PATH", "the program to start", .text = &nats},
+        {"json", NULL, "print JSON and not a table", .on = &json},
+        {0}};
+    const char *summary =
+        "Starts a cluster of two zones, and measures the pause that a player sees in a\n"
+        "transfer, and how many transfers a second it can make.";
+    flags_parse(&(Usage){"freshet-bench transfer", .summary = summary, flags}, argc, argv);
+    if (link && !link_catalog_find(link))
+        usage_error("unknown link '%s'; there are %s", link, link_catalog_names().text);
+
+    TransferTrial trials[2 * COUNT_OF(TARGETS) + 1];
+    size_t count = 0;
+    for (; count < 2 * (link ? 1 : COUNT_OF(TARGETS)); count++)
+        trials[count] =
+            (TransferTrial){nats, link_catalog_find(link ? link : TARGETS[count / 2].link),
+                            .as_browsers = count % 2, travellers};
+    if (rushers) trials[count++] = (TransferTrial){nats, .travellers = rushers};
+
     signals_catch();
     raise_file_limit();
-
-    TransferTrials trials = plan(&request);
-    Failure failure;
-    bool measured = true;
-    for (size_t i = 0; measured && i < trials.count; i++)
-        measured = transfer_measure(&trials.items[i], &failure);
-    if (measured) (request.json ? print_json : print_table)(&trials);
-    free(trials.items);
-    if (measured || signals_stop_requested()) return EXIT_SUCCESS;
-    log_error("%s", failure.text);
-    return EXIT_FAILURE;
+    for (size_t i = 0; i < count; i++) {
+        trials[i].duration = from_seconds(seconds);
+        trials[i].seed = (uint64_t)seed;
+        transfer_measure(&trials[i]);
+    }
+    (json ? print_json : print_table)(trials, count);
+    return EXIT_SUCCESS;
 }

@@ -103,9 +103,9 @@ static bool same_arrivals(const Trial *a, const Trial *b) {
 Test(link, is_perfect_by_default) {
     Link *link = link_create(&(LinkOptions){0});
     Bytes payload;
-    cr_assert_eq(link_next_arrival(link), NEVER);
+    cr_assert_eq(link_next_arrival_in(link, LINK_UP), NEVER);
     link_send(link, LINK_UP, text_bytes("hello"), SECONDS(5));
-    cr_assert_eq(link_next_arrival(link), SECONDS(5));
+    cr_assert_eq(link_next_arrival_in(link, LINK_UP), SECONDS(5));
     cr_assert_not(link_receive(link, LINK_DOWN, SECONDS(5), &payload));
     cr_assert(link_receive(link, LINK_UP, SECONDS(5), &payload));
     cr_assert(payload.size == 5 && !memcmp(payload.data, "hello", 5));

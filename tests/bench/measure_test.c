@@ -1,6 +1,6 @@
 #include "bench/measure/ledger.h"
 #include "bench/measure/meter.h"
-#include "bench/run/agreement.h"
+#include "bench/run/ratios.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

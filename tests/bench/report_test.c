@@ -1,5 +1,5 @@
 /* Real gnuplot on made-up figures, because the whole plan would take minutes to measure. */
-#include "bench/report/report.h"
+#include "bench/run/output.h"
 #include "bench/run/plan.h"
 #include "server/games/nanommo/nanommo.h"
 

@@ -1,7 +1,7 @@
 #include "bench/run/plan.h"
 #include "bench/run/ratios.h"
 #include "bench/run/targets.h"
-#include "bench/run/workers.h"
+#include "bench/run/virtual.h"
 #include "server/games/nanommo/nanommo.h"
 
 #include <criterion/criterion.h>

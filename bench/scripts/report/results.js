@@ -5,20 +5,17 @@
  * @property {{p99: ?number}} update_delay_ms
  * @property {(?number)[]} p99_delay_ms_by_second
  * @property {Record<string, number>} down_kbit_per_s
- * @property {Record<string, number>} up_kbit_per_s
  * @property {?{goodput_kbit_per_s: number}} reliable_events
  *
  * @typedef {Record<"kind" | "workload" | "link", string>
  *   & Record<"rate_kbit_per_s" | "rtt_ms" | "loss_percent" | "event_percent", number>
  *   & {senders: Record<string, ?Measures>, alone: ?Measures}} Trial
  *
- * @typedef {{name: string, unit: string, measured: ?number, met: boolean,
- *   at_least?: number, at_most?: number}} Target
+ * @typedef {{time: string, seconds: number, trials: Trial[], sweep: any} & Report} Results
  *
- * @typedef {{game: string, time: string, seconds: number, seed: number, trials: Trial[],
- *   sweep: any, targets: Target[]} & Setup} Results
- *
- * @typedef {object} Setup What the report needs beyond the printed results.
+ * @typedef {object} Report What bench/run/report.c hands over.
+ * @property {string} json The printed results.
+ * @property {string} tables
  * @property {number} warmUpSeconds
  * @property {Record<string, number>} players By workload.
  * @property {number[]} stepKbitPerS The rate of the link `step` in each second.
