@@ -12,25 +12,26 @@ static void check_address(const char *text) {
 }
 
 int main(int argc, char **argv) {
-    Settings settings = {.client.address = DEFAULT_ADDRESS};
+    FreshetClientOptions options = {.address = DEFAULT_ADDRESS};
+    const char *font_path = NULL;
+    double scale = 0;
     bool headless = false;
     const Flag flags[] = {
         {"name", "NAME", "log in as NAME (the window asks; headless, the server picks one)",
-         .text = &settings.client.name},
-        {"join", "JSON", "the game's join arguments, as an object",
-         .text = &settings.client.join_json},
+         .text = &options.name},
+        {"join", "JSON", "the game's join arguments, as an object", .text = &options.join_json},
         {"headless", NULL, "no window: send op|json lines from stdin, print events as JSON",
          .on = &headless},
-        {"token", "JWT", "log in with a token from the game's backend",
-         .text = &settings.client.token, .secret = true},
+        {"token", "JWT", "log in with a token from the game's backend", .text = &options.token,
+         .secret = true},
         {"fingerprint", "SHA256", "accept only the server with this key",
-         .text = &settings.client.fingerprint},
+         .text = &options.fingerprint},
         {"ca", "FILE|system", "accept only a server that this CA vouches for",
-         .text = &settings.client.ca_path},
-        {"plaintext", NULL, "do not encrypt", .on = &settings.client.plaintext},
-        {"font", "FILE", "the window's TrueType font", .text = &settings.font_path},
-        {"scale", "FACTOR", "how large the window draws (as the display says)",
-         .number = &settings.scale, .min = 0.5, .max = 4},
+         .text = &options.ca_path},
+        {"plaintext", NULL, "do not encrypt", .on = &options.plaintext},
+        {"font", "FILE", "the window's TrueType font", .text = &font_path},
+        {"scale", "FACTOR", "how large the window draws (as the display says)", .number = &scale,
+         .min = 0.5, .max = 4},
         {.name = NULL},
     };
     const Usage usage = {
@@ -39,18 +40,17 @@ int main(int argc, char **argv) {
         .summary = "Plays any Freshet game, at " DEFAULT_ADDRESS " unless told otherwise.\n"
                    "Click to walk, hold WASD or the arrows to steer, and press Enter to chat.",
         .flags = flags,
-        .operand = &settings.client.address,
+        .operand = &options.address,
     };
     flags_parse(&usage, argc, argv);
-    check_address(settings.client.address);
+    check_address(options.address);
     signals_catch();
     Path storage;
-    if (xdg_folder("XDG_DATA_HOME", ".local/share", &storage))
-        settings.client.storage_path = storage.text;
+    if (xdg_folder("XDG_DATA_HOME", ".local/share", &storage)) options.storage_path = storage.text;
 
-    if (headless) return headless_run(&settings);
+    if (headless) return headless_run(&options);
 #if FRESHET_WINDOW
-    return window_run(&settings);
+    return window_run(&options, font_path, scale);
 #else
     usage_error("this build has no window, so it needs --headless");
 #endif

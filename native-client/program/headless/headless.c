@@ -30,7 +30,6 @@ typedef enum Phase {
 } Phase;
 
 typedef struct Headless {
-    const Settings *settings;
     FreshetClient *client;
     Phase phase;
     const char *next_welcome; /* What a later one is printed as. */
@@ -49,12 +48,6 @@ static void give_up(Headless *self, const char *code, const char *reason) {
     log_error("%s", reason);
     self->status = EXIT_FAILURE;
     self->phase = PHASE_DONE;
-}
-
-static void log_in_unnamed(Headless *self) {
-    if (freshet_client_login(self->client, NULL, self->settings->client.join_json) ==
-        FRESHET_INVALID)
-        give_up(self, CODE_ARGS, freshet_client_error(self->client));
 }
 
 static void handle_event(Headless *self, const FreshetEvent *event) {
@@ -201,12 +194,14 @@ static void check_delivery(Headless *self) {
     give_up(self, CODE_LOST, doubt.text);
 }
 
-int headless_run(const Settings *settings) {
-    Headless self = {.settings = settings, .next_welcome = "reconnected", .deadline = NEVER};
+int headless_run(const FreshetClientOptions *options) {
+    Headless self = {.next_welcome = "reconnected", .deadline = NEVER};
     /* The socket is about to take the number of a closed stdin. */
     self.lines.ended = fcntl(self.lines.fd, F_GETFD) < 0;
-    self.client = freshet_client_create(&settings->client);
-    if (!settings->client.name) log_in_unnamed(&self);
+    self.client = freshet_client_create(options);
+    if (!options->name &&
+        freshet_client_login(self.client, NULL, options->join_json) == FRESHET_INVALID)
+        give_up(&self, CODE_ARGS, freshet_client_error(self.client));
 
     for (;;) {
         handle_events(&self);
@@ -216,6 +211,6 @@ int headless_run(const Settings *settings) {
     }
     if (self.status == EXIT_SUCCESS) check_delivery(&self);
     freshet_client_destroy(self.client);
-    lines_free(&self.lines);
+    buffer_free(&self.lines.unread);
     return self.status;
 }

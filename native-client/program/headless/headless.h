@@ -1,6 +1,6 @@
 #pragma once
 
-#include "native-client/program/settings.h"
+#include <freshet/client.h>
 
 /* Sends the lines of stdin as commands and prints events as JSON. Returns the exit status. */
-int headless_run(const Settings *settings);
+int headless_run(const FreshetClientOptions *options);

@@ -47,7 +47,3 @@ bool lines_next(Lines *lines, Line *line) {
     }
     return false;
 }
-
-void lines_free(Lines *lines) {
-    buffer_free(&lines->unread);
-}

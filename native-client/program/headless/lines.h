@@ -18,7 +18,7 @@ typedef struct Line {
 
 typedef struct Lines {
     int fd;
-    Buffer unread;
+    Buffer unread;      /* The owner frees it. */
     size_t taken_bytes; /* Of `unread`. */
     uint64_t count;
     bool skipping; /* The rest of a line that is too long. */
@@ -31,4 +31,3 @@ void lines_fill(Lines *lines);
 
 /* The next line that is not blank. It lasts until the next fill. */
 bool lines_next(Lines *lines, Line *line);
-void lines_free(Lines *lines);

@@ -1,7 +1,7 @@
 #include "native-client/program/window/controls.h"
 
 #include "native-client/program/window/hud/hud.h"
-#include "native-client/program/window/roles.h"
+#include "native-client/program/window/play/roles.h"
 
 enum {
     /* Longer than a click lasts, so that a click is one command. */

@@ -1,7 +1,7 @@
 /* Turns the keyboard and the mouse into play. */
 #pragma once
 
-#include "native-client/program/window/play.h"
+#include "native-client/program/window/play/play.h"
 #include "native-client/program/window/world/camera.h"
 
 /* Zero holds nothing down. */

@@ -85,8 +85,8 @@ static bool reach_server(Play *play, Failure *failure) {
     return true;
 }
 
-static bool play_until_closed(Window *self, const Settings *settings, Failure *failure) {
-    play_start(&self->play, settings);
+static bool play_until_closed(Window *self, const FreshetClientOptions *options, Failure *failure) {
+    play_start(&self->play, options);
     bool reached = reach_server(&self->play, failure);
     if (self->play.reached_server) {
         SDL_ShowWindow(self->display.window);
@@ -97,12 +97,12 @@ static bool play_until_closed(Window *self, const Settings *settings, Failure *f
     return reached;
 }
 
-int window_run(const Settings *settings) {
+int window_run(const FreshetClientOptions *options, const char *font_path, double scale) {
     Failure failure;
     Window *self = NEW(Window);
-    self->fonts = fonts_open(settings->font_path, &failure);
-    bool played = self->fonts && display_open(&self->display, settings->scale, &failure) &&
-                  play_until_closed(self, settings, &failure);
+    self->fonts = fonts_open(font_path, &failure);
+    bool played = self->fonts && display_open(&self->display, scale, &failure) &&
+                  play_until_closed(self, options, &failure);
     if (!played) log_error("%s", failure.text);
 
     scene_free(&self->scene);

@@ -1,6 +1,6 @@
 /* The log and the input, in the bottom left corner. */
 #include "native-client/program/window/hud/parts.h"
-#include "native-client/program/window/roles.h"
+#include "native-client/program/window/play/roles.h"
 #include "native-client/program/window/world/figures.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Everything that is drawn over the world. */
 #pragma once
 
-#include "native-client/program/window/frame.h"
+#include "native-client/program/window/draw/frame.h"
 
 void hud_draw(const Frame *frame);
 

@@ -1,8 +1,8 @@
 /* The parts of the HUD, and what they share. */
 #pragma once
 
+#include "native-client/program/window/draw/frame.h"
 #include "native-client/program/window/draw/theme.h"
-#include "native-client/program/window/frame.h"
 
 enum {
     HUD_GAP = 14,

@@ -1,7 +1,7 @@
 #include "native-client/program/window/world/scene.h"
 
 #include "native-client/program/window/draw/theme.h"
-#include "native-client/program/window/roles.h"
+#include "native-client/program/window/play/roles.h"
 #include "native-client/program/window/world/figures.h"
 #include "native-client/program/window/world/ground.h"
 
@@ -97,7 +97,8 @@ static void draw_tag(const Frame *frame, Pen pen, const FreshetEntityState *enti
 
 static void draw_bubble(const Frame *frame, Pen pen, const FreshetEntityState *entity) {
     Micros since = frame->now - MILLIS(BUBBLE_MS);
-    const ChatLine *line = chat_said_by(&frame->play->chat, entity->id, roles_label(entity), since);
+    const char *label = roles_label(entity);
+    const ChatLine *line = label ? chat_said_by(&frame->play->chat, label, since) : NULL;
     if (!line) return;
     double opacity = to_millis(line->at - since) / BUBBLE_FADE_MS;
     Color paper = color_faded(COLOR_PAPER, opacity);

@@ -1,7 +1,7 @@
 /* The world as the player sees it: the ground, those on it, their names and what they say. */
 #pragma once
 
-#include "native-client/program/window/frame.h"
+#include "native-client/program/window/draw/frame.h"
 #include "native-client/program/window/world/camera.h"
 #include "support/memory.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "native-client/program/window/draw/text.h"
-#include "native-client/program/window/play.h"
+#include "native-client/program/window/play/play.h"
 
 /* What everything that draws is given. */
 typedef struct Frame {

@@ -1,6 +1,6 @@
-#include "native-client/program/window/play.h"
+#include "native-client/program/window/play/play.h"
 
-#include "native-client/program/window/roles.h"
+#include "native-client/program/window/play/roles.h"
 #include "support/numbers.h"
 
 #include <stdio.h>
@@ -13,7 +13,7 @@ enum {
 };
 
 static void connect_as(Play *play, const char *name) {
-    FreshetClientOptions options = play->settings->client;
+    FreshetClientOptions options = *play->options;
     options.name = name;
     options.watch = !name;
     options.persistent = true;
@@ -22,10 +22,10 @@ static void connect_as(Play *play, const char *name) {
     play->focus = name ? FOCUS_WORLD : FOCUS_NAME;
 }
 
-void play_start(Play *play, const Settings *settings) {
-    *play = (Play){.settings = settings};
-    if (settings->client.name) editor_type(&play->name, settings->client.name, NAME_BYTES_MAX);
-    connect_as(play, settings->client.name);
+void play_start(Play *play, const FreshetClientOptions *options) {
+    *play = (Play){.options = options};
+    if (options->name) editor_type(&play->name, options->name, NAME_BYTES_MAX);
+    connect_as(play, options->name);
 }
 
 void play_stop(Play *play) {
@@ -48,17 +48,12 @@ static const char *chosen_name(const Play *play) {
 }
 
 static void notify(Play *play, const char *text, Micros now) {
-    chat_add(&play->chat, "", 0, text, now);
+    chat_add(&play->chat, "", text, now);
 }
 
 static void hear(Play *play, FreshetValue line, Micros now) {
-    FreshetValue sender = line.as.items[0];
-    uint64_t id = sender.type == FRESHET_ENTITY ? sender.as.entity : 0;
-    const FreshetEntityState *speaker = freshet_client_entity(play->client, id);
-    const char *from = speaker ? roles_label(speaker) : NULL;
-    if (sender.type == FRESHET_STRING) from = sender.as.string;
     ChatLine *heard =
-        chat_add(&play->chat, from ? from : "Someone", id, line.as.items[1].as.string, now);
+        chat_add(&play->chat, line.as.items[0].as.string, line.as.items[1].as.string, now);
     FreshetValue is_private = freshet_member(line, "private");
     heard->is_private = is_private.type == FRESHET_BOOL && is_private.as.boolean;
 }
@@ -162,7 +157,7 @@ static void log_in(Play *play) {
     if (play->joining) return;
     play->refusal = (Failure){0};
     play->joining = freshet_client_login(play->client, chosen_name(play),
-                                         play->settings->client.join_json) == FRESHET_OK;
+                                         play->options->join_json) == FRESHET_OK;
     if (!play->joining) on_refused(play, freshet_client_error(play->client));
 }
 
@@ -176,7 +171,7 @@ static void speak(Play *play, const FreshetField *say, Micros now) {
         /* The line stays, for another try. */
         notify(play, freshet_client_error(play->client), now);
     } else {
-        chat_add(&play->spoken, "", 0, text, now);
+        chat_add(&play->spoken, "", text, now);
         play->unconfirmed = MIN(play->unconfirmed + 1, CHAT_LINES_MAX);
         play_cancel(play);
     }

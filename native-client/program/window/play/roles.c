@@ -1,6 +1,6 @@
-#include "native-client/program/window/roles.h"
+#include "native-client/program/window/play/roles.h"
 
-#include "support/numbers.h"
+#include "protocol/schema.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,15 +9,9 @@ static bool is(const char *role, const char *wanted) {
     return role && !strcmp(role, wanted);
 }
 
-static const FreshetField *find(const FreshetField *fields, const char *role) {
-    for (; fields->name; fields++)
-        if (is(fields->role, role)) return fields;
-    return NULL;
-}
-
 const FreshetField *roles_command(const FreshetClient *client, const char *role) {
     const FreshetSchema *schema = freshet_client_schema(client);
-    return schema ? find(schema->commands, role) : NULL;
+    return schema ? field_with_role(schema->commands, role) : NULL;
 }
 
 bool roles_can_steer(const FreshetClient *client) {
@@ -26,12 +20,8 @@ bool roles_can_steer(const FreshetClient *client) {
 }
 
 bool roles_is_chat(const FreshetClient *client, const FreshetEvent *message) {
-    FreshetValue value = message->value;
-    if (value.type != FRESHET_STRUCT || value.length < 2) return false;
-    for (const FreshetField *event = freshet_client_schema(client)->events; event->name; event++)
-        if (!strcmp(event->name, message->name))
-            return is(event->role, FRESHET_ROLE_CHAT) && value.as.items[1].type == FRESHET_STRING;
-    return false;
+    const FreshetField *event = field_named(freshet_client_schema(client)->events, message->name);
+    return event && has_role(event, FRESHET_ROLE_CHAT) && event->type == FRESHET_STRUCT;
 }
 
 bool roles_is_hidden(const FreshetKind *kind) {
@@ -39,7 +29,7 @@ bool roles_is_hidden(const FreshetKind *kind) {
 }
 
 const char *roles_label(const FreshetEntityState *entity) {
-    const FreshetField *field = find(entity->kind->fields, FRESHET_ROLE_LABEL);
+    const FreshetField *field = field_with_role(entity->kind->fields, FRESHET_ROLE_LABEL);
     if (!field) return NULL;
     FreshetValue label = entity->fields.as.items[field - entity->kind->fields];
     return label.type == FRESHET_STRING && label.length ? label.as.string : NULL;
@@ -57,13 +47,9 @@ static FreshetValue coordinate(const FreshetField *member, double value) {
                                                                    : freshet_number(value));
 }
 
-static bool starts_with_point(const FreshetField *field) {
-    return field->type == FRESHET_STRUCT && field->members[0].name && field->members[1].name;
-}
-
 void roles_walk(FreshetClient *client, FreshetPoint destination) {
     const FreshetField *walk = roles_command(client, FRESHET_ROLE_WALK);
-    if (!walk || !starts_with_point(walk)) return;
+    if (!walk) return;
     /* Whole units make the smallest records. */
     freshet_client_send(client, walk->name,
                         FRESHET_STRUCT_OF(coordinate(&walk->members[0], round(destination.x)),
@@ -73,7 +59,6 @@ void roles_walk(FreshetClient *client, FreshetPoint destination) {
 void roles_steer(FreshetClient *client, FreshetPoint direction) {
     if (!roles_can_steer(client)) return;
     const FreshetField *input = &freshet_client_schema(client)->input;
-    if (!starts_with_point(input)) return;
     freshet_client_hold(client, FRESHET_STRUCT_OF(coordinate(&input->members[0], direction.x),
                                                   coordinate(&input->members[1], direction.y)));
 }

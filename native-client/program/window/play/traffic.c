@@ -1,4 +1,4 @@
-#include "native-client/program/window/traffic.h"
+#include "native-client/program/window/play/traffic.h"
 
 #include "support/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "native-client/program/window/editor.h"
+#include "native-client/program/window/play/editor.h"
 
 #include "support/numbers.h"
 

@@ -2,10 +2,9 @@
  * here draws or reads a device. */
 #pragma once
 
-#include "native-client/program/settings.h"
-#include "native-client/program/window/chat.h"
-#include "native-client/program/window/editor.h"
-#include "native-client/program/window/traffic.h"
+#include "native-client/program/window/play/chat.h"
+#include "native-client/program/window/play/editor.h"
+#include "native-client/program/window/play/traffic.h"
 #include "support/failure.h"
 
 /* Where typing goes. */
@@ -22,7 +21,7 @@ typedef enum LinkState {
 } LinkState;
 
 typedef struct Play {
-    const Settings *settings;
+    const FreshetClientOptions *options;
     FreshetClient *client;
     bool reached_server; /* At least once. */
     bool joining;        /* A login awaits its answer. */
@@ -38,7 +37,7 @@ typedef struct Play {
     Traffic traffic;
 } Play;
 
-void play_start(Play *play, const Settings *settings);
+void play_start(Play *play, const FreshetClientOptions *options);
 
 /* Says goodbye, which may take a moment. */
 void play_stop(Play *play);
