@@ -37,9 +37,9 @@ summarize() {
                       ms(0.5), ms(0.99), ms(1) }'
 }
 
-start server "listening on" "$bin/freshet-arena" --listen 127.0.0.1:0 --match-size $((group + 1))
+start_logged server "listening on" "$bin/freshet-arena" --listen 127.0.0.1:0 --match-size $((group + 1))
 address=$(grep -om1 '127\.0\.0\.1:[0-9]*' "$scratch/server.log")
-start bots "bots are playing" "$bin/freshet-bench" bots --server "$address" \
+start_logged bots "bots are playing" "$bin/freshet-bench" bots --server "$address" \
   --count $((matches * group)) --group "$group" --join '{"match":"m#"}' --workload "$workload"
 sleep "$WARM_UP_SECONDS"
 

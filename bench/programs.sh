@@ -1,23 +1,16 @@
 # shellcheck shell=bash
 # For the benchmarks that are scripts: programs that end when the script does.
 
+# shellcheck source=scripts/run.sh
+source "$(dirname "$0")/../scripts/run.sh"
+
 scratch=$(mktemp -d)
-children=()
 export XDG_DATA_HOME=$scratch XDG_STATE_HOME=$scratch
 
-# Last first, so that the bots leave before the server does.
-clean_up() {
-  local i
-  for ((i = ${#children[@]} - 1; i >= 0; i--)); do
-    kill "${children[i]}" 2>/dev/null || true
-    wait "${children[i]}" 2>/dev/null || true
-  done
-  rm -r "$scratch"
-}
-trap clean_up EXIT
+trap 'stop_children; rm -r "$scratch"' EXIT
 
-# start NAME TEXT COMMAND...: returns once the command has logged TEXT.
-start() {
+# start_logged NAME TEXT COMMAND...: returns once the command has logged TEXT.
+start_logged() {
   local log=$scratch/$1.log state=$scratch/$1.state text=$2
   shift 2
   STATE_DIRECTORY=$state:$scratch "$@" 2>"$log" &

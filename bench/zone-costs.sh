@@ -15,7 +15,6 @@ readonly first_port=$((20000 + RANDOM % 10000)) # Nodes must know each other's b
 
 # shellcheck source=bench/programs.sh
 source "$(dirname "$0")/programs.sh"
-export XDG_STATE_HOME=$scratch
 
 # port NODE KIND: 0 is for clients, 1 for routes and 2 for monitoring.
 port() {
@@ -28,7 +27,7 @@ start_nats() {
   for ((i = 0; i < nodes; i++)); do
     ((nodes == 1)) ||
       cluster=(--cluster_name bench --cluster "nats://127.0.0.1:$(port $i 1)" --routes "$routes")
-    start "nats-$i" "Server is ready" nats-server -js -sd "$scratch/nats-$i" -n "nats-$i" \
+    start_logged "nats-$i" "Server is ready" nats-server -js -sd "$scratch/nats-$i" -n "nats-$i" \
       -a 127.0.0.1 -p "$(port $i 0)" -m "$(port $i 2)" "${cluster[@]}"
   done
   url=nats://127.0.0.1:$(port 0 0)
@@ -36,20 +35,20 @@ start_nats() {
 
 # Sets `pid` and `address`. The view is small, since sync is not what this measures.
 start_instance() {
-  start "$1" "listening on" "$bin/freshet-server" --listen 127.0.0.1:0 --nats "$url" --zone zone \
+  start_logged "$1" "listening on" "$bin/freshet-server" --listen 127.0.0.1:0 --nats "$url" --zone zone \
     --spawn random --view-radius 50
   pid=${children[-1]}
   address=$(grep -om1 '127\.0\.0\.1:[0-9]*' "$scratch/$1.log")
 }
 
 start_bots() {
-  start "$1" "bots are playing" "$bin/freshet-bench" bots --server "$address" --count "$2" \
+  start_logged "$1" "bots are playing" "$bin/freshet-bench" bots --server "$address" --count "$2" \
     --workload world --secret "the bots' secret"
 }
 
 # Each is a guest with a secret, a position and no fields, as nanommo saves one.
 import_accounts() {
-  start single "listening on" "$bin/freshet-server" --listen 127.0.0.1:0 --data "$scratch/data"
+  start_logged single "listening on" "$bin/freshet-server" --listen 127.0.0.1:0 --data "$scratch/data"
   kill "${children[-1]}" && wait "${children[-1]}"
   sqlite3 "$scratch/data/freshet.db" "INSERT INTO records
     SELECT 'accounts', 'guest:stored-' || value,

@@ -12,49 +12,35 @@ is_debian() {
 
 # Other systems name their packages differently, so there we look for what a package provides.
 is_provided() {
+  local library=${1%-dev}
   case $1 in
     gcc | libc6-dev) command -v cc ;;
+    g++) command -v c++ ;;
     libclang-rt-dev) command -v clang ;;
-    ninja-build) command -v ninja ;;
+    ninja-build | gnuplot-nox | nginx-light | groff-base) PATH=$PATH:/usr/sbin command -v "${1%-*}" ;;
     nodejs) command -v node ;;
     iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
-    gnuplot-nox) command -v gnuplot ;;
     chromium) command -v "${FRESHET_CHROMIUM:-chromium}" || command -v chromium-browser ;;
-    libenet-dev) pkg-config --exists libenet ;;
-    libmsgpack-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
-    libjansson-dev) pkg-config --exists jansson ;;
-    libutf8proc-dev) pkg-config --exists libutf8proc ;;
-    libwebsockets-dev | libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
-    libmicrohttpd-dev) pkg-config --exists libmicrohttpd ;;
-    zlib1g-dev) pkg-config --exists zlib ;;
-    nginx-light) PATH=$PATH:/usr/sbin command -v nginx ;;
-    libsqlite3-dev) pkg-config --exists sqlite3 ;;
-    libjose-dev) pkg-config --exists jose ;;
-    libicu-dev) pkg-config --exists icu-i18n ;;
-    libnats-dev) pkg-config --exists libnats ;;
-    nats-server) PATH=$PATH:/usr/sbin command -v nats-server ;;
-    libssl-dev) pkg-config --exists openssl ;;
-    libuv1-dev) pkg-config --exists libuv ;;
-    libsdl2-dev) pkg-config --exists sdl2 ;;
-    libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;
-    libcriterion-dev) pkg-config --exists criterion ;;
-    g++) command -v c++ ;;
     binutils) command -v nm ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
     locales) command -v localedef ;;
     xvfb) command -v Xvfb ;;
-    groff-base) command -v groff ;;
+    libmsgpack-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
+    libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
+    zlib1g-dev) pkg-config --exists zlib ;;
+    libicu-dev) pkg-config --exists icu-i18n ;;
+    libuv1-dev) pkg-config --exists libuv ;;
+    libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;
+    lib*-dev) pkg-config --exists "$library" || pkg-config --exists "${library#lib}" ;;
     python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     fonts-*) true ;;
-    *) command -v "$1" ;;
+    *) PATH=$PATH:/usr/sbin command -v "$1" ;;
   esac >/dev/null 2>&1
 }
 
 is_installed() {
-  if ! is_debian; then
-    is_provided "$1"
-  elif [[ $1 == nodejs || $1 == npm ]]; then
-    # Debian's own would conflict with one from another source.
+  # Debian's own Node.js would conflict with one from another source.
+  if ! is_debian || [[ $1 == nodejs || $1 == npm ]]; then
     is_provided "$1"
   else
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

@@ -1,6 +1,5 @@
 #include "bench/link/arguments.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -12,9 +11,8 @@ LinkFlags link_flags_for(LinkArguments *given) {
     given->rate = given->up_rate = given->rtt = given->jitter = UNSET;
     given->loss = given->burst = given->reorder = given->duplicate = UNSET;
     given->queue = given->bucket = given->mtu = UNSET;
-    snprintf(given->name_help, sizeof given->name_help, "one of %s", link_catalog_names().text);
     return (LinkFlags){{
-        {"link", "NAME", given->name_help, .text = &given->name},
+        {"link", "NAME", "one of " LINK_NAMES, .text = &given->name},
         {"rate", "KBIT", "kbit/s each way, headers included (unlimited)", .number = &given->rate,
          .min = 0.1, .max = 1e8},
         {"up-rate", "KBIT", "another rate towards the server", .number = &given->up_rate,
@@ -60,15 +58,10 @@ static LinkBlackout parse_blackout(const char *text) {
     return (LinkBlackout){from_seconds(after), from_seconds(lasts)};
 }
 
-static LinkOptions named_link(const char *name) {
-    if (!name) return (LinkOptions){0};
-    const NamedLink *named = link_catalog_find(name);
-    if (!named) usage_error("unknown link '%s'; the links are %s", name, link_catalog_names().text);
-    return named->options;
-}
-
 LinkOptions link_options_from(const LinkArguments *given) {
-    LinkOptions link = named_link(given->name);
+    const NamedLink *named = given->name ? link_catalog_find(given->name) : &(NamedLink){0};
+    if (!named) usage_error("unknown link '%s'; the links are " LINK_NAMES, given->name);
+    LinkOptions link = named->options;
     link.seed = given->seed;
     link.bulk_transfer = given->bulk;
     if (given->rate != UNSET) link.rate_kbit_per_s = given->rate;

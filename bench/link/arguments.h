@@ -9,7 +9,6 @@ typedef struct LinkArguments {
     double rate, up_rate, rtt, jitter, loss, burst, reorder, duplicate;
     int64_t queue, bucket, mtu, seed;
     bool bulk;
-    char name_help[sizeof(LinkNames) + 16];
 } LinkArguments;
 
 typedef struct LinkFlags {

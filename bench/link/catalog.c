@@ -1,7 +1,5 @@
 #include "bench/link/catalog.h"
 
-#include <assert.h>
-#include <stdio.h>
 #include <string.h>
 
 const NamedLink LINK_CATALOG[] = {
@@ -39,15 +37,4 @@ const NamedLink *link_catalog_find(const char *name) {
     for (const NamedLink *link = LINK_CATALOG; link->name; link++)
         if (!strcmp(link->name, name)) return link;
     return NULL;
-}
-
-LinkNames link_catalog_names(void) {
-    LinkNames names = {0};
-    size_t length = 0;
-    for (const NamedLink *link = LINK_CATALOG; link->name; link++) {
-        length += snprintf(names.text + length, sizeof names.text - length, "%s%s",
-                           length ? ", " : "", link->name);
-        assert(length < sizeof names.text);
-    }
-    return names;
 }

@@ -8,15 +8,10 @@ typedef struct NamedLink {
     LinkOptions options; /* Copy them, then set `seed` and `start`. */
 } NamedLink;
 
+#define LINK_NAMES "lan, mobile, lossy, slow, trickle, awful, policed, step, bursty, handover"
+
 /* Ends with an entry that has no name. */
 extern const NamedLink LINK_CATALOG[];
 
 /* NULL for an unknown name. */
 const NamedLink *link_catalog_find(const char *name);
-
-typedef struct LinkNames {
-    char text[160];
-} LinkNames;
-
-/* "lan, mobile, ...", for help and error messages. */
-LinkNames link_catalog_names(void);

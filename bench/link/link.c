@@ -1,7 +1,6 @@
 #include "bench/link/link.h"
 
 #include "bench/link/bulk.h"
-#include "bench/link/schedule.h"
 #include "support/memory.h"
 
 #include <math.h>

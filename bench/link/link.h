@@ -107,7 +107,12 @@ bool link_receive(Link *link, LinkDirection direction, Micros now, Bytes *payloa
  * that is still queued can yet be lost, but it is never late. */
 Micros link_next_arrival_in(const Link *link, LinkDirection direction);
 
-/* The truth, which no real sender knows. A blackout is a loss of 100%. */
-LinkConditions link_conditions(const Link *link, LinkDirection direction, Micros now);
-
 const LinkCounters *link_counters(const Link *link, LinkDirection direction);
+
+/* The truth, which no real sender knows, with every default filled in. A blackout is a loss of
+ * 100%. */
+LinkConditions link_conditions(const Link *link, LinkDirection direction, Micros now);
+LinkConditions schedule_conditions(const LinkOptions *options, LinkDirection direction, Micros now);
+
+/* The first moment after `now` at which the conditions may differ, or NEVER. */
+Micros schedule_next_change(const LinkOptions *options, Micros now);

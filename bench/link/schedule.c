@@ -1,4 +1,5 @@
-#include "bench/link/schedule.h"
+/* What a link's options mean at a given moment. */
+#include "bench/link/link.h"
 
 enum {
     DEFAULT_QUEUE_BYTES = 256 * 1024

@@ -1,7 +1,5 @@
 #include "bench/measure/event_log.h"
 
-#include "support/numbers.h"
-
 #include <math.h>
 
 /* An event of the run's last moments may still be on its way, so the share leaves it out. */
@@ -31,14 +29,12 @@ static uint64_t first_made_from(const EventLog *events, const Timeline *timeline
 static void add_delay(Samples *delays_ms, const EventLog *events, const Timeline *timeline,
                       LoggedEvent arrival) {
     Micros made_at = timeline_time_of(timeline, (Tick)flow_tick_of(events->flow, arrival.number));
-    samples_add(delays_ms, to_seconds(made_at - timeline->start),
-                to_millis(MAX(arrival.at - made_at, 0)));
+    timeline_add_delay(timeline, delays_ms, made_at, arrival.at);
 }
 
 static int compare_arrivals(const void *left, const void *right) {
     const LoggedEvent *a = left, *b = right;
-    if (a->number != b->number) return a->number < b->number ? -1 : 1;
-    return (a->at > b->at) - (a->at < b->at);
+    return a->number != b->number ? COMPARE(a->number, b->number) : COMPARE(a->at, b->at);
 }
 
 EventMeasures event_log_finish(EventLog *events, EventClass kind, const Timeline *timeline) {
@@ -49,8 +45,7 @@ EventMeasures event_log_finish(EventLog *events, EventClass kind, const Timeline
     EventMeasures measures = {.taken = true, .sent = (uint32_t)(settled - first)};
     double received_bits = 0;
 
-    ARRAY_RESERVE(events->arrivals, 1);
-    qsort(events->arrivals.items, events->arrivals.count, sizeof(LoggedEvent), compare_arrivals);
+    SORT(events->arrivals, compare_arrivals);
     for (size_t i = 0; i < events->arrivals.count; i++) {
         LoggedEvent arrival = events->arrivals.items[i];
         if (i && arrival.number == events->arrivals.items[i - 1].number) {

@@ -1,7 +1,5 @@
 #include "bench/measure/ledger.h"
 
-#include "support/numbers.h"
-
 #include <math.h>
 
 void ledger_on_change(Ledger *ledger, uint64_t entity, Tick tick) {
@@ -13,21 +11,18 @@ void ledger_on_hold(Ledger *ledger, uint64_t entity, Tick tick, Micros now) {
 }
 
 static int compare_states(const LedgerEntry *a, const LedgerEntry *b) {
-    if (a->entity != b->entity) return a->entity < b->entity ? -1 : 1;
-    return ticks_since(a->tick, b->tick);
+    return a->entity != b->entity ? COMPARE(a->entity, b->entity) : ticks_since(a->tick, b->tick);
 }
 
 static int compare_entries(const void *left, const void *right) {
     const LedgerEntry *a = left, *b = right;
     int order = compare_states(a, b);
-    return order ? order : (a->held_at > b->held_at) - (a->held_at < b->held_at);
+    return order ? order : COMPARE(a->held_at, b->held_at);
 }
 
 static void sort(Ledger *ledger) {
-    ARRAY_RESERVE(ledger->changes, 1);
-    ARRAY_RESERVE(ledger->holds, 1);
-    qsort(ledger->changes.items, ledger->changes.count, sizeof(LedgerEntry), compare_entries);
-    qsort(ledger->holds.items, ledger->holds.count, sizeof(LedgerEntry), compare_entries);
+    SORT(ledger->changes, compare_entries);
+    SORT(ledger->holds, compare_entries);
 }
 
 void ledger_delays(Ledger *ledger, const Timeline *timeline, Samples *delays_ms) {
@@ -36,11 +31,9 @@ void ledger_delays(Ledger *ledger, const Timeline *timeline, Samples *delays_ms)
     for (size_t i = 0; i < ledger->changes.count; i++) {
         const LedgerEntry *change = &ledger->changes.items[i];
         while (hold < end && compare_states(hold, change) < 0) hold++;
-        Micros made_at = timeline_time_of(timeline, change->tick);
         Micros held_at =
             hold < end && hold->entity == change->entity ? hold->held_at : timeline->end;
-        samples_add(delays_ms, to_seconds(made_at - timeline->start),
-                    to_millis(MAX(held_at - made_at, 0)));
+        timeline_add_delay(timeline, delays_ms, timeline_time_of(timeline, change->tick), held_at);
     }
 }
 

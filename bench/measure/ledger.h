@@ -5,6 +5,7 @@
 
 #include "bench/measure/samples.h"
 #include "protocol/ticks.h"
+#include "support/numbers.h"
 
 /* When the server's ticks fell, on the clock of whoever measures. */
 typedef struct Timeline {
@@ -24,16 +25,23 @@ static inline void timeline_on_packet(Timeline *timeline, Tick tick, Micros now)
     timeline->tick_at = now;
 }
 
+static inline void timeline_add_delay(const Timeline *timeline, Samples *delays_ms, Micros from,
+                                      Micros to) {
+    samples_add(delays_ms, to_seconds(from - timeline->start), to_millis(MAX(to - from, 0)));
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define SORT(array, compare)                                                                       \
+    (ARRAY_RESERVE(array, 1), qsort((array).items, (array).count, sizeof *(array).items, compare))
+
 typedef struct LedgerEntry {
     uint64_t entity;
     Tick tick;
     Micros held_at; /* Of a hold. */
 } LedgerEntry;
 
-typedef ARRAY(LedgerEntry) LedgerEntries;
-
 typedef struct Ledger {
-    LedgerEntries changes, holds;
+    ARRAY(LedgerEntry) changes, holds;
 } Ledger;
 
 void ledger_on_change(Ledger *ledger, uint64_t entity, Tick tick);

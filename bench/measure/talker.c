@@ -57,10 +57,9 @@ void talker_finish(Talker *talker, const Timeline *timeline) {
         const Line *line = &talker->lines.items[i];
         if (!line->heard) continue;
         Micros applied_at = timeline_time_of(timeline, line->tick);
-        double at_seconds = to_seconds(line->said_at - timeline->start);
-        samples_add(&measures->up_delays_ms, at_seconds,
-                    to_millis(MAX(applied_at - line->said_at, 0)));
-        samples_add(&measures->down_delays_ms, at_seconds, to_millis(line->heard_at - applied_at));
+        timeline_add_delay(timeline, &measures->up_delays_ms, line->said_at, applied_at);
+        samples_add(&measures->down_delays_ms, to_seconds(line->said_at - timeline->start),
+                    to_millis(line->heard_at - applied_at));
     }
     free(talker->lines.items);
 }

@@ -1,11 +1,13 @@
-/* The benchmark's own process, and the programs that it starts. They end when it does. */
+/* The benchmark's own process, and the programs that it starts. They die with it, however it ends.
+ */
 #pragma once
 
-#include "bench/process/child.h"
 #include "support/address.h"
 #include "support/clock.h"
 #include "support/files.h"
 
+#include <stdio.h>
+#include <sys/types.h>
 #include <time.h>
 
 #define NODE_NAME "Node.js 18 or later (Debian's nodejs)"
@@ -33,6 +35,16 @@ Path script_path(const char *name);
 
 /* A temporary folder, until programs_stop. */
 Path scratch_path(const char *name);
+
+typedef struct Child {
+    char name[64];
+    pid_t pid; /* 0 once it has ended. */
+    int status;
+    FILE *log; /* A file and not a pipe, so that it never blocks while we are busy. */
+} Child;
+
+/* From its start to its end. A failure quotes its last words. A NULL input is ours. */
+bool program_run(const char *const *arguments, FILE *input, Failure *failure);
 
 /* Gives it a state folder of its own. The arguments end at the first NULL. */
 Child *program_start(const char *const *arguments);

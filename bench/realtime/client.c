@@ -68,10 +68,11 @@ static Micros next_turn_at(const RealClient *client) {
     return MIN(MIN(due_at, client->wake_at), client->served_at + TRANSPORT_POLL_INTERVAL);
 }
 
-static void watch(const RealClient *client, PollSet *set) {
+static void watch(RealClient *client, PollSet *set) {
     if (client->relay) relay_watch(client->relay, set);
     if (client->former_relay) relay_watch(client->former_relay, set);
-    poll_set_add(set, socket_of(client), true, client->page.socket.outgoing.count);
+    client->watched =
+        poll_set_add(set, socket_of(client), true, client->page.socket.outgoing.count);
     poll_set_wake_by(set, next_turn_at(client));
 }
 
@@ -79,7 +80,7 @@ static void serve(RealClient *client, const PollSet *set) {
     if (client->relay) relay_serve(client->relay, set);
     if (client->former_relay) relay_serve(client->former_relay, set);
     Micros now = clock_now();
-    if (!poll_set_is_ready(set, socket_of(client)) && now < next_turn_at(client)) return;
+    if (!set->sockets.items[client->watched].revents && now < next_turn_at(client)) return;
     client->served_at = now;
     FreshetClient *native = client->bot.client;
     if (!native) page_serve(&client->page, now);

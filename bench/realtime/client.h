@@ -25,6 +25,7 @@ typedef struct RealClient {
     Page page; /* In place of `bot.client`, for a browser. */
     const Replica *replica;
     Micros wake_at, served_at;
+    size_t watched; /* Its place in the turn's set. */
     LinkOptions link;
     Relay *relay, *former_relay;
 } RealClient;

@@ -37,8 +37,7 @@ double times_alone(const Trial *trial, const Plan *plan) {
 
 static int compare_ranked(const void *left, const void *right) {
     const Ranked *a = left, *b = right;
-    if (a->ratio != b->ratio) return a->ratio < b->ratio ? -1 : 1;
-    return (a->trial > b->trial) - (a->trial < b->trial);
+    return a->ratio != b->ratio ? COMPARE(a->ratio, b->ratio) : COMPARE(a->trial, b->trial);
 }
 
 Distribution distribution_of(const Plan *plan) {
@@ -54,7 +53,7 @@ Distribution distribution_of(const Plan *plan) {
     }
     size_t count = found.links.count;
     if (!count) return found;
-    qsort(found.links.items, count, sizeof(Ranked), compare_ranked);
+    SORT(found.links, compare_ranked);
     found.median = found.links.items[percentile_index(count, 50)].ratio;
     found.p95 = found.links.items[percentile_index(count, 95)].ratio;
     found.worst = found.links.items[count - 1].ratio;

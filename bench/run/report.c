@@ -1,6 +1,5 @@
 #include "bench/run/output.h"
 
-#include "bench/link/schedule.h"
 #include "bench/measure/json.h"
 #include "bench/process/programs.h"
 
@@ -12,7 +11,7 @@ static bool run_script(const char *folder, const char *input, Failure *failure) 
     Path script = script_path("report/main.js");
     const char *const arguments[] = {"node", script.text, folder, NULL};
     bool ran = file && fputs(input, file) >= 0 && !fseek(file, 0, SEEK_SET)
-                   ? child_run(&(ChildOptions){arguments, .input = file}, failure)
+                   ? program_run(arguments, file, failure)
                    : fail(failure, "cannot write a temporary file: %s", strerror(errno));
     if (file) fclose(file);
     if (!ran && strstr(failure->text, "cannot run node"))

@@ -1,7 +1,5 @@
 #include "bench/swarm/delays.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* One entity's. */
 typedef struct Story {
     const Sighting *sightings, *sightings_end;
@@ -17,10 +15,6 @@ static int compare_sightings(const void *left, const void *right) {
 static int compare_orders(const void *left, const void *right) {
     const Order *a = left, *b = right;
     return a->entity != b->entity ? COMPARE(a->entity, b->entity) : COMPARE(a->sent_at, b->sent_at);
-}
-
-static void add_delay(Samples *delays_ms, const Timeline *timeline, Micros from, Micros to) {
-    samples_add(delays_ms, to_seconds(from - timeline->start), to_millis(MAX(to - from, 0)));
 }
 
 static bool obeys(const Motion *motion, const Order *order) {
@@ -41,23 +35,22 @@ static void add_unseen_walks(const Story *story, const Timeline *timeline, Sampl
         const Sighting *news = next;
         while (news < end && !settles(news, order, story->orders_end)) news++;
         if (news < end && news->motion.type == MOTION_WALK && obeys(&news->motion, order)) continue;
-        add_delay(delays_ms, timeline, order->sent_at, news < end ? news->at : timeline->end);
+        timeline_add_delay(timeline, delays_ms, order->sent_at,
+                           news < end ? news->at : timeline->end);
     }
 }
 
 static void add_seen_segments(const Story *story, const Timeline *timeline, Samples *delays_ms) {
     for (const Sighting *seen = story->sightings; seen < story->sightings_end; seen++)
         if (seen->type == SIGHTING_MOVE)
-            add_delay(delays_ms, timeline, timeline_time_of(timeline, seen->motion.start),
-                      seen->at);
+            timeline_add_delay(timeline, delays_ms, timeline_time_of(timeline, seen->motion.start),
+                               seen->at);
 }
 
 void delays_find(Sightings *sightings, Orders *orders, const Timeline *timeline,
                  Samples *delays_ms) {
-    ARRAY_RESERVE(*sightings, 1);
-    ARRAY_RESERVE(*orders, 1);
-    qsort(sightings->items, sightings->count, sizeof(Sighting), compare_sightings);
-    qsort(orders->items, orders->count, sizeof(Order), compare_orders);
+    SORT(*sightings, compare_sightings);
+    SORT(*orders, compare_orders);
     const Sighting *seen = sightings->items, *last_seen = seen + sightings->count;
     const Order *order = orders->items, *last_order = order + orders->count;
     while (seen < last_seen) {

@@ -83,7 +83,7 @@ int transfer_command(int argc, char **argv) {
         "transfer, and how many transfers a second it can make.";
     flags_parse(&(Usage){"freshet-bench transfer", .summary = summary, flags}, argc, argv);
     if (link && !link_catalog_find(link))
-        usage_error("unknown link '%s'; there are %s", link, link_catalog_names().text);
+        usage_error("unknown link '%s'; there are " LINK_NAMES, link);
 
     TransferTrial trials[2 * COUNT_OF(TARGETS) + 1];
     size_t count = 0;

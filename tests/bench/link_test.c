@@ -301,7 +301,9 @@ Test(link, a_full_stream_refuses_writes) {
 
 Test(link, the_catalog_knows_its_links) {
     cr_assert_null(link_catalog_find("dialup"));
-    cr_assert(strstr(link_catalog_names().text, "lan, mobile, lossy"));
+    cr_assert(strstr(LINK_NAMES, "lan, mobile, lossy"));
+    for (const NamedLink *link = LINK_CATALOG; link->name; link++)
+        cr_assert(strstr(LINK_NAMES, link->name));
     Link *step = link_create(&link_catalog_find("step")->options);
     cr_assert_eq(link_conditions(step, LINK_DOWN, SECONDS(19)).rate_kbit_per_s, 1000);
     cr_assert_eq(link_conditions(step, LINK_DOWN, SECONDS(20)).rate_kbit_per_s, 32);

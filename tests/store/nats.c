@@ -1,6 +1,6 @@
 #include "tests/store/nats.h"
 
-#include "bench/process/child.h"
+#include "bench/process/programs.h"
 #include "support/files.h"
 #include "tests/helpers/check.h"
 #include "tests/helpers/folder.h"
@@ -10,7 +10,6 @@
 bool others_are_silent;
 int fences_met;
 
-static Child server;
 static Nats *nats;
 
 void start_nats(void) {
@@ -19,22 +18,19 @@ void start_nats(void) {
 
 void start_nats_with(const char *configuration) {
     Failure failure;
-    char address[64];
     setenv("PATH", formatted("%s:/usr/sbin", getenv("PATH")), true);
     const char *folder = scratch_folder(), *path = formatted("%s/nats.conf", folder);
     cr_assert(file_write(path, text_bytes(configuration), &failure), "%s", failure.text);
-    const char *arguments[] = {"nats-server", "-c",        path, "-js", "-sd", folder,
-                               "-a",          "127.0.0.1", "-p", "-1",  NULL};
-    cr_assert(child_start(&server, &(ChildOptions){.arguments = arguments}, &failure) &&
-                  child_await(&server, "client connections on ", address, sizeof address, &failure),
-              "%s", failure.text);
-    nats = nats_connect(&(NatsOptions){.urls = address}, "test", &failure);
+    AddressText address = program_says(PROGRAM_START("nats-server", "-c", path, "-js", "-sd",
+                                                     folder, "-a", "127.0.0.1", "-p", "-1"),
+                                       "client connections on ");
+    nats = nats_connect(&(NatsOptions){.urls = address.text}, "test", &failure);
     cr_assert(nats, "%s", failure.text);
 }
 
 void stop_nats(void) {
     nats_disconnect(nats);
-    child_stop(&server);
+    programs_stop();
 }
 
 Nats *the_nats(void) {
