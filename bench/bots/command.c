@@ -26,6 +26,7 @@ typedef struct Swarm {
     Bot *bots;
     struct pollfd *sockets;
     Micros *polled_at;
+    const Bot *failed; /* The first. */
 } Swarm;
 
 static void add_bot(Swarm *swarm) {
@@ -51,6 +52,7 @@ static void play_round(Swarm *swarm) {
             continue;
         bot_update(bot, now);
         swarm->polled_at[i] = now;
+        if (bot->failed && !swarm->failed) swarm->failed = bot;
     }
 }
 
@@ -61,22 +63,16 @@ static size_t count_in_state(const Swarm *swarm, FreshetState state) {
     return count;
 }
 
-static const Bot *first_failed(const Swarm *swarm) {
-    for (size_t i = 0; i < swarm->count; i++)
-        if (swarm->bots[i].failed) return &swarm->bots[i];
-    return NULL;
-}
-
 static int play(Swarm *swarm, Micros end) {
     bool announced = false;
-    while (!signals_stop_requested() && clock_now() < end && !first_failed(swarm)) {
+    while (!signals_stop_requested() && clock_now() < end && !swarm->failed) {
         for (int i = 0; i < JOINS_PER_ROUND && swarm->count < swarm->wanted; i++) add_bot(swarm);
         play_round(swarm);
         if (announced || count_in_state(swarm, FRESHET_PLAYING) < swarm->wanted) continue;
         log_info("%u bots are playing", swarm->count);
         announced = true;
     }
-    const Bot *failed = first_failed(swarm);
+    const Bot *failed = swarm->failed;
     if (signals_stop_requested()) return EXIT_SUCCESS;
     if (failed)
         log_error("bot %u: %s", failed->options.index + 1, failed->failure.text);

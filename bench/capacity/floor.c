@@ -5,6 +5,7 @@
 #include "bench/commands.h"
 
 #include "bench/process/programs.h"
+#include "bench/relay/socket.h"
 #include "protocol/bounds.h"
 #include "protocol/ticks.h"
 #include "support/program/flags.h"
@@ -17,7 +18,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #define CLIENT_TURN MILLIS(1)
 #define SLACK MILLIS(50) /* For what is on its way when the time is up. */
@@ -30,11 +30,6 @@ enum {
 
 static const double MOVED_SHARE_MIN = 0.98;
 
-typedef struct Socket {
-    int fd;
-    struct sockaddr_in address;
-} Socket;
-
 /* One end's traffic. */
 typedef struct End {
     double datagrams_per_s, bytes_per_s;
@@ -42,42 +37,40 @@ typedef struct End {
     uint64_t sent, received;
     struct mmsghdr outgoing[BATCH], incoming[BATCH];
     struct iovec pieces[BATCH];
-    struct sockaddr_in senders[BATCH];
+    SocketAddress senders[BATCH];
     uint8_t out_bytes[DATAGRAM_BYTES_MAX], in_bytes[BATCH][DATAGRAM_BYTES_MAX];
 } End;
 
 typedef struct Floor {
-    Socket server, clients[CLIENT_SOCKETS];
+    int server, clients[CLIENT_SOCKETS];
+    SocketAddress server_address, client_addresses[CLIENT_SOCKETS];
     End server_end, client_end;
     Micros start, duration;
     atomic_bool stopping;
 } Floor;
 
-static void open_socket(Socket *opened) {
-    opened->fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    opened->address =
-        (struct sockaddr_in){.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    struct sockaddr *address = (struct sockaddr *)&opened->address;
-    setsockopt(opened->fd, SOL_SOCKET, SO_RCVBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
-    if (opened->fd < 0 || bind(opened->fd, address, sizeof opened->address) ||
-        getsockname(opened->fd, address, &(socklen_t){sizeof opened->address}))
-        give_up("cannot open a UDP socket: %s", strerror(errno));
+static int open_socket(SocketAddress *address) {
+    int fd = socket_listen((Address){.ip = IP_LOOPBACK}, false);
+    if (fd < 0) give_up("cannot open a UDP socket: %s", strerror(errno));
+    setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
+    *address = address_to_socket(socket_address(fd));
+    return fd;
 }
 
-static struct mmsghdr message(struct sockaddr_in *address, struct iovec *piece) {
-    return (struct mmsghdr){.msg_hdr = {.msg_name = address,
-                                        .msg_namelen = sizeof *address,
+static struct mmsghdr message(SocketAddress *address, struct iovec *piece) {
+    return (struct mmsghdr){.msg_hdr = {.msg_name = &address->any,
+                                        .msg_namelen = sizeof(struct sockaddr_in),
                                         .msg_iov = piece,
                                         .msg_iovlen = 1}};
 }
 
-static void prepare(End *end, Socket *targets, size_t target_count) {
+static void prepare(End *end, SocketAddress *targets, size_t target_count) {
     long size_bytes = lround(end->bytes_per_s / end->datagrams_per_s) - UDP_IP_HEADER_BYTES;
     end->payload = (struct iovec){end->out_bytes, CLAMP(size_bytes, 1, DATAGRAM_BYTES_MAX)};
     for (size_t i = 0; i < BATCH; i++) {
         end->pieces[i] = (struct iovec){end->in_bytes[i], DATAGRAM_BYTES_MAX};
         end->incoming[i] = message(&end->senders[i], &end->pieces[i]);
-        end->outgoing[i] = message(&targets[i % target_count].address, &end->payload);
+        end->outgoing[i] = message(&targets[i % target_count], &end->payload);
     }
 }
 
@@ -98,10 +91,10 @@ static void *play_clients(void *data) {
     Floor *floor = data;
     for (int64_t turn = 0; !floor->stopping; turn++) {
         clock_sleep_until(floor->start + turn * CLIENT_TURN);
-        take_turn(floor, &floor->client_end, floor->clients[turn % CLIENT_SOCKETS].fd);
+        take_turn(floor, &floor->client_end, floor->clients[turn % CLIENT_SOCKETS]);
     }
     for (size_t i = 0; i < CLIENT_SOCKETS; i++)
-        take_turn(floor, &floor->client_end, floor->clients[i].fd);
+        take_turn(floor, &floor->client_end, floor->clients[i]);
     return NULL;
 }
 
@@ -109,15 +102,15 @@ static Micros serve(Floor *floor) {
     Micros cpu_before = cpu_time(CLOCK_THREAD_CPUTIME_ID);
     for (int64_t tick = 1; ticks_duration(tick) <= floor->duration + SLACK; tick++) {
         clock_sleep_until(floor->start + ticks_duration(tick));
-        take_turn(floor, &floor->server_end, floor->server.fd);
+        take_turn(floor, &floor->server_end, floor->server);
     }
     return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
 static void run(Floor *floor) {
     End *server = &floor->server_end, *clients = &floor->client_end;
-    prepare(server, floor->clients, CLIENT_SOCKETS);
-    prepare(clients, &floor->server, 1);
+    prepare(server, floor->client_addresses, CLIENT_SOCKETS);
+    prepare(clients, &floor->server_address, 1);
     pthread_t thread;
     floor->start = clock_now();
     int error = pthread_create(&thread, NULL, play_clients, floor);
@@ -154,8 +147,9 @@ int floor_command(int argc, char **argv) {
                  .flags = flags},
         argc, argv);
     floor.duration = from_seconds(seconds);
-    open_socket(&floor.server);
-    for (size_t i = 0; i < CLIENT_SOCKETS; i++) open_socket(&floor.clients[i]);
+    floor.server = open_socket(&floor.server_address);
+    for (size_t i = 0; i < CLIENT_SOCKETS; i++)
+        floor.clients[i] = open_socket(&floor.client_addresses[i]);
     run(&floor);
     return EXIT_SUCCESS;
 }

@@ -27,7 +27,7 @@ typedef struct Stage {
     const Setup *setup;
     const Workload *workload;
     ARRAY(Trial *) trials;
-    double share_before, share; /* Of the whole run. */
+    size_t number, stage_count;
 
     Address server, gateway;
     Address detour; /* To the server, for observers: `via`, or the server itself. */
@@ -67,7 +67,7 @@ static Child *start_bots(const Setup *setup, const Workload *workload, Address s
 static bool play_a_little(Stage *stage, Micros deadline) {
     Micros now = clock_now(), start = stage->reference.timeline.start;
     double played = start ? MIN(to_seconds(now - start) / stage->setup->seconds, 0.999) : 0;
-    show_progress(stage->share_before + played * stage->share,
+    show_progress(((double)stage->number + played) / (double)stage->stage_count,
                   flag("%s, in real time", stage->workload->name).text);
     programs_check();
     for (Micros end = MIN(deadline, now + CHECK_INTERVAL); clock_now() < end;)
@@ -192,7 +192,7 @@ static void collect(Stage *stage) {
 void plan_run_realtime(Plan *plan) {
     ARRAY(Stage) stages = {0};
     for (const Workload *workload = WORKLOADS; workload->name; workload++) {
-        Stage stage = {&plan->setup, .workload = workload};
+        Stage stage = {&plan->setup, .workload = workload, .number = stages.count};
         for (size_t i = 0; i < plan->trials.count; i++)
             if (plan->trials.items[i].workload == workload)
                 ARRAY_PUSH(stage.trials, &plan->trials.items[i]);
@@ -200,8 +200,7 @@ void plan_run_realtime(Plan *plan) {
     }
     for (size_t i = 0; i < stages.count; i++) {
         Stage *stage = &stages.items[i];
-        stage->share = 1 / (double)stages.count;
-        stage->share_before = (double)i * stage->share;
+        stage->stage_count = stages.count;
         gather(stage);
         measure(stage);
         collect(stage);

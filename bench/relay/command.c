@@ -10,10 +10,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    DEFAULT_LISTEN_PORT = DEFAULT_PORT + 1
-};
-
 static void log_counters(const char *direction, const LinkCounters *counters) {
     log_info("%s: %" PRIu64 " packets offered (%" PRIu64 " B), %" PRIu64 " delivered (%" PRIu64
              " B), %" PRIu64 " dropped (%" PRIu64 " by the queue), %" PRIu64 " retransmitted",
@@ -23,7 +19,7 @@ static void log_counters(const char *direction, const LinkCounters *counters) {
 }
 
 int relay_command(int argc, char **argv) {
-    HostPort listen = {DEFAULT_HOST, DEFAULT_LISTEN_PORT}, to = {DEFAULT_HOST, DEFAULT_PORT};
+    HostPort listen = {DEFAULT_HOST, DEFAULT_PORT + 1}, to = {DEFAULT_HOST, DEFAULT_PORT};
     LinkArguments link = {0};
     double seconds = 0;
     uint32_t max_clients = 0;

@@ -17,7 +17,7 @@
 
 typedef struct Arguments {
     Selection selection;
-    const char *game, *program, *report;
+    const char *game, *report;
     LinkArguments link;
     int64_t jobs;
     bool json;
@@ -30,13 +30,6 @@ static void choose_game(Setup *setup, const char *name) {
     setup->game = is_arena ? &arena_game : &nanommo;
     setup->game_name = name;
     setup->program = is_arena ? "freshet-arena" : "freshet-server";
-}
-
-static void choose_program(Setup *setup, const char *path) {
-    const char *slash = strrchr(path, '/');
-    setup->program = path;
-    setup->game_name = slash ? slash + 1 : path;
-    setup->realtime = true;
 }
 
 static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
@@ -63,7 +56,7 @@ static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
          .min = WARM_UP_SECONDS + 1, .max = 600},
         {"game", "NAME", "one of " GAME_NAMES " (nanommo)", .text = &given->game},
         {"program", "PATH", "the server of your own game; implies --realtime",
-         .text = &given->program},
+         .text = &setup->program},
         {"players", "N", "bots (the workload's)", .count = &setup->players, .min = 1, .max = 3900},
         {"join", "JSON", "join arguments; # stands for the group's number",
          .text = &setup->join_json},
@@ -81,11 +74,14 @@ static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
                  .flags = flags,
                  .more_flags = link_flags.table},
         argc, argv);
-    if (given->program && given->game) usage_error("give --game or --program, not both");
-    if (given->program)
-        choose_program(setup, given->program);
-    else
+    if (setup->program && given->game) usage_error("give --game or --program, not both");
+    if (setup->program) {
+        const char *slash = strrchr(setup->program, '/');
+        setup->game_name = slash ? slash + 1 : setup->program;
+        setup->realtime = true;
+    } else {
         choose_game(setup, given->game ? given->game : "nanommo");
+    }
     setup->seed = (uint64_t)given->link.seed;
 }
 

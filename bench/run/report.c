@@ -23,7 +23,7 @@ bool report_prepare(const char *folder, Failure *failure) {
     return run_script(folder, "null", failure);
 }
 
-/* The input is the Report of bench/scripts/report/results.js. */
+/* The input is the Report of bench/scripts/report/plots.js. */
 bool report_write(const char *folder, const Plan *plan, const Verdicts *verdicts,
                   Failure *failure) {
     Buffer json = {0}, tables = {0}, input = {0};

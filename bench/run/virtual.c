@@ -194,35 +194,31 @@ static void collect_speakers(Run *run) {
         talker_finish(&run->speakers[i].talker, &run->timeline);
 }
 
-static bool run_trial(Trial *trial, const Setup *setup, Failure *failure) {
+bool trial_run_virtual(Trial *trial, const Setup *shared, Failure *failure) {
+    FreshetGame battle = battle_game();
+    Setup setup = *shared;
+    setup.seed += trial->added_seed;
+    if (trial_has_events(trial)) setup.game = &battle;
+    if (trial->kind == TRIAL_ARENA) {
+        setup.game = &arena_game;
+        setup.players = ARENA_PLAYERS;
+    }
     bool endures = trial->kind == TRIAL_ENDURANCE;
     HostOptions options = {.sim.world_size = trial->workload->world_size,
                            .sim.view_radius = trial->workload->view_radius,
                            .sim.spawn = "random",
-                           .sim.seed = setup->seed};
+                           .sim.seed = setup.seed};
     Run run = {.trial = trial,
-               .setup = setup,
-               .network = network_create(setup->game, &options, SECONDS(1), failure)};
+               .setup = &setup,
+               .network = network_create(setup.game, &options, SECONDS(1), failure)};
     if (!run.network) return false;
     bool ready = endures || gather_bots(&run, failure);
     if (ready) {
-        play(&run, endures ? ENDURANCE : from_seconds(setup->seconds));
+        play(&run, endures ? ENDURANCE : from_seconds(setup.seconds));
         collect_watchers(&run);
         collect_speakers(&run);
     }
     network_destroy(run.network);
     free(run.bots);
     return ready;
-}
-
-bool trial_run_virtual(Trial *trial, const Setup *setup, Failure *failure) {
-    FreshetGame battle = battle_game();
-    Setup own = *setup;
-    own.seed += trial->added_seed;
-    if (trial_has_events(trial)) own.game = &battle;
-    if (trial->kind == TRIAL_ARENA) {
-        own.game = &arena_game;
-        own.players = ARENA_PLAYERS;
-    }
-    return run_trial(trial, &own, failure);
 }
