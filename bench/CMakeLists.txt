@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 freshet_module(freshet_bench
   SOURCES ${sources}
   USES freshet_sim freshet_process freshet_nanommo freshet_arena PkgConfig::LWS)
-freshet_program(freshet-bench SOURCES main.c USES freshet_bench)
+freshet_program(freshet-bench SOURCES main.c run_command.c USES freshet_bench)
 
 # `capacity` and `run --report` look for their scripts here, and the folder is installed from here.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/freshet)

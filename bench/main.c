@@ -1,4 +1,4 @@
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 #include "support/log.h"
 #include "support/program/flags.h"
 

@@ -1,7 +1,7 @@
 #include "bench/battle/game.h"
 
 #include "bench/battle/load.h"
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 #include "server/games/nanommo/nanommo.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Many bots, each a real client with its own socket, in one loop. */
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 
 #include "bench/bots/bot.h"
 #include "bench/process/programs.h"

@@ -1,6 +1,6 @@
 /* The flags are read here, as those of every command are. bench/scripts/capacity does the rest. */
-#include "bench/commands.h"
 #include "bench/measure/json.h"
+#include "bench/process/commands.h"
 #include "bench/process/programs.h"
 #include "bench/swarm/swarm.h"
 #include "support/program/flags.h"

@@ -2,7 +2,7 @@
  *
  * On loopback the sender pays for the delivery too, so the far end is laid out as the swarm is:
  * ten sockets that take turns, and never sleep on a socket. */
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 
 #include "bench/process/programs.h"
 #include "bench/relay/socket.h"

@@ -1,5 +1,5 @@
 /* The default game with two more flags, for the rows that the stock server cannot set up. */
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 
 #include "bench/swarm/swarm.h"
 #include "server/games/nanommo/nanommo.h"

@@ -1,4 +1,4 @@
-#include "bench/commands.h"
+#include "bench/process/commands.h"
 
 #include "bench/link/arguments.h"
 #include "bench/process/programs.h"
