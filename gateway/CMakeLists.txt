@@ -8,10 +8,11 @@ freshet_module(freshet_gateway_core
   SOURCES
     browser/browser.c browser/close_frame.c browser/places.c browser/shared_schema.c
     classic/classic.c classic/request.c classic/view.c
+    freshet/conversation.c freshet/downlink.c freshet/sync_queue.c freshet/uplink.c freshet/v1.c
+    freshet/v2.c
     routing/look_ups.c routing/router.c routing/servers.c
     rules/list.c rules/origins.c rules/proxies.c rules/quotas.c rules/refusal.c
     site/gzip_cache.c site/media_types.c site/request.c site/secrets.c site/site.c
-    v1/downlink.c v1/sync_queue.c v1/uplink.c v1/v1.c
   USES freshet_client_core PkgConfig::ZLIB)
 
 freshet_program(freshet-gateway

@@ -136,11 +136,14 @@ void browser_send_schema(Browser *browser, SharedSchema *schema) {
     browser_send(browser, text_bytes(""));
 }
 
+static Incoming held_frame(Bytes held) {
+    return (Incoming){.bytes = {held.data + BINARY_FLAG_BYTES, held.size - BINARY_FLAG_BYTES},
+                      .binary = held.data[0]};
+}
+
 static void drain_inbox(Browser *browser, Micros now) {
     while (browser->inbox.count && browser->connected && !browser->ended) {
-        Bytes held = queue_front(&browser->inbox);
-        Incoming frame = {.bytes = {held.data + BINARY_FLAG_BYTES, held.size - BINARY_FLAG_BYTES},
-                          .binary = held.data[0]};
+        Incoming frame = held_frame(queue_front(&browser->inbox));
         if (!browser->dialect->on_frame(browser, frame, now)) return;
         queue_pop(&browser->inbox);
     }
@@ -162,6 +165,17 @@ static void count_frame(Browser *browser, Micros now) {
     if (!rate_limit_take(&browser->frame_limit, now)) browser_refuse(browser, REFUSAL_FRAME_RATE);
 }
 
+/* False if the frame has to wait in the inbox. */
+static bool pass_at_once(Browser *browser, Incoming frame, Micros now) {
+    const Dialect *dialect = browser->dialect;
+    if (frame.binary && dialect->on_packet) {
+        if (browser->connected) dialect->on_packet(browser, frame.bytes, now);
+        return true;
+    }
+    return !browser->inbox.count && browser->connected &&
+           frame.bytes.size <= dialect->frame_bytes_max && dialect->on_frame(browser, frame, now);
+}
+
 void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     browser->shared->counters.received_bytes += piece.bytes.size;
     browser->frame_bytes += piece.bytes.size;
@@ -171,9 +185,8 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     hear(browser, now);
     Buffer *frame = &browser->partial_frame;
     /* The usual frame is whole and need not wait, so it is not copied. */
-    if (piece.last && !frame->size && !browser->inbox.count && browser->connected &&
-        piece.bytes.size <= browser->dialect->frame_bytes_max &&
-        browser->dialect->on_frame(browser, (Incoming){piece.bytes, piece.binary}, now)) {
+    if (piece.last && !frame->size &&
+        pass_at_once(browser, (Incoming){piece.bytes, piece.binary}, now)) {
         browser->frame_bytes = 0;
         return;
     }
@@ -181,7 +194,8 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     size_t room_bytes = BINARY_FLAG_BYTES + browser->dialect->frame_bytes_max + 1 - frame->size;
     buffer_append(frame, piece.bytes.data, MIN(piece.bytes.size, room_bytes));
     if (!piece.last) return;
-    queue_push(&browser->inbox, buffer_bytes(frame));
+    if (!pass_at_once(browser, held_frame(buffer_bytes(frame)), now))
+        queue_push(&browser->inbox, buffer_bytes(frame));
     frame->size = browser->frame_bytes = 0;
     drain_inbox(browser, now);
 }
@@ -300,32 +314,35 @@ static Outgoing next_piece(Browser *browser) {
     return (Outgoing){OUTGOING_TEXT, buffer_bytes(piece), start > 0, has_more};
 }
 
-static Outgoing start_text(Browser *browser, Bytes text) {
-    if (text.size <= PIECE_BYTES_MAX)
-        return (Outgoing){.type = text.size ? OUTGOING_TEXT : OUTGOING_NOTHING, .bytes = text};
-    buffer_append(&browser->long_frame_copy, text.data, text.size);
+/* No UTF-8 starts as a msgpack array does, so a frame's first byte tells which it is. */
+static Outgoing start_frame(Browser *browser, Bytes frame) {
+    if (message_peek(frame) != MESSAGE_UNKNOWN)
+        return (Outgoing){.type = OUTGOING_BINARY, .bytes = frame};
+    if (frame.size <= PIECE_BYTES_MAX)
+        return (Outgoing){.type = frame.size ? OUTGOING_TEXT : OUTGOING_NOTHING, .bytes = frame};
+    buffer_append(&browser->long_frame_copy, frame.data, frame.size);
     browser->long_frame = buffer_bytes(&browser->long_frame_copy);
     return next_piece(browser);
 }
 
 /* State goes last, so it never overtakes the message that explains it. */
-static Outgoing next_text(Browser *browser, Micros now) {
+static Outgoing next_data(Browser *browser, Micros now) {
     if (browser->long_frame.size) return next_piece(browser);
     if (browser->outbox.count) {
-        Bytes text = queue_pop(&browser->outbox);
-        if (text.size) return start_text(browser, text);
+        Bytes frame = queue_pop(&browser->outbox);
+        if (frame.size) return start_frame(browser, frame);
         browser->long_frame = buffer_bytes(&browser->schema->json);
         return next_piece(browser);
     }
     if (browser->ended) return (Outgoing){.type = OUTGOING_CLOSE};
     if (!browser->dialect->has_state(browser, now)) return (Outgoing){.type = OUTGOING_NOTHING};
-    return start_text(browser, browser->dialect->take_state(browser, now));
+    return start_frame(browser, browser->dialect->take_state(browser, now));
 }
 
 Outgoing browser_next_frame(Browser *browser, Micros now) {
     bool is_numbered = browser->ping_due && !browser->long_frame.size;
     if (is_numbered || browser->probe_due) return next_ping(browser, is_numbered);
-    Outgoing frame = next_text(browser, now);
+    Outgoing frame = next_data(browser, now);
     browser->unprobed_bytes += frame.bytes.size;
     if (browser->unprobed_bytes >= PIECE_BYTES_MAX) probe(browser);
     return frame;

@@ -89,6 +89,7 @@ typedef struct FramePiece {
 typedef enum OutgoingType {
     OUTGOING_NOTHING,
     OUTGOING_TEXT,
+    OUTGOING_BINARY,
     OUTGOING_PING,
     OUTGOING_CLOSE
 } OutgoingType;

@@ -1,4 +1,4 @@
-/* What the two WebSocket protocols do differently. docs/protocol.md describes both. */
+/* What the WebSocket protocols do differently. docs/protocol.md describes them. */
 #pragma once
 
 #include "gateway/browser/browser.h"
@@ -19,6 +19,8 @@ struct Dialect {
 
     /* False leaves the frame, and all that follow it, in the inbox for later. */
     bool (*on_frame)(Browser *browser, Incoming frame, Micros now);
+    /* Optional. It takes every binary frame in place of on_frame, ahead of the inbox. */
+    void (*on_packet)(Browser *browser, Bytes packet, Micros now);
     void (*on_server)(Browser *browser, const TransportEvent *event, Micros now);
     void (*update)(Browser *browser, Micros now); /* Optional. */
 
@@ -29,7 +31,7 @@ struct Dialect {
     void (*write_close)(Buffer *out, const char *code, const char *text);
 };
 
-extern const Dialect V1_DIALECT, CLASSIC_DIALECT;
+extern const Dialect V2_DIALECT, V1_DIALECT, CLASSIC_DIALECT;
 
 /* Queues a frame that must arrive. A browser that is too far behind is dismissed instead. */
 void browser_send(Browser *browser, Bytes frame);

@@ -28,6 +28,7 @@ struct Tunnel {
     End tcp, plain;
     size_t unchecked_bytes; /* Written since the TCP socket last said that it had room. */
     bool awaits_room;
+    bool expects_plain; /* The holder has written to the pair since it was last read to its end. */
     int closed_ends;
 };
 
@@ -51,6 +52,12 @@ void tunnel_close(Tunnel *tunnel) {
     close_end(&tunnel->tcp);
     close_end(&tunnel->plain);
     tunnel->options.on_closed(tunnel->options.owner);
+}
+
+/* One that is left would be blamed on the next user of OpenSSL. Looking is cheaper than clearing.
+ */
+static void forget_errors(void) {
+    if (ERR_peek_error()) ERR_clear_error();
 }
 
 static bool can_try_again(Tunnel *tunnel, int result) {
@@ -85,7 +92,7 @@ static bool pass_inward(Tunnel *tunnel) {
         return true;
     }
     uint8_t record[RECORD_BYTES];
-    ERR_clear_error();
+    forget_errors();
     int size = SSL_read(tunnel->ssl, record, sizeof record);
     if (size <= 0) return can_try_again(tunnel, size);
     size_t written = write_plain(tunnel, (Bytes){record, (size_t)size});
@@ -101,12 +108,24 @@ static void check_room(Tunnel *tunnel, size_t written_bytes) {
     tunnel->awaits_room = !poll(&(struct pollfd){.fd = tunnel->tcp.fd, .events = POLLOUT}, 1, 0);
 }
 
+/* What the socket does not take is kept, since OpenSSL must be given the same bytes again. */
+static bool write_record(Tunnel *tunnel, Bytes bytes) {
+    Buffer *unwritten = &tunnel->tcp.unwritten;
+    forget_errors();
+    int written = SSL_write(tunnel->ssl, bytes.data, (int)bytes.size);
+    if (written <= 0) {
+        if (!unwritten->size) buffer_append(unwritten, bytes.data, bytes.size);
+        return can_try_again(tunnel, written);
+    }
+    unwritten->size = 0;
+    check_room(tunnel, bytes.size);
+    return true;
+}
+
 static bool pass_outward(Tunnel *tunnel) {
     if (tunnel->awaits_room || !SSL_is_init_finished(tunnel->ssl)) return true;
-    Buffer *unwritten = &tunnel->tcp.unwritten;
     uint8_t record[RECORD_BYTES];
-    Bytes bytes = buffer_bytes(unwritten);
-    ERR_clear_error();
+    Bytes bytes = buffer_bytes(&tunnel->tcp.unwritten);
     if (!bytes.size) {
         ssize_t size = read(tunnel->plain.fd, record, sizeof record);
         if (size < 0 && errno == EAGAIN) return true;
@@ -115,17 +134,11 @@ static bool pass_outward(Tunnel *tunnel) {
             return false;
         }
         bytes = (Bytes){record, (size_t)size};
+        tunnel->expects_plain = bytes.size == sizeof record;
     }
-    int written = SSL_write(tunnel->ssl, bytes.data, (int)bytes.size);
-    if (written <= 0) {
-        if (!unwritten->size) buffer_append(unwritten, bytes.data, bytes.size);
-        if (can_try_again(tunnel, written)) return true;
-        pass_last_records(tunnel);
-        return false;
-    }
-    unwritten->size = 0;
-    check_room(tunnel, bytes.size);
-    return true;
+    if (write_record(tunnel, bytes)) return true;
+    pass_last_records(tunnel);
+    return false;
 }
 
 static void on_ready(uv_poll_t *handle, int status, int events);
@@ -169,7 +182,20 @@ static void on_ready(uv_poll_t *handle, int status, int events) {
         watch_both(tunnel);
     else
         tunnel_close(tunnel);
-    ERR_clear_error(); /* What is left would be blamed on the next user of OpenSSL. */
+    forget_errors();
+}
+
+void tunnel_expect(Tunnel *tunnel) {
+    tunnel->expects_plain = true;
+}
+
+/* After a failure the socket's own error ends the tunnel, in a turn of its own. */
+bool tunnel_write(Tunnel *tunnel, Bytes bytes) {
+    if (tunnel->expects_plain || tunnel->awaits_room || tunnel->tcp.unwritten.size) return false;
+    if (!write_record(tunnel, bytes)) tunnel->awaits_room = true;
+    watch_both(tunnel);
+    forget_errors();
+    return true;
 }
 
 static void open_end(Tunnel *tunnel, End *end, int fd) {

@@ -6,6 +6,8 @@
  * It holds one record at most in each direction, so a slow reader slows the writer down. */
 #pragma once
 
+#include "support/buffer.h"
+
 #include <openssl/types.h>
 #include <uv.h>
 
@@ -22,6 +24,13 @@ typedef struct TunnelOptions {
 /* Takes the TCP socket over, and gives the plain one to the caller. When either ends, so does the
  * other. NULL if there are no descriptors left; the TCP socket is then still the caller's. */
 Tunnel *tunnel_open(const TunnelOptions *options, int *plain_fd);
+
+/* A short cut past the pair, which saves three system calls. False if anything is still on its way,
+ * and the holder then writes to the plain socket. `bytes` must fit one record. */
+bool tunnel_write(Tunnel *tunnel, Bytes bytes);
+
+/* The holder writes something to the plain socket that the short cut must not overtake. */
+void tunnel_expect(Tunnel *tunnel);
 
 /* Drops what is not yet sent. */
 void tunnel_close(Tunnel *tunnel);

@@ -35,6 +35,7 @@ struct Connection {
     size_t unchecked_bytes; /* Written since the socket last said that it had room. */
     Phase phase;
     bool paused, awaits_writable;
+    bool left_partial; /* libwebsockets kept part of the last frame, to write it unasked. */
 };
 
 static TcpClient *client_of(struct lws *wsi) {
@@ -70,6 +71,7 @@ static void dismiss_for_stop(Connection *connection) {
 static void on_open(WebSocketServer *server, Connection *connection, struct lws *wsi, Micros now) {
     *connection = (Connection){.wsi = wsi, .index = server->connections.count};
     const TcpClient *client = client_of(wsi);
+    if (client->tunnel) tunnel_expect(client->tunnel); /* The answer to its request. */
     const Dialect *dialect = lws_get_protocol(wsi)->user;
     Browser *browser = browser_create(dialect, &server->shared, client->ip, now);
     browser->owner = connection;
@@ -122,16 +124,37 @@ static void on_piece(Connection *connection, Bytes bytes, Micros now) {
     browser_receive(connection->browser, piece, now);
 }
 
+/* RFC 6455's header for a whole binary frame below 64 KiB, in the room before its payload. */
+static Bytes add_binary_header(uint8_t *payload, size_t size_bytes) {
+    enum {
+        FINAL_BINARY = 0x82,
+        LONG_LENGTH = 126
+    };
+    const uint8_t header[] = {FINAL_BINARY, (uint8_t)MIN(size_bytes, (size_t)LONG_LENGTH),
+                              (uint8_t)(size_bytes >> 8), (uint8_t)size_bytes};
+    size_t header_bytes = size_bytes < LONG_LENGTH ? 2 : sizeof header;
+    return (Bytes){memcpy(payload - header_bytes, header, header_bytes), header_bytes + size_bytes};
+}
+
 /* libwebsockets keeps whatever the kernel does not take, so a short write is no error. */
-static bool write_frame(WebSocketServer *server, struct lws *wsi, Outgoing frame) {
+static bool write_frame(WebSocketServer *server, Connection *connection, Outgoing frame) {
+    struct lws *wsi = connection->wsi;
     server->shared.counters.sent_bytes += frame.bytes.size;
     server->frame.size = 0;
     uint8_t *payload = buffer_extend(&server->frame, LWS_PRE + frame.bytes.size) + LWS_PRE;
     memcpy(payload, frame.bytes.data, frame.bytes.size);
+    Tunnel *tunnel = client_of(wsi)->tunnel;
+    if (tunnel && frame.type == OUTGOING_BINARY && !connection->left_partial &&
+        tunnel_write(tunnel, add_binary_header(payload, frame.bytes.size)))
+        return true;
+    if (tunnel) tunnel_expect(tunnel);
+    int form = frame.type == OUTGOING_BINARY ? LWS_WRITE_BINARY : LWS_WRITE_TEXT;
     int kind = frame.type == OUTGOING_PING
                    ? LWS_WRITE_PING
-                   : lws_write_ws_flags(LWS_WRITE_TEXT, !frame.continues, !frame.has_more);
-    return lws_write(wsi, payload, frame.bytes.size, (enum lws_write_protocol)kind) >= 0;
+                   : lws_write_ws_flags(form, !frame.continues, !frame.has_more);
+    int written = lws_write(wsi, payload, frame.bytes.size, (enum lws_write_protocol)kind);
+    connection->left_partial = tunnel && lws_partial_buffered(wsi);
+    return written >= 0;
 }
 
 /* Asking costs a system call, and the kernel takes far more than a slow browser should be sent. */
@@ -150,7 +173,7 @@ static void write_what_fits(WebSocketServer *server, Connection *connection, Mic
         Outgoing frame = browser_next_frame(connection->browser, now);
         if (frame.type == OUTGOING_NOTHING) return;
         connection->unchecked_bytes += frame.bytes.size;
-        if (frame.type != OUTGOING_CLOSE && write_frame(server, connection->wsi, frame)) continue;
+        if (frame.type != OUTGOING_CLOSE && write_frame(server, connection, frame)) continue;
         connection->phase = PHASE_DRAINED;
         server->connections.items[connection->index].update_at = now;
     }
@@ -216,8 +239,10 @@ static int on_callback(struct lws *wsi, enum lws_callback_reasons reason, void *
     }
 
 /* The first also gets the WebSockets that name no subprotocol. */
-static const struct lws_protocols PROTOCOLS[] = {
-    PROTOCOL("classic", &CLASSIC_DIALECT), PROTOCOL("freshet.v1", &V1_DIALECT), {.name = NULL}};
+static const struct lws_protocols PROTOCOLS[] = {PROTOCOL("classic", &CLASSIC_DIALECT),
+                                                 PROTOCOL("freshet.v1", &V1_DIALECT),
+                                                 PROTOCOL("freshet.v2", &V2_DIALECT),
+                                                 {.name = NULL}};
 
 static void log_library(int level, const char *line) {
     (void)level;

@@ -13,7 +13,7 @@ function recordLogins() {
   const { send } = WebSocket.prototype;
   globalThis.logins = [];
   WebSocket.prototype.send = function record(frame) {
-    if (frame.startsWith("login|")) logins.push(JSON.parse(frame.slice("login|".length)));
+    if (String(frame).startsWith("login|")) logins.push(JSON.parse(frame.slice("login|".length)));
     send.call(this, frame);
   };
 }

@@ -1,7 +1,7 @@
 /* One message. Whatever decodes must survive encoding, and reach a browser as JSON. */
 #include "tests/fuzz/fuzz.h"
 
-#include "gateway/v1/downlink.h"
+#include "gateway/freshet/downlink.h"
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
 #include "protocol/values/text.h"

@@ -7,7 +7,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "gateway/classic/view.h"
-#include "gateway/v1/downlink.h"
+#include "gateway/freshet/downlink.h"
 #include "native-client/client.h"
 #include "protocol/values/json.h"
 #include "server/app/host.h"

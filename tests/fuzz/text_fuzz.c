@@ -3,7 +3,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "gateway/classic/request.h"
-#include "gateway/v1/uplink.h"
+#include "gateway/freshet/uplink.h"
 #include "protocol/values/text.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
-/* A freshet.v1 browser against a bare transport that stands in for the server. */
+/* A freshet.v1 or freshet.v2 browser against a bare transport that stands in for the server. */
 #include "gateway/browser/dialect.h"
-#include "gateway/v1/downlink.h"
+#include "gateway/freshet/downlink.h"
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
 #include "tests/helpers/check.h"
@@ -296,4 +296,53 @@ Test(browser, a_probe_becomes_an_empty_sync_that_is_on_time_and_in_its_place) {
     hear_packet(probe_encode(4, &scratch), SECONDS(2));
     cr_expect_str_eq(read_frames(), "[\"world\",1][\"sync\",2,1,600,[]][\"sync\",3,1,603,[]]"
                                     "[\"world\",2][\"sync\",4,2,720,[]]");
+}
+
+static void speak_v2(void) {
+    Browser *old = browser;
+    browser = browser_create(&V2_DIALECT, &shared, (Ip){0}, 0);
+    browser->peer = old->peer;
+    old->peer = NULL;
+    browser_destroy(old);
+}
+
+static void expect_frame(OutgoingType type, Bytes bytes) {
+    Outgoing frame = browser_next_frame(browser, 0);
+    cr_expect(frame.type == type && bytes_equal(frame.bytes, bytes));
+}
+
+Test(browser, v2_passes_packets_on_unopened_and_keeps_a_probe_in_its_place) {
+    const Bytes probe = BYTES("\x92\x16\x00"), sync = BYTES("\x95\x10 unreadable");
+    speak_v2();
+    hear_packet(probe, 0);
+    expect_frame(OUTGOING_BINARY, probe);
+    greet();
+    hear_packet(probe, 0);
+    hear_packet(BYTES("[\"welcome\",{}]"), 0);
+    hear_packet(sync, 0);
+    hear_world(1);
+    expect_frame(OUTGOING_BINARY, probe);
+    expect_frame(OUTGOING_TEXT, BYTES("[\"world\",1]"));
+    expect_frame(OUTGOING_BINARY, sync);
+    cr_expect_not(browser_has_output(browser, 0));
+}
+
+static void send_binary(Bytes frame) {
+    browser_receive(browser, (FramePiece){.bytes = frame, .binary = true, .last = true}, 0);
+}
+
+Test(browser, a_v2_ack_waits_for_no_login_and_no_other_packet_gets_through) {
+    static uint8_t too_long[PACKET_BYTES_MAX + 1] = {0x97, MESSAGE_ACK};
+    speak_v2();
+    greet();
+    send_frame("login|\"bob\"");
+    send_frame("a|");
+    send_binary(ack_encode(&(Ack){.applied.newest = 300, .arrival_ms = 7}, &scratch));
+    send_binary(BYTES("\x91\x0e"));
+    send_binary(BYTES(""));
+    send_binary((Bytes){too_long, sizeof too_long});
+    exchange();
+    cr_expect_str_eq(buffer_text(&packets), "[\"ack\",300,0,0,7,0,0]");
+    cr_expect_str_eq(buffer_text(&stream), "[\"login\",\"bob\"]");
+    cr_expect_eq(shared.counters.bad_frames, 3);
 }

@@ -1,4 +1,4 @@
-#include "gateway/v1/downlink.h"
+#include "gateway/freshet/downlink.h"
 #include "protocol/bounds.h"
 #include "protocol/sync/packet.h"
 #include "protocol/sync/records.h"

@@ -1,4 +1,4 @@
-#include "gateway/v1/sync_queue.h"
+#include "gateway/freshet/sync_queue.h"
 
 #include <criterion/criterion.h>
 

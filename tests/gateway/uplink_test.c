@@ -1,5 +1,5 @@
-#include "gateway/v1/downlink.h"
-#include "gateway/v1/uplink.h"
+#include "gateway/freshet/downlink.h"
+#include "gateway/freshet/uplink.h"
 #include "protocol/bounds.h"
 
 #include <criterion/criterion.h>
@@ -86,5 +86,5 @@ Test(uplink, a_bad_message_of_another_type_does_not) {
 Test(uplink, each_type_has_its_size_limit) {
     expect_refused(padded("say|\"", COMMAND_BYTES_MAX, "\""), MESSAGE_COMMAND, "4096");
     expect_refused(padded("input|[1,0,\"", PACKET_BYTES_MAX, "\"]"), MESSAGE_INPUT, "1172");
-    expect_refused(padded("login|\"", V1_FRAME_BYTES_MAX, "\""), MESSAGE_LOGIN, "16384");
+    expect_refused(padded("login|\"", UPLINK_FRAME_BYTES_MAX, "\""), MESSAGE_LOGIN, "16384");
 }

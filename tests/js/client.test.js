@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { WebSocket, WebSocketServer } from "ws";
 import { Client } from "../../gateway/web/lib/index.js";
+import { syncPacket } from "./packets.js";
 import { enter, rest, SCHEMA } from "./rig.js";
 
 const next = (client, type) => new Promise((resolve) => client.on(type, resolve));
@@ -16,18 +17,21 @@ async function startGateway(heard) {
   server.on("connection", (socket) => {
     const resumed = connections++ > 0;
     const send = (...message) => socket.send(JSON.stringify(message));
-    assert.equal(socket.protocol, "freshet.v1");
+    assert.equal(socket.protocol, "freshet.v2");
     send("schema", SCHEMA);
-    socket.on("message", (data) => {
+    socket.on("message", (data, isBinary) => {
+      if (isBinary) return;
       const [op] = String(data).split("|");
-      if (op !== "ack") heard.push(op);
+      heard.push(op);
       if (op === "leave") send("close", "left", "Goodbye");
       if (op === "say" && resumed) send("event", 9, "say", "hello");
       if (op === "say" && !resumed) socket.terminate();
       if (op !== "login") return;
       send("welcome", { name: "bob", resume: "token", resumed, commands: 0 });
       send("world", 1, 500, 500);
-      send("sync", 0, 1, 9, [enter(0, 1, rest(1, 2)), enter(1, 2, rest(3, 4))]);
+      socket.send(
+        syncPacket(SCHEMA, [0, 1, 9, [enter(0, 1, rest(1, 2)), enter(1, 2, rest(3, 4))]]),
+      );
     });
   });
   await once(server, "listening");

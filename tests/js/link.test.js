@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { probePacket, syncPacket } from "./packets.js";
 import { assertNear, Rig, SCHEMA } from "./rig.js";
 
 test("silence is counted from the last message, while one is owed", () => {
@@ -32,13 +33,13 @@ test("state that is held up counts as a stall, once", () => {
 
 test("a busy page is not a stalled link", () => {
   const rig = Rig.playing();
-  rig.session.receive(JSON.stringify(["sync", 2, 1, rig.tick + 1, []]), rig.now + 500, 490);
+  rig.session.receive(syncPacket(SCHEMA, [2, 1, rig.tick + 1, []]), rig.now + 500, 490);
   assert.equal(rig.session.stats.stalledMs, 0);
 });
 
 test("a probe is acknowledged even before the schema", () => {
   const rig = new Rig();
-  rig.receive("probe", 7);
+  rig.session.receive(probePacket(7), rig.now);
   assert.match(rig.frames.at(-1), /^ack\|\[7,0,/);
   assert.equal(rig.session.stats.synced, false);
 });

@@ -99,7 +99,10 @@ test("a change of round trip does not jolt the avatar", () => {
   const { rig, eye } = play();
   rig.hold({ x: 1 });
   rig.run(ECHO_MS, eye.look);
-  rig.sync([[0, drift([100, 100], [100, 0])]], { echo: [0, 1, 0], status: [1, 500, 25, 8000] });
+  rig.sync([[0, drift([100, 100], [100, 0])]], {
+    echo: [0, 1, 0],
+    status: [1, 500, 25, 8000, 100],
+  });
   rig.run(2000, eye.look);
   assert.ok(eye.longestStep < 1.2 * STEP);
   const { rttMs, lossPercent, allowedKbitPerS, players } = rig.session.stats;

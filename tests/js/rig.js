@@ -1,8 +1,9 @@
 // The client's session in virtual time, with the test playing the server.
 
 import { Session } from "../../gateway/web/lib/session/session.js";
-import { readFrame } from "../../gateway/web/lib/wire/frames.js";
 import { TICK_MS } from "../../gateway/web/lib/wire/motion.js";
+import { unpack } from "../../gateway/web/lib/wire/msgpack.js";
+import { syncPacket } from "./packets.js";
 
 const POINT = [
   { name: "x", type: "number" },
@@ -21,7 +22,7 @@ export const SCHEMA = {
   input: { name: "input", type: "struct", role: "steer", members: POINT },
 };
 
-// Motions in their wire form, from positions in units.
+// Motions as freshet.v1 spells them, from positions in units.
 export const rest = (x, y, age = 0) => [0, age, 8 * x, 8 * y, 0, 0, 0, 0, 0];
 export const walk = (from, to, age = 0) => [1, age, ...eighths(from), ...eighths(to), 800, null, 0];
 export const drift = (from, velocity, age = 0) => [
@@ -45,6 +46,11 @@ export const enter = (slot, id, motion, fields = [0, "bob"], owned = false) => [
 
 const eighths = (point) => point.map((units) => Math.round(8 * units));
 
+function spellAck(packet) {
+  const [type, ...items] = unpack(packet);
+  return `${type === 17 ? "ack" : type}|${JSON.stringify(items)}`;
+}
+
 export class Rig {
   frames = [];
   events = [];
@@ -58,9 +64,8 @@ export class Rig {
     Object.assign(this, { schema, now, firstTick, startedAt: now });
     const carrier = {
       open: () => this.opens++,
-      write: (frame) => this.frames.push(frame),
+      write: (frame) => this.frames.push(typeof frame === "string" ? frame : spellAck(frame)),
       close: (leaving) => this.closes.push(leaving),
-      decode: readFrame,
     };
     const port = {
       carrier,
@@ -104,7 +109,8 @@ export class Rig {
 
   sync(records = [], { echo, view, status, sequence, epoch = this.epoch, tick = this.tick } = {}) {
     this.sequence = (sequence ?? this.sequence + 1) & 0xffff;
-    this.receive("sync", this.sequence, epoch, tick, records, echo, view, status);
+    const items = [this.sequence, epoch, tick, records, echo, view, status];
+    this.session.receive(syncPacket(this.schema, items), this.now);
   }
 
   /** Lets time pass with the timer running, a tick at a time. */

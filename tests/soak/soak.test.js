@@ -38,7 +38,7 @@ async function nativeSwarm(t, { server }, index) {
 }
 
 /** It has a secret, so its character is saved and comes back. */
-async function v1Browser(_, { gateway }, index) {
+async function libraryBrowser(_, { gateway }, index) {
   let socket;
   class ExposedSocket extends WebSocket {
     constructor(...args) {
@@ -113,7 +113,7 @@ test(`memory is flat after ${MINUTES} minutes of churn`, async (t) => {
   await Promise.all([
     sample(),
     ...churn(SWARMS, nativeSwarm),
-    ...churn(V1_BROWSERS, v1Browser),
+    ...churn(V1_BROWSERS, libraryBrowser),
     ...churn(CLASSIC_BROWSERS, classicBrowser),
   ]);
   t.diagnostic(`${visits} clients came and went`);

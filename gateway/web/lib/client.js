@@ -1,6 +1,7 @@
 /** @import { IdentityOptions } from "./identity.js" */
 /** @import { Entity } from "./scene/entity.js" */
 /** @import { Events } from "./scene/events.js" */
+/** @import { Frame } from "./session/link.js" */
 /** @import { Credentials } from "./session/login.js" */
 /** @import { Answer, SessionOptions } from "./session/session.js" */
 /** @import { SocketOptions } from "./websocket.js" */
@@ -41,8 +42,8 @@ export class Client {
     const { url = "ws://127.0.0.1:48888/" } = options;
     const handlers = {
       onopen: () => this.#run((session, now) => session.opened(now)),
-      onmessage: (/** @type {{data: string}} */ { data }) =>
-        this.#run((session, now, blindMs) => session.receive(data, now, blindMs)),
+      onframe: (/** @type {Frame} */ frame) =>
+        this.#run((session, now, blindMs) => session.receive(frame, now, blindMs)),
       onclose: () => this.#run((session, now) => session.disconnected(now)),
     };
     const port = {

@@ -5,7 +5,7 @@
 //
 //     session/   the state machine, the login, commands, input and acks
 //     scene/     the replica, smoothing and prediction
-//     wire/      frames, records, values and motion
+//     wire/      frames, packets, records, values and motion
 
 export { Client } from "./client.js";
 export { TICKS_PER_SECOND } from "./wire/motion.js";

@@ -1,8 +1,8 @@
 // Carries a session's frames over a WebSocket, one socket at a time.
 
-import { readFrame } from "./wire/frames.js";
+/** @import { Carrier, Frame } from "./session/link.js" */
 
-const SUBPROTOCOL = "freshet.v1";
+const SUBPROTOCOL = "freshet.v2";
 
 /** The gateway ends the player on a normal close, and keeps it for a resume on any other. */
 const CLOSE_LEAVING = 1000;
@@ -17,21 +17,27 @@ const CLOSE_RESUMABLE = 4000;
 
 /**
  * @param {string | URL} url
- * @param {{onopen(): void, onmessage(event: {data: string}): void, onclose(): void}} handlers
+ * @param {{onopen(): void, onframe(frame: Frame): void, onclose(): void}} handlers
  * @param {SocketOptions["WebSocket"]} Socket
- * @returns {import("./session/link.js").Carrier}
+ * @returns {Carrier}
  */
-export function webSocketCarrier(url, handlers, Socket = globalThis.WebSocket) {
+export function webSocketCarrier(url, { onopen, onframe, onclose }, Socket = globalThis.WebSocket) {
   if (!Socket) throw new TypeError("There is no global WebSocket: pass one as an option");
   /** @type {WebSocket | null} */
   let socket = null;
   return {
     open() {
-      // A close follows every error, and Node would throw one that nobody listens for.
-      socket = Object.assign(new Socket(String(url), SUBPROTOCOL), handlers, { onerror() {} });
+      socket = Object.assign(new Socket(String(url), SUBPROTOCOL), {
+        binaryType: "arraybuffer",
+        onopen,
+        onmessage: (/** @type {{data: string | ArrayBuffer}} */ { data }) =>
+          onframe(typeof data === "string" ? data : new Uint8Array(data)),
+        onclose,
+        // A close follows every error, and Node would throw one that nobody listens for.
+        onerror() {},
+      });
     },
     write: (frame) => socket?.send(frame),
-    decode: readFrame,
     close(leaving) {
       if (!socket) return;
       Object.assign(socket, { onopen: null, onmessage: null, onclose: null });

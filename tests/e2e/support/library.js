@@ -22,7 +22,7 @@ export class LibraryClient extends Player {
     super(name);
     const adopt = (socket) => {
       this.socket = socket;
-      socket.on("message", (text) => (this.receivedBytes += text.length));
+      socket.on("message", (data) => (this.receivedBytes += data.byteLength));
     };
     class ExposedSocket extends WebSocket {
       constructor(...args) {

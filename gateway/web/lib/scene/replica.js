@@ -3,8 +3,8 @@
 /** @import { Stage } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
 
+import { mergeFields } from "../wire/fields.js";
 import { sameMotion } from "../wire/motion.js";
-import { readFields } from "../wire/records.js";
 import { sameValue } from "../wire/values.js";
 import { Entity } from "./entity.js";
 
@@ -39,12 +39,14 @@ export class Replica {
     const held = this.#bySlot.get(record.slot);
     if (record.type === "leave") {
       this.#leave(record.slot, tick);
+    } else if (record.type === "move") {
+      if (held) this.#update(held, record.segment, held.fields, held.owned, tick);
     } else if (record.type === "change") {
-      if (!held) return undefined;
-      const fields = readFields(held.kind, record.fields, held.fields);
+      if (held?.kind !== record.kind) return undefined;
+      const fields = mergeFields(held.kind, record.fields, held.fields);
       this.#update(held, record.segment ?? held.segment, fields, held.owned, tick);
-    } else if (held?.id === record.id) {
-      this.#update(held, record.segment, readFields(held.kind, record.fields), record.owned, tick);
+    } else if (held?.id === record.id && held.kind === record.kind) {
+      this.#update(held, record.segment, mergeFields(held.kind, record.fields), record.owned, tick);
     } else {
       this.#enter(record, tick);
     }
@@ -68,7 +70,7 @@ export class Replica {
     if (earlierSlot !== undefined) this.#leave(earlierSlot, tick);
 
     const entity = new Entity(id, kind, segment, this.#stage);
-    Object.assign(entity, { fields: readFields(kind, fields), owned, confirmedTick: tick });
+    Object.assign(entity, { fields: mergeFields(kind, fields), owned, confirmedTick: tick });
     this.entities.set(id, entity);
     this.departed.delete(id);
     this.#bySlot.set(slot, entity);

@@ -1,5 +1,5 @@
-/** @import { Sync } from "../wire/frames.js" */
 /** @import { Point } from "../wire/motion.js" */
+/** @import { SyncRecord } from "../wire/records.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
 /** @import { Action, Prediction } from "./prediction.js" */
@@ -104,13 +104,17 @@ export class Scene {
 
   /**
    * @param {number} wireTick
-   * @param {Sync["readRecords"]} readRecords
+   * @param {SyncRecord[]} records
    * @param {number} now
    */
-  apply(wireTick, readRecords, now) {
+  apply(wireTick, records, now) {
     this.#clock.observe(wireTick, now);
     this.advance(now);
-    for (const record of readRecords(this.#clock.newestTick)) {
+    for (const record of records) {
+      // Our clock counts on where the wire's ticks wrap.
+      if (record.type !== "leave" && record.segment) {
+        record.segment.start += this.#clock.newestTick - wireTick;
+      }
       const entity = this.#replica.apply(record, wireTick);
       if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.world);
     }

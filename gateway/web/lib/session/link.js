@@ -1,16 +1,22 @@
-/** @import { Message } from "../wire/frames.js" */
 /** @import { Schema } from "../wire/schema.js" */
 
+import { readFrame } from "../wire/frames.js";
 import { SCHEMA_BYTES_MAX } from "../wire/limits.js";
+import { readPacket } from "../wire/packets.js";
 import { Watchdog } from "./retry.js";
 
 /**
- * What moves frames, and knows their dialect. It reports back through the session's `opened`,
+ * Text is a message of the command stream, and must arrive in order. Bytes are a packet of the sync
+ * stream, and may be lost or overtaken.
+ * @typedef {string | Uint8Array<ArrayBuffer>} Frame
+ */
+
+/**
+ * What moves frames. It reports back through the session's `opened`,
  * `receive` and `disconnected`.
  * @typedef {object} Carrier
  * @property {() => void} open
- * @property {(frame: string) => void} write
- * @property {(data: string, schema: Schema | null) => Message | null} decode
+ * @property {(frame: Frame) => void} write
  * @property {(leaving: boolean) => void} close Unless leaving, the player must stay resumable.
  */
 
@@ -46,19 +52,20 @@ export class Link {
   }
 
   /**
-   * @param {string} data
+   * @param {Frame} data
    * @param {Schema | null} schema
    * @param {number} now
    */
   read(data, schema, now) {
     this.receivedBytes += data.length;
     this.watchdog.hear(now);
-    const message = this.#carrier.decode(data, schema);
+    if (typeof data !== "string") return readPacket(data, schema);
+    const message = readFrame(data, schema);
     if (message?.type === "schema") this.#schemaBytes = data.length;
     return message;
   }
 
-  /** @param {string} frame */
+  /** @param {Frame} frame */
   write = (frame) => {
     this.sentBytes += frame.length;
     this.#carrier.write(frame);

@@ -1,4 +1,4 @@
-// The client's state machine. It has no socket, decoder or clock: `now` is given in milliseconds.
+// The client's state machine. It has no socket or clock: `now` is given in milliseconds.
 //
 //     connecting ──▶ connected ──▶ playing ──▶ closed
 //                        ▲            ▲ │
@@ -8,8 +8,9 @@
 /** @import { Emit, Reason } from "../scene/events.js" */
 /** @import { Predict } from "../scene/prediction.js" */
 /** @import { Message, Rejection, Transfer, Welcome } from "../wire/frames.js" */
+/** @import { Packet } from "../wire/packets.js" */
 /** @import { Schema } from "../wire/schema.js" */
-/** @import { Carrier } from "./link.js" */
+/** @import { Carrier, Frame } from "./link.js" */
 /** @import { Bookmark, Credentials } from "./login.js" */
 
 import { Scene } from "../scene/scene.js";
@@ -37,7 +38,7 @@ const LEFT = { code: "left", text: "You left the game" };
 
 /**
  * @typedef {object} Stats
- * @property {number} receivedBytes Of frame text, with each character counted as one.
+ * @property {number} receivedBytes Of frames, with each character of text counted as one.
  * @property {number} sentBytes
  * @property {number} rttMs
  * @property {number} lossPercent Between gateway and server, and what the gateway had to drop.
@@ -208,7 +209,7 @@ export class Session {
   }
 
   /**
-   * @param {string} data
+   * @param {Frame} data
    * @param {number} now
    * @param {number} [blindMs] How long it may have waited to be read.
    */
@@ -239,7 +240,7 @@ export class Session {
   }
 
   /**
-   * @param {Message} message
+   * @param {Message | Packet} message
    * @param {number} now
    * @param {number} blindMs
    */
@@ -452,7 +453,7 @@ export class Session {
   /** @param {number} now */
   #flush(now) {
     const ack = this.#sync.takeAck(this.#welcomedPlayer?.eventsReceived ?? 0, now);
-    if (ack) this.#link.write(frameOf("ack", ack));
+    if (ack) this.#link.write(ack);
     if (!this.#leaving) this.player?.flush(now);
   }
 

@@ -1,9 +1,10 @@
 /** @import { Emit } from "../scene/events.js" */
 /** @import { Scene } from "../scene/scene.js" */
-/** @import { Sync } from "../wire/frames.js" */
 /** @import { Point } from "../wire/motion.js" */
+/** @import { Sync } from "../wire/packets.js" */
 /** @import { Player } from "./player.js" */
 
+import { ackPacket } from "../wire/packets.js";
 import { Acks } from "./acks.js";
 import { LinkStalls } from "./link-stalls.js";
 
@@ -52,14 +53,14 @@ export class SyncReceiver {
    * @param {number} now
    * @param {number} blindMs
    */
-  apply({ sequence, epoch, tick, readRecords, echo, view, status, events }, player, now, blindMs) {
+  apply({ sequence, epoch, tick, records, echo, view, status, events }, player, now, blindMs) {
     if (epoch !== this.#epoch || !this.acks.accept(sequence, now, blindMs)) return;
     if (status) this.#onStatus(status);
     if (echo) player?.confirm(echo, now);
     if (view) this.#scene.setView(view);
     if (!this.#inWorld) return;
     this.stalls.observe(tick, now, blindMs);
-    this.#scene.apply(tick, readRecords, now);
+    this.#scene.apply(tick, records, now);
     // These events expire. The server never sends them again, so they are not counted.
     for (const event of events) this.#emit("message", event);
   }
@@ -71,7 +72,7 @@ export class SyncReceiver {
   takeAck(eventsReceived, now) {
     const ack = this.acks.take(eventsReceived, now);
     if (ack) this.#acknowledged = true;
-    return ack;
+    return ack && ackPacket(ack);
   }
 
   /** @param {number[]} status */

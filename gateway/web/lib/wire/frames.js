@@ -1,15 +1,13 @@
-// The freshet.v1 dialect. The server's frames are JSON arrays, and ours are `op|json`.
+// The command stream, as the gateway translates it. The server's frames are JSON arrays, and ours are `op|json`.
 
+/** @import { GameEvent } from "./expiring.js" */
 /** @import { Point } from "./motion.js" */
-/** @import { SyncRecord } from "./records.js" */
 /** @import { Schema } from "./schema.js" */
 
-import { readRecord } from "./records.js";
 import { readSchema } from "./schema.js";
 import { decode, fromBase64 } from "./values.js";
 
 /**
- * @typedef {{op: string, value: any, tick: number}} GameEvent
  * @typedef {{zone: string, ticket: string | null, commands: number}} Transfer
  * @typedef {{command: number, text: string, serial?: number, code?: string}} Rejection
  * @typedef {{name: string, resume: string, resumed: boolean, commands?: number, zone?: string,
@@ -17,26 +15,13 @@ import { decode, fromBase64 } from "./values.js";
  */
 
 /**
- * @typedef {object} Sync
- * @property {number} sequence
- * @property {number} epoch
- * @property {number} tick Modulo 2³².
- * @property {(fullTick: number) => SyncRecord[]} readRecords Only a packet that is accepted is read.
- * @property {number[]} [echo]
- * @property {number[]} [view]
- * @property {number[]} [status]
- * @property {GameEvent[]} events Those that expire.
- */
-
-/**
  * @typedef {{type: "schema", schema: Schema}
  *   | {type: "close" | "refused", reason: {code: string, text: string}}
- *   | {type: "probe", sequence: number}
  *   | {type: "world", epoch: number, size: Point}
  *   | {type: "event", event: GameEvent}
  *   | {type: "blob", name: string, totalBytes: number, offset: number, piece: Uint8Array}
  *   | {type: "announcement", text: string}
- *   | ({type: "sync"} & Sync) | ({type: "welcome"} & Welcome)
+ *   | ({type: "welcome"} & Welcome)
  *   | ({type: "transfer"} & Transfer) | ({type: "error"} & Rejection)} Message
  */
 
@@ -46,15 +31,11 @@ import { decode, fromBase64 } from "./values.js";
  * @returns {Message | null} Null if its type is unknown, or it needs a schema that has not come.
  */
 export function readFrame(text, schema) {
-  const [type, ...items] = JSON.parse(text);
-  const [first, second, third, fourth] = items;
+  const [type, first, second, third, fourth] = JSON.parse(text);
   if (type === "schema") return { type, schema: readSchema(first) };
   if (type === "close") return { type, reason: { code: first, text: second } };
-  if (type === "probe") return { type, sequence: first };
   if (!schema) return null;
   switch (type) {
-    case "sync":
-      return { type, ...readSync(items, schema) };
     case "event": {
       const field = schema.events.find(({ name }) => name === second);
       const value = field ? decode(field, third) : third;
@@ -76,22 +57,6 @@ export function readFrame(text, schema) {
     default:
       return null;
   }
-}
-
-/**
- * @param {any[]} items
- * @param {Schema} schema
- * @returns {Sync}
- */
-function readSync([sequence, epoch, tick, records, echo, view, status, expiring], schema) {
-  /** @type {Sync["readRecords"]} */
-  const readRecords = (fullTick) =>
-    Array.from(records ?? [], (wire) => readRecord(wire, fullTick, schema));
-  const events = Array.from(expiring ?? [], ([age, index, wire]) => {
-    const field = schema.events[index];
-    return { op: field.name, value: decode(field, wire), tick: (tick - age) >>> 0 };
-  });
-  return { sequence, epoch, tick, readRecords, echo, view, status, events };
 }
 
 /**

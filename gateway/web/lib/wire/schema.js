@@ -2,6 +2,9 @@
 
 import { TICKS_PER_SECOND } from "./motion.js";
 
+export const DEFAULT_MIN = -(2 ** 31);
+export const DEFAULT_MAX = 2 ** 31 - 1;
+
 /**
  * A named, typed value: an entity's field, a struct's member, a command or an event.
  * @typedef {object} Field
@@ -88,8 +91,8 @@ function readField(wire) {
   return {
     name: wire.name,
     type: wire.type ?? "none",
-    min: wire.min ?? -(2 ** 31),
-    max: wire.max ?? 2 ** 31 - 1,
+    min: wire.min ?? DEFAULT_MIN,
+    max: wire.max ?? DEFAULT_MAX,
     step: wire.step ?? 0.001,
     maxLength: wire.max_length ?? (wire.type === "list" ? 16 : 64),
     members: (wire.members ?? []).map(readField),

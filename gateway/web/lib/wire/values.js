@@ -18,6 +18,9 @@ export function utf8Bytes(text) {
 /** @type {(list: Field) => Field} */
 export const itemOf = (list) => ({ ...list, type: "struct" });
 
+/** @type {(field: Field) => number} */
+export const stepsPerUnit = ({ type, step }) => (type === "int" ? 1 : 1 / step);
+
 /**
  * What a field holds before anything sets it.
  * @param {Field} field
@@ -50,9 +53,9 @@ export function zeroValue(field) {
  * @param {Field} field
  * @param {number} number
  */
-function onStep({ type, step }, number) {
-  const stepsPerUnit = type === "int" ? 1 : 1 / step;
-  return round(number * stepsPerUnit) / stepsPerUnit + 0; // The sum turns -0 into 0.
+function onStep(field, number) {
+  const scale = stepsPerUnit(field);
+  return round(number * scale) / scale + 0; // The sum turns -0 into 0.
 }
 
 /**

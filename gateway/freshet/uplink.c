@@ -1,4 +1,4 @@
-#include "gateway/v1/uplink.h"
+#include "gateway/freshet/uplink.h"
 
 #include "protocol/sync/ack.h"
 #include "protocol/values/json.h"
@@ -52,8 +52,8 @@ bool uplink_translate(Incoming frame, size_t packet_bytes_max, SharedScratch *sh
     bool has_op = text_command_split(frame.bytes, &command, failure);
     *translation = (Translation){.type = has_op ? message_for_op(command.op) : MESSAGE_COMMAND};
     if (frame.binary) return fail(failure, "expected a text frame, not a binary one");
-    if (frame.bytes.size > V1_FRAME_BYTES_MAX)
-        return fail(failure, "a frame may be %d bytes at most", V1_FRAME_BYTES_MAX);
+    if (frame.bytes.size > UPLINK_FRAME_BYTES_MAX)
+        return fail(failure, "a frame may be %d bytes at most", UPLINK_FRAME_BYTES_MAX);
     if (!has_op) return false;
     return translate_json(&command, packet_bytes_max, shared, translation, failure) ||
            fail_within(failure, command.op);

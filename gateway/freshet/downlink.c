@@ -10,7 +10,7 @@
  *
  *   event    [age, index, value]                     (one that expires)
  */
-#include "gateway/v1/downlink.h"
+#include "gateway/freshet/downlink.h"
 
 #include "protocol/sync/expiring.h"
 #include "protocol/sync/packet.h"

@@ -1,4 +1,4 @@
-/* The server's messages as freshet.v1 frames. Each function appends to `out`. */
+/* The server's messages as JSON frames. Each function appends to `out`. */
 #pragma once
 
 #include "protocol/schema.h"

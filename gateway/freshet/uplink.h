@@ -1,11 +1,11 @@
-/* A browser's freshet.v1 frames as messages for the server. */
+/* A browser's `op|json` frames as messages for the server. */
 #pragma once
 
 #include "gateway/browser/dialect.h"
 #include "protocol/message.h"
 
 enum {
-    V1_FRAME_BYTES_MAX = 16 * 1024
+    UPLINK_FRAME_BYTES_MAX = 16 * 1024
 };
 
 typedef struct Translation {

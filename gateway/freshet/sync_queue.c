@@ -1,4 +1,4 @@
-#include "gateway/v1/sync_queue.h"
+#include "gateway/freshet/sync_queue.h"
 
 static bool front_must_go(const SyncQueue *queue, Micros now) {
     return queue->frames.count == SYNC_QUEUE_FRAMES_MAX ||
