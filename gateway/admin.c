@@ -22,7 +22,7 @@ static void write_load(Buffer *out, const WebSocketServer *web) {
 
 static void write_traffic(Buffer *out, const WebSocketServer *web) {
     const Counters *counters = &web->shared.counters;
-    TransportTotals server = transport_totals(web->router->transport);
+    TransportTotals server = router_totals(web->router);
     metrics_heading(out, PREFIX "sent_bytes_total", "counter", "Of frames, and of datagrams.");
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "browsers", (double)counters->sent_bytes);
     metrics_sample(out, PREFIX "sent_bytes_total", "to", "server", (double)server.sent_bytes);

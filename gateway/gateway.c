@@ -32,26 +32,26 @@ typedef struct Gateway {
     HttpServer http;
     WebSocketServer web;
     GatewaySecret generated_secret;
-    uv_poll_t datagrams;
+    uv_poll_t datagrams[TRANSPORTS_MAX];
     uv_timer_t timer; /* One for all browsers. */
     uv_prepare_t turn_end;
     uv_signal_t signals[COUNT_OF(SIGNALS)];
     Micros stop_by;
 } Gateway;
 
-static void read_server(Gateway *gateway, Micros now) {
-    for (TransportEvent event; transport_poll(gateway->router.transport, now, &event);)
+static void read_server(Gateway *gateway, Transport *transport, Micros now) {
+    for (TransportEvent event; transport_poll(transport, now, &event);)
         websocket_server_deliver(&gateway->web, &event, now);
     gateway->web.has_sent = true; /* ENet's acknowledgements, at the least. */
 }
 
 static void on_datagrams(uv_poll_t *datagrams, int status, int events) {
     (void)status, (void)events;
-    read_server(datagrams->loop->data, clock_now());
+    read_server(datagrams->loop->data, datagrams->data, clock_now());
 }
 
 static bool is_empty(const Gateway *gateway) {
-    return !gateway->web.connections.count && !transport_peer_count(gateway->router.transport);
+    return !gateway->web.connections.count && !router_peer_count(&gateway->router);
 }
 
 /* These need the timer, but do not hold up a stop: requests' deadlines, and names to wait for. */
@@ -62,7 +62,8 @@ static bool has_chores(const Gateway *gateway) {
 static void on_timer(uv_timer_t *timer) {
     Gateway *gateway = timer->loop->data;
     Micros now = clock_now();
-    read_server(gateway, now);
+    for (size_t i = 0; i < gateway->router.transport_count; i++)
+        read_server(gateway, gateway->router.transports[i], now);
     acceptor_sweep(&gateway->acceptor, now);
     servers_update(&gateway->router.servers, now);
     websocket_server_update(&gateway->web, now);
@@ -75,7 +76,7 @@ static void on_timer(uv_timer_t *timer) {
 /* A flush scans every peer, so all that a turn has sent shares one. */
 static void on_turn_end(uv_prepare_t *turn_end) {
     Gateway *gateway = turn_end->loop->data;
-    if (gateway->web.has_sent) transport_flush(gateway->router.transport, clock_now());
+    if (gateway->web.has_sent) router_flush(&gateway->router, clock_now());
     gateway->web.has_sent = false;
     bool needs_timer = has_chores(gateway) || gateway->web.stopping;
     if (needs_timer && !uv_is_active((uv_handle_t *)&gateway->timer))
@@ -126,8 +127,12 @@ static void on_admin_timer(uv_timer_t *timer) {
 static void start_handles(Gateway *gateway) {
     uv_loop_t *loop = &gateway->loop;
     listener_start(&gateway->listener, loop);
-    uv_poll_init_socket(loop, &gateway->datagrams, transport_socket(gateway->router.transport));
-    uv_poll_start(&gateway->datagrams, UV_READABLE, on_datagrams);
+    for (size_t i = 0; i < gateway->router.transport_count; i++) {
+        uv_poll_t *datagrams = &gateway->datagrams[i];
+        uv_poll_init_socket(loop, datagrams, transport_socket(gateway->router.transports[i]));
+        datagrams->data = gateway->router.transports[i];
+        uv_poll_start(datagrams, UV_READABLE, on_datagrams);
+    }
     uv_timer_init(loop, &gateway->timer);
     uv_timer_init(loop, &gateway->admin_timer);
     if (gateway->admin)
@@ -141,7 +146,8 @@ static void start_handles(Gateway *gateway) {
 }
 
 static void close_handles(Gateway *gateway) {
-    uv_close((uv_handle_t *)&gateway->datagrams, NULL);
+    for (size_t i = 0; i < gateway->router.transport_count; i++)
+        uv_close((uv_handle_t *)&gateway->datagrams[i], NULL);
     uv_close((uv_handle_t *)&gateway->timer, NULL);
     uv_close((uv_handle_t *)&gateway->admin_timer, NULL);
     uv_close((uv_handle_t *)&gateway->turn_end, NULL);
@@ -254,7 +260,7 @@ bool gateway_run(const Settings *settings, const Site *site, Failure *failure) {
         !listener_open(&gateway.listener, listen, failure))
         return false;
     bool ran = open_tls(&gateway, failure) &&
-               router_open(&gateway.router, &settings->servers, failure) &&
+               router_open(&gateway.router, &settings->servers, settings->browsers_max, failure) &&
                open_admin(&gateway, failure) && run_loop(&gateway, failure);
     if (!ran) close(gateway.listener.fd);
     admin_http_close(gateway.admin);

@@ -12,7 +12,9 @@
 
 enum {
     /* A loading page opens several more. No higher, since libwebsockets sizes tables by it. */
-    DESCRIPTORS_WANTED = 32768
+    DESCRIPTORS_WANTED_MIN = 32768,
+    DESCRIPTORS_WANTED_PER_BROWSER = 8,
+    DESCRIPTORS_PER_TLS_BROWSER = 3
 };
 
 static bool add_stock_folder(Site *site, Failure *failure) {
@@ -29,16 +31,22 @@ static bool open_site(Site *site, const char *own_folder, Failure *failure) {
     return add_stock_folder(site, failure) || own_folder;
 }
 
-static void set_descriptor_limit(void) {
+static void set_descriptor_limit(const Settings *settings) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) < 0) return;
-    limit.rlim_cur = MIN(limit.rlim_max, DESCRIPTORS_WANTED);
+    rlim_t browsers = settings->browsers_max;
+    rlim_t wanted = MAX(browsers * DESCRIPTORS_WANTED_PER_BROWSER, DESCRIPTORS_WANTED_MIN);
+    limit.rlim_cur = MIN(limit.rlim_max, wanted);
     setrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t room = limit.rlim_cur / (settings->certificate_path ? DESCRIPTORS_PER_TLS_BROWSER : 1);
+    if (room < browsers)
+        log_warn("the hard limit on open files (ulimit -Hn) leaves room for %ju browsers at most",
+                 (uintmax_t)room);
 }
 
 int main(int argc, char **argv) {
     Settings settings = settings_parse(argc, argv);
-    set_descriptor_limit();
+    set_descriptor_limit(&settings);
     signal(SIGPIPE, SIG_IGN);
 
     Site site = {0};

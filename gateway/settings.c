@@ -1,5 +1,6 @@
 #include "gateway/settings.h"
 
+#include "gateway/routing/router.h"
 #include "gateway/rules/list.h"
 #include "gateway/rules/origins.h"
 #include "protocol/bounds.h"
@@ -57,9 +58,9 @@ static void read_flags(int argc, char **argv, Settings *settings, RawFlags *raw)
         {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For is believed",
          .text = &raw->proxies},
         {"max-clients", "N", "WebSockets at once (4000)", .count = &settings->browsers_max,
-         .min = 1, .max = TRANSPORT_PEERS_MAX},
+         .min = 1, .max = BROWSERS_MAX},
         {"connections-per-address", "N", "WebSockets from one address (64)",
-         .count = &settings->acceptor.quota.browsers_max, .min = 1, .max = TRANSPORT_PEERS_MAX},
+         .count = &settings->acceptor.quota.browsers_max, .min = 1, .max = BROWSERS_MAX},
         {"limit-loopback", NULL, "apply the limits for an address to loopback too",
          .on = &settings->acceptor.quota.limit_loopback},
         {"max-frame-rate", "N", "frames a second from one WebSocket (1000)",

@@ -24,7 +24,8 @@ static void set_up(void) {
         .fingerprints = formatted("%s,%s", west->certificate->fingerprint.text,
                                   east->certificate->fingerprint.text)};
     Failure failure;
-    cr_assert(router_open(&router, &options, &failure), "%s", failure.text);
+    cr_assert(router_open(&router, &options, BROWSERS_PER_TRANSPORT + 1, &failure), "%s",
+              failure.text);
     now = clock_now();
 }
 
@@ -43,10 +44,11 @@ static void step(void) {
     now += MILLIS(10);
     stub_zone_run(west, now);
     stub_zone_run(east, now);
-    for (TransportEvent event; transport_poll(router.transport, now, &event);)
-        router_deliver(&router, &event, now);
+    for (size_t i = 0; i < router.transport_count; i++)
+        for (TransportEvent event; transport_poll(router.transports[i], now, &event);)
+            router_deliver(&router, &event, now);
     if (browser->target) router_follow(&router, browser, now);
-    transport_flush(router.transport, now);
+    router_flush(&router, now);
     for (Outgoing frame; (frame = browser_next_frame(browser, now)).type == OUTGOING_TEXT;)
         buffer_append(&written, frame.bytes.data, frame.bytes.size);
 }
@@ -140,4 +142,17 @@ Test(router, the_first_server_is_used_again_once_it_answers) {
     assert_contains(until("welcome"), "east");
     log_in(&V1_DIALECT);
     assert_contains(until("welcome"), "west");
+}
+
+Test(router, has_peers_for_more_browsers_than_one_socket_can_number) {
+    static Browser *crowd[TRANSPORT_PEERS_MAX + 2];
+    for (size_t i = 0; i < COUNT_OF(crowd); i++) {
+        crowd[i] = browser_create(&V2_DIALECT, &shared, west->address.ip, now);
+        router_connect(&router, crowd[i], now);
+    }
+    cr_expect_eq(router_peer_count(&router), COUNT_OF(crowd));
+    browser = crowd[1]; /* It is on the second socket. */
+    for (size_t i = 0; i < COUNT_OF(crowd); i++)
+        if (crowd[i] != browser) browser_destroy(crowd[i]);
+    until("[\"schema\"");
 }
