@@ -35,6 +35,7 @@ typedef struct Measures {
     Samples position_errors; /* In world units. */
     Bandwidth down, up;
     double fairness;
+    double first_view_ms; /* In real time: from dialling until it holds all that is in view. */
     double move_record_bytes;
     uint32_t disconnects, resets;
     EventMeasures events[EVENT_CLASSES];

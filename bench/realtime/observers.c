@@ -96,11 +96,15 @@ static void on_observed(void *data, const FreshetEvent *observed, Micros now) {
     /* A lost connection is a measurement, but a refused login leaves nothing to measure. */
     if (event.type == FRESHET_EVENT_REFUSED && real->client->bot.failed)
         give_up("the observer of %s was refused: %s", trial_name(real->trial).text, event.text);
+    const Reference *reference = real->reference;
+    if (real->observer.measures.first_view_ms == 0 && event.type == FRESHET_EVENT_ENTER &&
+        real->client->replica->entities.count >= reference->session->replica.entities.count)
+        real->observer.measures.first_view_ms = to_millis(now - reference->timeline.start);
     /* What happened to it while this news was on its way was not owed after all. */
-    Tick newest = real->reference->session->newest_tick;
+    Tick newest = reference->session->newest_tick;
     if (event.type == FRESHET_EVENT_LEAVE && ticks_since(newest, event.tick) > 0)
         event.tick = newest;
-    if (now < real->reference->timeline.end) observer_on_event(&real->observer, &event, now);
+    if (now < reference->timeline.end) observer_on_event(&real->observer, &event, now);
 }
 
 void reference_add_observer(Reference *reference, RealClients *clients, Trial *trial,

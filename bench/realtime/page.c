@@ -16,100 +16,35 @@ static void log_in(Page *page) {
                     page->login->index + 1, buffer_text(json));
 }
 
-static int32_t take_int(Items *items) {
-    return (int32_t)value_number(take_value(items));
-}
-
-static Point take_point(Items *items, int32_t eighths_per_step) {
-    int32_t x = take_int(items);
-    return (Point){x * eighths_per_step, take_int(items) * eighths_per_step};
-}
-
-static Motion read_plain_walk(const Page *page, Items items, Tick tick) {
-    Motion motion = {.type = MOTION_WALK,
-                     .speed = speed_from_units(page->schema->game.kinds[0].speed),
-                     .start = tick - take_u32(&items)};
-    motion.from = take_point(&items, 1);
-    motion.vector = take_point(&items, EIGHTHS_PER_UNIT);
-    return motion;
-}
-
-static Motion read_motion(Items items, Tick tick) {
-    Motion motion = {.type = (uint8_t)take_uint(&items, MOTION_VELOCITY)};
-    motion.start = tick - take_u32(&items);
-    motion.from = take_point(&items, 1);
-    motion.vector = take_point(&items, 1);
-    motion.speed = take_u32(&items);
-    FreshetValue facing = take_value(&items);
-    motion.has_facing = facing.type != FRESHET_NONE;
-    motion.facing = (uint16_t)value_number(facing);
-    motion.teleport = take_int(&items);
-    return motion;
-}
-
-/* The shapes are in docs/protocol.md. */
-static Record read_record(const Page *page, FreshetValue json, Tick tick) {
-    if (json.type != FRESHET_LIST)
-        return (Record){.type = RECORD_LEAVE, .slot = (uint32_t)value_number(json)};
-    Items items = items_of(json);
-    Record record = {.type = RECORD_MOVE, .slot = take_u32(&items), .has_motion = true};
-    if (items.left && items.next->type == FRESHET_INT) {
-        record.motion = read_plain_walk(page, items, tick);
-        return record;
-    }
-    FreshetValue motion = take_value(&items);
-    record.has_motion = motion.type == FRESHET_LIST;
-    if (record.has_motion) record.motion = read_motion(items_of(motion), tick);
-    if (take_value(&items).length) record.type = RECORD_CHANGE;
-    if (!items.left) return record;
-    record.type = RECORD_ENTER;
-    record.id = take_uint(&items, UINT64_MAX);
-    record.kind = (uint32_t)take_uint(&items, page->schema->kind_count - 1);
-    record.owned = take_int(&items);
-    return record;
-}
-
-/* Without the fields we cannot tell a change from its repeat, so each counts as news. */
-static void note_fields(Page *page, const Record *record, Tick tick) {
-    const Replica *replica = &page->replica;
-    if (record->slot >= replica->by_slot.count || !replica->by_slot.items[record->slot]) return;
-    uint64_t entity = replica->by_slot.items[record->slot]->state.id;
-    ARRAY_PUSH(page->events,
-               (FreshetEvent){.type = FRESHET_EVENT_UPDATE, .tick = tick, .entity = entity});
-}
-
-static void apply_record(Page *page, FreshetValue json, Tick tick) {
-    Record record = read_record(page, json, tick);
-    size_t events_before = page->events.count;
-    replica_apply(&page->replica, page->schema, &record, tick, &page->events);
-    if (record.type == RECORD_CHANGE && page->events.count == events_before)
-        note_fields(page, &record, tick);
-
-    page->scratch.size = 0;
-    json_write(&page->scratch, json);
-    uint64_t size_bits = 8 * (page->scratch.size + strlen(","));
-    bool was_news = page->events.count != events_before;
-    *(was_news ? &page->traffic.state_bits : &page->traffic.repeat_bits) += size_bits;
-    if (!was_news || record.type != RECORD_MOVE) return;
-    page->traffic.move_records++;
-    page->traffic.move_bits += size_bits;
+static void on_probe(Page *page, Items items, Micros now) {
+    Sequence sequence;
+    if (probe_decode(items, &sequence) && receipts_is_newer(&page->receipts, sequence))
+        receipts_add(&page->receipts, sequence, now, 0);
 }
 
 static void on_sync(Page *page, Items items, Micros now) {
     SyncPacket packet;
-    Items records;
-    if (!page->schema || !web_sync_decode(items, &packet, &records) ||
-        packet.epoch != page->epoch || !receipts_is_newer(&page->receipts, packet.sequence))
+    const Record *records;
+    size_t count;
+    if (!page->schema || !sync_packet_decode(items, &packet) || packet.epoch != page->epoch ||
+        !receipts_is_newer(&page->receipts, packet.sequence) ||
+        !records_read(page->schema, packet.tick, packet.records, &page->decoder.arena, &records,
+                      &count))
         return;
     receipts_add(&page->receipts, packet.sequence, now, 0);
-    while (records.left) apply_record(page, take_value(&records), packet.tick);
+    for (size_t i = 0; i < count; i++) {
+        size_t events_before = page->events.count;
+        replica_apply(&page->replica, page->schema, &records[i], packet.tick, &page->events);
+        traffic_count(&page->traffic, &records[i], page->events.count != events_before);
+    }
     if (packet.has_status) receipts_allow_interval(&page->receipts, packet.status.ack_interval_ms);
 }
 
 static void on_world(Page *page, Items *items) {
     page->epoch = take_u32(items);
     replica_clear(&page->replica, &page->events);
-    page->replica.bounds = take_point(items, EIGHTHS_PER_UNIT);
+    page->replica.bounds.x = (int32_t)take_u32(items) * EIGHTHS_PER_UNIT;
+    page->replica.bounds.y = (int32_t)take_u32(items) * EIGHTHS_PER_UNIT;
 }
 
 static void on_refused(Page *page, Items *items) {
@@ -146,10 +81,12 @@ static void send_due_ack(Page *page, Micros now) {
 
 static void receive(Page *page, Bytes frame, Micros now) {
     Message message;
-    if (!web_message_decode(frame, &page->arena, &message)) return;
-    if (message.type != MESSAGE_SYNC) page->traffic.received_message_bytes += frame.size;
+    if (!web_message_decode(frame, &page->decoder, &message)) return;
+    if (message.type != MESSAGE_SYNC && message.type != MESSAGE_PROBE)
+        page->traffic.received_message_bytes += frame.size;
     switch (message.type) {
     case MESSAGE_SYNC: on_sync(page, message.items, now); break;
+    case MESSAGE_PROBE: on_probe(page, message.items, now); break;
     case MESSAGE_SCHEMA: on_schema(page, &message); break;
     case MESSAGE_TRANSFER: on_transfer(page, &message.items); break;
     case MESSAGE_WORLD: on_world(page, &message.items); break;
@@ -189,7 +126,7 @@ void page_close(Page *page) {
     schema_destroy(page->schema);
     buffer_free(&page->ticket);
     free(page->events.items);
-    arena_free(&page->arena);
+    decoder_free(&page->decoder);
     buffer_free(&page->scratch);
 }
 

@@ -1,5 +1,5 @@
-/* The browser's side of freshet.v1, as far as the benchmark needs it: frames in, and acks out by
- * the rules of the JavaScript library. It keeps motion only. */
+/* The browser's side of freshet.v2, as far as the benchmark needs it: frames in, and acks out by
+ * the rules of the JavaScript library. */
 #pragma once
 
 #include "bench/bots/bot.h"
@@ -22,7 +22,7 @@ typedef struct Page {
     Receipts receipts;
     uint32_t epoch, events_received;
     Events events;
-    Arena arena;
+    Decoder decoder;
     Buffer scratch;
 } Page;
 

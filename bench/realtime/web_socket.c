@@ -5,14 +5,16 @@
 #include <libwebsockets.h>
 #include <string.h>
 
-#define SUBPROTOCOL "freshet.v1"
+#define SUBPROTOCOL "freshet.v2"
 
 enum {
     NEVER_WAIT = -1,
-    FRAME_BYTES_MAX = 16384,
-    RECORDS_ITEM = 3,
-    SYNC_ITEMS = 7 /* Without the events that expire. */
+    FRAME_BYTES_MAX = 16384
 };
+
+static bool is_packet(Bytes frame) {
+    return message_peek(frame) != MESSAGE_UNKNOWN;
+}
 
 static void on_piece(WebSocket *socket, const void *piece, size_t size_bytes) {
     buffer_append(&socket->incoming, piece, size_bytes);
@@ -28,7 +30,8 @@ static bool write_next(WebSocket *socket) {
     socket->scratch.size = 0;
     uint8_t *payload = buffer_extend(&socket->scratch, LWS_PRE + frame.size) + LWS_PRE;
     memcpy(payload, frame.data, frame.size);
-    return lws_write(socket->open, payload, frame.size, LWS_WRITE_TEXT) >= 0;
+    return lws_write(socket->open, payload, frame.size,
+                     is_packet(frame) ? LWS_WRITE_BINARY : LWS_WRITE_TEXT) >= 0;
 }
 
 static void on_end(WebSocket *socket) {
@@ -84,6 +87,12 @@ void web_socket_dial(WebSocket *socket, WebContext *context, Address gateway) {
         on_end(socket);
 }
 
+static size_t queue_frame(WebSocket *socket, Bytes frame) {
+    queue_push(&socket->outgoing, frame);
+    lws_callback_on_writable(socket->open);
+    return frame.size;
+}
+
 size_t web_socket_send(WebSocket *socket, const char *format, ...) {
     if (!socket->open) return 0;
     char text[FRAME_BYTES_MAX];
@@ -91,32 +100,21 @@ size_t web_socket_send(WebSocket *socket, const char *format, ...) {
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    queue_push(&socket->outgoing, text_bytes(text));
-    lws_callback_on_writable(socket->open);
-    return strlen(text);
+    return queue_frame(socket, text_bytes(text));
 }
 
 size_t web_socket_send_ack(WebSocket *socket, const Ack *ack) {
-    return web_socket_send(socket, "ack|[%u,%u,%u,%u,%u,%u]", ack->applied.newest,
-                           ack->applied.earlier, ack->held_ms, ack->arrival_ms, ack->blind_ms,
-                           ack->events);
+    return socket->open ? queue_frame(socket, ack_encode(ack, &socket->scratch)) : 0;
 }
 
-bool web_message_decode(Bytes frame, Arena *arena, Message *message) {
+bool web_message_decode(Bytes frame, Decoder *decoder, Message *message) {
+    if (is_packet(frame)) return message_decode(decoder, frame, message, &(Failure){0});
     FreshetValue list;
-    arena_clear(arena);
-    if (!json_read(frame, arena, &list, &(Failure){0})) return false;
+    arena_clear(&decoder->arena);
+    if (!json_read(frame, &decoder->arena, &list, &(Failure){0})) return false;
     *message = (Message){.items = items_of(list)};
     const char *name = take_string(&message->items);
     while (message->type < MESSAGE_UNKNOWN && strcmp(name, message_name(message->type)) != 0)
         message->type++;
     return true;
-}
-
-bool web_sync_decode(Items items, SyncPacket *packet, Items *records) {
-    FreshetValue envelope[SYNC_ITEMS];
-    for (size_t i = 0; i < SYNC_ITEMS; i++) envelope[i] = take_value(&items);
-    *records = items_of(envelope[RECORDS_ITEM]);
-    envelope[RECORDS_ITEM] = freshet_bytes("", 0);
-    return sync_packet_decode(items_of(freshet_list(envelope, SYNC_ITEMS)), packet);
 }

@@ -1,8 +1,7 @@
-/* The benchmark's freshet.v1 WebSockets, on libwebsockets. */
+/* The benchmark's freshet.v2 WebSockets, on libwebsockets. */
 #pragma once
 
 #include "protocol/sync/ack.h"
-#include "protocol/sync/packet.h"
 #include "support/address.h"
 #include "support/containers/queue.h"
 
@@ -32,8 +31,5 @@ void web_socket_dial(WebSocket *socket, WebContext *context, Address gateway);
 size_t web_socket_send(WebSocket *socket, const char *format, ...) PRINTF_LIKE(2);
 size_t web_socket_send_ack(WebSocket *socket, const Ack *ack);
 
-/* The message lasts until the arena is used again. */
-bool web_message_decode(Bytes frame, Arena *arena, Message *message);
-
-/* As sync_packet_decode, but for the records, which are a list here. */
-bool web_sync_decode(Items items, SyncPacket *packet, Items *records);
+/* Text or binary. The message lasts until the decoder is used again. */
+bool web_message_decode(Bytes frame, Decoder *decoder, Message *message);

@@ -31,15 +31,17 @@ static FreshetValue sender(const char *name, const Measures *measures, Window wi
     for (size_t i = 0; i < seconds; i++)
         by_second[i] =
             number(NULL, p99_in(&measures->delays_ms, (Window){(double)i, (double)i + 1}));
-    return OBJECT(name, summary("update_delay_ms", &measures->delays_ms, window),
-                  summary("position_error_units", &measures->position_errors, window),
-                  bandwidth("down_kbit_per_s", &measures->down),
-                  bandwidth("up_kbit_per_s", &measures->up), number("fairness", measures->fairness),
-                  number("move_record_bytes", measures->move_record_bytes),
-                  number("disconnects", measures->disconnects), number("resets", measures->resets),
-                  events("reliable_events", &measures->events[EVENTS_RELIABLE], window),
-                  events("expiring_events", &measures->events[EVENTS_EXPIRING], window),
-                  object("p99_delay_ms_by_second", freshet_list(by_second, seconds)));
+    return OBJECT(
+        name, summary("update_delay_ms", &measures->delays_ms, window),
+        summary("position_error_units", &measures->position_errors, window),
+        bandwidth("down_kbit_per_s", &measures->down), bandwidth("up_kbit_per_s", &measures->up),
+        number("fairness", measures->fairness),
+        number("first_view_ms", measures->first_view_ms > 0 ? measures->first_view_ms : NAN),
+        number("move_record_bytes", measures->move_record_bytes),
+        number("disconnects", measures->disconnects), number("resets", measures->resets),
+        events("reliable_events", &measures->events[EVENTS_RELIABLE], window),
+        events("expiring_events", &measures->events[EVENTS_EXPIRING], window),
+        object("p99_delay_ms_by_second", freshet_list(by_second, seconds)));
 }
 
 static FreshetValue commands(const char *name, const CommandMeasures *measures) {

@@ -158,6 +158,13 @@ static void add_matrix(Plan *plan, const char *workload, const LinkArguments *li
             add_matrix_row(plan, each->name, link);
 }
 
+static void add_browsers(Plan *plan) {
+    static const char *const links[] = {"slow", "trickle"};
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        if (plan_find(plan, TRIAL_MATRIX, "steer", links[i]))
+            add_on(plan, TRIAL_BROWSER, "steer", links[i]);
+}
+
 static void add_the_rest(Plan *plan) {
     add_loss_sweep(plan, "crowd");
     add_loss_sweep(plan, "steer");
@@ -194,9 +201,7 @@ void plan_trials(Plan *plan, const Selection *selection, const LinkArguments *li
         add_random_links(plan, selection->workload, (uint64_t)selection->random_links);
     else
         add_matrix(plan, selection->workload, link);
-    if (plan->setup.realtime && !plan->setup.via.port && !has_load &&
-        plan_find(plan, TRIAL_MATRIX, "steer", "slow"))
-        add_on(plan, TRIAL_BROWSER, "steer", "slow");
+    if (plan->setup.realtime && !plan->setup.via.port && !has_load) add_browsers(plan);
     if (!selection->workload && !selection->random_links && !has_link && !has_load)
         add_the_rest(plan);
     if (selection->only) keep_only(plan, selection->only);

@@ -32,7 +32,7 @@ typedef enum TrialKind {
     TRIAL_IDLE,          /* The bots do nothing. */
     TRIAL_SLOW_NEIGHBOR, /* Another observer watches through `trickle`. */
     TRIAL_ENDURANCE,     /* Forty talkers for ten minutes, with no bots and no observer. */
-    TRIAL_BROWSER,       /* Real time only: the observer is a freshet.v1 WebSocket over TCP. */
+    TRIAL_BROWSER,       /* Real time only: the observer is a freshet.v2 WebSocket over TCP. */
     TRIAL_ARENA,         /* One match of arena, in a run whose game is nanommo. */
     TRIAL_WEAK_LINK,     /* A link that is known to be hard on a pacer. */
     TRIAL_EVENT_LOAD,

@@ -20,8 +20,32 @@ static void on_world(LeanBot *bot, Items *items) {
     bot->world_size.y = take_u32(items);
 }
 
+static void start_playing(LeanBot *bot, const ViewNote *view) {
+    Troop *troop = bot->troop;
+    bot->entity = view->entity;
+    bot->home = point_units(view->point);
+    bot->move_at = troop->now + random_below(&bot->random, (uint32_t)troop->workload->interval);
+    troop->tally.playing++;
+}
+
+static void on_sync(LeanBot *bot, const SyncPacket *packet) {
+    if (packet->epoch != bot->epoch || !receipts_is_newer(&bot->receipts, packet->sequence)) return;
+    bot->troop->tally.packets++;
+    receipts_add(&bot->receipts, packet->sequence, bot->troop->now, bot->troop->blind);
+    if (packet->has_status) receipts_allow_interval(&bot->receipts, packet->status.ack_interval_ms);
+    if (packet->has_view && packet->view.entity && !bot->entity && !bot->lost)
+        start_playing(bot, &packet->view);
+}
+
 void lean_bot_on_message(LeanBot *bot, Message *message) {
+    SyncPacket packet = {.epoch = bot->epoch};
     switch (message->type) {
+    case MESSAGE_SYNC:
+        if (sync_packet_decode(message->items, &packet)) on_sync(bot, &packet);
+        break;
+    case MESSAGE_PROBE:
+        if (probe_decode(message->items, &packet.sequence)) on_sync(bot, &packet);
+        break;
     case MESSAGE_WORLD: on_world(bot, &message->items); break;
     case MESSAGE_EVENT:
     case MESSAGE_BLOB: bot->events_received++; break;
@@ -33,25 +57,6 @@ void lean_bot_on_message(LeanBot *bot, Message *message) {
         break;
     default: break;
     }
-}
-
-static void start_playing(LeanBot *bot, const ViewNote *view) {
-    Troop *troop = bot->troop;
-    bot->entity = view->entity;
-    bot->home = point_units(view->point);
-    bot->move_at = troop->now + random_below(&bot->random, (uint32_t)troop->workload->interval);
-    troop->tally.playing++;
-}
-
-bool lean_bot_on_sync(LeanBot *bot, const SyncPacket *packet) {
-    if (packet->epoch != bot->epoch || !receipts_is_newer(&bot->receipts, packet->sequence))
-        return false;
-    bot->troop->tally.packets++;
-    receipts_add(&bot->receipts, packet->sequence, bot->troop->now, bot->troop->blind);
-    if (packet->has_status) receipts_allow_interval(&bot->receipts, packet->status.ack_interval_ms);
-    if (packet->has_view && packet->view.entity && !bot->entity && !bot->lost)
-        start_playing(bot, &packet->view);
-    return true;
 }
 
 void lean_bot_on_loss(LeanBot *bot, const char *reason) {

@@ -59,11 +59,8 @@ typedef struct BotName {
 LeanBot lean_bot_create(Troop *troop, uint32_t index, uint64_t seed);
 BotName lean_bot_name(const LeanBot *bot);
 
-/* Any message but `schema`, which the wire answers with a login, `sync` and `probe`. */
+/* Any message but `schema`, which the wire answers with a login. */
 void lean_bot_on_message(LeanBot *bot, Message *message);
-
-/* Returns whether the packet counts. */
-bool lean_bot_on_sync(LeanBot *bot, const SyncPacket *packet);
 void lean_bot_on_loss(LeanBot *bot, const char *reason);
 
 /* Each returns whether one is due, and the wire then sends it. */

@@ -30,24 +30,15 @@ static void dial(Squad *squad, LeanBot *bot) {
 }
 
 static void on_message(LeanBot *bot, Message *message) {
-    SyncPacket packet = {.epoch = bot->epoch};
     Sequence before = bot->receipts.applied.newest;
     bool was_playing = bot->entity;
-    switch (message->type) {
-    case MESSAGE_SYNC:
-        if (sync_packet_decode(message->items, &packet) && lean_bot_on_sync(bot, &packet) &&
-            was_playing)
-            bot->troop->tally.missed_packets += sequence_distance(packet.sequence, before) - 1;
-        break;
-    case MESSAGE_PROBE:
-        if (probe_decode(message->items, &packet.sequence)) lean_bot_on_sync(bot, &packet);
-        break;
-    case MESSAGE_SCHEMA:
+    if (message->type == MESSAGE_SCHEMA)
         peer_send_message(bot->link, MESSAGE(&bot->troop->scratch, MESSAGE_LOGIN,
                                              freshet_string(lean_bot_name(bot).text)));
-        break;
-    default: lean_bot_on_message(bot, message); break;
-    }
+    else
+        lean_bot_on_message(bot, message);
+    int ahead = sequence_distance(bot->receipts.applied.newest, before);
+    if (was_playing && ahead) bot->troop->tally.missed_packets += ahead - 1;
 }
 
 static void on_event(Troop *troop, const TransportEvent *event) {

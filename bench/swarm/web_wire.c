@@ -4,54 +4,21 @@
 #include "bench/realtime/web_socket.h"
 
 #include <poll.h>
-#include <string.h>
 
-#define SYNC_HEAD "[\"sync\","
 #define LEAVE_TIMEOUT MILLIS(250)
-
-enum {
-    STATUS_ITEMS = 5
-};
-
-/* A status is the last list in a frame. Few other lists there have as many items. */
-static bool may_have_status(const char *frame) {
-    size_t items = 1;
-    for (const char *at = strrchr(frame, '['); at && *at && *at != ']'; at++) items += *at == ',';
-    return items == STATUS_ITEMS;
-}
-
-/* Parsing all of a sync would cost more than the gateway spends on printing it. */
-static bool skim_sync(const char *frame, SyncPacket *packet) {
-    if (strncmp(frame, SYNC_HEAD, strlen(SYNC_HEAD)) != 0 || may_have_status(frame)) return false;
-    char *end;
-    packet->sequence = (Sequence)strtoul(frame + strlen(SYNC_HEAD), &end, 10);
-    packet->epoch = *end ? (uint8_t)strtoul(end + 1, NULL, 10) : 0;
-    return true;
-}
-
-static void on_message(LeanBot *bot, Message *message) {
-    SyncPacket packet;
-    if (message->type == MESSAGE_SCHEMA)
-        web_socket_send(bot->link, "login|\"%s\"", lean_bot_name(bot).text);
-    else if (message->type != MESSAGE_SYNC)
-        lean_bot_on_message(bot, message);
-    else if (web_sync_decode(message->items, &packet, &(Items){0}))
-        lean_bot_on_sync(bot, &packet);
-}
 
 static void on_frame(void *owner, Buffer *frame) {
     LeanBot *bot = owner;
-    SyncPacket packet = {0};
     Message message;
     bot->troop->tally.payload_bytes += frame ? frame->size : 0;
     if (!frame)
         lean_bot_on_loss(bot, TEXT_NO_WEB_SOCKET);
-    else if (bot->entity && skim_sync(buffer_text(frame), &packet))
-        lean_bot_on_sync(bot, &packet);
-    else if (web_message_decode(buffer_bytes(frame), &bot->troop->decoder.arena, &message))
-        on_message(bot, &message);
-    else
+    else if (!web_message_decode(buffer_bytes(frame), &bot->troop->decoder, &message))
         lean_bot_on_loss(bot, TEXT_UNREADABLE);
+    else if (message.type == MESSAGE_SCHEMA)
+        web_socket_send(bot->link, "login|\"%s\"", lean_bot_name(bot).text);
+    else
+        lean_bot_on_message(bot, &message);
 }
 
 static bool open_squad(Squad *squad, Failure *failure) {

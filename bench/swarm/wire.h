@@ -26,5 +26,5 @@ typedef struct Wire {
 /* Encrypted ENet. A squad shares one socket, as the gateway's browsers do. */
 extern const Wire NATIVE_WIRE;
 
-/* freshet.v1, on a WebSocket for each bot. */
+/* freshet.v2, on a WebSocket for each bot. */
 extern const Wire WEB_WIRE;

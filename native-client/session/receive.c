@@ -238,15 +238,17 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
     held_input_on_echo(&session->input, &packet->echo, now);
 }
 
-static void apply_record(Session *session, const Record *record, Tick tick) {
-    Traffic *traffic = &session->traffic;
-    size_t events_before = session->events.count;
-    replica_apply(&session->replica, session->schema, record, tick, &session->events);
-    bool was_news = session->events.count != events_before;
+void traffic_count(Traffic *traffic, const Record *record, bool was_news) {
     *(was_news ? &traffic->state_bits : &traffic->repeat_bits) += record->size_bits;
     if (!was_news || record->type != RECORD_MOVE) return;
     traffic->move_records++;
     traffic->move_bits += record->size_bits;
+}
+
+static void apply_record(Session *session, const Record *record, Tick tick) {
+    size_t events_before = session->events.count;
+    replica_apply(&session->replica, session->schema, record, tick, &session->events);
+    traffic_count(&session->traffic, record, session->events.count != events_before);
 }
 
 static void on_probe(Session *session, Items items, Micros now, Micros blind) {

@@ -37,6 +37,8 @@ typedef struct Traffic {
     uint64_t received_message_bytes, sent_command_bytes, sent_ack_bytes;
 } Traffic;
 
+void traffic_count(Traffic *traffic, const Record *record, bool was_news);
+
 typedef struct Session {
     FreshetState state;
     bool watch, leaving;
