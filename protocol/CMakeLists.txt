@@ -8,7 +8,7 @@ freshet_module(freshet_protocol
 target_include_directories(freshet_protocol PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(freshet_protocol PRIVATE transport/enet/hooks.c)
+  target_sources(freshet_protocol PRIVATE transport/enet/bundle.c transport/enet/hooks.c)
   # The overrides go into each program, and into no library.
   add_library(freshet_enet_overrides OBJECT transport/enet/overrides.c)
   freshet_compile(freshet_enet_overrides)

@@ -16,6 +16,7 @@ enum {
     WAITING_FROM_SERVER_BYTES_MAX = 1024 * 1024,
     CONNECT_HASTY = 1, /* Bits of a connect's flags. */
     CONNECT_FOR_BROWSER = 2,
+    CONNECT_TAKES_BUNDLES = 4,
     DIAL_RTT_MS = 200 /* ENet's guess of 500 leaves too few tries on a lossy link. */
 };
 
@@ -25,8 +26,9 @@ typedef struct Adapter Adapter;
 typedef struct Channels {
     Adapter *adapter;
     Peer *peer;
-    void *enet;    /* NULL while it has no connection. */
-    bool disowned; /* Set when the server seems to say that it does not know us. */
+    void *enet;         /* NULL while it has no connection. */
+    bool disowned;      /* Set when the server seems to say that it does not know us. */
+    bool takes_bundles; /* The other end has said so, or has sent one. See bundle.h. */
     uint32_t last_ack_time_ms;
 } Channels;
 

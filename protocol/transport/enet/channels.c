@@ -17,6 +17,8 @@ static ENetPeer *enet_of(const Channels *channels) {
 void channels_attach(Channels *channels, void *connection) {
     ENetPeer *enet = channels->enet = connection;
     enet->data = channels;
+    channels->takes_bundles =
+        channels->adapter->listening && enet->eventData & CONNECT_TAKES_BUNDLES;
     channels_want_flush(channels);
     enet->mtu = MIN(enet->mtu, DATAGRAM_BYTES_MAX);
     enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, ENET_TIMEOUT_MS, ENET_TIMEOUT_MS);
@@ -26,6 +28,7 @@ void channels_attach(Channels *channels, void *connection) {
 
 bool channels_dial(Channels *channels, Address address, uint32_t flags) {
     service_show_one_more(channels->adapter);
+    if (flags & CONNECT_FOR_BROWSER && channels->adapter->hooked) flags |= CONNECT_TAKES_BUNDLES;
     ENetAddress to = address_to_enet(address);
     ENetPeer *enet = enet_host_connect(channels->adapter->host, &to, CHANNEL_COUNT, flags);
     if (!enet) return false;

@@ -184,7 +184,8 @@ int filter_datagram(ENetHost *host, ENetEvent *event) {
     Bytes datagram = {host->receivedData, host->receivedDataLength};
     Contents contents = inspect(datagram);
     if (!adapter->listening) take_disowning(adapter, datagram);
-    if (!contents.acceptable) return ENET_DROP;
+    /* A connect costs a scan of all peers and draws an answer, so each needs its own datagram. */
+    if (!contents.acceptable || (contents.connect && adapter->reads_bundle)) return ENET_DROP;
     service_show_all(adapter);
     size_t slot = slot_of(datagram.data);
     if (adapter->listening && contents.expects_peer && !knows_sender(adapter, slot))
@@ -192,6 +193,8 @@ int filter_datagram(ENetHost *host, ENetEvent *event) {
     if (slot < adapter->slots_in_use) {
         ENetPeer *enet = &adapter->slots[slot];
         if (is_stale(enet, &contents)) return ENET_DROP;
+        if (adapter->reads_bundle && enet->data && is_sender(host, enet))
+            ((Channels *)enet->data)->takes_bundles = true;
         if (!contents.connect) answer_again(host, enet);
         if (contents.needs_answer) service_mark_busy(adapter, enet);
     }

@@ -7,6 +7,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include "protocol/transport/enet/hooks.h"
 
+#include "protocol/transport/enet/bundle.h"
 #include "protocol/transport/enet/host.h"
 
 #include <assert.h>
@@ -114,45 +115,100 @@ static enet_uint32 get_time(void) {
     return now_ms(running_adapter);
 }
 
-/* ENet passes the address that is inside its peer, which tells us the slot. */
-static uint32_t called_ip_of(const Adapter *adapter, const ENetAddress *address) {
-    if (adapter->called_ips && address == &adapter->host->receivedAddress)
-        return adapter->called_ip;
-    size_t slot = ((uintptr_t)address - (uintptr_t)adapter->slots) / sizeof(ENetPeer);
-    return adapter->called_ips && slot < adapter->peers_max ? adapter->called_ips[slot] : 0;
+/* ENet passes the address that is inside its peer, which tells us the slot. Any other address gives
+ * a slot that does not exist. */
+static size_t slot_at(const Adapter *adapter, const ENetAddress *address) {
+    return ((uintptr_t)address - (uintptr_t)adapter->slots) / sizeof(ENetPeer);
 }
 
-static size_t join(const ENetBuffer *parts, size_t count, uint8_t *datagram) {
-    size_t size_bytes = 0;
-    for (size_t i = 0; i < count; size_bytes += parts[i++].dataLength) {
-        assert(size_bytes + parts[i].dataLength <= DATAGRAM_ROOM_BYTES);
-        memcpy(datagram + size_bytes, parts[i].data, parts[i].dataLength);
+static uint32_t called_ip_of(const Adapter *adapter, const ENetAddress *address) {
+    if (!adapter->called_ips) return 0;
+    if (address == &adapter->host->receivedAddress) return adapter->called_ip;
+    size_t slot = slot_at(adapter, address);
+    return slot < adapter->peers_max ? adapter->called_ips[slot] : 0;
+}
+
+/* What answers a bundle goes in one, or a bundle could draw a hundred datagrams. */
+static bool takes_bundles(const Adapter *adapter, const ENetAddress *address) {
+    if (address == &adapter->host->receivedAddress) return adapter->reads_bundle;
+    size_t slot = slot_at(adapter, address);
+    const Channels *channels = slot < adapter->peers_max ? adapter->slots[slot].data : NULL;
+    return channels && channels->takes_bundles;
+}
+
+static void join(const ENetBuffer *parts, size_t count, uint8_t *datagram) {
+    for (size_t i = 0; i < count; datagram += parts[i++].dataLength)
+        memcpy(datagram, parts[i].data, parts[i].dataLength);
+}
+
+/* Returns the contents of a new, empty datagram. */
+static struct iovec *add_outgoing(Adapter *adapter, const ENetAddress *to, size_t room_bytes) {
+    Batches *batches = adapter->batches;
+    Batch *batch = &batches->outgoing;
+    if (batch->count == BATCH_DATAGRAMS ||
+        batches->outgoing_size_bytes + room_bytes > OUTGOING_BYTES)
+        send_batch(adapter);
+    uint8_t *bytes = batches->outgoing_bytes + batches->outgoing_size_bytes;
+    batches->outgoing_size_bytes += room_bytes;
+    batch->envelopes[batch->count].address = (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(to->port), .sin_addr.s_addr = to->host};
+    struct msghdr *header = prepare(batch, batch->count++, (struct iovec){bytes, 0});
+    set_source(header, called_ip_of(adapter, to));
+    return header->msg_iov;
+}
+
+/* Only the newest for that address may grow, or a datagram would overtake another. */
+static struct iovec *find_bundle(Adapter *adapter, const ENetAddress *to) {
+    Batch *batch = &adapter->batches->outgoing;
+    for (unsigned i = batch->count; i--;) {
+        Envelope *envelope = &batch->envelopes[i];
+        if (envelope->address.sin_port != htons(to->port) ||
+            envelope->address.sin_addr.s_addr != to->host)
+            continue;
+        struct iovec *contents = &envelope->contents;
+        bool suits = is_bundle((Bytes){contents->iov_base, contents->iov_len}) &&
+                     destination_of(&batch->headers[i].msg_hdr) == called_ip_of(adapter, to);
+        return suits ? contents : NULL;
     }
-    return size_bytes;
+    return NULL;
+}
+
+/* Returns where the datagram's bytes go. ENet counts each as one of its own, which the totals make
+ * up for. */
+static uint8_t *make_room(Adapter *adapter, const ENetAddress *to, size_t size_bytes) {
+    const size_t framing_bytes = BUNDLE_MARK_BYTES + BUNDLE_LENGTH_BYTES;
+    if (!takes_bundles(adapter, to) || framing_bytes + size_bytes > DATAGRAM_BYTES_MAX) {
+        struct iovec *alone = add_outgoing(adapter, to, size_bytes);
+        alone->iov_len = size_bytes;
+        return alone->iov_base;
+    }
+    struct iovec *bundle = find_bundle(adapter, to);
+    uint8_t *room = bundle ? bundle_extend(bundle->iov_base, &bundle->iov_len, size_bytes) : NULL;
+    if (room) {
+        adapter->totals.sent_datagrams--;
+        adapter->totals.sent_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
+        return room;
+    }
+    adapter->totals.sent_bytes += framing_bytes;
+    bundle = add_outgoing(adapter, to, DATAGRAM_BYTES_MAX);
+    return bundle_extend(bundle->iov_base, &bundle->iov_len, size_bytes);
 }
 
 static int send_datagram(ENetSocket socket, const ENetAddress *to, const ENetBuffer *parts,
                          size_t count) {
     (void)socket;
     Adapter *adapter = running_adapter;
+    size_t size_bytes = 0;
+    for (size_t i = 0; i < count; i++) size_bytes += parts[i].dataLength;
+    assert(size_bytes <= DATAGRAM_ROOM_BYTES);
     if (adapter->io.send) {
         uint8_t bytes[DATAGRAM_ROOM_BYTES];
-        Bytes datagram = {bytes, join(parts, count, bytes)};
-        adapter->io.send(adapter->io.context, address_from_enet(*to), datagram);
-        return (int)datagram.size;
+        join(parts, count, bytes);
+        adapter->io.send(adapter->io.context, address_from_enet(*to), (Bytes){bytes, size_bytes});
+    } else {
+        batches_of(adapter);
+        join(parts, count, make_room(adapter, to, size_bytes));
     }
-    Batches *batches = batches_of(adapter);
-    Batch *batch = &batches->outgoing;
-    if (batch->count == BATCH_DATAGRAMS ||
-        batches->outgoing_size_bytes + DATAGRAM_ROOM_BYTES > OUTGOING_BYTES)
-        send_batch(adapter);
-    uint8_t *bytes = batches->outgoing_bytes + batches->outgoing_size_bytes;
-    size_t size_bytes = join(parts, count, bytes);
-    batches->outgoing_size_bytes += size_bytes;
-    batch->envelopes[batch->count].address = (struct sockaddr_in){
-        .sin_family = AF_INET, .sin_port = htons(to->port), .sin_addr.s_addr = to->host};
-    set_source(prepare(batch, batch->count++, (struct iovec){bytes, size_bytes}),
-               called_ip_of(adapter, to));
     return (int)size_bytes;
 }
 
@@ -173,20 +229,37 @@ static bool next_datagram(Adapter *adapter, Address *from, Bytes *bytes) {
     return true;
 }
 
+/* The sender of a bundle's later datagrams is still in `address`. */
+static bool next_unbundled(Adapter *adapter, ENetAddress *address, Bytes *bytes) {
+    if (adapter->bundle_rest.size) {
+        adapter->totals.received_datagrams--;
+        adapter->totals.received_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
+    } else {
+        Address from;
+        if (!next_datagram(adapter, &from, bytes)) return false;
+        *address = address_to_enet(from);
+        adapter->reads_bundle = is_bundle(*bytes);
+        if (!adapter->reads_bundle) return true;
+        adapter->totals.received_bytes += BUNDLE_MARK_BYTES + BUNDLE_LENGTH_BYTES;
+        adapter->bundle_rest =
+            (Bytes){bytes->data + BUNDLE_MARK_BYTES, bytes->size - BUNDLE_MARK_BYTES};
+    }
+    *bytes = bundle_take(&adapter->bundle_rest);
+    return true;
+}
+
 static int receive_datagram(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
                             size_t count) {
     (void)socket, (void)count;
     Adapter *adapter = running_adapter;
     if (adapter->deaf) return 0;
     adapter->host->peerCount = 0; /* See service.c. */
-    Address from;
     Bytes bytes;
-    if (!next_datagram(adapter, &from, &bytes)) return 0;
+    if (!next_unbundled(adapter, address, &bytes)) return 0;
     /* ENet would take an empty datagram for an empty socket, and stop reading at an error. The
      * filter drops a lone byte. */
     if (!bytes.size || bytes.size > buffers->dataLength) bytes = (Bytes){(const uint8_t *)"", 1};
     memcpy(buffers->data, bytes.data, bytes.size);
-    *address = address_to_enet(from);
     return (int)bytes.size;
 }
 

@@ -28,6 +28,8 @@ struct Adapter {
     bool deaf;               /* The hooks give ENet no datagram. */
     struct Batches *batches; /* Both are set by the hooks. */
     void (*send_batch)(Adapter *adapter);
+    bool reads_bundle; /* The datagram being read came in one. */
+    Bytes bundle_rest;
 
     /* On a host with several addresses, replies must come from the one that was called. */
     uint32_t called_ip;   /* Of the datagram being read; 0 where it is not known. */
