@@ -29,6 +29,7 @@ typedef enum Phase {
 /* libwebsockets allocates and frees these. */
 struct Connection {
     struct lws *wsi;
+    TcpClient *client;
     Browser *browser;
     Place place;
     size_t index;
@@ -47,8 +48,7 @@ static void follow_browser(WebSocketServer *server, Connection *connection, Micr
     places_review(&server->places, &connection->place, now);
     if (!browser_is_idle(connection->browser))
         server->connections.items[connection->index].update_at = now;
-    if (connection->browser->ended)
-        tcp_client_cut_off_by(client_of(connection->wsi), now + DRAIN_TIMEOUT);
+    if (connection->browser->ended) tcp_client_cut_off_by(connection->client, now + DRAIN_TIMEOUT);
     if (connection->paused == browser_wants_input(connection->browser)) {
         connection->paused = !connection->paused;
         lws_rx_flow_control(connection->wsi, !connection->paused);
@@ -69,8 +69,8 @@ static void dismiss_for_stop(Connection *connection) {
 
 /* A page cannot read why an upgrade failed, so these limits are told on the open WebSocket. */
 static void on_open(WebSocketServer *server, Connection *connection, struct lws *wsi, Micros now) {
-    *connection = (Connection){.wsi = wsi, .index = server->connections.count};
-    const TcpClient *client = client_of(wsi);
+    TcpClient *client = client_of(wsi);
+    *connection = (Connection){.wsi = wsi, .client = client, .index = server->connections.count};
     if (client->tunnel) tunnel_expect(client->tunnel); /* The answer to its request. */
     const Dialect *dialect = lws_get_protocol(wsi)->user;
     Browser *browser = browser_create(dialect, &server->shared, client->ip, now);
@@ -143,7 +143,7 @@ static bool write_frame(WebSocketServer *server, Connection *connection, Outgoin
     server->frame.size = 0;
     uint8_t *payload = buffer_extend(&server->frame, LWS_PRE + frame.bytes.size) + LWS_PRE;
     memcpy(payload, frame.bytes.data, frame.bytes.size);
-    Tunnel *tunnel = client_of(wsi)->tunnel;
+    Tunnel *tunnel = connection->client->tunnel;
     if (tunnel && frame.type == OUTGOING_BINARY && !connection->left_partial &&
         tunnel_write(tunnel, add_binary_header(payload, frame.bytes.size)))
         return true;
