@@ -7,6 +7,7 @@ import { isOverloaded, nameOf, totalCpu, totalMib } from "./rows.js";
 /** @satisfies {Record<string, (row: Row) => number>} */
 const of = {
   gatewayCpu: ({ figures }) => figures.gateway_cpu,
+  payloadBytes: ({ figures }) => figures.payload_bytes_per_s,
   ticksMissed: ({ figures }) => figures.ticks_missed,
   timesFloor: ({ figures }) => figures.server_cpu / figures.floor_cpu,
   clientCpu: ({ figures, players }) => figures.server_cpu / players,
@@ -39,8 +40,12 @@ const TARGETS = [
   ["400 to 4000 at equal density: memory added by a client", 1.3, "x",
     of.addedMib, "world 4000 native", "dense 400 native"],
   ["world 1500 browsers: the gateway's CPU", 1, "s/s", of.gatewayCpu, "world 1500 gateway"],
-  ["world 1000 browsers: both CPUs against tuned Colyseus", 1, "x",
+  ["world 1000 browsers: both CPUs against tuned Colyseus", 0.6, "x",
     totalCpu, "world 1000 gateway", "world 1000 tuned"],
+  ["crowd 1000 browsers: both CPUs against tuned Colyseus", 1.4, "x",
+    totalCpu, "crowd 1000 gateway", "crowd 1000 tuned"],
+  ["crowd 1000 browsers: bytes against a native client's", 1.1, "x",
+    of.payloadBytes, "crowd 1000 gateway", "crowd 1000 native"],
 ];
 
 /** @type {(measured: number, atMost: number, row: Row, reference?: Row) => [?boolean, string]} */
