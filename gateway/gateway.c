@@ -42,6 +42,7 @@ typedef struct Gateway {
 static void read_server(Gateway *gateway, Transport *transport, Micros now) {
     for (TransportEvent event; transport_poll(transport, now, &event);)
         websocket_server_deliver(&gateway->web, &event, now);
+    websocket_server_write(&gateway->web, now);
     gateway->web.has_sent = true; /* ENet's acknowledgements, at the least. */
 }
 

@@ -2,6 +2,7 @@
 
 #include "gateway/browser/close_frame.h"
 #include "gateway/browser/dialect.h"
+#include "gateway/freshet/sync_queue.h"
 #include "gateway/net/listener.h"
 #include "protocol/bounds.h"
 #include "protocol/message.h"
@@ -17,6 +18,8 @@
 enum {
     READ_BYTES = 4096,
     LAST_READS_MAX = 64,
+    DELIVERED_MAX = SYNC_QUEUE_FRAMES_MAX, /* So that waiting here costs no browser a sync. */
+    WSI_PREFETCHED_BYTES = 16 * CACHE_LINE_BYTES,
     WRITE_BYTES_MAX = 1024 * 1024, /* By default each send() is cut to READ_BYTES. */
 };
 
@@ -288,7 +291,21 @@ static void serve(WebSocketServer *server, Connection *connection, Micros now) {
 
 void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now) {
     Browser *browser = router_deliver(server->router, event, now);
-    if (browser) serve(server, browser->owner, now);
+    if (browser) ARRAY_PUSH(server->delivered, browser->owner);
+    if (server->delivered.count == DELIVERED_MAX) websocket_server_write(server, now);
+}
+
+void websocket_server_write(WebSocketServer *server, Micros now) {
+    Connection **all = server->delivered.items;
+    for (size_t i = 0; i < server->delivered.count; i++) prefetch(all[i], sizeof *all[i]);
+    for (size_t i = 0; i < server->delivered.count; i++) {
+        if (i + 1 < server->delivered.count) {
+            prefetch(all[i + 1]->wsi, WSI_PREFETCHED_BYTES);
+            prefetch(all[i + 1]->client, sizeof(TcpClient));
+        }
+        serve(server, all[i], now);
+    }
+    server->delivered.count = 0;
 }
 
 /* Not by returning -1 from the writable callback: on libuv, a debug build of libwebsockets such as
@@ -335,4 +352,5 @@ void websocket_server_free(WebSocketServer *server) {
     shared_scratch_free(&server->shared);
     buffer_free(&server->frame);
     free(server->connections.items);
+    free(server->delivered.items);
 }

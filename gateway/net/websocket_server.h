@@ -27,6 +27,7 @@ typedef struct WebSocketServer {
     bool stopping;
     TcpClient *arriving;
     ARRAY(ScheduledUpdate) connections;
+    ARRAY(Connection *) delivered; /* They may have something to write. */
     SharedScratch shared;
     Buffer frame; /* With the room that libwebsockets needs in front. */
     struct lws_context *context;
@@ -38,8 +39,12 @@ bool websocket_server_start(WebSocketServer *server, uv_loop_t *loop, Failure *f
 /* Takes over a client that has asked for a WebSocket, and answers its request. */
 void websocket_server_adopt(WebSocketServer *server, TcpClient *client, Bytes request);
 
-/* Hands a transport event to the browser whose peer it is. */
+/* Hands a transport event to the browser whose peer it is. Frames are written in batches, since the
+ * kernel's TCP pushes our own code out of the cache. So call websocket_server_write after the last
+ * event, before the loop goes on. */
 void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now);
+void websocket_server_write(WebSocketServer *server, Micros now);
+
 void websocket_server_update(WebSocketServer *server, Micros now);
 
 /* Ending takes three steps, with the loop running in between. */
