@@ -5,7 +5,7 @@ freshet_module(freshet_process SOURCES process/own.c process/programs.c USES fre
 
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
 file(GLOB sources CONFIGURE_DEPENDS
-  battle/*.c bots/command.c measure/*.c realtime/*.c relay/*.c run/*.c swarm/*.c transfer/*.c)
+  battle/*.c bots/command.c growth/*.c measure/*.c realtime/*.c relay/*.c run/*.c swarm/*.c transfer/*.c)
 freshet_module(freshet_bench
   SOURCES ${sources}
   USES freshet_sim freshet_process freshet_nanommo freshet_arena PkgConfig::LWS)
