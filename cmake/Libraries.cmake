@@ -27,7 +27,7 @@ if(FRESHET_SERVER)
 endif()
 if(FRESHET_CLIENT)
   freshet_library(client freshet_client_core native-client
-    "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|batch)\\.c>")
+    "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|pool)\\.c>")
 endif()
 
 if(NOT FRESHET_SERVER OR NOT TARGET freshet_enet_overrides)
@@ -42,7 +42,7 @@ set_target_properties(freshet_hooks PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(FRESHET_HOOKS_FLAGS -Wl,--undefined=enet_time_get)
-foreach(symbol enet_time_get enet_socket_send enet_socket_receive)
+foreach(symbol enet_time_get enet_socket_send enet_socket_receive enet_malloc enet_free)
   list(APPEND FRESHET_HOOKS_FLAGS -Wl,--export-dynamic-symbol=${symbol})
 endforeach()
 target_link_options(freshet_hooks INTERFACE ${FRESHET_HOOKS_FLAGS})

@@ -3,12 +3,14 @@ freshet_module(freshet_protocol
   SOURCES
     ${sources}
     transport/enet/channels.c transport/enet/filter.c transport/enet/host.c transport/enet/service.c
+    transport/enet/peer_table.c
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
        PkgConfig::OPENSSL)
 target_include_directories(freshet_protocol PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(freshet_protocol PRIVATE transport/enet/bundle.c transport/enet/hooks.c)
+  target_sources(freshet_protocol PRIVATE
+    transport/enet/bundle.c transport/enet/hooks.c transport/enet/pool.c)
   # The overrides go into each program, and into no library.
   add_library(freshet_enet_overrides OBJECT transport/enet/overrides.c)
   freshet_compile(freshet_enet_overrides)

@@ -1,118 +1,156 @@
+/* EVP's own GCM looks its parameters up by name for each message, which takes longer than sealing a
+ * small one. So this joins OpenSSL's two halves itself: its GCM mode, and its AES for the blocks.
+ */
 #include "protocol/security/cipher.h"
 
 #include "support/memory.h"
+#include "support/numbers.h"
 
-#include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/modes.h>
 #include <string.h>
 
 enum {
+    BLOCK_BYTES = 16,
     NONCE_BYTES = 12,
-    REPLAY_WINDOW = 64
+    BLOCKS_AT_ONCE = 80,
+    REPLAY_WINDOW = 64,
+    GCM_STATE_BYTES = 6 * CACHE_LINE_BYTES
 };
 
-typedef struct Key {
-    uint8_t bytes[CIPHER_KEY_BYTES];
+/* One direction of one channel. No two share a nonce, so they can share the key. */
+typedef struct Flow {
+    uint8_t from_server, channel;
     uint64_t next_counter;
-} Key;
+} Flow;
 
 struct Cipher {
-    CipherEngine *engine;
-    Key sent_pieces, sent_packets, received_pieces, received_packets;
+    EVP_CIPHER_CTX *aes;
+    GCM128_CONTEXT *gcm;
+    Flow sent_packets, received_packets, sent_pieces, received_pieces;
     uint64_t seen_packets; /* Bit i: counter next_counter - 1 - i. */
 };
 
-CipherEngine *cipher_engine_create(void) {
-    CipherEngine *engine = EVP_CIPHER_CTX_new();
-    if (!engine || !EVP_EncryptInit_ex(engine, EVP_aes_128_gcm(), NULL, NULL, NULL)) abort();
-    return engine;
+static void encrypt_blocks(const Cipher *cipher, const uint8_t *in, uint8_t *out, size_t count) {
+    if (EVP_Cipher(cipher->aes, out, in, (unsigned)(count * BLOCK_BYTES)) <= 0) abort();
 }
 
-void cipher_engine_destroy(CipherEngine *engine) {
-    EVP_CIPHER_CTX_free(engine);
+static void encrypt_block(const uint8_t in[BLOCK_BYTES], uint8_t out[BLOCK_BYTES],
+                          const void *cipher) {
+    encrypt_blocks(cipher, in, out, 1);
 }
 
-Cipher *cipher_create(CipherEngine *engine, const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client) {
-    const uint8_t *ours = keys + (is_client ? 0 : CIPHER_KEYS_BYTES / 2);
-    const uint8_t *theirs = keys + (is_client ? CIPHER_KEYS_BYTES / 2 : 0);
+static void write_u32(uint8_t *at, uint32_t value) {
+    const uint8_t bytes[] = {(uint8_t)(value >> 24), (uint8_t)(value >> 16), (uint8_t)(value >> 8),
+                             (uint8_t)value};
+    memcpy(at, bytes, sizeof bytes);
+}
+
+static uint32_t read_u32(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static void xor_block(const uint8_t *in, const uint8_t *pad, uint8_t *out) {
+    uint8_t block[BLOCK_BYTES];
+    for (size_t i = 0; i < BLOCK_BYTES; i++) block[i] = in[i] ^ pad[i];
+    memcpy(out, block, BLOCK_BYTES);
+}
+
+/* Counter mode, in which a block's last four bytes count up. */
+static void encrypt_run(const uint8_t *in, uint8_t *out, size_t blocks, const void *cipher,
+                        const uint8_t first[BLOCK_BYTES]) {
+    uint8_t pad[BLOCKS_AT_ONCE][BLOCK_BYTES];
+    uint32_t counter = read_u32(first + NONCE_BYTES);
+    for (size_t count; blocks; blocks -= count) {
+        count = MIN(blocks, BLOCKS_AT_ONCE);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(pad[i], first, NONCE_BYTES);
+            write_u32(pad[i] + NONCE_BYTES, counter++);
+        }
+        encrypt_blocks(cipher, (uint8_t *)pad, (uint8_t *)pad, count);
+        for (size_t i = 0; i < count; i++, in += BLOCK_BYTES, out += BLOCK_BYTES)
+            xor_block(in, pad[i], out);
+    }
+}
+
+Cipher *cipher_create(const uint8_t key[CIPHER_KEY_BYTES], bool is_client) {
     Cipher *cipher = NEW(Cipher);
-    cipher->engine = engine;
-    memcpy(cipher->sent_pieces.bytes, ours, CIPHER_KEY_BYTES);
-    memcpy(cipher->sent_packets.bytes, ours + CIPHER_KEY_BYTES, CIPHER_KEY_BYTES);
-    memcpy(cipher->received_pieces.bytes, theirs, CIPHER_KEY_BYTES);
-    memcpy(cipher->received_packets.bytes, theirs + CIPHER_KEY_BYTES, CIPHER_KEY_BYTES);
+    *cipher = (Cipher){.aes = EVP_CIPHER_CTX_new(),
+                       .sent_pieces = {!is_client, 0},
+                       .sent_packets = {!is_client, 1},
+                       .received_pieces = {is_client, 0},
+                       .received_packets = {is_client, 1}};
+    if (!cipher->aes || !EVP_EncryptInit_ex(cipher->aes, EVP_aes_128_ecb(), NULL, key, NULL))
+        abort();
+    cipher->gcm = CRYPTO_gcm128_new(cipher, encrypt_block);
+    if (!cipher->gcm) abort();
     return cipher;
 }
 
 void cipher_destroy(Cipher *cipher) {
-    if (cipher) OPENSSL_cleanse(cipher, sizeof *cipher);
+    if (!cipher) return;
+    CRYPTO_gcm128_release(cipher->gcm); /* Both wipe their keys. */
+    EVP_CIPHER_CTX_free(cipher->aes);
     free(cipher);
 }
 
-static bool start(CipherEngine *engine, const Key *key, uint64_t counter, bool seals) {
-    uint8_t nonce[NONCE_BYTES] = {0};
-    for (size_t i = 0; i < sizeof counter; i++)
-        nonce[NONCE_BYTES - 1 - i] = (uint8_t)(counter >> (8 * i));
-    return EVP_CipherInit_ex(engine, NULL, NULL, key->bytes, nonce, seals);
+void cipher_prefetch(const Cipher *cipher) {
+    if (!cipher) return;
+    prefetch(cipher->gcm, GCM_STATE_BYTES);
+    prefetch(cipher->aes, (size_t)3 * CACHE_LINE_BYTES);
 }
 
-static bool transform(CipherEngine *engine, Bytes associated, Bytes in, uint8_t *out) {
-    int size;
-    return (!associated.size ||
-            EVP_CipherUpdate(engine, NULL, &size, associated.data, (int)associated.size)) &&
-           (!in.size || EVP_CipherUpdate(engine, out, &size, in.data, (int)in.size));
-}
-
-#define TAG_AT(tag)                                                                                \
-    ((OSSL_PARAM[]){OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, CIPHER_TAG_BYTES),    \
-                    OSSL_PARAM_END})
-
-static size_t seal(CipherEngine *engine, Key *key, Bytes associated, Bytes plain, uint8_t *out) {
-    uint8_t *tag = out + plain.size;
-    if (!start(engine, key, key->next_counter++, true) ||
-        !transform(engine, associated, plain, out) || !EVP_CipherFinal_ex(engine, tag, &(int){0}) ||
-        !EVP_CIPHER_CTX_get_params(engine, TAG_AT(tag)))
+static void start(Cipher *cipher, const Flow *flow, uint64_t counter, Bytes associated) {
+    uint8_t nonce[NONCE_BYTES] = {0, 0, flow->from_server, flow->channel};
+    write_u32(nonce + 4, (uint32_t)(counter >> 32));
+    write_u32(nonce + 8, (uint32_t)counter);
+    CRYPTO_gcm128_setiv(cipher->gcm, nonce, sizeof nonce);
+    if (associated.size && CRYPTO_gcm128_aad(cipher->gcm, associated.data, associated.size))
         abort();
+}
+
+static size_t seal(Cipher *cipher, Flow *flow, Bytes associated, Bytes plain, uint8_t *out) {
+    start(cipher, flow, flow->next_counter++, associated);
+    if (CRYPTO_gcm128_encrypt_ctr32(cipher->gcm, plain.data, out, plain.size, encrypt_run)) abort();
+    CRYPTO_gcm128_tag(cipher->gcm, out + plain.size, CIPHER_TAG_BYTES);
     return plain.size + CIPHER_TAG_BYTES;
 }
 
-static bool unseal(CipherEngine *engine, const Key *key, uint64_t counter, Bytes associated,
+static bool unseal(Cipher *cipher, const Flow *flow, uint64_t counter, Bytes associated,
                    uint8_t *sealed, size_t size_bytes, Bytes *plain) {
     if (size_bytes < CIPHER_TAG_BYTES) return false;
     *plain = (Bytes){sealed, size_bytes - CIPHER_TAG_BYTES};
-    uint8_t *tag = sealed + plain->size;
-    return start(engine, key, counter, false) && transform(engine, associated, *plain, sealed) &&
-           EVP_CIPHER_CTX_set_params(engine, TAG_AT(tag)) &&
-           EVP_CipherFinal_ex(engine, tag, &(int){0}) > 0;
+    start(cipher, flow, counter, associated);
+    return !CRYPTO_gcm128_decrypt_ctr32(cipher->gcm, sealed, sealed, plain->size, encrypt_run) &&
+           !CRYPTO_gcm128_finish(cipher->gcm, sealed + plain->size, CIPHER_TAG_BYTES);
 }
 
 size_t cipher_seal_piece(Cipher *cipher, Bytes plain, uint8_t *out) {
-    return seal(cipher->engine, &cipher->sent_pieces, (Bytes){0}, plain, out);
+    return seal(cipher, &cipher->sent_pieces, (Bytes){0}, plain, out);
 }
 
 bool cipher_open_piece(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
-    Key *key = &cipher->received_pieces;
-    return unseal(cipher->engine, key, key->next_counter++, (Bytes){0}, sealed, size_bytes, plain);
+    Flow *flow = &cipher->received_pieces;
+    return unseal(cipher, flow, flow->next_counter++, (Bytes){0}, sealed, size_bytes, plain);
 }
 
 size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
-    Key *key = &cipher->sent_packets;
-    out[0] = (uint8_t)(key->next_counter >> 8);
-    out[1] = (uint8_t)key->next_counter;
-    return CIPHER_COUNTER_BYTES + seal(cipher->engine, key, (Bytes){out, CIPHER_COUNTER_BYTES},
-                                       plain, out + CIPHER_COUNTER_BYTES);
+    Flow *flow = &cipher->sent_packets;
+    out[0] = (uint8_t)(flow->next_counter >> 8);
+    out[1] = (uint8_t)flow->next_counter;
+    return CIPHER_COUNTER_BYTES + seal(cipher, flow, (Bytes){out, CIPHER_COUNTER_BYTES}, plain,
+                                       out + CIPHER_COUNTER_BYTES);
 }
 
 bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
-    Key *key = &cipher->received_packets;
+    Flow *flow = &cipher->received_packets;
     if (size_bytes < CIPHER_COUNTER_BYTES) return false;
     /* The counter with these low bits that is nearest to the one we expect. */
-    int ahead = (int16_t)(uint16_t)((sealed[0] << 8 | sealed[1]) - (uint16_t)key->next_counter);
+    int ahead = (int16_t)(uint16_t)((sealed[0] << 8 | sealed[1]) - (uint16_t)flow->next_counter);
     int age = -1 - ahead;
     if (age >= 0 && (age >= REPLAY_WINDOW || cipher->seen_packets >> age & 1)) return false;
-    if (!unseal(cipher->engine, key, key->next_counter + ahead,
-                (Bytes){sealed, CIPHER_COUNTER_BYTES}, sealed + CIPHER_COUNTER_BYTES,
-                size_bytes - CIPHER_COUNTER_BYTES, plain))
+    if (!unseal(cipher, flow, flow->next_counter + ahead, (Bytes){sealed, CIPHER_COUNTER_BYTES},
+                sealed + CIPHER_COUNTER_BYTES, size_bytes - CIPHER_COUNTER_BYTES, plain))
         return false;
 
     /* Only what is genuine moves the window. */
@@ -121,7 +159,7 @@ bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Byte
     } else {
         cipher->seen_packets =
             (ahead + 1 < REPLAY_WINDOW ? cipher->seen_packets << (ahead + 1) : 0) | 1;
-        key->next_counter += ahead + 1;
+        flow->next_counter += ahead + 1;
     }
     return true;
 }

@@ -1,4 +1,5 @@
-/* AES-128-GCM for one connection: a key for each direction and channel, and a counter as the nonce.
+/* AES-128-GCM for one connection: one key, and a nonce made of the sender, the channel and a
+ * counter.
  *
  *   stream piece   ciphertext | tag                          the counter is implicit
  *   packet         counter's low 16 bits | ciphertext | tag  those bits are the associated data
@@ -11,7 +12,6 @@
 
 enum {
     CIPHER_KEY_BYTES = 16,
-    CIPHER_KEYS_BYTES = 4 * CIPHER_KEY_BYTES,
     CIPHER_TAG_BYTES = 16,
     CIPHER_COUNTER_BYTES = 2,
     CIPHER_PACKET_OVERHEAD_BYTES = CIPHER_COUNTER_BYTES + CIPHER_TAG_BYTES,
@@ -19,16 +19,9 @@ enum {
 
 typedef struct Cipher Cipher;
 
-/* OpenSSL's state, which one thread's ciphers share. Giving it a key for each message is faster
- * than fetching a connection's own from memory, and saves 5 KiB for each. */
-typedef struct evp_cipher_ctx_st CipherEngine;
-
-CipherEngine *cipher_engine_create(void);
-void cipher_engine_destroy(CipherEngine *engine);
-
-/* The keys are the client's for the stream and for packets, then the server's. */
-Cipher *cipher_create(CipherEngine *engine, const uint8_t keys[CIPHER_KEYS_BYTES], bool is_client);
+Cipher *cipher_create(const uint8_t key[CIPHER_KEY_BYTES], bool is_client);
 void cipher_destroy(Cipher *cipher);
+void cipher_prefetch(const Cipher *cipher); /* It may be NULL. */
 
 /* `out` has room for the overhead as well. Both return the size written. */
 size_t cipher_seal_piece(Cipher *cipher, Bytes plain, uint8_t *out);

@@ -67,7 +67,6 @@ struct Transport {
     Adapter *adapter;
     TransportOptions options;
     ARRAY(Peer *) peers;
-    CipherEngine *cipher_engine; /* NULL until a peer needs it. */
     Ip exempt_ips[EXEMPT_ADDRESSES_MAX];
     size_t exemptions_made;
     RateLimit tls_limit;

@@ -34,6 +34,7 @@ static Peer *peer_create(Transport *transport, Address address, bool outgoing) {
 
 void peer_enter(Peer *peer, PeerState state) {
     peer->state = state;
+    channels_set_open(&peer->channels, state == PEER_OPEN);
     peer->state_since = peer->transport->now;
     peer_on_heard(peer);
 }
@@ -197,6 +198,10 @@ bool peer_wants_flush(const Peer *peer) {
     return peer_waiting_bytes(peer) || peer->state == PEER_CLOSING;
 }
 
+size_t peer_lane(const Peer *peer) {
+    return channels_lane(&peer->channels);
+}
+
 void peer_flush(Peer *peer) {
     channels_flush(&peer->channels);
 }
@@ -214,7 +219,7 @@ void peer_prefetch(const Peer *peer) {
 
 void peer_prefetch_parts(const Peer *peer) {
     channels_prefetch(&peer->channels);
-    prefetch(peer->cipher, CIPHER_KEYS_BYTES + CACHE_LINE_BYTES);
+    cipher_prefetch(peer->cipher);
 }
 
 size_t peer_packet_bytes_max(const Peer *peer) {

@@ -14,12 +14,7 @@ enum {
     AWAITING_TLS_BYTES_MAX = 16 * 1024,
 };
 
-static bool is_open(const Peer *peer) {
-    return peer->state == PEER_OPEN;
-}
-
 static const AdapterCalls CALLS = {.admits = handshake_admits,
-                                   .is_open = is_open,
                                    .on_redial = peer_on_redial,
                                    .before_flush = peer_before_flush,
                                    .wants_flush = peer_wants_flush,
@@ -34,8 +29,14 @@ Transport *transport_open(const TransportOptions *options, Micros now, Failure *
                     .tls_limit = rate_limit(TLS_HANDSHAKES_PER_SECOND, TLS_HANDSHAKES_AT_ONCE),
                     .now = now,
                     .next_sweep = now + SWEEP_INTERVAL};
-    transport->adapter = adapter_open(options->listen, options->peers_max, options->io, &CALLS,
-                                      transport, &transport->now, failure);
+    transport->adapter = adapter_open(&(AdapterOptions){.listen = options->listen,
+                                                        .peers_max = options->peers_max,
+                                                        .lanes = options->lanes,
+                                                        .io = options->io,
+                                                        .calls = &CALLS,
+                                                        .transport = transport,
+                                                        .now = &transport->now},
+                                      failure);
     if (transport->adapter) return transport;
     free(transport);
     return NULL;
@@ -52,7 +53,6 @@ void transport_close(Transport *transport) {
     buffer_free(&transport->scratch);
     free(transport->peers.items);
     free(transport->awaiting_tls.items);
-    cipher_engine_destroy(transport->cipher_engine);
     free(transport);
 }
 
@@ -95,6 +95,7 @@ static bool on_piece(Peer *peer, const AdapterEvent *piece, TransportEvent *even
 
 static bool on_packet(Peer *peer, const AdapterEvent *packet, TransportEvent *event) {
     Bytes bytes = {packet->data, packet->size_bytes};
+    cipher_prefetch(peer->cipher);
     prefetch(peer->data, PEER_DATA_PREFETCHED_BYTES); /* It comes in while we decrypt. */
     if (peer->state != PEER_OPEN ||
         (peer->cipher &&
@@ -165,6 +166,10 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
 void transport_flush(Transport *transport, Micros now) {
     transport->now = now;
     adapter_flush(transport->adapter);
+}
+
+void transport_send_batch(Transport *transport, size_t lane) {
+    adapter_send_batch(transport->adapter, lane);
 }
 
 void transport_set_certificate(Transport *transport, const Certificate *certificate) {

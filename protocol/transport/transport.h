@@ -5,6 +5,10 @@
  *     transport_flush(transport, now);
  *
  * Poll at least every TRANSPORT_POLL_INTERVAL, because resends and timeouts happen there.
+ *
+ * The peers are spread evenly over lanes. Between polls, each lane may have a thread of its own,
+ * which may send to its peers, flush them, and send the lane's batch. Every other call needs all
+ * lanes to be at rest.
  */
 #pragma once
 
@@ -18,7 +22,8 @@ struct Trust;
 
 typedef struct TransportOptions {
     const Address *listen; /* NULL only makes connections. */
-    size_t peers_max;      /* (1) */
+    size_t peers_max;      /* (1) Up to LISTENER_PEERS_MAX, or a dialler's TRANSPORT_PEERS_MAX. */
+    size_t lanes;          /* (1) Up to TRANSPORT_LANES_MAX. */
     const DatagramIo *io;
 
     /* Both are borrowed. A listener with no certificate, or a dialler with no trust, is plaintext.
@@ -62,6 +67,9 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event);
 /* Sends what is queued, many datagrams to a system call, so call it once for a batch of sends. */
 void transport_flush(Transport *transport, Micros now);
 
+/* Optional: sends the datagrams that peer_flush has made for one lane's peers. */
+void transport_send_batch(Transport *transport, size_t lane);
+
 /* For the handshakes that follow. */
 void transport_set_certificate(Transport *transport, const struct Certificate *certificate);
 
@@ -84,6 +92,7 @@ void peer_set_data(Peer *peer, void *data);
 /* Verifies a peer that was just dialled by this, which is borrowed until its handshake ends. */
 void peer_set_trust(Peer *peer, struct Trust *trust);
 
+size_t peer_lane(const Peer *peer); /* Once it is connected, this never changes. */
 Address peer_address(const Peer *peer);
 bool peer_is_for_browser(const Peer *peer); /* By its own word. */
 Micros peer_silence(Peer *peer);            /* A live one is heard every 3 s or so. */

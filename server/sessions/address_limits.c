@@ -102,9 +102,9 @@ static bool end_probation(Connection *connection, bool resumes) {
 /* Onlookers must not use up the peers that players need. */
 static void make_room(Sessions *sessions) {
     Connection *oldest = NULL;
-    size_t open = 0;
-    for (size_t i = 0; sessions->connections.count + SPARE_PEERS > TRANSPORT_PEERS_MAX &&
-                       i < sessions->connections.count;
+    size_t open = 0, peers_max = MAX(sessions->options.connections_max, TRANSPORT_PEERS_MAX);
+    for (size_t i = 0;
+         sessions->connections.count + SPARE_PEERS > peers_max && i < sessions->connections.count;
          i++) {
         Connection *connection = sessions->connections.items[i];
         open += connection->peer != NULL;
@@ -112,8 +112,7 @@ static void make_room(Sessions *sessions) {
             (!oldest || connection->login_deadline < oldest->login_deadline))
             oldest = connection;
     }
-    if (oldest && open + SPARE_PEERS > TRANSPORT_PEERS_MAX)
-        connection_close(oldest, CODE_FULL, TEXT_FULL);
+    if (oldest && open + SPARE_PEERS > peers_max) connection_close(oldest, CODE_FULL, TEXT_FULL);
 }
 
 /* A gateway's connection is counted once it has said whose it is. */

@@ -9,8 +9,10 @@ enum {
     CHECK_INTERVAL_TICKS = 12
 };
 
-static void set_defaults(SessionsOptions *options) {
-    if (!options->connections_max) options->connections_max = TRANSPORT_PEERS_MAX;
+static void set_defaults(SessionsOptions *options, uint32_t players_max) {
+    if (!options->connections_max)
+        options->connections_max =
+            MAX(players_max + CONNECTIONS_BESIDE_PLAYERS, TRANSPORT_PEERS_MAX);
     if (!options->view_entities_max) options->view_entities_max = 2048;
     if (!options->sends_per_second) options->sends_per_second = 20;
     if (!options->client_kbit_per_s_max) options->client_kbit_per_s_max = 8000;
@@ -20,7 +22,7 @@ static void set_defaults(SessionsOptions *options) {
 bool sessions_open(Sessions *sessions, Failure *failure) {
     SessionsOptions *options = &sessions->options;
     Simulation *sim = sessions->sim;
-    set_defaults(options);
+    set_defaults(options, sessions->accounts->players_max);
     sessions->send_interval_ticks = MAX(TICKS_PER_SECOND / options->sends_per_second, 1);
     sessions->replication = (Replication){.schema = sim->schema,
                                           .universe = &sim->universe,

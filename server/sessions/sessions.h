@@ -39,7 +39,9 @@ typedef struct SessionsOptions {
 } SessionsOptions;
 
 enum {
-    CODES_MAX = 32
+    CODES_MAX = 32,
+    PLAYERS_MAX = 64000,
+    CONNECTIONS_BESIDE_PLAYERS = 95 /* For onlookers, and for those who log in or resume. */
 };
 
 typedef struct CodeCounts {

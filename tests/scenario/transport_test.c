@@ -84,7 +84,7 @@ static size_t half_open_peers(const Scenario *run) {
     const Adapter *adapter = run->host->sessions.transport->adapter;
     size_t count = 0;
     for (size_t i = 0; i < adapter->peers_max; i++)
-        count += adapter->host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
+        count += adapter->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     return count;
 }
 
@@ -115,7 +115,7 @@ Test(transport, a_completed_connect_draws_at_most_three_times_its_bytes) {
         Station *blind = scenario_add_station(run, NULL);
         send_connect(blind, 1);
         scenario_rest(run, MILLIS(2500));
-        const ENetPeer *slot = &run->host->sessions.transport->adapter->host->peers[0];
+        const ENetPeer *slot = &run->host->sessions.transport->adapter->peers[0];
         uint8_t session = (uint8_t)(slot->incomingSessionID << 4);
         uint16_t time = (uint16_t)(scenario_now(run) / 1000);
         const uint8_t ack[] = {session,
@@ -168,7 +168,8 @@ Test(transport, half_open_peers_cannot_fill_the_server) {
 
 static int let_everything_in(ENetHost *host, ENetEvent *event) {
     (void)host, (void)event;
-    service_show_all(running_adapter);
+    const Adapter *adapter = running_lane->adapter;
+    lane_show(running_lane, adapter->peers, adapter->slots_in_use);
     return 0;
 }
 

@@ -25,6 +25,7 @@ typedef struct Adapter Adapter;
 /* The adapter's part of a Peer: one channel for pieces, and one for packets. */
 typedef struct Channels {
     Adapter *adapter;
+    struct Lane *lane;
     Peer *peer;
     void *enet;         /* NULL while it has no connection. */
     bool disowned;      /* Set when the server seems to say that it does not know us. */
@@ -44,7 +45,6 @@ typedef struct Unacked {
 typedef struct AdapterCalls {
     /* Whether to answer a connect while so many connections are not open. */
     bool (*admits)(const Transport *transport, Ip ip, size_t unopened, size_t unopened_at_ip);
-    bool (*is_open)(const Peer *peer);
     void (*on_redial)(Peer *peer); /* Its other end has begun a new connection in its place. */
     void (*before_flush)(Peer *peer);
     bool (*wants_flush)(const Peer *peer);
@@ -71,10 +71,16 @@ typedef struct AdapterEvent {
     size_t size_bytes;
 } AdapterEvent;
 
-/* `now` is the transport's clock, and is borrowed. */
-Adapter *adapter_open(const Address *listen, size_t peers_max, const DatagramIo *io,
-                      const AdapterCalls *calls, Transport *transport, const Micros *now,
-                      Failure *failure);
+typedef struct AdapterOptions {
+    const Address *listen;
+    size_t peers_max, lanes;
+    const DatagramIo *io;
+    const AdapterCalls *calls;
+    Transport *transport;
+    const Micros *now; /* The transport's clock. */
+} AdapterOptions;
+
+Adapter *adapter_open(const AdapterOptions *options, Failure *failure);
 void adapter_close(Adapter *adapter);
 
 /* Reads the socket, acknowledges and resends. Returns whether more may be waiting. ENet throws
@@ -82,6 +88,7 @@ void adapter_close(Adapter *adapter);
 bool adapter_read(Adapter *adapter);
 bool adapter_next_event(Adapter *adapter, AdapterEvent *event);
 void adapter_flush(Adapter *adapter);
+void adapter_send_batch(Adapter *adapter, size_t lane);
 void adapter_sweep(Adapter *adapter); /* Call it four times a second. */
 
 int adapter_descriptor(const Adapter *adapter);
@@ -92,7 +99,8 @@ TransportTotals adapter_totals(Adapter *adapter);
 /* False if all are in use. */
 bool channels_dial(Channels *channels, Address address, uint32_t flags);
 void channels_attach(Channels *channels, void *connection);
-void channels_drop(Channels *channels); /* Silently. */
+void channels_set_open(Channels *channels, bool is_open); /* See AdapterCalls.admits. */
+void channels_drop(Channels *channels);                   /* Silently. */
 void channels_disconnect(
     Channels *channels); /* Reliably, but it discards whatever is still queued. */
 
@@ -109,6 +117,7 @@ void channels_flush(
 void channels_lift_window(Channels *channels);
 void channels_prefetch(const Channels *channels);
 
+size_t channels_lane(const Channels *channels);
 bool channels_is_connected(const Channels *channels);
 bool channels_shares_remote_slot(const Channels *a, const Channels *b);
 bool channels_take_ack(Channels *channels); /* Whether one has come since the last call. */

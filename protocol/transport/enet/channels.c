@@ -17,6 +17,7 @@ static ENetPeer *enet_of(const Channels *channels) {
 void channels_attach(Channels *channels, void *connection) {
     ENetPeer *enet = channels->enet = connection;
     enet->data = channels;
+    channels->lane = peer_table_lane(channels->adapter, enet);
     channels->takes_bundles =
         channels->adapter->listening && enet->eventData & CONNECT_TAKES_BUNDLES;
     channels_want_flush(channels);
@@ -27,25 +28,36 @@ void channels_attach(Channels *channels, void *connection) {
 }
 
 bool channels_dial(Channels *channels, Address address, uint32_t flags) {
-    service_show_one_more(channels->adapter);
-    if (flags & CONNECT_FOR_BROWSER && channels->adapter->hooked) flags |= CONNECT_TAKES_BUNDLES;
+    Adapter *adapter = channels->adapter;
+    if (flags & CONNECT_FOR_BROWSER && adapter->hooks) flags |= CONNECT_TAKES_BUNDLES;
     ENetAddress to = address_to_enet(address);
-    ENetPeer *enet = enet_host_connect(channels->adapter->host, &to, CHANNEL_COUNT, flags);
+    ENetPeer *enet = peer_table_take(adapter, to);
     if (!enet) return false;
+    Lane *lane = peer_table_lane(adapter, enet), *outer = lane_enter(lane);
+    lane_show(lane, enet, 1);
+    if (!enet_host_connect(lane->host, &to, CHANNEL_COUNT, flags)) abort(); /* Out of memory. */
+    running_lane = outer;
     channels_attach(channels, enet);
     enet->roundTripTime = DIAL_RTT_MS;
     return true;
 }
 
-void channels_drop(Channels *channels) {
+void channels_set_open(Channels *channels, bool is_open) {
     if (!channels->enet) return;
-    enet_peer_reset(channels->enet);
-    enet_of(channels)->data = NULL; /* A reset keeps it. */
+    PeerSlot *slot = &channels->adapter->slots[slot_of(channels->adapter, channels->enet)];
+    slot->is_open = is_open;
+    slot->remote_id = enet_of(channels)->outgoingPeerID;
+}
+
+void channels_drop(Channels *channels) {
+    if (channels->enet) peer_table_reset(channels->adapter, channels->enet);
     channels->enet = NULL;
 }
 
 void channels_disconnect(Channels *channels) {
+    Lane *outer = lane_enter(channels->lane);
     enet_peer_disconnect(channels->enet, 0);
+    running_lane = outer;
 }
 
 /* No counter of ENet's shows what is unacknowledged, but it frees a piece on its ack. */
@@ -55,29 +67,35 @@ static void on_piece_freed(ENetPacket *piece) {
 }
 
 const void *channels_send_piece(Channels *channels, Bytes piece) {
+    Lane *outer = lane_enter(channels->lane);
     ENetPacket *copy = enet_packet_create(piece.data, piece.size, ENET_PACKET_FLAG_RELIABLE);
     /* It is connected, and the piece is within the MTU, so only memory can be lacking. */
     if (!copy || enet_peer_send(channels->enet, CHANNEL_STREAM, copy) < 0) abort();
+    running_lane = outer;
     copy->userData = channels;
     copy->freeCallback = on_piece_freed;
     return copy;
 }
 
 void channels_send_packet(Channels *channels, Bytes packet) {
+    Lane *outer = lane_enter(channels->lane);
     /* It is unsequenced because ENet sends every 65,536th sequenced packet reliably. */
     ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
     if (copy && enet_peer_send(channels->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
+    running_lane = outer;
     channels_want_flush(channels);
 }
 
 void channels_ping(Channels *channels) {
     if (!enet_list_empty(&enet_of(channels)->sentReliableCommands)) return;
+    Lane *outer = lane_enter(channels->lane);
     enet_peer_ping(channels->enet);
+    running_lane = outer;
     channels_want_flush(channels);
 }
 
 void channels_want_flush(Channels *channels) {
-    if (channels->enet) service_mark_busy(channels->adapter, channels->enet);
+    if (channels->enet) service_mark_busy(channels->lane, channels->enet);
 }
 
 /* ENet's own window ends at 64 KiB. */
@@ -87,6 +105,10 @@ void channels_lift_window(Channels *channels) {
 
 void channels_prefetch(const Channels *channels) {
     prefetch(channels->enet, offsetof(ENetPeer, unsequencedWindow));
+}
+
+size_t channels_lane(const Channels *channels) {
+    return channels->lane->index;
 }
 
 bool channels_is_connected(const Channels *channels) {

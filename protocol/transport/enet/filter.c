@@ -58,15 +58,8 @@ static Contents inspect(Bytes datagram) {
     return at == datagram.size ? contents : refused;
 }
 
-/* One that was refused counts until it has gone, so it cannot hold slots by never finishing. */
-static bool is_unopened(const Adapter *adapter, const ENetPeer *enet) {
-    return enet->state != ENET_PEER_STATE_DISCONNECTED &&
-           (!enet->data || !adapter->calls->is_open(peer_of(enet)));
-}
-
 static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
-    return enet->address.port == host->receivedAddress.port &&
-           enet->address.host == host->receivedAddress.host;
+    return enet_address_equal(enet->address, host->receivedAddress);
 }
 
 static void send_aside(ENetHost *host, const ENetAddress *to, const ENetBuffer parts[2]) {
@@ -80,8 +73,7 @@ static void send_aside(ENetHost *host, const ENetAddress *to, const ENetBuffer p
  * ENet would wait half a second. What it sent pays for the answer. */
 static void answer_again(ENetHost *host, ENetPeer *enet) {
     if (enet->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT ||
-        !(enet->eventData & CONNECT_HASTY) || !is_sender(host, enet) ||
-        enet_list_empty(&enet->sentReliableCommands) ||
+        !(enet->eventData & CONNECT_HASTY) || enet_list_empty(&enet->sentReliableCommands) ||
         host->receivedDataLength < sizeof(ENetProtocolHeader) + sizeof(ENetProtocolVerifyConnect))
         return;
     ENetOutgoingCommand *answer =
@@ -108,15 +100,8 @@ static size_t session_of(const uint8_t *header) {
            ENET_PROTOCOL_HEADER_SESSION_SHIFT;
 }
 
-static size_t slot_of(const uint8_t *header) {
+static size_t id_of(const uint8_t *header) {
     return read_u16(header) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-}
-
-static bool knows_sender(const Adapter *adapter, size_t slot) {
-    const ENetHost *host = adapter->host;
-    const ENetPeer *enet = slot < adapter->slots_in_use ? &adapter->slots[slot] : NULL;
-    return enet && enet->state != ENET_PEER_STATE_DISCONNECTED && is_sender(host, enet) &&
-           enet->incomingSessionID == session_of(host->receivedData);
 }
 
 /* Without this, the clients of a restarted server would wait out their timeout. */
@@ -132,42 +117,60 @@ static void take_disowning(const Adapter *adapter, Bytes datagram) {
         return;
     const uint8_t *header = datagram.data + sizeof DISOWNING;
     for (size_t i = 0; i < adapter->slots_in_use; i++) {
-        ENetPeer *enet = &adapter->slots[i];
-        if (enet->data && is_sender(adapter->host, enet) &&
-            enet->outgoingPeerID == slot_of(header) &&
+        ENetPeer *enet = &adapter->peers[i];
+        if (enet->data && is_sender(adapter->host, enet) && enet->outgoingPeerID == id_of(header) &&
             enet->outgoingSessionID == session_of(header))
             ((Channels *)enet->data)->disowned = true;
     }
 }
 
-static void meet_again(Adapter *adapter, ENetPeer *enet, const ENetProtocolConnect *connect) {
-    if (enet->outgoingPeerID != ENET_NET_TO_HOST_16(connect->outgoingPeerID) ||
-        !is_sender(adapter->host, enet))
-        return;
-    if (enet->connectID == connect->connectID)
+/* Returns whether the connect is the one that this peer came by. */
+static bool meet_again(Adapter *adapter, ENetPeer *enet, const ENetProtocolConnect *connect) {
+    if (enet->outgoingPeerID != ENET_NET_TO_HOST_16(connect->outgoingPeerID)) return false;
+    if (enet->connectID == connect->connectID) {
         answer_again(adapter->host, enet);
-    else if (enet->data)
-        adapter->calls->on_redial(peer_of(enet));
+        return true;
+    }
+    if (enet->data) adapter->calls->on_redial(peer_of(enet));
+    return false;
 }
 
-/* A client that is dropped here tries again by itself, a few times a second. */
+/* One that was refused counts as unopened until it has gone, so it cannot hold slots by never
+ * finishing. A client that is dropped here tries again by itself, a few times a second. */
+static bool has_room(Adapter *adapter, const ENetProtocolConnect *connect) {
+    ENetAddress sender = adapter->host->receivedAddress;
+    uint16_t remote_id = ENET_NET_TO_HOST_16(connect->outgoingPeerID);
+    size_t open = 0, unopened = 0, unopened_here = 0;
+    for (size_t i = 0; i < adapter->slots_in_use; i++) {
+        const PeerSlot *slot = &adapter->slots[i];
+        ENetPeer *enet = &adapter->peers[i];
+        if ((!slot->is_open || slot->remote_id == remote_id) &&
+            enet_address_equal(slot->address, sender) && meet_again(adapter, enet, connect))
+            return false;
+        if (slot->is_open) {
+            open++;
+        } else if (enet->state != ENET_PEER_STATE_DISCONNECTED) {
+            unopened++;
+            unopened_here += slot->address.host == sender.host;
+        }
+    }
+    return open + unopened < adapter->peers_max &&
+           adapter->calls->admits(adapter->transport, ip_from_v4(sender.host), unopened,
+                                  unopened_here);
+}
+
+/* A connect costs a scan of all slots and draws an answer, so each needs its own datagram. */
 static bool admit_connect(Adapter *adapter, const ENetProtocolConnect *connect) {
     ENetHost *host = adapter->host;
-    size_t all = 0, from_here = 0, free_slot = host->peerCount;
-    for (size_t i = host->peerCount; i--;) {
-        ENetPeer *enet = &host->peers[i];
-        meet_again(adapter, enet, connect);
-        if (enet->state == ENET_PEER_STATE_DISCONNECTED) free_slot = i;
-        all += is_unopened(adapter, enet);
-        from_here += is_unopened(adapter, enet) && enet->address.host == host->receivedAddress.host;
-    }
-    if (free_slot == adapter->peers_max ||
-        !adapter->calls->admits(adapter->transport, ip_from_v4(host->receivedAddress.host), all,
-                                from_here))
+    if (!adapter->listening || adapter->reads_bundle ||
+        id_of(host->receivedData) != ENET_PROTOCOL_MAXIMUM_PEER_ID || !has_room(adapter, connect))
         return false;
-    if (free_slot == host->peerCount) service_show_one_more(adapter);
-    if (adapter->called_ips) adapter->called_ips[free_slot] = adapter->called_ip;
-    service_mark_busy(adapter, &adapter->slots[free_slot]);
+    ENetPeer *enet = peer_table_take(adapter, host->receivedAddress);
+    if (!enet) return false;
+    adapter->slots[slot_of(adapter, enet)].called_ip = adapter->called_ip;
+    running_lane = peer_table_lane(adapter, enet);
+    service_mark_busy(running_lane, enet);
+    lane_show(adapter->lanes[0], enet, 1);
     return true;
 }
 
@@ -178,27 +181,32 @@ static bool is_stale(const ENetPeer *enet, const Contents *contents) {
            (!contents->answer || contents->answer->connectID != enet->connectID);
 }
 
+/* ENet takes the id as an index into the peers that it is shown. */
+static bool admit_for_peer(Adapter *adapter, const Contents *contents) {
+    ENetHost *host = adapter->host;
+    size_t id = id_of(host->receivedData);
+    ENetPeer *enet = peer_table_find(adapter, host->receivedAddress, id);
+    if (adapter->listening && contents->expects_peer &&
+        (!enet || enet->incomingSessionID != session_of(host->receivedData)))
+        disown_sender(host);
+    if (!enet || is_stale(enet, contents)) return false;
+    running_lane = peer_table_lane(adapter, enet);
+    if (adapter->reads_bundle && enet->data) ((Channels *)enet->data)->takes_bundles = true;
+    answer_again(host, enet);
+    if (contents->needs_answer) service_mark_busy(running_lane, enet);
+    lane_show(adapter->lanes[0], enet - id, id + 1);
+    return true;
+}
+
 int filter_datagram(ENetHost *host, ENetEvent *event) {
     (void)event;
-    Adapter *adapter = running_adapter;
+    Adapter *adapter = running_lane->adapter;
+    running_lane = adapter->lanes[0];
     Bytes datagram = {host->receivedData, host->receivedDataLength};
     Contents contents = inspect(datagram);
     if (!adapter->listening) take_disowning(adapter, datagram);
-    /* A connect costs a scan of all peers and draws an answer, so each needs its own datagram. */
-    if (!contents.acceptable || (contents.connect && adapter->reads_bundle)) return ENET_DROP;
-    service_show_all(adapter);
-    size_t slot = slot_of(datagram.data);
-    if (adapter->listening && contents.expects_peer && !knows_sender(adapter, slot))
-        disown_sender(host);
-    if (slot < adapter->slots_in_use) {
-        ENetPeer *enet = &adapter->slots[slot];
-        if (is_stale(enet, &contents)) return ENET_DROP;
-        if (adapter->reads_bundle && enet->data && is_sender(host, enet))
-            ((Channels *)enet->data)->takes_bundles = true;
-        if (!contents.connect) answer_again(host, enet);
-        if (contents.needs_answer) service_mark_busy(adapter, enet);
-    }
-    return !contents.connect || (adapter->listening && admit_connect(adapter, contents.connect))
-               ? ENET_PROCESS
-               : ENET_DROP;
+    if (!contents.acceptable) return ENET_DROP;
+    bool admitted = contents.connect ? admit_connect(adapter, contents.connect)
+                                     : admit_for_peer(adapter, &contents);
+    return admitted ? ENET_PROCESS : ENET_DROP;
 }

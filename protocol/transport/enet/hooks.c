@@ -1,14 +1,15 @@
 /* Optional. On Linux, overrides.c puts these in the place of ENet's own functions.
  *
  * They give ENet our clock and, in tests and the benchmark, a simulated network. They batch socket
- * calls, and keep one failed send from cutting off every later peer in a flush. adapter_open
- * checks whether they took effect, and real sockets work without them.
+ * calls, reuse memory, and keep one failed send from cutting off every later peer in a flush.
+ * adapter_open checks whether they took effect, and real sockets work without them.
  */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include "protocol/transport/enet/hooks.h"
 
 #include "protocol/transport/enet/bundle.h"
 #include "protocol/transport/enet/host.h"
+#include "protocol/transport/enet/pool.h"
 
 #include <assert.h>
 #include <netinet/in.h>
@@ -35,14 +36,18 @@ typedef struct Batch {
     unsigned count;
 } Batch;
 
-typedef struct Batches {
-    Batch outgoing, incoming;
-    size_t outgoing_size_bytes;
-    unsigned incoming_taken;
-    bool was_all; /* The incoming batch was short, so the socket is known to be empty. */
-    uint8_t outgoing_bytes[OUTGOING_BYTES];
-    uint8_t incoming_bytes[BATCH_DATAGRAMS][DATAGRAM_ROOM_BYTES];
-} Batches;
+typedef struct Outgoing {
+    Batch batch;
+    size_t size_bytes;
+    uint8_t bytes[OUTGOING_BYTES];
+} Outgoing;
+
+typedef struct Incoming {
+    Batch batch;
+    unsigned taken;
+    bool was_all; /* The batch was short, so the socket is known to be empty. */
+    uint8_t bytes[BATCH_DATAGRAMS][DATAGRAM_ROOM_BYTES];
+} Incoming;
 
 static struct msghdr *prepare(Batch *batch, unsigned index, struct iovec contents) {
     Envelope *envelope = &batch->envelopes[index];
@@ -56,30 +61,22 @@ static struct msghdr *prepare(Batch *batch, unsigned index, struct iovec content
     return &batch->headers[index].msg_hdr;
 }
 
-static void prepare_incoming(Batches *batches, unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        prepare(&batches->incoming, i,
-                (struct iovec){batches->incoming_bytes[i], DATAGRAM_ROOM_BYTES});
-}
-
 /* A datagram that cannot be sent is a datagram lost. */
-static void send_batch(Adapter *adapter) {
-    Batch *batch = &adapter->batches->outgoing;
+static void send_outgoing(Lane *lane) {
+    if (!lane->outgoing) return;
+    Batch *batch = &lane->outgoing->batch;
     for (unsigned done = 0; done < batch->count;) {
-        int sent = sendmmsg(adapter->host->socket, batch->headers + done, batch->count - done,
-                            MSG_NOSIGNAL);
+        int sent =
+            sendmmsg(lane->host->socket, batch->headers + done, batch->count - done, MSG_NOSIGNAL);
         done += sent > 0 ? (unsigned)sent : 1;
     }
     batch->count = 0;
-    adapter->batches->outgoing_size_bytes = 0;
+    lane->outgoing->size_bytes = 0;
 }
 
-static Batches *batches_of(Adapter *adapter) {
-    if (adapter->batches) return adapter->batches;
-    adapter->send_batch = send_batch;
-    adapter->batches = NEW(Batches);
-    prepare_incoming(adapter->batches, BATCH_DATAGRAMS);
-    return adapter->batches;
+static void free_lane(Lane *lane) {
+    free(lane->outgoing);
+    pool_destroy(lane->pool);
 }
 
 /* An `ip` of 0 leaves the choice to the system. */
@@ -100,39 +97,40 @@ static uint32_t destination_of(struct msghdr *header) {
     return destination.ipi_spec_dst.s_addr;
 }
 
-static bool refill(Batches *batches, int socket) {
-    Batch *batch = &batches->incoming;
-    prepare_incoming(batches, batch->count);
-    int count = batches->was_all ? 0 : recvmmsg(socket, batch->headers, BATCH_DATAGRAMS, 0, NULL);
+static bool refill(Incoming *incoming, int socket) {
+    Batch *batch = &incoming->batch;
+    for (unsigned i = 0; i < batch->count; i++)
+        prepare(batch, i, (struct iovec){incoming->bytes[i], DATAGRAM_ROOM_BYTES});
+    int count = incoming->was_all ? 0 : recvmmsg(socket, batch->headers, BATCH_DATAGRAMS, 0, NULL);
     batch->count = count > 0 ? (unsigned)count : 0;
-    batches->incoming_taken = 0;
-    batches->was_all = batch->count && batch->count < BATCH_DATAGRAMS;
+    incoming->taken = 0;
+    incoming->was_all = batch->count && batch->count < BATCH_DATAGRAMS;
     return batch->count;
 }
 
 static enet_uint32 get_time(void) {
-    running_adapter->hooked = true;
-    return now_ms(running_adapter);
+    static const Hooks hooks = {send_outgoing, free_lane};
+    Adapter *adapter = running_lane->adapter;
+    if (!adapter->hooks) adapter->hooks = &hooks;
+    return now_ms(adapter);
 }
 
-/* ENet passes the address that is inside its peer, which tells us the slot. Any other address gives
- * a slot that does not exist. */
+/* ENet passes the address that is inside its peer, which tells us the slot. Any other is the sender
+ * of the datagram being read. */
 static size_t slot_at(const Adapter *adapter, const ENetAddress *address) {
-    return ((uintptr_t)address - (uintptr_t)adapter->slots) / sizeof(ENetPeer);
+    return ((uintptr_t)address - (uintptr_t)adapter->peers) / sizeof(ENetPeer);
 }
 
 static uint32_t called_ip_of(const Adapter *adapter, const ENetAddress *address) {
-    if (!adapter->called_ips) return 0;
-    if (address == &adapter->host->receivedAddress) return adapter->called_ip;
     size_t slot = slot_at(adapter, address);
-    return slot < adapter->peers_max ? adapter->called_ips[slot] : 0;
+    return slot < adapter->slots_max ? adapter->slots[slot].called_ip : adapter->called_ip;
 }
 
 /* What answers a bundle goes in one, or a bundle could draw a hundred datagrams. */
 static bool takes_bundles(const Adapter *adapter, const ENetAddress *address) {
-    if (address == &adapter->host->receivedAddress) return adapter->reads_bundle;
     size_t slot = slot_at(adapter, address);
-    const Channels *channels = slot < adapter->peers_max ? adapter->slots[slot].data : NULL;
+    if (slot >= adapter->slots_max) return adapter->reads_bundle;
+    const Channels *channels = adapter->peers[slot].data;
     return channels && channels->takes_bundles;
 }
 
@@ -142,24 +140,23 @@ static void join(const ENetBuffer *parts, size_t count, uint8_t *datagram) {
 }
 
 /* Returns the contents of a new, empty datagram. */
-static struct iovec *add_outgoing(Adapter *adapter, const ENetAddress *to, size_t room_bytes) {
-    Batches *batches = adapter->batches;
-    Batch *batch = &batches->outgoing;
-    if (batch->count == BATCH_DATAGRAMS ||
-        batches->outgoing_size_bytes + room_bytes > OUTGOING_BYTES)
-        send_batch(adapter);
-    uint8_t *bytes = batches->outgoing_bytes + batches->outgoing_size_bytes;
-    batches->outgoing_size_bytes += room_bytes;
+static struct iovec *add_outgoing(Lane *lane, const ENetAddress *to, size_t room_bytes) {
+    Outgoing *outgoing = lane->outgoing;
+    Batch *batch = &outgoing->batch;
+    if (batch->count == BATCH_DATAGRAMS || outgoing->size_bytes + room_bytes > OUTGOING_BYTES)
+        send_outgoing(lane);
+    uint8_t *bytes = outgoing->bytes + outgoing->size_bytes;
+    outgoing->size_bytes += room_bytes;
     batch->envelopes[batch->count].address = (struct sockaddr_in){
         .sin_family = AF_INET, .sin_port = htons(to->port), .sin_addr.s_addr = to->host};
     struct msghdr *header = prepare(batch, batch->count++, (struct iovec){bytes, 0});
-    set_source(header, called_ip_of(adapter, to));
+    set_source(header, called_ip_of(lane->adapter, to));
     return header->msg_iov;
 }
 
 /* Only the newest for that address may grow, or a datagram would overtake another. */
-static struct iovec *find_bundle(Adapter *adapter, const ENetAddress *to) {
-    Batch *batch = &adapter->batches->outgoing;
+static struct iovec *find_bundle(Lane *lane, const ENetAddress *to) {
+    Batch *batch = &lane->outgoing->batch;
     for (unsigned i = batch->count; i--;) {
         Envelope *envelope = &batch->envelopes[i];
         if (envelope->address.sin_port != htons(to->port) ||
@@ -167,7 +164,7 @@ static struct iovec *find_bundle(Adapter *adapter, const ENetAddress *to) {
             continue;
         struct iovec *contents = &envelope->contents;
         bool suits = is_bundle((Bytes){contents->iov_base, contents->iov_len}) &&
-                     destination_of(&batch->headers[i].msg_hdr) == called_ip_of(adapter, to);
+                     destination_of(&batch->headers[i].msg_hdr) == called_ip_of(lane->adapter, to);
         return suits ? contents : NULL;
     }
     return NULL;
@@ -175,29 +172,30 @@ static struct iovec *find_bundle(Adapter *adapter, const ENetAddress *to) {
 
 /* Returns where the datagram's bytes go. ENet counts each as one of its own, which the totals make
  * up for. */
-static uint8_t *make_room(Adapter *adapter, const ENetAddress *to, size_t size_bytes) {
+static uint8_t *make_room(Lane *lane, const ENetAddress *to, size_t size_bytes) {
     const size_t framing_bytes = BUNDLE_MARK_BYTES + BUNDLE_LENGTH_BYTES;
-    if (!takes_bundles(adapter, to) || framing_bytes + size_bytes > DATAGRAM_BYTES_MAX) {
-        struct iovec *alone = add_outgoing(adapter, to, size_bytes);
+    if (!takes_bundles(lane->adapter, to) || framing_bytes + size_bytes > DATAGRAM_BYTES_MAX) {
+        struct iovec *alone = add_outgoing(lane, to, size_bytes);
         alone->iov_len = size_bytes;
         return alone->iov_base;
     }
-    struct iovec *bundle = find_bundle(adapter, to);
+    struct iovec *bundle = find_bundle(lane, to);
     uint8_t *room = bundle ? bundle_extend(bundle->iov_base, &bundle->iov_len, size_bytes) : NULL;
     if (room) {
-        adapter->totals.sent_datagrams--;
-        adapter->totals.sent_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
+        lane->totals.sent_datagrams--;
+        lane->totals.sent_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
         return room;
     }
-    adapter->totals.sent_bytes += framing_bytes;
-    bundle = add_outgoing(adapter, to, DATAGRAM_BYTES_MAX);
+    lane->totals.sent_bytes += framing_bytes;
+    bundle = add_outgoing(lane, to, DATAGRAM_BYTES_MAX);
     return bundle_extend(bundle->iov_base, &bundle->iov_len, size_bytes);
 }
 
 static int send_datagram(ENetSocket socket, const ENetAddress *to, const ENetBuffer *parts,
                          size_t count) {
     (void)socket;
-    Adapter *adapter = running_adapter;
+    Lane *lane = running_lane;
+    const Adapter *adapter = lane->adapter;
     size_t size_bytes = 0;
     for (size_t i = 0; i < count; i++) size_bytes += parts[i].dataLength;
     assert(size_bytes <= DATAGRAM_ROOM_BYTES);
@@ -206,8 +204,8 @@ static int send_datagram(ENetSocket socket, const ENetAddress *to, const ENetBuf
         join(parts, count, bytes);
         adapter->io.send(adapter->io.context, address_from_enet(*to), (Bytes){bytes, size_bytes});
     } else {
-        batches_of(adapter);
-        join(parts, count, make_room(adapter, to, size_bytes));
+        if (!lane->outgoing) lane->outgoing = NEW(Outgoing);
+        join(parts, count, make_room(lane, to, size_bytes));
     }
     return (int)size_bytes;
 }
@@ -215,15 +213,19 @@ static int send_datagram(ENetSocket socket, const ENetAddress *to, const ENetBuf
 /* A datagram that was too long is given as an empty one. */
 static bool next_datagram(Adapter *adapter, Address *from, Bytes *bytes) {
     if (adapter->io.send) return adapter->io.receive(adapter->io.context, from, bytes);
-    Batches *batches = batches_of(adapter);
-    Batch *batch = &batches->incoming;
-    if (batches->incoming_taken == batch->count && !refill(batches, adapter->host->socket))
-        return false;
-    unsigned index = batches->incoming_taken++;
+    if (!adapter->incoming) {
+        adapter->incoming = NEW(Incoming);
+        /* It starts as if used up, so that the first refill prepares all of it. */
+        adapter->incoming->taken = adapter->incoming->batch.count = BATCH_DATAGRAMS;
+    }
+    Incoming *incoming = adapter->incoming;
+    Batch *batch = &incoming->batch;
+    if (incoming->taken == batch->count && !refill(incoming, adapter->host->socket)) return false;
+    unsigned index = incoming->taken++;
     struct mmsghdr *header = &batch->headers[index];
     const struct sockaddr_in *sender = &batch->envelopes[index].address;
     *from = (Address){ip_from_v4(sender->sin_addr.s_addr), ntohs(sender->sin_port)};
-    *bytes = (Bytes){batches->incoming_bytes[index],
+    *bytes = (Bytes){incoming->bytes[index],
                      header->msg_hdr.msg_flags & MSG_TRUNC ? 0 : header->msg_len};
     adapter->called_ip = destination_of(&header->msg_hdr);
     return true;
@@ -232,15 +234,15 @@ static bool next_datagram(Adapter *adapter, Address *from, Bytes *bytes) {
 /* The sender of a bundle's later datagrams is still in `address`. */
 static bool next_unbundled(Adapter *adapter, ENetAddress *address, Bytes *bytes) {
     if (adapter->bundle_rest.size) {
-        adapter->totals.received_datagrams--;
-        adapter->totals.received_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
+        running_lane->totals.received_datagrams--;
+        running_lane->totals.received_bytes -= UDP_IP_HEADER_BYTES - BUNDLE_LENGTH_BYTES;
     } else {
         Address from;
         if (!next_datagram(adapter, &from, bytes)) return false;
         *address = address_to_enet(from);
         adapter->reads_bundle = is_bundle(*bytes);
         if (!adapter->reads_bundle) return true;
-        adapter->totals.received_bytes += BUNDLE_MARK_BYTES + BUNDLE_LENGTH_BYTES;
+        running_lane->totals.received_bytes += BUNDLE_MARK_BYTES + BUNDLE_LENGTH_BYTES;
         adapter->bundle_rest =
             (Bytes){bytes->data + BUNDLE_MARK_BYTES, bytes->size - BUNDLE_MARK_BYTES};
     }
@@ -251,7 +253,7 @@ static bool next_unbundled(Adapter *adapter, ENetAddress *address, Bytes *bytes)
 static int receive_datagram(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
                             size_t count) {
     (void)socket, (void)count;
-    Adapter *adapter = running_adapter;
+    Adapter *adapter = running_lane->adapter;
     if (adapter->deaf) return 0;
     adapter->host->peerCount = 0; /* See service.c. */
     Bytes bytes;
@@ -263,7 +265,17 @@ static int receive_datagram(ENetSocket socket, ENetAddress *address, ENetBuffer 
     return (int)bytes.size;
 }
 
+static void *allocate_block(size_t size_bytes) {
+    if (!running_lane->pool) running_lane->pool = pool_create();
+    return pool_take(running_lane->pool, size_bytes);
+}
+
+static void free_block(void *block) {
+    pool_give(running_lane->pool, block);
+}
+
 const EnetSystem *freshet_enet_system(const EnetSystem *own) {
-    static const EnetSystem ours = {get_time, send_datagram, receive_datagram};
-    return running_adapter ? &ours : own;
+    static const EnetSystem ours = {get_time, send_datagram, receive_datagram, allocate_block,
+                                    free_block};
+    return running_lane ? &ours : own;
 }

@@ -10,6 +10,8 @@ typedef struct EnetSystem {
     int (*send)(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers,
                 size_t count);
     int (*receive)(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers, size_t count);
+    void *(*allocate)(size_t size_bytes);
+    void (*free)(void *block);
 } EnetSystem;
 
 /* Ours while the adapter is calling ENet, so a program's other ENet hosts get `own`. */

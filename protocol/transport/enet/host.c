@@ -1,4 +1,4 @@
-/* ENet's host: opening it, and reading its events and its counters. */
+/* ENet's hosts: opening them, and reading their events and their counters. */
 #include "protocol/transport/enet/host.h"
 
 #include "support/containers/bitset.h"
@@ -11,79 +11,111 @@
 
 enum {
     BUSY_PEERS_MIN = 16, /* Fewer fit in the socket buffer that ENet asks for. */
-    SOCKET_BUFFER_BYTES = 8 * 1024 * 1024,
-    HALF_OPEN_MS = 2750 /* With the sweep's interval, 3 s. */
+    SOCKET_BUFFER_BYTES = 8 * 1024 * 1024
 };
 
 static void initialize_enet(void) {
     enet_initialize();
 }
 
-static void configure_host(Adapter *adapter) {
-    ENetHost *host = adapter->host;
+static bool add_lane(Adapter *adapter, const ENetAddress *address) {
+    ENetHost *host = enet_host_create(address, 1, CHANNEL_COUNT, 0, 0);
+    if (!host) return false;
     host->mtu = DATAGRAM_BYTES_MAX;
     host->maximumPacketSize = ENET_PROTOCOL_MAXIMUM_MTU;
     host->maximumWaitingData =
         adapter->listening ? WAITING_BYTES_MAX : WAITING_FROM_SERVER_BYTES_MAX;
     host->intercept = filter_datagram;
-    service_show_all(adapter);
-    if (adapter->peers_max < BUSY_PEERS_MIN) return;
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+    if (adapter->host) {
+        enet_socket_destroy(host->socket);
+        host->socket = adapter->host->socket;
+    } else {
+        adapter->host = host;
+    }
+    Lane *lane = allocate_aligned(sizeof *lane);
+    *lane =
+        (Lane){.adapter = adapter,
+               .index = adapter->lane_count,
+               .host = host,
+               .own_peer = host->peers,
+               .busy_slots = allocate_aligned(BITSET_WORDS(adapter->slots_max) * sizeof(uint64_t))};
+    adapter->lanes[adapter->lane_count++] = lane;
+    return true;
 }
 
-static void learn_called_addresses(Adapter *adapter) {
+static void configure_socket(const Adapter *adapter, bool has_every_address) {
+    ENetSocket socket = adapter->host->socket;
 #ifdef IP_PKTINFO
-    setsockopt(adapter->host->socket, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
+    if (has_every_address) setsockopt(socket, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
 #endif
-    adapter->called_ips = allocate(adapter->peers_max, sizeof *adapter->called_ips);
+    if (adapter->peers_max < BUSY_PEERS_MIN) return;
+    enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 }
 
-Adapter *adapter_open(const Address *listen, size_t peers_max, const DatagramIo *io,
-                      const AdapterCalls *calls, Transport *transport, const Micros *now,
-                      Failure *failure) {
+static bool open_lanes(Adapter *adapter, const AdapterOptions *options, Failure *failure) {
+    bool binds = options->listen && !options->io;
+    ENetAddress address = binds ? address_to_enet(*options->listen) : (ENetAddress){0};
+    if (binds && !add_lane(adapter, &address)) {
+        const char *cause = strerror(errno);
+        return fail(failure, "cannot listen on UDP %s: %s", address_text(*options->listen).text,
+                    cause);
+    }
+    while (adapter->lane_count < CLAMP(options->lanes, 1, TRANSPORT_LANES_MAX))
+        if (!add_lane(adapter, NULL))
+            return fail(failure, "cannot open a UDP socket: %s", strerror(errno));
+    configure_socket(adapter, binds && !address.host);
+    service_detect_hooks(adapter);
+    return !options->io || adapter->hooks ||
+           fail(failure, "this build of ENet cannot run on a simulated network");
+}
+
+Adapter *adapter_open(const AdapterOptions *options, Failure *failure) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialize_enet);
 
-    peers_max = CLAMP(peers_max, 1, TRANSPORT_PEERS_MAX);
-    bool binds = listen && !io;
-    ENetAddress address = binds ? address_to_enet(*listen) : (ENetAddress){0};
-    ENetHost *host = enet_host_create(binds ? &address : NULL, peers_max, CHANNEL_COUNT, 0, 0);
-    if (!host) {
-        const char *cause = strerror(errno);
-        if (binds)
-            failure_set(failure, "cannot listen on UDP %s: %s", address_text(*listen).text, cause);
-        else
-            failure_set(failure, "cannot open a UDP socket: %s", cause);
-        return NULL;
-    }
+    size_t peers_max =
+        CLAMP(options->peers_max, 1, options->listen ? LISTENER_PEERS_MAX : TRANSPORT_PEERS_MAX);
+    /* A gateway may have the id of every free slot already, so there is one more slot for each. */
+    size_t slots_max = peers_max + (peers_max > TRANSPORT_PEERS_MAX ? TRANSPORT_PEERS_MAX : 0);
     Adapter *adapter = NEW(Adapter);
-    *adapter = (Adapter){.host = host,
-                         .calls = calls,
-                         .transport = transport,
-                         .now = now,
-                         .io = io ? *io : (DatagramIo){0},
-                         .listening = listen != NULL,
+    *adapter = (Adapter){.calls = options->calls,
+                         .transport = options->transport,
+                         .now = options->now,
+                         .io = options->io ? *options->io : (DatagramIo){0},
+                         .listening = options->listen != NULL,
+                         .peers = allocate(slots_max, sizeof(ENetPeer)),
+                         .slots = allocate(slots_max, sizeof(PeerSlot)),
                          .peers_max = peers_max,
-                         .slots = host->peers,
-                         .slots_in_use = 1,
-                         .busy_slots = allocate(BITSET_WORDS(peers_max), sizeof(uint64_t))};
-    configure_host(adapter);
-    if (binds && !address.host) learn_called_addresses(adapter);
-    service_detect_hooks(adapter);
-    if (!io || adapter->hooked) return adapter;
-    failure_set(failure, "this build of ENet cannot run on a simulated network");
+                         .slots_max = slots_max};
+    if (open_lanes(adapter, options, failure)) return adapter;
     adapter_close(adapter);
     return NULL;
 }
 
-void adapter_close(Adapter *adapter) {
+static void take_back_packet(Adapter *adapter) {
+    running_lane = adapter->lender;
     enet_packet_destroy(adapter->lent);
-    adapter->host->peerCount = adapter->peers_max;
-    enet_host_destroy(adapter->host);
-    free(adapter->called_ips);
-    free(adapter->busy_slots);
-    free(adapter->batches);
+    adapter->lent = NULL;
+    running_lane = NULL;
+}
+
+static void close_lane(Lane *lane) {
+    if (lane->adapter->hooks) lane->adapter->hooks->free_lane(lane);
+    if (lane->index) lane->host->socket = ENET_SOCKET_NULL;
+    lane_show(lane, lane->own_peer, 1);
+    enet_host_destroy(lane->host);
+    free(lane->busy_slots);
+    free(lane);
+}
+
+void adapter_close(Adapter *adapter) {
+    take_back_packet(adapter);
+    for (size_t i = 0; i < adapter->slots_made; i++) peer_table_reset(adapter, &adapter->peers[i]);
+    for (size_t i = 0; i < adapter->lane_count; i++) close_lane(adapter->lanes[i]);
+    free(adapter->peers);
+    free(adapter->slots);
+    free(adapter->incoming);
     free(adapter);
 }
 
@@ -96,10 +128,20 @@ static void disable_throttle(ENetPeer *enet) {
     enet->packetThrottleDeceleration = 0;
 }
 
+static bool take_event(Adapter *adapter, ENetEvent *event) {
+    take_back_packet(adapter);
+    bool found = false;
+    for (size_t i = 0; i < adapter->lane_count && !found; i++) {
+        running_lane = adapter->lender = adapter->lanes[i];
+        found = enet_host_check_events(running_lane->host, event) > 0;
+    }
+    running_lane = NULL;
+    if (found) adapter->lent = event->packet;
+    return found;
+}
+
 bool adapter_next_event(Adapter *adapter, AdapterEvent *event) {
-    for (ENetEvent next; enet_host_check_events(adapter->host, &next) > 0;) {
-        enet_packet_destroy(adapter->lent);
-        adapter->lent = next.packet;
+    for (ENetEvent next; take_event(adapter, &next);) {
         *event = (AdapterEvent){
             .type = ADAPTER_DISCONNECTED, .peer = peer_of(next.peer), .enet = next.peer};
         if (next.type == ENET_EVENT_TYPE_CONNECT) {
@@ -119,29 +161,12 @@ bool adapter_next_event(Adapter *adapter, AdapterEvent *event) {
     return false;
 }
 
-/* An unanswered connect would hold its slot for 31 s, and draw five times its bytes. */
-void adapter_sweep(Adapter *adapter) {
-    ENetHost *host = adapter->host;
-    size_t slots_in_use = 1;
-    for (size_t i = 0; i < host->peerCount; i++) {
-        ENetPeer *enet = &host->peers[i];
-        /* After the first resend, earliestTimeout is when the answer was first sent. */
-        if (enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && enet->earliestTimeout &&
-            ENET_TIME_DIFFERENCE(host->serviceTime, enet->earliestTimeout) >= HALF_OPEN_MS)
-            enet_peer_reset(enet);
-        if (enet->state != ENET_PEER_STATE_DISCONNECTED) slots_in_use = i + 1;
-    }
-    adapter->slots_in_use = slots_in_use;
-    service_show_all(adapter);
-    adapter_totals(adapter);
-}
-
 int adapter_descriptor(const Adapter *adapter) {
     return adapter->host->socket;
 }
 
 bool adapter_is_hooked(const Adapter *adapter) {
-    return adapter->hooked;
+    return adapter->hooks;
 }
 
 Address adapter_address(const Adapter *adapter) {
@@ -151,15 +176,26 @@ Address adapter_address(const Adapter *adapter) {
 }
 
 /* ENet counts in 32 bits, so each sweep moves its counts here. */
-TransportTotals adapter_totals(Adapter *adapter) {
-    ENetHost *host = adapter->host;
-    adapter->totals.sent_bytes +=
+static void take_counts(TransportTotals *totals, ENetHost *host) {
+    totals->sent_bytes +=
         host->totalSentData + (uint64_t)host->totalSentPackets * UDP_IP_HEADER_BYTES;
-    adapter->totals.received_bytes +=
+    totals->received_bytes +=
         host->totalReceivedData + (uint64_t)host->totalReceivedPackets * UDP_IP_HEADER_BYTES;
-    adapter->totals.sent_datagrams += host->totalSentPackets;
-    adapter->totals.received_datagrams += host->totalReceivedPackets;
+    totals->sent_datagrams += host->totalSentPackets;
+    totals->received_datagrams += host->totalReceivedPackets;
     host->totalSentData = host->totalSentPackets = 0;
     host->totalReceivedData = host->totalReceivedPackets = 0;
-    return adapter->totals;
+}
+
+TransportTotals adapter_totals(Adapter *adapter) {
+    TransportTotals sum = {0};
+    for (size_t i = 0; i < adapter->lane_count; i++) {
+        TransportTotals *totals = &adapter->lanes[i]->totals;
+        take_counts(totals, adapter->lanes[i]->host);
+        sum.sent_bytes += totals->sent_bytes;
+        sum.received_bytes += totals->received_bytes;
+        sum.sent_datagrams += totals->sent_datagrams;
+        sum.received_datagrams += totals->received_datagrams;
+    }
+    return sum;
 }

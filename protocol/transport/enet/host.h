@@ -14,33 +14,81 @@ enum {
     CHANNEL_COUNT
 };
 
+/* A share of the peers, with all that sending to them writes, so that it takes no lock. */
+typedef struct Lane {
+    Adapter *adapter;
+    size_t index;
+    ENetHost *host;       /* On the adapter's one socket. It is shown peers as it needs them. */
+    ENetPeer *own_peer;   /* ENet makes no host without one. */
+    uint64_t *busy_slots; /* A bitset: those with something to send, or to send again. */
+    TransportTotals totals;
+    struct Outgoing *outgoing; /* Both belong to the hooks. */
+    struct Pool *pool;
+} Lane;
+
+/* What we know of one of ENet's peers. It is small, so that all can be searched quickly. */
+typedef struct PeerSlot {
+    ENetAddress address; /* Of its last connection. */
+    uint32_t called_ip;  /* On a host with several addresses, replies must come from this one. */
+    uint16_t remote_id;  /* Only while it is open. */
+    bool is_open;
+} PeerSlot;
+
+typedef struct Hooks {
+    void (*send_outgoing)(Lane *lane);
+    void (*free_lane)(Lane *lane);
+} Hooks;
+
 struct Adapter {
-    ENetHost *host;
     const AdapterCalls *calls;
     Transport *transport;
     const Micros *now;
     DatagramIo io;
-    bool listening, hooked;
-    size_t peers_max;
-    ENetPeer *slots;         /* All of ENet's peers, whichever the host shows. */
-    size_t slots_in_use;     /* None above these. */
-    uint64_t *busy_slots;    /* A bitset: those with something to send, or to send again. */
-    bool deaf;               /* The hooks give ENet no datagram. */
-    struct Batches *batches; /* Both are set by the hooks. */
-    void (*send_batch)(Adapter *adapter);
+    const Hooks *hooks; /* NULL if they have not taken effect. */
+    bool listening;
+
+    ENetHost *host; /* The first lane's, which reads for all. */
+    Lane *lanes[TRANSPORT_LANES_MAX];
+    size_t lane_count;
+
+    ENetPeer *peers; /* Both are by slot. */
+    PeerSlot *slots;
+    size_t peers_max, slots_max;
+    size_t slots_made;   /* The memory above these has never been touched. */
+    size_t slots_in_use; /* None above these. */
+
+    bool deaf; /* The hooks give ENet no datagram. */
+    struct Incoming *incoming;
     bool reads_bundle; /* The datagram being read came in one. */
     Bytes bundle_rest;
-
-    /* On a host with several addresses, replies must come from the one that was called. */
-    uint32_t called_ip;   /* Of the datagram being read; 0 where it is not known. */
-    uint32_t *called_ips; /* By ENet's slot. NULL unless it listens on every address. */
+    uint32_t called_ip; /* Of the datagram being read; 0 where it is not known. */
 
     ENetPacket *lent; /* Behind the last event. */
-    TransportTotals totals;
+    Lane *lender;
 };
 
 /* ENet's callbacks carry no context. This is set while one of our calls into ENet runs. */
-extern _Thread_local Adapter *running_adapter;
+extern _Thread_local Lane *running_lane;
+
+/* Returns what to put back afterwards, since ENet's callbacks may call it in turn. */
+static inline Lane *lane_enter(Lane *lane) {
+    Lane *outer = running_lane;
+    running_lane = lane;
+    return outer;
+}
+
+static inline void lane_show(const Lane *lane, ENetPeer *first, size_t count) {
+    lane->host->peers = first;
+    lane->host->peerCount = count;
+}
+
+static inline size_t slot_of(const Adapter *adapter, const ENetPeer *enet) {
+    return (size_t)(enet - adapter->peers);
+}
+
+static inline bool enet_address_equal(ENetAddress a, ENetAddress b) {
+    return a.host == b.host && a.port == b.port;
+}
 
 static inline enet_uint32 now_ms(const Adapter *adapter) {
     return (enet_uint32)(*adapter->now / 1000);
@@ -58,13 +106,17 @@ static inline ENetAddress address_to_enet(Address address) {
     return (ENetAddress){ip_to_v4(address.ip), address.port};
 }
 
+/* peer_table.c */
+Lane *peer_table_lane(const Adapter *adapter, const ENetPeer *enet);
+ENetPeer *peer_table_find(const Adapter *adapter, ENetAddress address, size_t id); /* Or NULL. */
+ENetPeer *peer_table_take(Adapter *adapter, ENetAddress address); /* NULL if none is free. */
+void peer_table_reset(Adapter *adapter, ENetPeer *enet);
+
 /* service.c */
 void service_detect_hooks(Adapter *adapter);
-void service_show_all(Adapter *adapter);
-void service_show_one_more(Adapter *adapter);
 
 /* Whatever gives ENet work for a peer must call this. */
-void service_mark_busy(Adapter *adapter, const ENetPeer *enet);
+void service_mark_busy(Lane *lane, const ENetPeer *enet);
 
 /* filter.c */
 int filter_datagram(ENetHost *host, ENetEvent *event);

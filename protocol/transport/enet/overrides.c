@@ -15,6 +15,8 @@ __attribute__((constructor(101))) static void find_own(void) {
     *(void **)&own.time_get = dlsym(RTLD_NEXT, "enet_time_get");
     *(void **)&own.send = dlsym(RTLD_NEXT, "enet_socket_send");
     *(void **)&own.receive = dlsym(RTLD_NEXT, "enet_socket_receive");
+    *(void **)&own.allocate = dlsym(RTLD_NEXT, "enet_malloc");
+    *(void **)&own.free = dlsym(RTLD_NEXT, "enet_free");
 }
 
 OVERRIDE enet_uint32 enet_time_get(void) {
@@ -29,4 +31,12 @@ OVERRIDE int enet_socket_send(ENetSocket socket, const ENetAddress *address,
 OVERRIDE int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers,
                                  size_t count) {
     return freshet_enet_system(&own)->receive(socket, address, buffers, count);
+}
+
+OVERRIDE void *enet_malloc(size_t size_bytes) {
+    return freshet_enet_system(&own)->allocate(size_bytes);
+}
+
+OVERRIDE void enet_free(void *block) {
+    freshet_enet_system(&own)->free(block);
 }

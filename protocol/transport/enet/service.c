@@ -12,37 +12,20 @@ enum {
     ENET_DATAGRAMS_PER_READ = 256
 };
 
-_Thread_local Adapter *running_adapter;
+_Thread_local Lane *running_lane;
 
 /* ENet's own clock is the wall clock. Without the hooks, we set it before each use. */
-static void enter_enet(Adapter *adapter) {
-    running_adapter = adapter;
-    if (!adapter->hooked) enet_time_set(now_ms(adapter));
+static void set_clock(const Adapter *adapter) {
+    if (!adapter->hooks) enet_time_set(now_ms(adapter));
 }
 
-static void leave_enet(Adapter *adapter) {
-    if (adapter->send_batch) adapter->send_batch(adapter);
-    running_adapter = NULL;
+static void leave_lane(Lane *lane) {
+    if (lane->adapter->hooks) lane->adapter->hooks->send_outgoing(lane);
+    running_lane = NULL;
 }
 
-static void show_peers(Adapter *adapter, ENetPeer *first, size_t count) {
-    adapter->host->peers = first;
-    adapter->host->peerCount = count;
-}
-
-void service_show_all(Adapter *adapter) {
-    show_peers(adapter, adapter->slots, adapter->slots_in_use);
-}
-
-/* ENet fills its slots from the front, so we show it only those in use, and one more for each that
- * connects. */
-void service_show_one_more(Adapter *adapter) {
-    adapter->slots_in_use = MIN(adapter->slots_in_use + 1, adapter->peers_max);
-    service_show_all(adapter);
-}
-
-void service_mark_busy(Adapter *adapter, const ENetPeer *enet) {
-    bitset_add(adapter->busy_slots, (size_t)(enet - adapter->slots));
+void service_mark_busy(Lane *lane, const ENetPeer *enet) {
+    bitset_add(lane->busy_slots, slot_of(lane->adapter, enet));
 }
 
 static bool has_unsent(ENetPeer *enet) {
@@ -77,30 +60,30 @@ static void set_timeouts(const Adapter *adapter, ENetPeer *enet) {
     }
 }
 
-static void after_enet(Adapter *adapter, ENetPeer *enet) {
+static void after_enet(Lane *lane, ENetPeer *enet) {
+    const Adapter *adapter = lane->adapter;
     Peer *peer = peer_of(enet);
     if (peer) set_timeouts(adapter, enet);
     bool busy = has_unsent(enet) || !enet_list_empty(&enet->sentReliableCommands) ||
                 (peer && adapter->calls->wants_flush(peer));
-    if (!busy) bitset_remove(adapter->busy_slots, (size_t)(enet - adapter->slots));
+    if (!busy) bitset_remove(lane->busy_slots, slot_of(adapter, enet));
 }
 
-static void flush_one(Adapter *adapter, ENetPeer *enet) {
-    show_peers(adapter, enet, 1);
-    enet_host_flush(adapter->host);
-    service_show_all(adapter);
+static void flush_one(const Lane *lane, ENetPeer *enet) {
+    lane_show(lane, enet, 1);
+    enet_host_flush(lane->host);
 }
 
 /* Only a service call looks at timeouts. */
-static void resend_one(Adapter *adapter, ENetPeer *enet) {
-    show_peers(adapter, enet, 1);
+static void resend_one(const Lane *lane, ENetPeer *enet) {
+    Adapter *adapter = lane->adapter;
+    lane_show(lane, enet, 1);
     adapter->deaf = true;
-    enet_uint32 bytes_before = adapter->host->totalSentData;
-    enet_host_service(adapter->host, NULL, 0);
-    size_t payload_bytes = adapter->host->totalSentData - bytes_before;
+    enet_uint32 bytes_before = lane->host->totalSentData;
+    enet_host_service(lane->host, NULL, 0);
+    size_t payload_bytes = lane->host->totalSentData - bytes_before;
     if (enet->data) adapter->calls->on_resent(peer_of(enet), payload_bytes + UDP_IP_HEADER_BYTES);
     adapter->deaf = false;
-    service_show_all(adapter);
 }
 
 /* Without the hooks, ENet resends for all peers inside one read, where its counter cannot tell them
@@ -116,73 +99,89 @@ static void foresee_resends(const Adapter *adapter, ENetPeer *enet) {
     }
 }
 
+static void before_read(const Lane *lane) {
+    const Adapter *adapter = lane->adapter;
+    /* Or else each connect and disconnect sends a reliable command to every peer. */
+    lane->host->recalculateBandwidthLimits = 0;
+    lane->host->bandwidthThrottleEpoch = now_ms(adapter);
+    if (adapter->hooks) return;
+    FOR_EACH_MEMBER (slot, lane->busy_slots, adapter->slots_in_use)
+        foresee_resends(adapter, &adapter->peers[slot]);
+}
+
+static void after_read(Lane *lane) {
+    const Adapter *adapter = lane->adapter;
+    running_lane = lane;
+    FOR_EACH_MEMBER (slot, lane->busy_slots, adapter->slots_in_use) {
+        ENetPeer *enet = &adapter->peers[slot];
+        if (adapter->hooks && is_resend_due(adapter, enet))
+            resend_one(lane, enet);
+        else if (has_unsent(enet))
+            flush_one(lane, enet);
+        after_enet(lane, enet);
+    }
+    leave_lane(lane);
+}
+
 bool adapter_read(Adapter *adapter) {
     ENetHost *host = adapter->host;
-    /* Or else each connect and disconnect sends a reliable command to every peer. */
-    host->recalculateBandwidthLimits = 0;
-    host->bandwidthThrottleEpoch = now_ms(adapter);
+    for (size_t i = 0; i < adapter->lane_count; i++) before_read(adapter->lanes[i]);
     enet_uint32 datagrams_before = host->totalReceivedPackets;
-    if (!adapter->hooked)
-        FOR_EACH_MEMBER (slot, adapter->busy_slots, adapter->slots_in_use)
-            foresee_resends(adapter, &adapter->slots[slot]);
-    enter_enet(adapter);
-    /* The filter shows the peers for each datagram, and the hook hides them again. */
-    if (adapter->hooked) host->peerCount = 0;
+    set_clock(adapter);
+    running_lane = adapter->lanes[0];
+    /* The filter shows ENet each datagram's peer, and the hook hides it again. */
+    lane_show(running_lane, adapter->peers, adapter->hooks ? 0 : adapter->slots_in_use);
     /* -1 means one bad datagram, and 0 does not mean that the socket is empty. */
     bool interrupted = enet_host_service(host, NULL, 0) < 0;
-    service_show_all(adapter);
-    FOR_EACH_MEMBER (slot, adapter->busy_slots, adapter->slots_in_use) {
-        ENetPeer *enet = &adapter->slots[slot];
-        if (adapter->hooked && is_resend_due(adapter, enet))
-            resend_one(adapter, enet);
-        else if (has_unsent(enet))
-            flush_one(adapter, enet);
-        after_enet(adapter, enet);
-    }
-    leave_enet(adapter);
+    for (size_t i = 0; i < adapter->lane_count; i++) after_read(adapter->lanes[i]);
     return interrupted || host->totalReceivedPackets - datagrams_before >= ENET_DATAGRAMS_PER_READ;
 }
 
-static void flush_slot(Adapter *adapter, ENetPeer *enet) {
-    if (enet->data) adapter->calls->before_flush(peer_of(enet));
-    flush_one(adapter, enet);
-    after_enet(adapter, enet);
+static void flush_slot(Lane *lane, ENetPeer *enet) {
+    if (enet->data) lane->adapter->calls->before_flush(peer_of(enet));
+    flush_one(lane, enet);
+    after_enet(lane, enet);
 }
 
 void channels_flush(Channels *channels) {
-    Adapter *adapter = channels->adapter;
+    const Adapter *adapter = channels->adapter;
     ENetPeer *enet = channels->enet;
-    if (!enet || !adapter->hooked ||
-        !bitset_has(adapter->busy_slots, (size_t)(enet - adapter->slots)))
+    if (!enet || !adapter->hooks || !bitset_has(channels->lane->busy_slots, slot_of(adapter, enet)))
         return;
-    running_adapter = adapter;
-    flush_slot(adapter, enet);
-    running_adapter = NULL;
+    running_lane = channels->lane;
+    flush_slot(channels->lane, enet);
+    running_lane = NULL;
+}
+
+void adapter_send_batch(Adapter *adapter, size_t lane) {
+    leave_lane(adapter->lanes[lane]);
 }
 
 void adapter_flush(Adapter *adapter) {
-    enter_enet(adapter);
-    FOR_EACH_MEMBER (slot, adapter->busy_slots, adapter->slots_in_use)
-        flush_slot(adapter, &adapter->slots[slot]);
-    leave_enet(adapter);
+    set_clock(adapter);
+    for (size_t i = 0; i < adapter->lane_count; i++) {
+        Lane *lane = running_lane = adapter->lanes[i];
+        FOR_EACH_MEMBER (slot, lane->busy_slots, adapter->slots_in_use)
+            flush_slot(lane, &adapter->peers[slot]);
+        leave_lane(lane);
+    }
 }
 
 void service_detect_hooks(Adapter *adapter) {
-    running_adapter = adapter;
-    enet_host_flush(adapter->host); /* The hooks set `hooked` if ENet really calls them. */
-    leave_enet(adapter);
+    running_lane = adapter->lanes[0];
+    enet_host_flush(adapter->host); /* The hooks set `hooks` if ENet really calls them. */
+    running_lane = NULL;
 }
 
 void channels_say_goodbye(Channels *channels, bool is_queued) {
-    Adapter *adapter = channels->adapter;
     ENetPeer *enet = channels->enet;
     if (!enet) return;
-    enter_enet(adapter);
-    show_peers(adapter, enet, 1);
+    Lane *lane = running_lane = channels->lane;
+    set_clock(lane->adapter);
+    lane_show(lane, enet, 1);
     if (is_queued)
-        enet_host_flush(adapter->host);
+        enet_host_flush(lane->host);
     else
         enet_peer_disconnect_now(enet, 0);
-    service_show_all(adapter);
-    leave_enet(adapter);
+    leave_lane(lane);
 }

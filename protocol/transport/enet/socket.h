@@ -5,7 +5,9 @@
 #include "support/buffer.h"
 
 enum {
-    TRANSPORT_PEERS_MAX = 4095 /* ENet's peer ids have 12 bits. */
+    TRANSPORT_PEERS_MAX = 4095, /* Between two sockets, since ENet's peer ids have 12 bits. */
+    LISTENER_PEERS_MAX = 65535, /* From all sockets together. */
+    TRANSPORT_LANES_MAX = 64
 };
 
 typedef struct Transport Transport;
