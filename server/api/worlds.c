@@ -105,22 +105,17 @@ static int32_t query_eighths(double units) {
 size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, const char *kind,
                       FreshetEntity *found, size_t capacity) {
     Simulation *sim = world.server;
-    const World *place = world_of(world);
+    World *place = world_of(world);
     if (!place || !CHECK_FINITE(sim, center) || !(radius >= 0)) return 0;
     const FreshetKind *wanted = kind ? kind_named(sim, __func__, kind) : NULL;
     if (kind && !wanted) return 0;
 
-    Neighbors *neighbors = &sim->neighbors;
-    neighbors->count = 0;
     /* Not clamped to the world, or a query from outside would find what is at the edge. */
     Ring disc = {{query_eighths(center.x), query_eighths(center.y)}, 0, query_eighths(radius)};
-    grid_find(&place->grid, disc, neighbors);
-    neighbors_sort(neighbors);
-    size_t count = 0;
-    for (size_t i = 0; i < neighbors->count && count < capacity; i++)
-        if (!wanted || neighbors->items[i].entity->kind == wanted)
-            found[count++] = entity_handle(sim, neighbors->items[i].entity);
-    return count;
+    grid_find_nearest(&place->grid, disc, wanted, capacity, &sim->neighbors);
+    for (size_t i = 0; i < sim->neighbors.count; i++)
+        found[i] = entity_handle(sim, sim->neighbors.items[i].entity);
+    return sim->neighbors.count;
 }
 
 static bool is_duration(double seconds) {

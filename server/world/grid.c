@@ -2,153 +2,320 @@
 
 #include "support/numbers.h"
 
-#include <math.h>
+#include <assert.h>
+#include <string.h>
 
 enum {
-    CELL_SHIFT_FIRST = 12 /* 512 units */,
-    CELL_SHIFT_MIN = 9,
-    CELLS_A_SIDE_MAX = 256,
-    MEAN_OCCUPANTS_MAX = 16,
-    CELLS_LISTED_MAX = 16
+    LANES = 4,
+    QUARTERS = 4,
+    MASK_BITS = 32,
+    OCCUPANTS_MAX = 64, /* Only a cell of the least size holds more. */
+    OCCUPANTS_TO_JOIN = OCCUPANTS_MAX / 2,
+    HALF_SIDE_MIN = 4 * EIGHTHS_PER_UNIT,
+    DEPTH_MAX = 32 /* Each level takes a bit of a coordinate. */
 };
 
-static bool is_too_fine(Point bounds, unsigned cell_shift) {
-    return cell_shift < CELL_SHIFT_MIN || MAX(bounds.x, bounds.y) >> cell_shift > CELLS_A_SIDE_MAX;
+/* Searches test four points at once, in floats, and then check exactly the few that pass. */
+typedef float Floats __attribute__((vector_size(LANES * sizeof(float))));
+typedef uint32_t Masks __attribute__((vector_size(LANES * sizeof(uint32_t))));
+
+static const float FLOAT_MARGIN = 0x1p-16F;
+
+/* Positions are repeated here, so that a search reads no entity. A float holds one exactly. */
+typedef struct Occupants {
+    Floats x, y;
+    Entity *entities[LANES];
+} Occupants;
+
+/* It reaches from `half_side` before its center to just short of `half_side` after it. */
+typedef struct Cell {
+    Point center;
+    int32_t half_side;
+    uint32_t population;   /* With that of its quarters. */
+    struct Cell *quarters; /* If it has them, it has no occupants of its own. */
+    Occupants *occupants;
+    struct Cell *parent;
+    uint64_t kinds; /* A bit for each kind that is here, and perhaps for some that have left. */
+    uint32_t capacity;
+    bool has_stale_kinds;
+} Cell;
+
+/* Kinds lie in one array, so only those that are 64 apart share a bit. */
+static uint64_t bit_of(const FreshetKind *kind) {
+    return UINT64_C(1) << ((uintptr_t)kind / sizeof *kind % 64);
 }
 
-static Grid grid_of(Point bounds, unsigned cell_shift) {
-    Grid grid = {.bounds = bounds,
-                 .cell_shift = cell_shift,
-                 .columns = (bounds.x >> cell_shift) + 1,
-                 .rows = (bounds.y >> cell_shift) + 1};
-    grid.cells = allocate((size_t)grid.columns * grid.rows, sizeof(Cell));
+static Entity *occupant_at(const Cell *cell, uint32_t index) {
+    return cell->occupants[index / LANES].entities[index % LANES];
+}
+
+static unsigned quarter_of(const Cell *cell, Point point) {
+    return (point.x >= cell->center.x) + 2 * (point.y >= cell->center.y);
+}
+
+/* ---- Changing ---- */
+
+Grid grid_create(Point bounds) {
+    int32_t half_side = HALF_SIDE_MIN;
+    while (2 * half_side <= MAX(bounds.x, bounds.y)) half_side *= 2;
+    Grid grid = {NEW(Cell)};
+    *grid.root = (Cell){{half_side, half_side}, .half_side = half_side};
     return grid;
 }
 
-Grid grid_create(Point bounds) {
-    unsigned cell_shift = CELL_SHIFT_FIRST;
-    while (is_too_fine(bounds, cell_shift)) cell_shift++;
-    return grid_of(bounds, cell_shift);
-}
-
 void grid_free(Grid *grid) {
-    for (int32_t i = 0; i < grid->columns * grid->rows; i++) free(grid->cells[i].occupants.items);
-    free(grid->cells);
+    assert(!grid->root->population);
+    free(grid->root);
 }
 
-static int32_t column_near(const Grid *grid, int64_t x) {
-    return (int32_t)MIN(MAX(x, 0) >> grid->cell_shift, grid->columns - 1);
+static void resize(Cell *cell, uint32_t capacity) {
+    Occupants *former = cell->occupants;
+    cell->occupants = capacity ? allocate(capacity / LANES, sizeof *former) : NULL;
+    if (former && capacity)
+        memcpy(cell->occupants, former, MIN(capacity, cell->capacity) / LANES * sizeof *former);
+    cell->capacity = capacity;
+    free(former);
 }
 
-static int32_t row_near(const Grid *grid, int64_t y) {
-    return (int32_t)MIN(MAX(y, 0) >> grid->cell_shift, grid->rows - 1);
+static void seat(Cell *cell, uint32_t index, Entity *entity) {
+    Occupants *group = &cell->occupants[index / LANES];
+    group->x[index % LANES] = (float)entity->position.x;
+    group->y[index % LANES] = (float)entity->position.y;
+    group->entities[index % LANES] = entity;
+    entity->cell = cell;
+    entity->index_in_cell = index;
 }
 
-static Cell *cell_of(const Grid *grid, Point position) {
-    return &grid->cells[row_near(grid, position.y) * grid->columns + column_near(grid, position.x)];
+static void occupy(Cell *cell, Entity *entity) {
+    if (cell->population == cell->capacity) resize(cell, MAX(2 * cell->capacity, LANES));
+    seat(cell, cell->population++, entity);
+    cell->kinds |= bit_of(entity->kind);
 }
 
-static void occupy(Grid *grid, Entity *entity) {
-    grid->population++;
-    entity->cell = cell_of(grid, entity->position);
-    entity->index_in_cell = (uint32_t)entity->cell->occupants.count;
-    ARRAY_PUSH(entity->cell->occupants, (Occupant){entity->position, entity});
+static void split(Cell *cell) {
+    int32_t half = cell->half_side / 2;
+    cell->quarters = allocate(QUARTERS, sizeof(Cell));
+    for (unsigned i = 0; i < QUARTERS; i++)
+        cell->quarters[i] = (Cell){
+            {cell->center.x + (i % 2 ? half : -half), cell->center.y + (i / 2 ? half : -half)},
+            .half_side = half,
+            .parent = cell};
+    for (uint32_t i = 0; i < cell->population; i++) {
+        Entity *entity = occupant_at(cell, i);
+        occupy(&cell->quarters[quarter_of(cell, entity->position)], entity);
+    }
+    resize(cell, 0);
 }
 
-static void halve_cells(Grid *grid) {
-    Grid coarse = *grid;
-    *grid = grid_of(coarse.bounds, coarse.cell_shift - 1);
-    for (int32_t i = 0; i < coarse.columns * coarse.rows; i++)
-        for (size_t j = 0; j < coarse.cells[i].occupants.count; j++)
-            occupy(grid, coarse.cells[i].occupants.items[j].entity);
-    grid_free(&coarse);
+/* Its quarters have none of their own, since they drained first. */
+static void join(Cell *cell) {
+    cell->kinds = cell->population = 0;
+    for (Cell *quarter = cell->quarters; quarter < cell->quarters + QUARTERS; quarter++) {
+        for (uint32_t i = 0; i < quarter->population; i++) occupy(cell, occupant_at(quarter, i));
+        free(quarter->occupants);
+    }
+    free(cell->quarters);
+    cell->quarters = NULL;
 }
 
 void grid_insert(Grid *grid, Entity *entity) {
-    if (grid->population >= (size_t)MEAN_OCCUPANTS_MAX * grid->columns * grid->rows &&
-        !is_too_fine(grid->bounds, grid->cell_shift - 1))
-        halve_cells(grid);
-    occupy(grid, entity);
+    Cell *cell = grid->root;
+    while (cell->quarters ||
+           (cell->population == OCCUPANTS_MAX && cell->half_side > HALF_SIDE_MIN)) {
+        if (!cell->quarters) split(cell);
+        cell->population++;
+        cell->kinds |= bit_of(entity->kind);
+        cell = &cell->quarters[quarter_of(cell, entity->position)];
+    }
+    occupy(cell, entity);
 }
 
-void grid_remove(Grid *grid, Entity *entity) {
-    grid->population--;
+void grid_remove(Entity *entity) {
     Cell *cell = entity->cell;
-    cell->occupants.items[cell->occupants.count - 1].entity->index_in_cell = entity->index_in_cell;
-    ARRAY_SWAP_REMOVE(cell->occupants, entity->index_in_cell);
+    seat(cell, entity->index_in_cell, occupant_at(cell, --cell->population));
+    cell->has_stale_kinds = true;
+    if (cell->population <= cell->capacity / 4)
+        resize(cell, cell->population ? MAX(cell->capacity / 2, LANES) : 0);
+    for (cell = cell->parent; cell; cell = cell->parent)
+        if (--cell->population == OCCUPANTS_TO_JOIN) join(cell);
+}
+
+static bool contains(const Cell *cell, Point point) {
+    uint32_t side = 2 * (uint32_t)cell->half_side;
+    return (uint32_t)(point.x - cell->center.x + cell->half_side) < side &&
+           (uint32_t)(point.y - cell->center.y + cell->half_side) < side;
 }
 
 void grid_move(Grid *grid, Entity *entity, Point to) {
     entity->position = to;
-    if (cell_of(grid, to) == entity->cell) {
-        entity->cell->occupants.items[entity->index_in_cell].position = to;
+    if (contains(entity->cell, to)) {
+        seat(entity->cell, entity->index_in_cell, entity);
         return;
     }
-    grid_remove(grid, entity);
-    occupy(grid, entity);
+    grid_remove(entity);
+    grid_insert(grid, entity);
 }
 
-/* Without a branch on the distance, which could not be predicted. */
-static void find_in_cell(const Cell *cell, Ring ring, Neighbors *found) {
-    uint64_t least = (uint64_t)squared(ring.inner), range = (uint64_t)squared(ring.outer) - least;
-    ARRAY_RESERVE(*found, found->count + cell->occupants.count);
+/* ---- Searching ---- */
+
+typedef struct Search {
+    Floats x, y, loose_least, loose_most;
+    Point center;
+    int64_t least, most; /* Squared distances. */
+    Neighbors *found;
+} Search;
+
+static Floats all_lanes(float value) {
+    return (Floats){value, value, value, value};
+}
+
+static uint32_t any_lane(Masks masks) {
+    return masks[0] | masks[1] | masks[2] | masks[3];
+}
+
+static void set_reach(Search *search, int64_t distance_squared) {
+    search->most = distance_squared;
+    search->loose_most = all_lanes((float)distance_squared * (1 + FLOAT_MARGIN));
+}
+
+static Search search_of(Ring ring, Neighbors *found) {
+    Search search = {.x = all_lanes((float)ring.center.x),
+                     .y = all_lanes((float)ring.center.y),
+                     .loose_least = all_lanes((float)squared(ring.inner) * (1 - FLOAT_MARGIN)),
+                     .center = ring.center,
+                     .least = squared(ring.inner),
+                     .found = found};
+    set_reach(&search, squared(ring.outer));
+    return search;
+}
+
+/* The smallest cell that has all of the ring that is in the world. */
+static Cell *cell_around(const Grid *grid, Ring ring) {
+    Point low = {ring.center.x - ring.outer, ring.center.y - ring.outer};
+    Point high = {ring.center.x + ring.outer, ring.center.y + ring.outer};
+    Cell *cell = grid->root;
+    while (cell->quarters && quarter_of(cell, low) == quarter_of(cell, high))
+        cell = &cell->quarters[quarter_of(cell, low)];
+    return cell;
+}
+
+static Floats magnitudes(Floats values) {
+    return (Floats)((Masks)values & INT32_MAX);
+}
+
+static Floats squares_if_positive(Floats values) {
+    return (Floats)((Masks)(values * values) & (Masks)(values > 0));
+}
+
+/* A bit for each quarter that the ring may touch. */
+static uint32_t quarters_touched(const Cell *cell, const Search *search) {
+    float half = (float)cell->half_side / 2;
+    Floats x = magnitudes((float)cell->center.x + (Floats){-1, 1, -1, 1} * half - search->x);
+    Floats y = magnitudes((float)cell->center.y + (Floats){-1, -1, 1, 1} * half - search->y);
+    Floats nearest = squares_if_positive(x - half) + squares_if_positive(y - half);
+    Floats farthest = (x + half) * (x + half) + (y + half) * (y + half);
+    return any_lane((Masks)((nearest <= search->loose_most) & (farthest >= search->loose_least)) &
+                    (Masks){1, 2, 4, 8});
+}
+
+/* A bit for each of `count` occupants that may be in the ring. */
+static uint32_t occupants_touched(const Occupants *group, uint32_t count, const Search *search) {
+    Masks touched = {0}, bits = {1, 2, 4, 8};
+    for (const Occupants *end = group + (count + LANES - 1) / LANES; group < end; group++) {
+        Floats x = group->x - search->x, y = group->y - search->y, away = x * x + y * y;
+        touched |= (Masks)((away >= search->loose_least) & (away <= search->loose_most)) & bits;
+        bits <<= LANES;
+    }
+    return any_lane(touched) & UINT32_MAX >> (MASK_BITS - count);
+}
+
+static void find_occupants(const Cell *cell, const Search *search) {
+    Neighbors *found = search->found;
+    ARRAY_RESERVE(*found, found->count + cell->population);
     Neighbor *next = found->items + found->count;
-    for (size_t i = 0, count = cell->occupants.count; i < count; i++) {
-        Occupant occupant = cell->occupants.items[i];
-        *next = (Neighbor){occupant.entity, point_distance_squared(occupant.position, ring.center)};
-        next += (uint64_t)next->distance_squared - least <= range;
+    for (uint32_t first = 0; first < cell->population; first += MASK_BITS) {
+        const Occupants *groups = cell->occupants + first / LANES;
+        for (uint32_t touched =
+                 occupants_touched(groups, MIN(cell->population - first, MASK_BITS), search);
+             touched; touched &= touched - 1) {
+            unsigned index = (unsigned)__builtin_ctz(touched), lane = index % LANES;
+            const Occupants *group = &groups[index / LANES];
+            Point position = {(int32_t)group->x[lane], (int32_t)group->y[lane]};
+            int64_t away = point_distance_squared(position, search->center);
+            *next = (Neighbor){group->entities[lane], away};
+            next += away >= search->least && away <= search->most;
+        }
     }
     found->count = (size_t)(next - found->items);
 }
 
-/* Half the width of a circle at `height` from its center, rounded down. */
-static int64_t half_chord(int32_t radius, int64_t height) {
-    return height < radius ? (int64_t)sqrt((double)(squared(radius) - squared(height))) : 0;
-}
-
-/* Cells are asked for when they are listed and read later, so that their cache misses overlap. */
-typedef struct Search {
-    Ring ring;
-    Neighbors *found;
-    const Cell *listed[CELLS_LISTED_MAX];
-    size_t listed_count;
-} Search;
-
-static void read_listed(Search *search) {
-    for (size_t i = 0; i < search->listed_count; i++)
-        find_in_cell(search->listed[i], search->ring, search->found);
-    search->listed_count = 0;
-}
-
-static void list_cell(Search *search, const Cell *cell) {
-    if (!cell->occupants.count) return;
-    if (search->listed_count == CELLS_LISTED_MAX) read_listed(search);
-    search->listed[search->listed_count++] = cell;
-    prefetch(cell->occupants.items,
-             MIN(cell->occupants.count, MEAN_OCCUPANTS_MAX) * sizeof(Occupant));
-}
-
-static void list_row(const Grid *grid, int32_t row, Search *search) {
-    Ring ring = search->ring;
-    int64_t side = INT64_C(1) << grid->cell_shift, x = ring.center.x;
-    int64_t top = row * side - ring.center.y, bottom = top + side;
-    int64_t reach = half_chord(ring.outer, MAX(MAX(top, -bottom), 0)) + 1;
-    int64_t hole = half_chord(ring.inner, MAX(-top, bottom)) - 1;
-    const Cell *cells = &grid->cells[(size_t)row * grid->columns];
-    for (int32_t column = column_near(grid, x - reach), last = column_near(grid, x + reach);
-         column <= last; column++) {
-        bool in_hole = column * side >= x - hole && (column + 1) * side <= x + hole;
-        if (!in_hole) list_cell(search, &cells[column]);
+/* Every view does this in every turn, so it makes no calls. */
+__attribute__((flatten)) void grid_find(const Grid *grid, Ring ring, Neighbors *found) {
+    Search search = search_of(ring, found);
+    const Cell *waiting[DEPTH_MAX * QUARTERS];
+    waiting[0] = cell_around(grid, ring);
+    for (size_t count = 1; count;) {
+        const Cell *cell = waiting[--count];
+        if (!cell->quarters) {
+            find_occupants(cell, &search);
+            continue;
+        }
+        uint32_t touched = quarters_touched(cell, &search);
+        for (; touched; touched &= touched - 1) {
+            waiting[count] = &cell->quarters[__builtin_ctz(touched)];
+            __builtin_prefetch(waiting[count++]->occupants);
+        }
     }
 }
 
-void grid_find(const Grid *grid, Ring ring, Neighbors *found) {
-    Search search = {.ring = ring, .found = found};
-    int32_t last = row_near(grid, (int64_t)ring.center.y + ring.outer);
-    for (int32_t row = row_near(grid, (int64_t)ring.center.y - ring.outer); row <= last; row++)
-        list_row(grid, row, &search);
-    read_listed(&search);
+static void find_occupants_of_kind(Cell *cell, const Search *search, const FreshetKind *kind) {
+    Neighbors *found = search->found;
+    size_t kept = found->count;
+    find_occupants(cell, search);
+    if (!kind) return;
+    for (size_t i = kept; i < found->count; i++)
+        if (found->items[i].entity->kind == kind) found->items[kept++] = found->items[i];
+    found->count = kept;
+
+    /* With one bit, there is nothing to learn unless the cell is empty. */
+    if (!cell->has_stale_kinds || (cell->kinds == bit_of(kind) && cell->population)) return;
+    cell->has_stale_kinds = false;
+    cell->kinds = 0;
+    for (uint32_t i = 0; i < cell->population; i++)
+        cell->kinds |= bit_of(occupant_at(cell, i)->kind);
 }
+
+/* The nearest quarter goes first, and whenever enough are found the search narrows to them. */
+static void find_nearest(Cell *cell, Search *search, const FreshetKind *kind, size_t count) {
+    if (kind && !(cell->kinds & bit_of(kind))) return;
+    if (!cell->quarters) {
+        Neighbors *found = search->found;
+        find_occupants_of_kind(cell, search, kind);
+        if (found->count / 2 < count) return;
+        neighbors_select(found, count - 1);
+        found->count = count;
+        set_reach(search, found->items[count - 1].distance_squared);
+        return;
+    }
+    cell->kinds = 0;
+    for (unsigned i = 0; i < QUARTERS; i++) {
+        unsigned index = quarter_of(cell, search->center) ^ i;
+        if (quarters_touched(cell, search) >> index & 1)
+            find_nearest(&cell->quarters[index], search, kind, count);
+        cell->kinds |= cell->quarters[index].kinds;
+    }
+}
+
+void grid_find_nearest(Grid *grid, Ring disc, const FreshetKind *kind, size_t count,
+                       Neighbors *found) {
+    Search search = search_of(disc, found);
+    found->count = 0;
+    if (count) find_nearest(cell_around(grid, disc), &search, kind, count);
+    neighbors_sort(found);
+    found->count = MIN(found->count, count);
+}
+
+/* ---- Ordering ---- */
 
 static int compare_neighbors(const void *left, const void *right) {
     const Neighbor *a = left, *b = right;

@@ -1,26 +1,13 @@
-/* Entities by square cell, to find those near a point. */
+/* Entities by square cell, to find those near a point. A cell that fills is split in four, and
+ * four that drain are joined. So time and memory follow where the entities are now, and not the
+ * world's size or where they have been. */
 #pragma once
 
 #include "server/world/entity.h"
 #include "support/memory.h"
 
-/* The position is repeated here, so that a search reads no entity. */
-typedef struct Occupant {
-    Point position;
-    Entity *entity;
-} Occupant;
-
-typedef struct Cell {
-    ARRAY(Occupant) occupants;
-} Cell;
-
-/* Its cells get smaller as it fills, since a search pays for each cell and for each occupant. */
 typedef struct Grid {
-    Point bounds;
-    size_t population;
-    unsigned cell_shift; /* A cell's side is 2 to this, in eighths. */
-    int32_t columns, rows;
-    Cell *cells;
+    struct Cell *root;
 } Grid;
 
 typedef struct Neighbor {
@@ -37,9 +24,9 @@ typedef struct Ring {
 } Ring;
 
 Grid grid_create(Point bounds);
-void grid_free(Grid *grid);
+void grid_free(Grid *grid); /* It must be empty. */
 void grid_insert(Grid *grid, Entity *entity);
-void grid_remove(Grid *grid, Entity *entity);
+void grid_remove(Entity *entity);
 
 /* The only way to change the position of an entity that is in a grid. */
 void grid_move(Grid *grid, Entity *entity, Point to);
@@ -47,8 +34,13 @@ void grid_move(Grid *grid, Entity *entity, Point to);
 /* Appends every entity in the ring. Cells that lie wholly in its hole cost nothing. */
 void grid_find(const Grid *grid, Ring ring, Neighbors *found);
 
+/* Replaces `found` with the `count` nearest in the disc, sorted. A NULL kind matches all. It tidies
+ * the grid as it goes, so it is for the game's thread only. */
+void grid_find_nearest(Grid *grid, Ring disc, const FreshetKind *kind, size_t count,
+                       Neighbors *found);
+
 /* Nearest first; ties by id, so that a seed repeats a run. */
 void neighbors_sort(Neighbors *neighbors);
 
-/* Moves the `count` nearest to the front, in no order. */
+/* Moves the `count` nearest to the front, in no order, and the next nearest after them. */
 void neighbors_select(Neighbors *neighbors, size_t count);

@@ -59,7 +59,7 @@ static void enter(World *world, Entity *entity, Point at) {
 static void leave(Entity *entity) {
     World *world = entity->world;
     if (entity->motion.type != MOTION_REST) stop_moving(entity);
-    grid_remove(&world->grid, entity);
+    grid_remove(entity);
     world->entities.items[world->entities.count - 1]->index = entity->index;
     ARRAY_SWAP_REMOVE(world->entities, entity->index);
 }

@@ -171,7 +171,6 @@ Test(survey, a_crowded_view_keeps_the_nearest_and_makes_room_for_its_own) {
 Test(survey, the_grid_finds_exactly_a_ring_as_it_fills) {
     Rig rig;
     rig_start(&rig, 1, 1, 1);
-    unsigned first_shift = rig.world.grid.cell_shift;
     Neighbors found = {0};
     for (int round = 0; round < 300; round++) {
         for (int i = 0; i < 10; i++) world_spawn(&rig.world, &DOT, anywhere(&rig));
@@ -190,7 +189,6 @@ Test(survey, the_grid_finds_exactly_a_ring_as_it_fills) {
         grid_find(&rig.world.grid, ring, &found);
         assert_int(found.count, expected);
     }
-    assert_int(rig.world.grid.cell_shift, first_shift - 2);
     free(found.items);
     rig_stop(&rig);
 }
