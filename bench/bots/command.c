@@ -99,7 +99,7 @@ int bots_command(int argc, char **argv) {
     double seconds = 0;
     const Flag flags[] = {
         {"server", "HOST:PORT", "the server (" DEFAULT_ADDRESS ")", .address = &swarm.server},
-        {"count", "N", "how many (100)", .count = &swarm.wanted, .min = 1, .max = 4094},
+        {"count", "N", "how many (100)", .count = &swarm.wanted, .min = 1, .max = 64000},
         {"workload", "W", WORKLOAD_NAMES " (crowd)", .text = &workload},
         {"seconds", "S", "how long to play (until stopped)", .number = &seconds, .min = 0.001,
          .max = 1e9},
@@ -109,7 +109,7 @@ int bots_command(int argc, char **argv) {
         {"join", "JSON", "join arguments; # stands for the group's number",
          .text = &options->join_json},
         {"group", "N", "bots in a group (all)", .count = &options->group_size, .min = 1,
-         .max = 4094},
+         .max = 64000},
         {"seed", "N", "for their choices (a random one)", .integer = &seed, .min = 0,
          .max = 0x1p53},
         {0}};

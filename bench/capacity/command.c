@@ -14,8 +14,10 @@ static const char SUMMARY[] =
     "workload it runs every standard row, which takes minutes and wants a quiet machine.\n"
     "It needs Node.js.\n\n"
     "In crowd all players see each other, and in world they are spread out. dense is world,\n"
-    "shrunk to the density of 4,000 players. In rush, twice as many again join within 5 s,\n"
-    "and in pile they do so on one spawn point. idle adds 50,000 entities that never change.";
+    "sized to the density of 4,000 players. In rush, twice as many again join within 5 s,\n"
+    "and in pile they do so on one spawn point. idle adds 50,000 entities that never change.\n"
+    "threads is world with --threads 2. vast is dense at 5 sends a second, for 10,000 players.\n"
+    "world-can-see and crowd-can-see give the game a can_see that hides no player.";
 
 static FreshetValue workload_value(const char *name) {
     const Workload *workload = workload_named(name);
@@ -27,13 +29,15 @@ static FreshetValue workload_value(const char *name) {
 
 int capacity_command(int argc, char **argv) {
     const char *workload = NULL, *system = NULL, *colyseus = NULL, *report = NULL;
-    int64_t players = 0;
+    int64_t players = 0, runs = 0;
     double seconds = 7;
     bool json = false;
     const Flag flags[] = {
-        {"workload", "W", "only one of crowd, world, dense, rush, pile, idle", .text = &workload},
+        {"workload", "W", "only one of those above", .text = &workload},
         {"players", "N", "in place of that workload's standard counts", .integer = &players,
          .min = 1, .max = SWARM_BOTS_MAX},
+        {"runs", "N", "of each row (1; the standard world 4000 has 5)", .integer = &runs, .min = 1,
+         .max = 100},
         {"system", "S", "only one of native, gateway, docs, tuned; the last two are Colyseus",
          .text = &system},
         {"colyseus", "DIR", "compare with the game in a checkout's bench/colyseus",
@@ -50,8 +54,9 @@ int capacity_command(int argc, char **argv) {
     json_finish(&settings,
                 OBJECT(NULL, text("workload", workload), text("system", system),
                        text("colyseus", colyseus), text("report", report),
-                       number("players", (double)players), number("seconds", seconds),
-                       freshet_named("json", freshet_bool(json)), number("botsMax", SWARM_BOTS_MAX),
+                       number("players", (double)players), number("runs", (double)runs),
+                       number("seconds", seconds), freshet_named("json", freshet_bool(json)),
+                       number("botsMax", SWARM_BOTS_MAX),
                        OBJECT("programs", text("server", sibling_program("freshet-server").text),
                               text("gateway", sibling_program("freshet-gateway").text),
                               text("bench", sibling_program("freshet-bench").text)),

@@ -1,4 +1,4 @@
-/* The default game with two more flags, for the rows that the stock server cannot set up. */
+/* The default game with a few more flags, for the rows that the stock server cannot set up. */
 #include "bench/process/commands.h"
 
 #include "bench/swarm/swarm.h"
@@ -7,13 +7,14 @@
 #include <string.h>
 
 static int64_t idle_count;
-static bool piles_up;
+static bool piles_up, filters;
 
 static const FreshetFlag FLAGS[] = {
     {"idle", "characters that stand at spawn points and never change (0)", .integer = &idle_count,
      .min = 0, .max = 1e6},
     {"pile", "players named " LATECOMER_PREFIX "... all start in the world's middle",
      .on = &piles_up},
+    {"can-see", "a can_see hides what has no owner", .on = &filters},
     {0}};
 
 static void spawn_idlers(FreshetServer *server) {
@@ -31,12 +32,20 @@ static void join(FreshetPlayer player) {
         nanommo.on_join(player);
 }
 
+static bool has_owner(FreshetPlayer viewer, FreshetEntity entity) {
+    (void)viewer;
+    return freshet_owner(entity).id;
+}
+
 int stage_command(int argc, char **argv) {
     static char program[] = "freshet-bench stage";
     FreshetGame game = nanommo;
     game.flags = FLAGS;
     game.on_start = spawn_idlers;
     game.on_join = join;
+    /* The game must be whole before its flags are read. */
+    for (int i = 1; i < argc; i++)
+        if (!strcmp(argv[i], "--can-see")) game.can_see = has_owner;
     argv[0] = program;
     return freshet_main(argc, argv, &game);
 }

@@ -42,7 +42,7 @@ static void announce_step(const Run *run, const char *name) {
 }
 
 static bool let_bots_in(Run *run, Failure *failure) {
-    run->options.walk_op = run->probes.walk_op;
+    run->options.walk = run->probes.walk;
     run->swarm = swarm_start(&run->options, failure);
     if (!run->swarm) return false;
     Micros grew_at = clock_now();

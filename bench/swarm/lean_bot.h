@@ -9,6 +9,12 @@
 
 #define TEXT_UNREADABLE "the server sent something unreadable"
 
+/* A browser gives its name, and a native client its place in the schema. */
+typedef struct WalkCommand {
+    const char *name;
+    int64_t index;
+} WalkCommand;
+
 /* A walk that a bot asked for. */
 typedef struct Order {
     uint64_t entity;
@@ -31,7 +37,8 @@ typedef struct SwarmTally {
 /* What the bots of one swarm share. */
 typedef struct Troop {
     const Workload *workload;
-    const char *prefix, *walk_op;
+    const char *prefix;
+    WalkCommand walk;
     Orders orders;
     SwarmTally tally;
     Micros now, blind; /* Of the squad being served: how long its socket had gone unwatched. */

@@ -62,7 +62,7 @@ static void send_what_is_due(Troop *troop, LeanBot *bot) {
     Ack ack;
     if (lean_bot_take_walk(bot, &to))
         peer_send_message(bot->link,
-                          MESSAGE(&troop->scratch, MESSAGE_COMMAND, freshet_string(troop->walk_op),
+                          MESSAGE(&troop->scratch, MESSAGE_COMMAND, freshet_int(troop->walk.index),
                                   FRESHET_LIST_OF(freshet_number(to.x), freshet_number(to.y))));
     if (lean_bot_take_ack(bot, &ack))
         peer_send_packet(bot->link, ack_encode(&ack, &troop->scratch));

@@ -62,7 +62,7 @@ bool probes_start(Probes *probes, Address to, bool as_browsers, const char *pref
         as_browsers ? &first->page.schema->game : freshet_client_schema(first->bot.client);
     const FreshetField *walk = field_with_role(game->commands, FRESHET_ROLE_WALK);
     if (!walk) return fail(failure, "the game '%s' has no walk command", game->id);
-    probes->walk_op = walk->name;
+    probes->walk = (WalkCommand){walk->name, walk - game->commands};
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct Probe {
 typedef struct Probes {
     Probe each[PROBE_COUNT];
     char prefix[32];
-    const char *walk_op; /* The name of the game's walk command. */
+    WalkCommand walk;
     RealClients clients;
     Timeline timeline;
 } Probes;

@@ -7,7 +7,7 @@
 #define LATECOMER_PREFIX "latecomer"
 
 enum {
-    SWARM_BOTS_MAX = 4080 /* What one server holds, less the probes. */
+    SWARM_BOTS_MAX = 40000 /* Each of ten sockets takes 4,095 at most. */
 };
 
 typedef struct Swarm Swarm;
@@ -16,7 +16,8 @@ typedef struct SwarmOptions {
     const Wire *wire;
     Address address;
     const Workload *workload;
-    const char *prefix, *walk_op; /* Borrowed. */
+    const char *prefix; /* Borrowed. */
+    WalkCommand walk;
     uint32_t count;
     Micros join_within; /* Whatever the server does. With 0 they join as fast as it takes them. */
     uint64_t seed;

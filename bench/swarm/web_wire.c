@@ -39,7 +39,7 @@ static void serve(Squad *squad, Troop *troop) {
         FreshetPoint to;
         Ack ack;
         if (lean_bot_take_walk(bot, &to))
-            web_socket_send(bot->link, "%s|[%d,%d]", troop->walk_op, (int)to.x, (int)to.y);
+            web_socket_send(bot->link, "%s|[%d,%d]", troop->walk.name, (int)to.x, (int)to.y);
         if (lean_bot_take_ack(bot, &ack)) web_socket_send_ack(bot->link, &ack);
     }
     web_context_serve(squad->web);

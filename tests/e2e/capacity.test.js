@@ -84,7 +84,7 @@ describe("freshet-bench capacity", {
       [["--system", "quake"], 2, /'quake'.*native, gateway/],
       [["--system", "tuned"], 2, /needs --colyseus/],
       [["--players", 10], 2, /needs --workload/],
-      [["--workload", "rush", "--players", 2000], 2, /1360 at most for rush/],
+      [["--workload", "rush", "--players", 20000], 2, /13333 at most for rush/],
       [["--workload", "idle", "--system", "gateway"], 2, /no row for idle on gateway/],
       [["--seconds", 1], 2, /--seconds/],
       [["--colyseus", "/no/such"], 1, /no Colyseus in \/no\/such.*npm ci/],
@@ -92,7 +92,7 @@ describe("freshet-bench capacity", {
     ];
     for (const [args, status, cause] of refusals)
       await capacity(t, ...args).failsWith(status, cause);
-    await swarm(t, "--count", 5000).failsWith(2, /--count/);
+    await swarm(t, "--count", 50000).failsWith(2, /--count/);
     await swarm(t, "--prefix", 'a"b').failsWith(2, /--prefix/);
   });
 

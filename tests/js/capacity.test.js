@@ -19,6 +19,7 @@ function everyRow() {
       const row = rows.find((each) => nameOf(each) === name);
       return Object.assign(row, { valid: true, figures });
     },
+    runs: (name) => rows.filter((each) => nameOf(each) === name),
     verdict: (words) => judge(rows).find(({ name }) => name.includes(words)),
   };
 }
@@ -39,10 +40,10 @@ test("a quantile is of what happened between two pages", () => {
 test("a comparison needs two valid rows and full service", () => {
   const { measured, verdict } = everyRow();
   const name = "world 1000: CPU against tuned";
-  const ours = measured("world 1000 native", { server_cpu: 0.125 });
+  const ours = measured("world 1000 native", { server_cpu: 0.15 });
   assert.equal(verdict(name).outcome, "not measured");
   const theirs = measured("world 1000 tuned", { server_cpu: 0.5 });
-  assert.equal(verdict(name).measured, 0.25);
+  assert.equal(verdict(name).measured, 0.3);
   assert.equal(verdict(name).outcome, "MISSED");
   ours.figures.server_cpu = 0.09;
   assert.equal(verdict(name).outcome, "met");
@@ -78,4 +79,33 @@ test("growth is by client at equal density", () => {
   assertNear((large / small) ** 2, 10, 0.01);
   assertNear(verdict("CPU a client").measured, 1.5, 1e-9);
   assertNear(verdict("memory added").measured, 2, 1e-9);
+});
+
+test("five runs give their median, and one that is overloaded shows", () => {
+  const { runs, verdict } = everyRow();
+  const five = runs("world 4000 native");
+  assert.equal(verdict("overloaded runs").outcome, "not measured");
+  for (const [index, server_cpu] of [0.9, 0.4, 0.5, 0.7, 0.45].entries())
+    Object.assign(five[index], { valid: true, figures: { server_cpu, overloaded_share: 0 } });
+  assert.equal(verdict("world 4000: CPU against the floor").outcome, "not measured");
+  assert.equal(verdict("overloaded runs, of 5").outcome, "met");
+  five[0].figures.overloaded_share = 0.2;
+  assert.equal(verdict("overloaded runs").outcome, "MISSED");
+  assert.equal(judge(five).find(({ name }) => name === "world 4000: CPU").measured, 0.5);
+});
+
+test("a lower send rate allows a longer delay", () => {
+  const { measured, verdict } = everyRow();
+  const figures = { overloaded_share: 0, update_delay_ms: { p50: 110 } };
+  measured("vast 10000 native", figures);
+  assert.equal(verdict("10000 in one world").outcome, "met");
+  figures.update_delay_ms.p50 = 210;
+  assert.equal(verdict("10000 in one world").outcome, "MISSED: overloaded");
+});
+
+test("every target of a standard run finds its rows", () => {
+  const figures = new Proxy({}, { get: (_, key) => (key === "empty_server_mib" ? 0 : 1) });
+  const rows = planRows({ workload: null, system: null, players: 0, colyseus: "somewhere" });
+  const verdicts = judge(rows.map((row) => ({ ...row, valid: true, figures })));
+  assert.equal(verdicts.filter(({ met }) => met !== null).length, 24);
 });

@@ -11,13 +11,15 @@ import { judge } from "./targets.js";
  */
 
 const MACHINE = `${cpus().length} cores of ${cpus()[0]?.model ?? machine()}, Linux ${release()}`;
-const NAME_WIDTH = 20;
+const NAME_WIDTH = 26;
+const TARGET_WIDTH = 62;
 const OTHER_CPU_IGNORED = 0.2;
 
 /** @type {Record<string, [title: string, decimals: number, value: (figures: any) => number][]>} */
 const TABLES = {
-  "Cost: CPU in s/s; resident MiB; then the CPU of the bots and of the rest of the machine": [
+  "Cost: CPU in s/s, where game is the part outside sending; resident MiB; the CPU of all else": [
     ["SERVER", 3, (f) => f.server_cpu],
+    ["game", 3, (f) => f.outside_sending_cpu],
     ["gateway", 3, (f) => f.gateway_cpu],
     ["floor", 3, (f) => f.floor_cpu],
     ["x floor", 2, (f) => f.server_cpu / f.floor_cpu],
@@ -90,10 +92,10 @@ export function asTables(rows, { seconds, colyseus }) {
   }
   const [notes, verdicts] = [rows.flatMap(notesOn), judge(rows)];
   if (notes.length) lines.push("", "Notes", ...notes);
-  if (verdicts.length) lines.push("", `${"Targets".padEnd(56)} measured   target`);
+  if (verdicts.length) lines.push("", `${"Targets".padEnd(TARGET_WIDTH)} measured   target`);
   for (const { name, unit, measured, at_most, outcome } of verdicts) {
     const target = `<= ${String(at_most).padStart(5)} ${unit.padEnd(4)}`;
-    lines.push(`${name.padEnd(56)}${cell(measured, unit ? 3 : 0)} ${target} ${outcome}`);
+    lines.push(`${name.padEnd(TARGET_WIDTH)}${cell(measured, unit ? 3 : 0)} ${target} ${outcome}`);
   }
   return lines.join("\n");
 }
@@ -105,6 +107,7 @@ export function asPlot(rows, workload) {
     const points = rows
       .filter((row) => row.valid && row.workload === workload && row.system === line.system)
       .filter((row) => !Number.isNaN(cpu(row)))
+      .filter((row, index, all) => row.players !== all[index - 1]?.players)
       .map((row) => [row.players, cpu(row), totalMib(row), Number(isOverloaded(row))]);
     return { ...line, points };
   }).filter(({ points }) => points.length);

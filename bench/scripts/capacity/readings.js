@@ -86,6 +86,7 @@ export function figuresBetween({ counters: first }, { counters: last, memory }) 
   const ownCpu = rate("server") + (rate("gateway") || 0) + rate("bots");
   return {
     server_cpu: rate("server"),
+    outside_sending_cpu: rate(`${TICK}_sum`) - rate("freshet_sending_seconds_total"),
     gateway_cpu: rate("gateway"),
     floor_cpu: NaN,
     bots_cpu: rate("bots"),

@@ -5,6 +5,7 @@
  * @property {?string} workload
  * @property {?string} system
  * @property {number} players 0 chooses the standard counts.
+ * @property {number} runs 0 chooses the standard numbers.
  * @property {number} seconds
  * @property {?string} colyseus
  * @property {?string} report
@@ -19,12 +20,15 @@
  * @property {string} bots
  * @property {number} [densityOf] The world shrinks until it is as full as with this many players.
  * @property {number} [latecomersPerPlayer]
+ * @property {number} [sendRate]
+ * @property {number} [threads]
  * @property {string[]} [stageFlags] With these, the server is `freshet-bench stage`.
  *
  * @typedef {object} Row It has the shape that --json prints.
  * @property {string} workload The name of its scene.
  * @property {number} players
  * @property {string} system
+ * @property {number} run From 1, among the rows of the same name.
  * @property {boolean} valid
  * @property {?string} flaw
  * @property {any} figures Null unless it was measured. What does not apply is NaN.
@@ -40,23 +44,32 @@ export const SCENES = {
   rush: { bots: "world", latecomersPerPlayer: 2 },
   pile: { bots: "world", latecomersPerPlayer: 2, stageFlags: ["--pile"] },
   idle: { bots: "world", stageFlags: ["--idle", "50000"] },
+  threads: { bots: "world", threads: 2 },
+  vast: { bots: "world", densityOf: 4000, sendRate: 5 },
+  "world-can-see": { bots: "world", stageFlags: ["--can-see"] },
+  "crowd-can-see": { bots: "crowd", stageFlags: ["--can-see"] },
 };
 
 const SYSTEMS = ["native", "gateway", "docs", "tuned"];
-const OVERLOADED_SHARE_MAX = 0.05;
-const MEDIAN_DELAY_MS_MAX = 50; // This is one send interval, and half of it is usual.
+export const OVERLOADED_SHARE_MAX = 0.05;
+export const STEADY_RUNS = 5;
+const USUAL_SEND_RATE = 20;
 
-/** @type {[workload: string, players: number, systems: string[]][]} */
+/** @type {[workload: string, players: number, systems: string[], runs?: number][]} */
 const STANDARD_ROWS = [
   ["crowd", 100, ["native", "docs", "tuned"]],
   ["crowd", 1000, SYSTEMS],
+  ["crowd-can-see", 1000, ["native"]],
   ["crowd", 2000, ["native"]],
   ["crowd", 4000, ["native"]],
   ["world", 100, SYSTEMS],
   ["world", 1000, SYSTEMS],
+  ["world-can-see", 1000, ["native"]],
   ["world", 1500, ["gateway"]],
   ["world", 2000, ["native", "tuned"]],
-  ["world", 4000, ["native"]],
+  ["world", 4000, ["native"], STEADY_RUNS],
+  ["threads", 4000, ["native"]],
+  ["vast", 10000, ["native"]],
   ["dense", 400, ["native"]],
   ["rush", 1000, ["native"]],
   ["pile", 1000, ["native"]],
@@ -68,7 +81,10 @@ export const isColyseus = (system) => system === "docs" || system === "tuned";
 
 /** @param {Row} row Only a scene with nothing added has a floor, and a twin on Colyseus. */
 export const isPlain = ({ workload }) =>
-  !SCENES[workload].latecomersPerPlayer && !SCENES[workload].stageFlags;
+  Object.keys(SCENES[workload]).every((key) => key === "bots" || key === "densityOf");
+
+/** @param {Row} row */
+export const sendRateOf = ({ workload }) => SCENES[workload].sendRate ?? USUAL_SEND_RATE;
 
 /** @param {Row} row */
 export const nameOf = (row) => `${row.workload} ${row.players} ${row.system}`;
@@ -84,12 +100,12 @@ export const totalMib = ({ figures }) => figures.server_mib + (figures.gateway_m
 
 /**
  * An overloaded row's CPU is what the machine had to give, and not what its players cost.
- * A gateway that cannot keep up shows only in the delay.
+ * A gateway that cannot keep up shows only in the delay, which is usually half a send interval.
  * @param {Row} row
  */
-export const isOverloaded = ({ system, figures }) =>
-  figures?.overloaded_share > OVERLOADED_SHARE_MAX ||
-  (!isColyseus(system) && figures?.update_delay_ms?.p50 > MEDIAN_DELAY_MS_MAX);
+export const isOverloaded = (row) =>
+  row.figures?.overloaded_share > OVERLOADED_SHARE_MAX ||
+  (!isColyseus(row.system) && row.figures?.update_delay_ms?.p50 > 1000 / sendRateOf(row));
 
 /** @type {(row: Row, settings: Settings) => Workload} */
 export function workloadOf({ workload, players }, { workloads }) {
@@ -105,7 +121,8 @@ function requireKnown(what, name, known) {
 }
 
 /** @type {(settings: Settings) => Row[]} */
-export function planRows({ workload: scene, system: only, players: count, colyseus, botsMax }) {
+export function planRows(settings) {
+  const { workload: scene, system: only, players: count, colyseus, botsMax } = settings;
   requireKnown("workload", scene, Object.keys(SCENES));
   requireKnown("system", only, SYSTEMS);
   if (only && isColyseus(only) && !colyseus)
@@ -119,8 +136,10 @@ export function planRows({ workload: scene, system: only, players: count, colyse
   }
   const unmeasured = { valid: false, flaw: null, figures: null };
   const rows = chosen
-    .flatMap(([workload, players, systems]) =>
-      systems.map((system) => ({ workload, players, system, ...unmeasured })),
+    .flatMap(([workload, players, systems, runs = 1]) =>
+      Array.from({ length: settings.runs || runs }, (_, index) =>
+        systems.map((system) => ({ workload, players, system, run: index + 1, ...unmeasured })),
+      ).flat(),
     )
     .filter((row) => !only || row.system === only)
     .filter((row) => !isColyseus(row.system) || (colyseus && isPlain(row)));

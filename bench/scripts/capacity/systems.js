@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { figuresBetween, residentMib, scrape, takeReading } from "./readings.js";
-import { latecomersOf, SCENES, workloadOf } from "./rows.js";
+import { latecomersOf, SCENES, sendRateOf, workloadOf } from "./rows.js";
 
 /**
  * @typedef {(row: import("./rows.js").Row, settings: import("./rows.js").Settings,
@@ -13,7 +13,8 @@ import { latecomersOf, SCENES, workloadOf } from "./rows.js";
 
 const LISTENING = /listening on (?:port )?([\d.:]+)\s/;
 const ADMIN = /admin on http:\/\/([\d.:]+)[/\s]/;
-const LISTENER = { listen: "127.0.0.1:0", "max-clients": 4094 };
+const ANY_PORT = "127.0.0.1:0";
+const USUAL_CLIENTS_MAX = 4000;
 const STEP_TIMEOUT_MS = 3_600_000; // The swarm gives up by itself when its bots cannot join.
 const FLOOR_SECONDS_MAX = 5;
 
@@ -27,18 +28,21 @@ const flags = (values) => Object.entries(values).map(([name, value]) => `--${nam
 /** @type {Measure} */
 export async function measureFreshet(row, settings, programs) {
   const { seconds, programs: paths } = settings;
-  const { bots: workload, stageFlags } = SCENES[row.workload];
+  const { bots: workload, stageFlags, threads } = SCENES[row.workload];
   const { worldSize, viewRadius } = workloadOf(row, settings);
+  const clients = Math.max(row.players + latecomersOf(row) + PROBE_COUNT, USUAL_CLIENTS_MAX);
+  const listener = { listen: ANY_PORT, "max-clients": clients };
   const server = programs.start(
     stageFlags ? paths.bench : paths.server,
     ...(stageFlags ? ["stage", ...stageFlags] : []),
-    ...flags({ ...LISTENER, admin: LISTENER.listen, spawn: "random", seed: 1 }),
+    ...flags({ ...listener, admin: ANY_PORT, spawn: "random", seed: 1 }),
     ...flags({ "world-size": worldSize, "view-radius": viewRadius }),
+    ...flags({ "send-rate": sendRateOf(row), ...(threads && { threads }) }),
   );
   const [address, admin] = [await server.says(LISTENING), await server.says(ADMIN)];
   const gateway =
     row.system === "gateway"
-      ? programs.start(paths.gateway, ...flags({ ...LISTENER, server: address }))
+      ? programs.start(paths.gateway, ...flags({ ...listener, server: address }))
       : undefined;
   const swarm = programs.start(
     paths.bench,
