@@ -28,3 +28,11 @@ void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes
     *capacity = MAX(MAX(needed, *capacity * 2), 4);
     return checked(realloc(items, *capacity * item_bytes));
 }
+
+/* Shrinking in place would leave a hole that is too small for the next burst. */
+void *trim_array(void *items, size_t *capacity, size_t count, size_t usual, size_t item_bytes) {
+    *capacity = 2 * MAX(count, usual);
+    void *smaller = memcpy(allocate(*capacity, item_bytes), items, count * item_bytes);
+    free(items);
+    return smaller;
+}

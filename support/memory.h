@@ -14,6 +14,9 @@ char *copy_string(const char *string) __attribute__((returns_nonnull));
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes)
     __attribute__((returns_nonnull));
 
+void *trim_array(void *items, size_t *capacity, size_t count, size_t usual, size_t item_bytes)
+    __attribute__((returns_nonnull));
+
 /* Asks for memory that will soon be read. Several misses at once cost little more than one. */
 static inline void prefetch(const void *start, size_t size_bytes) {
     if (!start || !size_bytes) return;
@@ -41,6 +44,13 @@ static inline void prefetch(const void *start, size_t size_bytes) {
 #define ARRAY_PUSH(array, ...)                                                                     \
     (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count] = (__VA_ARGS__),        \
      (void)(array).count++)
+
+/* Gives back the room that a burst took, once it is far above both the count and `usual`. */
+#define ARRAY_TRIM(array, usual)                                                                   \
+    ((array).capacity / 4 <= (array).count || (array).capacity / 4 <= (usual)                      \
+         ? (void)0                                                                                 \
+         : (void)((array).items = trim_array((array).items, &(array).capacity, (array).count,      \
+                                             (usual), sizeof(__typeof__(*(array).items)))))
 
 /* The last item takes the place of the removed one. */
 #define ARRAY_SWAP_REMOVE(array, index)                                                            \

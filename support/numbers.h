@@ -21,3 +21,9 @@ static inline int64_t squared(int64_t length) {
 static inline unsigned bit_width(uint64_t value) {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
+
+/* A number below `end`, far from those of nearby keys: the golden ratio's multiples spread evenly.
+ */
+static inline uint32_t spread(uint64_t key, uint64_t end) {
+    return (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15) >> 32) * end >> 32);
+}

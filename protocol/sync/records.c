@@ -17,19 +17,6 @@ enum {
     END_OF_RECORDS = RECORD_LEAVE + 1,
 };
 
-static void extent_include_point(Extent *extent, Point point) {
-    if (!extent->has_points) extent->low = extent->high = point;
-    extent->has_points = true;
-    extent->low = (Point){MIN(extent->low.x, point.x), MIN(extent->low.y, point.y)};
-    extent->high = (Point){MAX(extent->high.x, point.x), MAX(extent->high.y, point.y)};
-}
-
-void extent_include(Extent *extent, uint32_t slot, const Motion *motion) {
-    extent->highest_slot = MAX(extent->highest_slot, slot);
-    if (motion) extent_include_point(extent, motion->from);
-    if (motion && motion->type == MOTION_WALK) extent_include_point(extent, motion->vector);
-}
-
 static unsigned kind_bits(const Schema *schema) {
     return bit_width(schema->kind_count - 1);
 }
@@ -44,6 +31,12 @@ static bool is_whole(Point point) {
 
 static Point cell_of(Point point) {
     return (Point){point.x / CELL_EIGHTHS, point.y / CELL_EIGHTHS};
+}
+
+void extent_include(Extent *extent, uint32_t slot, const Motion *motion) {
+    extent->highest_slot = MAX(extent->highest_slot, slot);
+    if (motion) extent_include_cell(extent, cell_of(motion->from));
+    if (motion && motion->type == MOTION_WALK) extent_include_cell(extent, cell_of(motion->vector));
 }
 
 bool motion_is_plain_walk(const Motion *motion, uint32_t speed) {
@@ -115,14 +108,15 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
             body.cells[body.cell_count++] = cell_of(record->motion.vector);
     }
     if (has_fields) fields_write(&bits, schema->game.kinds[record->kind].fields, record->fields);
-    body.size_bits = bits_written(&bits);
-    bits_finish(&bits);
+    body.size_bits = (uint16_t)bits_written(&bits);
+    body.head =
+        read_bits(&(BitReader){.bytes = bits_finish(&bits)}, MIN(body.size_bits, BITS_AT_ONCE_MAX));
     return body;
 }
 
 RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
                            size_t capacity_bytes) {
-    Point first = cell_of(extent->low), last = cell_of(extent->high);
+    Point first = extent->low, last = extent->high;
     Frame frame = {.schema = schema,
                    .tick = tick,
                    .first_cell = first,
@@ -141,10 +135,12 @@ bool record_write_body(RecordWriter *writer, uint32_t slot, bool owned, const Re
                        size_t limit_bytes) {
     const Frame *frame = &writer->frame;
     BitWriter bits = writer->bits;
-    write_unary(&bits, body->type);
-    write_bits(&bits, slot, frame->slot_bits);
+    unsigned tag_bits = body->type + 1, head_bits = MIN(body->size_bits, BITS_AT_ONCE_MAX);
+    write_bits(&bits, 1u << body->type | slot << tag_bits, tag_bits + frame->slot_bits);
     if (body->type == RECORD_ENTER) write_bits(&bits, owned, 1);
-    copy_bits(&bits, body->bits, body->size_bits);
+    write_bits(&bits, body->head, head_bits);
+    if (body->size_bits > head_bits)
+        copy_bits(&bits, body->bits + head_bits / 8, body->size_bits - head_bits);
     for (size_t i = 0; i < body->cell_count; i++)
         write_pair(&bits, body->cells[i].x - frame->first_cell.x,
                    body->cells[i].y - frame->first_cell.y, frame->cell_bits);

@@ -44,11 +44,12 @@ enum {
 
 /* All of a record that depends on neither the packet nor the slot. */
 typedef struct RecordBody {
-    RecordType type;
     const uint8_t *bits;
-    size_t size_bits;
+    uint64_t head; /* The first BITS_AT_ONCE_MAX of them again. Most bodies have no more. */
     Point cells[RECORD_POINTS_MAX];
-    size_t cell_count;
+    uint16_t size_bits;
+    uint8_t cell_count;
+    RecordType type;
 } RecordBody;
 
 /* Ignores the record's `slot` and `owned`. The body lasts as long as `storage`. */
@@ -57,13 +58,25 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
 
 /* What a frame has to cover. Zero covers nothing. */
 typedef struct Extent {
-    Point low, high;
+    Point low, high; /* Cells. */
     uint32_t highest_slot;
     bool has_points;
 } Extent;
 
 /* `motion` may be NULL. */
 void extent_include(Extent *extent, uint32_t slot, const Motion *motion);
+
+static inline void extent_include_cell(Extent *extent, Point cell) {
+    if (!extent->has_points) extent->low = extent->high = cell;
+    extent->has_points = true;
+    extent->low = (Point){MIN(extent->low.x, cell.x), MIN(extent->low.y, cell.y)};
+    extent->high = (Point){MAX(extent->high.x, cell.x), MAX(extent->high.y, cell.y)};
+}
+
+static inline void extent_include_body(Extent *extent, uint32_t slot, const RecordBody *body) {
+    extent->highest_slot = MAX(extent->highest_slot, slot);
+    for (size_t i = 0; i < body->cell_count; i++) extent_include_cell(extent, body->cells[i]);
+}
 
 /* What writer and reader must agree on within one packet. */
 typedef struct Frame {

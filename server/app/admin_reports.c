@@ -17,6 +17,10 @@ static void write_timings(Buffer *out, const Admin *admin) {
     metrics_counter(out, "freshet_sends_put_off_total",
                     "Times that a client's state waited a tick for that reason.",
                     admin->host->sessions.tally.turns_put_off);
+    metrics_heading(out, "freshet_sending_seconds_total", "counter",
+                    "The part of the ticks' time that --threads divides.");
+    buffer_printf(out, "freshet_sending_seconds_total %.6f\n",
+                  to_seconds(admin->host->sessions.tally.sending_time));
     metrics_histogram(out, "freshet_client_rate_bytes_per_second",
                       "The rate allowed to each client, sampled every second.", &admin->rate);
     metrics_histogram(out, "freshet_client_loss_ratio",

@@ -34,8 +34,8 @@ static void simulate(Host *host) {
 static void run_tick(Host *host) {
     sessions_check_deadlines(&host->sessions);
     simulate(host);
-    Micros deadline = prepare_views(&host->sessions, host_next_tick_at(host));
-    send_due(&host->sessions, deadline);
+    prepare_turns(&host->sessions, host_next_tick_at(host));
+    send_due(&host->sessions);
     if (host->after_sending) host->after_sending(host, host->after_sending_data);
     storage_end_tick(host);
     simulation_begin_next_tick(&host->sim);

@@ -38,6 +38,8 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
          .text = &host->sim.spawn},
         {"send-rate", "HZ", "turns a second for each client; a divisor of 60 (20)",
          .count = &sessions->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
+        {"threads", "N", "threads that send state, the game's among them (1)",
+         .count = &sessions->threads, .min = 1, .max = TRANSPORT_LANES_MAX},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &typed->grace_seconds, .min = 0, .max = 86400},
         {"backlog-memory", "MIB", "for the events and blobs that wait for all players (512)",

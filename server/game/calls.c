@@ -58,13 +58,15 @@ void call_answer(Simulation *sim, const Answer *answer) {
     CALL(sim, answer->callback->run, sim, answer->contents);
 }
 
-bool call_can_see(void *context, uint64_t player, const Entity *entity) {
+/* It may change nothing, so one scope serves all the questions. */
+void call_can_see(void *context, uint64_t player, Question *questions, size_t count) {
     Simulation *sim = context;
     bool was_read_only = sim->callback.is_read_only;
     sim->callback.is_read_only = true;
     callback_begin(sim);
-    bool sees = sim->game->can_see((FreshetPlayer){sim, player}, entity_handle(sim, entity));
+    for (Question *question = questions; question < questions + count; question++)
+        question->is_seen = sim->game->can_see((FreshetPlayer){sim, player},
+                                               (FreshetEntity){sim, question->entity});
     callback_end(sim);
     sim->callback.is_read_only = was_read_only;
-    return sees;
 }

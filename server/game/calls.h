@@ -21,4 +21,4 @@ void call_post(Simulation *sim, Post post);
 void call_answer(Simulation *sim, const Answer *answer);
 
 /* For a ViewFilter whose context is the simulation. */
-bool call_can_see(void *context, uint64_t player, const Entity *entity);
+void call_can_see(void *context, uint64_t player, Question *questions, size_t count);

@@ -8,11 +8,10 @@ void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
     Player *previous = player_with_id(sim, entity->owner);
     if (previous && previous != player) character_disembody(sim, previous, entity);
     if (previous) ids_remove(&previous->view.owned, entity->id);
-    entity->owner = player ? player->id : 0;
+    world_set_owner(entity, player ? player->id : 0);
     if (player) ARRAY_PUSH(player->view.owned, entity->id);
     if (player && player->view.followed == entity->id && player->view.world == entity->world)
         character_embody(sim, player, entity);
-    world_note_jump(entity);
 }
 
 void entity_remove(Simulation *sim, Entity *entity) {

@@ -149,7 +149,7 @@ void simulation_free(Simulation *sim) {
     buffer_free(&sim->saves.scratch);
     value_release(&sim->zero_input);
     schema_destroy(sim->schema);
-    handles_free(&sim->universe.entities);
+    universe_free(&sim->universe);
     handles_free(&sim->player_ids);
     arena_free(&sim->call_arena);
     buffer_free(&sim->scratch);

@@ -29,17 +29,19 @@ void shared_event_release(SharedEvent *event) {
 }
 
 /* Leaves a gap, which close_gaps removes. */
-static void let_go(ExpiringQueue *queue, size_t index, uint64_t *total) {
+static void let_go(ExpiringQueue *queue, size_t index) {
     queue->size_bytes -= stored_bytes(queue->events.items[index]->size_bits);
     shared_event_release(queue->events.items[index]);
     queue->events.items[index] = NULL;
-    ++*total;
 }
 
-static void close_gaps(ExpiringQueue *queue) {
+/* Adds their number to `total`, which all threads share. */
+static void close_gaps(ExpiringQueue *queue, _Atomic uint64_t *total) {
     size_t kept = 0;
     for (size_t i = queue->first; i < queue->events.count; i++)
         if (queue->events.items[i]) queue->events.items[kept++] = queue->events.items[i];
+    if (queue->first + kept < queue->events.count)
+        *total += queue->events.count - queue->first - kept;
     queue->first = 0;
     queue->events.count = kept;
 }
@@ -49,15 +51,17 @@ void expiring_add(ExpiringQueue *queue, SharedEvent *event) {
     ARRAY_PUSH(queue->events, event);
     queue->size_bytes += stored_bytes(event->size_bits);
     while (queue->events.count - queue->first > EXPIRING_EVENTS_MAX ||
-           queue->size_bytes > EXPIRING_BYTES_MAX)
-        let_go(queue, queue->first++, &queue->totals->dropped);
-    if (queue->first >= EXPIRING_EVENTS_MAX) close_gaps(queue);
+           queue->size_bytes > EXPIRING_BYTES_MAX) {
+        let_go(queue, queue->first++);
+        queue->totals->dropped++;
+    }
+    if (queue->first >= EXPIRING_EVENTS_MAX) close_gaps(queue, &queue->totals->dropped);
 }
 
 void expiring_drop_late(ExpiringQueue *queue, Micros now) {
     for (size_t i = queue->first; i < queue->events.count; i++)
-        if (now > queue->events.items[i]->expires_at) let_go(queue, i, &queue->totals->dropped);
-    close_gaps(queue);
+        if (now > queue->events.items[i]->expires_at) let_go(queue, i);
+    close_gaps(queue, &queue->totals->dropped);
 }
 
 void expiring_drop_all(ExpiringQueue *queue) {
@@ -124,9 +128,9 @@ Bytes expiring_take(ExpiringQueue *queue, ExpiringRoom room, Stamp tick,
         if (!expiring_write(&writer, (PackedEvent){event->data, event->size_bits},
                             (Tick)event->tick))
             break;
-        let_go(queue, i, &queue->totals->sent);
+        let_go(queue, i);
     }
-    close_gaps(queue);
+    close_gaps(queue, &queue->totals->sent);
     Bytes bytes = bits_finish(&writer.bits);
     if (bytes.size && needs_share(queue, room))
         queue->share_bytes -= (double)(fixed_bytes(room) + bytes.size);

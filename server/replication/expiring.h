@@ -6,6 +6,8 @@
 #include "server/replication/slots.h"
 #include "support/memory.h"
 
+#include <stdatomic.h>
+
 enum {
     EXPIRING_EVENTS_MAX = 4096, /* Past either bound, the oldest that waits is dropped. */
     EXPIRING_BYTES_MAX = 1024 * 1024,
@@ -14,7 +16,7 @@ enum {
 
 /* It is stored once, however many queues hold it. */
 typedef struct SharedEvent {
-    size_t holders;
+    atomic_size_t holders;
     Stamp tick;
     Micros expires_at;
     bool after_state;
@@ -29,7 +31,7 @@ void shared_event_release(SharedEvent *event);
 
 /* An event counts once for each of its receivers. */
 typedef struct ExpiringTotals {
-    uint64_t sent, dropped;
+    _Atomic uint64_t sent, dropped;
 } ExpiringTotals;
 
 /* Set `totals`, and zero the rest. */

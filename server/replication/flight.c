@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+/* A first view takes far more than these. */
+enum {
+    USUAL_PACKETS = 4,
+    USUAL_SLOTS = 256
+};
+
 void flight_add(Flight *flight, SentPacket packet, const SlotIndex *slots, size_t slot_count) {
     flight->sent_bytes += packet.wire_bytes;
     packet.total_bytes = flight->sent_bytes;
@@ -9,7 +15,9 @@ void flight_add(Flight *flight, SentPacket packet, const SlotIndex *slots, size_
     packet.slot_count = (uint16_t)slot_count;
     ARRAY_PUSH(flight->packets, packet);
     ARRAY_RESERVE(flight->slots, flight->slots.count + slot_count);
-    for (size_t i = 0; i < slot_count; i++) flight->slots.items[flight->slots.count++] = slots[i];
+    if (slot_count)
+        memcpy(flight->slots.items + flight->slots.count, slots, slot_count * sizeof *slots);
+    flight->slots.count += slot_count;
 }
 
 size_t flight_decided_by(const Flight *flight, Sequence newest) {
@@ -38,6 +46,8 @@ void flight_forget_before(Flight *flight, Stamp tick) {
             flight->packets.count * sizeof(SentPacket));
     memmove(flight->slots.items, flight->slots.items + slots,
             flight->slots.count * sizeof(SlotIndex));
+    ARRAY_TRIM(flight->packets, USUAL_PACKETS);
+    ARRAY_TRIM(flight->slots, USUAL_SLOTS);
 }
 
 void flight_free(Flight *flight) {

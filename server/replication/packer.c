@@ -1,120 +1,96 @@
 #include "server/replication/packer.h"
 
-/* Records are seldom shorter, so this many bytes a record picks enough to fill a packet. */
-enum {
-    SHORT_RECORD_BYTES = 5
-};
+static const RecordBody LEAVE = {.type = RECORD_LEAVE};
 
-/* All that a record's body may know of its viewer. */
-typedef struct Baseline {
-    Stamp acked;
-    bool entering, owned;
-} Baseline;
+/* What has been chosen for the packet so far. */
+typedef struct Load {
+    Extent extent;
+    size_t count, least_bits;
+} Load;
 
 void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted) {
     packer->repeats.count = 0;
     if (copies_wanted < 2) return;
     unsigned most_copies = 0;
     FOR_EACH_MEMBER (index, slots->unsettled, slots->count)
-        most_copies = MAX(most_copies, (unsigned)slots->all[index].delivery.copies);
+        most_copies = MAX(most_copies, (unsigned)slots->all[index].copies);
 
     for (unsigned copies = MIN(most_copies, copies_wanted - 1); copies > 0; copies--) {
         FOR_EACH_MEMBER (index, slots->unsettled, slots->count) {
             const Slot *slot = &slots->all[index];
-            if (slot->delivery.copies == copies && !slot->queued &&
-                delivery_wants_repeat(&slot->delivery, copies_wanted))
+            if (slot->copies == copies && !slot->queued)
                 ARRAY_PUSH(packer->repeats, (SlotIndex)index);
         }
     }
 }
 
-static void take_from(Packer *packer, Slots *slots, Turns *queue, size_t batch_max) {
-    SlotIndex index;
-    while (packer->batch.count < batch_max && slots_take(slots, queue, &index))
-        ARRAY_PUSH(packer->batch, index);
+static const RecordBody *body_for(Packer *packer, const Slots *slots, const Slot *slot) {
+    if (!slot_is_in_view(slot)) return &LEAVE;
+    bool entering = slot->state == SLOT_ENTERING;
+    Baseline baseline = {entering ? 0 : slots_tick_of(slots, slot->held), entering, slot->owned};
+    return bodies_get(&packer->bodies, slot->entity, baseline);
 }
 
-static bool carries_motion(const Slot *slot) {
-    return slot_is_in_view(slot) && slot->entity->moved_at > slot->delivery.acked;
+/* A record's size is known only once the frame is, so this errs towards too many. */
+static bool has_room(const Load *load, size_t limit_bytes) {
+    return load->count < limit_bytes / SHORT_RECORD_BYTES && load->least_bits < 8 * limit_bytes;
 }
 
-/* A record has everything that is not acknowledged, so it stands whatever was lost before it. */
-static Record describe(const Entity *entity, Baseline baseline, const Schema *schema,
-                       Arena *arena) {
-    Record record = {.id = entity->id,
-                     .kind = (uint32_t)(entity->kind - schema->game.kinds),
-                     .has_motion = entity->moved_at > baseline.acked,
-                     .motion = entity->motion,
-                     .fields = entity_changes(entity, baseline.acked, baseline.owned, arena)};
-    record.motion.teleport = entity->teleported_at > baseline.acked;
-    record.type = record.fields ? RECORD_CHANGE : RECORD_MOVE;
-    if (!baseline.entering) return record;
-    record.type = RECORD_ENTER;
-    if (!record.fields)
-        record.fields = arena_allocate(arena, entity->field_count, sizeof(FreshetValue));
-    return record;
+static inline void choose(Packer *packer, const Slots *slots, Load *load, Turn turn) {
+    const RecordBody *body = body_for(packer, slots, &slots->all[turn.slot]);
+    packer->chosen[load->count++] = (Choice){turn, body};
+    load->least_bits += body->size_bits;
+    extent_include_body(&load->extent, turn.slot, body);
 }
 
-/* Lasts until the next call. */
-static RecordBody body_for(Packer *packer, const Slot *slot, const Schema *schema, Stamp tick) {
-    if (!slot_is_in_view(slot)) return (RecordBody){.type = RECORD_LEAVE};
-    Baseline baseline = {slot->delivery.acked, slot->state == SLOT_ENTERING, slot->owned};
-    Record record = describe(slot->entity, baseline, schema, &packer->arena);
-    return record_body(schema, (Tick)tick, &record, packer->body_storage);
+static void choose_due(Packer *packer, Slots *slots, Load *load, const PackLimits *limits) {
+    Turns *queues[] = {&slots->others_queue, &slots->own_queue, &slots->others_queue};
+    for (size_t i = limits->others_first ? 0 : 1; i < COUNT_OF(queues); i++)
+        for (Turn turn; has_room(load, limits->due_bytes + SHORT_RECORD_BYTES) &&
+                        slots_take(slots, queues[i], &turn);)
+            choose(packer, slots, load, turn);
 }
 
-/* Returns how many of the batch are due; the rest are repeats. */
-static size_t choose_batch(Packer *packer, Slots *slots, const PackLimits *limits) {
-    size_t batch_max = limits->first_bytes ? limits->due_bytes / SHORT_RECORD_BYTES + 1 : 0;
-    packer->batch.count = 0;
-    if (limits->others_first) take_from(packer, slots, &slots->others_queue, batch_max);
-    take_from(packer, slots, &slots->own_queue, batch_max);
-    take_from(packer, slots, &slots->others_queue, batch_max);
-    size_t due_count = packer->batch.count;
-    while (packer->repeats.count && packer->batch.count < limits->spare_bytes / SHORT_RECORD_BYTES)
-        ARRAY_PUSH(packer->batch, packer->repeats.items[--packer->repeats.count]);
-    return due_count;
-}
-
-static void return_unwritten(Packer *packer, Slots *slots, size_t due_count, size_t written) {
-    while (packer->batch.count > written) {
-        SlotIndex index = packer->batch.items[--packer->batch.count];
-        if (packer->batch.count < due_count)
-            slots_put_back(slots, index);
+static void return_unwritten(Packer *packer, Slots *slots, size_t count, size_t due_count) {
+    while (count-- > packer->batch.count) {
+        if (count < due_count)
+            slots_put_back(slots, packer->chosen[count].turn);
         else
-            ARRAY_PUSH(packer->repeats, index);
+            ARRAY_PUSH(packer->repeats, packer->chosen[count].turn.slot);
     }
 }
 
-Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick,
-                  const PackLimits *limits) {
-    size_t due_count = choose_batch(packer, slots, limits);
-    Extent extent = {0};
-    for (size_t i = 0; i < packer->batch.count; i++) {
-        const Slot *slot = &slots->all[packer->batch.items[i]];
-        extent_include(&extent, packer->batch.items[i],
-                       carries_motion(slot) ? &slot->entity->motion : NULL);
-    }
+Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, const PackLimits *limits) {
+    packer->batch.count = 0;
+    if (!slots->count) return (Bytes){packer->storage, 0};
+    bodies_begin_packet(&packer->bodies, schema, slots->universe);
+    Load load = {0};
+    if (limits->first_bytes) choose_due(packer, slots, &load, limits);
+    size_t due_count = load.count;
+    while (packer->repeats.count && has_room(&load, limits->spare_bytes))
+        choose(packer, slots, &load,
+               (Turn){.slot = packer->repeats.items[--packer->repeats.count]});
 
-    arena_clear(&packer->arena);
-    RecordWriter writer =
-        records_start(schema, (Tick)tick, &extent, packer->storage, sizeof packer->storage);
-    for (size_t i = 0; i < packer->batch.count; i++) {
-        SlotIndex index = packer->batch.items[i];
-        const Slot *slot = &slots->all[index];
-        RecordBody body = body_for(packer, slot, schema, tick);
+    RecordWriter writer = records_start(schema, (Tick)slots->updated_at, &load.extent,
+                                        packer->storage, sizeof packer->storage);
+    ARRAY_RESERVE(packer->batch, load.count);
+    for (size_t i = 0; i < load.count; i++) {
+        SlotIndex index = packer->chosen[i].turn.slot;
         size_t limit_bytes = i >= due_count ? limits->spare_bytes
                              : i            ? limits->due_bytes
                                             : limits->first_bytes;
-        if (!record_write_body(&writer, index, slot->owned, &body, limit_bytes)) break;
-        slots_on_sent(slots, index, tick);
+        if (!record_write_body(&writer, index, slots->all[index].owned, packer->chosen[i].body,
+                               limit_bytes))
+            break;
+        slots_on_sent(slots, index);
+        packer->batch.items[packer->batch.count++] = index;
     }
-    return_unwritten(packer, slots, due_count, writer.count);
+    return_unwritten(packer, slots, load.count, due_count);
     return records_finish(&writer);
 }
 
 void packer_free(Packer *packer) {
     free(packer->repeats.items);
     free(packer->batch.items);
-    arena_free(&packer->arena);
+    bodies_free(&packer->bodies);
 }

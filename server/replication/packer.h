@@ -2,19 +2,29 @@
 #pragma once
 
 #include "protocol/bounds.h"
-#include "protocol/sync/records.h"
+#include "server/replication/bodies.h"
 #include "server/replication/slots.h"
 
-/* Scratch that all connections share. Zero is ready to use. */
+/* Records are seldom shorter, so this many bytes a record picks enough to fill a packet. */
+enum {
+    SHORT_RECORD_BYTES = 5
+};
+
+typedef struct Choice {
+    Turn turn;
+    const RecordBody *body;
+} Choice;
+
+/* Scratch that one thread's connections share. Zero is ready to use. */
 typedef struct Packer {
     SlotList repeats; /* Still to go in this tick; the last goes first. */
     SlotList batch;   /* After packing: the slots that were written. */
-    Arena arena;
+    Choice chosen[PACKET_BYTES_MAX / SHORT_RECORD_BYTES + 1];
     uint8_t storage[PACKET_BYTES_MAX];
-    uint8_t body_storage[RECORD_BYTES_MAX];
+    Bodies bodies;
 } Packer;
 
-/* In bytes of records. */
+/* In bytes of records, and PACKET_BYTES_MAX at most. */
 typedef struct PackLimits {
     size_t first_bytes; /* If only one record goes. It may be larger than the budget. */
     size_t due_bytes;
@@ -25,6 +35,5 @@ typedef struct PackLimits {
 /* Chooses the slots that should go again, those sent least often first. */
 void packer_choose_repeats(Packer *packer, const Slots *slots, unsigned copies_wanted);
 
-Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, Stamp tick,
-                  const PackLimits *limits);
+Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, const PackLimits *limits);
 void packer_free(Packer *packer);

@@ -2,10 +2,10 @@
 
 #define SAVING_TIME_MAX MILLIS(500)
 
-void replication_free(Replication *shared) {
-    packer_free(&shared->packer);
-    buffer_free(&shared->packet);
-    free(shared->viewing.found.items);
+void workspace_free(Workspace *workspace) {
+    viewing_free(&workspace->viewing);
+    buffer_free(&workspace->packet);
+    packer_free(&workspace->packer);
 }
 
 void replicator_start(Replicator *replicator, Micros rtt, Micros now) {
@@ -19,6 +19,7 @@ void replicator_start(Replicator *replicator, Micros rtt, Micros now) {
 }
 
 void replicator_free(Replicator *replicator) {
+    survey_free(&replicator->survey);
     slots_free(&replicator->slots);
     expiring_drop_all(&replicator->expiring);
     flight_free(&replicator->flight);
@@ -27,7 +28,7 @@ void replicator_free(Replicator *replicator) {
 uint8_t replicator_new_epoch(Replicator *replicator) {
     Delivery due = {.changed = replicator->shared->universe->tick};
     slots_free(&replicator->slots);
-    replicator->survey = (Survey){0};
+    survey_free(&replicator->survey);
     replicator->progress_delivery = replicator->view_delivery = due;
     replicator->status_at = LONG_AGO;
     replicator->epoch = replicator->epoch % (EPOCHS - 1) + 1;
@@ -136,9 +137,9 @@ size_t replicator_transmit(Replicator *replicator, Bytes bytes, SentPacket sent,
 }
 
 void replicator_send_probe(Replicator *replicator, Micros now) {
-    replicator_transmit(replicator,
-                        probe_encode(replicator->flight.next_sequence, &replicator->shared->packet),
-                        (SentPacket){0}, &(SlotList){0}, now);
+    replicator_transmit(
+        replicator, probe_encode(replicator->flight.next_sequence, &replicator->workspace->packet),
+        (SentPacket){0}, &(SlotList){0}, now);
 }
 
 void replicator_prefetch(const Replicator *replicator) {

@@ -9,6 +9,7 @@
 
 #include "protocol/sync/packet.h"
 #include "server/replication/budget.h"
+#include "server/replication/delivery.h"
 #include "server/replication/expiring.h"
 #include "server/replication/flight.h"
 #include "server/replication/pacer.h"
@@ -23,15 +24,19 @@ enum {
 typedef struct Replication {
     const Schema *schema;
     const Universe *universe;
-    Viewing viewing;
-    Packer packer;
-    Buffer packet;
     ExpiringTotals expiring;
     uint32_t players;
     double rate_max; /* Bytes a second for one client, whatever its acks claim. */
 } Replication;
 
-void replication_free(Replication *shared);
+/* Scratch, which the replicators of one thread share. Only `viewing` needs more than zeroing. */
+typedef struct Workspace {
+    Viewing viewing;
+    Buffer packet;
+    Packer packer;
+} Workspace;
+
+void workspace_free(Workspace *workspace);
 
 /* What the server has applied of the player's doing. */
 typedef struct Progress {
@@ -41,6 +46,7 @@ typedef struct Progress {
 
 typedef struct Replicator {
     Replication *shared;
+    Workspace *workspace;
     size_t packet_bytes_max, packet_overhead_bytes;
     Micros send_interval, heartbeat_interval;
     void (*send)(void *context, Bytes packet);
@@ -93,10 +99,9 @@ void replicator_send_probe(Replicator *replicator, Micros now);
 /* Asks for what replicator_send will read beyond the struct itself. */
 void replicator_prefetch(const Replicator *replicator);
 
-/* One turn. Without a view it sends no state. `candidates` are as for survey_update.
+/* One turn. Without a view it sends no state, and with one it must follow that tick's survey.
  * Returns the budget that is left, for blobs. */
-size_t replicator_send(Replicator *replicator, const View *view, Neighbors *candidates,
-                       Progress progress, Micros now);
+size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now);
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);
 

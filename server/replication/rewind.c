@@ -27,14 +27,15 @@ bool replicator_rewind(const Replicator *replicator, const Entity *entity, const
     double fraction = back > 0 && back <= REWIND_TICKS_MAX ? sight->render_256ths / 256.0 : 0;
 
     /* Once the client has the entity, what is older than the limit is taken to have arrived. */
-    bool held_before = slot->state == SLOT_LIVE && slot->since < earliest;
+    Stamp since = slots_tick_of(&replicator->slots, slot->since);
+    bool held_before = slot->state == SLOT_LIVE && since < earliest;
     const Motion *shown = held_before ? history_at(entity->history, earliest) : NULL;
     const Flight *flight = &replicator->flight;
     const SlotIndex *slots = flight->slots.items;
     for (size_t i = 0; i < flight->packets.count; slots += flight->packets.items[i++].slot_count) {
         const SentPacket *packet = &flight->packets.items[i];
-        if (packet->tick < slot->since || !was_applied(packet, sight) ||
-            !carries(slots, packet->slot_count, (SlotIndex)(slot - replicator->slots.all)))
+        if (packet->tick < since || !was_applied(packet, sight) ||
+            !carries(slots, packet->slot_count, slots_index_of(&replicator->slots, slot)))
             continue;
         const Motion *held = history_at(entity->history, MAX(packet->tick, earliest));
         if (!shown || ticks_since(render, held->start) >= 0) shown = held;

@@ -6,266 +6,344 @@
 #include <string.h>
 
 enum {
-    NO_SLOT = UINT16_MAX,
     CAPACITY_STEP_MIN = 16,
-    PREFETCHED_BUCKETS_BYTES = 512
+    SPARE_BUCKETS = 32,
+    USUAL_TURNS = 16,
+    PREFETCHED_BYTES_MAX = 2048,
+    SLOTS_READ_PER_LOOK_UP = 8 /* Reading them in order is that much cheaper. */
 };
 
-static_assert(sizeof(Slot) <= CACHE_LINE_BYTES, "a record touches one line of the table");
+static_assert(sizeof(Slot) == 10, "a crowd's memory is mostly slots");
 
 /* Fair queueing: a slot that falls due waits one stride of virtual time, divided by its weight. A
  * stride passes while as many records are sent as the due slots weigh together. With equal weights
  * that is oldest first. */
 static const double STRIDE = 0x1p24;
+static const uint64_t HEAD_START = UINT64_C(1) << 56;
 
-static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15; /* Its multiples spread evenly. */
+/* ---- The table ---- */
 
-static SlotIndex index_of(const Slots *slots, const Slot *slot) {
-    return (SlotIndex)(slot - slots->all);
+static size_t next_bucket(const Slots *slots, size_t at) {
+    return at + 1 == slots->bucket_count ? 0 : at + 1;
 }
 
-/* By address, so that looking an entity up does not read it. */
-static SlotIndex *bucket_of(const Slots *slots, const Entity *entity) {
-    return &slots->buckets[(uintptr_t)entity * GOLDEN_RATIO >> (64 - slots->bucket_bits)];
+/* The bucket that has the entity's slot, or else the empty one that would get it. */
+static inline SlotIndex *bucket_of(const Slots *slots, EntityIndex entity) {
+    size_t at = spread(entity, slots->bucket_count);
+    while (slots->buckets[at] != NO_SLOT && slots->all[slots->buckets[at]].entity != entity)
+        at = next_bucket(slots, at);
+    return &slots->buckets[at];
 }
 
-static void add_to_bucket(Slots *slots, Slot *slot) {
-    SlotIndex *bucket = bucket_of(slots, slot->entity);
-    slot->next_in_bucket = *bucket;
-    *bucket = index_of(slots, slot);
+/* The buckets behind it are filled again, since a search ends at an empty one. */
+static void forget_entity(Slots *slots, Slot *slot) {
+    if (!slot->entity) return;
+    size_t at = (size_t)(bucket_of(slots, slot->entity) - slots->buckets);
+    slot->entity = 0;
+    slots->buckets[at] = NO_SLOT;
+    for (SlotIndex moved; (moved = slots->buckets[at = next_bucket(slots, at)]) != NO_SLOT;) {
+        slots->buckets[at] = NO_SLOT;
+        *bucket_of(slots, slots->all[moved].entity) = moved;
+    }
 }
 
-static void remove_from_bucket(Slots *slots, const Slot *slot) {
-    SlotIndex *link = bucket_of(slots, slot->entity);
-    while (&slots->all[*link] != slot) link = &slots->all[*link].next_in_bucket;
-    *link = slot->next_in_bucket;
-}
-
-/* Leaving or not. */
-static Slot *find(const Slots *slots, const Entity *entity) {
-    SlotIndex index = slots->count ? *bucket_of(slots, entity) : NO_SLOT;
-    while (index != NO_SLOT && slots->all[index].entity != entity)
-        index = slots->all[index].next_in_bucket;
-    return index == NO_SLOT ? NULL : &slots->all[index];
-}
-
+/* Until the next update, a slot may still have the index of an entity that has gone. */
 Slot *slots_find(const Slots *slots, const Entity *entity) {
-    Slot *slot = find(slots, entity);
-    return slot && slot_is_in_view(slot) ? slot : NULL;
-}
-
-void slots_prefetch_for(const Slots *slots, const Entity *entity) {
-    SlotIndex index = slots->count ? *bucket_of(slots, entity) : NO_SLOT;
-    if (index != NO_SLOT) prefetch(&slots->all[index], sizeof(Slot));
+    if (!entity || !slots->count || entity->spawned_at > slots->updated_at) return NULL;
+    SlotIndex index = *bucket_of(slots, entity_index(entity));
+    return index != NO_SLOT && slot_is_in_view(&slots->all[index]) ? &slots->all[index] : NULL;
 }
 
 static void grow(Slots *slots) {
-    slots->capacity += MAX(slots->capacity / 4, CAPACITY_STEP_MIN);
-    Slot *larger = allocate_aligned(slots->capacity * sizeof(Slot));
-    if (slots->count) memcpy(larger, slots->all, slots->count * sizeof(Slot));
-    free(slots->all);
-    slots->all = larger;
+    Slots old = *slots;
+    slots->capacity += MAX(slots->capacity / 16, CAPACITY_STEP_MIN);
+    slots->bucket_count = slots->capacity + slots->capacity / 2 + SPARE_BUCKETS;
+    size_t words = BITSET_WORDS(slots->capacity),
+           buckets_bytes = slots->bucket_count * sizeof(SlotIndex);
+    slots->unsettled =
+        allocate(1, words * sizeof(uint64_t) + buckets_bytes + slots->capacity * sizeof(Slot));
+    slots->buckets = memset(slots->unsettled + words, 0xFF, buckets_bytes);
+    slots->all = (Slot *)(slots->buckets + slots->bucket_count);
+    if (!old.count) return;
 
-    free(slots->buckets);
-    slots->bucket_bits = bit_width(slots->capacity) + 1;
-    slots->buckets = allocate((size_t)1 << slots->bucket_bits, sizeof(SlotIndex));
-    for (size_t i = 0; i < (size_t)1 << slots->bucket_bits; i++) slots->buckets[i] = NO_SLOT;
+    memcpy(slots->unsettled, old.unsettled, BITSET_WORDS(old.count) * sizeof(uint64_t));
+    memcpy(slots->all, old.all, old.count * sizeof(Slot));
+    free(old.unsettled);
     for (size_t i = 0; i < slots->count; i++)
-        if (slots->all[i].entity) add_to_bucket(slots, &slots->all[i]);
+        if (slots->all[i].entity) *bucket_of(slots, slots->all[i].entity) = (SlotIndex)i;
 }
 
-static Slot *claim(Slots *slots, Entity *entity) {
-    if (!slots->unused.count && slots->count == slots->count_max) return NULL;
-    if (!slots->unused.count && slots->count == slots->capacity) grow(slots);
-    SlotIndex index = slots->unused.count ? slots->unused.items[--slots->unused.count]
-                                          : (SlotIndex)slots->count++;
-    Slot *slot = &slots->all[index];
-    *slot = (Slot){.entity = entity,
-                   .holder_place = entity_hold(entity, (Holder){slots->changed, index})};
-    add_to_bucket(slots, slot);
-    return slot;
+static SlotIndex claim(Slots *slots, EntityIndex entity) {
+    SlotIndex index = slots->first_unused;
+    if (slots->unused_count) {
+        slots->unused_count--;
+        slots->first_unused = slots->all[index].next_unused;
+    } else if (slots->count < slots->count_max) {
+        if (slots->count == slots->capacity) grow(slots);
+        index = (SlotIndex)slots->count++;
+    } else {
+        return NO_SLOT;
+    }
+    slots->all[index] = (Slot){.entity = entity & HANDLES_MAX};
+    return *bucket_of(slots, entity) = index;
+}
+
+static void add_to_unused(Slots *slots, Slot *slot) {
+    slot->next_unused = slots->first_unused;
+    slots->first_unused = slots_index_of(slots, slot);
+    slots->unused_count++;
 }
 
 /* A slot that is freed while queued is reused only once it has come out, in the right queue. */
 static void release(Slots *slots, Slot *slot) {
-    remove_from_bucket(slots, slot);
-    entity_let_go(slot->entity, slot->holder_place);
-    bitset_remove(slots->unsettled, index_of(slots, slot));
+    forget_entity(slots, slot);
+    bitset_remove(slots->unsettled, slots_index_of(slots, slot));
     *slot = (Slot){.queued = slot->queued};
-    if (!slot->queued) ARRAY_PUSH(slots->unused, index_of(slots, slot));
+    if (!slot->queued) add_to_unused(slots, slot);
 }
 
-static float weight_of(const Slot *slot) {
-    return slot_is_in_view(slot) ? slot->entity->weight : 1;
+static ShortStamp shorten(const Slots *slots, Stamp tick) {
+    return tick > slots->origin ? (ShortStamp)(tick - slots->origin) : 0;
 }
 
-void slots_put_back(Slots *slots, SlotIndex index) {
-    Slot *slot = &slots->all[index];
-    if (slot->queued) return;
-    slot->queued = true;
-    Turn turn = {slot->turn, weight_of(slot), index};
-    slots->due_weight += turn.weight;
-    turns_add(slot->owned ? &slots->own_queue : &slots->others_queue, turn);
-}
-
-static void unsettle(Slots *slots, Slot *slot, Stamp changed_at) {
-    if (delivery_is_settled(&slot->delivery)) slot->lacking_since = slots->updated_at + 1;
-    slot->delivery.changed = changed_at;
-    bitset_add(slots->unsettled, index_of(slots, slot));
-    if (slot->queued) return;
-    slot->turn = ++slots->virtual_time + (uint64_t)(STRIDE / weight_of(slot));
-    slots_put_back(slots, index_of(slots, slot));
-}
-
-static void begin(Slots *slots, Slot *slot, SlotState state, Stamp now) {
-    slot->state = state & 3;
-    slot->since = now;
-    unsettle(slots, slot, now);
-    slot->delivery = (Delivery){.changed = now};
-}
-
-static void widen_bitset(uint64_t **bitset, size_t old_count, size_t new_count) {
-    uint64_t *wider = allocate(BITSET_WORDS(new_count), sizeof(uint64_t));
-    if (*bitset) memcpy(wider, *bitset, BITSET_WORDS(old_count) * sizeof(uint64_t));
-    free(*bitset);
-    *bitset = wider;
-}
-
-/* Slots that are leaving count too, so twice the view's size bounds the table. */
-void slots_begin_update(Slots *slots, size_t in_view_max) {
-    if (slots->count_max >= MIN(2 * in_view_max, NO_SLOT)) return;
-    size_t count_max = MIN(2 * MAX(in_view_max, slots->count_max), NO_SLOT);
-    widen_bitset(&slots->changed, slots->count_max, count_max);
-    widen_bitset(&slots->unsettled, slots->count_max, count_max);
-    slots->count_max = count_max;
-    for (const Slot *slot = slots->all; slots->count && slot < slots->all + slots->count; slot++)
-        if (slot->entity)
-            slot->entity->holders.places.items[slot->holder_place].flags = slots->changed;
-}
-
-static void collect_change(Slots *slots, Slot *slot, const World *world, Stamp now) {
-    if (!slot_is_in_view(slot)) return;
-    const Entity *entity = slot->entity;
-    Stamp changed_at = MAX(entity->changed_at, slot->owned ? entity->owner_only_changed_at : 0);
-    if (entity->world != world)
-        slots_dismiss(slots, slot, now);
-    else if (changed_at > slot->delivery.changed)
-        unsettle(slots, slot, changed_at);
-}
-
-static void collect_from(Slots *slots, size_t first, const World *world, Stamp now) {
-    for (size_t index = first;
-         (index = bitset_next(slots->changed, index, slots->count)) < slots->count; index++) {
-        bitset_remove(slots->changed, index);
-        collect_change(slots, &slots->all[index], world, now);
+/* A client that lacks something for this long is sent the whole entity again, which is never wrong.
+ */
+static void move_origin(Slots *slots, Stamp origin) {
+    Stamp step = origin - slots->origin;
+    slots->origin = origin;
+    for (size_t i = 0; i < slots->count; i++) {
+        Slot *slot = &slots->all[i];
+        if (slot->state == SLOT_FREE) continue;
+        slot->held -= (ShortStamp)MIN(slot->held, step);
+        slot->sent -= (ShortStamp)MIN(slot->sent, step);
+        slot->since -= (ShortStamp)MIN(slot->since, step);
     }
 }
 
-void slots_collect_changes(Slots *slots, const World *world, Stamp now) {
-    FOR_EACH_MEMBER (index, slots->changed, slots->count)
-        prefetch(&slots->all[index], sizeof(Slot));
-    /* From another place each time, or the first slots would always be first in the queue. */
-    collect_from(slots, (now * GOLDEN_RATIO >> 32) * slots->count >> 32, world, now);
-    collect_from(slots, 0, world, now);
+/* ---- The queues ---- */
+
+static Turns *queue_of(Slots *slots, const Slot *slot) {
+    return slot->owned ? &slots->own_queue : &slots->others_queue;
 }
 
-Slot *slots_admit(Slots *slots, Entity *entity, bool owned, Stamp now) {
-    Slot *slot = find(slots, entity);
-    if (!slot) slot = claim(slots, entity);
-    if (!slot) return NULL;
-    assert(!slot_is_in_view(slot));
-    slots->in_view_count++;
-    slot->owned = owned;
-    begin(slots, slot, SLOT_ENTERING, now);
-    return slot;
+void slots_put_back(Slots *slots, Turn turn) {
+    Slot *slot = &slots->all[turn.slot];
+    slot->queued = true;
+    slots->due_weight += turn.weight;
+    turns_add(queue_of(slots, slot), turn);
 }
 
-void slots_set_owned(Slots *slots, Slot *slot, bool owned, Stamp now) {
-    if (slot->owned == owned) return;
-    slot->owned = owned;
-    begin(slots, slot, SLOT_ENTERING, now);
-}
-
-void slots_dismiss(Slots *slots, Slot *slot, Stamp now) {
-    slots->in_view_count--;
-    if (slot->ever_sent)
-        begin(slots, slot, SLOT_LEAVING, now);
+void slots_put_first(Slots *slots, SlotIndex index) {
+    const Slot *slot = &slots->all[index];
+    const Entity *entity = slot_is_in_view(slot) ? slots_entity_of(slots, slot) : NULL;
+    Turn turn = {++slots->virtual_time - HEAD_START, entity ? entity->weight : 1, index};
+    if (slot->queued)
+        turns_bring_forward(queue_of(slots, slot), index, turn.at);
     else
-        release(slots, slot);
+        slots_put_back(slots, turn);
 }
 
-void slots_end_update(Slots *slots, Stamp now) {
-    slots->updated_at = now;
-    slots->record_time = slots->due_weight > 0 ? (uint64_t)(STRIDE / slots->due_weight) : 0;
-}
-
-bool slots_take(Slots *slots, Turns *queue, SlotIndex *index) {
+bool slots_take(Slots *slots, Turns *queue, Turn *turn) {
     while (turns_count(queue)) {
-        Turn turn = turns_take(queue);
-        slots->due_weight = slots_due_count(slots) ? slots->due_weight - turn.weight : 0;
-        *index = turn.slot;
-        Slot *slot = &slots->all[turn.slot];
+        *turn = turns_take(queue);
+        slots->due_weight = slots_due_count(slots) ? slots->due_weight - turn->weight : 0;
+        Slot *slot = &slots->all[turn->slot];
         slot->queued = false;
-        if (!delivery_is_settled(&slot->delivery)) return true;
-        if (slot->state == SLOT_FREE) ARRAY_PUSH(slots->unused, turn.slot);
+        if (!slots_is_settled(slots, turn->slot)) return true;
+        if (slot->state == SLOT_FREE) add_to_unused(slots, slot);
     }
     return false;
 }
 
-void slots_on_sent(Slots *slots, SlotIndex index, Stamp packet_tick) {
+/* ---- Updates ---- */
+
+/* A settled slot lacked nothing at the update before. So all who keep up have one baseline, however
+ * long ago each was last sent the entity, and can be sent the same body. */
+static inline void make_due(Slots *slots, Slot *slot, float weight) {
+    SlotIndex index = slots_index_of(slots, slot);
+    if (slots_is_settled(slots, index)) slot->held = shorten(slots, slots->updated_before);
+    bitset_add(slots->unsettled, index);
+    slot->copies = 0;
+    if (!slot->queued)
+        slots_put_back(slots,
+                       (Turn){++slots->virtual_time + (uint64_t)(STRIDE / weight), weight, index});
+}
+
+static void begin(Slots *slots, Slot *slot, SlotState state) {
+    slot->state = state & 3;
+    slot->since = shorten(slots, slots->updated_at);
+    make_due(slots, slot, state == SLOT_LEAVING ? 1 : slots_entity_of(slots, slot)->weight);
+}
+
+static void flag_from_log(const Slots *slots, const Changes *changes, uint64_t *flagged) {
+    for (uint64_t i = slots->changes_read; i < changes->count; i++)
+        __builtin_prefetch(
+            &slots->buckets[spread(changes->log[i % CHANGES_KEPT], slots->bucket_count)]);
+    for (uint64_t i = slots->changes_read; i < changes->count; i++) {
+        SlotIndex index =
+            slots->buckets[spread(changes->log[i % CHANGES_KEPT], slots->bucket_count)];
+        if (index != NO_SLOT) __builtin_prefetch(&slots->all[index]);
+    }
+    for (uint64_t i = slots->changes_read; i < changes->count; i++) {
+        SlotIndex index = *bucket_of(slots, changes->log[i % CHANGES_KEPT]);
+        if (index != NO_SLOT) bitset_add(flagged, index);
+    }
+}
+
+/* Without a branch on the tick, which could not be predicted. */
+static void flag_from_table(const Slots *slots, const Changes *changes, uint64_t *flagged) {
+    Tick before = (Tick)slots->updated_before;
+    for (size_t first = 0; first < slots->count; first += 64) {
+        uint64_t word = 0;
+        for (size_t i = MIN(first + 64, slots->count); i-- > first;)
+            word =
+                2 * word + (ticks_since(before, changes->latest.items[slots->all[i].entity]) < 0);
+        flagged[first / 64] = word;
+    }
+}
+
+static void collect_change(Slots *slots, Slot *slot, const World *world) {
+    const Entity *entity = slots_entity_of(slots, slot);
+    bool has_gone = !entity || entity->spawned_at > slots->updated_before;
+    if (has_gone) forget_entity(slots, slot);
+    if (!slot_is_in_view(slot)) return;
+    if (has_gone || entity->world != world)
+        slots_dismiss(slots, slot);
+    else if (entity_changed_at(entity, slot->owned) > slots->updated_before)
+        make_due(slots, slot, entity->weight);
+}
+
+static void collect_changes(Slots *slots, const World *world) {
+    const Changes *changes = &world->universe->changes;
+    uint64_t flagged[BITSET_WORDS(NO_SLOT)], unread = changes->count - slots->changes_read;
+    size_t count = slots->count;
+    memset(flagged, 0, BITSET_WORDS(count) * sizeof(uint64_t));
+    if (unread <= MIN(count / SLOTS_READ_PER_LOOK_UP, CHANGES_KEPT))
+        flag_from_log(slots, changes, flagged);
+    else
+        flag_from_table(slots, changes, flagged);
+
+    /* From another place each time, or the first slots would always be first in the queue. */
+    size_t start = spread(slots->updated_at, count);
+    for (size_t i = start; (i = bitset_next(flagged, i, count)) < count; i++)
+        collect_change(slots, &slots->all[i], world);
+    FOR_EACH_MEMBER (i, flagged, start) collect_change(slots, &slots->all[i], world);
+}
+
+void slots_begin_update(Slots *slots, const World *world, size_t in_view_max) {
+    /* Slots that are leaving count too, so twice the view's size bounds the table. */
+    slots->count_max = (uint32_t)MAX(slots->count_max, MIN(2 * in_view_max, NO_SLOT));
+    slots->universe = world->universe;
+    slots->updated_before = slots->updated_at;
+    slots->updated_at = world->universe->tick;
+    if (slots->updated_at - slots->origin > UINT16_MAX)
+        move_origin(slots, slots->updated_at - UINT16_MAX / 2);
+    if (slots->count) collect_changes(slots, world);
+    slots->changes_read = world->universe->changes.count;
+}
+
+Slot *slots_admit(Slots *slots, const Entity *entity, bool owned) {
+    SlotIndex index = slots->count ? *bucket_of(slots, entity_index(entity)) : NO_SLOT;
+    if (index == NO_SLOT) index = claim(slots, entity_index(entity));
+    if (index == NO_SLOT) return NULL;
     Slot *slot = &slots->all[index];
-    delivery_on_sent(&slot->delivery, packet_tick);
+    if (slot_is_in_view(slot)) return slot;
+    slots->in_view_count++;
+    slot->owned = owned;
+    begin(slots, slot, SLOT_ENTERING);
+    return slot;
+}
+
+void slots_set_owned(Slots *slots, Slot *slot, bool owned) {
+    if (slot->owned == owned) return;
+    slot->owned = owned;
+    begin(slots, slot, SLOT_ENTERING);
+}
+
+void slots_dismiss(Slots *slots, Slot *slot) {
+    slots->in_view_count--;
+    if (slot->ever_sent)
+        begin(slots, slot, SLOT_LEAVING);
+    else
+        release(slots, slot);
+}
+
+void slots_end_update(Slots *slots) {
+    slots->record_time = slots->due_weight > 0 ? (uint64_t)(STRIDE / slots->due_weight) : 0;
+    ARRAY_TRIM(slots->others_queue.all, USUAL_TURNS);
+}
+
+/* ---- Packets ---- */
+
+void slots_on_sent(Slots *slots, SlotIndex index) {
+    Slot *slot = &slots->all[index];
+    if (slot->copies < COPIES_MAX) slot->copies++;
+    slot->sent = shorten(slots, slots->updated_at);
     slot->ever_sent = true;
     slots->virtual_time += slots->record_time;
 }
 
-static void on_outcome(Slots *slots, SlotIndex index, Stamp packet_tick, bool arrived) {
-    Slot *slot = &slots->all[index];
-    if (slot->state == SLOT_FREE || packet_tick < slot->since) return;
-    delivery_on_outcome(&slot->delivery, packet_tick, arrived);
-    if (!arrived) {
-        if (delivery_is_due(&slot->delivery)) slots_put_back(slots, index);
-    } else if (slot->state == SLOT_LEAVING) {
-        release(slots, slot);
-    } else {
-        slot->state = SLOT_LIVE;
-        slot->lacking_since = packet_tick + 1;
-        if (delivery_is_settled(&slot->delivery)) bitset_remove(slots->unsettled, index);
-    }
+/* Outcomes come in the order of sending, so a loss matters only if no later copy is on its way. Its
+ * turn did the client no good, so the slot gets it back, even if it has queued again since. */
+static void on_lost(Slots *slots, Slot *slot, ShortStamp packet) {
+    if (slot->sent != packet || slots_is_settled(slots, slots_index_of(slots, slot))) return;
+    slot->copies = 0;
+    slots_put_first(slots, slots_index_of(slots, slot));
 }
 
-/* A packet of an earlier epoch may name a slot that this table lacks. */
+static bool had_newest(const Slots *slots, const Slot *slot, ShortStamp packet) {
+    if (slot->copies && slot->sent == packet) return true;
+    const Entity *entity = slots_entity_of(slots, slot);
+    return entity && entity_changed_at(entity, slot->owned) <= slots_tick_of(slots, packet);
+}
+
+static void on_arrived(Slots *slots, Slot *slot, ShortStamp packet) {
+    if (slot->state == SLOT_LEAVING) {
+        release(slots, slot);
+        return;
+    }
+    slot->state = SLOT_LIVE;
+    slot->held = MAX(slot->held, packet);
+    if (had_newest(slots, slot, packet))
+        bitset_remove(slots->unsettled, slots_index_of(slots, slot));
+}
+
+/* A packet of an earlier epoch may name a slot that this table lacks. One from before the origin
+ * could have spoken of anything, so it counts as lost. */
 void slots_on_outcome(Slots *slots, const SlotIndex *carried, size_t count, Stamp packet_tick,
                       bool arrived) {
+    ShortStamp packet = shorten(slots, packet_tick);
     for (size_t i = 0; i < count; i++)
-        if (carried[i] < slots->count) prefetch(&slots->all[carried[i]], sizeof(Slot));
-    for (size_t i = 0; i < count; i++)
-        if (carried[i] < slots->count) on_outcome(slots, carried[i], packet_tick, arrived);
+        if (carried[i] < slots->count) __builtin_prefetch(&slots->all[carried[i]]);
+    for (size_t i = 0; i < count; i++) {
+        Slot *slot = carried[i] < slots->count ? &slots->all[carried[i]] : NULL;
+        if (!slot || slot->state == SLOT_FREE || packet < slot->since) continue;
+        if (arrived && packet)
+            on_arrived(slots, slot, packet);
+        else
+            on_lost(slots, slot, packet);
+    }
 }
 
 Stamp slots_held_through(const Slots *slots) {
     Stamp held_through = slots->updated_at;
     FOR_EACH_MEMBER (index, slots->unsettled, slots->count)
-        held_through = MIN(held_through, slots->all[index].lacking_since - 1);
+        held_through = MIN(held_through, slots_tick_of(slots, slots->all[index].held));
     return held_through;
 }
 
+/* A small table is read whole, and a large one only where something has changed. */
 void slots_prefetch(const Slots *slots) {
-    prefetch(slots->changed, BITSET_WORDS(slots->count) * sizeof(uint64_t));
-    prefetch(slots->unsettled, BITSET_WORDS(slots->count) * sizeof(uint64_t));
-    prefetch(slots->others_queue.all.items, 1);
-    prefetch(slots->buckets,
-             MIN(sizeof(SlotIndex) << slots->bucket_bits, PREFETCHED_BUCKETS_BYTES));
+    if (!slots->count) return;
+    size_t size_bytes = (size_t)((char *)(slots->all + slots->count) - (char *)slots->unsettled);
+    prefetch(slots->unsettled, size_bytes <= PREFETCHED_BYTES_MAX
+                                   ? size_bytes
+                                   : BITSET_WORDS(slots->count) * sizeof(uint64_t));
+    prefetch(slots->others_queue.all.items, slots->others_queue.all.capacity / 4 * sizeof(Turn));
 }
 
 void slots_free(Slots *slots) {
-    for (size_t i = 0; i < slots->count; i++)
-        if (slots->all[i].entity) entity_let_go(slots->all[i].entity, slots->all[i].holder_place);
-    free(slots->all);
-    free(slots->changed);
     free(slots->unsettled);
-    free(slots->buckets);
-    free(slots->unused.items);
     free(slots->own_queue.all.items);
     free(slots->others_queue.all.items);
     *slots = (Slots){0};

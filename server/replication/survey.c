@@ -6,7 +6,9 @@
 
 enum {
     CROWDED_REVIEW_TICKS = TICKS_PER_SECOND / 2,
-    JUMPS_ALWAYS_FOLLOWED = 16
+    JUMPS_ALWAYS_FOLLOWED = 16,
+    JUMPS_READ_PER_FOLLOWED = 32, /* Passing over one that is far away is that much cheaper. */
+    PINNED = -1                   /* As a distance, it is nearer than anything. */
 };
 
 /* One survey under way. */
@@ -14,8 +16,7 @@ typedef struct Round {
     Survey *last;
     Slots *slots;
     const View *view;
-    const ViewFilter *filter; /* Only in survey_gather. */
-    size_t entities_max;
+    Viewing *viewing;
     Neighbors *found;
     Stamp now;
     size_t capacity;
@@ -29,41 +30,147 @@ static void note_crowding(const Round *round) {
     if (!round->last->crowded_since) round->last->crowded_since = round->now;
 }
 
-/* Takes `found` as those that should come into view, nearest first. One may be there twice. */
+static void add_found(const Round *round, Entity *entity) {
+    ARRAY_PUSH(*round->found,
+               (Neighbor){entity, point_distance_squared(entity->position, round->view->center)});
+}
+
+/* Keeps the first of each entity in `found`. */
+static void drop_repeats(const Round *round) {
+    Neighbors *found = round->found;
+    Viewing *viewing = round->viewing;
+    while (viewing->listed.count < BITSET_WORDS(round->slots->universe->entities.by_index.count))
+        ARRAY_PUSH(viewing->listed, 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        EntityIndex entity = entity_index(found->items[i].entity);
+        if (!bitset_has(viewing->listed.items, entity)) found->items[kept++] = found->items[i];
+        bitset_add(viewing->listed.items, entity);
+    }
+    found->count = kept;
+    for (size_t i = 0; i < kept; i++)
+        bitset_remove(viewing->listed.items, entity_index(found->items[i].entity));
+}
+
+/* ---- The filter ---- */
+
+static Question *room_for_questions(const Round *round, size_t count) {
+    ARRAY_RESERVE(round->viewing->questions, count);
+    return round->viewing->questions.items;
+}
+
+static void ask(const Round *round, Question *questions, size_t count) {
+    const ViewFilter *filter = &round->viewing->filter;
+    if (count) filter->can_see(filter->context, round->view->player, questions, count);
+}
+
+/* Moves those that the filter refuses from `found` to `hidden`, starting at `first`. */
+static void sift_found(const Round *round, size_t first) {
+    if (!round->viewing->filter.can_see) return;
+    Neighbors *found = round->found;
+    Question *questions = room_for_questions(round, found->count);
+    size_t count = 0, kept = 0;
+    for (size_t i = first; i < found->count; i++)
+        if (!view_owns_or_follows(round->view, found->items[i].entity))
+            questions[count++] =
+                (Question){.entity = found->items[i].entity->id, .place = (uint32_t)i};
+    ask(round, questions, count);
+    for (size_t i = 0; i < count; i++) {
+        if (questions[i].is_seen) continue;
+        ARRAY_PUSH(round->last->hidden, questions[i].entity & HANDLES_MAX);
+        found->items[questions[i].place].entity = NULL;
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        found->items[kept] = found->items[i];
+        kept += found->items[i].entity != NULL;
+    }
+    found->count = kept;
+}
+
+/* The same for those that are held. It reads no entity. */
+static void sift_held(const Round *round) {
+    if (!round->viewing->filter.can_see) return;
+    Slots *slots = round->slots;
+    const Handle *handles = slots->universe->entities.by_index.items;
+    const Slot *all = slots->all;
+    uint64_t followed = round->view->followed;
+    Question *questions = room_for_questions(round, slots->count);
+    size_t count = 0;
+    for (uint32_t i = 0, end = slots->count; i < end; i++) {
+        uint64_t id = handles[all[i].entity].id;
+        if (slot_is_in_view(&all[i]) && !all[i].owned && id != followed)
+            questions[count++] = (Question){.entity = id, .place = i};
+    }
+    ask(round, questions, count);
+    for (size_t i = 0; i < count; i++) {
+        if (questions[i].is_seen) continue;
+        ARRAY_PUSH(round->last->hidden, questions[i].entity & HANDLES_MAX);
+        slots_dismiss(slots, &slots->all[questions[i].place]);
+    }
+}
+
+/* Moves those that are still in range from `hidden` to `found`. Another entity may have taken over
+ * an index, but then it is new, so it is not held either. */
+static void recall_hidden(const Round *round) {
+    const View *view = round->view;
+    for (size_t i = 0; i < round->last->hidden.count; i++) {
+        Entity *entity = universe_entity_at(round->slots->universe, round->last->hidden.items[i]);
+        if (entity && entity->world == view->world &&
+            (point_distance_squared(entity->position, view->center) <= squared(view->radius) ||
+             view_pins(view, entity)))
+            add_found(round, entity);
+    }
+    round->last->hidden.count = 0;
+}
+
+/* ---- Reviews ---- */
+
+/* Takes `found` as those that should come into view, nearest first. */
 static void admit_found(const Round *round) {
     Slots *slots = round->slots;
     neighbors_sort(round->found);
     for (size_t i = 0; i < round->found->count; i++) {
         Entity *entity = round->found->items[i].entity;
-        if (i && entity == round->found->items[i - 1].entity) continue;
         if (slots->in_view_count < round->capacity &&
-            slots_admit(slots, entity, view_owns(round->view, entity), round->now))
+            slots_admit(slots, entity, view_owns(round->view, entity)))
             continue;
         note_crowding(round);
         return;
     }
 }
 
+/* Of too many, the nearest. */
+static void gather_pinned(const Round *round) {
+    Neighbors *found = round->found;
+    size_t count_max = view_pinned_max(round->viewing->entities_max);
+    view_list_pinned(round->view, found);
+    sift_found(round, 0);
+    if (found->count > count_max) neighbors_select(found, count_max);
+    found->count = MIN(found->count, count_max);
+    for (size_t i = 0; i < found->count; i++) found->items[i].distance_squared = PINNED;
+    Entity *followed = world_find(round->view->world, round->view->followed);
+    if (followed) ARRAY_PUSH(*found, (Neighbor){followed, PINNED - 1});
+}
+
 /* Leaves in `found` all that the view may hold within `reach`, and the pinned. */
 static void gather(const Round *round, int32_t reach) {
     const View *view = round->view;
     Neighbors *found = round->found;
-    found->count = 0;
+    found->count = round->last->hidden.count = 0;
+    gather_pinned(round);
+    size_t pinned_count = found->count, kept = pinned_count;
     grid_find(&view->world->grid, (Ring){view->center, 0, reach}, found);
-    size_t kept = 0;
-    for (size_t i = 0; i < found->count; i++) {
+    drop_repeats(round);
+    for (size_t i = pinned_count; i < found->count; i++) {
         Neighbor neighbor = found->items[i];
         bool held = slots_find(round->slots, neighbor.entity);
-        if ((!held && neighbor.distance_squared > squared(view->radius)) ||
-            view_pins(view, neighbor.entity) ||
-            !view_filter_passes(view, round->filter, neighbor.entity))
-            continue;
+        if (!held && neighbor.distance_squared > squared(view->radius)) continue;
         /* The same hysteresis for when the view is full and the farthest are cut. */
         if (held) neighbor.distance_squared -= 2 * neighbor.distance_squared / HYSTERESIS_DIVISOR;
         found->items[kept++] = neighbor;
     }
     found->count = kept;
-    view_gather_pinned(view, round->filter, round->entities_max, found);
+    sift_found(round, pinned_count);
 }
 
 /* A crowded view searches only a little further than it reached before, if that still fills it. */
@@ -98,15 +205,17 @@ static void review(const Round *round) {
             continue;
         }
         slot->confirmed = true;
-        slots_set_owned(slots, slot, view_owns(round->view, slot->entity), round->now);
+        slots_set_owned(slots, slot, view_owns(round->view, found->items[i].entity));
     }
     found->count = newcomers;
     for (Slot *slot = slots->all; slots->count && slot < slots->all + slots->count; slot++) {
-        if (slot_is_in_view(slot) && !slot->confirmed) slots_dismiss(slots, slot, round->now);
+        if (slot_is_in_view(slot) && !slot->confirmed) slots_dismiss(slots, slot);
         slot->confirmed = false;
     }
     admit_found(round);
 }
+
+/* ---- Following what has moved ---- */
 
 /* Leaves in `found` those that have crossed into the view, and dismisses those that crossed out. */
 static void follow_edge(const Round *round, int32_t moved) {
@@ -122,7 +231,7 @@ static void follow_edge(const Round *round, int32_t moved) {
         kept += (neighbor.distance_squared <= squared(view->radius)) +
                 (neighbor.distance_squared > squared(outer));
     }
-    for (size_t i = 0; i < kept; i++) slots_prefetch_for(round->slots, found->items[i].entity);
+    for (size_t i = 0; i < kept; i++) __builtin_prefetch(&found->items[i].entity->id);
 
     found->count = 0;
     for (size_t i = 0; i < kept; i++) {
@@ -131,30 +240,49 @@ static void follow_edge(const Round *round, int32_t moved) {
         bool is_inside = neighbor.distance_squared <= squared(view->radius);
         if (is_inside && !slot) found->items[found->count++] = neighbor;
         if (!is_inside && slot && !view_pins(view, neighbor.entity))
-            slots_dismiss(round->slots, slot, round->now);
+            slots_dismiss(round->slots, slot);
     }
 }
 
-/* The same for those that jumped. Returns whether one of them is pinned and not held yet. */
-static bool follow_jumps(const Round *round) {
+static bool is_within(Point point, const View *view, int64_t reach) {
+    return point_distance_squared(point, view->center) <= squared(reach);
+}
+
+/* The same for those that jumped. False if so many did so nearby that a review is cheaper. */
+static bool follow_jumps(const Round *round, int32_t moved) {
     const View *view = round->view;
-    bool lacks_pinned = false;
-    for (uint64_t i = round->last->jump_count; i < view->world->jump_count; i++) {
-        Entity *entity = world_find(view->world, view->world->jumped[i % JUMPS_KEPT]);
+    const Jumps *jumps = &view->world->jumps;
+    int64_t reach = (int64_t)view_outer_radius(view) + moved;
+    size_t allowed = round->slots->in_view_count + JUMPS_ALWAYS_FOLLOWED;
+    if (round->last->crowded_since) allowed *= JUMPS_READ_PER_FOLLOWED;
+    for (size_t i = round->last->jump_count - jumps->forgotten; i < jumps->kept.count; i++) {
+        const Jump *jump = &jumps->kept.items[i];
+        bool may_be_pinned =
+            jump->owner && (jump->owner == view->player || jump->owner == ANY_OWNER);
+        if (!may_be_pinned && !is_within(jump->from, view, reach) &&
+            !is_within(jump->to, view, reach))
+            continue;
+        if (!allowed--) return false;
+        Entity *entity = world_find(view->world, jump->entity);
         if (!entity) continue;
         Visibility visibility = view_judge(view, NULL, entity);
         Slot *slot = slots_find(round->slots, entity);
-        if (slot && visibility == UNSEEN) {
-            slots_dismiss(round->slots, slot, round->now);
-        } else if (slot) {
-            slots_set_owned(round->slots, slot, view_owns(view, entity), round->now);
-        } else if (visibility == SEEN) {
-            ARRAY_PUSH(*round->found,
-                       (Neighbor){entity, point_distance_squared(entity->position, view->center)});
-            lacks_pinned |= view_pins(view, entity);
-        }
+        if (slot && visibility == UNSEEN)
+            slots_dismiss(round->slots, slot);
+        else if (slot)
+            slots_set_owned(round->slots, slot, view_owns(view, entity));
+        else if (visibility == SEEN)
+            add_found(round, entity);
     }
-    return lacks_pinned;
+    return true;
+}
+
+/* Whether one that is pinned may have to take another's place. */
+static bool crowds_out_pinned(const Round *round) {
+    if (round->slots->in_view_count + round->found->count <= round->capacity) return false;
+    for (size_t i = 0; i < round->found->count; i++)
+        if (view_pins(round->view, round->found->items[i].entity)) return true;
+    return false;
 }
 
 static bool has_same_rules(const Survey *last, const View *view) {
@@ -170,61 +298,59 @@ static bool follow_movement(const Round *round) {
     if (!has_same_rules(last, view)) return false;
     uint64_t center_moved = rounded_up_root(point_distance_squared(last->center, view->center));
     uint64_t moved = view->world->drift - last->drift + center_moved;
-    uint64_t jumps = view->world->jump_count - last->jump_count;
+    uint64_t jumps = jumps_count(&view->world->jumps) - last->jump_count;
+    size_t jumps_max =
+        (size_t)JUMPS_READ_PER_FOLLOWED * (round->slots->in_view_count + JUMPS_ALWAYS_FOLLOWED);
     bool crowded = last->crowded_since;
-    if (moved > (uint64_t)view->radius / 4 || jumps > JUMPS_KEPT ||
-        (crowded ? round->now - last->crowded_since >= CROWDED_REVIEW_TICKS
-                 : jumps > round->slots->in_view_count + JUMPS_ALWAYS_FOLLOWED))
+    if (moved > (uint64_t)view->radius / 4 ||
+        jumps > MIN(view->world->jumps.kept.count, jumps_max) ||
+        (crowded && round->now - last->crowded_since >= CROWDED_REVIEW_TICKS))
         return false;
 
     round->found->count = 0;
     if (moved && !crowded) follow_edge(round, (int32_t)moved);
-    if (follow_jumps(round)) return false; /* It may have to take another's place. */
+    if (!follow_jumps(round, (int32_t)moved)) return false;
+    recall_hidden(round);
+    if (round->found->count > 1) drop_repeats(round);
+    sift_found(round, 0);
+    sift_held(round);
+    if (crowds_out_pinned(round)) return false;
     admit_found(round);
     return true;
 }
 
-static Round begin_round(Survey *survey, Slots *slots, const View *view, Viewing *viewing) {
-    return (Round){.last = survey,
+void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing) {
+    const World *world = view->world;
+    Round round = {.last = survey,
                    .slots = slots,
                    .view = view,
-                   .entities_max = viewing->entities_max,
+                   .viewing = viewing,
                    .found = &viewing->found,
-                   .now = view->world->universe->tick,
+                   .now = world->universe->tick,
                    .capacity = view_capacity(view, viewing->entities_max)};
-}
-
-void survey_gather(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
-                   const ViewFilter *filter, Neighbors *candidates) {
-    Round round = begin_round(survey, slots, view, viewing);
-    round.filter = filter;
-    gather_nearest(&round);
-    for (size_t i = 0; i < round.found->count; i++) ARRAY_PUSH(*candidates, round.found->items[i]);
-}
-
-void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
-                   Neighbors *candidates, Stamp now) {
-    const World *world = view->world;
-    if (!world) return;
-    Round round = begin_round(survey, slots, view, viewing);
-    slots_begin_update(slots, round.capacity);
-    slots_collect_changes(slots, world, now);
-    if (candidates) {
-        round.found = candidates;
-        review(&round);
-    } else if (!follow_movement(&round)) {
+    slots_begin_update(slots, world, round.capacity);
+    if (!follow_movement(&round)) {
         gather_nearest(&round);
         review(&round);
     }
-    slots_end_update(slots, now);
-    *survey = (Survey){.world = world,
-                       .player = view->player,
-                       .followed = view->followed,
-                       .center = view->center,
-                       .radius = view->radius,
-                       .watched_changes = view->watched_changes,
-                       .drift = world->drift,
-                       .jump_count = world->jump_count,
-                       .crowded_since = survey->crowded_since,
-                       .crowded_reach = survey->crowded_reach};
+    slots_end_update(slots);
+    survey->world = world;
+    survey->player = view->player;
+    survey->followed = view->followed;
+    survey->center = view->center;
+    survey->radius = view->radius;
+    survey->watched_changes = view->watched_changes;
+    survey->drift = world->drift;
+    survey->jump_count = jumps_count(&world->jumps);
+}
+
+void survey_free(Survey *survey) {
+    free(survey->hidden.items);
+    *survey = (Survey){0};
+}
+
+void viewing_free(Viewing *viewing) {
+    free(viewing->found.items);
+    free(viewing->questions.items);
+    free(viewing->listed.items);
 }

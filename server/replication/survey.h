@@ -1,8 +1,10 @@
 /* Brings a client's slots in line with its view, at a cost that follows what has changed.
  *
- * Entities flag their own changes. What is left is who came and went. Between two surveys nothing
- * moves further than the world's drift, so only a thin ring at the view's edge and the world's few
- * jumps are looked at. When that does not hold, a review looks at everything in reach.
+ * The slots find their own entities' changes. What is left is who came and went. Between two
+ * surveys nothing moves further than the world's drift, so only a thin ring at the view's edge and
+ * the jumps nearby are looked at. When that does not hold, a review looks at everything in reach.
+ *
+ * A filter may depend on anything, so it is asked each time about all that is held or hidden.
  */
 #pragma once
 
@@ -17,23 +19,24 @@ typedef struct Survey {
     int32_t radius;
     uint32_t watched_changes;
     uint64_t drift, jump_count;
+    ARRAY(EntityIndex) hidden; /* Only the filter keeps these out of view. */
 
     /* A view with more in range than it may hold has the nearest, as of its last review. */
     Stamp crowded_since; /* 0 unless it is crowded. */
     int32_t crowded_reach;
 } Survey;
 
-/* What all surveys of a server share. */
+/* What the surveys of one thread share. Set the first two members, and zero the rest. */
 typedef struct Viewing {
     size_t entities_max;
-    Neighbors found; /* Scratch. */
+    ViewFilter filter; /* If it has can_see, only the game's thread may survey. */
+    Neighbors found;
+    ARRAY(Question) questions;
+    ARRAY(uint64_t) listed; /* A bitset of entities, which is empty between uses. */
 } Viewing;
 
-/* For a game with can_see, on its thread and ahead of survey_update: appends what the view should
- * hold. A filter may depend on anything, so each such survey is a review. */
-void survey_gather(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
-                   const ViewFilter *filter, Neighbors *candidates);
+void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing);
 
-/* `candidates` are those that were gathered, and it reorders them. NULL means no filter. */
-void survey_update(Survey *survey, Slots *slots, const View *view, Viewing *viewing,
-                   Neighbors *candidates, Stamp now);
+/* Leaves one that has had none. */
+void survey_free(Survey *survey);
+void viewing_free(Viewing *viewing);

@@ -51,8 +51,8 @@ static void bring_avatar_along(Replicator *replicator) {
     Slots *slots = &replicator->slots;
     const Slot *slot = slots_find(
         slots, handles_find(&replicator->shared->universe->entities, replicator->view_note.entity));
-    if (slot && slot->owned && !delivery_is_settled(&slot->delivery))
-        slots_put_back(slots, (SlotIndex)(slot - slots->all));
+    if (slot && slot->owned && !slots_is_settled(slots, slots_index_of(slots, slot)))
+        slots_put_first(slots, slots_index_of(slots, slot));
 }
 
 static void add_notes(Replicator *replicator, const SyncTurn *turn, SyncPacket *packet) {
@@ -90,13 +90,13 @@ static size_t room_for_records(const Replicator *replicator, const SyncTurn *tur
 
 static Bytes pack_records(Replicator *replicator, const SyncTurn *turn) {
     Slots *slots = &replicator->slots;
-    Packer *packer = &replicator->shared->packer;
+    Packer *packer = &replicator->workspace->packer;
     PackLimits limits = {.first_bytes =
                              turn->due_bytes ? room_for_records(replicator, turn, SIZE_MAX) : 0,
                          .due_bytes = room_for_records(replicator, turn, turn->due_bytes),
                          .spare_bytes = room_for_records(replicator, turn, turn->repeat_bytes),
                          .others_first = replicator->others_waited};
-    Bytes records = packer_fill(packer, slots, replicator->shared->schema, turn->tick, &limits);
+    Bytes records = packer_fill(packer, slots, replicator->shared->schema, &limits);
     if (packer->batch.count)
         replicator->record_bytes +=
             ((double)records.size / (double)packer->batch.count - replicator->record_bytes) / 8;
@@ -109,7 +109,7 @@ static Bytes pack_records(Replicator *replicator, const SyncTurn *turn) {
 }
 
 static bool has_repeats(const Replicator *replicator, const SyncTurn *turn) {
-    return replicator->shared->packer.repeats.count ||
+    return replicator->workspace->packer.repeats.count ||
            delivery_wants_repeat(&replicator->progress_delivery, turn->copies) ||
            delivery_wants_repeat(&replicator->view_delivery, turn->copies);
 }
@@ -144,7 +144,7 @@ static bool can_afford_more(const Replicator *replicator, const SyncTurn *turn) 
     size_t worthwhile = turn->packets ? header_bytes(replicator) : 1;
     if (turn->packets ? slots_due_count(&replicator->slots) : due_bytes(replicator, turn->now))
         return for_due >= worthwhile;
-    return (turn->packets ? replicator->shared->packer.repeats.count
+    return (turn->packets ? replicator->workspace->packer.repeats.count
                           : has_repeats(replicator, turn)) &&
            for_repeats >= MAX(worthwhile, 2 * (size_t)RECORD_BYTES_ASSUMED);
 }
@@ -163,7 +163,7 @@ static ExpiringRoom room_for_events(const Replicator *replicator, const SyncTurn
 }
 
 static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send) {
-    Packer *packer = &replicator->shared->packer;
+    Packer *packer = &replicator->workspace->packer;
     packer_choose_repeats(packer, &replicator->slots, turn->copies);
     uint8_t events[PACKET_BYTES_MAX];
     while ((must_send && !turn->packets) || can_afford_more(replicator, turn) ||
@@ -182,7 +182,7 @@ static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send)
                                       turn->tick, events);
         if (turn->packets && !packet.records.size && !packet.events.size) return;
         turn->spent_bytes += replicator_transmit(
-            replicator, sync_packet_encode(&packet, &replicator->shared->packet),
+            replicator, sync_packet_encode(&packet, &replicator->workspace->packet),
             (SentPacket){.has_echo = packet.has_echo, .has_view = packet.has_view}, &packer->batch,
             turn->now);
         turn->packets++;
@@ -204,16 +204,12 @@ static void set_allowances(const Replicator *replicator, SyncTurn *turn) {
                                                      to_seconds(replicator->send_interval));
 }
 
-size_t replicator_send(Replicator *replicator, const View *view, Neighbors *candidates,
-                       Progress progress, Micros now) {
+size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
     SyncTurn turn = {.tick = shared->universe->tick, .now = now};
     flight_forget_before(
         flight, turn.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, turn.tick) : 0));
-    if (view)
-        survey_update(&replicator->survey, &replicator->slots, view, &shared->viewing, candidates,
-                      turn.tick);
     if (view && replicator->epoch) update_notes(replicator, view, progress, turn.tick);
 
     expiring_drop_late(&replicator->expiring, now);
@@ -232,7 +228,8 @@ size_t replicator_send(Replicator *replicator, const View *view, Neighbors *cand
     expiring_earn_share(&replicator->expiring, MAX(turn.spare_bytes, turn.spent_bytes));
 
     if (view && (slots_due_count(&replicator->slots) ||
-                 (shared->packer.repeats.count && pacer_grows_for_repeats(&replicator->pacer)) ||
+                 (replicator->workspace->packer.repeats.count &&
+                  pacer_grows_for_repeats(&replicator->pacer)) ||
                  expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_on_held_back(&replicator->pacer, now);
     return allowed_bytes - MIN(turn.spent_bytes, allowed_bytes);

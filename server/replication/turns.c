@@ -1,12 +1,6 @@
 #include "server/replication/turns.h"
 
-#include <assert.h>
-#include <stdbool.h>
 #include <string.h>
-
-static bool comes_before(Turn a, Turn b) {
-    return (int64_t)(a.at - b.at) < 0;
-}
 
 static void reclaim_taken(Turns *turns) {
     memmove(turns->all.items, turns->all.items + turns->first, turns_count(turns) * sizeof(Turn));
@@ -14,23 +8,28 @@ static void reclaim_taken(Turns *turns) {
     turns->first = 0;
 }
 
-void turns_add(Turns *turns, Turn turn) {
+/* Puts `turn` in order, by moving those that come after it into the gap at `gap`. */
+static void fill_gap(Turns *turns, size_t gap, Turn turn) {
+    for (; gap > turns->first && turn_comes_before(turn, turns->all.items[gap - 1]); gap--)
+        turns->all.items[gap] = turns->all.items[gap - 1];
+    turns->all.items[gap] = turn;
+}
+
+void turns_insert(Turns *turns, Turn turn) {
     /* One that is put back. */
-    if (turns->first && comes_before(turn, turns->all.items[turns->first])) {
+    if (turns->first && turn_comes_before(turn, turns->all.items[turns->first])) {
         turns->all.items[--turns->first] = turn;
         return;
     }
     if (turns->first > turns_count(turns)) reclaim_taken(turns);
-    size_t at = turns->all.count;
     ARRAY_PUSH(turns->all, turn);
-    for (; at > turns->first && comes_before(turn, turns->all.items[at - 1]); at--)
-        turns->all.items[at] = turns->all.items[at - 1];
-    turns->all.items[at] = turn;
+    fill_gap(turns, turns->all.count - 1, turn);
 }
 
-Turn turns_take(Turns *turns) {
-    assert(turns_count(turns));
-    Turn turn = turns->all.items[turns->first++];
-    if (!turns_count(turns)) turns->all.count = turns->first = 0;
-    return turn;
+void turns_bring_forward(Turns *turns, SlotIndex slot, uint64_t at) {
+    for (size_t i = turns->all.count; i-- > turns->first;) {
+        if (turns->all.items[i].slot != slot) continue;
+        fill_gap(turns, i, (Turn){at, turns->all.items[i].weight, slot});
+        return;
+    }
 }

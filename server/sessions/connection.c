@@ -29,15 +29,18 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
         return NULL;
     }
     Stamp interval_ticks = sessions->send_interval_ticks;
+    SendLane *lane = &sessions->lanes[peer_lane(peer)];
     Connection *connection = NEW(Connection);
     *connection = (Connection){
         .sessions = sessions,
         .peer = peer,
         .index = sessions->connections.count,
         .ip = peer_address(peer).ip,
+        .lane = lane,
         /* Turns are staggered, so that each tick serves an equal share. */
         .next_send = sim->universe.tick + sessions->connections_made++ % interval_ticks,
         .replicator = {.shared = &sessions->replication,
+                       .workspace = &lane->workspace,
                        .packet_bytes_max = peer_packet_bytes_max(peer),
                        .packet_overhead_bytes = peer_packet_overhead_bytes(peer),
                        .send_interval = ticks_duration((int64_t)interval_ticks),

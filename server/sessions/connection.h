@@ -24,6 +24,7 @@ typedef struct Connection {
     size_t index; /* Among the connections, and in the send schedule. */
 
     /* For sending.c. */
+    struct SendLane *lane;
     Stamp next_send;
     bool syncing; /* It has asked to watch or to log in. */
     bool schema_has_left;

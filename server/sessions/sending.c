@@ -1,3 +1,10 @@
+/* The last stages of a tick. Only the middle step runs on several threads:
+ *
+ *     prepare_turns   hands reliable messages to the streams, and asks can_see
+ *     give_turns      surveys, packs, seals and sends state
+ *     finish_turns    lets out what waited for that state, and schedules the next turns
+ *
+ * In it a thread writes only to its own lane, and to that lane's connections, views and peers. */
 #include "server/sessions/sessions.h"
 
 #define SENDING_TIME MILLIS(14) /* From when the tick is due. The rest is for what comes in. */
@@ -31,6 +38,13 @@ void send_whole_outbox(Connection *connection) {
     while (send_outbox_item(connection)) continue;
 }
 
+static void pump(Connection *connection, size_t allowed_bytes) {
+    Replicator *replicator = &connection->replicator;
+    size_t sent_bytes = peer_pump_paced(connection->peer, allowed_bytes, replicator->pacer.rate);
+    replicator_on_reliable_sent(replicator, sent_bytes, peer_take_lost_bytes(connection->peer),
+                                connection->sessions->clocks->now);
+}
+
 /* The stream is given only what it can send, so that a backlog stays shared in the outbox. */
 static void send_within_budget(Connection *connection, TurnPhase phase) {
     Replicator *replicator = &connection->replicator;
@@ -44,9 +58,7 @@ static void send_within_budget(Connection *connection, TurnPhase phase) {
            send_outbox_item(connection))
         continue;
     if (!connection->peer) return;
-    size_t sent_bytes = peer_pump_paced(connection->peer, allowed_bytes, replicator->pacer.rate);
-    replicator_on_reliable_sent(replicator, sent_bytes, peer_take_lost_bytes(connection->peer),
-                                now);
+    pump(connection, allowed_bytes);
     if (!connection->world_is_leaving || peer_waiting_bytes(connection->peer)) return;
     connection->world_is_leaving = false;
     connection->world_is_new = true;
@@ -70,11 +82,25 @@ static void send_greeting(Connection *connection) {
     probe_beside_schema(connection);
 }
 
+static bool is_greeted(const Connection *connection) {
+    return connection->syncing && connection->schema_has_left;
+}
+
 static void send_reliable(Connection *connection, TurnPhase phase) {
-    if (connection->peer && !(connection->syncing && connection->schema_has_left))
-        send_greeting(connection);
-    if (connection->peer && connection->syncing && connection->schema_has_left)
-        send_within_budget(connection, phase);
+    if (connection->peer && !is_greeted(connection)) send_greeting(connection);
+    if (connection->peer && is_greeted(connection)) send_within_budget(connection, phase);
+}
+
+static bool needs_reliable(const Connection *connection) {
+    return connection->peer && (!is_greeted(connection) || connection->world_is_leaving ||
+                                has_unsent_messages(connection));
+}
+
+static void send_messages(Connection *connection) {
+    address_limits_check(connection);
+    bool is_turn = has_turn(connection);
+    if (!is_turn || needs_reliable(connection))
+        send_reliable(connection, is_turn ? BEFORE_STATE : BETWEEN_TURNS);
 }
 
 void send_schema(Connection *connection) {
@@ -96,146 +122,180 @@ void send_expiring(Connection *connection, SharedEvent *event) {
     connection_wake(connection);
 }
 
+/* NULL while no state may go. A client drops the state of a world that it has not heard of, and
+ * keeps what it holds while its player is on the way to another zone. */
 static View *view_of(Connection *connection) {
     Player *player = connection_playing(connection);
-    return player ? &player->view : &connection->open_view;
+    View *view = player ? &player->view : &connection->open_view;
+    bool awaits_world = connection->world_is_leaving ||
+                        (player && player->outbox.sent.worlds < player->outbox.worlds);
+    return awaits_world || (!view->world && connection->replicator.slots.count) ? NULL : view;
 }
 
-/* A client drops the state of a world that it has not heard of. */
-static bool awaits_world(const Connection *connection) {
-    const Player *player = connection_playing(connection);
-    return connection->world_is_leaving ||
-           (player && player->outbox.sent.worlds < player->outbox.worlds);
+static void survey(SendTurn *turn) {
+    Replicator *replicator = &turn->connection->replicator;
+    View *view = view_of(turn->connection);
+    turn->view = view;
+    turn->work.entities_before = replicator->slots.in_view_count;
+    if (view && view->world && turn->connection->syncing) {
+        view_refresh(view);
+        survey_update(&replicator->survey, &replicator->slots, view,
+                      &replicator->workspace->viewing);
+    }
+    turn->work.entities_after = replicator->slots.in_view_count;
 }
 
-static void send_state(Connection *connection, Neighbors *candidates, Micros now) {
+static void send_state(SendTurn *turn) {
+    Connection *connection = turn->connection;
     Replicator *replicator = &connection->replicator;
     Player *player = connection_playing(connection);
     const InputState *input = &connection->input;
     Progress progress = {.commands = player ? player->commands : 0,
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
+    if (is_greeted(connection)) pump(connection, 0); /* What was sent again counts too. */
     if ((player && player->outbox.waiting.count) ||
         expiring_waits_for_state(&replicator->expiring, &replicator->slots))
-        pacer_hurry_acks(&replicator->pacer, now);
-    const View *view = awaits_world(connection) ? NULL : view_of(connection);
-    size_t spare_bytes = replicator_send(replicator, view, candidates, progress, now);
-    if (!player) return;
-
-    if (view && player->outbox.waiting.count)
-        outbox_release_waiting(&player->outbox, slots_held_through(&replicator->slots));
-    /* A piece of a blob that had to wait would hold up the events behind it. */
-    if (player->outbox.blobs.count && !has_unsent_messages(connection)) {
-        outbox_advance_blob(
-            &player->outbox, spare_bytes,
-            (size_t)(replicator->pacer.rate * to_seconds(replicator->send_interval)),
-            &connection->sessions->scratch);
-        pacer_on_held_back(&replicator->pacer, now);
-    }
+        pacer_hurry_acks(&replicator->pacer, turn->at);
+    turn->spare_bytes = replicator_send(replicator, turn->view, progress, turn->at);
+    turn->has_sequel = needs_reliable(connection) ||
+                       (player && (player->outbox.waiting.count || player->outbox.blobs.count));
+    if (connection->peer && !turn->has_sequel) peer_flush(connection->peer);
 }
 
-/* Events have gone first. State gets what they have left, and blobs get what is left then. */
-static void take_turn(Connection *connection, Neighbors *candidates, Micros now) {
-    Sessions *sessions = connection->sessions;
-    const Slots *slots = &connection->replicator.slots;
-    TurnWork work = {.entities_before = slots->in_view_count,
-                     .view_is_new = connection->world_is_new};
+/* Events have gone first. State has had what they left, and blobs get what is left now. Outboxes
+ * share their memory, so this is for the game's thread. It may share the state's datagram. */
+static void send_sequel(const SendTurn *turn) {
+    Connection *connection = turn->connection;
+    Replicator *replicator = &connection->replicator;
+    Player *player = connection_playing(connection);
+    if (player && turn->view && player->outbox.waiting.count)
+        outbox_release_waiting(&player->outbox, slots_held_through(&replicator->slots));
+    /* A piece of a blob that had to wait would hold up the events behind it. */
+    if (player && player->outbox.blobs.count && !has_unsent_messages(connection)) {
+        outbox_advance_blob(
+            &player->outbox, turn->spare_bytes,
+            (size_t)(replicator->pacer.rate * to_seconds(replicator->send_interval)),
+            &connection->sessions->scratch);
+        pacer_on_held_back(&replicator->pacer, turn->at);
+    }
+    send_reliable(connection, AFTER_STATE);
+    if (connection->peer) peer_flush(connection->peer);
+}
+
+/* One that is closed stays due, until serve_woken drops it. */
+static Stamp next_due(const Connection *connection) {
+    if (!connection->peer) return SEND_AT_ONCE;
+    return has_turn(connection) || has_unsent_messages(connection)
+               ? connection->sessions->sim->universe.tick
+               : connection->next_send;
+}
+
+static void take_turn(SendTurn *turn) {
+    Connection *connection = turn->connection;
+    const Sessions *sessions = connection->sessions;
+    turn->work.view_is_new = connection->world_is_new;
     connection->world_is_new = connection->has_urgent_event = false;
     while (connection->next_send <= sessions->sim->universe.tick)
         connection->next_send += sessions->send_interval_ticks;
-    if (connection->syncing) {
-        send_state(connection, candidates, now);
-        send_reliable(connection, AFTER_STATE);
-        if (connection->peer) peer_flush(connection->peer);
-    }
-    work.entities_after = slots->in_view_count;
-    send_schedule_charge(&sessions->schedule, connection->index, work);
+    if (!sessions->sim->filter.can_see) survey(turn);
+    if (connection->peer && connection->syncing) send_state(turn);
+    turn->next_due = connection->schema_has_left ? next_due(connection) : SEND_AT_ONCE;
 }
 
 /* ---- The tick ---- */
+
+static void reschedule(const Connection *connection) {
+    connection->sessions->schedule.all.items[connection->index].tick = next_due(connection);
+}
 
 static Connection *due_at(const Sessions *sessions, size_t index) {
     return index < sessions->schedule.due.count ? sessions->schedule.due.items[index].client : NULL;
 }
 
-/* Since its last turn, all of a connection has left the cache. Each step of these two follows the
- * pointers that the one before has fetched. */
-static void prefetch_views(const Sessions *sessions, size_t index) {
-    const Connection *next = due_at(sessions, index + 1), *later = due_at(sessions, index + 2);
-    prefetch(due_at(sessions, index + 3), offsetof(Connection, replicator));
-    if (later) prefetch(later->player, offsetof(Player, outbox));
-    if (next && next->player)
-        prefetch(handles_find(&sessions->sim->universe.entities, next->player->view.followed),
-                 offsetof(Entity, holders));
+static const Connection *turn_at(const SendLane *lane, size_t index) {
+    return index < lane->turns.count ? lane->turns.items[index].connection : NULL;
 }
 
-static void prefetch_turns(const Sessions *sessions, size_t index) {
-    const Connection *next = due_at(sessions, index + 1), *later = due_at(sessions, index + 2);
-    prefetch(due_at(sessions, index + 3), sizeof(Connection));
+/* Since its last turn, all of a connection has left the cache. Each step of these two follows the
+ * pointers that the one before has fetched. */
+static void prefetch_messages(const Sessions *sessions, size_t index) {
+    const Connection *next = due_at(sessions, index + 4), *later = due_at(sessions, index + 8);
+    prefetch(later, offsetof(Connection, open_view));
+    if (later) __builtin_prefetch(&later->probation_until);
+    if (next && next->player) prefetch(&next->player->outbox, offsetof(Outbox, forgotten));
+    if (next) peer_prefetch(next->peer);
+}
+
+static void prefetch_turns(const SendLane *lane, size_t index) {
+    const Connection *next = turn_at(lane, index + 1), *later = turn_at(lane, index + 2);
+    prefetch(turn_at(lane, index + 3), sizeof(Connection));
     if (later) {
         peer_prefetch(later->peer);
         prefetch(later->player, offsetof(Player, name));
         replicator_prefetch(&later->replicator);
     }
     if (next && next->peer) peer_prefetch_parts(next->peer);
-}
-
-/* One that awaits a world has a turn as soon as that world's message has left. */
-static void ask_can_see(Sessions *sessions, Connection *connection) {
-    const View *view = view_of(connection);
-    Replicator *replicator = &connection->replicator;
-    size_t first = sessions->candidates.count;
-    if (view->world && (has_turn(connection) || awaits_world(connection)))
-        survey_gather(&replicator->survey, &replicator->slots, view, &sessions->replication.viewing,
-                      &sessions->sim->filter, &sessions->candidates);
-    ARRAY_PUSH(sessions->candidate_ranges,
-               (CandidateRange){first, sessions->candidates.count - first});
+    if (next && next->player)
+        prefetch(handles_find(&next->sessions->sim->universe.entities, next->player->view.followed),
+                 offsetof(Entity, changes));
 }
 
 /* can_see gets half of the time at most, or none would be left to send what it has let through. */
-Micros prepare_views(Sessions *sessions, Micros tick_due_at) {
+void prepare_turns(Sessions *sessions, Micros tick_due_at) {
     Micros began_at = clocks_read(sessions->clocks);
     Micros deadline = MAX(tick_due_at + SENDING_TIME, began_at + SENDING_TIME_MIN);
+    bool has_time = true;
     send_schedule_begin_tick(&sessions->schedule, sessions->sim->universe.tick);
-    sessions->prepared_count = sessions->candidates.count = sessions->candidate_ranges.count = 0;
-    for (Connection *connection; (connection = due_at(sessions, sessions->prepared_count));) {
-        prefetch_views(sessions, sessions->prepared_count++);
-        view_refresh(view_of(connection));
-        if (!sessions->sim->filter.can_see) continue;
-        ask_can_see(sessions, connection);
-        Micros now = clocks_read(sessions->clocks);
-        if (now - began_at >= deadline - now) return MAX(deadline, now + SENDING_TIME_MIN);
+    sessions->turns_wanted = 0;
+    for (size_t i = 0; i < sessions->schedule.due.count; i++) {
+        Connection *connection = due_at(sessions, i);
+        prefetch_messages(sessions, i);
+        /* A greeting goes straight to the socket, so it waits until the game has had its part. */
+        if (!connection->schema_has_left) {
+            connection_wake(connection);
+        } else {
+            send_messages(connection);
+            if (!has_turn(connection) || sessions->schedule.due.items[i].tick == SEND_AT_ONCE)
+                reschedule(connection);
+        }
+        sessions->turns_wanted += has_turn(connection);
+        if (!has_turn(connection) || !has_time) continue;
+        SendTurn turn = {.connection = connection, .index = connection->index};
+        if (sessions->sim->filter.can_see) {
+            survey(&turn);
+            has_time = clocks_read(sessions->clocks) < began_at + (deadline - began_at) / 2;
+        }
+        ARRAY_PUSH(connection->lane->turns, turn);
     }
-    return deadline;
+    sessions->sending_deadline = MAX(deadline, clocks_read(sessions->clocks) + SENDING_TIME_MIN);
 }
 
-static void send_messages(Connection *connection) {
-    address_limits_check(connection);
-    send_reliable(connection, has_turn(connection) ? BEFORE_STATE : BETWEEN_TURNS);
-}
-
-/* One that is closed stays due, until serve_woken drops it. */
-static void reschedule(Connection *connection) {
-    Sessions *sessions = connection->sessions;
-    if (!connection->peer) return;
-    sessions->schedule.all.items[connection->index].tick =
-        has_turn(connection) || has_unsent_messages(connection) ? sessions->sim->universe.tick
-                                                                : connection->next_send;
-}
-
-static void serve_due(Sessions *sessions, size_t index, Micros now) {
-    Connection *connection = due_at(sessions, index);
-    bool is_filtered = sessions->sim->filter.can_see;
-    Neighbors candidates = {0};
-    if (is_filtered && sessions->candidate_ranges.items[index].count) {
-        CandidateRange range = sessions->candidate_ranges.items[index];
-        candidates.items = sessions->candidates.items + range.first;
-        candidates.count = range.count;
+static void give_turns(void *context, size_t lane_index) {
+    const Sessions *sessions = context;
+    SendLane *lane = &sessions->lanes[lane_index];
+    for (; lane->given < lane->turns.count; lane->given++) {
+        SendTurn *turn = &lane->turns.items[lane->given];
+        turn->at = clocks_read(sessions->clocks);
+        if (turn->at >= sessions->sending_deadline) break;
+        prefetch_turns(lane, lane->given);
+        take_turn(turn);
     }
-    prefetch_turns(sessions, index);
-    send_messages(connection);
-    if (has_turn(connection)) take_turn(connection, is_filtered ? &candidates : NULL, now);
-    reschedule(connection);
+    transport_send_batch(sessions->transport, lane_index);
+}
+
+/* Returns how many were given. */
+static size_t finish_turns(Sessions *sessions, SendLane *lane) {
+    size_t given = lane->given;
+    for (size_t i = 0; i < given; i++) {
+        const SendTurn *turn = &lane->turns.items[i];
+        send_schedule_charge(&sessions->schedule, turn->index, turn->work);
+        if (turn->has_sequel) send_sequel(turn);
+        sessions->schedule.all.items[turn->index].tick =
+            turn->has_sequel ? next_due(turn->connection) : turn->next_due;
+    }
+    lane->turns.count = lane->given = 0;
+    return given;
 }
 
 /* Those that have messages to send or are closed. The others are not even read. */
@@ -252,15 +312,16 @@ static void serve_woken(Sessions *sessions) {
     }
 }
 
-void send_due(Sessions *sessions, Micros deadline) {
-    size_t served = 0;
-    for (Micros now;
-         served < sessions->prepared_count && (now = clocks_read(sessions->clocks)) < deadline;)
-        serve_due(sessions, served++, now);
-    size_t put_off = sessions->schedule.due.count - served;
+void send_due(Sessions *sessions) {
+    Micros began_at = clocks_read(sessions->clocks);
+    workers_run(sessions->workers, give_turns, sessions);
+    size_t put_off = sessions->turns_wanted;
+    for (size_t i = 0; i < sessions->options.threads; i++)
+        put_off -= finish_turns(sessions, &sessions->lanes[i]);
     send_schedule_end_tick(&sessions->schedule, put_off);
     sessions->tally.overloaded_ticks += put_off > 0;
     sessions->tally.turns_put_off += put_off;
     serve_woken(sessions);
     transport_flush(sessions->transport, sessions->clocks->now);
+    sessions->tally.sending_time += clocks_read(sessions->clocks) - began_at;
 }

@@ -16,6 +16,7 @@ static void set_defaults(SessionsOptions *options, uint32_t players_max) {
     if (!options->view_entities_max) options->view_entities_max = 2048;
     if (!options->sends_per_second) options->sends_per_second = 20;
     if (!options->client_kbit_per_s_max) options->client_kbit_per_s_max = 8000;
+    if (!options->threads) options->threads = 1;
     if (!options->grace) options->grace = GRACE_DEFAULT;
 }
 
@@ -26,8 +27,13 @@ bool sessions_open(Sessions *sessions, Failure *failure) {
     sessions->send_interval_ticks = MAX(TICKS_PER_SECOND / options->sends_per_second, 1);
     sessions->replication = (Replication){.schema = sim->schema,
                                           .universe = &sim->universe,
-                                          .rate_max = options->client_kbit_per_s_max * 1000.0 / 8,
-                                          .viewing.entities_max = options->view_entities_max};
+                                          .rate_max = options->client_kbit_per_s_max * 1000.0 / 8};
+    sessions->lanes = allocate(options->threads, sizeof(SendLane));
+    for (size_t i = 0; i < options->threads; i++)
+        sessions->lanes[i].workspace.viewing =
+            (Viewing){.entities_max = options->view_entities_max, .filter = sim->filter};
+    sessions->workers = workers_start(options->threads, failure);
+    if (!sessions->workers) return false;
     schema_encode(sim->schema, &sessions->schema_message);
     address_limits_start(&sessions->limits, &options->limits, sim->options.seed);
     sessions->certificate = certificate_obtain(&options->certificate, failure);
@@ -35,6 +41,7 @@ bool sessions_open(Sessions *sessions, Failure *failure) {
     sessions->transport = transport_open(
         &(TransportOptions){.listen = &options->listen,
                             .peers_max = options->connections_max,
+                            .lanes = options->threads,
                             .io = options->io,
                             .certificate = sessions->certificate,
                             .plaintext_from_anywhere = options->plaintext_from_anywhere,
@@ -47,15 +54,18 @@ void sessions_close(Sessions *sessions) {
     while (sessions->connections.count) connection_destroy(sessions->connections.items[0]);
     transport_close(sessions->transport);
     certificate_destroy(sessions->certificate);
-    replication_free(&sessions->replication);
+    workers_stop(sessions->workers);
+    for (size_t i = 0; sessions->lanes && i < sessions->options.threads; i++) {
+        workspace_free(&sessions->lanes[i].workspace);
+        free(sessions->lanes[i].turns.items);
+    }
+    free(sessions->lanes);
     send_schedule_free(&sessions->schedule);
     decoder_free(&sessions->decoder);
     buffer_free(&sessions->schema_message);
     buffer_free(&sessions->scratch);
     free(sessions->connections.items);
     free(sessions->released.items);
-    free(sessions->candidates.items);
-    free(sessions->candidate_ranges.items);
 }
 
 bool sessions_reload_certificate(Sessions *sessions, Failure *failure) {

@@ -10,6 +10,7 @@
 #include "server/sessions/address_limits.h"
 #include "server/sessions/connection.h"
 #include "server/sessions/player_session.h"
+#include "server/sessions/workers.h"
 #include "server/sessions/zone.h"
 
 /* The host's time, for the parts that need it. The simulation is not among them. */
@@ -32,6 +33,7 @@ typedef struct SessionsOptions {
     uint32_t connections_max;
     uint32_t view_entities_max;
     uint32_t sends_per_second;
+    uint32_t threads; /* That give turns, the game's among them. */
     uint32_t client_kbit_per_s_max;
     Micros grace;
     bool requires_token; /* Then there is no open view. */
@@ -52,14 +54,29 @@ typedef struct CodeCounts {
 /* What has happened since the start, for the operator. */
 typedef struct Tally {
     uint64_t overloaded_ticks, turns_put_off;
+    Micros sending_time;
     uint64_t errors; /* Messages that were answered with an error, and never reached the game. */
     CodeCounts refusals, closes;
 } Tally;
 
-/* Where one due connection's candidates lie among those of the tick. */
-typedef struct CandidateRange {
-    size_t first, count;
-} CandidateRange;
+/* One connection's turn, as it passes from the game's thread to its lane's and back. */
+typedef struct SendTurn {
+    Connection *connection;
+    size_t index; /* The connection's, so that finishing the turn need not read it. */
+    const View *view;
+    Micros at;
+    TurnWork work;
+    size_t spare_bytes;
+    Stamp next_due;
+    bool has_sequel; /* Something reliable is to follow the state. */
+} SendTurn;
+
+/* The connections that one thread serves. They are those of a lane of the transport. */
+typedef struct SendLane {
+    ARRAY(SendTurn) turns; /* Of this tick. */
+    size_t given;
+    Workspace workspace;
+} SendLane;
 
 typedef struct Sessions {
     SessionsOptions options;
@@ -80,9 +97,10 @@ typedef struct Sessions {
     Replication replication;
     SendSchedule schedule;
     Stamp send_interval_ticks;
-    size_t prepared_count; /* Of the schedule's due connections, from the first. */
-    Neighbors candidates;  /* What can_see has let through in this tick. */
-    ARRAY(CandidateRange) candidate_ranges;
+    SendLane *lanes; /* One for each thread. */
+    Workers *workers;
+    size_t turns_wanted; /* In this tick. */
+    Micros sending_deadline;
 
     Tally tally;
     Buffer scratch;
@@ -131,12 +149,12 @@ AccountsListener login_listener(Sessions *sessions);
 
 /* sending.c. The last stages of a tick. Reliable messages always go. State goes to those whose turn
  * it is, for as long as the tick has time, so that the simulation keeps its speed. */
-/* Lists the connections that are due, and asks can_see for each. This is the game's last part in a
- * tick. Returns the time at which send_due must stop giving turns. */
-Micros prepare_views(Sessions *sessions, Micros tick_due_at);
+/* Lists the turns that are due, and asks can_see for each. This is the game's last part in a tick.
+ */
+void prepare_turns(Sessions *sessions, Micros tick_due_at);
 
 /* Replicates and sends. It neither calls the game nor changes a world. */
-void send_due(Sessions *sessions, Micros deadline);
+void send_due(Sessions *sessions);
 
 void send_schema(Connection *connection);
 void send_expiring(Connection *connection, SharedEvent *event);

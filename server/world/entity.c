@@ -2,13 +2,13 @@
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
-#include "support/containers/bitset.h"
 #include "support/memory.h"
 
 Entity *entity_create(const FreshetKind *kind, Stamp now) {
     size_t count = field_count(kind->fields);
     Entity *entity = allocate_aligned(sizeof *entity + count * sizeof(StoredField));
     entity->kind = kind;
+    entity->spawned_at = now;
     entity->field_count = count;
     entity->weight = (float)kind->weight;
     if (kind->data_bytes) entity->data = allocate(1, kind->data_bytes);
@@ -24,19 +24,6 @@ Entity *entity_create(const FreshetKind *kind, Stamp now) {
     return entity;
 }
 
-void holders_tell(const Holders *holders) {
-    for (size_t i = 0, count = holders->places.count; i < count; i++) {
-        Holder holder = holders->places.items[i];
-        if (holder.flags) bitset_add(holder.flags, holder.flag);
-    }
-}
-
-static void free_if_forgotten(Entity *entity) {
-    if (entity->world || entity->holders.count) return;
-    free(entity->holders.places.items);
-    free(entity);
-}
-
 void entity_destroy(Entity *entity) {
     for (size_t i = 0; i < entity->field_count; i++) {
         value_release(&entity->fields[i].value);
@@ -45,34 +32,11 @@ void entity_destroy(Entity *entity) {
     free(entity->path);
     free(entity->history);
     free(entity->data);
-    entity->world = NULL;
-    holders_tell(&entity->holders);
-    free_if_forgotten(entity);
+    free(entity);
 }
 
-uint32_t entity_hold(Entity *entity, Holder holder) {
-    Holders *holders = &entity->holders;
-    if (holders->count++ == holders->places.count) {
-        ARRAY_PUSH(holders->places, holder);
-        return holders->count - 1;
-    }
-    uint32_t place = holders->first_vacancy;
-    holders->first_vacancy = holders->places.items[place].flag;
-    holders->places.items[place] = holder;
-    return place;
-}
-
-void entity_let_go(Entity *entity, uint32_t place) {
-    Holders *holders = &entity->holders;
-    holders->places.items[place] = (Holder){.flag = holders->first_vacancy};
-    holders->first_vacancy = place;
-    if (!--holders->count) holders->places.count = 0;
-    free_if_forgotten(entity);
-}
-
-void entity_tell_holders(Entity *entity, Stamp now) {
-    if (entity->told_at != now) holders_tell(&entity->holders);
-    entity->told_at = now;
+void entity_note_change(const Entity *entity, Stamp now) {
+    if (entity->changes) changes_add(entity->changes, entity_index(entity), (Tick)now);
 }
 
 void *entity_take_lent(Entity *entity, size_t index) {
@@ -92,7 +56,7 @@ void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp n
     void *lent = entity_take_lent(entity, index);
     value_assign(&stored->value, value);
     stored->changed_at = entity->fields_changed_at = now;
-    entity_tell_holders(entity, now);
+    entity_note_change(entity, now);
     /* Others must not even learn that a private field changed. */
     if (entity->kind->fields[index].owner_only)
         entity->owner_only_changed_at = now;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "protocol/motion.h"
+#include "server/world/changes.h"
+#include "server/world/handles.h"
 #include "support/arena.h"
 #include "support/memory.h"
 
@@ -10,19 +12,6 @@
 
 /* A tick that does not wrap. 0 is before everything. */
 typedef uint64_t Stamp;
-
-/* Who to tell when an entity changes. Telling is raising a flag, so that a view's work follows what
- * changed and not what it holds. Zero has no holders. */
-
-typedef struct Holder {
-    uint64_t *flags; /* A bitset, or NULL in a vacancy. */
-    uint32_t flag;   /* In a vacancy, the place of the next one. */
-} Holder;
-
-typedef struct Holders {
-    ARRAY(Holder) places;
-    uint32_t count, first_vacancy;
-} Holders;
 
 typedef struct StoredField {
     FreshetValue value;
@@ -39,14 +28,14 @@ typedef struct Entity {
     struct Cell *cell;
     uint32_t index_in_cell;
     float weight;
-    struct World *world; /* NULL once it is removed. */
+    struct World *world;
     Stamp changed_at, owner_only_changed_at;
-    Stamp moved_at, teleported_at, fields_changed_at;
+    Stamp spawned_at;
     uint64_t id, owner;
+    Stamp moved_at, teleported_at, fields_changed_at;
     const FreshetKind *kind;
 
-    Holders holders;
-    Stamp told_at;
+    Changes *changes; /* NULL until it has an id. */
     size_t index, mover_index;
     struct Path *path;
     struct History *history;
@@ -61,17 +50,21 @@ typedef struct Entity {
 } Entity;
 
 Entity *entity_create(const FreshetKind *kind, Stamp now);
-
-/* Tells its holders. The struct itself stays, without a world, until the last has let go. */
 void entity_destroy(Entity *entity);
 
-/* Returns the place to pass to entity_let_go. */
-uint32_t entity_hold(Entity *entity, Holder holder);
-void entity_let_go(Entity *entity, uint32_t place);
+static inline EntityIndex entity_index(const Entity *entity) {
+    return entity->id & HANDLES_MAX;
+}
 
-void holders_tell(const Holders *holders);
-/* Holders look only once a tick has ended, so one telling covers all of its changes. */
-void entity_tell_holders(Entity *entity, Stamp now);
+/* Has the views that hold it look at it again. */
+void entity_note_change(const Entity *entity, Stamp now);
+
+/* The newest change that such a viewer may know of. */
+static inline Stamp entity_changed_at(const Entity *entity, bool for_owner) {
+    return for_owner && entity->owner_only_changed_at > entity->changed_at
+               ? entity->owner_only_changed_at
+               : entity->changed_at;
+}
 
 /* The memory of a value that was lent, for the caller to free in time, or NULL. */
 void *entity_take_lent(Entity *entity, size_t index);

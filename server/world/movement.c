@@ -166,6 +166,7 @@ static void finish_leg(Entity *entity, Ids *arrived) {
 void world_advance(World *world, Ids *arrived) {
     Tick tick = (Tick)world->universe->tick;
     int64_t longest_step_squared = 0;
+    jumps_forget_old(&world->jumps, tick);
     /* Downwards, because one that stops leaves the list. */
     for (size_t i = world->movers.count; i--;) {
         if (i >= MOVERS_AHEAD) prefetch(world->movers.items[i - MOVERS_AHEAD], sizeof(Motion));

@@ -6,14 +6,9 @@
 #include <string.h>
 
 enum {
-    PINNED = -1,
     PRUNE_INTERVAL_TICKS = TICKS_PER_SECOND / 2,
     VIEW_ENTITIES_MAX = SLOTS_MAX / 2 /* Those that are leaving keep their slots for a while. */
 };
-
-static bool is_own(const View *view, const Entity *entity) {
-    return entity->id == view->followed || view_owns(view, entity);
-}
 
 /* Where it is, or where it would go. */
 static size_t place_among_watched(const View *view, uint64_t entity) {
@@ -48,12 +43,12 @@ void view_watch(View *view, uint64_t entity, bool watching) {
     }
 }
 
-static size_t room_for_pinned(size_t entities_max) {
+size_t view_pinned_max(size_t entities_max) {
     return VIEW_ENTITIES_MAX - entities_max / 2;
 }
 
 size_t view_capacity(const View *view, size_t entities_max) {
-    size_t pinned = MIN(view->owned.count + view->watched.count, room_for_pinned(entities_max));
+    size_t pinned = MIN(view->owned.count + view->watched.count, view_pinned_max(entities_max));
     return MAX(entities_max, entities_max / 2 + pinned);
 }
 
@@ -76,21 +71,22 @@ void view_refresh(View *view) {
 }
 
 bool view_pins(const View *view, const Entity *entity) {
-    return is_own(view, entity) || is_watched(view, entity->id);
+    return view_owns_or_follows(view, entity) || is_watched(view, entity->id);
 }
 
-bool view_filter_passes(const View *view, const ViewFilter *filter, const Entity *entity) {
-    return !filter || !filter->can_see || filter->can_see(filter->context, view->player, entity);
+static bool passes(const View *view, const ViewFilter *filter, const Entity *entity) {
+    Question question = {.entity = entity->id, .is_seen = true};
+    if (filter && filter->can_see) filter->can_see(filter->context, view->player, &question, 1);
+    return question.is_seen;
 }
 
 Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity) {
     if (entity->world != view->world) return UNSEEN;
-    if (is_own(view, entity)) return SEEN;
-    int64_t distance_squared = is_watched(view, entity->id)
-                                   ? PINNED
-                                   : point_distance_squared(entity->position, view_center(view));
-    if (distance_squared > squared(view_outer_radius(view)) ||
-        !view_filter_passes(view, filter, entity))
+    if (view_owns_or_follows(view, entity)) return SEEN;
+    int64_t distance_squared = point_distance_squared(entity->position, view_center(view));
+    if (distance_squared > squared(view->radius) && is_watched(view, entity->id))
+        distance_squared = 0;
+    if (distance_squared > squared(view_outer_radius(view)) || !passes(view, filter, entity))
         return UNSEEN;
     return distance_squared <= squared(view->radius) ? SEEN : SEEN_IF_HELD;
 }
@@ -99,27 +95,15 @@ static void add_pinned(const View *view, Entity *entity, Neighbors *found) {
     ARRAY_PUSH(*found, (Neighbor){entity, point_distance_squared(entity->position, view->center)});
 }
 
-void view_gather_pinned(const View *view, const ViewFilter *filter, size_t entities_max,
-                        Neighbors *found) {
-    Entity *followed = world_find(view->world, view->followed);
-    if (followed) ARRAY_PUSH(*found, (Neighbor){followed, PINNED - 1});
-    size_t first = found->count;
+void view_list_pinned(const View *view, Neighbors *found) {
     for (size_t i = 0; i < view->owned.count; i++) {
         Entity *entity = world_find(view->world, view->owned.items[i]);
-        if (entity && entity != followed) add_pinned(view, entity, found);
+        if (entity && entity->id != view->followed) add_pinned(view, entity, found);
     }
     for (size_t i = 0; i < view->watched.count; i++) {
         Entity *entity = world_find(view->world, view->watched.items[i]);
-        if (entity && !is_own(view, entity) && view_filter_passes(view, filter, entity))
-            add_pinned(view, entity, found);
+        if (entity && !view_owns_or_follows(view, entity)) add_pinned(view, entity, found);
     }
-
-    if (found->count - first > room_for_pinned(entities_max)) {
-        neighbors_select(&(Neighbors){.items = found->items + first, .count = found->count - first},
-                         room_for_pinned(entities_max));
-        found->count = first + room_for_pinned(entities_max);
-    }
-    for (size_t i = first; i < found->count; i++) found->items[i].distance_squared = PINNED;
 }
 
 void view_free(View *view) {

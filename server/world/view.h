@@ -14,9 +14,16 @@ typedef struct View {
     Ids owned, watched; /* The second is sorted. */
 } View;
 
+typedef struct Question {
+    uint64_t entity;
+    uint32_t place; /* For the asker's own use. */
+    bool is_seen;   /* The answer. */
+} Question;
+
 /* The game's own rule for who sees what. */
 typedef struct ViewFilter {
-    bool (*can_see)(void *context, uint64_t player, const Entity *entity); /* May be NULL. */
+    /* May be NULL. */
+    void (*can_see)(void *context, uint64_t player, Question *questions, size_t count);
     void *context;
 } ViewFilter;
 
@@ -39,6 +46,11 @@ static inline bool view_owns(const View *view, const Entity *entity) {
     return view->player && entity->owner == view->player;
 }
 
+/* These are seen whatever the filter says. */
+static inline bool view_owns_or_follows(const View *view, const Entity *entity) {
+    return entity->id == view->followed || view_owns(view, entity);
+}
+
 Point view_center(const View *view);
 
 /* Brings `center` up to date, and now and then forgets the watched entities that have gone. */
@@ -48,16 +60,15 @@ void view_watch(View *view, uint64_t entity, bool watching);
 /* Pinned entities take half of the view's limit at most, and any more of them come on top. So
  * however many a player owns or watches, what is nearby is still seen. */
 size_t view_capacity(const View *view, size_t entities_max);
+size_t view_pinned_max(size_t entities_max);
 
 /* Followed, owned or watched: distance does not matter. */
 bool view_pins(const View *view, const Entity *entity);
 
 /* Without a filter, everything passes. */
-bool view_filter_passes(const View *view, const ViewFilter *filter, const Entity *entity);
 Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity);
 
-/* Appends the pinned entities that it sees, as nearer than anything. Of too many, the nearest. */
-void view_gather_pinned(const View *view, const ViewFilter *filter, size_t entities_max,
-                        Neighbors *found);
+/* Appends what it owns or watches in its world, but for what it follows. */
+void view_list_pinned(const View *view, Neighbors *found);
 
 void view_free(View *view);

@@ -2,6 +2,11 @@
 
 #include "server/world/history.h"
 
+void universe_free(Universe *universe) {
+    handles_free(&universe->entities);
+    free(universe->changes.latest.items);
+}
+
 World world_create(Universe *universe, Point bounds) {
     return (World){.universe = universe, .bounds = bounds, .grid = grid_create(bounds)};
 }
@@ -11,6 +16,7 @@ void world_free(World *world) {
     grid_free(&world->grid);
     free(world->entities.items);
     free(world->movers.items);
+    free(world->jumps.kept.items);
     free(world->players.items);
 }
 
@@ -20,9 +26,14 @@ static void stop_moving(Entity *entity) {
     ARRAY_SWAP_REMOVE(world->movers, entity->mover_index);
 }
 
-void world_note_jump(const Entity *entity) {
-    World *world = entity->world;
-    world->jumped[world->jump_count++ % JUMPS_KEPT] = entity->id;
+static void note_jump(const Entity *entity, Point to, uint64_t owner) {
+    jumps_add(&entity->world->jumps, (Jump){entity->position, to, entity->id, owner});
+}
+
+void world_set_owner(Entity *entity, uint64_t owner) {
+    if (entity->owner) note_jump(entity, entity->position, entity->owner);
+    entity->owner = owner;
+    if (owner) note_jump(entity, entity->position, owner);
 }
 
 void world_set_motion(Entity *entity, const Motion *motion) {
@@ -35,8 +46,8 @@ void world_set_motion(Entity *entity, const Motion *motion) {
     }
     entity->motion = *motion;
     entity->moved_at = entity->changed_at = world->universe->tick;
-    entity_tell_holders(entity, entity->moved_at);
-    if (!point_equal(entity->position, motion->from)) world_note_jump(entity);
+    entity_note_change(entity, entity->moved_at);
+    if (!point_equal(entity->position, motion->from)) note_jump(entity, motion->from, 0);
     grid_move(&world->grid, entity, motion->from);
     if (entity->history) history_add(entity->history, motion, entity->moved_at);
 }
@@ -47,7 +58,6 @@ static void enter(World *world, Entity *entity, Point at) {
     entity->index = world->entities.count;
     ARRAY_PUSH(world->entities, entity);
     grid_insert(&world->grid, entity);
-    world_note_jump(entity);
     if (entity->kind->rewind) entity->history = NEW(History);
 
     Motion rest = motion_then_rest(&entity->motion, (Tick)world->universe->tick, world->bounds);
@@ -71,25 +81,28 @@ Entity *world_spawn(World *world, const FreshetKind *kind, Point at) {
         entity_destroy(entity);
         return NULL;
     }
+    entity->changes = &world->universe->changes;
     enter(world, entity, at);
+    note_jump(entity, at, 0);
     return entity;
 }
 
 void world_remove(Entity *entity) {
     leave(entity);
+    entity_note_change(entity, entity->world->universe->tick);
     handles_remove(&entity->world->universe->entities, entity->id);
     entity_destroy(entity);
 }
 
 void world_adopt(World *world, Entity *entity, Point at) {
     leave(entity);
-    holders_tell(&entity->holders); /* Even if they have looked in this tick already. */
     free(entity->path);
     free(entity->history);
     entity->path = NULL;
     entity->placed_at = 0;
     entity->teleported_at = world->universe->tick;
     enter(world, entity, at);
+    note_jump(entity, at, ANY_OWNER); /* Any view may be watching it. */
 }
 
 Entity *world_find(const World *world, uint64_t id) {

@@ -9,11 +9,15 @@
 typedef struct Universe {
     Stamp tick; /* The one being made: every change until it is sent belongs to it. */
     Handles entities;
+    Changes changes;
 } Universe;
 
-enum {
-    JUMPS_KEPT = 256
-};
+void universe_free(Universe *universe);
+
+/* NULL while no entity has that index. */
+static inline Entity *universe_entity_at(const Universe *universe, EntityIndex index) {
+    return universe->entities.by_index.items[index].object;
+}
 
 typedef struct World {
     Universe *universe;
@@ -25,8 +29,7 @@ typedef struct World {
     /* Between two moments, an entity has moved no further than the drift has grown, or it is among
      * the jumps since. */
     uint64_t drift; /* In eighths. */
-    uint64_t jump_count;
-    uint64_t jumped[JUMPS_KEPT]; /* A ring of ids. */
+    Jumps jumps;
 
     /* These are for game/, and nothing in this folder uses them. */
     uint64_t id;
@@ -51,8 +54,8 @@ void world_remove(Entity *entity);
 /* Takes an entity from its world, and puts it at rest in this one. */
 void world_adopt(World *world, Entity *entity, Point at);
 
-/* Has every view judge it afresh. */
-void world_note_jump(const Entity *entity);
+/* `owner` is a player's id, or 0. The caller keeps the views' lists of what they own. */
+void world_set_owner(Entity *entity, uint64_t owner);
 
 /* NULL unless it exists and is in this world. */
 Entity *world_find(const World *world, uint64_t id);

@@ -6,18 +6,12 @@ enum {
 };
 
 static Scenario *run;
-static Micros turn_cost, spent, spent_at;
+static Micros turn_cost;
 
-/* The host reads it after each turn, and a turn advances the fair queue's time. */
+/* The host reads it before each turn. */
 static Micros slow_clock(void) {
-    static double served;
     if (!run || !run->host) return 0;
-    Micros now = scenario_now(run);
-    if (now != spent_at) spent = 0;
-    if (served != run->host->sessions.schedule.virtual_time) spent += turn_cost;
-    served = run->host->sessions.schedule.virtual_time;
-    spent_at = now;
-    return now + spent;
+    return scenario_now(run) + turn_cost * (Micros)run->host->sessions.lanes->given;
 }
 
 static void join_all(size_t count) {

@@ -22,11 +22,10 @@ static char *as_digits(const uint8_t *bits, size_t count) {
 /* Sends and delivers all that is due. Returns the last record's body, which the packet must hold.
  */
 static const char *last_body(Slots *slots, const World *world, RecordType type, uint32_t slot) {
-    slots_begin_update(slots, 2);
-    slots_collect_changes(slots, world, universe.tick);
-    slots_end_update(slots, universe.tick);
-    Bytes packet = packer_fill(&packer, slots, schema, universe.tick,
-                               &(PackLimits){.first_bytes = 500, .due_bytes = 500});
+    if (slots->updated_at < universe.tick) slots_begin_update(slots, world, 2);
+    slots_end_update(slots);
+    Bytes packet =
+        packer_fill(&packer, slots, schema, &(PackLimits){.first_bytes = 500, .due_bytes = 500});
     slots_on_outcome(slots, packer.batch.items, packer.batch.count, universe.tick, true);
 
     const Record *records;
@@ -43,9 +42,8 @@ static const char *last_body(Slots *slots, const World *world, RecordType type, 
 }
 
 static void admit(Slots *slots, Entity *entity, bool owned) {
-    slots_begin_update(slots, 2);
-    slots_admit(slots, entity, owned, universe.tick);
-    slots_end_update(slots, universe.tick);
+    if (slots->updated_at < universe.tick) slots_begin_update(slots, entity->world, 2);
+    slots_admit(slots, entity, owned);
 }
 
 Test(packer, two_viewers_get_the_same_body_whatever_else_their_packets_hold) {

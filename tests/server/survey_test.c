@@ -48,23 +48,24 @@ static void rig_stop(Rig *rig) {
     world_free(&rig->elsewhere);
     slots_free(&rig->slots);
     view_free(&rig->view);
-    handles_free(&rig->universe.entities);
-    free(rig->viewing.found.items);
+    universe_free(&rig->universe);
+    survey_free(&rig->survey);
+    viewing_free(&rig->viewing);
     free(rig->arrived.items);
 }
 
 static void deliver_everything(Rig *rig) {
     Slots *slots = &rig->slots;
-    for (SlotIndex index; slots_take(slots, &slots->own_queue, &index) ||
-                          slots_take(slots, &slots->others_queue, &index);) {
-        slots_on_sent(slots, index, rig->universe.tick);
-        slots_on_outcome(slots, &index, 1, rig->universe.tick, true);
+    for (Turn turn; slots_take(slots, &slots->own_queue, &turn) ||
+                    slots_take(slots, &slots->others_queue, &turn);) {
+        slots_on_sent(slots, turn.slot);
+        slots_on_outcome(slots, &turn.slot, 1, rig->universe.tick, true);
     }
 }
 
 static void survey(Rig *rig) {
     view_refresh(&rig->view);
-    survey_update(&rig->survey, &rig->slots, &rig->view, &rig->viewing, NULL, rig->universe.tick);
+    survey_update(&rig->survey, &rig->slots, &rig->view, &rig->viewing);
 }
 
 static void advance(Rig *rig) {
@@ -78,9 +79,8 @@ static void walk_somewhere(Rig *rig, Entity *entity) {
 }
 
 static void toggle_owner(Rig *rig, Entity *entity) {
-    entity->owner = ids_remove(&rig->view.owned, entity->id) ? 0 : PLAYER;
+    world_set_owner(entity, ids_remove(&rig->view.owned, entity->id) ? 0 : PLAYER);
     if (entity->owner) ARRAY_PUSH(rig->view.owned, entity->id);
-    world_note_jump(entity);
 }
 
 static void stir(Rig *rig) {
@@ -132,7 +132,7 @@ Test(survey, holds_what_judging_every_entity_would) {
                 assert_int(slot != NULL, expected[i]);
                 if (!slot) continue;
                 assert_int(slot->owned, entity->owner == PLAYER);
-                assert_int(slot->delivery.changed >= entity->changed_at, true);
+                if (entity->changed_at > rig.slots.updated_before) assert_int(slot->copies, 0);
             }
             assert_int(rig.slots.in_view_count, expected_count);
             if (round % 3) deliver_everything(&rig);
