@@ -181,6 +181,13 @@ static void set_items(Stage *stage) {
     for (int i = 0; i < REPEATS; i++) set_any_item(stage, "items");
 }
 
+static void read_and_set_items(Stage *stage) {
+    for (int i = 0; i < REPEATS; i++) {
+        freshet_get_item(stage->subject, "items", 0);
+        set_any_item(stage, "items");
+    }
+}
+
 static void set_saved_item(FreshetServer *server, void *stage) {
     (void)server;
     set_any_item(stage, "saved");
@@ -304,6 +311,7 @@ const GrowthRow GROWTH_ROWS[] = {
      leave_one_player_alone, tell_viewers, .ticks = 5, .size_is_players = true},
     {"Setting one item in a list of 400 against 40", 400, 40, 2, fill_chest, set_items,
      .ticks = 10},
+    {"The same after `freshet_get_item`", 400, 40, 2, fill_chest, read_and_set_items, .ticks = 10},
     {"The same in a saved list, once in each callback", 400, 40, 2, fill_chest, post_saved_items,
      .ticks = 10},
     {"The same once a tick, in a list that 20 players see", 400, 40, 2, show_chest, set_one_item,

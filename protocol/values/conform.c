@@ -4,6 +4,7 @@
 #include "protocol/values/value.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 size_t field_count(const FreshetField *fields) {
@@ -94,7 +95,9 @@ static bool is_positional(FreshetValue value) {
     return value.type == FRESHET_LIST || !is_meant;
 }
 
-static FreshetValue member_named(FreshetValue value, const char *name) {
+static FreshetValue member_named(FreshetValue value, const char *name, size_t usual_index) {
+    if (usual_index < value.length && !strcmp(value.as.items[usual_index].name, name))
+        return value.as.items[usual_index];
     FreshetValue exact = value_find(value, name);
     for (size_t i = 0; !exact.name && i < value.length; i++)
         if (!strcasecmp(value.as.items[i].name, name)) return value.as.items[i];
@@ -112,7 +115,7 @@ static bool conform_struct(const FreshetField *members, FreshetValue *value, Are
 
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
-        FreshetValue given = !in_order           ? member_named(*value, members[i].name)
+        FreshetValue given = !in_order           ? member_named(*value, members[i].name, i)
                              : i < value->length ? value->as.items[i]
                                                  : freshet_none();
         if (given.type == FRESHET_NONE && members[i].optional)

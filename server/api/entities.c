@@ -4,8 +4,6 @@
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
 
-#include <string.h>
-
 static const double WEIGHT_MIN = 0.001, WEIGHT_MAX = 1000;
 
 static Entity *spawn(Simulation *sim, World *world, const char *kind_name, FreshetPoint at,
@@ -95,7 +93,8 @@ void freshet_set_weight(FreshetEntity entity, double weight) {
 static const FreshetField *field_of(Simulation *sim, const Entity *entity, const char *name,
                                     const char *call) {
     if (!entity) return NULL;
-    const FreshetField *field = name ? field_named(entity->kind->fields, name) : NULL;
+    const FreshetField *field =
+        entry_named(sim, NAME_TABLE(entity->kind->fields, entity->field_count), name);
     if (!field)
         report_misuse(sim, call, "'%s' has no field '%s'", entity->kind->name,
                       name ? name : "(null)");
@@ -119,7 +118,7 @@ static bool refuse(Simulation *sim, Entity *entity, const FreshetField *field,
 static bool prepare_saved_change(Simulation *sim, Entity *entity, size_t index, Failure *failure) {
     Player *owner = player_with_id(sim, entity->owner);
     const char *name = entity->kind->fields[index].name;
-    if (owner && character_awaits_migration(&owner->character, entity, index) &&
+    if (character_awaits_migration(entity, index) &&
         !transaction_has_consulted(&sim->callback.transaction, owner->id, name))
         return fail(failure,
                     "%s: the stored value does not fit; to migrate it, read it with freshet_saved "
@@ -130,21 +129,22 @@ static bool prepare_saved_change(Simulation *sim, Entity *entity, size_t index, 
     return true;
 }
 
-static bool store(Simulation *sim, Entity *entity, const FreshetField *field, FreshetValue value,
+static bool admit(Simulation *sim, Entity *entity, const FreshetField *field, FreshetValue *value,
                   const char *call) {
     Failure failure;
-    size_t index = field - entity->kind->fields;
-    bool fits = value_conform(field, value, &sim->call_arena, &value, &failure) &&
-                (!field->saved || prepare_saved_change(sim, entity, index, &failure));
-    if (fits) entity_assign(sim, entity, index, value);
     arena_clear(&sim->call_arena);
-    return fits || refuse(sim, entity, field, &failure, call);
+    return (value_conform(field, *value, &sim->call_arena, value, &failure) &&
+            (!field->saved ||
+             prepare_saved_change(sim, entity, field - entity->kind->fields, &failure))) ||
+           refuse(sim, entity, field, &failure, call);
 }
 
 bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
     Entity *changed = ENTITY_TO_CHANGE(entity);
     const FreshetField *target = field_of(entity.server, changed, field, __func__);
-    return target && store(entity.server, changed, target, value, __func__);
+    if (!target || !admit(entity.server, changed, target, &value, __func__)) return false;
+    entity_assign(entity.server, changed, target - changed->kind->fields, value);
+    return true;
 }
 
 bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, FreshetValue item) {
@@ -159,11 +159,16 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
         failure_set(&failure, "%s: has no item %zu", field, index);
         return refuse(sim, changed, target, &failure, __func__);
     }
-    FreshetValue *items = arena_allocate(&sim->call_arena, list.length + 1, sizeof *items);
-    memcpy(items, list.as.items, list.length * sizeof *items);
-    size_t count = removes ? list.length - 1 : MAX(list.length, index + 1);
-    items[index] = removes ? items[count] : item;
-    return store(sim, changed, target, freshet_list(items, count), __func__);
+    if (index == target->max_length) {
+        failure_set(&failure, "%s: %zu items is more than %zu", field, index + 1, index);
+        return refuse(sim, changed, target, &failure, __func__);
+    }
+    /* The rest of the list has been checked before. */
+    FreshetValue added = freshet_list(&item, !removes);
+    if (!admit(sim, changed, target, &added, __func__)) return false;
+    entity_assign_item(sim, changed, target - changed->kind->fields, index,
+                       removes ? item : added.as.items[0]);
+    return true;
 }
 
 FreshetValue freshet_get(FreshetEntity entity, const char *field) {
@@ -173,4 +178,15 @@ FreshetValue freshet_get(FreshetEntity entity, const char *field) {
     StoredField *stored = read_field(found, target);
     stored->is_lent = true;
     return stored->value;
+}
+
+FreshetValue freshet_get_item(FreshetEntity entity, const char *field, size_t index) {
+    Entity *found = entity_of(entity);
+    const FreshetField *target = field_of(entity.server, found, field, __func__);
+    if (!target) return freshet_none();
+    FreshetValue list = read_field(found, target)->value;
+    if (list.type != FRESHET_LIST) MISUSE(entity.server, "'%s' is not a list", field);
+    bool exists = list.type == FRESHET_LIST && index < list.length;
+    return exists ? value_copy(&entity.server->callback.arena, list.as.items[index])
+                  : freshet_none();
 }

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 World *world_of(FreshetWorld world) {
     return world.server ? handles_find(&world.server->worlds.ids, world.id) : NULL;
@@ -49,8 +50,26 @@ bool check_finite(Simulation *sim, const char *call, const char *what, FreshetPo
     return false;
 }
 
+static const char *name_at(NameTable table, size_t index) {
+    return *(const char *const *)((const char *)table.entries + index * table.entry_bytes);
+}
+
+/* A game passes the same strings again and again, so where one was found is tried first. */
+const void *entry_named(Simulation *sim, NameTable table, const char *name) {
+    if (!name) return NULL;
+    uint64_t hash = ((uintptr_t)name + 3 * (uintptr_t)table.entries) * UINT64_C(0x9E3779B97F4A7C15);
+    uint16_t *hint = &sim->name_hints[(hash >> 32) % NAME_HINTS];
+    size_t index = *hint;
+    if (index >= table.count || strcmp(name_at(table, index), name) != 0)
+        for (index = 0; index < table.count && strcmp(name_at(table, index), name) != 0;) index++;
+    if (index == table.count) return NULL;
+    *hint = (uint16_t)index;
+    return (const char *)table.entries + index * table.entry_bytes;
+}
+
 const FreshetKind *kind_named(Simulation *sim, const char *call, const char *name) {
-    const FreshetKind *kind = name ? schema_kind(sim->schema, name) : NULL;
+    const FreshetKind *kind =
+        entry_named(sim, NAME_TABLE(sim->schema->game.kinds, sim->schema->kind_count), name);
     if (!kind) report_misuse(sim, call, "the game has no kind '%s'", name ? name : "(null)");
     return kind;
 }

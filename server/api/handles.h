@@ -25,6 +25,17 @@ Player *joined_player(FreshetPlayer handle, const char *call);
 bool check_finite(Simulation *sim, const char *call, const char *what, FreshetPoint point);
 #define CHECK_FINITE(sim, point) check_finite(sim, __func__, #point, point)
 
+/* Kinds or fields, each of which starts with its name. */
+typedef struct NameTable {
+    const void *entries;
+    size_t count, entry_bytes;
+} NameTable;
+
+#define NAME_TABLE(entries, count) ((NameTable){entries, count, sizeof *(entries)})
+
+/* NULL if there is none, or no name. */
+const void *entry_named(Simulation *sim, NameTable table, const char *name);
+
 /* NULL, after a report, if the game has no such kind. */
 const FreshetKind *kind_named(Simulation *sim, const char *call, const char *name);
 

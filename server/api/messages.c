@@ -20,7 +20,8 @@ static void add_to_outboxes(Simulation *sim, const FreshetField *event, Bytes me
 static void send_to_receivers(Simulation *sim, const char *name, FreshetValue value,
                               const char *call) {
     const FreshetField *events = sim->schema->game.events;
-    const FreshetField *event = name ? field_named(events, name) : NULL;
+    const FreshetField *event =
+        entry_named(sim, NAME_TABLE(events, sim->schema->event_count), name);
     Failure failure;
     arena_clear(&sim->call_arena);
     if (!event) {

@@ -78,47 +78,43 @@ static uint64_t bit(size_t field) {
     return UINT64_C(1) << field;
 }
 
-static Embodiment *embodiment_of(const Character *character, const Entity *entity) {
-    for (size_t i = character->embodiments.count; i--;)
-        if (character->embodiments.items[i].entity == entity->id)
-            return &character->embodiments.items[i];
-    return NULL;
-}
-
-static Entity *entity_of_embodiment(const Simulation *sim, const Embodiment *embodiment) {
-    return handles_find(&sim->universe.entities, embodiment->entity);
-}
-
-bool character_saves(const Character *character, const Entity *entity, size_t field) {
-    const Embodiment *embodiment = embodiment_of(character, entity);
+bool character_saves(const Entity *entity, size_t field) {
+    const Embodiment *embodiment = entity->embodiment;
     return embodiment && embodiment->saves & bit(field);
 }
 
-bool character_awaits_migration(const Character *character, const Entity *entity, size_t field) {
-    const Embodiment *embodiment = embodiment_of(character, entity);
+bool character_awaits_migration(const Entity *entity, size_t field) {
+    const Embodiment *embodiment = entity->embodiment;
     return embodiment && embodiment->saves & embodiment->unfit & bit(field);
 }
 
 /* Coordinates mean nothing without their world, and only the home world outlasts a restart. */
 static bool saves_position(const Simulation *sim, const Embodiment *embodiment) {
-    return embodiment->saves_position &&
-           entity_of_embodiment(sim, embodiment)->world == sim->worlds.home;
+    return embodiment->saves_position && embodiment->entity->world == sim->worlds.home;
 }
 
 static void load_field(Simulation *sim, Embodiment *embodiment, size_t index, FreshetValue stored) {
-    Entity *entity = entity_of_embodiment(sim, embodiment);
+    Entity *entity = embodiment->entity;
     FreshetValue fitted = value_refit(&entity->kind->fields[index], stored, &sim->saves.arena);
     entity_assign(sim, entity, index, fitted);
     embodiment->unfit = value_covers(fitted, stored) ? embodiment->unfit & ~bit(index)
                                                      : embodiment->unfit | bit(index);
 }
 
-static void take_over(const Simulation *sim, Embodiment *former, const FreshetKind *kind) {
-    const Entity *entity = entity_of_embodiment(sim, former);
+static void take_over(Embodiment *former, const FreshetKind *kind) {
+    const Entity *entity = former->entity;
     former->saves_position &= !kind->saved_position;
     for (size_t i = 0; former->saves && i < entity->field_count; i++) {
         const FreshetField *same = field_named(kind->fields, entity->kind->fields[i].name);
         if (same && same->saved) former->saves &= ~bit(i);
+    }
+}
+
+static void drop_spent(Character *character) {
+    for (size_t i = character->embodiments.count; i--;) {
+        const Embodiment *embodiment = character->embodiments.items[i];
+        if (!embodiment->saves && !embodiment->saves_position)
+            ARRAY_SWAP_REMOVE(character->embodiments, i);
     }
 }
 
@@ -131,8 +127,8 @@ static uint64_t saved_fields_of(const Entity *entity) {
 
 void character_embody(Simulation *sim, Player *player, Entity *avatar) {
     Character *character = &player->character;
-    Embodiment *embodiment = embodiment_of(character, avatar);
-    Embodiment whole = {.entity = avatar->id,
+    Embodiment *embodiment = avatar->embodiment;
+    Embodiment whole = {.entity = avatar,
                         .saves = saved_fields_of(avatar),
                         .saves_position = avatar->kind->saved_position};
     Embodiment before = embodiment ? *embodiment : (Embodiment){0};
@@ -140,10 +136,11 @@ void character_embody(Simulation *sim, Player *player, Entity *avatar) {
 
     if (character->embodiments.count) character_capture(sim, player);
     for (size_t i = 0; i < character->embodiments.count; i++)
-        take_over(sim, &character->embodiments.items[i], avatar->kind);
-    if (!embodiment) ARRAY_PUSH(character->embodiments, whole);
-    embodiment = embodiment_of(character, avatar);
+        take_over(character->embodiments.items[i], avatar->kind);
+    drop_spent(character); /* The avatar's own is among them, if it was listed. */
+    if (!embodiment) embodiment = avatar->embodiment = NEW(Embodiment);
     *embodiment = whole;
+    ARRAY_PUSH(character->embodiments, embodiment);
 
     AccountRecord record = record_of(sim, character);
     for (size_t i = 0; i < avatar->field_count; i++) {
@@ -167,12 +164,14 @@ void character_embody(Simulation *sim, Player *player, Entity *avatar) {
     character->captured_at = 0;
 }
 
-void character_disembody(Simulation *sim, Player *player, const Entity *entity) {
-    Character *character = &player->character;
-    const Embodiment *embodiment = embodiment_of(character, entity);
+void character_disembody(Simulation *sim, Player *player, Entity *entity) {
+    Embodiment *embodiment = entity->embodiment;
     if (!embodiment) return;
     character_capture(sim, player);
-    ARRAY_SWAP_REMOVE(character->embodiments, embodiment - character->embodiments.items);
+    *embodiment = (Embodiment){0};
+    drop_spent(&player->character);
+    free(embodiment);
+    entity->embodiment = NULL;
 }
 
 static void log_migration(Simulation *sim, const Player *player, const char *field) {
@@ -184,7 +183,7 @@ static void log_migration(Simulation *sim, const Player *player, const char *fie
 }
 
 void character_on_set(Simulation *sim, Player *player, const Entity *entity, size_t field) {
-    Embodiment *embodiment = embodiment_of(&player->character, entity);
+    Embodiment *embodiment = entity->embodiment;
     if (!embodiment) return;
     embodiment->set_while_away |= bit(field) & ~embodiment->saves;
     if (!(embodiment->saves & embodiment->unfit & bit(field))) return;
@@ -263,8 +262,8 @@ void character_restore(Simulation *sim, Player *player, const char *field, Fresh
     record.fields = with_field(record.fields, field, value, &sim->saves.arena);
     keep_record(sim, player, record, NULL);
     for (size_t i = 0; i < character->embodiments.count; i++) {
-        Embodiment *embodiment = &character->embodiments.items[i];
-        const FreshetField *fields = entity_of_embodiment(sim, embodiment)->kind->fields;
+        Embodiment *embodiment = character->embodiments.items[i];
+        const FreshetField *fields = embodiment->entity->kind->fields;
         const FreshetField *same = field_named(fields, field);
         if (same && embodiment->saves & bit(same - fields))
             load_field(sim, embodiment, same - fields, value);
@@ -280,8 +279,8 @@ void character_capture(Simulation *sim, Player *player) {
     record.fields.type = FRESHET_STRUCT;
     record.sent_from = freshet_none();
     for (size_t i = 0; i < character->embodiments.count; i++) {
-        const Embodiment *embodiment = &character->embodiments.items[i];
-        const Entity *entity = entity_of_embodiment(sim, embodiment);
+        const Embodiment *embodiment = character->embodiments.items[i];
+        const Entity *entity = embodiment->entity;
         for (size_t j = 0; j < entity->field_count; j++)
             if (embodiment->saves & ~embodiment->unfit & bit(j))
                 record.fields = with_field(record.fields, entity->kind->fields[j].name,
@@ -296,8 +295,8 @@ void character_capture(Simulation *sim, Player *player) {
     keep_record(sim, player, record, has_position ? &position : NULL);
 }
 
-static bool has_changed_fields(const Simulation *sim, const Embodiment *embodiment, Stamp since) {
-    const Entity *entity = entity_of_embodiment(sim, embodiment);
+static bool has_changed_fields(const Embodiment *embodiment, Stamp since) {
+    const Entity *entity = embodiment->entity;
     for (size_t i = 0; entity->fields_changed_at > since && i < entity->field_count; i++)
         if (embodiment->saves & bit(i) && entity->fields[i].changed_at > since) return true;
     return false;
@@ -310,8 +309,8 @@ void character_capture_changes(Simulation *sim, Player *player, bool write_is_du
     if (!write_is_due && !has_turn) return;
     bool has_changed = false;
     for (size_t i = 0; character->stored && i < character->embodiments.count; i++) {
-        const Embodiment *embodiment = &character->embodiments.items[i];
-        has_changed |= has_changed_fields(sim, embodiment, character->captured_at) ||
+        const Embodiment *embodiment = character->embodiments.items[i];
+        has_changed |= has_changed_fields(embodiment, character->captured_at) ||
                        (has_turn && saves_position(sim, embodiment));
     }
     if (!has_changed) return;

@@ -35,7 +35,7 @@ void transfer_state_free(TransferState *transfer);
 /* An entity that is or was the avatar, and that the player still owns. Masks have a bit for each of
  * its fields. */
 typedef struct Embodiment {
-    uint64_t entity;
+    Entity *entity;
     uint64_t saves;          /* No later avatar has had a saved field of this name. */
     uint64_t unfit;          /* The stored value does not fit, and stays until it is migrated. */
     uint64_t set_while_away; /* By the game, while a later avatar had the field. */
@@ -43,11 +43,11 @@ typedef struct Embodiment {
 } Embodiment;
 
 typedef struct Character {
-    bool stored;        /* Otherwise the record ends with the player. */
-    Buffer at_login;    /* For freshet_saved. */
-    Buffer record;      /* As last captured. */
-    Buffer secret_hash; /* A guest's, for the record. */
-    ARRAY(Embodiment) embodiments;
+    bool stored;                     /* Otherwise the record ends with the player. */
+    Buffer at_login;                 /* For freshet_saved. */
+    Buffer record;                   /* As last captured. */
+    Buffer secret_hash;              /* A guest's, for the record. */
+    ARRAY(Embodiment *) embodiments; /* Only those from which something is still saved. */
     bool has_spawned;
     Stamp captured_at; /* A tick that the record covers to its end. */
     TransferState transfer;
@@ -73,10 +73,10 @@ bool character_turn_back(Simulation *sim, struct Player *player, const char **zo
 void character_embody(Simulation *sim, struct Player *player, Entity *avatar);
 
 /* The entity is about to be removed, or to change hands. */
-void character_disembody(Simulation *sim, struct Player *player, const Entity *entity);
+void character_disembody(Simulation *sim, struct Player *player, Entity *entity);
 
-bool character_saves(const Character *character, const Entity *entity, size_t field);
-bool character_awaits_migration(const Character *character, const Entity *entity, size_t field);
+bool character_saves(const Entity *entity, size_t field);
+bool character_awaits_migration(const Entity *entity, size_t field);
 
 /* The game is about to set a saved field, which migrates it if need be. */
 void character_on_set(Simulation *sim, struct Player *player, const Entity *entity, size_t field);

@@ -1,15 +1,38 @@
 #include "server/game/simulation.h"
 
+static void retire_lent(Simulation *sim) {
+    while (sim->lent.count) callback_retire(sim, free, sim->lent.items[--sim->lent.count]);
+}
+
 void entity_assign(Simulation *sim, Entity *entity, size_t field, FreshetValue conformed) {
-    callback_retire(sim, free, entity_set_field(entity, field, conformed, sim->universe.tick));
+    transaction_before_replacing(sim, entity, field);
+    entity_set_field(entity, field, conformed, sim->universe.tick, &sim->lent);
+    retire_lent(sim);
+}
+
+void entity_assign_item(Simulation *sim, Entity *entity, size_t field, size_t index,
+                        FreshetValue conformed) {
+    transaction_before_setting_item(sim, entity, field, index);
+    entity_set_item(entity, field, index, conformed, sim->universe.tick, &sim->lent);
+    retire_lent(sim);
+}
+
+static void disown(const Simulation *sim, Ids *owned, const Entity *entity) {
+    Entity *last = handles_find(&sim->universe.entities, owned->items[owned->count - 1]);
+    last->index_in_owned = entity->index_in_owned;
+    ARRAY_SWAP_REMOVE(*owned, entity->index_in_owned);
+    ARRAY_TRIM(*owned, 16);
 }
 
 void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
     Player *previous = player_with_id(sim, entity->owner);
     if (previous && previous != player) character_disembody(sim, previous, entity);
-    if (previous) ids_remove(&previous->view.owned, entity->id);
+    if (previous) disown(sim, &previous->view.owned, entity);
     world_set_owner(entity, player ? player->id : 0);
-    if (player) ARRAY_PUSH(player->view.owned, entity->id);
+    if (player) {
+        entity->index_in_owned = player->view.owned.count;
+        ARRAY_PUSH(player->view.owned, entity->id);
+    }
     if (player && player->view.followed == entity->id && player->view.world == entity->world)
         character_embody(sim, player, entity);
 }
@@ -17,8 +40,11 @@ void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
 void entity_remove(Simulation *sim, Entity *entity) {
     entity_set_owner(sim, entity, NULL);
     timers_cancel_all(&sim->timers, &entity->timers);
-    for (size_t i = 0; i < entity->field_count; i++)
-        callback_retire(sim, free, entity_take_lent(entity, i));
+    for (size_t i = 0; i < entity->field_count; i++) {
+        transaction_before_replacing(sim, entity, i);
+        stored_field_free(&entity->fields[i], sim->universe.tick, &sim->lent);
+    }
+    retire_lent(sim);
     callback_retire(sim, free, entity->data);
     entity->data = NULL;
     world_remove(entity);

@@ -21,6 +21,7 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
     value_assign(&player->join_args, join_args);
     value_assign(&player->input, sim->zero_input);
     outbox_start(&player->outbox, &sim->outboxes);
+    player->index = sim->players.count;
     ARRAY_PUSH(sim->players, player);
     return player;
 }
@@ -72,10 +73,14 @@ void player_refill_outbox(Simulation *sim, Player *player) {
              player->name);
 }
 
+/* A player who is leaving may be off the list already. */
 static void leave_world(const Player *player) {
     World *world = player->view.world;
-    for (size_t i = world ? world->players.count : 0; i--;)
-        if (world->players.items[i] == player) ARRAY_SWAP_REMOVE(world->players, i);
+    size_t index = player->index_in_world;
+    if (!world || index >= world->players.count || world->players.items[index] != player) return;
+    world->players.items[world->players.count - 1]->index_in_world = index;
+    ARRAY_SWAP_REMOVE(world->players, index);
+    ARRAY_TRIM(world->players, 16);
 }
 
 void player_enter_world(Simulation *sim, Player *player, World *world, Point at) {
@@ -85,6 +90,7 @@ void player_enter_world(Simulation *sim, Player *player, World *world, Point at)
     view->center = at;
     if (view->world == world) return;
     leave_world(player);
+    player->index_in_world = world->players.count;
     ARRAY_PUSH(world->players, player);
     view->world = world;
     outbox_add_world(&player->outbox, world->bounds);
@@ -112,8 +118,8 @@ static void destroy(Simulation *sim, Player *player) {
     while (owned->count)
         entity_remove(sim, handles_find(&sim->universe.entities, owned->items[owned->count - 1]));
     leave_world(player);
-    for (size_t i = sim->players.count; i--;)
-        if (sim->players.items[i] == player) ARRAY_SWAP_REMOVE(sim->players, i);
+    sim->players.items[sim->players.count - 1]->index = player->index;
+    ARRAY_SWAP_REMOVE(sim->players, player->index);
     sim->listener->on_gone(player);
     handles_remove(&sim->player_ids, player->id);
     timers_cancel_all(&sim->timers, &player->timers);

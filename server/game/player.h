@@ -15,6 +15,7 @@ typedef enum PlayerState {
 typedef struct Player {
     uint64_t id;
     PlayerState state;
+    size_t index, index_in_world;
     View view;         /* It has no world until the game accepts the player. */
     uint32_t commands; /* How many have been applied or rejected. */
     Outbox outbox;

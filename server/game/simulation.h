@@ -14,6 +14,10 @@
 #include "server/store/store.h"
 #include "support/rate_limit.h"
 
+enum {
+    NAME_HINTS = 4096
+};
+
 /* Zero means the game's own setting, or else the default. */
 typedef struct SimulationOptions {
     uint32_t world_size, view_radius;
@@ -80,6 +84,10 @@ struct FreshetServer {
     Buffer scratch;
     Neighbors neighbors;
     Players receivers;
+    Blocks lent;
+
+    /* By the hash of a name's address, where in its table the API last found it. */
+    uint16_t name_hints[NAME_HINTS];
 };
 
 /* Checks the game. Free the simulation even after a failure. */
@@ -113,6 +121,8 @@ bool simulation_may_log(Simulation *sim);
 /* entities.c. Changes to an entity that also concern its owner, its timers or the running callback.
  */
 void entity_assign(Simulation *sim, Entity *entity, size_t field, FreshetValue conformed);
+void entity_assign_item(Simulation *sim, Entity *entity, size_t field, size_t index,
+                        FreshetValue conformed);
 void entity_set_owner(Simulation *sim, Entity *entity, Player *player);
 void entity_remove(Simulation *sim, Entity *entity);
 

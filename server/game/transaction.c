@@ -12,20 +12,64 @@ enum {
 
 static void remember(Simulation *sim, Entity *entity, size_t index) {
     StoredField *stored = &entity->fields[index];
-    if (stored->is_remembered) return;
-    stored->is_remembered = true;
+    if (stored->undo_number) return;
     Player *owner = player_with_id(sim, entity->owner);
-    Undo undo = {
-        .entity = entity->id,
-        .field = &entity->kind->fields[index],
-        .index = index,
-        .player = owner && character_saves(&owner->character, entity, index) ? owner : NULL,
-        .is_from_record = owner && character_awaits_migration(&owner->character, entity, index)};
+    Undo undo = {.entity = entity->id,
+                 .field = &entity->kind->fields[index],
+                 .index = index,
+                 .player = character_saves(entity, index) ? owner : NULL,
+                 .is_from_record = character_awaits_migration(entity, index),
+                 .former_length = stored->value.length};
     if (undo.is_from_record)
         undo.value = character_value_at_login(sim, &owner->character, undo.field->name);
+    else if (stored->list)
+        undo.lacks_value = true;
     else
         value_assign(&undo.value, stored->value);
     ARRAY_PUSH(sim->callback.transaction.undos, undo);
+    stored->undo_number = (uint32_t)sim->callback.transaction.undos.count;
+}
+
+/* The list as it was is the list as it is, with its former items put back. */
+static void work_out_value(Undo *undo, FreshetValue list) {
+    FreshetValue *items = allocate(undo->field->max_length, sizeof *items);
+    memcpy(items, list.as.items, list.length * sizeof *items);
+    for (size_t i = undo->former_items.count; i--;)
+        items[undo->former_items.items[i].index] = undo->former_items.items[i].item;
+    value_assign(&undo->value, freshet_list(items, undo->former_length));
+    undo->lacks_value = false;
+    free(items);
+}
+
+static Undo *undo_lacking_value(Simulation *sim, const StoredField *stored) {
+    if (!stored->undo_number) return NULL;
+    Undo *undo = &sim->callback.transaction.undos.items[stored->undo_number - 1];
+    return undo->lacks_value ? undo : NULL;
+}
+
+void transaction_before_replacing(Simulation *sim, const Entity *entity, size_t index) {
+    Undo *undo = undo_lacking_value(sim, &entity->fields[index]);
+    if (undo) work_out_value(undo, entity->fields[index].value);
+}
+
+static void note_item(Simulation *sim, Undo *undo, FreshetValue list, size_t index) {
+    if (index >= list.length) return;
+    FreshetValue item = freshet_none();
+    value_assign(&item, list.as.items[index]);
+    callback_retire(sim, free, value_block(item));
+    ARRAY_PUSH(undo->former_items, (ItemUndo){index, item});
+}
+
+void transaction_before_setting_item(Simulation *sim, const Entity *entity, size_t index,
+                                     size_t item_index) {
+    Undo *undo = undo_lacking_value(sim, &entity->fields[index]);
+    FreshetValue list = entity->fields[index].value;
+    if (undo && undo->former_items.count >= list.length) {
+        work_out_value(undo, list); /* By now a copy is cheaper. */
+    } else if (undo) {
+        note_item(sim, undo, list, item_index);
+        note_item(sim, undo, list, list.length - 1); /* A removal takes the last. */
+    }
 }
 
 void transaction_on_change(Simulation *sim, Entity *entity, size_t index, const Failure *refusal) {
@@ -42,7 +86,7 @@ void transaction_on_read(Entity *entity, size_t index) {
 
 void transaction_on_load(Simulation *sim, Player *player, const Entity *entity, size_t index,
                          FreshetValue stored) {
-    if (!entity->fields[index].is_remembered) return;
+    if (!entity->fields[index].undo_number) return;
     ARRAY_PUSH(sim->callback.transaction.undos,
                (Undo){.entity = entity->id,
                       .field = &entity->kind->fields[index],
@@ -91,10 +135,13 @@ bool transaction_has_consulted(const Transaction *transaction, uint64_t player, 
     return false;
 }
 
-static void close_in_entity(Simulation *sim, const Undo *undo, bool restores) {
+static void close_in_entity(Simulation *sim, Undo *undo, bool restores) {
     Entity *entity = handles_find(&sim->universe.entities, undo->entity);
     if (!entity) return;
-    entity->fields[undo->index].is_remembered = entity->fields[undo->index].is_refused = false;
+    StoredField *stored = &entity->fields[undo->index];
+    stored->undo_number = 0;
+    stored->is_refused = false;
+    if (restores && undo->lacks_value) work_out_value(undo, stored->value);
     if (restores && !undo->is_from_record) entity_assign(sim, entity, undo->index, undo->value);
 }
 
@@ -103,6 +150,7 @@ static void close_in_character(Simulation *sim, Undo *undo, bool restores) {
     if (restores && undo->player)
         character_restore(sim, undo->player, undo->field->name, undo->value);
     if (!undo->is_from_record) value_release(&undo->value);
+    free(undo->former_items.items);
 }
 
 /* Characters come last, since an entity may have become an avatar after its field was set. */

@@ -9,6 +9,11 @@
 #include "support/containers/queue.h"
 #include "support/failure.h"
 
+typedef struct ItemUndo {
+    size_t index;
+    FreshetValue item;
+} ItemUndo;
+
 /* A saved field as the callback found it. */
 typedef struct Undo {
     uint64_t entity;
@@ -17,6 +22,11 @@ typedef struct Undo {
     struct Player *player; /* Whose character it is saved in, or NULL. */
     FreshetValue value;
     bool is_from_record; /* Then the value is only lent, and may not fit the field. */
+
+    /* So that one item costs no copy of its list, the value waits until it is needed. */
+    bool lacks_value;
+    size_t former_length;
+    ARRAY(ItemUndo) former_items;
 } Undo;
 
 typedef struct Consultation {
@@ -45,6 +55,11 @@ typedef struct Transaction {
 /* Call it before each attempt on a saved field, with the refusal or NULL. A later change of the
  * same field makes up for a refused one, so a game may fall back on a value that fits. */
 void transaction_on_change(Simulation *sim, Entity *entity, size_t index, const Failure *refusal);
+
+/* Call one of these before any field changes or goes. */
+void transaction_before_replacing(Simulation *sim, const Entity *entity, size_t index);
+void transaction_before_setting_item(Simulation *sim, const Entity *entity, size_t index,
+                                     size_t item_index);
 
 /* A change that starts from the old value leaves the refused one out. So once the game has read a
  * field again, nothing makes up for its refusal. */

@@ -51,13 +51,15 @@ World *worlds_add(Simulation *sim, const FreshetWorldOptions *options) {
     world->random = (Random){options->seed ? options->seed : random_next(&worlds->seeds)};
     world->made_while_stopping = sim->stopping;
     if (sim->game->world_data_bytes) world->data = allocate(1, sim->game->world_data_bytes);
+    world->index = worlds->list.count;
     ARRAY_PUSH(worlds->list, world);
     return world;
 }
 
 static void unlist(Worlds *worlds, const World *world) {
-    for (size_t i = worlds->list.count; i--;)
-        if (worlds->list.items[i] == world) ARRAY_SWAP_REMOVE(worlds->list, i);
+    if (world->index >= worlds->list.count || worlds->list.items[world->index] != world) return;
+    worlds->list.items[worlds->list.count - 1]->index = world->index;
+    ARRAY_SWAP_REMOVE(worlds->list, world->index);
 }
 
 void worlds_end(Simulation *sim, World *world) {

@@ -1,7 +1,6 @@
 #include "server/world/entity.h"
 
 #include "protocol/values/conform.h"
-#include "protocol/values/value.h"
 #include "support/memory.h"
 
 Entity *entity_create(const FreshetKind *kind, Stamp now) {
@@ -13,22 +12,14 @@ Entity *entity_create(const FreshetKind *kind, Stamp now) {
     entity->weight = (float)kind->weight;
     if (kind->data_bytes) entity->data = allocate(1, kind->data_bytes);
 
-    Arena arena = {0};
-    for (size_t i = 0; i < count; i++) {
-        const FreshetField *field = &kind->fields[i];
-        if (field->type == FRESHET_LIST)
-            entity->fields[i].item_changed_at = allocate(field->max_length, sizeof(Stamp));
-        entity_set_field(entity, i, value_zero(field, &arena), now);
-    }
-    arena_free(&arena);
+    for (size_t i = 0; i < count; i++)
+        entity->fields[i] = stored_field_create(&kind->fields[i], now);
+    if (count) entity->fields_changed_at = now;
     return entity;
 }
 
 void entity_destroy(Entity *entity) {
-    for (size_t i = 0; i < entity->field_count; i++) {
-        value_release(&entity->fields[i].value);
-        free(entity->fields[i].item_changed_at);
-    }
+    for (size_t i = 0; i < entity->field_count; i++) stored_field_free(&entity->fields[i], 0, NULL);
     free(entity->path);
     free(entity->history);
     free(entity->data);
@@ -39,37 +30,25 @@ void entity_note_change(const Entity *entity, Stamp now) {
     if (entity->changes) changes_add(entity->changes, entity_index(entity), (Tick)now);
 }
 
-void *entity_take_lent(Entity *entity, size_t index) {
-    StoredField *stored = &entity->fields[index];
-    void *lent = stored->is_lent ? value_block(stored->value) : NULL;
-    if (lent) stored->value = freshet_none();
-    stored->is_lent = false;
-    return lent;
-}
-
-void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now) {
-    StoredField *stored = &entity->fields[index];
-    if (value_equal(stored->value, value)) return NULL;
-    for (size_t i = 0; stored->item_changed_at && i < value.length; i++)
-        if (i >= stored->value.length || !value_equal(stored->value.as.items[i], value.as.items[i]))
-            stored->item_changed_at[i] = now;
-    void *lent = entity_take_lent(entity, index);
-    value_assign(&stored->value, value);
-    stored->changed_at = entity->fields_changed_at = now;
+static void note_field_change(Entity *entity, size_t field, Stamp now) {
+    entity->fields_changed_at = now;
     entity_note_change(entity, now);
     /* Others must not even learn that a private field changed. */
-    if (entity->kind->fields[index].owner_only)
+    if (entity->kind->fields[field].owner_only)
         entity->owner_only_changed_at = now;
     else
         entity->changed_at = now;
-    return lent;
 }
 
-static FreshetValue changed_items(const StoredField *stored, Stamp since, Arena *arena) {
-    FreshetValue *items = arena_allocate(arena, stored->value.length, sizeof *items);
-    for (size_t i = 0; i < stored->value.length; i++)
-        if (stored->item_changed_at[i] > since) items[i] = stored->value.as.items[i];
-    return freshet_list(items, stored->value.length);
+void entity_set_field(Entity *entity, size_t field, FreshetValue value, Stamp now, Blocks *lent) {
+    if (stored_field_set(&entity->fields[field], value, now, lent))
+        note_field_change(entity, field, now);
+}
+
+void entity_set_item(Entity *entity, size_t field, size_t index, FreshetValue item, Stamp now,
+                     Blocks *lent) {
+    if (stored_field_set_item(&entity->fields[field], index, item, now, lent))
+        note_field_change(entity, field, now);
 }
 
 const FreshetValue *entity_changes(const Entity *entity, Stamp since, bool for_owner,
@@ -81,7 +60,7 @@ const FreshetValue *entity_changes(const Entity *entity, Stamp since, bool for_o
         if (stored->changed_at <= since || (entity->kind->fields[i].owner_only && !for_owner))
             continue;
         if (!values) values = arena_allocate(arena, entity->field_count, sizeof *values);
-        values[i] = stored->item_changed_at ? changed_items(stored, since, arena) : stored->value;
+        values[i] = stored_field_changes(stored, since, arena);
     }
     return values;
 }

@@ -4,22 +4,8 @@
 
 #include "protocol/motion.h"
 #include "server/world/changes.h"
+#include "server/world/field.h"
 #include "server/world/handles.h"
-#include "support/arena.h"
-#include "support/memory.h"
-
-#include <freshet/schema.h>
-
-/* A tick that does not wrap. 0 is before everything. */
-typedef uint64_t Stamp;
-
-typedef struct StoredField {
-    FreshetValue value;
-    Stamp changed_at;
-    Stamp *item_changed_at;         /* For a list. */
-    bool is_lent;                   /* The game has been handed this value. */
-    bool is_remembered, is_refused; /* By the running callback's transaction. */
-} StoredField;
 
 typedef struct Entity {
     /* What a tick reads of a mover comes first, then what a record needs. */
@@ -45,7 +31,9 @@ typedef struct Entity {
 
     size_t field_count;
     void *data;
-    struct TimerLink *timers; /* Those that end with it. */
+    struct TimerLink *timers;      /* Those that end with it. */
+    struct Embodiment *embodiment; /* If its owner's character has been saved from it. */
+    size_t index_in_owned;
     StoredField fields[];
 } Entity;
 
@@ -66,10 +54,10 @@ static inline Stamp entity_changed_at(const Entity *entity, bool for_owner) {
                : entity->changed_at;
 }
 
-/* The memory of a value that was lent, for the caller to free in time, or NULL. */
-void *entity_take_lent(Entity *entity, size_t index);
-/* `value` has been conformed to the field. Returns the same for the old one. */
-void *entity_set_field(Entity *entity, size_t index, FreshetValue value, Stamp now);
+/* As stored_field_set and stored_field_set_item. */
+void entity_set_field(Entity *entity, size_t field, FreshetValue value, Stamp now, Blocks *lent);
+void entity_set_item(Entity *entity, size_t field, size_t index, FreshetValue item, Stamp now,
+                     Blocks *lent);
 
 /* The fields of a record: what changed after `since` and may be shown. NULL if there is nothing. */
 const FreshetValue *entity_changes(const Entity *entity, Stamp since, bool for_owner, Arena *arena);

@@ -24,6 +24,7 @@ static void stop_moving(Entity *entity) {
     World *world = entity->world;
     world->movers.items[world->movers.count - 1]->mover_index = entity->mover_index;
     ARRAY_SWAP_REMOVE(world->movers, entity->mover_index);
+    ARRAY_TRIM(world->movers, 16);
 }
 
 static void note_jump(const Entity *entity, Point to, uint64_t owner) {
@@ -72,6 +73,7 @@ static void leave(Entity *entity) {
     grid_remove(entity);
     world->entities.items[world->entities.count - 1]->index = entity->index;
     ARRAY_SWAP_REMOVE(world->entities, entity->index);
+    ARRAY_TRIM(world->entities, 16);
 }
 
 Entity *world_spawn(World *world, const FreshetKind *kind, Point at) {

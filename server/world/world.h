@@ -33,6 +33,7 @@ typedef struct World {
 
     /* These are for game/, and nothing in this folder uses them. */
     uint64_t id;
+    size_t index; /* Among the server's worlds. */
     ARRAY(struct Player *) players;
     Random random;
     struct TimerLink *timers; /* Those that end with it. */

@@ -64,7 +64,7 @@ Test(packer, two_viewers_get_the_same_body_whatever_else_their_packets_hold) {
         universe.tick++;
         entity_walk(far, &(Point){800 * (int32_t)universe.tick, 0}, 1, SPEED);
         entity_walk(orc, &(Point){0, 800 * (int32_t)universe.tick}, 1, SPEED);
-        if (type == RECORD_CHANGE) entity_set_field(orc, 0, freshet_int(7), universe.tick);
+        if (type == RECORD_CHANGE) entity_set_field(orc, 0, freshet_int(7), universe.tick, NULL);
         assert_text(last_body(&ann, &world, type, 0), last_body(&bob, &world, type, 1));
     }
     slots_free(&ann);

@@ -251,6 +251,10 @@ FRESHET_API bool freshet_set_item(FreshetEntity entity, const char *field, size_
 /* Lasts until the field is set again, and in any case until the callback returns. */
 FRESHET_API FreshetValue freshet_get(FreshetEntity entity, const char *field);
 
+/* None past the end. It lasts until the callback returns. To change an item of a long list, start
+ * from this: after freshet_get, the next change has to copy the list. */
+FRESHET_API FreshetValue freshet_get_item(FreshetEntity entity, const char *field, size_t index);
+
 /* ---- Motion. Points are clamped to the world, and a speed of 0 means the kind's. ---- */
 
 FRESHET_API FreshetPoint freshet_position(FreshetEntity entity);
