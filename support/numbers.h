@@ -17,6 +17,11 @@ static inline int64_t squared(int64_t length) {
     return length * length;
 }
 
+/* For hash tables: numbers that are close differ in their high bits. */
+static inline uint64_t scrambled(uint64_t number) {
+    return number * UINT64_C(0x9E3779B97F4A7C15);
+}
+
 /* The bits needed to write `value`: none for 0, three for 5. */
 static inline unsigned bit_width(uint64_t value) {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;

@@ -75,6 +75,8 @@ static double measure(const GrowthRow *row, size_t size) {
 
     stage->is_playing = true;
     double spent_ms = to_millis(run_ticks(network, row->ticks));
+    stage->is_playing = false;
+    if (row->weighs_memory) run_ticks(network, SETTLING_TICKS);
     double cost = row->weighs_memory ? heap_bytes() / (1 << 20) : spent_ms;
     if (server->tally.misuses) give_up("%s: %s", row->name, server->last_misuse.text);
     free(stage->entities);

@@ -5,9 +5,8 @@
 #include "protocol/values/value.h"
 
 Replicated *replica_find(const Replica *replica, uint64_t id) {
-    Replicated *entity = replica->by_id[id % REPLICA_BUCKETS];
-    while (entity && entity->state.id != id) entity = entity->next_in_bucket;
-    return entity;
+    uint32_t slot;
+    return id_map_find(&replica->slots_by_id, id, &slot) ? replica->by_slot.items[slot] : NULL;
 }
 
 static FreshetEvent event_for(FreshetEventType type, const Replicated *entity, Tick tick) {
@@ -23,9 +22,7 @@ static void free_entity(Replicated *entity) {
 
 static void remove_entity(Replica *replica, Replicated *entity, Tick tick, Events *events) {
     if (events) ARRAY_PUSH(*events, event_for(FRESHET_EVENT_LEAVE, entity, tick));
-    Replicated **link = &replica->by_id[entity->state.id % REPLICA_BUCKETS];
-    while (*link != entity) link = &(*link)->next_in_bucket;
-    *link = entity->next_in_bucket;
+    id_map_remove(&replica->slots_by_id, entity->state.id);
     replica->by_slot.items[entity->slot] = NULL;
     replica->entities.items[replica->entities.count - 1]->index = entity->index;
     ARRAY_SWAP_REMOVE(replica->entities, entity->index);
@@ -47,8 +44,7 @@ static Replicated *add_entity(Replica *replica, const Schema *schema, const Reco
     entity->entered_tick = record->motion.start;
     entity->slot = record->slot;
     entity->index = replica->entities.count;
-    entity->next_in_bucket = replica->by_id[record->id % REPLICA_BUCKETS];
-    replica->by_id[record->id % REPLICA_BUCKETS] = entity;
+    id_map_set(&replica->slots_by_id, record->id, record->slot);
     ARRAY_PUSH(replica->entities, entity);
     while (replica->by_slot.count <= record->slot) ARRAY_PUSH(replica->by_slot, NULL);
     replica->by_slot.items[record->slot] = entity;
@@ -168,6 +164,7 @@ void replica_free(Replica *replica) {
     replica_clear(replica, NULL);
     free(replica->entities.items);
     free(replica->by_slot.items);
+    id_map_free(&replica->slots_by_id);
     free(replica->departed.items);
     free(replica->visible.items);
 }

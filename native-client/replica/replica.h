@@ -3,11 +3,8 @@
 
 #include "native-client/replica/trail.h"
 #include "protocol/sync/records.h"
+#include "support/containers/id_map.h"
 #include "support/memory.h"
-
-enum {
-    REPLICA_BUCKETS = 256
-};
 
 typedef struct Replicated {
     FreshetEntityState state; /* The poses are filled in when someone asks. */
@@ -19,7 +16,6 @@ typedef struct Replicated {
     bool predicted; /* It was last drawn in the present, as the avatar is. */
     uint32_t slot;
     size_t index;
-    struct Replicated *next_in_bucket;
     FreshetValue fields[];
 } Replicated;
 
@@ -27,7 +23,7 @@ typedef struct Replica {
     Point bounds;
     ARRAY(Replicated *) entities;
     ARRAY(Replicated *) by_slot;
-    Replicated *by_id[REPLICA_BUCKETS];
+    IdMap slots_by_id;
 
     int32_t delay_ticks;          /* From the render tick to the packet being applied. */
     ARRAY(Replicated *) departed; /* They have left, but not yet at the render tick. */

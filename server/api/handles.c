@@ -57,7 +57,7 @@ static const char *name_at(NameTable table, size_t index) {
 /* A game passes the same strings again and again, so where one was found is tried first. */
 const void *entry_named(Simulation *sim, NameTable table, const char *name) {
     if (!name) return NULL;
-    uint64_t hash = ((uintptr_t)name + 3 * (uintptr_t)table.entries) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = scrambled((uintptr_t)name + 3 * (uintptr_t)table.entries);
     uint16_t *hint = &sim->name_hints[(hash >> 32) % NAME_HINTS];
     size_t index = *hint;
     if (index >= table.count || strcmp(name_at(table, index), name) != 0)

@@ -4,6 +4,7 @@
 #include "protocol/message.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/text.h"
+#include "server/game/viewers.h"
 
 static void add_to_outboxes(Simulation *sim, const FreshetField *event, Bytes message) {
     for (size_t i = 0; i < sim->receivers.count; i++) {
@@ -48,19 +49,10 @@ void freshet_send(FreshetPlayer player, const char *event, FreshetValue value) {
     send_to_receivers(player.server, event, value, __func__);
 }
 
-static bool sees(const Simulation *sim, const Player *player, const Entity *entity) {
-    Visibility visibility = view_judge(&player->view, &sim->filter, entity);
-    return visibility == SEEN ||
-           (visibility == SEEN_IF_HELD && sim->clients->holds(player, entity));
-}
-
 void freshet_send_to_viewers(FreshetEntity entity, const char *event, FreshetValue value) {
     const Entity *source = ENTITY_TO_CHANGE(entity);
     if (!source) return;
-    for (size_t i = 0; i < source->world->players.count; i++) {
-        Player *player = source->world->players.items[i];
-        if (sees(entity.server, player, source)) ARRAY_PUSH(entity.server->receivers, player);
-    }
+    viewers_find(entity.server, source, &entity.server->receivers);
     send_to_receivers(entity.server, event, value, __func__);
 }
 

@@ -1,6 +1,7 @@
 /* The public calls on players and their views. */
 #include "server/api/handles.h"
 
+#include "server/game/viewers.h"
 #include "server/sessions/sessions.h"
 
 #include <math.h>
@@ -94,7 +95,8 @@ void freshet_follow(FreshetPlayer player, FreshetEntity entity) {
         return;
     viewer->view.followed = followed->id;
     if (followed->owner == viewer->id) character_embody(player.server, viewer, followed);
-    viewer->view.center = followed->position;
+    followed->was_followed = true;
+    viewers_update(viewer);
 }
 
 void freshet_look_at(FreshetPlayer player, FreshetPoint point) {
@@ -102,22 +104,25 @@ void freshet_look_at(FreshetPlayer player, FreshetPoint point) {
     if (!viewer || !CHECK_FINITE(player.server, point)) return;
     viewer->view.followed = 0;
     viewer->view.center = point_within(point, viewer->view.world->bounds);
+    viewers_update(viewer);
 }
 
 void freshet_set_view_radius(FreshetPlayer player, double radius) {
     Player *viewer = PLAYER_TO_CHANGE(player);
-    if (viewer && !(radius >= 0))
-        MISUSE(player.server, "the radius is %g", radius);
-    else if (viewer)
-        viewer->view.radius = (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT);
+    if (viewer && !(radius >= 0)) MISUSE(player.server, "the radius is %g", radius);
+    if (!viewer || !(radius >= 0)) return;
+    viewer->view.radius = (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT);
+    viewers_update(viewer);
 }
 
 void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
     Player *viewer = joined_player(player, __func__);
-    const Entity *watched = entity_of(entity);
-    if (viewer &&
-        (!watching || (watched && check_same_world(player.server, viewer, watched, __func__))))
-        view_watch(&viewer->view, entity.id, watching);
+    Entity *watched = entity_of(entity);
+    if (!viewer) return;
+    if (watching && !(watched && check_same_world(player.server, viewer, watched, __func__)))
+        return;
+    if (watching) watched->was_watched = true;
+    view_watch(&viewer->view, entity.id, watching);
 }
 
 FreshetEntity freshet_avatar(FreshetPlayer player) {

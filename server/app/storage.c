@@ -37,8 +37,7 @@ void storage_end_tick(Host *host) {
     Store *store = host->sim.saves.store;
     const Zone *zone = host->options.sessions.zone;
     bool write_is_due = store_write_is_due(store, host->clocks.now);
-    for (size_t i = 0; host->sim.saves.is_durable && i < host->sim.players.count; i++)
-        character_capture_changes(&host->sim, host->sim.players.items[i], write_is_due);
+    if (host->sim.saves.is_durable) characters_capture_changes(&host->sim, write_is_due);
     if (write_is_due) store_write(store, host->clocks.now);
     if (zone) store_retry(store, host->clocks.now, zone->lease_timeout);
 }

@@ -302,11 +302,8 @@ static bool has_changed_fields(const Embodiment *embodiment, Stamp since) {
     return false;
 }
 
-/* Most players move all the time. Positions take turns, so that no tick has to capture them all. */
-void character_capture_changes(Simulation *sim, Player *player, bool write_is_due) {
+static void capture_changes_of(Simulation *sim, Player *player, bool has_turn) {
     Character *character = &player->character;
-    bool has_turn = (player->id + sim->universe.tick) % POSITION_INTERVAL_TICKS == 0;
-    if (!write_is_due && !has_turn) return;
     bool has_changed = false;
     for (size_t i = 0; character->stored && i < character->embodiments.count; i++) {
         const Embodiment *embodiment = character->embodiments.items[i];
@@ -316,4 +313,16 @@ void character_capture_changes(Simulation *sim, Player *player, bool write_is_du
     if (!has_changed) return;
     character_capture(sim, player);
     character->captured_at = sim->universe.tick;
+}
+
+/* Most players move all the time. Positions take turns, so that no tick has to capture them all.
+ * The turns go by the handles' order, in which nobody changes places. */
+void characters_capture_changes(Simulation *sim, bool write_is_due) {
+    const Handles *ids = &sim->player_ids;
+    for (size_t i = sim->universe.tick % POSITION_INTERVAL_TICKS; i < ids->by_index.count;
+         i += POSITION_INTERVAL_TICKS)
+        if (ids->by_index.items[i].object)
+            capture_changes_of(sim, ids->by_index.items[i].object, true);
+    for (size_t i = 0; write_is_due && i < sim->players.count; i++)
+        capture_changes_of(sim, sim->players.items[i], false);
 }

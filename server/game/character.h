@@ -93,7 +93,7 @@ void character_restore(Simulation *sim, struct Player *player, const char *field
 void character_capture(Simulation *sim, struct Player *player);
 
 /* At the end of each tick. Before a write it captures every changed field. */
-void character_capture_changes(Simulation *sim, struct Player *player, bool write_is_due);
+void characters_capture_changes(Simulation *sim, bool write_is_due);
 
 /* refit.c. The value of `field` that is nearest to one that an earlier version of the game saved.
  * Numbers are clamped, text and lists are cut, members go by name, and the rest becomes zero. It

@@ -3,6 +3,7 @@
 #include "protocol/values/value.h"
 #include "server/game/calls.h"
 #include "server/game/simulation.h"
+#include "server/game/viewers.h"
 #include "support/log.h"
 
 enum {
@@ -74,12 +75,12 @@ void player_refill_outbox(Simulation *sim, Player *player) {
 }
 
 /* A player who is leaving may be off the list already. */
-static void leave_world(const Player *player) {
+static void leave_world(Player *player) {
     World *world = player->view.world;
-    size_t index = player->index_in_world;
-    if (!world || index >= world->players.count || world->players.items[index] != player) return;
-    world->players.items[world->players.count - 1]->index_in_world = index;
-    ARRAY_SWAP_REMOVE(world->players, index);
+    if (!player->view_center) return;
+    viewers_remove(player);
+    world->players.items[world->players.count - 1]->index_in_world = player->index_in_world;
+    ARRAY_SWAP_REMOVE(world->players, player->index_in_world);
     ARRAY_TRIM(world->players, 16);
 }
 
@@ -88,11 +89,15 @@ void player_enter_world(Simulation *sim, Player *player, World *world, Point at)
     for (size_t i = 0; i < view->owned.count; i++)
         world_adopt(world, handles_find(&sim->universe.entities, view->owned.items[i]), at);
     view->center = at;
-    if (view->world == world) return;
+    if (view->world == world) {
+        viewers_update(player);
+        return;
+    }
     leave_world(player);
     player->index_in_world = world->players.count;
     ARRAY_PUSH(world->players, player);
     view->world = world;
+    viewers_add(player);
     outbox_add_world(&player->outbox, world->bounds);
     sim->listener->on_world_changed(player);
 }

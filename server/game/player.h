@@ -16,8 +16,9 @@ typedef struct Player {
     uint64_t id;
     PlayerState state;
     size_t index, index_in_world;
-    View view;         /* It has no world until the game accepts the player. */
-    uint32_t commands; /* How many have been applied or rejected. */
+    View view;           /* It has no world until the game accepts the player. */
+    Entity *view_center; /* While it is on its world's list; see viewers.h. */
+    uint32_t commands;   /* How many have been applied or rejected. */
     Outbox outbox;
     unsigned overflowing_refills; /* In a row. */
 

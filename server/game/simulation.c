@@ -157,6 +157,7 @@ void simulation_free(Simulation *sim) {
     free(sim->leaving.items);
     free(sim->receivers.items);
     free(sim->neighbors.items);
+    free(sim->near_views.items);
     free(sim->lent.items);
     free(sim->data);
 }

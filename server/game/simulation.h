@@ -82,7 +82,7 @@ struct FreshetServer {
     /* Scratch for one call of the game's into the API. */
     Arena call_arena;
     Buffer scratch;
-    Neighbors neighbors;
+    Neighbors neighbors, near_views;
     Players receivers;
     Blocks lent;
 

@@ -26,6 +26,7 @@ typedef struct Entity {
     struct Path *path;
     struct History *history;
     bool faces_by_order; /* The game has set its facing, so placing it does not turn it. */
+    bool was_followed, was_watched; /* By any view, at any time. */
     Stamp placed_at;
     FreshetPoint placed_position, placed_velocity;
 

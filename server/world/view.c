@@ -3,43 +3,32 @@
 #include "protocol/bounds.h"
 #include "support/numbers.h"
 
-#include <string.h>
-
 enum {
     PRUNE_INTERVAL_TICKS = TICKS_PER_SECOND / 2,
     VIEW_ENTITIES_MAX = SLOTS_MAX / 2 /* Those that are leaving keep their slots for a while. */
 };
 
-/* Where it is, or where it would go. */
-static size_t place_among_watched(const View *view, uint64_t entity) {
-    size_t low = 0, high = view->watched.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (view->watched.items[middle] < entity)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static bool is_watched(const View *view, uint64_t entity) {
+    return view->watched.count && id_map_find(&view->places_in_watched, entity, &(uint32_t){0});
 }
 
-static bool is_watched(const View *view, uint64_t entity) {
-    size_t at = place_among_watched(view, entity);
-    return at < view->watched.count && view->watched.items[at] == entity;
+static void unwatch(View *view, uint32_t place) {
+    Ids *watched = &view->watched;
+    id_map_set(&view->places_in_watched, watched->items[watched->count - 1], place);
+    id_map_remove(&view->places_in_watched, watched->items[place]);
+    ARRAY_SWAP_REMOVE(*watched, place);
+    ARRAY_TRIM(*watched, 16);
 }
 
 void view_watch(View *view, uint64_t entity, bool watching) {
-    if (is_watched(view, entity) == watching) return;
-    Ids *watched = &view->watched;
-    size_t at = place_among_watched(view, entity), later = watched->count - at;
+    uint32_t place = 0;
+    if (id_map_find(&view->places_in_watched, entity, &place) == watching) return;
     view->watched_changes++;
     if (watching) {
-        ARRAY_PUSH(*watched, entity);
-        memmove(watched->items + at + 1, watched->items + at, later * sizeof entity);
-        watched->items[at] = entity;
+        id_map_set(&view->places_in_watched, entity, (uint32_t)view->watched.count);
+        ARRAY_PUSH(view->watched, entity);
     } else {
-        memmove(watched->items + at, watched->items + at + 1, (later - 1) * sizeof entity);
-        watched->count--;
+        unwatch(view, place);
     }
 }
 
@@ -63,11 +52,8 @@ void view_refresh(View *view) {
     const Universe *universe = view->world->universe;
     if (universe->tick - view->pruned_at < PRUNE_INTERVAL_TICKS) return;
     view->pruned_at = universe->tick;
-    size_t kept = 0;
-    for (size_t i = 0; i < view->watched.count; i++)
-        if (handles_find(&universe->entities, view->watched.items[i]))
-            view->watched.items[kept++] = view->watched.items[i];
-    view->watched.count = kept;
+    for (uint32_t i = (uint32_t)view->watched.count; i--;)
+        if (!handles_find(&universe->entities, view->watched.items[i])) unwatch(view, i);
 }
 
 bool view_pins(const View *view, const Entity *entity) {
@@ -109,4 +95,5 @@ void view_list_pinned(const View *view, Neighbors *found) {
 void view_free(View *view) {
     free(view->owned.items);
     free(view->watched.items);
+    id_map_free(&view->places_in_watched);
 }

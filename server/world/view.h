@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/world/world.h"
+#include "support/containers/id_map.h"
 
 typedef struct View {
     World *world; /* NULL sees nothing. */
@@ -11,7 +12,8 @@ typedef struct View {
     int32_t radius;
     uint32_t watched_changes;
     Stamp pruned_at;
-    Ids owned, watched; /* The second is sorted. */
+    Ids owned, watched;
+    IdMap places_in_watched;
 } View;
 
 typedef struct Question {

@@ -8,12 +8,16 @@ void universe_free(Universe *universe) {
 }
 
 World world_create(Universe *universe, Point bounds) {
-    return (World){.universe = universe, .bounds = bounds, .grid = grid_create(bounds)};
+    return (World){.universe = universe,
+                   .bounds = bounds,
+                   .grid = grid_create(bounds),
+                   .view_centers.grid = grid_create(bounds)};
 }
 
 void world_free(World *world) {
     while (world->entities.count) world_remove(world->entities.items[0]);
     grid_free(&world->grid);
+    grid_free(&world->view_centers.grid);
     free(world->entities.items);
     free(world->movers.items);
     free(world->jumps.kept.items);
@@ -28,6 +32,9 @@ static void stop_moving(Entity *entity) {
 }
 
 static void note_jump(const Entity *entity, Point to, uint64_t owner) {
+    if (entity->was_followed)
+        entity->world->view_centers.error +=
+            abs(to.x - entity->position.x) + abs(to.y - entity->position.y);
     jumps_add(&entity->world->jumps, (Jump){entity->position, to, entity->id, owner});
 }
 
@@ -104,7 +111,8 @@ void world_adopt(World *world, Entity *entity, Point at) {
     entity->placed_at = 0;
     entity->teleported_at = world->universe->tick;
     enter(world, entity, at);
-    note_jump(entity, at, ANY_OWNER); /* Any view may be watching it. */
+    if (entity->was_followed) world->view_centers.updated_at = 0; /* Followers may await it. */
+    note_jump(entity, at, ANY_OWNER);                             /* Any view may be watching it. */
 }
 
 Entity *world_find(const World *world, uint64_t id) {

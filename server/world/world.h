@@ -19,6 +19,14 @@ static inline Entity *universe_entity_at(const Universe *universe, EntityIndex i
     return universe->entities.by_index.items[index].object;
 }
 
+/* Where the players' views were at one moment of a tick. */
+typedef struct ViewCenters {
+    Grid grid;
+    Stamp updated_at;
+    int64_t error; /* None has jumped further since, in eighths. */
+    int32_t radius_max;
+} ViewCenters;
+
 typedef struct World {
     Universe *universe;
     Point bounds;
@@ -30,6 +38,7 @@ typedef struct World {
      * the jumps since. */
     uint64_t drift; /* In eighths. */
     Jumps jumps;
+    ViewCenters view_centers;
 
     /* These are for game/, and nothing in this folder uses them. */
     uint64_t id;

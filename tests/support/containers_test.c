@@ -1,5 +1,6 @@
 #include "support/arena.h"
 #include "support/containers/heap.h"
+#include "support/containers/id_map.h"
 #include "support/containers/queue.h"
 #include "support/random.h"
 #include "tests/helpers/check.h"
@@ -61,4 +62,22 @@ Test(containers, a_heap_gives_the_lowest_key_first_across_a_wrap) {
         heap_push(&heap, (HeapEntry){first_key + i * 617 % 1000, i * 617 % 1000});
     for (uint64_t i = 0; i < 1000; i++) assert_int(heap_pop(&heap).value, i);
     free(heap.items);
+}
+
+Test(containers, an_id_map_agrees_with_an_array_and_shrinks_as_it_drains) {
+    static uint32_t places[500]; /* 0 is absent. */
+    IdMap map = {0};
+    Random random = {1};
+    for (uint32_t round = 1; round <= 20000; round++) {
+        uint32_t index = random_below(&random, COUNT_OF(places)), place = 0;
+        uint64_t id = (uint64_t)(index / 7) << 20 | index % 7;
+        assert_int(id_map_find(&map, id, &place) ? place : 0, places[index]);
+        bool sets = round < 10000 && random_chance(&random, 0.6);
+        if (sets) id_map_set(&map, id, round);
+        if (!sets && places[index]) id_map_remove(&map, id);
+        places[index] = sets ? round : 0;
+    }
+    assert_int(map.count, 0);
+    assert_int(map.capacity, 16);
+    id_map_free(&map);
 }
