@@ -4,6 +4,7 @@
 
 void workspace_free(Workspace *workspace) {
     viewing_free(&workspace->viewing);
+    turns_free(&workspace->spare_queue);
     buffer_free(&workspace->packet);
     packer_free(&workspace->packer);
 }

@@ -32,6 +32,7 @@ typedef struct Replication {
 /* Scratch, which the replicators of one thread share. Only `viewing` needs more than zeroing. */
 typedef struct Workspace {
     Viewing viewing;
+    Turns spare_queue;
     Buffer packet;
     Packer packer;
 } Workspace;

@@ -1,5 +1,6 @@
 #include "server/replication/slots.h"
 
+#include "server/replication/block.h"
 #include "support/numbers.h"
 
 #include <assert.h>
@@ -8,7 +9,6 @@
 enum {
     CAPACITY_STEP_MIN = 16,
     SPARE_BUCKETS = 32,
-    USUAL_TURNS = 16,
     PREFETCHED_BYTES_MAX = 2048,
     SLOTS_READ_PER_LOOK_UP = 8 /* Reading them in order is that much cheaper. */
 };
@@ -54,21 +54,24 @@ Slot *slots_find(const Slots *slots, const Entity *entity) {
     return index != NO_SLOT && slot_is_in_view(&slots->all[index]) ? &slots->all[index] : NULL;
 }
 
+static size_t table_bytes(const Slots *slots) {
+    return BITSET_WORDS(slots->capacity) * sizeof(uint64_t) +
+           slots->bucket_count * sizeof(SlotIndex) + slots->capacity * sizeof(Slot);
+}
+
 static void grow(Slots *slots) {
     Slots old = *slots;
-    slots->capacity += MAX(slots->capacity / 16, CAPACITY_STEP_MIN);
+    slots->capacity += MAX(slots->capacity / 8, CAPACITY_STEP_MIN);
     slots->bucket_count = slots->capacity + slots->capacity / 2 + SPARE_BUCKETS;
-    size_t words = BITSET_WORDS(slots->capacity),
-           buckets_bytes = slots->bucket_count * sizeof(SlotIndex);
-    slots->unsettled =
-        allocate(1, words * sizeof(uint64_t) + buckets_bytes + slots->capacity * sizeof(Slot));
-    slots->buckets = memset(slots->unsettled + words, 0xFF, buckets_bytes);
+    slots->unsettled = block_allocate(table_bytes(slots));
+    slots->buckets = memset(slots->unsettled + BITSET_WORDS(slots->capacity), 0xFF,
+                            slots->bucket_count * sizeof(SlotIndex));
     slots->all = (Slot *)(slots->buckets + slots->bucket_count);
     if (!old.count) return;
 
     memcpy(slots->unsettled, old.unsettled, BITSET_WORDS(old.count) * sizeof(uint64_t));
     memcpy(slots->all, old.all, old.count * sizeof(Slot));
-    free(old.unsettled);
+    block_free(old.unsettled, table_bytes(&old));
     for (size_t i = 0; i < slots->count; i++)
         if (slots->all[i].entity) *bucket_of(slots, slots->all[i].entity) = (SlotIndex)i;
 }
@@ -270,7 +273,7 @@ void slots_dismiss(Slots *slots, Slot *slot) {
 
 void slots_end_update(Slots *slots) {
     slots->record_time = slots->due_weight > 0 ? (uint64_t)(STRIDE / slots->due_weight) : 0;
-    ARRAY_TRIM(slots->others_queue.all, USUAL_TURNS);
+    turns_trim(&slots->others_queue);
 }
 
 /* ---- Packets ---- */
@@ -339,12 +342,11 @@ void slots_prefetch(const Slots *slots) {
     prefetch(slots->unsettled, size_bytes <= PREFETCHED_BYTES_MAX
                                    ? size_bytes
                                    : BITSET_WORDS(slots->count) * sizeof(uint64_t));
-    prefetch(slots->others_queue.all.items, slots->others_queue.all.capacity / 4 * sizeof(Turn));
 }
 
 void slots_free(Slots *slots) {
-    free(slots->unsettled);
-    free(slots->own_queue.all.items);
-    free(slots->others_queue.all.items);
+    block_free(slots->unsettled, table_bytes(slots));
+    turns_free(&slots->own_queue);
+    turns_free(&slots->others_queue);
     *slots = (Slots){0};
 }

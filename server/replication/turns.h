@@ -2,10 +2,9 @@
  * beats a heap. Turns may wrap. Zero is an empty queue. */
 #pragma once
 
-#include "support/memory.h"
-
 #include <assert.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef uint16_t SlotIndex;
@@ -17,12 +16,13 @@ typedef struct Turn {
 } Turn;
 
 typedef struct Turns {
-    ARRAY(Turn) all;
-    size_t first; /* Those before it have been taken. */
+    Turn *all;
+    uint32_t first, end, capacity; /* Those before the first have been taken. */
+    bool is_borrowed;
 } Turns;
 
 static inline size_t turns_count(const Turns *turns) {
-    return turns->all.count - turns->first;
+    return turns->end - turns->first;
 }
 
 static inline bool turn_comes_before(Turn a, Turn b) {
@@ -32,20 +32,29 @@ static inline bool turn_comes_before(Turn a, Turn b) {
 void turns_insert(Turns *turns, Turn turn);
 
 static inline void turns_add(Turns *turns, Turn turn) {
-    size_t count = turns->all.count;
-    if (count < turns->all.capacity &&
-        (!count || !turn_comes_before(turn, turns->all.items[count - 1])))
-        turns->all.items[turns->all.count++] = turn;
+    if (turns->end < turns->capacity &&
+        (!turns->end || !turn_comes_before(turn, turns->all[turns->end - 1])))
+        turns->all[turns->end++] = turn;
     else
         turns_insert(turns, turn);
+}
+
+static inline Turn turns_take(Turns *turns) {
+    assert(turns_count(turns));
+    Turn turn = turns->all[turns->first++];
+    if (!turns_count(turns)) turns->first = turns->end = 0;
+    return turn;
 }
 
 /* Gives a slot an earlier turn, if it is in this queue. */
 void turns_bring_forward(Turns *turns, SlotIndex slot, uint64_t at);
 
-static inline Turn turns_take(Turns *turns) {
-    assert(turns_count(turns));
-    Turn turn = turns->all.items[turns->first++];
-    if (!turns_count(turns)) turns->all.count = turns->first = 0;
-    return turn;
-}
+/* A client that keeps up has an empty queue between its turns. So it borrows memory that is in the
+ * cache from `spare`, and has memory of its own only for a backlog. */
+void turns_borrow(Turns *turns, Turns *spare);
+void turns_give_back(Turns *turns, Turns *spare);
+
+/* Gives up the room that a burst took. */
+void turns_trim(Turns *turns);
+
+void turns_free(Turns *turns);

@@ -163,6 +163,14 @@ static void send_state(SendTurn *turn) {
     if (connection->peer && !turn->has_sequel) peer_flush(connection->peer);
 }
 
+static void survey_and_send_state(SendTurn *turn) {
+    Replicator *replicator = &turn->connection->replicator;
+    turns_borrow(&replicator->slots.others_queue, &replicator->workspace->spare_queue);
+    survey(turn);
+    send_state(turn);
+    turns_give_back(&replicator->slots.others_queue, &replicator->workspace->spare_queue);
+}
+
 /* Events have gone first. State has had what they left, and blobs get what is left now. Outboxes
  * share their memory, so this is for the game's thread. It may share the state's datagram. */
 static void send_sequel(const SendTurn *turn) {
@@ -198,8 +206,8 @@ static void take_turn(SendTurn *turn) {
     connection->world_is_new = connection->has_urgent_event = false;
     while (connection->next_send <= sessions->sim->universe.tick)
         connection->next_send += sessions->send_interval_ticks;
-    if (!sessions->sim->filter.can_see) survey(turn);
-    if (connection->peer && connection->syncing) send_state(turn);
+    if (connection->peer && connection->syncing)
+        (sessions->sim->filter.can_see ? send_state : survey_and_send_state)(turn);
     turn->next_due = connection->schema_has_left ? next_due(connection) : SEND_AT_ONCE;
 }
 
