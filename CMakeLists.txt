@@ -15,6 +15,7 @@ option(FRESHET_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS
 option(FRESHET_TESTS "Build the Criterion suites" OFF)
 option(FRESHET_NODE_TESTS "Let CTest run the JavaScript, end-to-end and packaging tests too" OFF)
 option(FRESHET_SANITIZE "Build with ASan and UBSan" OFF)
+option(FRESHET_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
 option(FRESHET_FUZZ "Build the target `fuzzers`, with clang's libFuzzer and the sanitizers" OFF)
 option(FRESHET_WERROR "Treat warnings as errors" OFF)
 

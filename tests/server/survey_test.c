@@ -107,10 +107,20 @@ static void stir(Rig *rig) {
     }
 }
 
+/* Each entity is hidden for a third of the time, in spells of its own. */
+static void hide_some(void *universe, uint64_t player, Question *questions, size_t count) {
+    (void)player;
+    for (size_t i = 0; i < count; i++)
+        questions[i].is_seen = (((Universe *)universe)->tick + 7 * questions[i].entity) / 20 % 3;
+}
+
 Test(survey, holds_what_judging_every_entity_would) {
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    for (uint64_t seed = 1; seed <= 8; seed++) {
         Rig rig;
         rig_start(&rig, seed, 300, 2048);
+        if (seed > 4) rig.viewing.filter = (ViewFilter){hide_some, &rig.universe};
+        for (int i = 0; seed % 2 == 0 && i < 30; i++)
+            view_watch(&rig.view, anyone(&rig, &rig.world)->id, true);
         for (int round = 0; round < 600; round++) {
             for (uint32_t ticks = 1 + random_below(&rig.random, 4); ticks; ticks--) {
                 advance(&rig);
@@ -120,7 +130,7 @@ Test(survey, holds_what_judging_every_entity_would) {
             size_t count = rig.world.entities.count, expected_count = 0;
             for (size_t i = 0; i < count; i++) {
                 const Entity *entity = rig.world.entities.items[i];
-                Visibility visibility = view_judge(&rig.view, NULL, entity);
+                Visibility visibility = view_judge(&rig.view, &rig.viewing.filter, entity);
                 expected[i] = visibility == SEEN ||
                               (visibility == SEEN_IF_HELD && slots_find(&rig.slots, entity));
                 expected_count += expected[i];
