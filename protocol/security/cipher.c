@@ -15,29 +15,17 @@ enum {
     NONCE_BYTES = 12,
     BLOCKS_AT_ONCE = 80,
     REPLAY_WINDOW = 64,
-    GCM_STATE_BYTES = 6 * CACHE_LINE_BYTES
+    GCM_STATE_BYTES = 6 * CACHE_LINE_BYTES, /* Roughly: these two are only for prefetching. */
+    AES_STATE_BYTES = 3 * CACHE_LINE_BYTES
 };
 
-/* One direction of one channel. No two share a nonce, so they can share the key. */
-typedef struct Flow {
-    uint8_t from_server, channel;
-    uint64_t next_counter;
-} Flow;
-
-struct Cipher {
-    EVP_CIPHER_CTX *aes;
-    GCM128_CONTEXT *gcm;
-    Flow sent_packets, received_packets, sent_pieces, received_pieces;
-    uint64_t seen_packets; /* Bit i: counter next_counter - 1 - i. */
-};
-
-static void encrypt_blocks(const Cipher *cipher, const uint8_t *in, uint8_t *out, size_t count) {
-    if (EVP_Cipher(cipher->aes, out, in, (unsigned)(count * BLOCK_BYTES)) <= 0) abort();
+static void encrypt_blocks(const void *aes, const uint8_t *in, uint8_t *out, size_t count) {
+    if (EVP_Cipher((EVP_CIPHER_CTX *)aes, out, in, (unsigned)(count * BLOCK_BYTES)) <= 0) abort();
 }
 
 static void encrypt_block(const uint8_t in[BLOCK_BYTES], uint8_t out[BLOCK_BYTES],
-                          const void *cipher) {
-    encrypt_blocks(cipher, in, out, 1);
+                          const void *aes) {
+    encrypt_blocks(aes, in, out, 1);
 }
 
 static void write_u32(uint8_t *at, uint32_t value) {
@@ -57,7 +45,7 @@ static void xor_block(const uint8_t *in, const uint8_t *pad, uint8_t *out) {
 }
 
 /* Counter mode, in which a block's last four bytes count up. */
-static void encrypt_run(const uint8_t *in, uint8_t *out, size_t blocks, const void *cipher,
+static void encrypt_run(const uint8_t *in, uint8_t *out, size_t blocks, const void *aes,
                         const uint8_t first[BLOCK_BYTES]) {
     uint8_t pad[BLOCKS_AT_ONCE][BLOCK_BYTES];
     uint32_t counter = read_u32(first + NONCE_BYTES);
@@ -67,14 +55,13 @@ static void encrypt_run(const uint8_t *in, uint8_t *out, size_t blocks, const vo
             memcpy(pad[i], first, NONCE_BYTES);
             write_u32(pad[i] + NONCE_BYTES, counter++);
         }
-        encrypt_blocks(cipher, (uint8_t *)pad, (uint8_t *)pad, count);
+        encrypt_blocks(aes, (uint8_t *)pad, (uint8_t *)pad, count);
         for (size_t i = 0; i < count; i++, in += BLOCK_BYTES, out += BLOCK_BYTES)
             xor_block(in, pad[i], out);
     }
 }
 
-Cipher *cipher_create(const uint8_t key[CIPHER_KEY_BYTES], bool is_client) {
-    Cipher *cipher = NEW(Cipher);
+void cipher_start(Cipher *cipher, const uint8_t key[CIPHER_KEY_BYTES], bool is_client) {
     *cipher = (Cipher){.aes = EVP_CIPHER_CTX_new(),
                        .sent_pieces = {!is_client, 0},
                        .sent_packets = {!is_client, 1},
@@ -82,25 +69,21 @@ Cipher *cipher_create(const uint8_t key[CIPHER_KEY_BYTES], bool is_client) {
                        .received_packets = {is_client, 1}};
     if (!cipher->aes || !EVP_EncryptInit_ex(cipher->aes, EVP_aes_128_ecb(), NULL, key, NULL))
         abort();
-    cipher->gcm = CRYPTO_gcm128_new(cipher, encrypt_block);
+    cipher->gcm = CRYPTO_gcm128_new(cipher->aes, encrypt_block);
     if (!cipher->gcm) abort();
-    return cipher;
 }
 
-void cipher_destroy(Cipher *cipher) {
-    if (!cipher) return;
+void cipher_free(Cipher *cipher) {
     CRYPTO_gcm128_release(cipher->gcm); /* Both wipe their keys. */
     EVP_CIPHER_CTX_free(cipher->aes);
-    free(cipher);
 }
 
 void cipher_prefetch(const Cipher *cipher) {
-    if (!cipher) return;
     prefetch(cipher->gcm, GCM_STATE_BYTES);
-    prefetch(cipher->aes, (size_t)3 * CACHE_LINE_BYTES);
+    prefetch(cipher->aes, AES_STATE_BYTES);
 }
 
-static void start(Cipher *cipher, const Flow *flow, uint64_t counter, Bytes associated) {
+static void start(Cipher *cipher, const CipherFlow *flow, uint64_t counter, Bytes associated) {
     uint8_t nonce[NONCE_BYTES] = {0, 0, flow->from_server, flow->channel};
     write_u32(nonce + 4, (uint32_t)(counter >> 32));
     write_u32(nonce + 8, (uint32_t)counter);
@@ -109,14 +92,14 @@ static void start(Cipher *cipher, const Flow *flow, uint64_t counter, Bytes asso
         abort();
 }
 
-static size_t seal(Cipher *cipher, Flow *flow, Bytes associated, Bytes plain, uint8_t *out) {
+static size_t seal(Cipher *cipher, CipherFlow *flow, Bytes associated, Bytes plain, uint8_t *out) {
     start(cipher, flow, flow->next_counter++, associated);
     if (CRYPTO_gcm128_encrypt_ctr32(cipher->gcm, plain.data, out, plain.size, encrypt_run)) abort();
     CRYPTO_gcm128_tag(cipher->gcm, out + plain.size, CIPHER_TAG_BYTES);
     return plain.size + CIPHER_TAG_BYTES;
 }
 
-static bool unseal(Cipher *cipher, const Flow *flow, uint64_t counter, Bytes associated,
+static bool unseal(Cipher *cipher, const CipherFlow *flow, uint64_t counter, Bytes associated,
                    uint8_t *sealed, size_t size_bytes, Bytes *plain) {
     if (size_bytes < CIPHER_TAG_BYTES) return false;
     *plain = (Bytes){sealed, size_bytes - CIPHER_TAG_BYTES};
@@ -130,12 +113,12 @@ size_t cipher_seal_piece(Cipher *cipher, Bytes plain, uint8_t *out) {
 }
 
 bool cipher_open_piece(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
-    Flow *flow = &cipher->received_pieces;
+    CipherFlow *flow = &cipher->received_pieces;
     return unseal(cipher, flow, flow->next_counter++, (Bytes){0}, sealed, size_bytes, plain);
 }
 
 size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
-    Flow *flow = &cipher->sent_packets;
+    CipherFlow *flow = &cipher->sent_packets;
     out[0] = (uint8_t)(flow->next_counter >> 8);
     out[1] = (uint8_t)flow->next_counter;
     return CIPHER_COUNTER_BYTES + seal(cipher, flow, (Bytes){out, CIPHER_COUNTER_BYTES}, plain,
@@ -143,7 +126,7 @@ size_t cipher_seal_packet(Cipher *cipher, Bytes plain, uint8_t *out) {
 }
 
 bool cipher_open_packet(Cipher *cipher, uint8_t *sealed, size_t size_bytes, Bytes *plain) {
-    Flow *flow = &cipher->received_packets;
+    CipherFlow *flow = &cipher->received_packets;
     if (size_bytes < CIPHER_COUNTER_BYTES) return false;
     /* The counter with these low bits that is nearest to the one we expect. */
     int ahead = (int16_t)(uint16_t)((sealed[0] << 8 | sealed[1]) - (uint16_t)flow->next_counter);

@@ -17,11 +17,27 @@ enum {
     CIPHER_PACKET_OVERHEAD_BYTES = CIPHER_COUNTER_BYTES + CIPHER_TAG_BYTES,
 };
 
-typedef struct Cipher Cipher;
+/* One direction of one channel. No two share a nonce, so they can share the key. */
+typedef struct CipherFlow {
+    uint8_t from_server, channel;
+    uint64_t next_counter;
+} CipherFlow;
 
-Cipher *cipher_create(const uint8_t key[CIPHER_KEY_BYTES], bool is_client);
-void cipher_destroy(Cipher *cipher);
-void cipher_prefetch(const Cipher *cipher); /* It may be NULL. */
+/* It is zero until it is started. OpenSSL's two parts take 1.1 KiB more. */
+typedef struct Cipher {
+    struct evp_cipher_ctx_st *aes;
+    struct gcm128_context *gcm;
+    CipherFlow sent_packets, received_packets, sent_pieces, received_pieces;
+    uint64_t seen_packets; /* Bit i: counter next_counter - 1 - i. */
+} Cipher;
+
+void cipher_start(Cipher *cipher, const uint8_t key[CIPHER_KEY_BYTES], bool is_client);
+void cipher_free(Cipher *cipher);
+void cipher_prefetch(const Cipher *cipher);
+
+static inline bool cipher_is_on(const Cipher *cipher) {
+    return cipher->gcm;
+}
 
 /* `out` has room for the overhead as well. Both return the size written. */
 size_t cipher_seal_piece(Cipher *cipher, Bytes plain, uint8_t *out);

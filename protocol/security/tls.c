@@ -86,12 +86,11 @@ bool tls_check_server(const Tls *tls, Trust *trust, Failure *failure) {
     return trust_check(trust, SSL_get_peer_cert_chain(tls->ssl), failure);
 }
 
-Cipher *tls_export_cipher(const Tls *tls, Bytes context) {
+void tls_start_cipher(const Tls *tls, Bytes context, Cipher *cipher) {
     uint8_t key[CIPHER_KEY_BYTES];
     if (SSL_export_keying_material(tls->ssl, key, sizeof key, EXPORTER_LABEL,
                                    sizeof EXPORTER_LABEL - 1, context.data, context.size, 1) != 1)
         abort();
-    Cipher *cipher = cipher_create(key, !SSL_is_server(tls->ssl));
+    cipher_start(cipher, key, !SSL_is_server(tls->ssl));
     OPENSSL_cleanse(key, sizeof key);
-    return cipher;
 }

@@ -24,4 +24,4 @@ TlsProgress tls_advance(Tls *tls, Bytes received, Buffer *to_send, Failure *fail
 
 /* These need TLS_DONE. Both ends must have the same `context`, or their keys differ. */
 bool tls_check_server(const Tls *tls, Trust *trust, Failure *failure);
-Cipher *tls_export_cipher(const Tls *tls, Bytes context);
+void tls_start_cipher(const Tls *tls, Bytes context, Cipher *cipher);

@@ -139,7 +139,7 @@ static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
     if (progress != TLS_DONE)
         return progress == TLS_FAILED && give_up(peer, CODE_UNTRUSTED, failure->text, event);
 
-    peer->cipher = tls_export_cipher(peer->tls, buffer_bytes(&peer->greetings));
+    tls_start_cipher(peer->tls, buffer_bytes(&peer->greetings), &peer->cipher);
     stream_seal_from_here(&peer->stream);
     return open_peer(peer, event);
 }

@@ -59,7 +59,7 @@ struct Peer {
     Buffer greetings; /* The challenge and the echo, until the keys are made. */
     Tls *tls;
     Trust *trust;   /* NULL uses the transport's. */
-    Cipher *cipher; /* NULL for plaintext. */
+    Cipher cipher; /* Off for plaintext. */
     Stream stream;
 };
 

@@ -174,9 +174,9 @@ static void send_piece(Peer *peer, size_t capacity_bytes) {
     Stream *stream = &peer->stream;
     stream->pumped_at = peer->transport->now;
     uint8_t bytes[PACKET_BYTES_MAX];
-    bool seals = peer->cipher && !stream->unsealed_count;
+    bool seals = cipher_is_on(&peer->cipher) && !stream->unsealed_count;
     size_t size_bytes = fill_piece(peer, bytes, MIN(capacity_bytes, peer_packet_bytes_max(peer)));
-    if (seals) size_bytes = cipher_seal_piece(peer->cipher, (Bytes){bytes, size_bytes}, bytes);
+    if (seals) size_bytes = cipher_seal_piece(&peer->cipher, (Bytes){bytes, size_bytes}, bytes);
     const void *name = channels_send_piece(&peer->channels, (Bytes){bytes, size_bytes});
     ARRAY_PUSH(stream->span, (Piece){name, size_bytes});
     stream->span_bytes += size_bytes;

@@ -83,7 +83,7 @@ static bool on_connect(Transport *transport, const AdapterEvent *news, Transport
 static bool on_piece(Peer *peer, const AdapterEvent *piece, TransportEvent *event) {
     Bytes bytes = {piece->data, piece->size_bytes};
     /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
-    if (peer->cipher && !cipher_open_piece(peer->cipher, piece->data, piece->size_bytes, &bytes))
+    if (cipher_is_on(&peer->cipher) && !cipher_open_piece(&peer->cipher, piece->data, piece->size_bytes, &bytes))
         return peer_end(peer, false, event);
     peer_on_heard(peer);
     stream_receive(&peer->stream, bytes);
@@ -95,11 +95,11 @@ static bool on_piece(Peer *peer, const AdapterEvent *piece, TransportEvent *even
 
 static bool on_packet(Peer *peer, const AdapterEvent *packet, TransportEvent *event) {
     Bytes bytes = {packet->data, packet->size_bytes};
-    cipher_prefetch(peer->cipher);
+    cipher_prefetch(&peer->cipher);
     prefetch(peer->data, PEER_DATA_PREFETCHED_BYTES); /* It comes in while we decrypt. */
     if (peer->state != PEER_OPEN ||
-        (peer->cipher &&
-         !cipher_open_packet(peer->cipher, packet->data, packet->size_bytes, &bytes)))
+        (cipher_is_on(&peer->cipher) &&
+         !cipher_open_packet(&peer->cipher, packet->data, packet->size_bytes, &bytes)))
         return false;
     if (!peer->outgoing && message_peek(bytes) == MESSAGE_LEAVE) return peer_end(peer, true, event);
     peer_on_heard(peer);

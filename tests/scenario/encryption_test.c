@@ -142,7 +142,7 @@ Test(encryption, an_altered_replayed_or_very_old_packet_is_dropped) {
     Guest *bob = scenario_join(run, "bob");
     scenario_rest(run, MILLIS(1200)); /* The next heartbeat is far off. */
     bob->client->inspect = count_packets;
-    Cipher *cipher = station_connection(bob->station)->peer->cipher;
+    Cipher *cipher = &station_connection(bob->station)->peer->cipher;
     uint8_t sealed[70][1 + SEALING_BYTES];
     for (size_t i = 0; i < COUNT_OF(sealed); i++) cipher_seal_packet(cipher, BYTES("x"), sealed[i]);
 
