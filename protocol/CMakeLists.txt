@@ -3,7 +3,7 @@ freshet_module(freshet_protocol
   SOURCES
     ${sources}
     transport/enet/channels.c transport/enet/filter.c transport/enet/host.c transport/enet/service.c
-    transport/enet/peer_table.c
+    transport/enet/packets.c transport/enet/peer_table.c
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
        PkgConfig::OPENSSL)
 target_include_directories(freshet_protocol PUBLIC include)

@@ -58,7 +58,7 @@ struct Peer {
     uint8_t nonce[NONCE_BYTES];
     Buffer greetings; /* The challenge and the echo, until the keys are made. */
     Tls *tls;
-    Trust *trust;   /* NULL uses the transport's. */
+    Trust *trust;  /* NULL uses the transport's. */
     Cipher cipher; /* Off for plaintext. */
     Stream stream;
 };

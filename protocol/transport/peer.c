@@ -209,7 +209,8 @@ void peer_flush(Peer *peer) {
 void peer_send_packet(Peer *peer, Bytes packet) {
     assert(packet.size <= peer_packet_bytes_max(peer));
     uint8_t sealed[PACKET_BYTES_MAX];
-    if (cipher_is_on(&peer->cipher)) packet = (Bytes){sealed, cipher_seal_packet(&peer->cipher, packet, sealed)};
+    if (cipher_is_on(&peer->cipher))
+        packet = (Bytes){sealed, cipher_seal_packet(&peer->cipher, packet, sealed)};
     channels_send_packet(&peer->channels, packet);
 }
 
@@ -223,11 +224,13 @@ void peer_prefetch_parts(const Peer *peer) {
 }
 
 size_t peer_packet_bytes_max(const Peer *peer) {
-    return channels_payload_bytes_max(&peer->channels) - (cipher_is_on(&peer->cipher) ? SEALING_BYTES : 0);
+    return channels_payload_bytes_max(&peer->channels) -
+           (cipher_is_on(&peer->cipher) ? SEALING_BYTES : 0);
 }
 
 size_t peer_packet_overhead_bytes(const Peer *peer) {
-    return UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + (cipher_is_on(&peer->cipher) ? SEALING_BYTES : 0);
+    return UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES +
+           (cipher_is_on(&peer->cipher) ? SEALING_BYTES : 0);
 }
 
 void *peer_data(const Peer *peer) {

@@ -83,7 +83,8 @@ static bool on_connect(Transport *transport, const AdapterEvent *news, Transport
 static bool on_piece(Peer *peer, const AdapterEvent *piece, TransportEvent *event) {
     Bytes bytes = {piece->data, piece->size_bytes};
     /* ENet has acknowledged it, so the genuine piece will never come. Only a resume mends that. */
-    if (cipher_is_on(&peer->cipher) && !cipher_open_piece(&peer->cipher, piece->data, piece->size_bytes, &bytes))
+    if (cipher_is_on(&peer->cipher) &&
+        !cipher_open_piece(&peer->cipher, piece->data, piece->size_bytes, &bytes))
         return peer_end(peer, false, event);
     peer_on_heard(peer);
     stream_receive(&peer->stream, bytes);

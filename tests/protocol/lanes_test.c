@@ -160,3 +160,19 @@ Test(lanes, each_has_an_even_share_and_may_have_a_thread) {
     }
     for (size_t i = 0; i < link_count; i++) cr_assert(links[i].packets == links[i].messages);
 }
+
+/* ENet numbers packets in 16 bits, and drops one that is far ahead of the last that it saw. */
+Test(lanes, lone_packets_and_those_with_company_all_arrive) {
+    open_all(1);
+    connect_more(1, 1);
+    Bytes bytes = number_bytes(&(uint32_t){number_of(&links[0])});
+    const size_t count = 70000;
+    for (size_t sent = 1; sent <= count; sent++) {
+        peer_send_packet(links[0].accepted, bytes);
+        if (sent % 35000 == 0) peer_send_message(links[0].accepted, bytes);
+        peer_flush(links[0].accepted);
+        if (sent % AT_ONCE == 0) step();
+    }
+    while (links[0].messages < 2) step();
+    assert_int(links[0].packets, count);
+}

@@ -77,21 +77,12 @@ const void *channels_send_piece(Channels *channels, Bytes piece) {
     return copy;
 }
 
-void channels_send_packet(Channels *channels, Bytes packet) {
-    Lane *outer = lane_enter(channels->lane);
-    /* It is unsequenced because ENet sends every 65,536th sequenced packet reliably. */
-    ENetPacket *copy = enet_packet_create(packet.data, packet.size, ENET_PACKET_FLAG_UNSEQUENCED);
-    if (copy && enet_peer_send(channels->enet, CHANNEL_SYNC, copy) < 0) enet_packet_destroy(copy);
-    running_lane = outer;
-    channels_want_flush(channels);
-}
-
 void channels_ping(Channels *channels) {
     if (!enet_list_empty(&enet_of(channels)->sentReliableCommands)) return;
+    channels_want_flush(channels);
     Lane *outer = lane_enter(channels->lane);
     enet_peer_ping(channels->enet);
     running_lane = outer;
-    channels_want_flush(channels);
 }
 
 void channels_want_flush(Channels *channels) {
@@ -103,8 +94,11 @@ void channels_lift_window(Channels *channels) {
     enet_of(channels)->windowSize = WAITING_FROM_SERVER_BYTES_MAX;
 }
 
+/* This is what a lone packet needs. */
 void channels_prefetch(const Channels *channels) {
-    prefetch(channels->enet, offsetof(ENetPeer, unsequencedWindow));
+    if (!channels->enet) return;
+    prefetch(channels->enet, offsetof(ENetPeer, channels));
+    prefetch(&enet_of(channels)->outgoingUnsequencedGroup, 1);
 }
 
 size_t channels_lane(const Channels *channels) {

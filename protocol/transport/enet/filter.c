@@ -62,13 +62,6 @@ static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
     return enet_address_equal(enet->address, host->receivedAddress);
 }
 
-static void send_aside(ENetHost *host, const ENetAddress *to, const ENetBuffer parts[2]) {
-    int sent_bytes = enet_socket_send(host->socket, to, parts, 2);
-    if (sent_bytes <= 0) return;
-    host->totalSentData += sent_bytes;
-    host->totalSentPackets++;
-}
-
 /* A hasty caller that sends this much to a half-open peer has missed our answer, or we its ack, and
  * ENet would wait half a second. What it sent pays for the answer. */
 static void answer_again(ENetHost *host, ENetPeer *enet) {
@@ -78,16 +71,12 @@ static void answer_again(ENetHost *host, ENetPeer *enet) {
         return;
     ENetOutgoingCommand *answer =
         (ENetOutgoingCommand *)enet_list_begin(&enet->sentReliableCommands);
-    ENetProtocolHeader header = {
-        .peerID = ENET_HOST_TO_NET_16(
-            (uint16_t)(enet->outgoingPeerID |
-                       enet->outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT |
-                       ENET_PROTOCOL_HEADER_FLAG_SENT_TIME)),
-        .sentTime = ENET_HOST_TO_NET_16((uint16_t)host->serviceTime)};
+    ENetProtocolHeader header = {.peerID = header_for(enet, ENET_PROTOCOL_HEADER_FLAG_SENT_TIME),
+                                 .sentTime = ENET_HOST_TO_NET_16((uint16_t)host->serviceTime)};
     ENetBuffer parts[] = {
         {.data = &header, .dataLength = sizeof header},
         {.data = &answer->command, .dataLength = sizeof(ENetProtocolVerifyConnect)}};
-    send_aside(host, &enet->address, parts);
+    service_send_aside(running_lane, &enet->address, parts);
 }
 
 /* The notice that a datagram was for no connection of ours: this header, then the datagram's own.
@@ -108,7 +97,7 @@ static size_t id_of(const uint8_t *header) {
 static void disown_sender(ENetHost *host) {
     ENetBuffer parts[] = {{.data = (void *)DISOWNING, .dataLength = sizeof DISOWNING},
                           {.data = host->receivedData, .dataLength = 2}};
-    send_aside(host, &host->receivedAddress, parts);
+    service_send_aside(running_lane, &host->receivedAddress, parts);
 }
 
 static void take_disowning(const Adapter *adapter, Bytes datagram) {
@@ -192,6 +181,8 @@ static bool admit_for_peer(Adapter *adapter, const Contents *contents) {
     if (!enet || is_stale(enet, contents)) return false;
     running_lane = peer_table_lane(adapter, enet);
     if (adapter->reads_bundle && enet->data) ((Channels *)enet->data)->takes_bundles = true;
+    if (packets_take_lone(adapter, enet, (Bytes){host->receivedData, host->receivedDataLength}))
+        return false;
     answer_again(host, enet);
     if (contents->needs_answer) service_mark_busy(running_lane, enet);
     lane_show(adapter->lanes[0], enet - id, id + 1);

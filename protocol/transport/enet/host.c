@@ -116,6 +116,8 @@ void adapter_close(Adapter *adapter) {
     free(adapter->peers);
     free(adapter->slots);
     free(adapter->incoming);
+    free(adapter->arrivals.items);
+    buffer_free(&adapter->arrival_bytes);
     free(adapter);
 }
 
@@ -141,6 +143,7 @@ static bool take_event(Adapter *adapter, ENetEvent *event) {
 }
 
 bool adapter_next_event(Adapter *adapter, AdapterEvent *event) {
+    if (packets_next_event(adapter, event)) return true;
     for (ENetEvent next; take_event(adapter, &next);) {
         *event = (AdapterEvent){
             .type = ADAPTER_DISCONNECTED, .peer = peer_of(next.peer), .enet = next.peer};

@@ -14,6 +14,19 @@ enum {
     CHANNEL_COUNT
 };
 
+/* The newest packet, while it is all that its peer has to send. */
+typedef struct LonePacket {
+    ENetPeer *to; /* NULL if there is none. */
+    size_t size_bytes;
+    uint8_t bytes[PACKET_BYTES_MAX];
+} LonePacket;
+
+/* A packet that came alone. */
+typedef struct LoneArrival {
+    const Channels *from;
+    size_t offset, size_bytes;
+} LoneArrival;
+
 /* A share of the peers, with all that sending to them writes, so that it takes no lock. */
 typedef struct Lane {
     Adapter *adapter;
@@ -24,6 +37,7 @@ typedef struct Lane {
     TransportTotals totals;
     struct Outgoing *outgoing; /* Both belong to the hooks. */
     struct Pool *pool;
+    LonePacket lone;
 } Lane;
 
 /* What we know of one of ENet's peers. It is small, so that all can be searched quickly. */
@@ -63,6 +77,10 @@ struct Adapter {
     Bytes bundle_rest;
     uint32_t called_ip; /* Of the datagram being read; 0 where it is not known. */
 
+    ARRAY(LoneArrival) arrivals; /* Of the last read. They are older than their peers' events. */
+    Buffer arrival_bytes;
+    size_t arrivals_taken;
+
     ENetPacket *lent; /* Behind the last event. */
     Lane *lender;
 };
@@ -98,6 +116,13 @@ static inline Peer *peer_of(const ENetPeer *enet) {
     return enet->data ? ((Channels *)enet->data)->peer : NULL;
 }
 
+/* The first two bytes of what we send to it, in the network's order. */
+static inline uint16_t header_for(const ENetPeer *enet, unsigned flags) {
+    return ENET_HOST_TO_NET_16(
+        (uint16_t)(enet->outgoingPeerID |
+                   enet->outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT | flags));
+}
+
 static inline Address address_from_enet(ENetAddress address) {
     return (Address){ip_from_v4(address.host), address.port};
 }
@@ -112,10 +137,17 @@ ENetPeer *peer_table_find(const Adapter *adapter, ENetAddress address, size_t id
 ENetPeer *peer_table_take(Adapter *adapter, ENetAddress address); /* NULL if none is free. */
 void peer_table_reset(Adapter *adapter, ENetPeer *enet);
 
+/* packets.c */
+void packets_send_lone(Lane *lane);
+void packets_queue_lone(Lane *lane); /* Gives it to ENet after all. */
+bool packets_take_lone(Adapter *adapter, ENetPeer *enet, Bytes datagram); /* Or it is ENet's. */
+bool packets_next_event(Adapter *adapter, AdapterEvent *event);
+
 /* service.c */
+void service_send_aside(const Lane *lane, const ENetAddress *to, const ENetBuffer parts[2]);
 void service_detect_hooks(Adapter *adapter);
 
-/* Whatever gives ENet work for a peer must call this. */
+/* Whatever gives ENet work for a peer must call this first. */
 void service_mark_busy(Lane *lane, const ENetPeer *enet);
 
 /* filter.c */

@@ -20,11 +20,20 @@ static void set_clock(const Adapter *adapter) {
 }
 
 static void leave_lane(Lane *lane) {
+    packets_send_lone(lane);
     if (lane->adapter->hooks) lane->adapter->hooks->send_outgoing(lane);
     running_lane = NULL;
 }
 
+void service_send_aside(const Lane *lane, const ENetAddress *to, const ENetBuffer parts[2]) {
+    int sent_bytes = enet_socket_send(lane->host->socket, to, parts, 2);
+    if (sent_bytes <= 0) return;
+    lane->host->totalSentData += sent_bytes;
+    lane->host->totalSentPackets++;
+}
+
 void service_mark_busy(Lane *lane, const ENetPeer *enet) {
+    if (lane->lone.to == enet) packets_queue_lone(lane);
     bitset_add(lane->busy_slots, slot_of(lane->adapter, enet));
 }
 
@@ -146,6 +155,7 @@ static void flush_slot(Lane *lane, ENetPeer *enet) {
 void channels_flush(Channels *channels) {
     const Adapter *adapter = channels->adapter;
     ENetPeer *enet = channels->enet;
+    packets_send_lone(channels->lane);
     if (!enet || !adapter->hooks || !bitset_has(channels->lane->busy_slots, slot_of(adapter, enet)))
         return;
     running_lane = channels->lane;
