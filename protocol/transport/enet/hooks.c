@@ -111,7 +111,7 @@ static bool refill(Incoming *incoming, int socket) {
 static enet_uint32 get_time(void) {
     static const Hooks hooks = {send_outgoing, free_lane};
     Adapter *adapter = running_lane->adapter;
-    if (!adapter->hooks) adapter->hooks = &hooks;
+    if (adapter->detects_hooks) adapter->hooks = &hooks;
     return now_ms(adapter);
 }
 
@@ -277,5 +277,7 @@ static void free_block(void *block) {
 const EnetSystem *freshet_enet_system(const EnetSystem *own) {
     static const EnetSystem ours = {get_time, send_datagram, receive_datagram, allocate_block,
                                     free_block};
-    return running_lane ? &ours : own;
+    /* Where ENet's own calls pass the overrides by, ours still come here. */
+    const Adapter *adapter = running_lane ? running_lane->adapter : NULL;
+    return adapter && (adapter->hooks || adapter->detects_hooks) ? &ours : own;
 }

@@ -59,7 +59,7 @@ struct Adapter {
     const Micros *now;
     DatagramIo io;
     const Hooks *hooks; /* NULL if they have not taken effect. */
-    bool listening;
+    bool detects_hooks, listening;
 
     ENetHost *host; /* The first lane's, which reads for all. */
     Lane *lanes[TRANSPORT_LANES_MAX];

@@ -179,7 +179,9 @@ void adapter_flush(Adapter *adapter) {
 
 void service_detect_hooks(Adapter *adapter) {
     running_lane = adapter->lanes[0];
+    adapter->detects_hooks = true;
     enet_host_flush(adapter->host); /* The hooks set `hooks` if ENet really calls them. */
+    adapter->detects_hooks = false;
     running_lane = NULL;
 }
 
