@@ -63,10 +63,10 @@ static void encrypt_run(const uint8_t *in, uint8_t *out, size_t blocks, const vo
 
 void cipher_start(Cipher *cipher, const uint8_t key[CIPHER_KEY_BYTES], bool is_client) {
     *cipher = (Cipher){.aes = EVP_CIPHER_CTX_new(),
-                       .sent_pieces = {!is_client, 0},
-                       .sent_packets = {!is_client, 1},
-                       .received_pieces = {is_client, 0},
-                       .received_packets = {is_client, 1}};
+                       .sent_pieces = {.from_server = !is_client, .channel = 0},
+                       .sent_packets = {.from_server = !is_client, .channel = 1},
+                       .received_pieces = {.from_server = is_client, .channel = 0},
+                       .received_packets = {.from_server = is_client, .channel = 1}};
     if (!cipher->aes || !EVP_EncryptInit_ex(cipher->aes, EVP_aes_128_ecb(), NULL, key, NULL))
         abort();
     cipher->gcm = CRYPTO_gcm128_new(cipher->aes, encrypt_block);
