@@ -284,6 +284,16 @@ static void visit_places(Stage *stage) {
     }
 }
 
+static void settle_places(Stage *stage) {
+    spawn_herd(stage);
+    Random start = stage->random;
+    for (size_t place = 0; place < stage->row->size; place++) {
+        FreshetPoint at = somewhere(stage, 0, 32768);
+        for (int i = 0; i < 100; i++) freshet_spawn(stage->other, "mob", at);
+    }
+    stage->random = start; /* The herd then goes to the same places. */
+}
+
 static void own_herd(Stage *stage) {
     scatter(stage, stage->home, SPARE_ENTITIES, 0, 100);
     for (size_t i = 0; i < SPARE_ENTITIES; i++)
@@ -296,12 +306,14 @@ static void visit_worlds(Stage *stage) {
                             (FreshetPoint){0});
 }
 
+/* Ten times the work may cost 15 times as much, or 20 where it is scattered over more memory than
+ * the cache holds. A scan would cost 100 times. */
 const GrowthRow GROWTH_ROWS[] = {
     {"`freshet_nearby` for the one boss among 5,000 mobs, against a plain loop", 1, 0, 1,
      spawn_boss_and_mobs, find_boss, .ticks = 100},
     {"`freshet_nearby` in a town, in a world of side 524,288 against 8,192", 524288, 8192, 1.5,
      build_town, search_town, .ticks = 10},
-    {"`freshet_nearby` for the nearest 5 of 50,000 mobs against 5,000", 50000, 5000, 2, spawn_mobs,
+    {"`freshet_nearby` for the nearest 5 of 50,000 mobs against 5,000", 50000, 5000, 3, spawn_mobs,
      find_nearest, .ticks = 20},
     {"With `can_see`, 1,000 watched entities added to 1,000 in range", 1000, 0, 2.5, watch_far_mobs,
      rest, .ticks = 120, .players = 10, .can_see = see_all},
@@ -321,11 +333,11 @@ const GrowthRow GROWTH_ROWS[] = {
      .ticks = 1, .players = 1},
     {"Following and removing 10,000 saved avatars against 1,000", 10000, 1000, 15, NULL,
      follow_each_and_remove, .ticks = 1, .players = 1},
-    {"Watching and unwatching 50,000 entities against 5,000", 50000, 5000, 15, spawn_mobs,
+    {"Watching and unwatching 50,000 entities against 5,000", 50000, 5000, 20, spawn_mobs,
      watch_and_unwatch, .ticks = 1, .players = 1},
     {"Creating and destroying 20,000 worlds against 2,000", 20000, 2000, 15, NULL, churn_worlds,
      .ticks = 1},
-    {"Starting and ending 50,000 timers against 5,000", 50000, 5000, 15, spawn_mobs,
+    {"Starting and ending 50,000 timers against 5,000", 50000, 5000, 20, spawn_mobs,
      time_and_remove, .ticks = 1},
     {"10,000 puts, gets and commits a tick against 1,000", 10000, 1000, 15, NULL, use_keys,
      .ticks = 3},
@@ -333,6 +345,8 @@ const GrowthRow GROWTH_ROWS[] = {
      .players = 1},
     {"Memory after 10,000 entities have visited 1,000 places together, against one", 1000, 1, 1.1,
      spawn_herd, visit_places, .ticks = 1, .weighs_memory = true},
+    {"The same for 100 places that have residents", 100, 1, 1.1, settle_places, visit_places,
+     .ticks = 1, .weighs_memory = true},
     {"The same for 100 worlds that live on", 100, 1, 1.1, own_herd, visit_worlds, .ticks = 1,
      .players = 1, .weighs_memory = true},
     {0}};

@@ -12,13 +12,13 @@ static const double PLACE_TOLERANCE_DEFAULT = 0.5;
 FreshetPoint freshet_position(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
     if (!found) return (FreshetPoint){0};
-    return entity_is_placed(found) ? found->placed_position : point_units(found->position);
+    return entity_is_placed(found) ? found->placement->position : point_units(found->position);
 }
 
 FreshetPoint freshet_velocity(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
     if (!found) return (FreshetPoint){0};
-    if (entity_is_placed(found)) return found->placed_velocity;
+    if (entity_is_placed(found)) return found->placement->velocity;
     const Motion *motion = &found->motion;
     if (motion->type != MOTION_WALK) return point_units(motion->vector);
     double length = fmax(sqrt((double)point_distance_squared(motion->from, motion->vector)), 1);

@@ -17,7 +17,11 @@ void entity_assign_item(Simulation *sim, Entity *entity, size_t field, size_t in
     retire_lent(sim);
 }
 
-static void disown(const Simulation *sim, Ids *owned, const Entity *entity) {
+static void take_from_owner(Simulation *sim, Entity *entity, const Player *next_owner) {
+    Player *owner = player_with_id(sim, entity->owner);
+    if (!owner) return;
+    if (owner != next_owner) character_disembody(sim, owner, entity);
+    Ids *owned = &owner->view.owned;
     Entity *last = handles_find(&sim->universe.entities, owned->items[owned->count - 1]);
     last->index_in_owned = entity->index_in_owned;
     ARRAY_SWAP_REMOVE(*owned, entity->index_in_owned);
@@ -25,12 +29,10 @@ static void disown(const Simulation *sim, Ids *owned, const Entity *entity) {
 }
 
 void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
-    Player *previous = player_with_id(sim, entity->owner);
-    if (previous && previous != player) character_disembody(sim, previous, entity);
-    if (previous) disown(sim, &previous->view.owned, entity);
+    take_from_owner(sim, entity, player);
     world_set_owner(entity, player ? player->id : 0);
     if (player) {
-        entity->index_in_owned = player->view.owned.count;
+        entity->index_in_owned = (uint32_t)player->view.owned.count;
         ARRAY_PUSH(player->view.owned, entity->id);
     }
     if (player && player->view.followed == entity->id && player->view.world == entity->world)
@@ -38,7 +40,10 @@ void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
 }
 
 void entity_remove(Simulation *sim, Entity *entity) {
-    entity_set_owner(sim, entity, NULL);
+    /* When many go at once, they are too many for the cache. */
+    prefetch(entity, sizeof *entity + CACHE_LINE_BYTES);
+    __builtin_prefetch(entity->cell);
+    take_from_owner(sim, entity, NULL);
     timers_cancel_all(&sim->timers, &entity->timers);
     for (size_t i = 0; i < entity->field_count; i++) {
         transaction_before_replacing(sim, entity, i);

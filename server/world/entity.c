@@ -3,12 +3,25 @@
 #include "protocol/values/conform.h"
 #include "support/memory.h"
 
+#include <stdalign.h>
+
+/* It starts a cache line. aligned_alloc would leave scraps between entities, which makes freeing
+ * many of them slow. */
+static Entity *allocate_entity(size_t field_count) {
+    size_t slack_bytes = CACHE_LINE_BYTES - alignof(max_align_t);
+    char *block = allocate(1, slack_bytes + sizeof(Entity) + field_count * sizeof(StoredField));
+    uint8_t offset_bytes = -(uintptr_t)block % CACHE_LINE_BYTES;
+    Entity *entity = (void *)(block + offset_bytes);
+    entity->offset_bytes = offset_bytes;
+    entity->field_count = (uint8_t)field_count;
+    return entity;
+}
+
 Entity *entity_create(const FreshetKind *kind, Stamp now) {
     size_t count = field_count(kind->fields);
-    Entity *entity = allocate_aligned(sizeof *entity + count * sizeof(StoredField));
+    Entity *entity = allocate_entity(count);
     entity->kind = kind;
     entity->spawned_at = now;
-    entity->field_count = count;
     entity->weight = (float)kind->weight;
     if (kind->data_bytes) entity->data = allocate(1, kind->data_bytes);
 
@@ -23,7 +36,8 @@ void entity_destroy(Entity *entity) {
     free(entity->path);
     free(entity->history);
     free(entity->data);
-    free(entity);
+    free(entity->placement);
+    free((char *)entity - entity->offset_bytes);
 }
 
 void entity_note_change(const Entity *entity, Stamp now) {

@@ -7,6 +7,12 @@
 #include "server/world/field.h"
 #include "server/world/handles.h"
 
+/* What the game's own physics last said, exactly. */
+typedef struct Placement {
+    Stamp at; /* 0 after any other order. */
+    FreshetPoint position, velocity;
+} Placement;
+
 typedef struct Entity {
     /* What a tick reads of a mover comes first, then what a record needs. */
     Motion motion;
@@ -22,19 +28,17 @@ typedef struct Entity {
     const FreshetKind *kind;
 
     Changes *changes; /* NULL until it has an id. */
-    size_t index, mover_index;
+    uint32_t index, mover_index, index_in_owned;
+    uint8_t field_count;
+    uint8_t offset_bytes;    /* From the start of its memory. */
+    bool faces_by_order : 1; /* The game has set its facing, so placing it does not turn it. */
+    bool was_followed : 1, was_watched : 1; /* By any view, at any time. */
     struct Path *path;
     struct History *history;
-    bool faces_by_order; /* The game has set its facing, so placing it does not turn it. */
-    bool was_followed, was_watched; /* By any view, at any time. */
-    Stamp placed_at;
-    FreshetPoint placed_position, placed_velocity;
-
-    size_t field_count;
+    Placement *placement; /* NULL until it is first placed. */
     void *data;
     struct TimerLink *timers;      /* Those that end with it. */
     struct Embodiment *embodiment; /* If its owner's character has been saved from it. */
-    size_t index_in_owned;
     StoredField fields[];
 } Entity;
 

@@ -20,6 +20,12 @@ typedef float Floats __attribute__((vector_size(LANES * sizeof(float))));
 typedef uint32_t Masks __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 static const float FLOAT_MARGIN = 0x1p-16F;
+static const float GAP = 0x1p40F; /* As an x, it is beyond any search. */
+
+typedef struct Occupant {
+    float x, y;
+    Entity *entity;
+} Occupant;
 
 /* Positions are repeated here, so that a search reads no entity. A float holds one exactly. */
 typedef struct Occupants {
@@ -36,17 +42,13 @@ typedef struct Cell {
     Occupants *occupants;
     struct Cell *parent;
     uint64_t kinds; /* A bit for each kind that is here, and perhaps for some that have left. */
-    uint32_t capacity;
+    uint32_t used, capacity; /* Of `occupants`. Gaps count as used. */
     bool has_stale_kinds;
 } Cell;
 
 /* Kinds lie in one array, so only those that are 64 apart share a bit. */
 static uint64_t bit_of(const FreshetKind *kind) {
     return UINT64_C(1) << ((uintptr_t)kind / sizeof *kind % 64);
-}
-
-static Entity *occupant_at(const Cell *cell, uint32_t index) {
-    return cell->occupants[index / LANES].entities[index % LANES];
 }
 
 static unsigned quarter_of(const Cell *cell, Point point) {
@@ -65,30 +67,48 @@ Grid grid_create(Point bounds) {
 
 void grid_free(Grid *grid) {
     assert(!grid->root->population);
+    free(grid->root->occupants);
     free(grid->root);
 }
 
-static void resize(Cell *cell, uint32_t capacity) {
-    Occupants *former = cell->occupants;
-    cell->occupants = capacity ? allocate(capacity / LANES, sizeof *former) : NULL;
-    if (former && capacity)
-        memcpy(cell->occupants, former, MIN(capacity, cell->capacity) / LANES * sizeof *former);
-    cell->capacity = capacity;
-    free(former);
+static Occupant occupant_at(const Cell *cell, uint32_t index) {
+    const Occupants *group = &cell->occupants[index / LANES];
+    return (Occupant){group->x[index % LANES], group->y[index % LANES],
+                      group->entities[index % LANES]};
 }
 
-static void seat(Cell *cell, uint32_t index, Entity *entity) {
+static Occupant occupant_of(Entity *entity) {
+    return (Occupant){(float)entity->position.x, (float)entity->position.y, entity};
+}
+
+static void seat(Cell *cell, uint32_t index, Occupant occupant) {
     Occupants *group = &cell->occupants[index / LANES];
-    group->x[index % LANES] = (float)entity->position.x;
-    group->y[index % LANES] = (float)entity->position.y;
-    group->entities[index % LANES] = entity;
-    entity->cell = cell;
-    entity->index_in_cell = index;
+    group->x[index % LANES] = occupant.x;
+    group->y[index % LANES] = occupant.y;
+    group->entities[index % LANES] = occupant.entity;
+    occupant.entity->cell = cell;
+    occupant.entity->index_in_cell = index;
+}
+
+/* Appends the occupants of `former` without its gaps. The two may share their memory. */
+static void take_occupants(Cell *cell, const Cell *former) {
+    for (uint32_t i = 0; i < former->used; i++)
+        if (occupant_at(former, i).x != GAP) seat(cell, cell->used++, occupant_at(former, i));
+    if (former->occupants != cell->occupants) free(former->occupants);
+}
+
+static void rebuild(Cell *cell) {
+    Cell former = *cell;
+    cell->used = 0;
+    cell->capacity = (cell->population + cell->population / 2) / LANES * LANES + LANES;
+    cell->occupants = allocate(cell->capacity / LANES, sizeof(Occupants));
+    take_occupants(cell, &former);
 }
 
 static void occupy(Cell *cell, Entity *entity) {
-    if (cell->population == cell->capacity) resize(cell, MAX(2 * cell->capacity, LANES));
-    seat(cell, cell->population++, entity);
+    if (cell->used == cell->capacity) rebuild(cell);
+    seat(cell, cell->used++, occupant_of(entity));
+    cell->population++;
     cell->kinds |= bit_of(entity->kind);
 }
 
@@ -100,22 +120,32 @@ static void split(Cell *cell) {
             {cell->center.x + (i % 2 ? half : -half), cell->center.y + (i / 2 ? half : -half)},
             .half_side = half,
             .parent = cell};
-    for (uint32_t i = 0; i < cell->population; i++) {
-        Entity *entity = occupant_at(cell, i);
-        occupy(&cell->quarters[quarter_of(cell, entity->position)], entity);
+    for (uint32_t i = 0; i < cell->used; i++) {
+        Occupant occupant = occupant_at(cell, i);
+        if (occupant.x != GAP)
+            occupy(&cell->quarters[quarter_of(cell, occupant.entity->position)], occupant.entity);
     }
-    resize(cell, 0);
+    free(cell->occupants);
+    cell->occupants = NULL;
+    cell->used = cell->capacity = 0;
 }
 
-/* Its quarters have none of their own, since they drained first. */
+/* Its quarters have none of their own, since they drained first. If one has room for all, its
+ * memory is taken over. */
 static void join(Cell *cell) {
-    cell->kinds = cell->population = 0;
-    for (Cell *quarter = cell->quarters; quarter < cell->quarters + QUARTERS; quarter++) {
-        for (uint32_t i = 0; i < quarter->population; i++) occupy(cell, occupant_at(quarter, i));
-        free(quarter->occupants);
+    unsigned first = 0;
+    while (first < QUARTERS && cell->quarters[first].capacity < cell->population) first++;
+    if (first < QUARTERS) {
+        cell->occupants = cell->quarters[first].occupants;
+        cell->capacity = cell->quarters[first].capacity;
+    } else {
+        rebuild(cell);
     }
+    for (unsigned i = 0; i < QUARTERS; i++)
+        take_occupants(cell, &cell->quarters[(first + i) % QUARTERS]);
     free(cell->quarters);
     cell->quarters = NULL;
+    cell->has_stale_kinds = true;
 }
 
 void grid_insert(Grid *grid, Entity *entity) {
@@ -130,12 +160,13 @@ void grid_insert(Grid *grid, Entity *entity) {
     occupy(cell, entity);
 }
 
+/* It leaves a gap. To fill that would wait for memory twice, when many go at once. */
 void grid_remove(Entity *entity) {
     Cell *cell = entity->cell;
-    seat(cell, entity->index_in_cell, occupant_at(cell, --cell->population));
+    cell->occupants[entity->index_in_cell / LANES].x[entity->index_in_cell % LANES] = GAP;
     cell->has_stale_kinds = true;
-    if (cell->population <= cell->capacity / 4)
-        resize(cell, cell->population ? MAX(cell->capacity / 2, LANES) : 0);
+    if (--cell->population < cell->capacity / 4 && cell->capacity > 2 * OCCUPANTS_MAX)
+        rebuild(cell);
     for (cell = cell->parent; cell; cell = cell->parent)
         if (--cell->population == OCCUPANTS_TO_JOIN) join(cell);
 }
@@ -149,8 +180,15 @@ static bool contains(const Cell *cell, Point point) {
 void grid_move(Grid *grid, Entity *entity, Point to) {
     entity->position = to;
     if (contains(entity->cell, to)) {
-        seat(entity->cell, entity->index_in_cell, entity);
+        seat(entity->cell, entity->index_in_cell, occupant_of(entity));
         return;
+    }
+    /* Movers leave all the time, so their gaps go past the end, where no search meets them. */
+    Cell *cell = entity->cell;
+    Occupant last = occupant_at(cell, cell->used - 1);
+    if (last.x != GAP) {
+        seat(cell, entity->index_in_cell, last);
+        entity->index_in_cell = --cell->used;
     }
     grid_remove(entity);
     grid_insert(grid, entity);
@@ -233,10 +271,10 @@ static void find_occupants(const Cell *cell, const Search *search) {
     Neighbors *found = search->found;
     ARRAY_RESERVE(*found, found->count + cell->population);
     Neighbor *next = found->items + found->count;
-    for (uint32_t first = 0; first < cell->population; first += MASK_BITS) {
+    for (uint32_t first = 0; first < cell->used; first += MASK_BITS) {
         const Occupants *groups = cell->occupants + first / LANES;
         for (uint32_t touched =
-                 occupants_touched(groups, MIN(cell->population - first, MASK_BITS), search);
+                 occupants_touched(groups, MIN(cell->used - first, MASK_BITS), search);
              touched; touched &= touched - 1) {
             unsigned index = (unsigned)__builtin_ctz(touched), lane = index % LANES;
             const Occupants *group = &groups[index / LANES];
@@ -281,8 +319,8 @@ static void find_occupants_of_kind(Cell *cell, const Search *search, const Fresh
     if (!cell->has_stale_kinds || (cell->kinds == bit_of(kind) && cell->population)) return;
     cell->has_stale_kinds = false;
     cell->kinds = 0;
-    for (uint32_t i = 0; i < cell->population; i++)
-        cell->kinds |= bit_of(occupant_at(cell, i)->kind);
+    for (uint32_t i = 0; i < cell->used; i++)
+        if (occupant_at(cell, i).x != GAP) cell->kinds |= bit_of(occupant_at(cell, i).entity->kind);
 }
 
 /* The nearest quarter goes first, and whenever enough are found the search narrows to them. */

@@ -28,7 +28,7 @@ static Tick current_tick(const Entity *entity) {
 static void drop_orders(Entity *entity) {
     free(entity->path);
     entity->path = NULL;
-    entity->placed_at = 0;
+    if (entity->placement) entity->placement->at = 0;
 }
 
 static void change_course(Entity *entity, const Motion *motion) {
@@ -103,7 +103,8 @@ void entity_face(Entity *entity, uint16_t facing) {
 }
 
 bool entity_is_placed(const Entity *entity) {
-    return entity->placed_at && entity->placed_at + 1 >= entity->world->universe->tick;
+    Stamp placed_at = entity->placement ? entity->placement->at : 0;
+    return placed_at && placed_at + 1 >= entity->world->universe->tick;
 }
 
 void entity_place(Entity *entity, FreshetPoint position, FreshetPoint velocity, double tolerance) {
@@ -111,9 +112,8 @@ void entity_place(Entity *entity, FreshetPoint position, FreshetPoint velocity, 
     FreshetPoint size = point_units(world->bounds), estimate = point_units(entity->position);
     position = (FreshetPoint){CLAMP(position.x, 0, size.x), CLAMP(position.y, 0, size.y)};
     drop_orders(entity);
-    entity->placed_at = world->universe->tick;
-    entity->placed_position = position;
-    entity->placed_velocity = velocity;
+    if (!entity->placement) entity->placement = NEW(Placement);
+    *entity->placement = (Placement){world->universe->tick, position, velocity};
 
     Motion next = motion_then_move(&entity->motion, current_tick(entity), world->bounds,
                                    velocity_from_units(velocity));

@@ -49,7 +49,7 @@ void world_set_motion(Entity *entity, const Motion *motion) {
     bool moved = entity->motion.type != MOTION_REST, moves = motion->type != MOTION_REST;
     if (moved && !moves) stop_moving(entity);
     if (!moved && moves) {
-        entity->mover_index = world->movers.count;
+        entity->mover_index = (uint32_t)world->movers.count;
         ARRAY_PUSH(world->movers, entity);
     }
     entity->motion = *motion;
@@ -63,7 +63,7 @@ void world_set_motion(Entity *entity, const Motion *motion) {
 static void enter(World *world, Entity *entity, Point at) {
     entity->world = world;
     entity->position = at;
-    entity->index = world->entities.count;
+    entity->index = (uint32_t)world->entities.count;
     ARRAY_PUSH(world->entities, entity);
     grid_insert(&world->grid, entity);
     if (entity->kind->rewind) entity->history = NEW(History);
@@ -108,7 +108,7 @@ void world_adopt(World *world, Entity *entity, Point at) {
     free(entity->path);
     free(entity->history);
     entity->path = NULL;
-    entity->placed_at = 0;
+    if (entity->placement) entity->placement->at = 0;
     entity->teleported_at = world->universe->tick;
     enter(world, entity, at);
     if (entity->was_followed) world->view_centers.updated_at = 0; /* Followers may await it. */
