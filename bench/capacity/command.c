@@ -33,7 +33,7 @@ int capacity_command(int argc, char **argv) {
     double seconds = 7;
     bool json = false;
     const Flag flags[] = {
-        {"workload", "W", "only one of those above", .text = &workload},
+        {"workload", "W,...", "only these, of those above", .text = &workload},
         {"players", "N", "in place of that workload's standard counts", .integer = &players,
          .min = 1, .max = SWARM_BOTS_MAX},
         {"runs", "N", "of each row (1; the standard world 4000 has 5)", .integer = &runs, .min = 1,

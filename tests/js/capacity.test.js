@@ -109,3 +109,8 @@ test("every target of a standard run finds its rows", () => {
   const verdicts = judge(rows.map((row) => ({ ...row, valid: true, figures })));
   assert.equal(verdicts.filter(({ met }) => met !== null).length, 24);
 });
+
+test("the two rows of a ratio can be run alone", () => {
+  const only = { workload: "world,threads", system: "native", players: 4000, botsMax: 4000 };
+  assert.deepEqual(planRows(only).map(nameOf), ["world 4000 native", "threads 4000 native"]);
+});

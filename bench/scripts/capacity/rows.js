@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Settings The flags, and what else bench/capacity/command.c passes on.
- * @property {?string} workload
+ * @property {?string} workload One or more, with commas between them.
  * @property {?string} system
  * @property {number} players 0 chooses the standard counts.
  * @property {number} runs 0 chooses the standard numbers.
@@ -123,16 +123,19 @@ function requireKnown(what, name, known) {
 /** @type {(settings: Settings) => Row[]} */
 export function planRows(settings) {
   const { workload: scene, system: only, players: count, colyseus, botsMax } = settings;
-  requireKnown("workload", scene, Object.keys(SCENES));
+  const scenes = scene?.split(",") ?? [];
+  for (const each of scenes) requireKnown("workload", each, Object.keys(SCENES));
   requireKnown("system", only, SYSTEMS);
   if (only && isColyseus(only) && !colyseus)
     throw new UsageError(`--system ${only} needs --colyseus`);
-  let chosen = STANDARD_ROWS.filter(([workload]) => !scene || workload === scene);
+  let chosen = STANDARD_ROWS.filter(([workload]) => !scene || scenes.includes(workload));
   if (count) {
     if (!scene) throw new UsageError("--players needs --workload");
-    const most = Math.floor(botsMax / (1 + (SCENES[scene].latecomersPerPlayer ?? 0)));
-    if (count > most) throw new UsageError(`--players is ${most} at most for ${scene}`);
-    chosen = [[scene, count, SYSTEMS]];
+    chosen = scenes.map((each) => {
+      const most = Math.floor(botsMax / (1 + (SCENES[each].latecomersPerPlayer ?? 0)));
+      if (count > most) throw new UsageError(`--players is ${most} at most for ${each}`);
+      return [each, count, SYSTEMS];
+    });
   }
   const unmeasured = { valid: false, flaw: null, figures: null };
   const rows = chosen
