@@ -3,7 +3,6 @@
 #include "support/numbers.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum {
     LANES = 4,
@@ -39,11 +38,12 @@ typedef struct Cell {
     int32_t half_side;
     uint32_t population;   /* With that of its quarters. */
     struct Cell *quarters; /* If it has them, it has no occupants of its own. */
-    Occupants *occupants;
+    Occupants *occupants;  /* Its own room, unless there are too many for that. */
     struct Cell *parent;
     uint64_t kinds; /* A bit for each kind that is here, and perhaps for some that have left. */
     uint32_t used, capacity; /* Of `occupants`. Gaps count as used. */
     bool has_stale_kinds;
+    Occupants room[OCCUPANTS_MAX / LANES];
 } Cell;
 
 /* Kinds lie in one array, so only those that are 64 apart share a bit. */
@@ -57,22 +57,29 @@ static unsigned quarter_of(const Cell *cell, Point point) {
 
 /* ---- Changing ---- */
 
+static void start_cell(Cell *cell, Point center, int32_t half_side, Cell *parent) {
+    cell->center = center;
+    cell->half_side = half_side;
+    cell->parent = parent;
+    cell->occupants = cell->room;
+    cell->capacity = OCCUPANTS_MAX;
+}
+
 Grid grid_create(Point bounds) {
     int32_t half_side = HALF_SIDE_MIN;
     while (2 * half_side <= MAX(bounds.x, bounds.y)) half_side *= 2;
     Grid grid = {NEW(Cell)};
-    *grid.root = (Cell){{half_side, half_side}, .half_side = half_side};
+    start_cell(grid.root, (Point){half_side, half_side}, half_side, NULL);
     return grid;
 }
 
 void grid_free(Grid *grid) {
     assert(!grid->root->population);
-    free(grid->root->occupants);
     free(grid->root);
 }
 
-static Occupant occupant_at(const Cell *cell, uint32_t index) {
-    const Occupants *group = &cell->occupants[index / LANES];
+static Occupant occupant_at(const Occupants *groups, uint32_t index) {
+    const Occupants *group = &groups[index / LANES];
     return (Occupant){group->x[index % LANES], group->y[index % LANES],
                       group->entities[index % LANES]};
 }
@@ -90,19 +97,21 @@ static void seat(Cell *cell, uint32_t index, Occupant occupant) {
     occupant.entity->index_in_cell = index;
 }
 
-/* Appends the occupants of `former` without its gaps. The two may share their memory. */
-static void take_occupants(Cell *cell, const Cell *former) {
-    for (uint32_t i = 0; i < former->used; i++)
-        if (occupant_at(former, i).x != GAP) seat(cell, cell->used++, occupant_at(former, i));
-    if (former->occupants != cell->occupants) free(former->occupants);
+/* Appends them without their gaps. They may lie in the cell's own memory. */
+static void take_occupants(Cell *cell, const Occupants *groups, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (occupant_at(groups, i).x != GAP) seat(cell, cell->used++, occupant_at(groups, i));
 }
 
 static void rebuild(Cell *cell) {
-    Cell former = *cell;
+    Occupants *former = cell->occupants;
+    uint32_t count = cell->used;
+    bool fits = cell->population < OCCUPANTS_MAX;
     cell->used = 0;
-    cell->capacity = (cell->population + cell->population / 2) / LANES * LANES + LANES;
-    cell->occupants = allocate(cell->capacity / LANES, sizeof(Occupants));
-    take_occupants(cell, &former);
+    cell->capacity = fits ? OCCUPANTS_MAX : 2 * cell->population / LANES * LANES;
+    cell->occupants = fits ? cell->room : allocate(cell->capacity / LANES, sizeof *former);
+    take_occupants(cell, former, count);
+    if (former != cell->room) free(former);
 }
 
 static void occupy(Cell *cell, Entity *entity) {
@@ -116,33 +125,22 @@ static void split(Cell *cell) {
     int32_t half = cell->half_side / 2;
     cell->quarters = allocate(QUARTERS, sizeof(Cell));
     for (unsigned i = 0; i < QUARTERS; i++)
-        cell->quarters[i] = (Cell){
-            {cell->center.x + (i % 2 ? half : -half), cell->center.y + (i / 2 ? half : -half)},
-            .half_side = half,
-            .parent = cell};
+        start_cell(&cell->quarters[i],
+                   (Point){cell->center.x + (i % 2 ? half : -half),
+                           cell->center.y + (i / 2 ? half : -half)},
+                   half, cell);
     for (uint32_t i = 0; i < cell->used; i++) {
-        Occupant occupant = occupant_at(cell, i);
+        Occupant occupant = occupant_at(cell->occupants, i);
         if (occupant.x != GAP)
             occupy(&cell->quarters[quarter_of(cell, occupant.entity->position)], occupant.entity);
     }
-    free(cell->occupants);
-    cell->occupants = NULL;
-    cell->used = cell->capacity = 0;
+    cell->used = 0;
 }
 
-/* Its quarters have none of their own, since they drained first. If one has room for all, its
- * memory is taken over. */
+/* Its quarters drained first, so they have no quarters and use their own room. */
 static void join(Cell *cell) {
-    unsigned first = 0;
-    while (first < QUARTERS && cell->quarters[first].capacity < cell->population) first++;
-    if (first < QUARTERS) {
-        cell->occupants = cell->quarters[first].occupants;
-        cell->capacity = cell->quarters[first].capacity;
-    } else {
-        rebuild(cell);
-    }
     for (unsigned i = 0; i < QUARTERS; i++)
-        take_occupants(cell, &cell->quarters[(first + i) % QUARTERS]);
+        take_occupants(cell, cell->quarters[i].room, cell->quarters[i].used);
     free(cell->quarters);
     cell->quarters = NULL;
     cell->has_stale_kinds = true;
@@ -165,7 +163,8 @@ void grid_remove(Entity *entity) {
     Cell *cell = entity->cell;
     cell->occupants[entity->index_in_cell / LANES].x[entity->index_in_cell % LANES] = GAP;
     cell->has_stale_kinds = true;
-    if (--cell->population < cell->capacity / 4 && cell->capacity > 2 * OCCUPANTS_MAX)
+    if (--cell->population <= MAX(cell->capacity / 8, OCCUPANTS_TO_JOIN) &&
+        cell->occupants != cell->room)
         rebuild(cell);
     for (cell = cell->parent; cell; cell = cell->parent)
         if (--cell->population == OCCUPANTS_TO_JOIN) join(cell);
@@ -185,7 +184,7 @@ void grid_move(Grid *grid, Entity *entity, Point to) {
     }
     /* Movers leave all the time, so their gaps go past the end, where no search meets them. */
     Cell *cell = entity->cell;
-    Occupant last = occupant_at(cell, cell->used - 1);
+    Occupant last = occupant_at(cell->occupants, cell->used - 1);
     if (last.x != GAP) {
         seat(cell, entity->index_in_cell, last);
         entity->index_in_cell = --cell->used;
@@ -301,7 +300,7 @@ __attribute__((flatten)) void grid_find(const Grid *grid, Ring ring, Neighbors *
         uint32_t touched = quarters_touched(cell, &search);
         for (; touched; touched &= touched - 1) {
             waiting[count] = &cell->quarters[__builtin_ctz(touched)];
-            __builtin_prefetch(waiting[count++]->occupants);
+            prefetch(waiting[count++], 2 * (size_t)CACHE_LINE_BYTES);
         }
     }
 }
@@ -320,7 +319,8 @@ static void find_occupants_of_kind(Cell *cell, const Search *search, const Fresh
     cell->has_stale_kinds = false;
     cell->kinds = 0;
     for (uint32_t i = 0; i < cell->used; i++)
-        if (occupant_at(cell, i).x != GAP) cell->kinds |= bit_of(occupant_at(cell, i).entity->kind);
+        if (occupant_at(cell->occupants, i).x != GAP)
+            cell->kinds |= bit_of(occupant_at(cell->occupants, i).entity->kind);
 }
 
 /* The nearest quarter goes first, and whenever enough are found the search narrows to them. */
