@@ -26,10 +26,10 @@ typedef struct GrowthRow {
     double target;
     void (*prepare)(Stage *stage); /* Not measured. The players have joined, at random places. */
     void (*tick)(Stage *stage);
-    unsigned ticks;
-    size_t players;
-    bool size_is_players;
     bool (*can_see)(FreshetPlayer player, FreshetEntity entity);
+    size_t players;
+    unsigned ticks;
+    bool size_is_players;
     bool weighs_memory; /* The heap in use at the end, in place of CPU time. */
 } GrowthRow;
 

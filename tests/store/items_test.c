@@ -24,7 +24,8 @@ static void assert_holds(FreshetValue list, const Bag *bag) {
     assert_int(list.length, bag->length);
     for (size_t i = 0; i < bag->length; i++) {
         assert_int(freshet_member(list.as.items[i], "count").as.integer, bag->counts[i]);
-        assert_int(atoi(freshet_member(list.as.items[i], "item").as.string + 1), bag->counts[i]);
+        assert_text(freshet_member(list.as.items[i], "item").as.string,
+                    formatted("n%d", (int)bag->counts[i]));
     }
 }
 
