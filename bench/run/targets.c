@@ -76,6 +76,21 @@ static void judge_browser(Verdicts *verdicts, const Plan *plan) {
             "the browser's p99 from 50 to 60 s, against 5 to 15 s");
 }
 
+static double first_view_ms(const Measures *measures) {
+    return measures->first_view_ms > 0 ? measures->first_view_ms : NAN;
+}
+
+static void judge_first_view(Verdicts *verdicts, const Plan *plan) {
+    const Measures *browser = freshet_in(plan, TRIAL_BROWSER, "steer", "trickle");
+    const Measures *native = freshet_in(plan, TRIAL_MATRIX, "steer", "trickle");
+    if (!browser || !native || !browser->taken) return;
+    const Window start = {0, 15};
+    AT_MOST(first_view_ms(browser), 1.5 * first_view_ms(native), "ms",
+            "a browser's first full view: steer, trickle (1.5 x native)");
+    AT_MOST(p99_in(&browser->delays_ms, start), 1.5 * p99_in(&native->delays_ms, start), "ms",
+            "that browser's p99 in its first 15 s (1.5 x native)");
+}
+
 bool has_command_target(const Trial *trial) {
     for (size_t i = 0; trial->kind == TRIAL_MATRIX && i < COUNT_OF(COMMANDS); i++)
         if (!strcmp(trial->workload->name, COMMANDS[i].workload) &&
@@ -187,6 +202,7 @@ static bool is_standard(const Plan *plan) {
 Verdicts judge(const Plan *plan) {
     Verdicts verdicts = {0};
     judge_agreement(&verdicts, plan);
+    judge_first_view(&verdicts, plan);
     if (plan->setup.seconds != STANDARD_SECONDS) return verdicts;
     if (is_standard(plan)) {
         for (size_t i = 0; i < COUNT_OF(FRESHNESS); i++)

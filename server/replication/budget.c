@@ -35,7 +35,8 @@ void budget_fill(Budget *budget, double rate, Micros saving_time, Micros now) {
     double for_reliable = fmin(RELIABLE_SHARE * earned, fmax(room, 0));
     budget->reliable_bytes += for_reliable;
     budget->is_rested = for_reliable >= room;
-    budget->sync_bytes = fmin(budget->sync_bytes + earned - for_reliable, saved_max);
+    budget->sync_bytes =
+        fmin(budget->sync_bytes + earned - for_reliable, fmax(saved_max, SMALL_PACKET_BYTES));
     budget->filled_at = now;
     budget->rate = rate;
 }

@@ -7,6 +7,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum {
+    /* A few records and their headers. However slow the link, state may save up for this. */
+    SMALL_PACKET_BYTES = 128
+};
+
 /* In bytes on the wire. Negative is a debt, which is paid by waiting. */
 typedef struct Budget {
     double reliable_bytes, sync_bytes;

@@ -20,6 +20,14 @@ void flight_add(Flight *flight, SentPacket packet, const SlotIndex *slots, size_
     flight->slots.count += slot_count;
 }
 
+void flight_extend_newest(Flight *flight, size_t wire_bytes) {
+    flight->sent_bytes += wire_bytes;
+    if (!flight_packets_out(flight)) return;
+    SentPacket *newest = &flight->packets.items[flight->packets.count - 1];
+    newest->wire_bytes += (uint32_t)wire_bytes;
+    newest->total_bytes = flight->sent_bytes;
+}
+
 size_t flight_decided_by(const Flight *flight, Sequence newest) {
     size_t later = (Sequence)(flight->next_sequence - 1 - newest);
     return later < flight_packets_out(flight) ? flight_packets_out(flight) - later : 0;

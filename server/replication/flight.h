@@ -13,7 +13,7 @@ typedef struct SentPacket {
     Micros sent_at;
     uint64_t total_bytes; /* All that the connection has sent, up to and including this. */
     uint32_t wire_bytes;
-    uint32_t burst_bytes; /* Itself, and what the pacer expects it to wait for. */
+    uint32_t together_bytes; /* What left at the same moment, ahead of it. */
     uint16_t slot_count;
     Sequence sequence;
     bool has_echo, has_view;
@@ -30,6 +30,9 @@ typedef struct Flight {
 
 /* Fills in the packet's sequence, slot count and total. */
 void flight_add(Flight *flight, SentPacket packet, const SlotIndex *slots, size_t slot_count);
+
+/* These bytes follow the newest packet in its datagram, so it arrives only when they have. */
+void flight_extend_newest(Flight *flight, size_t wire_bytes);
 
 static inline size_t flight_packets_out(const Flight *flight) {
     return flight->packets.count - flight->known_packets;

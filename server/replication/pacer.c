@@ -5,15 +5,14 @@
 
 #include <math.h>
 
-#define OVERSHOOT_MAX MILLIS(150)
 #define LAN_RTT_MAX MILLIS(20)
 #define PAUSE_MAX SECONDS(3)
-#define HOLD_STEP SECONDS(4)
-#define HOLD_MAX SECONDS(16)
 #define HURRY SECONDS(2)
+#define QUICK_REPEATS_TIME MILLIS(500)
 
 enum {
     BYTES_BETWEEN_ACKS_MAX = 1500,
+    ACKS_TO_KNOW_A_LINK = 16,
     PACKETS_TO_SEEM_CLEAN = 600,
     COPIES_UNTIL_PROVEN = 4,
     COPIES_MAX = 16
@@ -21,42 +20,28 @@ enum {
 
 static const double RATE_INITIAL = 4000;
 static const double RATE_MIN = 400;
-static const double HEADROOM = 0.08; /* Left unused, so that a queue drains and stays away. */
-static const double EVIDENCE_NEEDED = 2;
-static const double LOSS_MARGIN = 0.3; /* In the share of acks, over the usual. */
-static const double GROWTH_MAX = 0.6;  /* In a round. */
-static const double PROBE_SHARE =
-    0.3; /* Of the slack, that one round of gentle growth may queue. */
-static const double GENTLE_ROUNDS = 5;
+static const double GROWTH_MAX = 2.5; /* Of what has been delivered. */
 static const double LOSS_WORTH_A_PROBE = 0.03;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
 Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
     return (Pacer){.link = {.rtt = MAX(rtt, ACK_INTERVAL), .least_rtt = rtt ? rtt : SECONDS(1)},
+                   .model = link_model_create(rate_max, rtt ? rtt : 2 * ACK_INTERVAL),
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .rate_max = rate_max,
-                   .calm_rounds = INFINITY,
                    .sent_at = now,
                    .held_back_at = LONG_AGO,
                    .acked_at = now,
                    .hurried_until = NEVER};
 }
 
-/* The time from a change of rate until an ack shows its effect. */
-static Micros round_time(const Pacer *pacer) {
-    return pacer->link.rtt + ACK_INTERVAL;
+void pacer_free(Pacer *pacer) {
+    link_model_rest(&pacer->model);
 }
 
-static double in_rounds(const Pacer *pacer, Micros time) {
-    return (double)time / (double)round_time(pacer);
-}
-
-static bool is_held_back(const Pacer *pacer, Micros now) {
-    return now - pacer->held_back_at < round_time(pacer);
-}
-
-static void set_rate(Pacer *pacer, double rate) {
-    pacer->rate = CLAMP(rate, RATE_MIN, pacer->rate_max);
+/* The queueing that noise could explain. On a long path a little more does no harm. */
+static Micros slack(const Pacer *pacer) {
+    return 5 * link_model_noise(&pacer->model) / 2 + pacer->link.least_rtt / 16;
 }
 
 /* The loss is measured on few packets, and one copy too many costs less than one too few. */
@@ -71,22 +56,21 @@ static Micros wait_for_ack(const Pacer *pacer, Micros unacked_since, Micros now)
 
 double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now) {
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
-    if (pacer->is_draining && now < pacer->drain.ends_at) return 0;
+    if (now < pacer->paused_until) return 0;
     if (!pacer->link.samples) return pacer->rate; /* No ack has yet shown when to expect one. */
     /* Acks get lost too, so patience allows for twice as many in a row as we would send copies. */
     Micros patience = MAX(pacer->ack_wait, ACK_INTERVAL) * 2 * copies_measured(&pacer->link) +
-                      pacer_ack_interval(pacer, now) + 2 * link_slack(&pacer->link);
+                      pacer_ack_interval(pacer, now) + 2 * slack(pacer) + pacer->link.least_rtt / 2;
     double overdue = (double)wait_for_ack(pacer, unacked_since, now) / (double)patience;
     /* By this curve, all that a dead link is sent after that adds up to half as much again. */
     return overdue > 1 ? fmax(pacer->rate / pow(overdue, 3), RATE_MIN) : pacer->rate;
 }
 
 size_t pacer_on_sent(Pacer *pacer, size_t wire_bytes, Micros now) {
-    /* It fades faster than the rate, or steady sending would count as one endless burst. */
-    double passed_bytes = 2 * pacer->rate * to_seconds(now - pacer->sent_at);
-    pacer->burst_bytes = fmax(pacer->burst_bytes - passed_bytes, 0) + (double)wire_bytes;
+    size_t ahead_bytes = pacer->sent_at == now ? pacer->burst_bytes : 0;
+    pacer->burst_bytes = ahead_bytes + wire_bytes;
     pacer->sent_at = now;
-    return (size_t)pacer->burst_bytes;
+    return ahead_bytes;
 }
 
 void pacer_on_held_back(Pacer *pacer, Micros now) {
@@ -96,159 +80,86 @@ void pacer_on_held_back(Pacer *pacer, Micros now) {
     pacer->held_back_at = now;
 }
 
-/* At 1 it is enough. More loss says no more, since it does not show how slow the link is. */
-static double strength(const Evidence *evidence) {
-    return (evidence->of_queueing + fmin(evidence->of_loss, EVIDENCE_NEEDED)) / EVIDENCE_NEEDED;
-}
-
-/* A deep queue shows in one ack and a shallow one in several, while jitter never adds up. A queue
- * that is too short to show drops packets instead, more often than is usual on this link. */
-static void weigh(Evidence *evidence, const LinkEstimate *link, const AckSample *sample,
-                  Micros slack) {
-    double excess = (double)link->queueing / (double)slack - 1;
-    evidence->of_queueing =
-        fmax(evidence->of_queueing + (excess < 0 ? 2 * fmax(excess, -1) : excess), 0);
-
-    bool has_lost = 5 * sample->lost_bytes > sample->sent_bytes;
-    evidence->of_loss = fmax(evidence->of_loss + has_lost - evidence->usual_loss - LOSS_MARGIN, 0);
-    if (3 * link->queueing < slack)
-        evidence->usual_loss += (has_lost - evidence->usual_loss) /
-                                (double)MIN(link->samples + 4, UINT64_C(4) * ARRIVALS_KEPT);
-    evidence->acks++;
-}
-
-/* The first growth is bold and is sure to end in a queue, so a hint of one is enough. */
-static bool has_filled_link(const Pacer *pacer, Micros now) {
-    bool is_searching = pacer->found_rate == 0 && is_held_back(pacer, now);
-    return strength(&pacer->evidence) >= 1 || (is_searching && pacer->evidence.of_queueing > 0);
-}
-
-static void begin_drain(Pacer *pacer, Micros now) {
-    pacer->is_draining = true;
-    pacer->drain = (Drain){.began_at = now,
-                           .ends_at = NEVER,
-                           .rate_before = pacer->rate,
-                           .calm_rounds_before = pacer->calm_rounds,
-                           .depth = 1,
-                           .was_held_back = is_held_back(pacer, now)};
-}
-
-/* Packets from before the pause still come out of the queue at the link's own pace, and each one
- * sharpens the estimate. */
-static void measure_queue(Pacer *pacer, const AckSample *sample, Micros now) {
-    const LinkEstimate *link = &pacer->link;
-    Drain *drain = &pacer->drain;
-    double link_rate = fmax(link_throughput(link, MAX(pacer->evidence.acks, 2)).passed, RATE_MIN);
-    /* A sender that uses little of its rate sees little get through, so it needs more evidence. */
-    drain->depth =
-        fmax(drain->depth, strength(&pacer->evidence) * (drain->was_held_back ? 1.5 : 0.5));
-    set_rate(pacer, fmax(fmin(link_rate, drain->rate_before) * (1 - HEADROOM),
-                         drain->rate_before / drain->depth));
-    drain->queueing = link->queueing;
-
-    /* The queue that this packet met and what went in behind it, less what has come out since. */
-    Micros own_time = from_seconds((double)sample->burst_bytes / link_rate);
-    Micros left = link->queueing - link_slack(link) / 2 + own_time +
-                  from_seconds((double)sample->in_flight_bytes / link_rate) -
-                  (now - sample->sent_at);
-    left = MIN(left, 4 * link->queueing);
-    if (now < drain->ends_at || left > own_time + link_slack(link))
-        drain->ends_at = now + CLAMP(left, 0, PAUSE_MAX);
-}
-
-/* The pause would have shortened a queue of ours. Any other delay comes from a longer path or from
- * another sender, and yielding to it would only make the player staler. */
-static void end_drain(Pacer *pacer) {
-    LinkEstimate *link = &pacer->link;
-    const Drain *drain = &pacer->drain;
-    bool has_stayed =
-        link->queueing > link_slack(link) &&
-        5 * (drain->queueing - link->queueing) <= 2 * (drain->ends_at - drain->began_at);
-    /* Each probe past the limit costs a little delay, so a limit that is sure is probed seldom. */
-    bool is_same_limit = !has_stayed &&
-                         drain->rate_before * (1 - HEADROOM / 2) > pacer->found_rate &&
-                         fabs(pacer->rate - pacer->found_rate) < 2 * HEADROOM * pacer->found_rate;
-    pacer->hold_time = is_same_limit ? MIN(2 * pacer->hold_time + HOLD_STEP, HOLD_MAX) : 0;
-    pacer->calm_rounds =
-        has_stayed ? drain->calm_rounds_before : -in_rounds(pacer, pacer->hold_time);
-    if (has_stayed) {
-        link_estimate_accept_delay(link);
-        pacer->rate = drain->rate_before;
-    }
-    pacer->found_rate = pacer->rate;
-    pacer->evidence = (Evidence){.usual_loss = pacer->evidence.usual_loss};
-    pacer->is_draining = false;
-}
-
-/* Gently near the rate that last filled the link, then faster and faster. */
-static double growth_in_a_round(const Pacer *pacer) {
-    if (pacer->calm_rounds < 0) return 0;
-    Micros header_time =
-        from_seconds((UDP_IP_HEADER_BYTES + ENET_HEADER_BYTES + SEALING_BYTES) / pacer->rate);
-    double gentle = PROBE_SHARE * in_rounds(pacer, link_slack(&pacer->link) + header_time);
-    /* What overshoots in a round stays in the queue, so long rounds are less bold. */
-    double boldest = CLAMP(in_rounds(pacer, OVERSHOOT_MAX), GROWTH_MAX / 2, GROWTH_MAX);
-    return fmin(gentle * exp2(fmax(pacer->calm_rounds - GENTLE_ROUNDS, 0) / 2), boldest);
-}
-
-static void grow(Pacer *pacer, const AckSample *sample, double rounds, Micros now) {
-    const LinkEstimate *link = &pacer->link;
-    /* A limit that has been found twice is approached more slowly too. */
-    if (pacer->hold_time && pacer->calm_rounds >= 0) rounds /= 3;
-    pacer->calm_rounds += rounds;
-    /* Packets come sooner than their size allows, so the link has become faster. */
-    if (link->queueing + sample->blind < -3 * link_slack(link) / 2) {
-        pacer->calm_rounds = fmax(pacer->calm_rounds, GENTLE_ROUNDS);
-        pacer->hold_time = 0;
-    }
-    /* An unused rate is not tested, so it grows only as far as a new link is trusted. */
-    double tested = is_held_back(pacer, now) ? 2 * link_throughput(link, SIZE_MAX).delivered : 0;
-    double grown = pacer->rate * pow(1 + growth_in_a_round(pacer), rounds);
-    set_rate(pacer, fmax(pacer->rate, fmin(grown, fmax(tested, RATE_INITIAL))));
-}
-
 static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    bool is_young = link->samples <= ARRIVALS_KEPT;
-    if (is_young || pacer->pinned_rate > 0 || copies_measured(link) > 1 ||
-        link->queueing > link_slack(link))
+    if (link->samples <= ACKS_TO_KNOW_A_LINK || pacer->pinned_rate > 0 || pacer->is_full ||
+        copies_measured(link) > 1 || link->queueing > slack(pacer))
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
-    double sent = fmax(link_throughput(link, SIZE_MAX).sent, 1);
-    double intervals = floor(BYTES_BETWEEN_ACKS_MAX / sent / to_seconds(ACK_INTERVAL));
-    pacer->relaxed_interval = ACK_INTERVAL * (Micros)CLAMP(intervals, 1, 3);
+    double bytes_between = fmax(link_sent_rate(link), 1) * to_seconds(ACK_INTERVAL);
+    Micros intervals = (Micros)fmax(BYTES_BETWEEN_ACKS_MAX / bytes_between, 1);
+    pacer->relaxed_interval = MIN(intervals * ACK_INTERVAL, ACK_INTERVAL_MAX);
+}
+
+/* An excess over the link's rate queues up for a whole round before an ack shows it. What is worth
+ * risking grows with the delay that the player has anyway. */
+static double boldness(const Pacer *pacer) {
+    double rtt = to_seconds(pacer->link.least_rtt), packet_time = 200 / pacer->rate;
+    return ((to_seconds(ACK_INTERVAL) + packet_time) / 4 + rtt / 5) /
+           (rtt + to_seconds(ACK_INTERVAL) + packet_time);
+}
+
+/* A bucket of tokens hides a slow link for a while, so the rate never runs far ahead of use. */
+static double tested_rate(const Pacer *pacer, const AckSample *sample, Micros now) {
+    const Fate *newest = &sample->fates[sample->count - 1];
+    double burst_bytes = newest->together_bytes + newest->own_bytes;
+    bool is_held_back = now - pacer->held_back_at < pacer->link.rtt + ACK_INTERVAL;
+    return fmax(GROWTH_MAX *
+                    fmax(is_held_back ? link_delivered_rate(&pacer->link) : 0, RATE_INITIAL),
+                burst_bytes / to_seconds(MAX(sample->rtt, slack(pacer))));
+}
+
+/* The link is busy during the pause, so it costs no freshness. It must be likely, though: an idle
+ * link does. The last burst is not counted, since the budget waits for that itself. */
+static Micros pause_for_queue(const Pacer *pacer, const AckSample *sample, Micros now) {
+    QueueKind kind;
+    const Candidate *link = link_model_quantile(&pacer->model, 0.7, &kind);
+    if (kind == QUEUE_POLICED || link->waited == 0) return 0;
+    double later_bytes = (double)sample->in_flight_bytes - (double)pacer->burst_bytes;
+    Micros left = from_seconds(link->backlog + later_bytes * link->byte_time) -
+                  (now - pacer->link.last.sent_at);
+    return left > slack(pacer) / 2 ? MIN(left, PAUSE_MAX) : 0;
+}
+
+static void choose_rate(Pacer *pacer, const AckSample *sample, Micros now) {
+    double rate = fmin(link_model_safe_rate(&pacer->model, boldness(pacer)),
+                       fmax(pacer->rate, tested_rate(pacer, sample, now)));
+    /* The model takes reliable bytes for delivered. While they are not, growth gives way to cuts.
+     */
+    double unexplained = link_unexplained_loss(&pacer->link);
+    if (unexplained > 0)
+        rate = fmin(rate,
+                    link_sent_rate(&pacer->link) * fmax(1.25 - 5 * unexplained, 1 - unexplained));
+    pacer->rate = fmin(fmax(rate, RATE_MIN), pacer->rate_max);
+    pacer->paused_until = now + pause_for_queue(pacer, sample, now);
+    QueueKind kind;
+    double byte_time = link_model_quantile(&pacer->model, 0.5, &kind)->byte_time;
+    pacer->is_full = 1.5 * link_sent_rate(&pacer->link) * byte_time > 1;
 }
 
 void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, Micros now) {
     LinkEstimate *link = &pacer->link;
-    double rounds = fmin(in_rounds(pacer, now - pacer->acked_at), 1);
-    Micros slack = link_slack(link); /* As it was, so that a sudden queue cannot pass for jitter. */
     pacer->ack_wait +=
         (MIN(wait_for_ack(pacer, unacked_since, now), SECONDS(1)) - pacer->ack_wait) / 8;
     pacer->acked_at = now;
-    if (pacer->pinned_rate > 0) pacer->rate = pacer->pinned_rate;
-    link_estimate_on_ack(link, sample, pacer->rate);
+    for (size_t i = 0; i < sample->count; i++) link_estimate_on_fate(link, &sample->fates[i]);
+    link_estimate_on_ack(link, sample->rtt, sample->arrival_ms);
+    Observation seen = {sample->fates, sample->count,        link->delay,
+                        sample->blind, link_sent_rate(link), link_unexplained_loss(link) > 0};
+    link->queueing = link_model_queueing(&pacer->model, &seen);
     judge_hurry(pacer, now);
-    if (pacer->pinned_rate > 0 || link->samples == 1) return;
-
-    if (link->samples == 2 && link_rate_by_size(link) > 0) {
-        set_rate(pacer, link_rate_by_size(link));
-        if (pacer->rate < RATE_INITIAL) pacer->calm_rounds = GENTLE_ROUNDS;
-    } else if (pacer->is_draining && sample->sent_at >= pacer->drain.began_at) {
-        if (sample->sent_at >= pacer->drain.ends_at) end_drain(pacer);
-    } else {
-        weigh(&pacer->evidence, link, sample, slack);
-        if (!pacer->is_draining && has_filled_link(pacer, now)) begin_drain(pacer, now);
-        if (pacer->is_draining)
-            measure_queue(pacer, sample, now);
-        else if (link->queueing <= slack && pacer->evidence.of_loss < 2 * LOSS_MARGIN)
-            grow(pacer, sample, rounds, now);
-        if (!pacer->is_draining && strength(&pacer->evidence) == 0) pacer->evidence.acks = 0;
+    if (pacer->pinned_rate > 0) {
+        pacer->rate = pacer->pinned_rate;
+        return;
     }
-    /* A burst that was back within a round trip shows at least that rate. */
-    if (pacer->found_rate == 0 && !pacer->is_draining)
-        set_rate(pacer, fmax(pacer->rate,
-                             (double)sample->burst_bytes / to_seconds(MAX(sample->rtt, slack))));
+
+    bool is_calm = now >= pacer->hurried_until;
+    if (is_calm)
+        link_model_rest(&pacer->model);
+    else
+        link_model_wake(&pacer->model, link->samples > 1 ? pacer->rate : 2 * RATE_MIN);
+    link_model_observe(&pacer->model, &seen);
+    if (!is_calm) choose_rate(pacer, sample, now);
 }
 
 unsigned copies_for_loss(double loss, double loss_after_a_loss) {
@@ -263,19 +174,19 @@ unsigned copies_for_loss(double loss, double loss_after_a_loss) {
 unsigned pacer_copies(const Pacer *pacer) {
     const LinkEstimate *link = &pacer->link;
     if (pacer->pinned_copies) return pacer->pinned_copies;
-    bool is_unproven = link->outcomes < PACKETS_TO_SEEM_CLEAN && link->least_rtt > LAN_RTT_MAX &&
-                       pacer->found_rate == 0;
+    bool is_unproven =
+        link->outcomes < PACKETS_TO_SEEM_CLEAN && link->least_rtt > LAN_RTT_MAX && !pacer->is_full;
     return MAX(copies_measured(link), is_unproven ? COPIES_UNTIL_PROVEN : 1U);
 }
 
 double pacer_rate_with_repeats(const Pacer *pacer) {
     if (pacer->pinned_rate > 0) return pacer->pinned_rate;
     if (copies_measured(&pacer->link) == 1) return fmin(pacer->rate / 2, RATE_INITIAL);
-    return fmax(1.25 * link_throughput(&pacer->link, SIZE_MAX).sent, 2 * RATE_INITIAL);
+    return fmax(1.25 * link_sent_rate(&pacer->link), 2 * RATE_INITIAL);
 }
 
 bool pacer_grows_for_repeats(const Pacer *pacer) {
-    return pacer->link.loss > (pacer->found_rate > 0 ? LOSS_WORTH_A_PROBE : 0);
+    return pacer->link.loss > (pacer->is_full ? LOSS_WORTH_A_PROBE : 0);
 }
 
 void pacer_hurry_acks(Pacer *pacer, Micros now) {
@@ -286,6 +197,14 @@ Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
     return now < pacer->hurried_until ? ACK_INTERVAL : pacer->relaxed_interval;
 }
 
+bool pacer_repeats_at_once(const Pacer *pacer, Micros unacked_since, Micros now) {
+    Micros late =
+        wait_for_ack(pacer, unacked_since, now) - pacer_ack_interval(pacer, now) - slack(pacer);
+    bool has_room = pacer->held_back_at < now && pacer->rate > 2 * RATE_INITIAL;
+    return has_room && !pacer->pinned_copies && late > (pacer->link.loss > 0 ? 0 : ACK_INTERVAL) &&
+           late < QUICK_REPEATS_TIME;
+}
+
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {
-    return pacer->link.rtt + 2 * link_slack(&pacer->link) + pacer_ack_interval(pacer, now);
+    return pacer->link.rtt + 2 * slack(pacer) + pacer_ack_interval(pacer, now);
 }

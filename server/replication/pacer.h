@@ -1,42 +1,29 @@
-/* Finds the rate that one client's link can carry, from its acks alone. It counts every byte alike,
- * holds no socket and reads no clock. docs/architecture.md has the reasons.
+/* Decides how fast to send to one client, from its acks alone. It counts every byte alike, holds no
+ * socket and reads no clock. docs/architecture.md has the reasons.
  *
- *                 evidence of a queue
- *     cruising  ----------------------->  draining: pause, and take the rate that got through
- *     grows while  <--------------------  the first packet after the pause is acknowledged
- *     held back                           (if the delay has stayed, it was not ours: undo the cut)
- */
+ * After each ack it asks the model of the link for a safe rate, and pauses for as long as the model
+ * believes that our own bytes are still queued. */
 #pragma once
 
 #include "server/replication/link_estimate.h"
 
-/* Signs that the link is full, summed over acks. Each calm ack takes some away. */
-typedef struct Evidence {
-    double of_queueing, of_loss;
-    size_t acks;       /* Since there was none. */
-    double usual_loss; /* The share of acks that report a loss while there is no queue. */
-} Evidence;
-
-typedef struct Drain {
-    Micros began_at, ends_at;
-    Micros queueing; /* Of the last packet from before it. */
-    double rate_before, calm_rounds_before;
-    double depth; /* The deepest cut that the evidence justifies, as a divisor. */
-    bool was_held_back;
-} Drain;
+typedef struct AckSample {
+    const Fate *fates; /* Oldest first. The last is the newest packet that arrived. */
+    size_t count;
+    Micros rtt;             /* Less the time that the ack was held. */
+    uint16_t arrival_ms;    /* On the client's clock. */
+    Micros blind;           /* It may have arrived this much earlier. */
+    size_t in_flight_bytes; /* Sent after it. */
+} AckSample;
 
 typedef struct Pacer {
     LinkEstimate link;
+    LinkModel model;
     double rate, rate_max; /* Bytes a second on the wire. */
-    Evidence evidence;
-    bool is_draining;
-    Drain drain;
+    Micros paused_until;
+    bool is_full; /* We use most of what the link probably has. */
 
-    double found_rate;  /* By the last drain, or 0. */
-    Micros hold_time;   /* How long it stays there, which grows each time that it is found again. */
-    double calm_rounds; /* Since that hold ended; negative during it. */
-
-    double burst_bytes;
+    size_t burst_bytes; /* All that left at `sent_at`. */
     Micros sent_at, held_back_at, acked_at;
     Micros ack_wait; /* How long an ack usually takes beyond the round trip. */
     Micros hurried_until, relaxed_interval;
@@ -48,12 +35,13 @@ typedef struct Pacer {
 
 /* `rtt` is the least of the handshake, or 0 if that did not cross the link. */
 Pacer pacer_create(double rate_max, Micros rtt, Micros now);
+void pacer_free(Pacer *pacer);
 
 /* What may be sent now, in bytes a second: nothing in a pause, and less and less while acks are
  * overdue. `unacked_since` is when the oldest packet in flight was sent, or NEVER. */
 double pacer_allowed_rate(const Pacer *pacer, Micros unacked_since, Micros now);
 
-/* Returns the burst that these bytes end, for their AckSample. */
+/* Returns the bytes that have left at the same moment, ahead of these. */
 size_t pacer_on_sent(Pacer *pacer, size_t wire_bytes, Micros now);
 
 /* There was more to send than the rate allowed. */
@@ -75,6 +63,10 @@ bool pacer_grows_for_repeats(const Pacer *pacer);
  */
 void pacer_hurry_acks(Pacer *pacer, Micros now);
 Micros pacer_ack_interval(const Pacer *pacer, Micros now);
+
+/* An ack is a little late on a link with room to spare. If that is a run of loss, what is
+ * unacknowledged should be there as soon as it ends, and so goes again in every tick. */
+bool pacer_repeats_at_once(const Pacer *pacer, Micros unacked_since, Micros now);
 
 /* How long an ack can take before its absence means something. */
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now);

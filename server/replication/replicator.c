@@ -24,6 +24,7 @@ void replicator_free(Replicator *replicator) {
     slots_free(&replicator->slots);
     expiring_drop_all(&replicator->expiring);
     flight_free(&replicator->flight);
+    pacer_free(&replicator->pacer);
 }
 
 uint8_t replicator_new_epoch(Replicator *replicator) {
@@ -64,18 +65,30 @@ size_t replicator_reliable_allowance(Replicator *replicator, size_t waiting_byte
 
 void replicator_on_greeting_sent(Replicator *replicator, size_t wire_bytes, Micros now) {
     replicator->flight.sent_bytes += wire_bytes;
-    pacer_on_sent(&replicator->pacer, wire_bytes, now);
+    if (wire_bytes) pacer_on_sent(&replicator->pacer, wire_bytes, now);
     replicator->budget = (Budget){.filled_at = now - SAVING_TIME_MAX};
     replicator->turn_at = now;
 }
 
+/* What leaves at one moment shares a datagram, if it fits. */
+static bool joins_datagram(const Replicator *replicator, size_t wire_bytes, Micros now) {
+    const Pacer *pacer = &replicator->pacer;
+    return pacer->sent_at == now && pacer->link.samples &&
+           pacer->burst_bytes + wire_bytes <= DATAGRAM_BYTES_MAX;
+}
+
 void replicator_on_reliable_sent(Replicator *replicator, size_t wire_bytes, size_t lost_bytes,
                                  Micros now) {
-    replicator->reliable_bytes += wire_bytes;
-    replicator->lost_reliable_bytes += lost_bytes;
-    replicator->flight.sent_bytes += wire_bytes;
-    replicator->budget.reliable_bytes -= (double)wire_bytes;
+    replicator->pacer.link.resent_bytes += (double)lost_bytes;
     if (!wire_bytes) return;
+    bool joins = joins_datagram(replicator, wire_bytes, now);
+    if (joins) wire_bytes -= MIN(wire_bytes, UDP_IP_HEADER_BYTES);
+    if (joins && replicator->sent_at == now)
+        flight_extend_newest(&replicator->flight, wire_bytes);
+    else
+        replicator->flight.sent_bytes += wire_bytes;
+    replicator->reliable_bytes += wire_bytes;
+    replicator->budget.reliable_bytes -= (double)wire_bytes;
     replicator->reliable_sent_at = now;
     pacer_on_sent(&replicator->pacer, wire_bytes, now);
 }
@@ -95,28 +108,27 @@ static const SentPacket *decide_next(Replicator *replicator, const Applied *appl
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
     Flight *flight = &replicator->flight;
-    uint64_t known_bytes = flight->known_bytes;
     Micros oldest_sent_at = flight_oldest_sent_at(flight);
-    size_t lost_bytes = replicator->lost_reliable_bytes;
-    const SentPacket *packet = NULL;
-    for (size_t left = flight_decided_by(flight, ack->applied.newest); left; left--) {
-        packet = decide_next(replicator, &ack->applied);
-        lost_bytes += packet->arrived ? 0 : packet->wire_bytes;
-        link_estimate_on_outcome(&replicator->pacer.link, packet->arrived);
+    Fate fates[PACKETS_IN_FLIGHT_MAX];
+    size_t count = flight_decided_by(flight, ack->applied.newest);
+    if (!count) return;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t known_bytes = flight->known_bytes;
+        const SentPacket *packet = decide_next(replicator, &ack->applied);
+        uint32_t ahead_bytes = (uint32_t)(packet->total_bytes - known_bytes) - packet->wire_bytes;
+        uint32_t together_bytes = MIN(packet->together_bytes, ahead_bytes);
+        fates[i] = (Fate){packet->sent_at, ahead_bytes - together_bytes, together_bytes,
+                          packet->wire_bytes, packet->arrived};
     }
-    if (!packet) return;
-    size_t sent_bytes = flight->known_bytes - known_bytes;
     replicator->probes_unanswered = 0;
-    replicator->lost_reliable_bytes = 0;
+    replicator->repeats_at_once = false;
     replicator_fill_budget(replicator, now);
     pacer_on_ack(&replicator->pacer,
-                 &(AckSample){.sent_at = packet->sent_at,
-                              .rtt = MAX(now - packet->sent_at - MILLIS(ack->held_ms), 0),
+                 &(AckSample){.fates = fates,
+                              .count = count,
+                              .rtt = MAX(now - fates[count - 1].sent_at - MILLIS(ack->held_ms), 0),
                               .arrival_ms = ack->arrival_ms,
                               .blind = MILLIS(ack->blind_ms),
-                              .burst_bytes = packet->burst_bytes,
-                              .sent_bytes = sent_bytes,
-                              .lost_bytes = MIN(lost_bytes, sent_bytes),
                               .in_flight_bytes = flight_bytes_out(flight)},
                  oldest_sent_at, now);
 }
@@ -125,11 +137,13 @@ size_t replicator_transmit(Replicator *replicator, Bytes bytes, SentPacket sent,
                            const SlotList *slots, Micros now) {
     Flight *flight = &replicator->flight;
     size_t wire_bytes = bytes.size + replicator->packet_overhead_bytes;
+    if (joins_datagram(replicator, wire_bytes, now))
+        wire_bytes -= MIN(wire_bytes, UDP_IP_HEADER_BYTES);
     replicator->send(replicator->context, bytes);
     replicator->budget.sync_bytes -= (double)wire_bytes;
     sent.tick = replicator->shared->universe->tick;
     sent.sent_at = replicator->sent_at = now;
-    sent.burst_bytes = (uint32_t)pacer_on_sent(&replicator->pacer, wire_bytes, now);
+    sent.together_bytes = (uint32_t)pacer_on_sent(&replicator->pacer, wire_bytes, now);
     if (flight_packets_out(flight) == PACKETS_IN_FLIGHT_MAX) decide_next(replicator, NULL);
     sent.wire_bytes = (uint32_t)wire_bytes;
     flight_add(flight, sent, slots->items, slots->count);

@@ -70,10 +70,10 @@ typedef struct Replicator {
     Micros turn_at, sent_at, status_at, reliable_sent_at;
     Micros synced_at, recorded_at; /* When it last sent more than a probe, and any records. */
     unsigned probes_unanswered;
-    size_t lost_reliable_bytes; /* Since the last ack. */
-    size_t reliable_bytes;      /* Sent since the last packet. */
-    bool others_waited;         /* The last packet had room only for the player's own. */
-    double record_bytes;        /* The recent mean. */
+    bool repeats_at_once;  /* It wants a turn in the next tick. */
+    size_t reliable_bytes; /* Sent since the last packet. */
+    bool others_waited;    /* The last packet had room only for the player's own. */
+    double record_bytes;   /* The recent mean. */
 } Replicator;
 
 /* Set the members up to `context`, and zero the rest, before this. `rtt` is the handshake's. */

@@ -199,9 +199,10 @@ static void set_allowances(const Replicator *replicator, SyncTurn *turn) {
     double best_bytes = header + sqrt(header * (double)due_bytes(replicator, turn->now));
     turn->due_bytes = (size_t)fmax(bytes, best_bytes);
     turn->spare_bytes = turn->repeat_bytes = (size_t)bytes;
+    double for_repeats =
+        pacer_rate_with_repeats(&replicator->pacer) * to_seconds(replicator->send_interval);
     if (turn->copies > 1)
-        turn->repeat_bytes = (size_t)fmin(bytes, pacer_rate_with_repeats(&replicator->pacer) *
-                                                     to_seconds(replicator->send_interval));
+        turn->repeat_bytes = (size_t)fmin(bytes, fmax(for_repeats, SMALL_PACKET_BYTES));
 }
 
 size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now) {
@@ -215,6 +216,7 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
     expiring_drop_late(&replicator->expiring, now);
     bool probing = is_probe_due(replicator, now);
     replicator->probes_unanswered += probing;
+    probing |= replicator->repeats_at_once;
     turn.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
     replicator_fill_budget(replicator, now);
     replicator->turn_at = now;
@@ -232,5 +234,7 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
                   pacer_grows_for_repeats(&replicator->pacer)) ||
                  expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_on_held_back(&replicator->pacer, now);
+    replicator->repeats_at_once =
+        pacer_repeats_at_once(&replicator->pacer, flight_oldest_sent_at(flight), now);
     return allowed_bytes - MIN(turn.spent_bytes, allowed_bytes);
 }

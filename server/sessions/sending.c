@@ -12,7 +12,8 @@
 
 static bool has_turn(const Connection *connection) {
     return connection->peer && (connection->sessions->sim->universe.tick >= connection->next_send ||
-                                connection->world_is_new || connection->has_urgent_event);
+                                connection->world_is_new || connection->has_urgent_event ||
+                                connection->replicator.repeats_at_once);
 }
 
 /* ---- Reliable messages ---- */

@@ -61,6 +61,13 @@ describe("freshet-bench run", { concurrency: 3 }, () => {
     assert(targets.some(({ name }) => name.includes("virtual time")));
   });
 
+  test("a browser's first full view is judged against a native client's", async (t) => {
+    const { trials, targets } = await results(t, "--realtime", "--link", "trickle");
+    const [native, browser] = trials.map(({ senders }) => senders.freshet.first_view_ms);
+    const verdict = targets.find(({ name }) => name.includes("first full view"));
+    assert(native > 0 && browser > 0 && verdict.measured === browser);
+  });
+
   test("--program measures another game from its schema alone", async (t) => {
     const program = join(BIN, "freshet-arena");
     const { game, trials } = await results(t, "--program", program, "--rtt", 100);

@@ -119,7 +119,7 @@ Test(overload, a_clean_link_is_asked_for_few_acks_until_it_loses_packets) {
     scenario_spawn_dots(run, 2, 100);
     Guest *bob = scenario_join(run, "bob");
     stir_for(SECONDS(3));
-    assert_between(datagrams_read_in(SECONDS(6)), 19, 23);
+    assert_between(datagrams_read_in(SECONDS(6)), 15, 19);
 
     guest_set_link(bob, &(LinkOptions){.rtt_ms = 40, .loss_percent = 5});
     stir_for(SECONDS(3));

@@ -14,13 +14,15 @@
 
 typedef struct Packet {
     Micros sent_at, arrives_at; /* NEVER if it is lost. */
-    size_t size_bytes, burst_bytes;
+    size_t size_bytes;
 } Packet;
 
 typedef struct Path {
     double bytes_per_s;
     Micros one_way, jitter;
     Micros queue_max; /* (none) */
+    bool is_policed;  /* The queue is a bucket of tokens, and delays nothing. */
+    Micros download;  /* Another sender fills a queue of this length, over and over. */
     double loss;
     double demand_bytes_per_s; /* (endless) */
 
@@ -34,13 +36,25 @@ typedef struct Path {
 
 static Path path;
 
+static void stop(void) {
+    free(path.in_flight.items);
+    pacer_free(&path.pacer);
+}
+
+TestSuite(pacer, .fini = stop);
+
 static void start(Path conditions) {
+    stop();
     path = conditions;
     path.pacer = pacer_create(1e7, 2 * path.one_way, 0);
 }
 
 static Micros unacked_since(void) {
     return path.in_flight.count ? path.in_flight.items[0].sent_at : NEVER;
+}
+
+static Micros others_delay(void) {
+    return path.download / 2 + path.now % SECONDS(10) * (path.download / 2) / SECONDS(10);
 }
 
 static void send_one(void) {
@@ -51,13 +65,15 @@ static void send_one(void) {
         pacer_on_held_back(&path.pacer, path.now);
     size_t size_bytes = (size_t)(rate * to_seconds(TURN));
     if (!size_bytes) return;
-    Packet packet = {path.now, NEVER, size_bytes, pacer_on_sent(&path.pacer, size_bytes, path.now)};
+    Packet packet = {path.now, NEVER, size_bytes};
+    pacer_on_sent(&path.pacer, size_bytes, path.now);
     Micros queue = MAX(path.busy_until - path.now, 0);
     if (!path.queue_max || queue < path.queue_max) {
         path.busy_until = path.now + queue + from_seconds((double)size_bytes / path.bytes_per_s);
         Micros jitter = (Micros)(random_unit(&path.random) * (double)path.jitter);
+        Micros passed_at = path.is_policed ? path.now : path.busy_until;
         if (!random_chance(&path.random, path.loss))
-            packet.arrives_at = path.busy_until + path.one_way + jitter;
+            packet.arrives_at = passed_at + path.one_way + jitter + others_delay();
     }
     path.longest_queue = MAX(path.longest_queue, queue);
     path.sent_bytes += (double)size_bytes;
@@ -70,16 +86,18 @@ static void take_ack(void) {
         if (path.in_flight.items[i].arrives_at <= path.now - path.one_way) decided = i + 1;
     if (!decided) return;
     Packet *packets = path.in_flight.items, newest = packets[decided - 1];
-    AckSample sample = {.sent_at = newest.sent_at,
+    Fate fates[256];
+    cr_assert_leq(decided, COUNT_OF(fates));
+    AckSample sample = {.fates = fates,
+                        .count = decided,
                         .rtt = newest.arrives_at + path.one_way - newest.sent_at,
-                        .arrival_ms = (uint16_t)(60000 + newest.arrives_at / 1000),
-                        .burst_bytes = newest.burst_bytes};
-    for (size_t i = 0; i < path.in_flight.count; i++) {
-        *(i < decided ? &sample.sent_bytes : &sample.in_flight_bytes) += packets[i].size_bytes;
-        if (i >= decided) continue;
-        sample.lost_bytes += packets[i].arrives_at == NEVER ? packets[i].size_bytes : 0;
-        link_estimate_on_outcome(&path.pacer.link, packets[i].arrives_at != NEVER);
-    }
+                        .arrival_ms = (uint16_t)(60000 + newest.arrives_at / 1000)};
+    for (size_t i = 0; i < decided; i++)
+        fates[i] = (Fate){.sent_at = packets[i].sent_at,
+                          .own_bytes = (uint32_t)packets[i].size_bytes,
+                          .arrived = packets[i].arrives_at != NEVER};
+    for (size_t i = decided; i < path.in_flight.count; i++)
+        sample.in_flight_bytes += packets[i].size_bytes;
     pacer_on_ack(&path.pacer, &sample, unacked_since(), path.now);
     path.in_flight.count -= decided;
     memmove(packets, packets + decided, path.in_flight.count * sizeof *packets);
@@ -99,7 +117,6 @@ static double run_for(Micros duration) {
 Test(pacer, settles_just_under_any_rate_with_little_queue) {
     for (int bytes_per_s = 2000; bytes_per_s < 2000000; bytes_per_s *= 3) {
         for (Micros one_way = MILLIS(5); one_way < MILLIS(200); one_way *= 3) {
-            free(path.in_flight.items);
             start((Path){.bytes_per_s = bytes_per_s, .one_way = one_way});
             run_for(SECONDS(20));
             assert_between(run_for(SECONDS(60)) / bytes_per_s, 0.88, 1);
@@ -131,6 +148,58 @@ Test(pacer, finds_a_queue_that_is_too_short_to_show_by_its_loss) {
     start((Path){.bytes_per_s = 8000, .one_way = MILLIS(50), .queue_max = MILLIS(1)});
     run_for(SECONDS(20));
     assert_between(run_for(SECONDS(60)), 5000, 8400);
+}
+
+Test(pacer, finds_a_policer_that_delays_nothing) {
+    start((Path){
+        .bytes_per_s = 8000, .one_way = MILLIS(50), .queue_max = MILLIS(500), .is_policed = true});
+    run_for(SECONDS(20));
+    assert_between(run_for(SECONDS(60)), 6400, 9000);
+}
+
+Test(pacer, does_not_yield_to_the_queue_of_a_download) {
+    start((Path){.bytes_per_s = 125000,
+                 .one_way = MILLIS(30),
+                 .download = MILLIS(500),
+                 .demand_bytes_per_s = 8000});
+    run_for(SECONDS(10));
+    assert_between(run_for(SECONDS(60)), 0.9 * 8000, 8000);
+}
+
+Test(pacer, lets_the_model_rest_on_a_link_with_room_and_still_sees_it_collapse) {
+    start((Path){.bytes_per_s = 1e6, .one_way = MILLIS(50), .demand_bytes_per_s = 8000});
+    run_for(SECONDS(10));
+    cr_assert_null(path.pacer.model.all);
+    path.bytes_per_s = 2000;
+    run_for(SECONDS(1));
+    assert_between(path.pacer.rate, 1700, 2000);
+}
+
+/* A client may claim anything. */
+Test(pacer, keeps_a_rate_within_bounds_whatever_the_acks_say) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        start((Path){.one_way = MILLIS(seed * 20), .random = {seed}});
+        Random *random = &path.random;
+        for (int acks = 0; acks < 100; acks++) {
+            Fate fates[40];
+            size_t count = 1 + random_next(random) % COUNT_OF(fates);
+            for (size_t i = 0; i < count; i++)
+                fates[i] =
+                    (Fate){path.now += (Micros)(random_next(random) % 2) * (1 << seed % 24),
+                           (uint32_t)random_next(random) >> (8 + seed % 24), 0,
+                           60 + (uint32_t)random_next(random) % 1100, random_chance(random, 0.5)};
+            AckSample sample = {fates,
+                                count,
+                                (Micros)(random_next(random) % SECONDS(9)),
+                                (uint16_t)random_next(random),
+                                MILLIS(seed % 3 ? 0 : 65535),
+                                0};
+            pacer_on_ack(&path.pacer, &sample, NEVER, path.now);
+            assert_between(path.pacer.rate, 400, 1e7);
+            assert_between(path.pacer.paused_until, 0, path.now + SECONDS(3));
+            cr_assert(isfinite(path.pacer.model.best.base), "seed %d", (int)seed);
+        }
+    }
 }
 
 Test(pacer, takes_a_delay_that_stays_for_a_longer_path) {
