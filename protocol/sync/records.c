@@ -33,10 +33,13 @@ static Point cell_of(Point point) {
     return (Point){point.x / CELL_EIGHTHS, point.y / CELL_EIGHTHS};
 }
 
+static Point last_cell_of(const Motion *motion) {
+    return cell_of(motion->type == MOTION_WALK ? motion->vector : motion->from);
+}
+
 void extent_include(Extent *extent, uint32_t slot, const Motion *motion) {
     extent->highest_slot = MAX(extent->highest_slot, slot);
-    if (motion) extent_include_cell(extent, cell_of(motion->from));
-    if (motion && motion->type == MOTION_WALK) extent_include_cell(extent, cell_of(motion->vector));
+    if (motion) extent_include_cells(extent, cell_of(motion->from), last_cell_of(motion));
 }
 
 bool motion_is_plain_walk(const Motion *motion, uint32_t speed) {
@@ -103,9 +106,9 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
     if (record->type == RECORD_CHANGE) write_bits(&bits, record->has_motion, 1);
     if (record->has_motion) {
         write_motion(&bits, schema, tick, record);
-        body.cells[body.cell_count++] = cell_of(record->motion.from);
-        if (record->motion.type == MOTION_WALK)
-            body.cells[body.cell_count++] = cell_of(record->motion.vector);
+        body.cells[0] = cell_of(record->motion.from);
+        body.cells[1] = last_cell_of(&record->motion);
+        body.cell_count = record->motion.type == MOTION_WALK ? 2 : 1;
     }
     if (has_fields) fields_write(&bits, schema->game.kinds[record->kind].fields, record->fields);
     body.size_bits = (uint16_t)bits_written(&bits);
@@ -131,30 +134,51 @@ RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent
     return (RecordWriter){.frame = frame, .bits = bits};
 }
 
-bool record_write_body(RecordWriter *writer, uint32_t slot, bool owned, const RecordBody *body,
-                       size_t limit_bytes) {
-    const Frame *frame = &writer->frame;
-    BitWriter bits = writer->bits;
-    unsigned tag_bits = body->type + 1, head_bits = MIN(body->size_bits, BITS_AT_ONCE_MAX);
-    write_bits(&bits, 1u << body->type | slot << tag_bits, tag_bits + frame->slot_bits);
-    if (body->type == RECORD_ENTER) write_bits(&bits, owned, 1);
-    write_bits(&bits, body->head, head_bits);
-    if (body->size_bits > head_bits)
-        copy_bits(&bits, body->bits + head_bits / 8, body->size_bits - head_bits);
-    for (size_t i = 0; i < body->cell_count; i++)
-        write_pair(&bits, body->cells[i].x - frame->first_cell.x,
-                   body->cells[i].y - frame->first_cell.y, frame->cell_bits);
+static uint64_t cell_in_frame(const Frame *frame, Point cell) {
+    return (uint32_t)(cell.x - frame->first_cell.x) | (uint64_t)(cell.y - frame->first_cell.y)
+                                                          << frame->cell_bits;
+}
 
-    if (bytes_written(&bits) > MIN(limit_bytes, bits.capacity_bytes)) return false;
+/* This is a crowd's innermost loop. Its copies of the writer's members can stay in registers. */
+size_t records_write_bodies(RecordWriter *writer, const SlotRecord *records, size_t count) {
+    const Frame frame = writer->frame;
+    BitWriter bits = writer->bits;
+    size_t written = 0;
+    for (; written < count; written++) {
+        const SlotRecord record = records[written];
+        const RecordBody *body = record.body;
+        unsigned tag_bits = body->type + 1, head_bits = MIN(body->size_bits, BITS_AT_ONCE_MAX);
+        unsigned is_enter = body->type == RECORD_ENTER,
+                 own_bits = tag_bits + frame.slot_bits + is_enter;
+        unsigned point_bits = 2 * frame.cell_bits, cells_bits = body->cell_count * point_bits;
+        if (bits_written(&bits) + own_bits + body->size_bits + cells_bits >
+            8 * MIN(record.limit_bytes, bits.capacity_bytes))
+            break;
+
+        uint32_t slot_and_owned = record.slot | (is_enter & record.owned) << frame.slot_bits;
+        write_bits(&bits, 1u << body->type | slot_and_owned << tag_bits, own_bits);
+        write_bits(&bits, body->head, head_bits);
+        if (body->size_bits > head_bits) {
+            BitWriter copy = bits;
+            copy_bits(&copy, body->bits + head_bits / 8, body->size_bits - head_bits);
+            bits = copy;
+        }
+        if (!cells_bits) continue;
+        write_bits(&bits, cell_in_frame(&frame, body->cells[0]), point_bits);
+        uint64_t second = cell_in_frame(&frame, body->cells[1]) * (body->cell_count - 1u);
+        write_bits(&bits, second, cells_bits - point_bits);
+    }
     writer->bits = bits;
-    writer->count++;
-    return true;
+    writer->count += written;
+    return written;
 }
 
 bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes) {
     uint8_t storage[RECORD_BYTES_MAX];
     RecordBody body = record_body(writer->frame.schema, writer->frame.tick, record, storage);
-    return record_write_body(writer, record->slot, record->owned, &body, limit_bytes);
+    SlotRecord only = {&body, (uint16_t)record->slot, (uint16_t)MIN(limit_bytes, UINT16_MAX),
+                       record->owned};
+    return records_write_bodies(writer, &only, 1);
 }
 
 Bytes records_finish(RecordWriter *writer) {

@@ -46,7 +46,7 @@ enum {
 typedef struct RecordBody {
     const uint8_t *bits;
     uint64_t head; /* The first BITS_AT_ONCE_MAX of them again. Most bodies have no more. */
-    Point cells[RECORD_POINTS_MAX];
+    Point cells[RECORD_POINTS_MAX]; /* A lone one is there twice. */
     uint16_t size_bits;
     uint8_t cell_count;
     RecordType type;
@@ -66,16 +66,17 @@ typedef struct Extent {
 /* `motion` may be NULL. */
 void extent_include(Extent *extent, uint32_t slot, const Motion *motion);
 
-static inline void extent_include_cell(Extent *extent, Point cell) {
-    if (!extent->has_points) extent->low = extent->high = cell;
+/* Whether a motion has one point or two could not be predicted, so there is no branch on that. */
+static inline void extent_include_cells(Extent *extent, Point a, Point b) {
+    if (!extent->has_points) extent->low = extent->high = a;
     extent->has_points = true;
-    extent->low = (Point){MIN(extent->low.x, cell.x), MIN(extent->low.y, cell.y)};
-    extent->high = (Point){MAX(extent->high.x, cell.x), MAX(extent->high.y, cell.y)};
+    extent->low = (Point){MIN(extent->low.x, MIN(a.x, b.x)), MIN(extent->low.y, MIN(a.y, b.y))};
+    extent->high = (Point){MAX(extent->high.x, MAX(a.x, b.x)), MAX(extent->high.y, MAX(a.y, b.y))};
 }
 
 static inline void extent_include_body(Extent *extent, uint32_t slot, const RecordBody *body) {
     extent->highest_slot = MAX(extent->highest_slot, slot);
-    for (size_t i = 0; i < body->cell_count; i++) extent_include_cell(extent, body->cells[i]);
+    if (body->cell_count) extent_include_cells(extent, body->cells[0], body->cells[1]);
 }
 
 /* What writer and reader must agree on within one packet. */
@@ -95,11 +96,17 @@ typedef struct RecordWriter {
 RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
                            size_t capacity_bytes);
 
-/* Writes nothing and returns false if the records would then take more than `limit_bytes`. */
-bool record_write_body(RecordWriter *writer, uint32_t slot, bool owned, const RecordBody *body,
-                       size_t limit_bytes);
+/* A body with the viewer's part. It is written only if all records then fit in `limit_bytes`. */
+typedef struct SlotRecord {
+    const RecordBody *body;
+    uint16_t slot, limit_bytes;
+    bool owned;
+} SlotRecord;
 
-/* The same, for a record whose body is not kept. */
+/* Stops at the first that does not fit, and returns how many it wrote. */
+size_t records_write_bodies(RecordWriter *writer, const SlotRecord *records, size_t count);
+
+/* The same, for one record whose body is not kept. */
 bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes);
 Bytes records_finish(RecordWriter *writer);
 

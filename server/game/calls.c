@@ -59,14 +59,16 @@ void call_answer(Simulation *sim, const Answer *answer) {
 }
 
 /* It may change nothing, so one scope serves all the questions. */
-void call_can_see(void *context, uint64_t player, Question *questions, size_t count) {
+size_t call_can_see(void *context, uint64_t player, uint64_t *entities, size_t count) {
     Simulation *sim = context;
     bool was_read_only = sim->callback.is_read_only;
     sim->callback.is_read_only = true;
     callback_begin(sim);
-    for (Question *question = questions; question < questions + count; question++)
-        question->is_seen = sim->game->can_see((FreshetPlayer){sim, player},
-                                               (FreshetEntity){sim, question->entity});
+    size_t hidden_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!sim->game->can_see((FreshetPlayer){sim, player}, (FreshetEntity){sim, entities[i]}))
+            entities[hidden_count++] = entities[i];
     callback_end(sim);
     sim->callback.is_read_only = was_read_only;
+    return hidden_count;
 }

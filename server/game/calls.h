@@ -21,4 +21,4 @@ void call_post(Simulation *sim, Post post);
 void call_answer(Simulation *sim, const Answer *answer);
 
 /* For a ViewFilter whose context is the simulation. */
-void call_can_see(void *context, uint64_t player, Question *questions, size_t count);
+size_t call_can_see(void *context, uint64_t player, uint64_t *entities, size_t count);

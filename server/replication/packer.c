@@ -36,27 +36,30 @@ static bool has_room(const Load *load, size_t limit_bytes) {
     return load->count < limit_bytes / SHORT_RECORD_BYTES && load->least_bits < 8 * limit_bytes;
 }
 
-static inline void choose(Packer *packer, const Slots *slots, Load *load, Turn turn) {
-    const RecordBody *body = body_for(packer, slots, &slots->all[turn.slot]);
-    packer->chosen[load->count++] = (Choice){turn, body};
+static inline void choose(Packer *packer, const Slots *slots, Load *load, SlotIndex index,
+                          size_t limit_bytes) {
+    const Slot *slot = &slots->all[index];
+    const RecordBody *body = body_for(packer, slots, slot);
+    packer->chosen[load->count++] = (SlotRecord){body, index, (uint16_t)limit_bytes, slot->owned};
     load->least_bits += body->size_bits;
-    extent_include_body(&load->extent, turn.slot, body);
+    extent_include_body(&load->extent, index, body);
 }
 
 static void choose_due(Packer *packer, Slots *slots, Load *load, const PackLimits *limits) {
     Turns *queues[] = {&slots->others_queue, &slots->own_queue, &slots->others_queue};
     for (size_t i = limits->others_first ? 0 : 1; i < COUNT_OF(queues); i++)
-        for (Turn turn; has_room(load, limits->due_bytes + SHORT_RECORD_BYTES) &&
-                        slots_take(slots, queues[i], &turn);)
-            choose(packer, slots, load, turn);
+        while (has_room(load, limits->due_bytes + SHORT_RECORD_BYTES) &&
+               slots_take(slots, queues[i], &packer->taken[load->count]))
+            choose(packer, slots, load, packer->taken[load->count].slot,
+                   load->count ? limits->due_bytes : limits->first_bytes);
 }
 
 static void return_unwritten(Packer *packer, Slots *slots, size_t count, size_t due_count) {
     while (count-- > packer->batch.count) {
         if (count < due_count)
-            slots_put_back(slots, packer->chosen[count].turn);
+            slots_put_back(slots, packer->taken[count]);
         else
-            ARRAY_PUSH(packer->repeats, packer->chosen[count].turn.slot);
+            ARRAY_PUSH(packer->repeats, packer->chosen[count].slot);
     }
 }
 
@@ -68,23 +71,16 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, const Pack
     if (limits->first_bytes) choose_due(packer, slots, &load, limits);
     size_t due_count = load.count;
     while (packer->repeats.count && has_room(&load, limits->spare_bytes))
-        choose(packer, slots, &load,
-               (Turn){.slot = packer->repeats.items[--packer->repeats.count]});
+        choose(packer, slots, &load, packer->repeats.items[--packer->repeats.count],
+               limits->spare_bytes);
 
     RecordWriter writer = records_start(schema, (Tick)slots->updated_at, &load.extent,
                                         packer->storage, sizeof packer->storage);
     ARRAY_RESERVE(packer->batch, load.count);
-    for (size_t i = 0; i < load.count; i++) {
-        SlotIndex index = packer->chosen[i].turn.slot;
-        size_t limit_bytes = i >= due_count ? limits->spare_bytes
-                             : i            ? limits->due_bytes
-                                            : limits->first_bytes;
-        if (!record_write_body(&writer, index, slots->all[index].owned, packer->chosen[i].body,
-                               limit_bytes))
-            break;
-        slots_on_sent(slots, index);
-        packer->batch.items[packer->batch.count++] = index;
-    }
+    packer->batch.count = records_write_bodies(&writer, packer->chosen, load.count);
+    for (size_t i = 0; i < packer->batch.count; i++)
+        packer->batch.items[i] = packer->chosen[i].slot;
+    slots_on_sent(slots, packer->batch.items, packer->batch.count);
     return_unwritten(packer, slots, load.count, due_count);
     return records_finish(&writer);
 }

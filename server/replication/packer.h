@@ -7,19 +7,16 @@
 
 /* Records are seldom shorter, so this many bytes a record picks enough to fill a packet. */
 enum {
-    SHORT_RECORD_BYTES = 5
+    SHORT_RECORD_BYTES = 5,
+    CHOSEN_MAX = PACKET_BYTES_MAX / SHORT_RECORD_BYTES + 1
 };
-
-typedef struct Choice {
-    Turn turn;
-    const RecordBody *body;
-} Choice;
 
 /* Scratch that one thread's connections share. Zero is ready to use. */
 typedef struct Packer {
     SlotList repeats; /* Still to go in this tick; the last goes first. */
     SlotList batch;   /* After packing: the slots that were written. */
-    Choice chosen[PACKET_BYTES_MAX / SHORT_RECORD_BYTES + 1];
+    SlotRecord chosen[CHOSEN_MAX];
+    Turn taken[CHOSEN_MAX]; /* The turns of those that are due. */
     uint8_t storage[PACKET_BYTES_MAX];
     Bodies bodies;
 } Packer;

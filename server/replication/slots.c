@@ -10,6 +10,7 @@ enum {
     CAPACITY_STEP_MIN = 16,
     SPARE_BUCKETS = 32,
     PREFETCHED_BYTES_MAX = 2048,
+    PREFETCHED_TURNS_MAX = 64,
     SLOTS_READ_PER_LOOK_UP = 8 /* Reading them in order is that much cheaper. */
 };
 
@@ -129,11 +130,15 @@ static Turns *queue_of(Slots *slots, const Slot *slot) {
     return slot->owned ? &slots->own_queue : &slots->others_queue;
 }
 
-void slots_put_back(Slots *slots, Turn turn) {
+static inline void enqueue(Slots *slots, Turn turn) {
     Slot *slot = &slots->all[turn.slot];
     slot->queued = true;
     slots->due_weight += turn.weight;
     turns_add(queue_of(slots, slot), turn);
+}
+
+void slots_put_back(Slots *slots, Turn turn) {
+    enqueue(slots, turn);
 }
 
 void slots_put_first(Slots *slots, SlotIndex index) {
@@ -143,7 +148,7 @@ void slots_put_first(Slots *slots, SlotIndex index) {
     if (slot->queued)
         turns_bring_forward(queue_of(slots, slot), index, turn.at);
     else
-        slots_put_back(slots, turn);
+        enqueue(slots, turn);
 }
 
 bool slots_take(Slots *slots, Turns *queue, Turn *turn) {
@@ -168,8 +173,7 @@ static inline void make_due(Slots *slots, Slot *slot, float weight) {
     bitset_add(slots->unsettled, index);
     slot->copies = 0;
     if (!slot->queued)
-        slots_put_back(slots,
-                       (Turn){++slots->virtual_time + (uint64_t)(STRIDE / weight), weight, index});
+        enqueue(slots, (Turn){++slots->virtual_time + (uint64_t)(STRIDE / weight), weight, index});
 }
 
 static void begin(Slots *slots, Slot *slot, SlotState state) {
@@ -205,7 +209,7 @@ static void flag_from_table(const Slots *slots, const Changes *changes, uint64_t
     }
 }
 
-static void collect_change(Slots *slots, Slot *slot, const World *world) {
+static inline void collect_change(Slots *slots, Slot *slot, const World *world) {
     const Entity *entity = slots_entity_of(slots, slot);
     bool has_gone = !entity || entity->spawned_at > slots->updated_before;
     if (has_gone) forget_entity(slots, slot);
@@ -278,12 +282,15 @@ void slots_end_update(Slots *slots) {
 
 /* ---- Packets ---- */
 
-void slots_on_sent(Slots *slots, SlotIndex index) {
-    Slot *slot = &slots->all[index];
-    if (slot->copies < COPIES_MAX) slot->copies++;
-    slot->sent = shorten(slots, slots->updated_at);
-    slot->ever_sent = true;
-    slots->virtual_time += slots->record_time;
+void slots_on_sent(Slots *slots, const SlotIndex *carried, size_t count) {
+    ShortStamp packet = shorten(slots, slots->updated_at);
+    for (size_t i = 0; i < count; i++) {
+        Slot *slot = &slots->all[carried[i]];
+        if (slot->copies < COPIES_MAX) slot->copies++;
+        slot->ever_sent = true;
+        slot->sent = packet;
+    }
+    slots->virtual_time += count * slots->record_time;
 }
 
 /* Outcomes come in the order of sending, so a loss matters only if no later copy is on its way. Its
@@ -342,6 +349,16 @@ void slots_prefetch(const Slots *slots) {
     prefetch(slots->unsettled, size_bytes <= PREFETCHED_BYTES_MAX
                                    ? size_bytes
                                    : BITSET_WORDS(slots->count) * sizeof(uint64_t));
+    const Turns *queue = &slots->others_queue;
+    if (turns_count(queue))
+        prefetch(queue->all + queue->first,
+                 MIN(turns_count(queue), PREFETCHED_TURNS_MAX) * sizeof(Turn));
+}
+
+void slots_prefetch_due(const Slots *slots) {
+    const Turns *queue = &slots->others_queue;
+    for (size_t i = queue->first; i < MIN(queue->end, queue->first + PREFETCHED_TURNS_MAX); i++)
+        __builtin_prefetch(&slots->all[queue->all[i].slot]);
 }
 
 void slots_free(Slots *slots) {

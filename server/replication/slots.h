@@ -105,7 +105,7 @@ void slots_put_back(Slots *slots, Turn turn);
 /* Makes an unsettled slot due, ahead of all that wait for their turn. */
 void slots_put_first(Slots *slots, SlotIndex index);
 
-void slots_on_sent(Slots *slots, SlotIndex index);
+void slots_on_sent(Slots *slots, const SlotIndex *carried, size_t count);
 void slots_on_outcome(Slots *slots, const SlotIndex *carried, size_t count, Stamp packet_tick,
                       bool arrived);
 
@@ -116,7 +116,9 @@ static inline size_t slots_due_count(const Slots *slots) {
 /* The client has the whole view's state up to this tick. */
 Stamp slots_held_through(const Slots *slots);
 
+/* These ask for what a turn will read, the second some time after the first. */
 void slots_prefetch(const Slots *slots);
+void slots_prefetch_due(const Slots *slots);
 
 /* Leaves an empty table. */
 void slots_free(Slots *slots);

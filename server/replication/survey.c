@@ -8,7 +8,8 @@ enum {
     CROWDED_REVIEW_TICKS = TICKS_PER_SECOND / 2,
     JUMPS_ALWAYS_FOLLOWED = 16,
     JUMPS_READ_PER_FOLLOWED = 32, /* Passing over one that is far away is that much cheaper. */
-    PINNED = -1                   /* As a distance, it is nearer than anything. */
+    SLOTS_ASKED_AT_ONCE = 64,
+    PINNED = -1 /* As a distance, it is nearer than anything. */
 };
 
 /* One survey under way. */
@@ -54,58 +55,49 @@ static void drop_repeats(const Round *round) {
 
 /* ---- The filter ---- */
 
-static Question *room_for_questions(const Round *round, size_t count) {
-    ARRAY_RESERVE(round->viewing->questions, count);
-    return round->viewing->questions.items;
-}
-
-static void ask(const Round *round, Question *questions, size_t count) {
+/* Leaves in `ids` those that the filter refuses, adds them to `hidden`, and counts them. */
+static size_t hide(const Round *round, uint64_t *ids, size_t count) {
     const ViewFilter *filter = &round->viewing->filter;
-    if (count) filter->can_see(filter->context, round->view->player, questions, count);
+    if (count) count = filter->keep_hidden(filter->context, round->view->player, ids, count);
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(round->last->hidden, ids[i] & HANDLES_MAX);
+    return count;
 }
 
-/* Moves those that the filter refuses from `found` to `hidden`, starting at `first`. */
+/* Takes those that the filter refuses out of `found`, from `first` on. */
 static void sift_found(const Round *round, size_t first) {
-    if (!round->viewing->filter.can_see) return;
+    if (!round->viewing->filter.keep_hidden) return;
     Neighbors *found = round->found;
-    Question *questions = room_for_questions(round, found->count);
-    size_t count = 0, kept = 0;
+    Ids *asked = &round->viewing->asked;
+    asked->count = 0;
     for (size_t i = first; i < found->count; i++)
         if (!view_owns_or_follows(round->view, found->items[i].entity))
-            questions[count++] =
-                (Question){.entity = found->items[i].entity->id, .place = (uint32_t)i};
-    ask(round, questions, count);
-    for (size_t i = 0; i < count; i++) {
-        if (questions[i].is_seen) continue;
-        ARRAY_PUSH(round->last->hidden, questions[i].entity & HANDLES_MAX);
-        found->items[questions[i].place].entity = NULL;
+            ARRAY_PUSH(*asked, found->items[i].entity->id);
+    size_t refused_count = hide(round, asked->items, asked->count), dropped = 0;
+    for (size_t i = first; i < found->count; i++) {
+        found->items[i - dropped] = found->items[i];
+        dropped += dropped < refused_count && found->items[i].entity->id == asked->items[dropped];
     }
-    for (size_t i = 0; i < found->count; i++) {
-        found->items[kept] = found->items[i];
-        kept += found->items[i].entity != NULL;
-    }
-    found->count = kept;
+    found->count -= dropped;
 }
 
-/* The same for those that are held. It reads no entity. */
+/* The same for those that are held. A few at a time, so that the next come in from memory while the
+ * game answers. */
 static void sift_held(const Round *round) {
-    if (!round->viewing->filter.can_see) return;
+    if (!round->viewing->filter.keep_hidden) return;
     Slots *slots = round->slots;
-    const Handle *handles = slots->universe->entities.by_index.items;
-    const Slot *all = slots->all;
-    uint64_t followed = round->view->followed;
-    Question *questions = room_for_questions(round, slots->count);
-    size_t count = 0;
-    for (uint32_t i = 0, end = slots->count; i < end; i++) {
-        uint64_t id = handles[all[i].entity].id;
-        if (slot_is_in_view(&all[i]) && !all[i].owned && id != followed)
-            questions[count++] = (Question){.entity = id, .place = i};
-    }
-    ask(round, questions, count);
-    for (size_t i = 0; i < count; i++) {
-        if (questions[i].is_seen) continue;
-        ARRAY_PUSH(round->last->hidden, questions[i].entity & HANDLES_MAX);
-        slots_dismiss(slots, &slots->all[questions[i].place]);
+    const Handles *entities = &slots->universe->entities;
+    const Handle *by_index = entities->by_index.items;
+    uint64_t followed = round->view->followed, ids[SLOTS_ASKED_AT_ONCE];
+    for (size_t first = 0, end; first < slots->count; first = end) {
+        end = MIN(first + SLOTS_ASKED_AT_ONCE, slots->count);
+        prefetch(slots->all + end, MIN(slots->count - end, SLOTS_ASKED_AT_ONCE) * sizeof(Slot));
+        size_t count = 0;
+        for (const Slot *slot = slots->all + first, *stop = slots->all + end; slot < stop; slot++)
+            if (slot_is_in_view(slot) && !slot->owned && by_index[slot->entity].id != followed)
+                ids[count++] = by_index[slot->entity].id;
+        count = hide(round, ids, count);
+        for (size_t i = 0; i < count; i++)
+            slots_dismiss(slots, slots_find(slots, handles_find(entities, ids[i])));
     }
 }
 
@@ -351,6 +343,6 @@ void survey_free(Survey *survey) {
 
 void viewing_free(Viewing *viewing) {
     free(viewing->found.items);
-    free(viewing->questions.items);
+    free(viewing->asked.items);
     free(viewing->listed.items);
 }

@@ -29,9 +29,9 @@ typedef struct Survey {
 /* What the surveys of one thread share. Set the first two members, and zero the rest. */
 typedef struct Viewing {
     size_t entities_max;
-    ViewFilter filter; /* If it has can_see, only the game's thread may survey. */
+    ViewFilter filter; /* If it may hide anything, only the game's thread may survey. */
     Neighbors found;
-    ARRAY(Question) questions;
+    Ids asked;
     ARRAY(uint64_t) listed; /* A bitset of entities, which is empty between uses. */
 } Viewing;
 

@@ -39,10 +39,10 @@ void send_whole_outbox(Connection *connection) {
     while (send_outbox_item(connection)) continue;
 }
 
-static void pump(Connection *connection, size_t allowed_bytes) {
-    Replicator *replicator = &connection->replicator;
-    size_t sent_bytes = peer_pump_paced(connection->peer, allowed_bytes, replicator->pacer.rate);
-    replicator_on_reliable_sent(replicator, sent_bytes, peer_take_lost_bytes(connection->peer),
+/* `sent_bytes` include those that were sent again, so there may be some at any time. */
+static void count_reliable(Connection *connection, size_t sent_bytes) {
+    replicator_on_reliable_sent(&connection->replicator, sent_bytes,
+                                peer_take_lost_bytes(connection->peer),
                                 connection->sessions->clocks->now);
 }
 
@@ -59,7 +59,8 @@ static void send_within_budget(Connection *connection, TurnPhase phase) {
            send_outbox_item(connection))
         continue;
     if (!connection->peer) return;
-    pump(connection, allowed_bytes);
+    count_reliable(connection,
+                   peer_pump_paced(connection->peer, allowed_bytes, replicator->pacer.rate));
     if (!connection->world_is_leaving || peer_waiting_bytes(connection->peer)) return;
     connection->world_is_leaving = false;
     connection->world_is_new = true;
@@ -154,7 +155,8 @@ static void send_state(SendTurn *turn) {
     Progress progress = {.commands = player ? player->commands : 0,
                          .input = input->expired ? 0 : input->number,
                          .input_applied_at = input->applied_at};
-    if (is_greeted(connection)) pump(connection, 0); /* What was sent again counts too. */
+    if (slots_due_count(&replicator->slots)) peer_prefetch_parts(connection->peer);
+    if (is_greeted(connection)) count_reliable(connection, peer_pump(connection->peer));
     if ((player && player->outbox.waiting.count) ||
         expiring_waits_for_state(&replicator->expiring, &replicator->slots))
         pacer_hurry_acks(&replicator->pacer, turn->at);
@@ -208,7 +210,7 @@ static void take_turn(SendTurn *turn) {
     while (connection->next_send <= sessions->sim->universe.tick)
         connection->next_send += sessions->send_interval_ticks;
     if (connection->peer && connection->syncing)
-        (sessions->sim->filter.can_see ? send_state : survey_and_send_state)(turn);
+        (sessions->sim->filter.keep_hidden ? send_state : survey_and_send_state)(turn);
     turn->next_due = connection->schema_has_left ? next_due(connection) : SEND_AT_ONCE;
 }
 
@@ -244,7 +246,7 @@ static void prefetch_turns(const SendLane *lane, size_t index) {
         prefetch(later->player, offsetof(Player, name));
         replicator_prefetch(&later->replicator);
     }
-    if (next && next->peer) peer_prefetch_parts(next->peer);
+    if (next) slots_prefetch_due(&next->replicator.slots);
     if (next && next->player)
         prefetch(handles_find(&next->sessions->sim->universe.entities, next->player->view.followed),
                  offsetof(Entity, changes));
@@ -271,7 +273,7 @@ void prepare_turns(Sessions *sessions, Micros tick_due_at) {
         sessions->turns_wanted += has_turn(connection);
         if (!has_turn(connection) || !has_time) continue;
         SendTurn turn = {.connection = connection, .index = connection->index};
-        if (sessions->sim->filter.can_see) {
+        if (sessions->sim->filter.keep_hidden) {
             survey(&turn);
             has_time = clocks_read(sessions->clocks) < began_at + (deadline - began_at) / 2;
         }

@@ -61,9 +61,8 @@ bool view_pins(const View *view, const Entity *entity) {
 }
 
 static bool passes(const View *view, const ViewFilter *filter, const Entity *entity) {
-    Question question = {.entity = entity->id, .is_seen = true};
-    if (filter && filter->can_see) filter->can_see(filter->context, view->player, &question, 1);
-    return question.is_seen;
+    return !filter || !filter->keep_hidden ||
+           !filter->keep_hidden(filter->context, view->player, &(uint64_t){entity->id}, 1);
 }
 
 Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity) {

@@ -16,16 +16,11 @@ typedef struct View {
     IdMap places_in_watched;
 } View;
 
-typedef struct Question {
-    uint64_t entity;
-    uint32_t place; /* For the asker's own use. */
-    bool is_seen;   /* The answer. */
-} Question;
-
 /* The game's own rule for who sees what. */
 typedef struct ViewFilter {
-    /* May be NULL. */
-    void (*can_see)(void *context, uint64_t player, Question *questions, size_t count);
+    /* Moves the entities that the player may not see to the front, in their order, and counts them.
+     * NULL hides none. */
+    size_t (*keep_hidden)(void *context, uint64_t player, uint64_t *entities, size_t count);
     void *context;
 } ViewFilter;
 

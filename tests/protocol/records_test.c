@@ -204,7 +204,9 @@ Test(records, one_body_serves_any_slot_of_any_packet) {
             records[1].owned = shared.type == RECORD_ENTER && !viewer;
             RecordWriter writer = writer_for(records, 2);
             record_write(&writer, &records[0], SIZE_MAX);
-            record_write_body(&writer, records[1].slot, records[1].owned, &body, SIZE_MAX);
+            records_write_bodies(
+                &writer,
+                &(SlotRecord){&body, (uint16_t)records[1].slot, UINT16_MAX, records[1].owned}, 1);
             assert_reads_back(records_finish(&writer), records, 2);
         }
         arena_clear(&arena);

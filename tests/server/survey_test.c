@@ -58,7 +58,7 @@ static void deliver_everything(Rig *rig) {
     Slots *slots = &rig->slots;
     for (Turn turn; slots_take(slots, &slots->own_queue, &turn) ||
                     slots_take(slots, &slots->others_queue, &turn);) {
-        slots_on_sent(slots, turn.slot);
+        slots_on_sent(slots, &turn.slot, 1);
         slots_on_outcome(slots, &turn.slot, 1, rig->universe.tick, true);
     }
 }
@@ -108,10 +108,13 @@ static void stir(Rig *rig) {
 }
 
 /* Each entity is hidden for a third of the time, in spells of its own. */
-static void hide_some(void *universe, uint64_t player, Question *questions, size_t count) {
+static size_t hide_some(void *universe, uint64_t player, uint64_t *entities, size_t count) {
     (void)player;
+    size_t hidden_count = 0;
     for (size_t i = 0; i < count; i++)
-        questions[i].is_seen = (((Universe *)universe)->tick + 7 * questions[i].entity) / 20 % 3;
+        if ((((Universe *)universe)->tick + 7 * entities[i]) / 20 % 3 == 0)
+            entities[hidden_count++] = entities[i];
+    return hidden_count;
 }
 
 Test(survey, holds_what_judging_every_entity_would) {
