@@ -16,10 +16,6 @@ Player *player_of(FreshetPlayer player) {
     return player.server ? handles_find(&player.server->player_ids, player.id) : NULL;
 }
 
-Entity *entity_of(FreshetEntity entity) {
-    return entity.server ? handles_find(&entity.server->universe.entities, entity.id) : NULL;
-}
-
 void report_misuse(Simulation *sim, const char *call, const char *format, ...) {
     Failure *misuse = &sim->last_misuse;
     va_list arguments;

@@ -8,7 +8,11 @@
 /* NULL for a handle that is stale or zero. */
 World *world_of(FreshetWorld world);
 Player *player_of(FreshetPlayer player);
-Entity *entity_of(FreshetEntity entity);
+
+/* In a crowd, can_see comes through here millions of times a second. */
+static inline Entity *entity_of(FreshetEntity entity) {
+    return entity.server ? handles_find(&entity.server->universe.entities, entity.id) : NULL;
+}
 
 void report_misuse(Simulation *sim, const char *call, const char *format, ...) PRINTF_LIKE(3);
 #define MISUSE(sim, ...) report_misuse(sim, __func__, __VA_ARGS__)
