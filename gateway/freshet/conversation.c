@@ -59,7 +59,7 @@ static void tell(Browser *browser, MessageType type, Items items) {
     browser_send(browser, buffer_bytes(json));
 }
 
-static void reject(Conversation *talk, MessageType type, const char *why) {
+void conversation_reject(Conversation *talk, MessageType type, const char *why) {
     Browser *browser = &talk->browser;
     browser->shared->counters.bad_frames++;
     /* A client that waits for a welcome or a refusal would not take an error for its answer. */
@@ -105,7 +105,7 @@ bool conversation_on_frame(Browser *browser, Incoming frame, Micros now) {
     if (translated)
         forward(talk, &translation);
     else
-        reject(talk, translation.type, failure.text);
+        conversation_reject(talk, translation.type, failure.text);
     return true;
 }
 

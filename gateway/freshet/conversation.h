@@ -37,6 +37,9 @@ void conversation_write_close(Buffer *out, const char *code, const char *text);
 /* The browser has sent something, so its page is running. */
 void conversation_on_answer(Conversation *talk, Micros now);
 
+/* Tells the browser why a frame of this type is not passed on. */
+void conversation_reject(Conversation *talk, MessageType type, const char *why);
+
 /* From the server's command stream. */
 void conversation_on_message(Conversation *talk, Bytes bytes, Micros now);
 

@@ -7,8 +7,10 @@
 static void pass_on_ack(Browser *browser, Bytes ack, Micros now) {
     Conversation *talk = (Conversation *)browser;
     conversation_on_answer(talk, now);
-    if (message_peek(ack) != MESSAGE_ACK || ack.size > peer_packet_bytes_max(browser->peer))
-        browser->shared->counters.bad_frames++;
+    if (message_peek(ack) != MESSAGE_ACK)
+        conversation_reject(talk, MESSAGE_ACK, "a binary frame must be an ack");
+    else if (ack.size > peer_packet_bytes_max(browser->peer))
+        conversation_reject(talk, MESSAGE_ACK, "an ack must fit one datagram");
     else if (!talk->awaits_login)
         peer_send_packet(browser->peer, ack);
 }
