@@ -29,7 +29,7 @@ typedef struct Channels {
     Peer *peer;
     void *enet;         /* NULL while it has no connection. */
     bool disowned;      /* Set when the server seems to say that it does not know us. */
-    bool takes_bundles; /* The other end has said so, or has sent one. See bundle.h. */
+    bool takes_bundles; /* A dialler has said so, or a listener has sent one. See bundle.h. */
     uint32_t last_ack_time_ms;
 } Channels;
 

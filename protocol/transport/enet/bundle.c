@@ -7,7 +7,8 @@
 static const uint8_t MARK[BUNDLE_MARK_BYTES] = {0x4F, 0xFE};
 
 bool is_bundle(Bytes datagram) {
-    return datagram.size >= sizeof MARK && !memcmp(datagram.data, MARK, sizeof MARK);
+    return datagram.size >= sizeof MARK && datagram.size <= DATAGRAM_BYTES_MAX &&
+           !memcmp(datagram.data, MARK, sizeof MARK);
 }
 
 uint8_t *bundle_extend(uint8_t *bundle, size_t *size_bytes, size_t datagram_bytes) {

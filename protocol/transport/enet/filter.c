@@ -58,10 +58,6 @@ static Contents inspect(Bytes datagram) {
     return at == datagram.size ? contents : refused;
 }
 
-static bool is_sender(const ENetHost *host, const ENetPeer *enet) {
-    return enet_address_equal(enet->address, host->receivedAddress);
-}
-
 /* A hasty caller that sends this much to a half-open peer has missed our answer, or we its ack, and
  * ENet would wait half a second. What it sent pays for the answer. */
 static void answer_again(ENetHost *host, ENetPeer *enet) {
@@ -100,17 +96,24 @@ static void disown_sender(ENetHost *host) {
     service_send_aside(running_lane, &host->receivedAddress, parts);
 }
 
-static void take_disowning(const Adapter *adapter, Bytes datagram) {
+/* Returns whether it is such a notice, from an address that we have dialled. */
+static bool take_disowning(const Adapter *adapter, Bytes datagram) {
     if (datagram.size != sizeof DISOWNING + 2 ||
         memcmp(datagram.data, DISOWNING, sizeof DISOWNING) != 0)
-        return;
+        return false;
     const uint8_t *header = datagram.data + sizeof DISOWNING;
+    bool is_known = false;
     for (size_t i = 0; i < adapter->slots_in_use; i++) {
-        ENetPeer *enet = &adapter->peers[i];
-        if (enet->data && is_sender(adapter->host, enet) && enet->outgoingPeerID == id_of(header) &&
+        const PeerSlot *slot = &adapter->slots[i];
+        if (!enet_address_equal(slot->address, adapter->host->receivedAddress)) continue;
+        is_known = true;
+        if (slot->is_open && slot->remote_id != id_of(header)) continue;
+        const ENetPeer *enet = &adapter->peers[i];
+        if (enet->data && enet->outgoingPeerID == id_of(header) &&
             enet->outgoingSessionID == session_of(header))
             ((Channels *)enet->data)->disowned = true;
     }
+    return is_known;
 }
 
 /* Returns whether the connect is the one that this peer came by. */
@@ -180,7 +183,8 @@ static bool admit_for_peer(Adapter *adapter, const Contents *contents) {
         disown_sender(host);
     if (!enet || is_stale(enet, contents)) return false;
     running_lane = peer_table_lane(adapter, enet);
-    if (adapter->reads_bundle && enet->data) ((Channels *)enet->data)->takes_bundles = true;
+    if (!adapter->listening && adapter->reads_bundle && enet->data)
+        ((Channels *)enet->data)->takes_bundles = true;
     if (packets_take_lone(adapter, enet, (Bytes){host->receivedData, host->receivedDataLength}))
         return false;
     answer_again(host, enet);
@@ -195,8 +199,12 @@ int filter_datagram(ENetHost *host, ENetEvent *event) {
     running_lane = adapter->lanes[0];
     Bytes datagram = {host->receivedData, host->receivedDataLength};
     Contents contents = inspect(datagram);
-    if (!adapter->listening) take_disowning(adapter, datagram);
-    if (!contents.acceptable) return ENET_DROP;
+    if (!adapter->listening && take_disowning(adapter, datagram)) return ENET_DROP;
+    if (!contents.acceptable) {
+        /* Or one bundle of rubbish would cost as much as hundreds of datagrams. */
+        adapter->bundle_rest = (Bytes){0};
+        return ENET_DROP;
+    }
     bool admitted = contents.connect ? admit_connect(adapter, contents.connect)
                                      : admit_for_peer(adapter, &contents);
     return admitted ? ENET_PROCESS : ENET_DROP;
