@@ -2,9 +2,11 @@
  * greeting. A stranger may go on in plaintext.
  *
  *     d  a datagram    o  the next ones come from another port    t  time passes
+ *     g  as the first step: the port is a gateway's, which has dialled the stranger
  */
 #include "tests/fuzz/fuzz.h"
 
+#include "protocol/transport/enet/host.h"
 #include "protocol/transport/internal.h"
 #include "support/log.h"
 
@@ -30,10 +32,13 @@ static bool receive(void *context, Address *from, Bytes *datagram) {
     return true;
 }
 
-/* The fuzzer cannot read the challenge, so every one is made the same. */
+/* The fuzzer cannot read a challenge or a connect, so every one is made the same. */
 static void fix_nonces(Transport *transport) {
-    for (size_t i = 0; i < transport->peers.count; i++)
-        memcpy(transport->peers.items[i]->nonce, "12345678", NONCE_BYTES);
+    for (size_t i = 0; i < transport->peers.count; i++) {
+        Peer *peer = transport->peers.items[i];
+        memcpy(peer->nonce, "12345678", NONCE_BYTES);
+        if (peer->outgoing && peer->channels.enet) ((ENetPeer *)peer->channels.enet)->connectID = 0;
+    }
 }
 
 /* Sending each message back reads all of it, and gives the stranger something to acknowledge. */
@@ -50,12 +55,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     DatagramIo io = {SILENT_NETWORK.send, receive, &stranger};
     Micros now = SECONDS(1);
     log_set_level(LOG_LEVEL_ERROR);
-    Transport *transport = transport_open(&(TransportOptions){.listen = &(Address){.port = 0},
-                                                              .peers_max = PEERS_MAX,
-                                                              .io = &io,
-                                                              .plaintext_from_anywhere = true},
-                                          now, &(Failure){0});
+    bool dials = size && data[0] == 'g';
+    TransportOptions options = {.listen = dials ? NULL : &(Address){.port = 0},
+                                .peers_max = PEERS_MAX,
+                                .lanes = dials ? 1 : 2,
+                                .io = &io,
+                                .for_browsers = dials,
+                                .plaintext_from_anywhere = true};
+    Transport *transport = transport_open(&options, now, &(Failure){0});
     assert(transport);
+    for (int i = 0; dials && i < PEERS_MAX; i++)
+        transport_connect(transport, stranger.address, now);
 
     for (Script script = {.rest = {data, size}}; script_next(&script);) {
         bool is_datagram = script.action == 'd' && script.bytes.size <= SOCKET_READ_BYTES_MAX;
