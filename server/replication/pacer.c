@@ -197,12 +197,14 @@ Micros pacer_ack_interval(const Pacer *pacer, Micros now) {
     return now < pacer->hurried_until ? ACK_INTERVAL : pacer->relaxed_interval;
 }
 
-bool pacer_repeats_at_once(const Pacer *pacer, Micros unacked_since, Micros now) {
+bool pacer_repeats_at_once(const Pacer *pacer, bool is_lone_change, Micros unacked_since,
+                           Micros now) {
+    bool has_room = pacer->held_back_at < now && pacer->rate > 2 * RATE_INITIAL;
+    if (!has_room || pacer->pinned_copies) return false;
+    if (is_lone_change && pacer_copies(pacer) > 1) return true;
     Micros late =
         wait_for_ack(pacer, unacked_since, now) - pacer_ack_interval(pacer, now) - slack(pacer);
-    bool has_room = pacer->held_back_at < now && pacer->rate > 2 * RATE_INITIAL;
-    return has_room && !pacer->pinned_copies && late > (pacer->link.loss > 0 ? 0 : ACK_INTERVAL) &&
-           late < QUICK_REPEATS_TIME;
+    return late > (pacer->link.loss > 0 ? 0 : ACK_INTERVAL) && late < QUICK_REPEATS_TIME;
 }
 
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now) {

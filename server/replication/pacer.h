@@ -64,9 +64,11 @@ bool pacer_grows_for_repeats(const Pacer *pacer);
 void pacer_hurry_acks(Pacer *pacer, Micros now);
 Micros pacer_ack_interval(const Pacer *pacer, Micros now);
 
-/* An ack is a little late on a link with room to spare. If that is a run of loss, what is
- * unacknowledged should be there as soon as it ends, and so goes again in every tick. */
-bool pacer_repeats_at_once(const Pacer *pacer, Micros unacked_since, Micros now);
+/* Whether what is unacknowledged should go again in the next tick, on a link with room to spare.
+ * A lone change's repeat needs a packet of its own in any case, so it need not wait for a turn. And
+ * while an ack is late, a run of loss may be ending at any moment. */
+bool pacer_repeats_at_once(const Pacer *pacer, bool is_lone_change, Micros unacked_since,
+                           Micros now);
 
 /* How long an ack can take before its absence means something. */
 Micros pacer_ack_timeout(const Pacer *pacer, Micros now);

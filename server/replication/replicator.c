@@ -121,7 +121,6 @@ void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
                           packet->wire_bytes, packet->arrived};
     }
     replicator->probes_unanswered = 0;
-    replicator->repeats_at_once = false;
     replicator_fill_budget(replicator, now);
     pacer_on_ack(&replicator->pacer,
                  &(AckSample){.fates = fates,

@@ -67,7 +67,7 @@ typedef struct Replicator {
     uint32_t players_told;
     Micros ack_interval_told;
 
-    Micros turn_at, sent_at, status_at, reliable_sent_at;
+    Micros turn_at, changed_at, sent_at, status_at, reliable_sent_at;
     Micros synced_at, recorded_at; /* When it last sent more than a probe, and any records. */
     unsigned probes_unanswered;
     bool repeats_at_once;  /* It wants a turn in the next tick. */

@@ -205,6 +205,14 @@ static void set_allowances(const Replicator *replicator, SyncTurn *turn) {
         turn->repeat_bytes = (size_t)fmin(bytes, fmax(for_repeats, SMALL_PACKET_BYTES));
 }
 
+/* True if changes are due, and the turn before had none. */
+static bool note_changes(Replicator *replicator, Micros now) {
+    if (!slots_due_count(&replicator->slots)) return false;
+    bool is_lone = 2 * (now - replicator->changed_at) > 3 * replicator->send_interval;
+    replicator->changed_at = now;
+    return is_lone;
+}
+
 size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
@@ -216,11 +224,12 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
     expiring_drop_late(&replicator->expiring, now);
     bool probing = is_probe_due(replicator, now);
     replicator->probes_unanswered += probing;
-    probing |= replicator->repeats_at_once;
+    probing |= replicator->repeats_at_once && flight_packets_out(flight);
     turn.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
     replicator_fill_budget(replicator, now);
     replicator->turn_at = now;
     set_allowances(replicator, &turn);
+    bool is_lone_change = note_changes(replicator, now);
     bool owes_heartbeat = now - replicator->synced_at >= replicator->heartbeat_interval;
     size_t allowed_bytes = turn.spare_bytes;
     if (!view) turn.due_bytes = turn.spare_bytes = turn.repeat_bytes = 0;
@@ -234,7 +243,7 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
                   pacer_grows_for_repeats(&replicator->pacer)) ||
                  expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_on_held_back(&replicator->pacer, now);
-    replicator->repeats_at_once =
-        pacer_repeats_at_once(&replicator->pacer, flight_oldest_sent_at(flight), now);
+    replicator->repeats_at_once = pacer_repeats_at_once(&replicator->pacer, is_lone_change,
+                                                        flight_oldest_sent_at(flight), now);
     return allowed_bytes - MIN(turn.spent_bytes, allowed_bytes);
 }
