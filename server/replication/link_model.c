@@ -32,12 +32,21 @@ static QueueKind kind_at(size_t index) {
     return (QueueKind)(index % QUEUE_KINDS);
 }
 
+/* These compile to one instruction, where fmaxf and fminf are calls. */
+static float larger(float a, float b) {
+    return MAX(a, b);
+}
+
+static float smaller(float a, float b) {
+    return MIN(a, b);
+}
+
 static float seconds(Micros time) {
     return (float)to_seconds(time);
 }
 
 static float noise_of(const LinkModel *model, QueueKind kind) {
-    return fmaxf(sqrtf(model->variance[kind]), NOISE_MIN);
+    return larger(sqrtf(model->variance[kind]), NOISE_MIN);
 }
 
 Micros link_model_noise(const LinkModel *model) {
@@ -66,9 +75,9 @@ static Candidate heir(const LinkModel *model, QueueKind kind, float byte_time, d
 
     /* What its own overflow would explain is not random loss. */
     float loss = best->below_brim.lost / best->below_brim.seen;
-    float unexplained = 1 - (1 - loss) * fmaxf((float)sent_rate * byte_time, 1);
-    made.below_brim.seen = fminf(best->below_brim.seen, 8);
-    made.below_brim.lost = made.below_brim.seen * fmaxf(unexplained, loss / 10);
+    float unexplained = 1 - (1 - loss) * larger((float)sent_rate * byte_time, 1);
+    made.below_brim.seen = smaller(best->below_brim.seen, 8);
+    made.below_brim.lost = made.below_brim.seen * larger(unexplained, loss / 10);
     return made;
 }
 
@@ -113,13 +122,13 @@ LinkModel link_model_create(double rate_max, Micros rtt) {
 
 static void count_loss(LossCount *count, bool arrived) {
     const float kept = 1 - 1.0F / LOSS_MEMORY_PACKETS;
-    *count = (LossCount){count->lost * kept + !arrived, count->seen * kept + 1};
+    *count = (LossCount){count->lost * kept + (arrived ? 0.0F : 1), count->seen * kept + 1};
 }
 
 /* A queue that is deep soon shows that it drops nothing at its brim so far. */
 static float loss_chance(const Candidate *candidate, QueueKind kind, bool at_brim) {
     const LossCount *below = &candidate->below_brim, *at = &candidate->at_brim;
-    float random = fminf(below->lost / below->seen + 0.003F, RANDOM_LOSS_MAX);
+    float random = smaller(below->lost / below->seen + 0.003F, RANDOM_LOSS_MAX);
     if (!at_brim) return random;
     if (kind == QUEUE_POLICED) return 1 - OVERFLOW_CHANCE;
     float guess = random + (1 - random) * OVERFLOW_CHANCE;
@@ -129,23 +138,27 @@ static float loss_chance(const Candidate *candidate, QueueKind kind, bool at_bri
 /* As a time. A packet that would fill the queue past this may be dropped. */
 static float brim_of(const Candidate *candidate, QueueKind kind) {
     if (kind == QUEUE_POLICED) return BUCKET_BYTES * candidate->byte_time;
-    return fmaxf(0.85F * candidate->brim_bytes, BRIM_BYTES_MIN) * candidate->byte_time;
+    return larger(0.85F * candidate->brim_bytes, BRIM_BYTES_MIN) * candidate->byte_time;
+}
+
+/* No ack says whether reliable bytes got through. This is the wait if those past the brim did not,
+ * though one datagram always has room. */
+static float lean_wait(const Candidate *candidate, float earlier, float together, float gap,
+                       float brim) {
+    float room =
+        larger(larger(brim, DATAGRAM_BYTES_MAX * candidate->byte_time), candidate->lean_backlog);
+    float waited = larger(smaller(candidate->lean_backlog + earlier, room) - gap, 0);
+    if (waited == 0) return smaller(together, room);
+    return waited + together <= brim ? waited + together : waited;
 }
 
 /* Loss comes in runs on many links, so only the first of a run `tells` anything. */
 static void replay(Candidate *candidate, QueueKind kind, const Fate *fate, float gap, bool tells) {
-    float earlier = (float)fate->earlier_bytes * candidate->byte_time - gap;
+    float earlier = (float)fate->earlier_bytes * candidate->byte_time;
     float together = (float)fate->together_bytes * candidate->byte_time;
     float own = (float)fate->own_bytes * candidate->byte_time, brim = brim_of(candidate, kind);
-    float waited = fmaxf(candidate->backlog + earlier, 0) + together;
-    /* No ack says whether reliable bytes got through, but the first datagram always has room. */
-    float room = fmaxf(brim, DATAGRAM_BYTES_MAX * candidate->byte_time);
-    float lean_waited = fmaxf(
-        fminf(candidate->lean_backlog + earlier, fmaxf(room, candidate->lean_backlog) - gap), 0);
-    if (lean_waited + together <= brim)
-        lean_waited += together;
-    else if (lean_waited == 0)
-        lean_waited = fminf(together, room);
+    float waited = larger(candidate->backlog + earlier - gap, 0) + together;
+    float lean_waited = lean_wait(candidate, earlier, together, gap, brim);
     bool at_brim = waited > 0 && waited + own > brim;
     if (tells) {
         float chance = loss_chance(candidate, kind, at_brim);
@@ -156,7 +169,7 @@ static void replay(Candidate *candidate, QueueKind kind, const Fate *fate, float
     candidate->backlog = waited + own;
     candidate->lean_backlog = lean_waited + (at_brim && !fate->arrived ? 0 : own);
     if (kind == QUEUE_POLICED)
-        candidate->backlog = candidate->lean_backlog = fminf(candidate->lean_backlog, brim);
+        candidate->backlog = candidate->lean_backlog = smaller(candidate->lean_backlog, brim);
 }
 
 /* ---- Delay ---- */
@@ -183,14 +196,14 @@ static void correct(Candidate *candidate, QueueKind kind, float error, float noi
                     float gap) {
     if (kind == QUEUE_SHARED) {
         float others = candidate->others + 0.7F * error;
-        candidate->others = fmaxf(others, 0);
-        candidate->base += base_gain * fminf(others, 0);
+        candidate->others = larger(others, 0);
+        candidate->base += base_gain * smaller(others, 0);
     } else if (kind == QUEUE_OURS && candidate->waited > 0) {
         float gain = gap / (gap + 10 * noise);
-        float moved = fmaxf(gain * error, -candidate->waited);
+        float moved = larger(gain * error, -candidate->waited);
         candidate->backlog += moved;
         candidate->byte_time *= 1 + CLAMP(0.3F * moved / (gap + 10 * noise), -0.1F, 0.1F);
-        candidate->base += base_gain * fminf(error + candidate->waited, 0);
+        candidate->base += base_gain * smaller(error + candidate->waited, 0);
     } else {
         candidate->base += base_gain * error;
     }
@@ -202,13 +215,13 @@ static float choose_backlog(Candidate *candidate, QueueKind kind, Delay delay, f
     float fit = density(error_of(candidate, kind, candidate->backlog, delay), noise);
     if (candidate->lean_backlog >= candidate->backlog) return fit;
     float by_chance = loss_chance(candidate, kind, false) / loss_chance(candidate, kind, true);
-    float dropped = delay.follows_loss ? fmaxf(1 - by_chance, 0.5F) : OVERFLOW_CHANCE;
+    float dropped = delay.follows_loss ? larger(1 - by_chance, 0.5F) : OVERFLOW_CHANCE;
     float lean_fit =
         dropped * density(error_of(candidate, kind, candidate->lean_backlog, delay), noise);
     fit *= 1 - dropped;
     if (lean_fit > fit) {
         candidate->waited =
-            fmaxf(candidate->waited + candidate->lean_backlog - candidate->backlog, 0);
+            larger(candidate->waited + candidate->lean_backlog - candidate->backlog, 0);
         candidate->backlog = candidate->lean_backlog;
     }
     return fit + lean_fit;
@@ -219,8 +232,7 @@ static float judge(Candidate *candidate, QueueKind kind, Delay delay, float nois
                    float base_gain) {
     float fit = choose_backlog(candidate, kind, delay, noise);
     float error = error_of(candidate, kind, candidate->backlog, delay);
-    /* Others' delay can explain anything slow, a growing queue of ours too, so it has to do better.
-     */
+    /* Other senders could explain a queue of ours too, so that kind has to predict better. */
     candidate->weight *= (fit + JUMP_DENSITY) * (kind == QUEUE_SHARED ? 0.8F : 1);
     if (fit > JUMP_DENSITY)
         correct(candidate, kind, error, noise, base_gain, delay.gap);
@@ -230,25 +242,26 @@ static float judge(Candidate *candidate, QueueKind kind, Delay delay, float nois
         candidate->base += error;
     if (candidate->waited > 0 && kind != QUEUE_POLICED)
         candidate->brim_bytes =
-            fmaxf(candidate->brim_bytes, candidate->backlog / candidate->byte_time);
+            larger(candidate->brim_bytes, candidate->backlog / candidate->byte_time);
     candidate->lean_backlog = candidate->backlog;
     return error;
 }
 
 static void judge_all(LinkModel *model, Delay delay) {
-    float count = (float)model->delays, base_gain = 1 / fminf(count, BASE_MEMORY_ACKS);
+    float count = (float)model->delays, base_gain = 1 / smaller(count, BASE_MEMORY_ACKS);
     float noise[QUEUE_KINDS], belief[QUEUE_KINDS] = {0}, squares[QUEUE_KINDS] = {0};
     for (QueueKind kind = 0; kind < QUEUE_KINDS; kind++) noise[kind] = noise_of(model, kind);
     for (size_t i = 0; i < CANDIDATES; i++) {
         QueueKind kind = kind_at(i);
         float error = judge(&model->all[i], kind, delay, noise[kind], base_gain);
         belief[kind] += model->all[i].weight;
-        squares[kind] += model->all[i].weight * fminf(error * error, 9 * noise[kind] * noise[kind]);
+        squares[kind] +=
+            model->all[i].weight * smaller(error * error, 9 * noise[kind] * noise[kind]);
     }
     for (size_t kind = 0; kind < QUEUE_KINDS; kind++)
         if (belief[kind] > 0)
             model->variance[kind] += (squares[kind] / belief[kind] - model->variance[kind]) /
-                                     fminf(count + 0.3F, NOISE_MEMORY_ACKS);
+                                     smaller(count + 0.3F, NOISE_MEMORY_ACKS);
 }
 
 /* Weights add up to one, and each rate stays about in its place, so that they stay in order. */
@@ -296,7 +309,7 @@ static void replay_all(LinkModel *model, const Fate *fate) {
 static void weigh_all(LinkModel *model, const Observation *seen) {
     Delay delay = delay_of(model, seen);
     if (model->delays)
-        add_belief(model, fminf(CHANGES_A_SECOND * delay.gap, 0.1F), 0, seen->sent_rate);
+        add_belief(model, smaller(CHANGES_A_SECOND * delay.gap, 0.1F), 0, seen->sent_rate);
     for (size_t i = 0; i < seen->count; i++) {
         replay_all(model, &seen->fates[i]);
         delay.follows_loss |= !seen->fates[i].arrived;
@@ -313,10 +326,14 @@ static void weigh_all(LinkModel *model, const Observation *seen) {
 }
 
 void link_model_observe(LinkModel *model, const Observation *seen) {
-    if (model->all)
+    if (model->all) {
         weigh_all(model, seen);
-    else
-        model->best.base += error_with_no_queue(model, seen) / BASE_MEMORY_ACKS;
+    } else {
+        float error = error_with_no_queue(model, seen);
+        model->best.base += error / BASE_MEMORY_ACKS;
+        for (size_t kind = 0; kind < QUEUE_KINDS; kind++)
+            model->variance[kind] += (error * error - model->variance[kind]) / NOISE_MEMORY_ACKS;
+    }
     model->last = seen->fates[seen->count - 1];
     model->last_measured_at = model->last.sent_at;
 }

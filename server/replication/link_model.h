@@ -68,7 +68,7 @@ typedef struct Observation {
     bool has_resent; /* The reliable stream has been losing more than the link does by chance. */
 } Observation;
 
-/* While the model rests, it only follows the base delay. */
+/* While the model rests, it only follows the base delay and the noise. */
 void link_model_observe(LinkModel *model, const Observation *seen);
 
 /* How much longer the newest packet took than it would have with no queue. */

@@ -80,10 +80,17 @@ void pacer_on_held_back(Pacer *pacer, Micros now) {
     pacer->held_back_at = now;
 }
 
+/* Whether the link may be near its limit. A little loss says nothing of that. */
+static bool is_in_doubt(const Pacer *pacer, Micros now) {
+    const LinkEstimate *link = &pacer->link;
+    return link->samples <= ACKS_TO_KNOW_A_LINK || pacer->is_full ||
+           link->queueing > slack(pacer) || link->loss > LOSS_WORTH_A_PROBE ||
+           (now < pacer->hurried_until && now - pacer->held_back_at < HURRY);
+}
+
 static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    if (link->samples <= ACKS_TO_KNOW_A_LINK || pacer->pinned_rate > 0 || pacer->is_full ||
-        copies_measured(link) > 1 || link->queueing > slack(pacer))
+    if (is_in_doubt(pacer, now) || pacer->pinned_rate > 0 || copies_measured(link) > 1)
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
     double bytes_between = fmax(link_sent_rate(link), 1) * to_seconds(ACK_INTERVAL);
@@ -109,8 +116,8 @@ static double tested_rate(const Pacer *pacer, const AckSample *sample, Micros no
                 burst_bytes / to_seconds(MAX(sample->rtt, slack(pacer))));
 }
 
-/* The link is busy during the pause, so it costs no freshness. It must be likely, though: an idle
- * link does. The last burst is not counted, since the budget waits for that itself. */
+/* A pause costs no freshness only while the link is busy, so the queue must be likely. The last
+ * burst is not counted, since the budget waits for that itself. */
 static Micros pause_for_queue(const Pacer *pacer, const AckSample *sample, Micros now) {
     QueueKind kind;
     const Candidate *link = link_model_quantile(&pacer->model, 0.7, &kind);
@@ -124,8 +131,7 @@ static Micros pause_for_queue(const Pacer *pacer, const AckSample *sample, Micro
 static void choose_rate(Pacer *pacer, const AckSample *sample, Micros now) {
     double rate = fmin(link_model_safe_rate(&pacer->model, boldness(pacer)),
                        fmax(pacer->rate, tested_rate(pacer, sample, now)));
-    /* The model takes reliable bytes for delivered. While they are not, growth gives way to cuts.
-     */
+    /* The model cannot see which reliable bytes are lost, so their share is cut here. */
     double unexplained = link_unexplained_loss(&pacer->link);
     if (unexplained > 0)
         rate = fmin(rate,
@@ -144,8 +150,12 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, M
     pacer->acked_at = now;
     for (size_t i = 0; i < sample->count; i++) link_estimate_on_fate(link, &sample->fates[i]);
     link_estimate_on_ack(link, sample->rtt, sample->arrival_ms);
-    Observation seen = {sample->fates, sample->count,        link->delay,
-                        sample->blind, link_sent_rate(link), link_unexplained_loss(link) > 0};
+    Observation seen = {.fates = sample->fates,
+                        .count = sample->count,
+                        .delay = link->delay,
+                        .blind = sample->blind,
+                        .sent_rate = link_sent_rate(link),
+                        .has_resent = link_unexplained_loss(link) > 0};
     link->queueing = link_model_queueing(&pacer->model, &seen);
     judge_hurry(pacer, now);
     if (pacer->pinned_rate > 0) {
@@ -153,7 +163,8 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, M
         return;
     }
 
-    bool is_calm = now >= pacer->hurried_until;
+    if (is_in_doubt(pacer, now)) pacer->doubted_at = now;
+    bool is_calm = now - pacer->doubted_at > link->rtt + 4 * ACK_INTERVAL;
     if (is_calm)
         link_model_rest(&pacer->model);
     else

@@ -24,7 +24,7 @@ typedef struct Pacer {
     bool is_full; /* We use most of what the link probably has. */
 
     size_t burst_bytes; /* All that left at `sent_at`. */
-    Micros sent_at, held_back_at, acked_at;
+    Micros sent_at, held_back_at, acked_at, doubted_at;
     Micros ack_wait; /* How long an ack usually takes beyond the round trip. */
     Micros hurried_until, relaxed_interval;
 
