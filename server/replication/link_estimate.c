@@ -53,7 +53,8 @@ double link_loss_after_a_loss(const LinkEstimate *link) {
 }
 
 double link_unexplained_loss(const LinkEstimate *link) {
-    double explained_bytes = DATAGRAM_BYTES_MAX + 2 * fmin(link->loss, 0.2) * link->sent_bytes;
+    double explained_bytes =
+        DATAGRAM_BYTES_MAX + 2 * fmin(link->loss + 0.05, 0.25) * link->sent_bytes;
     return CLAMP((link->resent_bytes - explained_bytes) / (link->sent_bytes + 1), 0, 0.5);
 }
 

@@ -1,7 +1,7 @@
 #include "server/replication/link_model.h"
 
 #include "protocol/bounds.h"
-#include "support/memory.h"
+#include "server/replication/block.h"
 #include "support/numbers.h"
 
 #include <math.h>
@@ -96,7 +96,7 @@ static void add_belief(LinkModel *model, float belief, double rate_min, double s
 
 void link_model_wake(LinkModel *model, double tested_rate) {
     if (model->all) return;
-    model->all = allocate(CANDIDATES, sizeof(Candidate));
+    model->all = block_allocate(CANDIDATES * sizeof(Candidate));
     double top_rate = SLOWEST_RATE * powf(model->rate_step, RATES - 2);
     add_belief(model, 1 - model->best.weight / 2, fmin(tested_rate, top_rate), 0);
     float cell = roundf(logf(1 / model->best.byte_time / SLOWEST_RATE) / logf(model->rate_step));
@@ -104,7 +104,7 @@ void link_model_wake(LinkModel *model, double tested_rate) {
 }
 
 void link_model_rest(LinkModel *model) {
-    free(model->all);
+    block_free(model->all, CANDIDATES * sizeof(Candidate));
     model->all = NULL;
 }
 

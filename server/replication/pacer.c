@@ -20,6 +20,7 @@ enum {
 
 static const double RATE_INITIAL = 4000;
 static const double RATE_MIN = 400;
+static const double CEILING_RECOVERY_SECONDS = 8;
 static const double GROWTH_MAX = 2.5; /* Of what has been delivered. */
 static const double LOSS_WORTH_A_PROBE = 0.03;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
@@ -29,6 +30,7 @@ Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
                    .model = link_model_create(rate_max, rtt ? rtt : 2 * ACK_INTERVAL),
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .rate_max = rate_max,
+                   .ceiling = INFINITY,
                    .sent_at = now,
                    .held_back_at = LONG_AGO,
                    .acked_at = now,
@@ -128,15 +130,18 @@ static Micros pause_for_queue(const Pacer *pacer, const AckSample *sample, Micro
     return left > slack(pacer) / 2 ? MIN(left, PAUSE_MAX) : 0;
 }
 
+/* The model cannot see which reliable bytes are lost, so their loss sets a ceiling of its own. */
+static void move_ceiling(Pacer *pacer, Micros now) {
+    double unexplained = link_unexplained_loss(&pacer->link);
+    pacer->ceiling *= 1 + fmin(to_seconds(now - pacer->acked_at), 1) / CEILING_RECOVERY_SECONDS;
+    if (unexplained > 0)
+        pacer->ceiling = fmin(pacer->ceiling, link_sent_rate(&pacer->link) * (1 - unexplained));
+}
+
 static void choose_rate(Pacer *pacer, const AckSample *sample, Micros now) {
     double rate = fmin(link_model_safe_rate(&pacer->model, boldness(pacer)),
                        fmax(pacer->rate, tested_rate(pacer, sample, now)));
-    /* The model cannot see which reliable bytes are lost, so their share is cut here. */
-    double unexplained = link_unexplained_loss(&pacer->link);
-    if (unexplained > 0)
-        rate = fmin(rate,
-                    link_sent_rate(&pacer->link) * fmax(1.25 - 5 * unexplained, 1 - unexplained));
-    pacer->rate = fmin(fmax(rate, RATE_MIN), pacer->rate_max);
+    pacer->rate = fmin(fmax(fmin(rate, pacer->ceiling), RATE_MIN), pacer->rate_max);
     pacer->paused_until = now + pause_for_queue(pacer, sample, now);
     QueueKind kind;
     double byte_time = link_model_quantile(&pacer->model, 0.5, &kind)->byte_time;
@@ -147,9 +152,10 @@ void pacer_on_ack(Pacer *pacer, const AckSample *sample, Micros unacked_since, M
     LinkEstimate *link = &pacer->link;
     pacer->ack_wait +=
         (MIN(wait_for_ack(pacer, unacked_since, now), SECONDS(1)) - pacer->ack_wait) / 8;
-    pacer->acked_at = now;
     for (size_t i = 0; i < sample->count; i++) link_estimate_on_fate(link, &sample->fates[i]);
     link_estimate_on_ack(link, sample->rtt, sample->arrival_ms);
+    move_ceiling(pacer, now);
+    pacer->acked_at = now;
     Observation seen = {.fates = sample->fates,
                         .count = sample->count,
                         .delay = link->delay,

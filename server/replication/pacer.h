@@ -19,7 +19,7 @@ typedef struct AckSample {
 typedef struct Pacer {
     LinkEstimate link;
     LinkModel model;
-    double rate, rate_max; /* Bytes a second on the wire. */
+    double rate, rate_max, ceiling; /* Bytes a second on the wire. */
     Micros paused_until;
     bool is_full; /* We use most of what the link probably has. */
 
