@@ -154,8 +154,8 @@ Test(bundle, a_client_that_sends_one_has_not_asked_for_any) {
     connect_all(false);
     uint8_t bundle[DATAGRAM_BYTES_MAX];
     size_t size_bytes = 0;
-    for (uint8_t id = 0; id < PEERS; id++)
-        memcpy(bundle_extend(bundle, &size_bytes, 2), (uint8_t[]){0, id}, 2);
+    for (int id = 0; id < PEERS; id++)
+        memcpy(bundle_extend(bundle, &size_bytes, 2), (uint8_t[]){0, (uint8_t)id}, 2);
     send_to(&server, transport_socket(gateway.transport), (Bytes){bundle, size_bytes});
     serve(&server);
     assert_int(cross(&server, &gateway, (size_t[]){40}, 1), PEERS);
