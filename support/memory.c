@@ -5,28 +5,28 @@
 
 #include <string.h>
 
-void *checked_memory(void *memory) {
+static void *checked(void *memory) {
     if (memory) return memory;
     log_error("out of memory");
     abort();
 }
 
 void *allocate(size_t count, size_t item_bytes) {
-    return checked_memory(calloc(MAX(count, 1), MAX(item_bytes, 1)));
+    return checked(calloc(MAX(count, 1), MAX(item_bytes, 1)));
 }
 
 void *allocate_aligned(size_t size_bytes) {
     size_t whole_bytes = (size_bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
-    return memset(checked_memory(aligned_alloc(CACHE_LINE_BYTES, whole_bytes)), 0, whole_bytes);
+    return memset(checked(aligned_alloc(CACHE_LINE_BYTES, whole_bytes)), 0, whole_bytes);
 }
 
 char *copy_string(const char *string) {
-    return checked_memory(strdup(string));
+    return checked(strdup(string));
 }
 
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t item_bytes) {
     *capacity = MAX(MAX(needed, *capacity * 2), 4);
-    return checked_memory(realloc(items, *capacity * item_bytes));
+    return checked(realloc(items, *capacity * item_bytes));
 }
 
 /* Shrinking in place would leave a hole that is too small for the next burst. */

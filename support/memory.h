@@ -8,7 +8,6 @@ enum {
     CACHE_LINE_BYTES = 64
 };
 
-void *checked_memory(void *memory) __attribute__((returns_nonnull)); /* NULL ends the process. */
 void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull)); /* Zeroed. */
 void *allocate_aligned(size_t size_bytes) __attribute__((returns_nonnull));       /* Zeroed too. */
 char *copy_string(const char *string) __attribute__((returns_nonnull));

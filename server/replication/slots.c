@@ -72,7 +72,7 @@ static void grow(Slots *slots) {
 
     memcpy(slots->unsettled, old.unsettled, BITSET_WORDS(old.count) * sizeof(uint64_t));
     memcpy(slots->all, old.all, old.count * sizeof(Slot));
-    block_free(old.unsettled, table_bytes(&old));
+    block_free(old.unsettled);
     for (size_t i = 0; i < slots->count; i++)
         if (slots->all[i].entity) *bucket_of(slots, slots->all[i].entity) = (SlotIndex)i;
 }
@@ -362,7 +362,7 @@ void slots_prefetch_due(const Slots *slots) {
 }
 
 void slots_free(Slots *slots) {
-    block_free(slots->unsettled, table_bytes(slots));
+    block_free(slots->unsettled);
     turns_free(&slots->own_queue);
     turns_free(&slots->others_queue);
     *slots = (Slots){0};

@@ -80,6 +80,6 @@ void turns_trim(Turns *turns) {
 }
 
 void turns_free(Turns *turns) {
-    if (turns->all) block_free(turns->all, turns->capacity * sizeof(Turn));
+    block_free(turns->all);
     *turns = (Turns){0};
 }
