@@ -1,10 +1,10 @@
-/* The last stages of a tick. Only the middle step runs on several threads:
+/* The last stages of a tick. Only the middle step runs on several threads, and in it each thread
+ * writes only to its own lane, and to that lane's connections, views and peers.
  *
  *     prepare_turns   hands reliable messages to the streams, and asks can_see
  *     give_turns      surveys, packs, seals and sends state
  *     finish_turns    lets out what waited for that state, and schedules the next turns
- *
- * In it a thread writes only to its own lane, and to that lane's connections, views and peers. */
+ */
 #include "server/sessions/sessions.h"
 
 #define SENDING_TIME MILLIS(14) /* From when the tick is due. The rest is for what comes in. */
@@ -124,6 +124,10 @@ void send_expiring(Connection *connection, SharedEvent *event) {
     connection_wake(connection);
 }
 
+static bool has_can_see(const Sessions *sessions) {
+    return sessions->sim->filter.keep_hidden;
+}
+
 /* NULL while no state may go. A client drops the state of a world that it has not heard of, and
  * keeps what it holds while its player is on the way to another zone. */
 static View *view_of(Connection *connection) {
@@ -209,8 +213,11 @@ static void take_turn(SendTurn *turn) {
     connection->world_is_new = connection->has_urgent_event = false;
     while (connection->next_send <= sessions->sim->universe.tick)
         connection->next_send += sessions->send_interval_ticks;
-    if (connection->peer && connection->syncing)
-        (sessions->sim->filter.keep_hidden ? send_state : survey_and_send_state)(turn);
+    bool gets_state = connection->peer && connection->syncing;
+    if (gets_state && has_can_see(sessions))
+        send_state(turn); /* The game's thread has surveyed. */
+    else if (gets_state)
+        survey_and_send_state(turn);
     turn->next_due = connection->schema_has_left ? next_due(connection) : SEND_AT_ONCE;
 }
 
@@ -252,6 +259,19 @@ static void prefetch_turns(const SendLane *lane, size_t index) {
                  offsetof(Entity, changes));
 }
 
+/* One whose turn is put off keeps its old tick, and so goes first in the next. */
+static void send_ahead_of_state(Connection *connection) {
+    /* A greeting goes straight to the socket, so it waits until the game has had its part. */
+    if (!connection->schema_has_left) {
+        connection_wake(connection);
+        return;
+    }
+    bool was_woken =
+        connection->sessions->schedule.all.items[connection->index].tick == SEND_AT_ONCE;
+    send_messages(connection);
+    if (was_woken || !has_turn(connection)) reschedule(connection);
+}
+
 /* can_see gets half of the time at most, or none would be left to send what it has let through. */
 void prepare_turns(Sessions *sessions, Micros tick_due_at) {
     Micros began_at = clocks_read(sessions->clocks);
@@ -262,18 +282,11 @@ void prepare_turns(Sessions *sessions, Micros tick_due_at) {
     for (size_t i = 0; i < sessions->schedule.due.count; i++) {
         Connection *connection = due_at(sessions, i);
         prefetch_messages(sessions, i);
-        /* A greeting goes straight to the socket, so it waits until the game has had its part. */
-        if (!connection->schema_has_left) {
-            connection_wake(connection);
-        } else {
-            send_messages(connection);
-            if (!has_turn(connection) || sessions->schedule.due.items[i].tick == SEND_AT_ONCE)
-                reschedule(connection);
-        }
+        send_ahead_of_state(connection);
         sessions->turns_wanted += has_turn(connection);
         if (!has_turn(connection) || !has_time) continue;
         SendTurn turn = {.connection = connection, .index = connection->index};
-        if (sessions->sim->filter.keep_hidden) {
+        if (has_can_see(sessions)) {
             survey(&turn);
             has_time = clocks_read(sessions->clocks) < began_at + (deadline - began_at) / 2;
         }
