@@ -104,7 +104,7 @@ void link_model_wake(LinkModel *model, double tested_rate) {
 }
 
 void link_model_rest(LinkModel *model) {
-    block_free(model->all, CANDIDATES * sizeof(Candidate));
+    block_free(model->all);
     model->all = NULL;
 }
 
