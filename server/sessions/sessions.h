@@ -6,10 +6,10 @@
 #include "protocol/security/certificate.h"
 #include "server/accounts/accounts.h"
 #include "server/game/simulation.h"
-#include "server/replication/send_schedule.h"
 #include "server/sessions/address_limits.h"
 #include "server/sessions/connection.h"
 #include "server/sessions/player_session.h"
+#include "server/sessions/send_schedule.h"
 #include "server/sessions/workers.h"
 #include "server/sessions/zone.h"
 

@@ -1,4 +1,4 @@
-#include "server/replication/send_schedule.h"
+#include "server/sessions/send_schedule.h"
 
 #include "support/numbers.h"
 
