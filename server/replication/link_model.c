@@ -18,7 +18,7 @@ enum {
 
 /* What is believed of a link before anything is known of it. */
 static const float KIND_PRIOR[QUEUE_KINDS] = {1, 0.05F, 0.02F};
-static const float SLOWEST_RATE = 750;
+static const float SLOWEST_RATE = 750, USUAL_RATE_MIN = 2000;
 static const float CHANGES_A_SECOND = 0.012F; /* Of its rate. */
 static const float JUMP_DENSITY = 0.01F;   /* Of its path's delay, for each second of the jump. */
 static const float NOISE_MIN = 0.004F;     /* Of any clock and scheduler. */
@@ -99,6 +99,7 @@ void link_model_wake(LinkModel *model, double tested_rate) {
     model->all = block_allocate(CANDIDATES * sizeof(Candidate));
     double top_rate = SLOWEST_RATE * powf(model->rate_step, RATES - 2);
     add_belief(model, 1 - model->best.weight / 2, fmin(tested_rate, top_rate), 0);
+    if (!model->delays) add_belief(model, 2, USUAL_RATE_MIN, 0);
     float cell = roundf(logf(1 / model->best.byte_time / SLOWEST_RATE) / logf(model->rate_step));
     model->all[(size_t)CLAMP(cell, 0, RATES - 1) * QUEUE_KINDS + model->best_kind] = model->best;
 }

@@ -92,7 +92,7 @@ static bool is_in_doubt(const Pacer *pacer, Micros now) {
 
 static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    if (is_in_doubt(pacer, now) || pacer->pinned_rate > 0 || copies_measured(link) > 1)
+    if (is_in_doubt(pacer, now) || pacer->pinned_rate > 0 || pacer_copies(pacer) > 1)
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
     double bytes_between = fmax(link_sent_rate(link), 1) * to_seconds(ACK_INTERVAL);
@@ -218,7 +218,7 @@ bool pacer_repeats_at_once(const Pacer *pacer, bool is_lone_change, Micros unack
                            Micros now) {
     bool has_room = pacer->held_back_at < now && pacer->rate > 2 * RATE_INITIAL;
     if (!has_room || pacer->pinned_copies) return false;
-    if (is_lone_change && pacer_copies(pacer) > 1) return true;
+    if (is_lone_change) return true;
     Micros late =
         wait_for_ack(pacer, unacked_since, now) - pacer_ack_interval(pacer, now) - slack(pacer);
     return late > (pacer->link.loss > 0 ? 0 : ACK_INTERVAL) && late < QUICK_REPEATS_TIME;

@@ -69,6 +69,8 @@ typedef struct Replicator {
 
     Micros turn_at, changed_at, sent_at, status_at, reliable_sent_at;
     Micros synced_at, recorded_at; /* When it last sent more than a probe, and any records. */
+    unsigned quick_repeats;        /* Turns taken out of time since the last change. */
+    bool change_is_alone;
     unsigned probes_unanswered;
     bool repeats_at_once;  /* It wants a turn in the next tick. */
     size_t reliable_bytes; /* Sent since the last packet. */

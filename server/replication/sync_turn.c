@@ -13,6 +13,7 @@ enum {
     /* Only sync packets are acknowledged end to end, so some must go among the commands. */
     RELIABLE_BYTES_BETWEEN_PACKETS = 512,
     COPIES_IN_A_PROBE = 32,
+    QUICK_REPEATS_MAX = 3,
 };
 
 typedef struct SyncTurn {
@@ -205,12 +206,14 @@ static void set_allowances(const Replicator *replicator, SyncTurn *turn) {
         turn->repeat_bytes = (size_t)fmin(bytes, fmax(for_repeats, SMALL_PACKET_BYTES));
 }
 
-/* True if changes are due, and the turn before had none. */
-static bool note_changes(Replicator *replicator, Micros now) {
-    if (!slots_due_count(&replicator->slots)) return false;
-    bool is_lone = 2 * (now - replicator->changed_at) > 3 * replicator->send_interval;
+/* A change is alone if the turn before had none. */
+static void count_quick_repeats(Replicator *replicator, Micros now) {
+    replicator->quick_repeats += replicator->repeats_at_once;
+    if (!slots_due_count(&replicator->slots)) return;
+    replicator->change_is_alone =
+        2 * (now - replicator->changed_at) > 3 * replicator->send_interval;
     replicator->changed_at = now;
-    return is_lone;
+    replicator->quick_repeats = 0;
 }
 
 size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now) {
@@ -225,11 +228,13 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
     bool probing = is_probe_due(replicator, now);
     replicator->probes_unanswered += probing;
     probing |= replicator->repeats_at_once && flight_packets_out(flight);
-    turn.copies = probing ? COPIES_IN_A_PROBE : pacer_copies(&replicator->pacer);
+    count_quick_repeats(replicator, now);
+    unsigned copies = pacer_copies(&replicator->pacer);
+    /* Copies in adjacent ticks are often lost together, so they do not replace the later ones. */
+    turn.copies = probing ? COPIES_IN_A_PROBE : copies + replicator->quick_repeats;
     replicator_fill_budget(replicator, now);
     replicator->turn_at = now;
     set_allowances(replicator, &turn);
-    bool is_lone_change = note_changes(replicator, now);
     bool owes_heartbeat = now - replicator->synced_at >= replicator->heartbeat_interval;
     size_t allowed_bytes = turn.spare_bytes;
     if (!view) turn.due_bytes = turn.spare_bytes = turn.repeat_bytes = 0;
@@ -243,7 +248,9 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
                   pacer_grows_for_repeats(&replicator->pacer)) ||
                  expiring_waits_for_budget(&replicator->expiring, &replicator->slots)))
         pacer_on_held_back(&replicator->pacer, now);
-    replicator->repeats_at_once = pacer_repeats_at_once(&replicator->pacer, is_lone_change,
-                                                        flight_oldest_sent_at(flight), now);
+    bool is_wanted = replicator->change_is_alone &&
+                     replicator->quick_repeats < MIN(copies - 1, QUICK_REPEATS_MAX);
+    replicator->repeats_at_once =
+        pacer_repeats_at_once(&replicator->pacer, is_wanted, flight_oldest_sent_at(flight), now);
     return allowed_bytes - MIN(turn.spent_bytes, allowed_bytes);
 }
