@@ -5,7 +5,7 @@
 /* The unit of cost is one entity in view. */
 enum {
     EMPTY_TURN_COST = 32,
-    ENTERING_COST = 8
+    ENTERING_COST = 3
 };
 
 void send_schedule_add(SendSchedule *schedule, void *client) {
