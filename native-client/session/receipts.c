@@ -15,7 +15,8 @@ void receipts_add(Receipts *receipts, Sequence sequence, Micros now, Micros blin
     if (receipts->any)
         applied_add(&receipts->applied, sequence);
     else
-        *receipts = (Receipts){.any = true, .applied.newest = sequence, .reported_at = LONG_AGO};
+        *receipts = (Receipts){
+            .any = true, .applied.newest = sequence, .first_at = now, .reported_at = LONG_AGO};
     receipts->newest_at = now;
     receipts->newest_blind = blind;
     receipts->unreported_packets++;
@@ -49,7 +50,7 @@ Ack receipts_report(Receipts *receipts, uint32_t events, Micros now) {
     receipts->reported_at = now;
     return (Ack){.applied = receipts->applied,
                  .held_ms = duration_ms(now - receipts->newest_at),
-                 .arrival_ms = (uint16_t)(receipts->newest_at / 1000),
+                 .arrival_ms = (uint16_t)((receipts->newest_at - receipts->first_at) / 1000),
                  .blind_ms = duration_ms(receipts->newest_blind),
                  .events = events};
 }

@@ -6,7 +6,7 @@
 typedef struct Receipts {
     bool any;
     Applied applied;
-    Micros newest_at, newest_blind;
+    Micros first_at, newest_at, newest_blind;
     unsigned unreported_packets;
     uint32_t reported_events;
     Micros reported_at;

@@ -53,6 +53,11 @@ Micros link_model_noise(const LinkModel *model) {
     return from_seconds(noise_of(model, model->best_kind));
 }
 
+/* The true size is unknown. It matters little, as long as a few turns' packets fit. */
+static float bucket_time(float byte_time) {
+    return larger(BUCKET_BYTES * byte_time, 0.4F);
+}
+
 /* ---- New candidates ---- */
 
 /* The link may have changed, so a candidate that has failed starts again from what the best one
@@ -62,7 +67,7 @@ static Candidate heir(const LinkModel *model, QueueKind kind, float byte_time, d
     float shown = model->best_kind == QUEUE_POLICED ? 0 : best->backlog + best->others;
     Candidate made = {.byte_time = byte_time, .base = best->base};
     if (kind == QUEUE_POLICED) {
-        made.backlog = BUCKET_BYTES * byte_time;
+        made.backlog = bucket_time(byte_time);
     } else {
         /* Within the noise, the best one may have taken a packet's own time for part of the path.
          */
@@ -71,6 +76,9 @@ static Candidate heir(const LinkModel *model, QueueKind kind, float byte_time, d
         made.base -= made.backlog;
         *(kind == QUEUE_OURS ? &made.backlog : &made.others) += shown;
     }
+    /* Only its own time can have put the quickest packet above the base. */
+    if (model->delays)
+        made.base = larger(made.base, model->least_delay - model->least_delay_bytes * byte_time);
     made.lean_backlog = made.backlog;
 
     /* What its own overflow would explain is not random loss. */
@@ -99,7 +107,7 @@ void link_model_wake(LinkModel *model, double tested_rate) {
     model->all = block_allocate(CANDIDATES * sizeof(Candidate));
     double top_rate = SLOWEST_RATE * powf(model->rate_step, RATES - 2);
     add_belief(model, 1 - model->best.weight / 2, fmin(tested_rate, top_rate), 0);
-    if (!model->delays) add_belief(model, 2, USUAL_RATE_MIN, 0);
+    if (!model->delays) add_belief(model, 4, USUAL_RATE_MIN, 0);
     float cell = roundf(logf(1 / model->best.byte_time / SLOWEST_RATE) / logf(model->rate_step));
     model->all[(size_t)CLAMP(cell, 0, RATES - 1) * QUEUE_KINDS + model->best_kind] = model->best;
 }
@@ -113,7 +121,8 @@ LinkModel link_model_create(double rate_max, Micros rtt) {
     float top_rate = 1.2F * (float)fmax(rate_max, 4 * SLOWEST_RATE);
     float noise = NOISE_MIN + seconds(rtt) / 14;
     LinkModel model = {.best = {.byte_time = 1 / top_rate, .below_brim = {0.3F, 4}},
-                       .last.arrived = true,
+                       .last = {.sent_at = LONG_AGO, .arrived = true},
+                       .least_delay = INFINITY,
                        .rate_step = powf(top_rate / SLOWEST_RATE, 1.0F / (RATES - 1))};
     for (size_t kind = 0; kind < QUEUE_KINDS; kind++) model.variance[kind] = noise * noise;
     return model;
@@ -138,7 +147,7 @@ static float loss_chance(const Candidate *candidate, QueueKind kind, bool at_bri
 
 /* As a time. A packet that would fill the queue past this may be dropped. */
 static float brim_of(const Candidate *candidate, QueueKind kind) {
-    if (kind == QUEUE_POLICED) return BUCKET_BYTES * candidate->byte_time;
+    if (kind == QUEUE_POLICED) return bucket_time(candidate->byte_time);
     return larger(0.85F * candidate->brim_bytes, BRIM_BYTES_MIN) * candidate->byte_time;
 }
 
@@ -337,6 +346,9 @@ void link_model_observe(LinkModel *model, const Observation *seen) {
     }
     model->last = seen->fates[seen->count - 1];
     model->last_measured_at = model->last.sent_at;
+    if (seconds(seen->delay - seen->blind) > model->least_delay) return;
+    model->least_delay = seconds(seen->delay - seen->blind);
+    model->least_delay_bytes = (float)(model->last.together_bytes + model->last.own_bytes);
 }
 
 /* ---- What it believes ---- */

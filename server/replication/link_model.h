@@ -48,9 +48,10 @@ typedef struct LinkModel {
     Candidate *all; /* By rate, then by kind. NULL while the model rests. */
     Candidate best;
     QueueKind best_kind;
-    float rate_step;             /* The ratio between neighbouring rates. */
-    float variance[QUEUE_KINDS]; /* Of each kind's errors, in seconds squared. */
-    uint64_t delays;             /* How many it has been told. */
+    float rate_step;                      /* The ratio between neighbouring rates. */
+    float variance[QUEUE_KINDS];          /* Of each kind's errors, in seconds squared. */
+    uint64_t delays;                      /* How many it has been told. */
+    float least_delay, least_delay_bytes; /* Of the quickest packet. */
     Fate last;
     Micros last_measured_at; /* When the last packet that had a delay was sent. */
 } LinkModel;

@@ -26,7 +26,9 @@ static const double LOSS_WORTH_A_PROBE = 0.03;
 static const double LATE_SHARE = 0.004; /* Of records that may miss with every copy. */
 
 Pacer pacer_create(double rate_max, Micros rtt, Micros now) {
-    return (Pacer){.link = {.rtt = MAX(rtt, ACK_INTERVAL), .least_rtt = rtt ? rtt : SECONDS(1)},
+    return (Pacer){.link = {.rtt = MAX(rtt, ACK_INTERVAL),
+                            .least_rtt = rtt ? rtt : SECONDS(1),
+                            .last.sent_at = now},
                    .model = link_model_create(rate_max, rtt ? rtt : 2 * ACK_INTERVAL),
                    .rate = fmin(RATE_INITIAL, rate_max),
                    .rate_max = rate_max,
@@ -92,7 +94,7 @@ static bool is_in_doubt(const Pacer *pacer, Micros now) {
 
 static void judge_hurry(Pacer *pacer, Micros now) {
     const LinkEstimate *link = &pacer->link;
-    if (is_in_doubt(pacer, now) || pacer->pinned_rate > 0 || pacer_copies(pacer) > 1)
+    if (is_in_doubt(pacer, now) || pacer->pinned_rate > 0 || copies_measured(link) > 1)
         pacer_hurry_acks(pacer, now);
     /* Late news of a collapse is harmless only while too little is sent to make a long queue. */
     double bytes_between = fmax(link_sent_rate(link), 1) * to_seconds(ACK_INTERVAL);

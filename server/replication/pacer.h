@@ -65,8 +65,8 @@ void pacer_hurry_acks(Pacer *pacer, Micros now);
 Micros pacer_ack_interval(const Pacer *pacer, Micros now);
 
 /* Whether what is unacknowledged should go again in the next tick, on a link with room to spare.
- * The repeats of a lone change need packets of their own in any case. And
- * while an ack is late, a run of loss may be ending at any moment. */
+ * The repeats of a lone change need packets of their own in any case. And while an ack is late, a
+ * run of loss may be ending at any moment. */
 bool pacer_repeats_at_once(const Pacer *pacer, bool is_lone_change, Micros unacked_since,
                            Micros now);
 

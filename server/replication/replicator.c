@@ -16,7 +16,7 @@ void replicator_start(Replicator *replicator, Micros rtt, Micros now) {
     replicator->record_bytes = RECORD_BYTES_ASSUMED;
     replicator->expiring.totals = &replicator->shared->expiring;
     replicator->sent_at = replicator->synced_at = now;
-    replicator->status_at = LONG_AGO;
+    replicator->status_at = replicator->changed_at = LONG_AGO;
 }
 
 void replicator_free(Replicator *replicator) {

@@ -34,8 +34,9 @@ Test(drawing, a_walk_starts_at_once_and_ends_where_the_server_says) {
     Guest *bob = start((LinkOptions){.rtt_ms = 300});
     FreshetEntity avatar = guest_avatar(bob);
     guest_send(bob, "walk", "[1200,1000]");
+    scenario_rest(bob->run, FRAME); /* A pose is as of the last frame, so this takes the next. */
     assert_at(guest_entity(bob, avatar)->pose.destination, 1200, 1000);
-    longest_step(bob, avatar, MILLIS(100));
+    longest_step(bob, avatar, MILLIS(100) - FRAME);
     assert_near(guest_draws(bob, avatar), AT(1010, 1000), 2);
     assert_at(freshet_position(avatar), 1000, 1000);
 

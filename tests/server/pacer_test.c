@@ -151,10 +151,14 @@ Test(pacer, finds_a_queue_that_is_too_short_to_show_by_its_loss) {
 }
 
 Test(pacer, finds_a_policer_that_delays_nothing) {
-    start((Path){
-        .bytes_per_s = 8000, .one_way = MILLIS(50), .queue_max = MILLIS(500), .is_policed = true});
-    run_for(SECONDS(20));
-    assert_between(run_for(SECONDS(60)), 6400, 9000);
+    for (int bytes_per_s = 5000; bytes_per_s < 50000; bytes_per_s += bytes_per_s / 6) {
+        start((Path){.bytes_per_s = bytes_per_s,
+                     .one_way = MILLIS(50),
+                     .queue_max = MILLIS(500),
+                     .is_policed = true});
+        run_for(SECONDS(20));
+        assert_between(run_for(SECONDS(60)) / bytes_per_s, 0.8, 1.125);
+    }
 }
 
 Test(pacer, does_not_yield_to_the_queue_of_a_download) {
