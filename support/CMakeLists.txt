@@ -1,6 +1,6 @@
 freshet_module(freshet_support
   SOURCES address.c arena.c buffer.c c_locale.c clock.c failure.c files.c ip.c log.c memory.c
-          random.c rate_limit.c containers/heap.c containers/id_map.c containers/index.c
+          random.c rate_limit.c containers/heap.c containers/id_map.c containers/id_set.c containers/index.c
           containers/queue.c program/environment.c program/flags.c program/metrics.c
           program/shared_state.c program/signals.c
   USES m Threads::Threads PkgConfig::UTF8PROC)

@@ -306,8 +306,7 @@ static void visit_worlds(Stage *stage) {
                             (FreshetPoint){0});
 }
 
-/* Ten times the work may cost 15 times as much, or 20 where it is scattered over more memory than
- * the cache holds. A scan would cost 100 times. */
+/* Ten times the work may cost 15 times as much. A scan would cost 100 times. */
 const GrowthRow GROWTH_ROWS[] = {
     {"`freshet_nearby` for the one boss among 5,000 mobs, against a plain loop", 1, 0, 1,
      spawn_boss_and_mobs, find_boss, .ticks = 100},
@@ -333,11 +332,11 @@ const GrowthRow GROWTH_ROWS[] = {
      .ticks = 1, .players = 1},
     {"Following and removing 10,000 saved avatars against 1,000", 10000, 1000, 15, NULL,
      follow_each_and_remove, .ticks = 1, .players = 1},
-    {"Watching and unwatching 50,000 entities against 5,000", 50000, 5000, 20, spawn_mobs,
+    {"Watching and unwatching 50,000 entities against 5,000", 50000, 5000, 15, spawn_mobs,
      watch_and_unwatch, .ticks = 1, .players = 1},
     {"Creating and destroying 20,000 worlds against 2,000", 20000, 2000, 15, NULL, churn_worlds,
      .ticks = 1},
-    {"Starting and ending 50,000 timers against 5,000", 50000, 5000, 20, spawn_mobs,
+    {"Starting and ending 50,000 timers against 5,000", 50000, 5000, 15, spawn_mobs,
      time_and_remove, .ticks = 1},
     {"10,000 puts, gets and commits a tick against 1,000", 10000, 1000, 15, NULL, use_keys,
      .ticks = 3},

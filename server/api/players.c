@@ -81,17 +81,17 @@ void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint 
         player_enter_world(player.server, moved, target, point_within(at, target->bounds));
 }
 
-static bool check_same_world(Simulation *sim, const Player *viewer, const Entity *entity,
+static bool check_same_world(Simulation *sim, const Player *viewer, const World *world,
                              const char *call) {
-    if (entity->world != viewer->view.world)
+    if (world != viewer->view.world)
         report_misuse(sim, call, "the entity is in another world than '%s'", viewer->name);
-    return entity->world == viewer->view.world;
+    return world == viewer->view.world;
 }
 
 void freshet_follow(FreshetPlayer player, FreshetEntity entity) {
     Player *viewer = joined_player(player, __func__);
     Entity *followed = entity_of(entity);
-    if (!viewer || !followed || !check_same_world(player.server, viewer, followed, __func__))
+    if (!viewer || !followed || !check_same_world(player.server, viewer, followed->world, __func__))
         return;
     viewer->view.followed = followed->id;
     if (followed->owner == viewer->id) character_embody(player.server, viewer, followed);
@@ -117,11 +117,13 @@ void freshet_set_view_radius(FreshetPlayer player, double radius) {
 
 void freshet_watch(FreshetPlayer player, FreshetEntity entity, bool watching) {
     Player *viewer = joined_player(player, __func__);
-    Entity *watched = entity_of(entity);
     if (!viewer) return;
-    if (watching && !(watched && check_same_world(player.server, viewer, watched, __func__)))
-        return;
-    if (watching) watched->was_watched = true;
+    if (watching) {
+        if (!entity_of(entity)) return;
+        Watchable *watched = universe_watchable(&entity.server->universe, entity.id);
+        if (!check_same_world(player.server, viewer, watched->world, __func__)) return;
+        watched->was_watched = true;
+    }
     view_watch(&viewer->view, entity.id, watching);
 }
 

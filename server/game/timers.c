@@ -41,6 +41,8 @@ static void leave_list(const TimerLink *link) {
 uint64_t timers_start(Timers *timers, FreshetWorld world, const FreshetTimerOptions *options,
                       Stamp now, TimerLink **subjects[TIMER_SUBJECTS]) {
     if (timers->count == HANDLES_MAX) return 0;
+    /* With many timers, the subjects are not in the cache. They arrive while the timer is made. */
+    for (size_t i = 0; i < TIMER_SUBJECTS; i++) prefetch(subjects[i], sizeof(TimerLink *));
     Timer *timer = NEW(Timer);
     *timer = (Timer){world, *options, .due_tick = (double)now};
     uint64_t id = handles_add(&timers->ids, timer);

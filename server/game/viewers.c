@@ -44,7 +44,8 @@ static void add_if_sees(const Simulation *sim, Player *player, const Entity *ent
 
 void viewers_find(Simulation *sim, const Entity *entity, Players *found) {
     World *world = entity->world;
-    if (entity->was_watched) { /* Its watchers may be anywhere. */
+    if (universe_watchable(world->universe, entity->id)->was_watched) {
+        /* Its watchers may be anywhere. */
         for (size_t i = 0; i < world->players.count; i++)
             add_if_sees(sim, world->players.items[i], entity, found);
         return;

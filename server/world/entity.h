@@ -32,7 +32,7 @@ typedef struct Entity {
     uint8_t field_count;
     uint8_t offset_bytes;    /* From the start of its memory. */
     bool faces_by_order : 1; /* The game has set its facing, so placing it does not turn it. */
-    bool was_followed : 1, was_watched : 1; /* By any view, at any time. */
+    bool was_followed : 1;   /* By any view, at any time. */
     struct Path *path;
     struct History *history;
     Placement *placement; /* NULL until it is first placed. */

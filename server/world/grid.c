@@ -68,13 +68,11 @@ static void start_cell(Cell *cell, Point center, int32_t half_side, Cell *parent
 Grid grid_create(Point bounds) {
     int32_t half_side = HALF_SIDE_MIN;
     while (2 * half_side <= MAX(bounds.x, bounds.y)) half_side *= 2;
-    Grid grid = {NEW(Cell)};
-    start_cell(grid.root, (Point){half_side, half_side}, half_side, NULL);
-    return grid;
+    return (Grid){.half_side = half_side};
 }
 
 void grid_free(Grid *grid) {
-    assert(!grid->root->population);
+    assert(!grid->root || !grid->root->population);
     free(grid->root);
 }
 
@@ -147,6 +145,10 @@ static void join(Cell *cell) {
 }
 
 void grid_insert(Grid *grid, Entity *entity) {
+    if (!grid->root) {
+        grid->root = NEW(Cell);
+        start_cell(grid->root, (Point){grid->half_side, grid->half_side}, grid->half_side, NULL);
+    }
     Cell *cell = grid->root;
     while (cell->quarters ||
            (cell->population == OCCUPANTS_MAX && cell->half_side > HALF_SIDE_MIN)) {
@@ -288,6 +290,7 @@ static void find_occupants(const Cell *cell, const Search *search) {
 
 /* Every view does this in every turn, so it makes no calls. */
 __attribute__((flatten)) void grid_find(const Grid *grid, Ring ring, Neighbors *found) {
+    if (!grid->root) return;
     Search search = search_of(ring, found);
     const Cell *waiting[DEPTH_MAX * QUARTERS];
     waiting[0] = cell_around(grid, ring);
@@ -348,7 +351,7 @@ void grid_find_nearest(Grid *grid, Ring disc, const FreshetKind *kind, size_t co
                        Neighbors *found) {
     Search search = search_of(disc, found);
     found->count = 0;
-    if (count) find_nearest(cell_around(grid, disc), &search, kind, count);
+    if (count && grid->root) find_nearest(cell_around(grid, disc), &search, kind, count);
     neighbors_sort(found);
     found->count = MIN(found->count, count);
 }

@@ -7,7 +7,8 @@
 #include "support/memory.h"
 
 typedef struct Grid {
-    struct Cell *root;
+    struct Cell *root; /* NULL until the first entity comes, so an unused grid costs nothing. */
+    int32_t half_side;
 } Grid;
 
 typedef struct Neighbor {

@@ -9,27 +9,12 @@ enum {
 };
 
 static bool is_watched(const View *view, uint64_t entity) {
-    return view->watched.count && id_map_find(&view->places_in_watched, entity, &(uint32_t){0});
-}
-
-static void unwatch(View *view, uint32_t place) {
-    Ids *watched = &view->watched;
-    id_map_set(&view->places_in_watched, watched->items[watched->count - 1], place);
-    id_map_remove(&view->places_in_watched, watched->items[place]);
-    ARRAY_SWAP_REMOVE(*watched, place);
-    ARRAY_TRIM(*watched, 16);
+    return view->watched.count && id_set_has(&view->watched, entity);
 }
 
 void view_watch(View *view, uint64_t entity, bool watching) {
-    uint32_t place = 0;
-    if (id_map_find(&view->places_in_watched, entity, &place) == watching) return;
-    view->watched_changes++;
-    if (watching) {
-        id_map_set(&view->places_in_watched, entity, (uint32_t)view->watched.count);
-        ARRAY_PUSH(view->watched, entity);
-    } else {
-        unwatch(view, place);
-    }
+    view->watched_changes +=
+        watching ? id_set_add(&view->watched, entity) : id_set_remove(&view->watched, entity);
 }
 
 size_t view_pinned_max(size_t entities_max) {
@@ -52,8 +37,9 @@ void view_refresh(View *view) {
     const Universe *universe = view->world->universe;
     if (universe->tick - view->pruned_at < PRUNE_INTERVAL_TICKS) return;
     view->pruned_at = universe->tick;
-    for (uint32_t i = (uint32_t)view->watched.count; i--;)
-        if (!handles_find(&universe->entities, view->watched.items[i])) unwatch(view, i);
+    uint64_t id;
+    for (IdWalk walk = id_walk_start(&view->watched); id_walk_next(&walk, &id);)
+        if (!handles_find(&universe->entities, id)) id_set_remove(&view->watched, id);
 }
 
 bool view_pins(const View *view, const Entity *entity) {
@@ -85,14 +71,14 @@ void view_list_pinned(const View *view, Neighbors *found) {
         Entity *entity = world_find(view->world, view->owned.items[i]);
         if (entity && entity->id != view->followed) add_pinned(view, entity, found);
     }
-    for (size_t i = 0; i < view->watched.count; i++) {
-        Entity *entity = world_find(view->world, view->watched.items[i]);
+    uint64_t id;
+    for (IdWalk walk = id_walk_start(&view->watched); id_walk_next(&walk, &id);) {
+        Entity *entity = world_find(view->world, id);
         if (entity && !view_owns_or_follows(view, entity)) add_pinned(view, entity, found);
     }
 }
 
 void view_free(View *view) {
     free(view->owned.items);
-    free(view->watched.items);
-    id_map_free(&view->places_in_watched);
+    id_set_free(&view->watched);
 }

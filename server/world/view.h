@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/world/world.h"
-#include "support/containers/id_map.h"
+#include "support/containers/id_set.h"
 
 typedef struct View {
     World *world; /* NULL sees nothing. */
@@ -12,8 +12,8 @@ typedef struct View {
     int32_t radius;
     uint32_t watched_changes;
     Stamp pruned_at;
-    Ids owned, watched;
-    IdMap places_in_watched;
+    Ids owned;
+    IdSet watched;
 } View;
 
 /* The game's own rule for who sees what. */

@@ -4,6 +4,7 @@
 
 void universe_free(Universe *universe) {
     handles_free(&universe->entities);
+    free(universe->watchables.items);
     free(universe->changes.latest.items);
 }
 
@@ -62,6 +63,7 @@ void world_set_motion(Entity *entity, const Motion *motion) {
 
 static void enter(World *world, Entity *entity, Point at) {
     entity->world = world;
+    universe_watchable(world->universe, entity->id)->world = world;
     entity->position = at;
     entity->index = (uint32_t)world->entities.count;
     ARRAY_PUSH(world->entities, entity);
@@ -90,7 +92,11 @@ Entity *world_spawn(World *world, const FreshetKind *kind, Point at) {
         entity_destroy(entity);
         return NULL;
     }
-    entity->changes = &world->universe->changes;
+    Universe *universe = world->universe;
+    while (universe->watchables.count <= entity_index(entity))
+        ARRAY_PUSH(universe->watchables, (Watchable){0});
+    universe_watchable(universe, entity->id)->was_watched = false;
+    entity->changes = &universe->changes;
     enter(world, entity, at);
     note_jump(entity, at, 0);
     return entity;

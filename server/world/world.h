@@ -5,10 +5,18 @@
 #include "server/world/handles.h"
 #include "support/random.h"
 
+/* What watching needs of an entity. It is kept apart, since a game may watch more entities at once
+ * than the cache holds. */
+typedef struct Watchable {
+    const struct World *world;
+    bool was_watched; /* By any view, at any time. */
+} Watchable;
+
 /* What a server's worlds share. */
 typedef struct Universe {
     Stamp tick; /* The one being made: every change until it is sent belongs to it. */
     Handles entities;
+    ARRAY(Watchable) watchables; /* By entity. */
     Changes changes;
 } Universe;
 
@@ -17,6 +25,11 @@ void universe_free(Universe *universe);
 /* NULL while no entity has that index. */
 static inline Entity *universe_entity_at(const Universe *universe, EntityIndex index) {
     return universe->entities.by_index.items[index].object;
+}
+
+/* The entity must exist. */
+static inline Watchable *universe_watchable(const Universe *universe, uint64_t entity) {
+    return &universe->watchables.items[entity & HANDLES_MAX];
 }
 
 /* Where the players' views were at one moment of a tick. */

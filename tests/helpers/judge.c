@@ -24,8 +24,7 @@ static Verdict judge(Host *host, const Player *player, const Entity *entity) {
     if (host->sim.game->can_see && !host->sim.game->can_see(player_handle(&host->sim, player),
                                                             entity_handle(&host->sim, entity)))
         return MUST_LACK;
-    for (size_t i = 0; i < view->watched.count; i++)
-        if (view->watched.items[i] == entity->id) return MUST_HOLD;
+    if (id_set_has(&view->watched, entity->id)) return MUST_HOLD;
     double away = distance(point_units(entity->position), point_units(center_of(view)));
     double radius = (double)view->radius / EIGHTHS_PER_UNIT;
     return away <= radius ? MUST_HOLD : away <= radius * HYSTERESIS ? MAY_HOLD : MUST_LACK;

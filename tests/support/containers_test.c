@@ -1,6 +1,7 @@
 #include "support/arena.h"
 #include "support/containers/heap.h"
 #include "support/containers/id_map.h"
+#include "support/containers/id_set.h"
 #include "support/containers/queue.h"
 #include "support/random.h"
 #include "tests/helpers/check.h"
@@ -80,4 +81,25 @@ Test(containers, an_id_map_agrees_with_an_array_and_shrinks_as_it_drains) {
     assert_int(map.count, 0);
     assert_int(map.capacity, 16);
     id_map_free(&map);
+}
+
+Test(containers, an_id_set_agrees_with_an_array_and_drains_during_a_walk) {
+    static bool members[2000];
+    IdSet set = {0};
+    Random random = {1};
+    for (int round = 0; round < 20000; round++) {
+        uint32_t id = random_below(&random, COUNT_OF(members));
+        bool adds = random_chance(&random, round < 10000 ? 0.7 : 0.05);
+        assert_int(id_set_has(&set, id), members[id]);
+        assert_int(adds ? id_set_add(&set, id) : id_set_remove(&set, id), adds != members[id]);
+        members[id] = adds;
+    }
+    uint64_t id;
+    for (IdWalk walk = id_walk_start(&set); id_walk_next(&walk, &id);) {
+        cr_assert(members[id] && id_set_remove(&set, id));
+        members[id] = false;
+    }
+    cr_assert(!memchr(members, true, sizeof members));
+    assert_int(set.count + set.groups.count, 0);
+    id_set_free(&set);
 }
