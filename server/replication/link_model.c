@@ -91,7 +91,9 @@ static Candidate heir(const LinkModel *model, QueueKind kind, float byte_time, d
 
 /* Spreads `belief` over the rates from `rate_min` up. */
 static void add_belief(LinkModel *model, float belief, double rate_min, double sent_rate) {
-    float rate = SLOWEST_RATE;
+    float rate = SLOWEST_RATE, *variance = &model->variance[QUEUE_OURS];
+    /* What failed candidates made of the noise must not count against their heirs. */
+    *variance = smaller(*variance, 2 * model->variance[model->best_kind]);
     for (size_t i = 0; i < CANDIDATES; i++) {
         Candidate *candidate = &model->all[i];
         float added = rate < rate_min ? 0 : belief * KIND_PRIOR[kind_at(i)] / RATES;
@@ -168,7 +170,8 @@ static void replay(Candidate *candidate, QueueKind kind, const Fate *fate, float
     float together = (float)fate->together_bytes * candidate->byte_time;
     float own = (float)fate->own_bytes * candidate->byte_time, brim = brim_of(candidate, kind);
     float waited = larger(candidate->backlog + earlier - gap, 0) + together;
-    float lean_waited = lean_wait(candidate, earlier, together, gap, brim);
+    float lean_waited =
+        kind == QUEUE_POLICED ? waited : lean_wait(candidate, earlier, together, gap, brim);
     bool at_brim = waited > 0 && waited + own > brim;
     if (tells) {
         float chance = loss_chance(candidate, kind, at_brim);
@@ -366,7 +369,8 @@ double link_model_safe_rate(const LinkModel *model, double boldness) {
         double belief = 0, time = 0;
         for (size_t kind = 0; kind < QUEUE_KINDS; kind++) {
             belief += at[kind].weight;
-            time += (double)at[kind].weight * at[kind].byte_time;
+            /* Without room for the others, our own queue could grow unseen behind theirs. */
+            time += at[kind].weight * at[kind].byte_time * (kind == QUEUE_SHARED ? 1.12 : 1);
         }
         if ((slower += belief) <= 0 || time <= 0) continue;
         double rate = belief / time;

@@ -106,7 +106,7 @@ static void judge_hurry(Pacer *pacer, Micros now) {
  * risking grows with the delay that the player has anyway. */
 static double boldness(const Pacer *pacer) {
     double rtt = to_seconds(pacer->link.least_rtt), packet_time = 200 / pacer->rate;
-    return ((to_seconds(ACK_INTERVAL) + packet_time) / 4 + rtt / 5) /
+    return ((to_seconds(ACK_INTERVAL) + packet_time) / 4 + rtt / 8) /
            (rtt + to_seconds(ACK_INTERVAL) + packet_time);
 }
 
@@ -125,7 +125,13 @@ static double tested_rate(const Pacer *pacer, const AckSample *sample, Micros no
 static Micros pause_for_queue(const Pacer *pacer, const AckSample *sample, Micros now) {
     QueueKind kind;
     const Candidate *link = link_model_quantile(&pacer->model, 0.7, &kind);
-    if (kind == QUEUE_POLICED || link->waited == 0) return 0;
+    /* One ack cannot tell a collapse from a longer path, and the next ends a needless pause. */
+    bool may_have_collapsed =
+        pacer->link.queueing > 4 * slack(pacer) && pacer->model.best_kind == QUEUE_OURS;
+    if (may_have_collapsed)
+        link = &pacer->model.best;
+    else if (kind == QUEUE_POLICED || link->waited == 0)
+        return 0;
     double later_bytes = (double)sample->in_flight_bytes - (double)pacer->burst_bytes;
     Micros left = from_seconds(link->backlog + later_bytes * link->byte_time) -
                   (now - pacer->link.last.sent_at);
