@@ -109,6 +109,14 @@ describe("freshet-bench run", { concurrency: 3 }, () => {
     assert.match(read("step.svg"), /<svg.*Freshet.*<\/svg>/s);
   });
 
+  test("no queue grows on a link that is full, lossy and jittery", async (t) => {
+    const link = ["--rate", 65, "--rtt", 119, "--jitter", 40, "--loss", 30, "--burst", 3];
+    const program = bench(t, ["--json", "--lean", "--workload", "steer", "--seed", 117, ...link]);
+    await until("the benchmark", () => program.status !== undefined, PATIENCE_MS);
+    const { freshet, limit } = JSON.parse(program.stdout).trials[0].senders;
+    assert.ok(freshet.update_delay_ms.p99 <= 1.5 * limit.update_delay_ms.p99);
+  });
+
   for (const signal of ["SIGINT", "SIGKILL"]) {
     test(`no child outlives a ${signal}`, { skip: !existsSync("/proc/self") }, async (t) => {
       const program = bench(t, ["--realtime", ...SMALL, "--link", "slow"]);
