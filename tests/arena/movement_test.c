@@ -1,15 +1,12 @@
 #include "tests/arena/stage.h"
 
 #include "server/games/arena/arena.h"
-
-#include <stdio.h>
+#include "support/files.h"
 
 static FreshetValue read_vectors(void) {
-    static char text[16384];
-    FILE *file = fopen(FRESHET_VECTORS_DIR "/arena.json", "r");
-    cr_assert(file && fread(text, 1, sizeof text - 1, file) && feof(file));
-    fclose(file);
-    return parsed(text);
+    static Buffer text;
+    cr_assert(file_read(FRESHET_VECTORS_DIR "/arena.json", &text, &(Failure){0}));
+    return parsed(buffer_text(&text));
 }
 
 Test(movement, the_server_moves_a_fighter_as_the_page_does) {

@@ -5,21 +5,15 @@
 #include "protocol/values/json.h"
 #include "protocol/values/text.h"
 #include "protocol/values/value.h"
+#include "support/files.h"
 #include "tests/helpers/check.h"
-
-#include <stdio.h>
 
 static Buffer file_text, packet_bytes, actual, expected;
 static Decoder decoder;
 static Arena arena;
 
 static FreshetValue read_vectors(void) {
-    FILE *file = fopen(FRESHET_VECTORS_DIR "/sync.json", "r");
-    cr_assert_not_null(file);
-    char piece[4096];
-    for (size_t size; (size = fread(piece, 1, sizeof piece, file));)
-        buffer_append(&file_text, piece, size);
-    fclose(file);
+    cr_assert(file_read(FRESHET_VECTORS_DIR "/sync.json", &file_text, &(Failure){0}));
     return parsed(buffer_text(&file_text));
 }
 

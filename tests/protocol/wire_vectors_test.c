@@ -4,9 +4,9 @@
 #include "protocol/sync/expiring.h"
 #include "protocol/sync/packet.h"
 #include "protocol/sync/records.h"
+#include "support/files.h"
 #include "tests/helpers/check.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,12 +19,7 @@ enum {
 static Buffer page, out, expected;
 
 static void read_page(void) {
-    FILE *file = fopen(FRESHET_VECTORS_DIR "/../../docs/protocol.md", "r");
-    cr_assert_not_null(file);
-    char piece[4096];
-    for (size_t size; (size = fread(piece, 1, sizeof piece, file));)
-        buffer_append(&page, piece, size);
-    fclose(file);
+    cr_assert(file_read(FRESHET_VECTORS_DIR "/../../docs/protocol.md", &page, &(Failure){0}));
 }
 
 TestSuite(wire_vectors, .init = read_page);
