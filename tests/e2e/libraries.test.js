@@ -47,7 +47,8 @@ test("the libraries play a game whose schema takes a megabyte", async (t) => {
     await until("the first rejection", () => answers.length === 2);
 
     const { socket } = player;
-    socket.onmessage = ({ data }) => data.startsWith('["error"') && socket.terminate();
+    // State comes in binary frames, at any moment.
+    socket.onmessage = ({ data }) => String(data).startsWith('["error"') && socket.terminate();
     client.send("buy");
     await until("the second rejection", () => answers.length >= 4);
     client.send("measure", "last");
