@@ -5,11 +5,12 @@ import { createBanner } from "./connection.js";
 import { followPointer, hintOf } from "./controls.js";
 import { byId } from "./dom.js";
 import { client } from "./game.js";
+import { play } from "./loop.js";
 import { drawMinimap, minimap } from "./minimap.js";
 import { showNamePrompt } from "./name-prompt.js";
 import { createNetworkPanel } from "./network-panel.js";
 import { drawWorld } from "./renderer.js";
-import { play } from "./screen.js";
+import { surface } from "./screen.js";
 import { saveNotice, statusBar } from "./status.js";
 
 const panels = [createChat(client), createNetworkPanel(client), minimap];
@@ -17,7 +18,7 @@ byId("hud").append(statusBar, createBanner(client), saveNotice, ...panels);
 showNamePrompt(client, { title: "Freshet", subtitleOf: (game) => `Join the world of ${game}` });
 
 play(client, hintOf, (now) => {
-  if (client.view.worldSize.x === 0) return false;
+  if (!surface.begin() || client.view.worldSize.x === 0) return false;
   followPointer(now);
   drawWorld(now);
   drawMinimap(now);

@@ -1,8 +1,8 @@
-// The canvas that shows the world, and the loop that draws on it.
+// The canvas that shows a flat world.
 
-/** @import { Client, Point } from "../lib/index.js" */
+/** @import { Point } from "../lib/index.js" */
 
-import { byId, hide } from "./dom.js";
+import { byId } from "./dom.js";
 import { Surface } from "./surface.js";
 
 export const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
@@ -20,25 +20,4 @@ export function toWorld({ x, y }) {
 /** @param {Point} worldPoint */
 export function toScreen({ x, y }) {
   return { x: (x - camera.left) * camera.zoom, y: (y - camera.top) * camera.zoom };
-}
-
-/**
- * Greets the player with a hint at the controls, and keeps the picture moving.
- * @param {Client} client
- * @param {() => string} hintOf
- * @param {(now: number) => boolean} drawFrame False if there is no world to show.
- */
-export function play(client, hintOf, drawFrame) {
-  const hint = byId("hint");
-  hint.addEventListener("animationend", () => hide(hint));
-  const stopGreeting = client.on("welcome", () => {
-    stopGreeting();
-    Object.assign(hint, { textContent: hintOf(), hidden: !hintOf() });
-    canvas.focus();
-  });
-  requestAnimationFrame(function frame(now) {
-    requestAnimationFrame(frame);
-    client.advance();
-    if (surface.begin()) canvas.style.opacity = drawFrame(now) ? "1" : "0";
-  });
 }

@@ -4,12 +4,12 @@
 
 import { TOUCH } from "../page/dom.js";
 import { followKeys, isForGame } from "../page/keys.js";
+import { addStick } from "../page/match/sticks.js";
 import { canvas, toWorld } from "../page/screen.js";
 import { TAU } from "../page/shapes.js";
 import { client } from "./game.js";
 import { pointAlong, radiansToward } from "./geometry.js";
 import { AIM_STEPS } from "./rules.js";
-import { addStick } from "./sticks.js";
 import { ITEMS } from "./theme.js";
 import { fireBolt, fireRail, useItem } from "./weapons.js";
 

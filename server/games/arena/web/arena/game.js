@@ -1,6 +1,7 @@
 // The client, and what arena's schema means.
 
 import { connect } from "../page/connect.js";
+import { byName } from "../page/match/by-name.js";
 import { TileMap } from "./map.js";
 import { step } from "./physics.js";
 
@@ -20,20 +21,14 @@ export const client = connect({
   },
 });
 
+export const { all, onEntity, onMessage } = byName(client);
+
 client.on("blob", ({ name, bytes }) => {
   if (name === "map") map = new TileMap(bytes);
 });
 client.on("reset", () => {
   map = null;
 });
-
-/**
- * What is to be drawn in this frame.
- * @param {string[]} kinds
- */
-export function all(...kinds) {
-  return client.visible.filter(({ kind }) => kinds.includes(kind.name));
-}
 
 export function enemies() {
   return all("fighter", "drone").filter(({ owned }) => !owned);
@@ -44,23 +39,4 @@ export function countOf(item) {
   /** @type {{item: string, count: number}[]} */
   const stacks = client.view.avatar?.fields.inventory ?? [];
   return stacks.find((stack) => stack.item === item)?.count ?? 0;
-}
-
-/**
- * @param {string} op One of the game's events.
- * @param {(value: any) => void} listener
- */
-export function onMessage(op, listener) {
-  client.on("message", (message) => message.op === op && listener(message.value));
-}
-
-/**
- * @param {("enter" | "update" | "leave")[]} types
- * @param {string} kind
- * @param {(entity: import("../lib/index.js").Entity) => void} listener
- */
-export function onEntity(types, kind, listener) {
-  for (const type of types) {
-    client.on(type, ({ entity }) => entity.kind.name === kind && listener(entity));
-  }
 }

@@ -1,7 +1,6 @@
-/** @import { Point } from "../lib/index.js" */
+/** @import { Point } from "../../lib/index.js" */
 
-import { element, hide, show } from "../page/dom.js";
-import { canvas } from "../page/screen.js";
+import { byId, element, hide, show } from "../dom.js";
 
 const REACH_CSS_PIXELS = 44;
 const DEAD_CSS_PIXELS = 10;
@@ -13,6 +12,7 @@ const TAP_MS = 250;
  * @param {(at: Point) => void} onTap
  */
 export function addStick(half, onTap) {
+  const canvas = byId("world");
   const knob = element("div");
   const pad = element("div", { className: "stick", hidden: true }, knob);
   /** @type {{radians: number | null}} Where it is pushed. Null in the middle, and untouched. */
