@@ -11,16 +11,16 @@ static const FreshetEntityState *describe(FreshetClient *client, Replicated *ent
     if (!entity) return NULL;
     Session *session = client->session;
     FreshetEntityState *state = &entity->state;
-    Point bounds = session->replica.bounds;
-    state->confirmed = motion_pose(&entity->motion, state->confirmed_tick, bounds);
+    const Space *space = &session->replica.space;
+    state->confirmed = motion_pose(&entity->motion, state->confirmed_tick, space);
     entity->predicted = is_avatar(session, entity);
     if (entity->predicted) {
-        Avatar avatar = {entity, &session->schema->game.input, session->newest_tick, bounds};
+        Avatar avatar = {entity, &session->schema->game.input, session->newest_tick, space};
         state->pose = prediction_draw(&session->prediction, &avatar,
                                       server_clock_read(&session->clock, client->now).present);
     } else {
         state->pose =
-            trail_draw(&entity->trail, session_render_moment(session, client->now), bounds);
+            trail_draw(&entity->trail, session_render_moment(session, client->now), space);
     }
     return state;
 }
@@ -66,11 +66,13 @@ const FreshetValue *freshet_client_field(FreshetClient *client, uint64_t id, con
 
 const FreshetView *freshet_client_view(FreshetClient *client) {
     const Session *session = client->session;
+    const Space *space = &session->replica.space;
     Replicated *followed = replica_find(&session->replica, session->view.entity);
     client->view =
-        (FreshetView){.world_size = point_units(session->replica.bounds),
+        (FreshetView){.world_size = space_size(space),
+                      .world_origin = space_origin(space),
                       .center = followed ? describe(client, followed)->pose.position
-                                         : point_units(session->view.point),
+                                         : point_units(session->view.point, space),
                       .radius = session->view.radius_units,
                       .entity = session->view.entity,
                       .avatar = followed && is_avatar(session, followed) ? followed->state.id : 0};

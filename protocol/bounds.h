@@ -17,6 +17,8 @@ enum {
 
     /* The frame (60), tag and slot (19), id (100), kind and owned (9), and motion (209). */
     RECORD_FIXED_BITS_MAX = 400,
+    RECORD_HEIGHT_BITS_MAX = 88, /* What a game with height adds to that. */
+    RECORD_ROTATION_BITS_MAX = 24,
     EXPIRES_MS_MAX = 60 * 60 * 1000,
     EXPIRING_ENVELOPE_BYTES = 6, /* The most that having any adds to a packet's envelope. */
     EXPIRING_HEADER_BYTES_MAX = 8,

@@ -1,7 +1,6 @@
 #include "protocol/schema.h"
 
 #include "protocol/bounds.h"
-#include "protocol/motion.h"
 #include "protocol/values/conform.h"
 #include "protocol/values/fields.h"
 #include "protocol/values/text.h"
@@ -169,20 +168,22 @@ static bool settle_positive(double *number, double fallback, double max, const c
            fail(failure, "%s must be above 0 and %g at most", name, max);
 }
 
-double record_bytes_max(const FreshetKind *kind) {
-    return ceil((RECORD_FIXED_BITS_MAX + fields_bits_max(kind->fields)) / 8);
+double record_bytes_max(const FreshetKind *kind, const Space *space) {
+    double fixed_bits = RECORD_FIXED_BITS_MAX + space->has_height * RECORD_HEIGHT_BITS_MAX +
+                        space->has_rotation * RECORD_ROTATION_BITS_MAX;
+    return ceil((fixed_bits + fields_bits_max(kind->fields)) / 8);
 }
 
-static bool settle_kind(Builder *builder, FreshetKind *kind) {
+static bool settle_kind(Builder *builder, FreshetKind *kind, const Space *space) {
     Failure *failure = builder->failure;
     if ((kind->role && !copy_name(builder, &kind->role)) ||
-        !settle_positive(&kind->speed, 100, SPEED_UNITS_MAX, "speed", failure) ||
+        !settle_positive(&kind->speed, 100, speed_units_max(space), "speed", failure) ||
         !settle_positive(&kind->radius, 16, WORLD_UNITS_MAX, "radius", failure) ||
         !settle_positive(&kind->weight, 1, 1000, "weight", failure) ||
         !copy_fields(builder, &kind->fields, FIELDS_MAX, 1))
         return false;
-    double record_bytes = record_bytes_max(kind);
-    double fixed_bytes = record_bytes_max(&(FreshetKind){.fields = &(FreshetField){0}});
+    double record_bytes = record_bytes_max(kind, space);
+    double fixed_bytes = record_bytes_max(&(FreshetKind){.fields = &(FreshetField){0}}, space);
     return record_bytes <= RECORD_BYTES_MAX ||
            fail(failure,
                 "its fields can take %.0f bytes, and a packet has room for %.0f; lower a "
@@ -207,12 +208,13 @@ static bool copy_kinds(Builder *builder, Schema *schema) {
         if (!copy_name(builder, &kind.name)) return false;
         if (schema_kind(schema, kind.name))
             return fail(builder->failure, "'%s' is defined twice", kind.name);
-        if (!settle_kind(builder, &kind)) return fail_within(builder->failure, kind.name);
+        if (!settle_kind(builder, &kind, &schema->space))
+            return fail_within(builder->failure, kind.name);
         kinds[i] = kind;
         field_counts[i] = field_count(kind.fields);
         schema->rewinds |= kind.rewind;
         schema->largest_record_bytes =
-            MAX(schema->largest_record_bytes, (size_t)record_bytes_max(&kind));
+            MAX(schema->largest_record_bytes, (size_t)record_bytes_max(&kind, &schema->space));
     }
     return true;
 }
@@ -262,10 +264,7 @@ static bool settle_schema(Schema *schema, Failure *failure) {
     FreshetSchema *game = &schema->game;
     if (!game->id) return fail(failure, "a game needs an id");
     if (!copy_name(&builder, &game->id)) return fail_within(failure, "id");
-    if (!game->tick_rate) game->tick_rate = TICKS_PER_SECOND;
-    if (game->tick_rate != TICKS_PER_SECOND)
-        return fail(failure, "tick_rate: this library runs at %d ticks a second, not %u",
-                    TICKS_PER_SECOND, game->tick_rate);
+    if (!space_settle(game, &schema->space, failure)) return false;
     if (!copy_kinds(&builder, schema)) return fail_within(failure, "kinds");
     if (!copy_commands(&builder, game)) return fail_within(failure, "commands");
     schema->command_count = field_count(game->commands);

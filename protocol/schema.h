@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/message.h"
+#include "protocol/space.h"
 
 #include <freshet/schema.h>
 
@@ -10,6 +11,7 @@
 
 typedef struct Schema {
     FreshetSchema game;
+    Space space;
     size_t kind_count, command_count, event_count;
     const size_t *field_counts;  /* By kind. */
     size_t largest_record_bytes; /* Of a kind, or of an event that expires. */
@@ -35,4 +37,4 @@ const FreshetField *field_with_role(const FreshetField *fields, const char *role
 bool has_role(const FreshetField *field, const char *role);
 
 /* The most that one record of this kind can take, with its frame. */
-double record_bytes_max(const FreshetKind *kind);
+double record_bytes_max(const FreshetKind *kind, const Space *space);

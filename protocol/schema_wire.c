@@ -64,9 +64,17 @@ Bytes schema_encode(const Schema *schema, Buffer *out) {
     FreshetValue *kinds = arena_allocate(&arena, schema->kind_count, sizeof *kinds);
     for (size_t i = 0; i < schema->kind_count; i++)
         kinds[i] = describe_kind(&game->kinds[i], &arena);
+    FreshetValue gravity[] = {freshet_number(game->gravity.x), freshet_number(game->gravity.y),
+                              freshet_number(game->gravity.z)};
     FreshetValue map = MAP(&arena, unless_zero("id", freshet_string(game->id)),
                            freshet_named("version", freshet_int(game->version)),
                            unless_zero("tick_rate", freshet_int(game->tick_rate)),
+                           only_if(game->axes != 2, "axes", freshet_int(game->axes)),
+                           only_if(game->resolution != RESOLUTION_DEFAULT, "resolution",
+                                   freshet_int(game->resolution)),
+                           only_if(!point_is_zero(schema->space.gravity), "gravity",
+                                   freshet_list(gravity, game->axes)),
+                           unless_zero("rotation", freshet_bool(game->rotation)),
                            unless_zero("kinds", freshet_list(kinds, schema->kind_count)),
                            freshet_named("commands", describe_fields(game->commands, &arena)),
                            freshet_named("events", describe_fields(game->events, &arena)),
@@ -145,6 +153,10 @@ Schema *schema_decode(Message *message, Failure *failure) {
     FreshetSchema definition = {.id = string_at(map, "id", NULL),
                                 .version = count_at(map, "version"),
                                 .tick_rate = count_at(map, "tick_rate"),
+                                .axes = count_at(map, "axes"),
+                                .resolution = count_at(map, "resolution"),
+                                .gravity = freshet_to_point(value_find(map, "gravity")),
+                                .rotation = value_flag(map, "rotation"),
                                 .kinds = read_kinds(value_find(map, "kinds"), &arena),
                                 .commands = fields_at(map, "commands", &arena),
                                 .events = fields_at(map, "events", &arena),

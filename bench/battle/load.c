@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    TICKS_PER_MINUTE = 60 * TICKS_PER_SECOND,
+    TICKS_PER_MINUTE = 60 * FRESHET_TICKS_PER_SECOND,
     USUAL_PER_SECOND = 20,
     USUAL_BYTES_MIN = 40
 };

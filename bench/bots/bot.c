@@ -84,8 +84,9 @@ void bot_on_event(Bot *bot, const FreshetEvent *event) {
 }
 
 static void walk(Bot *bot, const FreshetField *command, Arena *arena) {
+    const FreshetView *view = freshet_client_view(bot->client);
     FreshetPoint to = workload_destination(bot->options.workload, &bot->random, bot->home,
-                                           freshet_client_view(bot->client)->world_size);
+                                           view->world_origin, view->world_size);
     FreshetValue args = value_zero(command, arena);
     FreshetValue *members = (FreshetValue *)args.as.items;
     members[0] = freshet_named(members[0].name, freshet_number(to.x));

@@ -20,16 +20,17 @@ const Workload *workload_named(const char *name) {
     usage_error("unknown workload '%s'; the known ones are " WORKLOAD_NAMES, name);
 }
 
-static double pick_around(Random *random, double center, double reach, double world_size) {
-    return floor(random_between(random, fmax(center - reach, 0), fmin(center + reach, world_size)));
+static double pick_around(Random *random, double center, double reach, double low, double side) {
+    return floor(
+        random_between(random, fmax(center - reach, low), fmin(center + reach, low + side)));
 }
 
 FreshetPoint workload_destination(const Workload *workload, Random *random, FreshetPoint home,
-                                  FreshetPoint world_size) {
-    FreshetPoint center = workload->roam_units > 0 ? home : (FreshetPoint){0};
+                                  FreshetPoint world_origin, FreshetPoint world_size) {
+    FreshetPoint center = workload->roam_units > 0 ? home : world_origin;
     double reach = workload->roam_units > 0 ? workload->roam_units : workload->square_units;
-    double x = pick_around(random, center.x, reach, world_size.x);
-    return (FreshetPoint){x, pick_around(random, center.y, reach, world_size.y)};
+    double x = pick_around(random, center.x, reach, world_origin.x, world_size.x);
+    return (FreshetPoint){x, pick_around(random, center.y, reach, world_origin.y, world_size.y)};
 }
 
 Micros workload_next_move(const Workload *workload, Random *random, Micros due_at, Micros now) {

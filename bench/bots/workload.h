@@ -13,7 +13,7 @@ typedef struct Workload {
     bool regular;                     /* Otherwise the intervals are exponential. */
     bool has_events;                  /* The observers of `run` are sent BATTLE_LOAD. */
     Micros interval;                  /* The mean, between changes of mind. */
-    double square_units;              /* Destinations lie in this square at the origin... */
+    double square_units;              /* Destinations lie in this square at the world's corner... */
     double roam_units;                /* ...or this far from the spawn point on each axis. */
 } Workload;
 
@@ -28,7 +28,7 @@ const Workload *workload_named(const char *name);
 
 /* In whole units. */
 FreshetPoint workload_destination(const Workload *workload, Random *random, FreshetPoint home,
-                                  FreshetPoint world_size);
+                                  FreshetPoint world_origin, FreshetPoint world_size);
 
 /* After the move that was due at `due_at`. The schedule holds through small delays, and does not
  * make up for long ones. */

@@ -100,8 +100,9 @@ static void *play_clients(void *data) {
 
 static Micros serve(Floor *floor) {
     Micros cpu_before = cpu_time(CLOCK_THREAD_CPUTIME_ID);
-    for (int64_t tick = 1; ticks_duration(tick) <= floor->duration + SLACK; tick++) {
-        clock_sleep_until(floor->start + ticks_duration(tick));
+    for (int64_t tick = 1;
+         ticks_duration(tick, FRESHET_TICKS_PER_SECOND) <= floor->duration + SLACK; tick++) {
+        clock_sleep_until(floor->start + ticks_duration(tick, FRESHET_TICKS_PER_SECOND));
         take_turn(floor, &floor->server_end, floor->server);
     }
     return cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu_before;

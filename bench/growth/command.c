@@ -13,7 +13,7 @@
 #endif
 
 enum {
-    SETTLING_TICKS = 2 * TICKS_PER_SECOND
+    SETTLING_TICKS = 2 * FRESHET_TICKS_PER_SECOND
 };
 
 static double heap_bytes(void) {
@@ -48,7 +48,7 @@ static void gather_players(Network *network, FreshetWorld home, size_t count) {
         network_add(network, &(LinkOptions){0},
                     &(FreshetClientOptions){.name = flag("player%zu", i).text, .plaintext = true});
     for (int tick = 0; freshet_player_count(home) < count; tick++) {
-        if (tick == 30 * TICKS_PER_SECOND) give_up("the players could not join");
+        if (tick == 30 * FRESHET_TICKS_PER_SECOND) give_up("the players could not join");
         run_ticks(network, 1);
     }
 }

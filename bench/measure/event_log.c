@@ -22,8 +22,9 @@ void event_log_on_reset(EventLog *events) {
 }
 
 static uint64_t first_made_from(const EventLog *events, const Timeline *timeline, Micros time) {
-    return flow_first_from(events->flow,
-                           (uint64_t)ceil(timeline->tick + ticks_in(time - timeline->tick_at)));
+    return flow_first_from(
+        events->flow,
+        (uint64_t)ceil(timeline->tick + ticks_in(time - timeline->tick_at, timeline->tick_rate)));
 }
 
 static void add_delay(Samples *delays_ms, const EventLog *events, const Timeline *timeline,

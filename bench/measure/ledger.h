@@ -12,14 +12,18 @@ typedef struct Timeline {
     Tick tick;
     Micros tick_at;    /* When that tick was due. */
     Micros start, end; /* Of the run. */
+    uint32_t tick_rate;
 } Timeline;
 
 static inline Micros timeline_time_of(const Timeline *timeline, Tick tick) {
-    return timeline->tick_at + ticks_duration(ticks_since(tick, timeline->tick));
+    return timeline->tick_at +
+           ticks_duration(ticks_since(tick, timeline->tick), timeline->tick_rate);
 }
 
 /* No packet comes before its tick, so the one that implies the earliest clock is the nearest. */
-static inline void timeline_on_packet(Timeline *timeline, Tick tick, Micros now) {
+static inline void timeline_on_packet(Timeline *timeline, Tick tick, uint32_t tick_rate,
+                                      Micros now) {
+    timeline->tick_rate = tick_rate;
     if (timeline->tick_at && now >= timeline_time_of(timeline, tick)) return;
     timeline->tick = tick;
     timeline->tick_at = now;

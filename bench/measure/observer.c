@@ -36,9 +36,10 @@ void observer_compare(Observer *observer, uint64_t entity, Point truth, Tick tic
                       double at_seconds) {
     const Replicated *held = replica_find(observer->replica, entity);
     if (!held) return;
-    Point believed = motion_position(&held->motion, tick, observer->replica->bounds);
+    Point believed = motion_position(&held->motion, tick, &observer->replica->space);
     samples_add(&observer->measures.position_errors, at_seconds,
-                sqrt((double)point_distance_squared(believed, truth)) / EIGHTHS_PER_UNIT);
+                sqrt((double)point_distance_squared(believed, truth)) /
+                    observer->replica->space.resolution);
 }
 
 Measures observer_finish(Observer *observer, const Timeline *timeline, const MeterReading *last) {

@@ -3,31 +3,35 @@
 #include "bench/process/programs.h"
 #include "native-client/client.h"
 
-enum {
-    SEND_INTERVAL_TICKS = 3, /* At the server's default of 20 send chances a second. */
-    COMPARE_INTERVAL_TICKS = 6
-};
+#define SEND_INTERVAL MILLIS(50) /* The server's default. */
+#define COMPARE_INTERVAL MILLIS(100)
+
+static int32_t ticks_of(const Reference *reference, Micros duration) {
+    return (int32_t)whole_ticks_in(duration, reference->session->replica.space.tick_rate);
+}
 
 /* A segment says when it started, and a field does not. Its earliest possible tick is taken, or an
  * observer whose send chance came before ours would seem never to have got it. */
-static Tick tick_of_change(const Replicated *entity, const FreshetEvent *event) {
-    return event->moved ? entity->motion.start : event->tick - (SEND_INTERVAL_TICKS - 1);
+static Tick tick_of_change(const Reference *reference, const Replicated *entity,
+                           const FreshetEvent *event) {
+    return event->moved ? entity->motion.start
+                        : event->tick - (ticks_of(reference, SEND_INTERVAL) - 1);
 }
 
 /* Those in the margin of the view are shown only to whoever holds them already. */
 static bool is_owed_to_all(const Reference *reference, const Replicated *entity, Tick tick) {
     const Session *session = reference->session;
-    int64_t radius = (int64_t)session->view.radius_units * EIGHTHS_PER_UNIT;
-    Point position = motion_position(&entity->motion, tick, session->replica.bounds);
+    int64_t radius = (int64_t)session->view.radius_units * session->replica.space.resolution;
+    Point position = motion_position(&entity->motion, tick, &session->replica.space);
     return !reference->logs_in &&
-           point_distance_squared(position, session->view.point) <= radius * radius;
+           ground_distance_squared(position, session->view.point) <= radius * radius;
 }
 
 static void on_update(Reference *reference, const FreshetEvent *event, Micros now) {
     const Replicated *entity = replica_find(&reference->session->replica, event->entity);
     /* Some of our own entities' fields are for our eyes only. */
     if (!entity || (entity->state.owned && !event->moved)) return;
-    Tick tick = tick_of_change(entity, event);
+    Tick tick = tick_of_change(reference, entity, event);
     Micros delay = now - timeline_time_of(&reference->timeline, tick);
     reference->worst_delay = MAX(reference->worst_delay, delay);
     bool owed_to_all = is_owed_to_all(reference, entity, tick);
@@ -58,12 +62,12 @@ static void on_truth(void *data, const FreshetEvent *event, Micros now) {
 
 /* Only when a packet has just come do we know the truth of the present. */
 static void compare_positions(Reference *reference, Tick tick, Micros now) {
-    if (ticks_since(tick, reference->compared_tick) < COMPARE_INTERVAL_TICKS) return;
+    if (ticks_since(tick, reference->compared_tick) < ticks_of(reference, COMPARE_INTERVAL)) return;
     reference->compared_tick = tick;
     const Replica *replica = &reference->session->replica;
     for (size_t i = 0; i < replica->entities.count; i++) {
         const Replicated *entity = replica->entities.items[i];
-        Point truth = motion_position(&entity->motion, tick, replica->bounds);
+        Point truth = motion_position(&entity->motion, tick, &replica->space);
         for (size_t j = 0; j < reference->observers.count; j++)
             observer_compare(&reference->observers.items[j]->observer, entity->state.id, truth,
                              tick, to_seconds(now - reference->timeline.start));
@@ -74,7 +78,8 @@ static void after_truth(void *data, Micros now) {
     Reference *reference = data;
     const Session *session = reference->session;
     if (session->synced) {
-        timeline_on_packet(&reference->timeline, session->newest_tick, session->heard_at);
+        timeline_on_packet(&reference->timeline, session->newest_tick,
+                           session->replica.space.tick_rate, session->heard_at);
         compare_positions(reference, session->newest_tick, now);
     } else if (session->has_had_sync && !session->epoch && !reference->logs_in) {
         /* The server has answered `watch` with a packet and no world. */

@@ -43,8 +43,9 @@ static void on_sync(Page *page, Items items, Micros now) {
 static void on_world(Page *page, Items *items) {
     page->epoch = take_u32(items);
     replica_clear(&page->replica, &page->events);
-    page->replica.bounds.x = (int32_t)take_u32(items) * EIGHTHS_PER_UNIT;
-    page->replica.bounds.y = (int32_t)take_u32(items) * EIGHTHS_PER_UNIT;
+    if (!page->schema) return;
+    page->replica.space = page->schema->space;
+    space_take_world(&page->replica.space, items);
 }
 
 static void on_refused(Page *page, Items *items) {

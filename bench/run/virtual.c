@@ -53,7 +53,7 @@ static bool gather_bots(Run *run, Failure *failure) {
     run->bot_count = setup_players(run->setup, trial->workload);
     run->bots = allocate(run->bot_count, sizeof(Bot));
     run->restless = *trial->workload;
-    run->restless.interval = ticks_duration(1);
+    run->restless.interval = ticks_duration(1, simulation_tick_rate(&run->network->host->sim));
     for (size_t i = 0; i < run->bot_count; i++) {
         Station *station = network_add(run->network, &(LinkOptions){0}, &(FreshetClientOptions){0});
         BotOptions options = bot_options(run, "bot", i);
@@ -156,9 +156,9 @@ static void after_tick(Host *host, void *data) {
 
 static void play(Run *run, Micros duration) {
     Network *network = run->network;
-    run->timeline =
-        (Timeline){(Tick)network->host->sim.universe.tick, host_next_tick_at(network->host),
-                   network->now, network->now + duration};
+    run->timeline = (Timeline){(Tick)network->host->sim.universe.tick,
+                               host_next_tick_at(network->host), network->now,
+                               network->now + duration, simulation_tick_rate(&network->host->sim)};
     network->host->after_sending = after_tick;
     network->host->after_sending_data = run;
     add_measurers(run);

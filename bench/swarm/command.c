@@ -43,6 +43,7 @@ static void announce_step(const Run *run, const char *name) {
 
 static bool let_bots_in(Run *run, Failure *failure) {
     run->options.walk = run->probes.walk;
+    run->options.space = run->probes.space;
     run->swarm = swarm_start(&run->options, failure);
     if (!run->swarm) return false;
     Micros grew_at = clock_now();

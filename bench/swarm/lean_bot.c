@@ -4,8 +4,11 @@
 
 LeanBot lean_bot_create(Troop *troop, uint32_t index, uint64_t seed) {
     Random seeds = {seed + index};
-    return (LeanBot){
-        .troop = troop, .index = index, .move_at = NEVER, .random = {random_next(&seeds)}};
+    return (LeanBot){.troop = troop,
+                     .index = index,
+                     .space = troop->space,
+                     .move_at = NEVER,
+                     .random = {random_next(&seeds)}};
 }
 
 BotName lean_bot_name(const LeanBot *bot) {
@@ -16,14 +19,13 @@ BotName lean_bot_name(const LeanBot *bot) {
 
 static void on_world(LeanBot *bot, Items *items) {
     bot->epoch = (uint8_t)take_uint(items, UINT8_MAX);
-    bot->world_size.x = take_u32(items);
-    bot->world_size.y = take_u32(items);
+    space_take_world(&bot->space, items);
 }
 
 static void start_playing(LeanBot *bot, const ViewNote *view) {
     Troop *troop = bot->troop;
     bot->entity = view->entity;
-    bot->home = point_units(view->point);
+    bot->home = point_units(view->point, &bot->space);
     bot->move_at = troop->now + random_below(&bot->random, (uint32_t)troop->workload->interval);
     troop->tally.playing++;
 }
@@ -71,10 +73,10 @@ void lean_bot_on_loss(LeanBot *bot, const char *reason) {
 bool lean_bot_take_walk(LeanBot *bot, FreshetPoint *to) {
     Troop *troop = bot->troop;
     if (troop->now < bot->move_at) return false;
-    *to = workload_destination(troop->workload, &bot->random, bot->home, bot->world_size);
+    *to = workload_destination(troop->workload, &bot->random, bot->home, space_origin(&bot->space),
+                               space_size(&bot->space));
     bot->move_at = workload_next_move(troop->workload, &bot->random, bot->move_at, troop->now);
-    Point eighths = {(int32_t)to->x * EIGHTHS_PER_UNIT, (int32_t)to->y * EIGHTHS_PER_UNIT};
-    ARRAY_PUSH(troop->orders, (Order){bot->entity, eighths, troop->now});
+    ARRAY_PUSH(troop->orders, (Order){bot->entity, point_within(*to, &bot->space), troop->now});
     return true;
 }
 

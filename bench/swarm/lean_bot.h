@@ -39,6 +39,7 @@ typedef struct Troop {
     const Workload *workload;
     const char *prefix;
     WalkCommand walk;
+    Space space;
     Orders orders;
     SwarmTally tally;
     Micros now, blind; /* Of the squad being served: how long its socket had gone unwatched. */
@@ -55,7 +56,8 @@ typedef struct LeanBot {
     Micros move_at;
     Receipts receipts;
     uint64_t entity; /* 0 until it plays. */
-    FreshetPoint home, world_size;
+    Space space;     /* Of its world. */
+    FreshetPoint home;
     Random random;
 } LeanBot;
 

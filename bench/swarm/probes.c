@@ -9,7 +9,7 @@
 
 static void note_motion(Probe *probe, const FreshetEvent *event, SightingType type, Micros now) {
     const Replicated *entity = replica_find(probe->client->replica, event->entity);
-    timeline_on_packet(probe->timeline, event->tick, now);
+    timeline_on_packet(probe->timeline, event->tick, probe->client->replica->space.tick_rate, now);
     if (entity) ARRAY_PUSH(probe->sightings, (Sighting){event->entity, now, type, entity->motion});
 }
 
@@ -63,6 +63,7 @@ bool probes_start(Probes *probes, Address to, bool as_browsers, const char *pref
     const FreshetField *walk = field_with_role(game->commands, FRESHET_ROLE_WALK);
     if (!walk) return fail(failure, "the game '%s' has no walk command", game->id);
     probes->walk = (WalkCommand){walk->name, walk - game->commands};
+    probes->space = first->replica->space;
     return true;
 }
 

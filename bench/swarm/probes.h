@@ -22,6 +22,7 @@ typedef struct Probes {
     Probe each[PROBE_COUNT];
     char prefix[32];
     WalkCommand walk;
+    Space space;
     RealClients clients;
     Timeline timeline;
 } Probes;

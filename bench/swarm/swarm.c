@@ -106,8 +106,10 @@ static bool start(Swarm *swarm, Failure *failure) {
 Swarm *swarm_start(const SwarmOptions *options, Failure *failure) {
     Swarm *swarm = NEW(Swarm);
     swarm->options = *options;
-    swarm->troop =
-        (Troop){.workload = options->workload, .prefix = options->prefix, .walk = options->walk};
+    swarm->troop = (Troop){.workload = options->workload,
+                           .prefix = options->prefix,
+                           .walk = options->walk,
+                           .space = options->space};
     pthread_mutex_init(&swarm->lock, NULL);
     if (start(swarm, failure)) return swarm;
     destroy(swarm);

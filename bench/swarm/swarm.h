@@ -18,6 +18,7 @@ typedef struct SwarmOptions {
     const Workload *workload;
     const char *prefix; /* Borrowed. */
     WalkCommand walk;
+    Space space;
     uint32_t count;
     Micros join_within; /* Whatever the server does. With 0 they join as fast as it takes them. */
     uint64_t seed;

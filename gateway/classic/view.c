@@ -20,13 +20,16 @@ static void write_point(Buffer *out, FreshetPoint point) {
     write_thousandths(out, point.x);
     buffer_append_text(out, ",\"Y\":");
     write_thousandths(out, point.y);
+    if (point.z != 0) {
+        buffer_append_text(out, ",\"Z\":");
+        write_thousandths(out, point.z);
+    }
     buffer_append_text(out, "}");
 }
 
 /* Rounded as the server rounds it on arrival, so that the angle does not twitch then. */
-static double steady_angle(double radians) {
-    return motion_facing_radians(
-        &(Motion){.has_facing = true, .facing = facing_from_radians(radians)});
+static double steady_angle(double radians, const Space *space) {
+    return facing_radians(facing_from_radians(radians, space));
 }
 
 static void write_character(Buffer *out, Bytes name, FreshetPose pose, double speed) {
@@ -36,7 +39,7 @@ static void write_character(Buffer *out, Bytes name, FreshetPose pose, double sp
     buffer_append_text(out, ",\"Dst\":");
     write_point(out, pose.destination);
     buffer_append_text(out, ",\"Angle\":");
-    write_thousandths(out, steady_angle(pose.facing_radians));
+    write_thousandths(out, pose.facing_radians);
     buffer_append_text(out, ",\"Speed\":");
     write_thousandths(out, speed);
     buffer_append_text(out, ",\"Name\":");
@@ -59,7 +62,8 @@ bool view_write(Buffer *out, const Replica *replica, Tick tick) {
         const Replicated *entity = replica->entities.items[i];
         FreshetValue label = label_of(entity);
         if (label.type != FRESHET_STRING) continue;
-        FreshetPose pose = motion_pose(&entity->motion, tick, replica->bounds);
+        FreshetPose pose = motion_pose(&entity->motion, tick, &replica->space);
+        pose.facing_radians = steady_angle(pose.facing_radians, &replica->space);
         moving |= pose.speed > 0;
         buffer_append_text(out, separator);
         write_character(out, value_bytes(label), pose, entity->state.kind->speed);

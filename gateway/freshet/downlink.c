@@ -4,7 +4,8 @@
  *   change   [slot, motion or null, fields]
  *   enter    [slot, motion, fields, id, kind, owned]
  *
- *   motion   [type, age, fromX, fromY, x, y, speed, facing or null, teleport]
+ *   motion   [type, age, fromX, fromY, x, y, speed, facing or null, teleport,
+ *             fromZ, z, aX, aY, aZ, rotation]      (these six without the zeros at their end)
  *   fields   [index, value, index, value, ...]
  *   a list   [length, index, item, index, item, ...]
  *
@@ -91,10 +92,20 @@ static void put_start(Buffer *out, const Motion *motion, Tick tick) {
     put_int(out, motion->from.y);
 }
 
-static void put_plain_walk(Buffer *out, const Motion *motion, Tick tick) {
+static void put_plain_walk(Buffer *out, const Motion *motion, Tick tick, const Space *space) {
     put_start(out, motion, tick);
-    put_int(out, motion->vector.x / EIGHTHS_PER_UNIT);
-    put_int(out, motion->vector.y / EIGHTHS_PER_UNIT);
+    put_int(out, motion->vector.x / space->resolution);
+    put_int(out, motion->vector.y / space->resolution);
+}
+
+/* A flat game's segments have none of these, unless they accelerate or rotate. */
+static void put_more_motion(Buffer *out, const Motion *motion) {
+    Point acceleration = motion->acceleration;
+    int64_t more[] = {motion->from.z, motion->vector.z, acceleration.x,
+                      acceleration.y, acceleration.z,   motion->rotation};
+    size_t count = COUNT_OF(more);
+    while (count && !more[count - 1]) count--;
+    for (size_t i = 0; i < count; i++) put_int(out, more[i]);
 }
 
 static void put_motion(Buffer *out, const Motion *motion, Tick tick) {
@@ -106,6 +117,7 @@ static void put_motion(Buffer *out, const Motion *motion, Tick tick) {
     put_int(out, motion->speed);
     put_value(out, motion->has_facing ? freshet_int(motion->facing) : freshet_none());
     put_int(out, motion->teleport);
+    put_more_motion(out, motion);
     close_array(out);
 }
 
@@ -114,11 +126,11 @@ static void put_record(Buffer *out, const Schema *schema, const Record *record, 
         put_int(out, record->slot);
         return;
     }
-    uint32_t usual_speed = speed_from_units(schema->game.kinds[0].speed);
     open_array(out);
     put_int(out, record->slot);
-    if (record->type == RECORD_MOVE && motion_is_plain_walk(&record->motion, usual_speed))
-        put_plain_walk(out, &record->motion, tick);
+    if (record->type == RECORD_MOVE && !schema->space.has_height &&
+        motion_is_plain_walk(&record->motion, schema))
+        put_plain_walk(out, &record->motion, tick, &schema->space);
     else if (record->has_motion)
         put_motion(out, &record->motion, tick);
     else

@@ -12,10 +12,11 @@ typedef struct Glide {
     Moment drawn_at;
     FreshetPoint offset;
     double facing_radians;
+    FreshetRotation rotation;
 } Glide;
 
-FreshetPose motion_pose(const Motion *motion, Moment at, Point bounds);
+FreshetPose motion_pose(const Motion *motion, Moment at, const Space *space);
 
 /* At one and the same moment, the old knowledge said `was` and the new says `is`. */
 void glide_absorb(Glide *glide, FreshetPoint was, FreshetPoint is);
-FreshetPose glide_draw(Glide *glide, FreshetPose pose, Moment at);
+FreshetPose glide_draw(Glide *glide, FreshetPose pose, Moment at, const Space *space);

@@ -7,7 +7,7 @@
 
 enum {
     ACTIONS_MAX = 512,
-    REPLAY_TICKS_MAX = 2 * TICKS_PER_SECOND
+    REPLAY_SECONDS_MAX = 2
 };
 
 void prediction_add(Prediction *prediction, Action action) {
@@ -55,12 +55,12 @@ static Motion after_action(const Motion *motion, const Action *action, const Ava
     FreshetPoint point = freshet_to_point(action->value);
     double speed = avatar->entity->state.kind->speed;
     if (!action->is_input)
-        return motion_then_walk(motion, tick, avatar->bounds, point_within(point, avatar->bounds),
-                                speed_from_units(speed));
-    Point velocity = velocity_from_units(steer_velocity(point, speed));
-    bool lets_go_of_nothing = !velocity.x && !velocity.y && motion->type != MOTION_VELOCITY;
+        return motion_then_walk(motion, tick, avatar->space, point_within(point, avatar->space),
+                                speed_from_units(speed, avatar->space));
+    Point velocity = steer_velocity(point, speed, avatar->space);
+    bool lets_go_of_nothing = point_is_zero(velocity) && motion->type != MOTION_VELOCITY;
     if (!has_role(avatar->input, FRESHET_ROLE_STEER) || lets_go_of_nothing) return *motion;
-    return motion_then_move(motion, tick, avatar->bounds, velocity);
+    return motion_then_move(motion, tick, avatar->space, velocity, (Point){0});
 }
 
 static FreshetPose replay_by_roles(const Prediction *prediction, const Avatar *avatar, Moment at) {
@@ -73,53 +73,44 @@ static FreshetPose replay_by_roles(const Prediction *prediction, const Avatar *a
         if (moment_of(tick, at) > at) break;
         motion = after_action(&motion, action, avatar, tick);
     }
-    return motion_pose(&motion, at, avatar->bounds);
-}
-
-/* Of the way that it moves, whichever way it faces. */
-static double heading_radians(Motion motion) {
-    motion.has_facing = false;
-    return motion_facing_radians(&motion);
-}
-
-static FreshetPoint velocity_of(const Motion *motion, FreshetPose pose) {
-    if (motion->type == MOTION_VELOCITY) return point_units(motion->vector);
-    double radians = heading_radians(*motion);
-    return (FreshetPoint){pose.speed * cos(radians), pose.speed * sin(radians)};
+    return motion_pose(&motion, at, avatar->space);
 }
 
 /* As on the server, a result that is not finite is ignored, and nothing leaves the world. */
 static void take_step(const Prediction *prediction, FreshetBody *body, const FreshetValue *input,
-                      Point bounds) {
+                      const Space *space) {
     FreshetBody next = *body;
     prediction->step(&next, input, prediction->step_data);
-    if (!isfinite(next.position.x) || !isfinite(next.position.y) || !isfinite(next.velocity.x) ||
-        !isfinite(next.velocity.y))
-        return;
-    FreshetPoint size = point_units(bounds);
-    body->position =
-        (FreshetPoint){CLAMP(next.position.x, 0, size.x), CLAMP(next.position.y, 0, size.y)};
+    next.position = space_project(space, next.position);
+    next.velocity = space_project(space, next.velocity);
+    if (!vector_is_finite(next.position) || !vector_is_finite(next.velocity)) return;
+    body->position = space_clamp(space, next.position);
     body->velocity = next.velocity;
 }
 
 static FreshetPose pose_of(FreshetPoint position, FreshetPoint velocity, const Motion *confirmed) {
     FreshetPose pose = {.position = position,
-                        .destination = {position.x + velocity.x, position.y + velocity.y},
+                        .destination = vector_plus(position, velocity),
                         .facing_radians = motion_facing_radians(confirmed),
-                        .speed = hypot(velocity.x, velocity.y)};
+                        .speed = vector_length(velocity),
+                        .velocity = velocity,
+                        .rotation = motion_rotation(confirmed)};
     /* A game that aims its entities has a facing of its own, which movement must not override. */
     bool faces_aside =
-        confirmed->type != MOTION_REST && pose.facing_radians != heading_radians(*confirmed);
-    if (pose.speed > 0 && !faces_aside) pose.facing_radians = atan2(velocity.y, velocity.x);
+        confirmed->rotation || (confirmed->type != MOTION_REST &&
+                                pose.facing_radians != motion_heading_radians(confirmed));
+    if (faces_aside || (velocity.x == 0 && velocity.y == 0)) return pose;
+    pose.facing_radians = atan2(velocity.y, velocity.x);
+    pose.rotation = rotation_from_facing(pose.facing_radians);
     return pose;
 }
 
 static FreshetPose replay_by_steps(const Prediction *prediction, const Avatar *avatar, Moment at) {
     const Motion *motion = &avatar->entity->motion;
-    Moment start = fmax(moment_of(avatar->newest_tick, at), ceil(at) - REPLAY_TICKS_MAX);
-    FreshetPose confirmed = motion_pose(motion, start, avatar->bounds);
-    FreshetBody body = {confirmed.position, velocity_of(motion, confirmed),
-                        avatar->entity->state.id};
+    Moment start = fmax(moment_of(avatar->newest_tick, at),
+                        ceil(at) - REPLAY_SECONDS_MAX * avatar->space->tick_rate);
+    FreshetPose confirmed = motion_pose(motion, start, avatar->space);
+    FreshetBody body = {confirmed.position, confirmed.velocity, avatar->entity->state.id};
     Arena arena = {0};
     FreshetValue input = prediction->confirmed_input.type ? prediction->confirmed_input
                                                           : value_zero(avatar->input, &arena);
@@ -134,10 +125,8 @@ static FreshetPose replay_by_steps(const Prediction *prediction, const Avatar *a
             if (!action->is_due && ticks_since(action->tick, tick) > 0) break;
             input = action->value;
         }
-        take_step(prediction, &body, &input, avatar->bounds);
-        double fraction = fmin(at - start - steps, 1);
-        position.x += (body.position.x - position.x) * fraction;
-        position.y += (body.position.y - position.y) * fraction;
+        take_step(prediction, &body, &input, avatar->space);
+        position = vector_between(position, body.position, fmin(at - start - steps, 1));
     }
     arena_free(&arena);
     return pose_of(position, body.velocity, motion);
@@ -145,7 +134,7 @@ static FreshetPose replay_by_steps(const Prediction *prediction, const Avatar *a
 
 FreshetPose prediction_pose(const Prediction *prediction, const Avatar *avatar, Moment at) {
     if (at < moment_of(avatar->newest_tick, at))
-        return motion_pose(&avatar->entity->motion, at, avatar->bounds);
+        return motion_pose(&avatar->entity->motion, at, avatar->space);
     return (prediction->step ? replay_by_steps : replay_by_roles)(prediction, avatar, at);
 }
 
@@ -163,5 +152,5 @@ FreshetPose prediction_draw(Prediction *prediction, const Avatar *avatar, Moment
                      prediction_pose(prediction, avatar, prediction->glide.drawn_at).position);
     FreshetPose pose = prediction_pose(prediction, avatar, at);
     prediction->predicted = pose.position;
-    return glide_draw(&prediction->glide, pose, at);
+    return glide_draw(&prediction->glide, pose, at, avatar->space);
 }

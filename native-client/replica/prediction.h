@@ -30,7 +30,7 @@ typedef struct Avatar {
     const Replicated *entity;
     const FreshetField *input;
     Tick newest_tick; /* Of the newest packet. */
-    Point bounds;
+    const Space *space;
 } Avatar;
 
 void prediction_add(Prediction *prediction, Action action);

@@ -88,7 +88,7 @@ static void update_entity(const Replica *replica, Replicated *entity, const Reco
     if (event.moved) {
         entity->motion = record->motion;
         trail_add(&entity->trail, &record->motion, event.tick - replica->delay_ticks,
-                  replica->bounds);
+                  &replica->space);
     }
     if (record->fields) event.changed_fields = apply_fields(entity, record);
     bool changed_hands = record->type == RECORD_ENTER && entity->state.owned != record->owned;
@@ -138,11 +138,11 @@ void replica_clear(Replica *replica, Events *events) {
     replica->visible_is_listed = false;
 }
 
-static bool exists_at(const Replicated *entity, Tick tick) {
+static bool exists_at(const Replicated *entity, Tick tick, const Space *space) {
     if (ticks_since(tick, entity->entered_tick) < 0) return false;
     /* A leave says only by when the entity was gone. One that outlives its walk gets a rest. */
     return !entity->has_left || (ticks_since(tick, entity->left_tick) < 0 &&
-                                 !motion_has_arrived(&entity->motion, tick - 1));
+                                 !motion_has_arrived(&entity->motion, tick - 1, space));
 }
 
 void replica_list_visible(Replica *replica, Tick render_tick, const Replicated *avatar) {
@@ -150,12 +150,13 @@ void replica_list_visible(Replica *replica, Tick render_tick, const Replicated *
     replica->visible_is_listed = true;
     for (size_t i = 0; i < replica->entities.count; i++) {
         Replicated *entity = replica->entities.items[i];
-        if (entity == avatar || exists_at(entity, render_tick))
+        if (entity == avatar || exists_at(entity, render_tick, &replica->space))
             ARRAY_PUSH(replica->visible, entity);
     }
     for (size_t i = 0; i < replica->departed.count; i++) {
         Replicated *entity = replica->departed.items[i];
-        if (exists_at(entity, render_tick) && !replica_find(replica, entity->state.id))
+        if (exists_at(entity, render_tick, &replica->space) &&
+            !replica_find(replica, entity->state.id))
             ARRAY_PUSH(replica->visible, entity);
     }
 }

@@ -1,4 +1,4 @@
-/* The client's copy of what is in view. Zero is an empty replica. */
+/* The client's copy of what is in view. Set its space, and zero the rest. */
 #pragma once
 
 #include "native-client/replica/trail.h"
@@ -20,7 +20,7 @@ typedef struct Replicated {
 } Replicated;
 
 typedef struct Replica {
-    Point bounds;
+    Space space;
     ARRAY(Replicated *) entities;
     ARRAY(Replicated *) by_slot;
     IdMap slots_by_id;

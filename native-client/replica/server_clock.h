@@ -24,6 +24,7 @@ static inline Moment moment_of(Tick tick, Moment near) {
 /* Zero is a clock that has seen nothing. Offsets are server ticks less local ones. */
 typedef struct ServerClock {
     bool running;
+    uint32_t tick_rate;
     double best_offsets[2]; /* The least delayed packet of this period and of the last. */
     Micros period_start;
     double offset, lead_ticks; /* These follow their targets slowly, so that time never jerks. */
@@ -35,5 +36,5 @@ typedef struct ClockReading {
     Moment present;  /* A command sent now would be applied at this. */
 } ClockReading;
 
-void server_clock_on_packet(ServerClock *clock, Tick tick, Micros now);
+void server_clock_on_packet(ServerClock *clock, Tick tick, uint32_t tick_rate, Micros now);
 ClockReading server_clock_read(ServerClock *clock, Micros now);

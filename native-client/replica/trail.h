@@ -11,6 +11,6 @@ typedef struct Trail {
 } Trail;
 
 /* Also drops the segments that have ended by `render_tick`. */
-void trail_add(Trail *trail, const Motion *motion, Tick render_tick, Point bounds);
-FreshetPose trail_draw(Trail *trail, Moment at, Point bounds);
+void trail_add(Trail *trail, const Motion *motion, Tick render_tick, const Space *space);
+FreshetPose trail_draw(Trail *trail, Moment at, const Space *space);
 void trail_free(Trail *trail);

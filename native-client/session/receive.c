@@ -37,6 +37,8 @@ static bool adopt_schema(Session *session, Message *message, Bytes bytes, Failur
     Schema *schema = schema_decode(message, failure);
     if (!schema) return false;
     replica_clear(&session->replica, &session->events);
+    session->replica.space = schema->space;
+    session->replica.space.bounds = (Point){0}; /* Until there is a world. */
     prediction_reset(&session->prediction);
     held_input_restart(&session->input);
     if (session->input.wanted.type) carry_input(&session->input.wanted, schema);
@@ -150,8 +152,7 @@ static bool on_transfer(Session *session, Items items, Failure *failure) {
 static void on_world(Session *session, Items *items) {
     session->epoch = (uint8_t)take_uint(items, UINT8_MAX);
     replica_clear(&session->replica, &session->events);
-    session->replica.bounds.x = (int32_t)take_uint(items, WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT;
-    session->replica.bounds.y = (int32_t)take_uint(items, WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT;
+    space_take_world(&session->replica.space, items);
     session->synced = false;
     session->clock.running = false; /* It may be another server's. */
     prediction_forget_ticks(&session->prediction);
@@ -282,7 +283,7 @@ static void on_sync(Session *session, Items items, Micros now, Micros blind) {
 
     receipts_add(&session->receipts, packet.sequence, now, blind);
     apply_notes(session, &packet, now);
-    server_clock_on_packet(&session->clock, packet.tick, now);
+    server_clock_on_packet(&session->clock, packet.tick, session->replica.space.tick_rate, now);
     replica_begin_packet(&session->replica, packet.tick,
                          moment_tick(session_render_moment(session, now)));
     for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);

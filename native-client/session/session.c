@@ -24,17 +24,18 @@ static bool can_travel(const char *text) {
 
 Session *session_create(const FreshetClientOptions *options) {
     Session *session = NEW(Session);
-    *session =
-        (Session){.state = FRESHET_CONNECTING,
-                  .watch = options->watch,
-                  .login = {.secret = copy_if_set(options->secret),
-                            .token = copy_if_set(options->token),
-                            .game = copy_if_set(options->game),
-                            .game_version = options->game_version},
-                  .interpolation = options->interpolation_ms ? MILLIS(options->interpolation_ms)
-                                                             : INTERPOLATION_DEFAULT,
-                  .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMANDS_UNCONFIRMED_MAX),
-                  .prediction = {.step = options->predict, .step_data = options->predict_data}};
+    *session = (Session){
+        .state = FRESHET_CONNECTING,
+        .watch = options->watch,
+        .replica.space = {.tick_rate = FRESHET_TICKS_PER_SECOND, .resolution = RESOLUTION_DEFAULT},
+        .login = {.secret = copy_if_set(options->secret),
+                  .token = copy_if_set(options->token),
+                  .game = copy_if_set(options->game),
+                  .game_version = options->game_version},
+        .interpolation =
+            options->interpolation_ms ? MILLIS(options->interpolation_ms) : INTERPOLATION_DEFAULT,
+        .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMANDS_UNCONFIRMED_MAX),
+        .prediction = {.step = options->predict, .step_data = options->predict_data}};
     if (!can_travel(options->secret) || !can_travel(options->token) || !can_travel(options->game))
         session_close(session, CODE_ARGS, "A secret, token or game is 4096 bytes of UTF-8 at most");
     else if (options->name &&
@@ -114,5 +115,6 @@ Micros session_silence(const Session *session, Micros now) {
 }
 
 Moment session_render_moment(Session *session, Micros now) {
-    return server_clock_read(&session->clock, now).arriving - ticks_in(session->interpolation);
+    return server_clock_read(&session->clock, now).arriving -
+           ticks_in(session->interpolation, session->replica.space.tick_rate);
 }

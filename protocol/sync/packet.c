@@ -19,21 +19,22 @@ Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out) {
     FreshetValue echo_items[] = {freshet_int(echo->commands), freshet_int(echo->input),
                                  freshet_int(echo->input_age_ticks)};
     FreshetValue view_items[] = {freshet_reference(view->entity), freshet_int(view->point.x),
-                                 freshet_int(view->point.y), freshet_int(view->radius_units)};
+                                 freshet_int(view->point.y), freshet_int(view->radius_units),
+                                 freshet_int(view->point.z)};
     FreshetValue status_items[] = {freshet_int(status->players), freshet_int(status->rtt_ms),
                                    freshet_int(status->loss_permille),
                                    freshet_int(status->rate_bytes_per_s),
                                    freshet_int(status->ack_interval_ms)};
-    FreshetValue items[] = {freshet_int(packet->sequence),
-                            freshet_int(packet->epoch),
-                            freshet_int(packet->tick),
-                            freshet_bytes(packet->records.data, packet->records.size),
-                            note(packet->has_echo, echo_items, COUNT_OF(echo_items)),
-                            note(packet->has_view, view_items, COUNT_OF(view_items)),
-                            note(packet->has_status, status_items, COUNT_OF(status_items)),
-                            packet->events.size
-                                ? freshet_bytes(packet->events.data, packet->events.size)
-                                : freshet_none()};
+    FreshetValue items[] = {
+        freshet_int(packet->sequence),
+        freshet_int(packet->epoch),
+        freshet_int(packet->tick),
+        freshet_bytes(packet->records.data, packet->records.size),
+        note(packet->has_echo, echo_items, COUNT_OF(echo_items)),
+        note(packet->has_view, view_items, COUNT_OF(view_items) - !view->point.z),
+        note(packet->has_status, status_items, COUNT_OF(status_items)),
+        packet->events.size ? freshet_bytes(packet->events.data, packet->events.size)
+                            : freshet_none()};
     size_t count = COUNT_OF(items);
     while (items[count - 1].type == FRESHET_NONE) count--;
     return message_encode(out, MESSAGE_SYNC, freshet_list(items, count), STRUCTS_AS_ARRAYS);
@@ -53,13 +54,14 @@ static bool read_view(Items items, ViewNote *view) {
     view->point.x = (int32_t)take_uint(&items, INT32_MAX);
     view->point.y = (int32_t)take_uint(&items, INT32_MAX);
     view->radius_units = take_u32(&items);
+    view->point.z = items.left ? (int32_t)take_uint(&items, INT32_MAX) : 0;
     return !items.failed;
 }
 
 static bool read_status(Items items, StatusNote *status) {
     status->players = take_u32(&items);
-    status->rtt_ms = take_u32(&items);
-    status->loss_permille = take_u32(&items);
+    status->rtt_ms = (uint16_t)take_uint(&items, UINT16_MAX);
+    status->loss_permille = (uint16_t)take_uint(&items, UINT16_MAX);
     status->rate_bytes_per_s = take_u32(&items);
     status->ack_interval_ms = (uint16_t)take_uint(&items, UINT16_MAX);
     return !items.failed;

@@ -19,8 +19,8 @@ typedef struct ViewNote {
 
 typedef struct StatusNote {
     uint32_t players;
-    uint32_t rtt_ms;
-    uint32_t loss_permille;
+    uint16_t rtt_ms;
+    uint16_t loss_permille;
     uint32_t rate_bytes_per_s;
     uint16_t ack_interval_ms;
 } StatusNote;

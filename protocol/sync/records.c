@@ -7,13 +7,14 @@
 enum {
     SLOT_WIDTH_BITS = 4,
     CELL_WIDTH_BITS = 4,
-    FRACTION_BITS = 3,
     WITHIN_CELL_BITS = 8,
-    CELL_EIGHTHS = 1 << WITHIN_CELL_BITS,
+    CELL_STEPS = 1 << WITHIN_CELL_BITS,
     FIRST_CELL_ORDER = 3,
     AGE_ORDER = 1,
     SPEED_ORDER = 9,
-    COORDINATE_MAX = WORLD_UNITS_MAX * EIGHTHS_PER_UNIT,
+    FACING_BITS = 16,
+    ROTATION_BITS = 32,
+    VECTOR_WIDTH_BITS = 5,
     END_OF_RECORDS = RECORD_LEAVE + 1,
 };
 
@@ -22,18 +23,25 @@ static unsigned kind_bits(const Schema *schema) {
 }
 
 static uint32_t kind_speed(const Schema *schema, uint32_t kind) {
-    return speed_from_units(schema->game.kinds[kind].speed);
+    return speed_from_units(schema->game.kinds[kind].speed, &schema->space);
 }
 
-static bool is_whole(Point point) {
-    return point.x % EIGHTHS_PER_UNIT == 0 && point.y % EIGHTHS_PER_UNIT == 0;
+static bool is_whole(Point point, const Space *space) {
+    return !((point.x | point.y | point.z) & (space->resolution - 1));
 }
 
-static Point cell_of(Point point) {
-    return (Point){point.x / CELL_EIGHTHS, point.y / CELL_EIGHTHS};
+/* The low bits that a whole point leaves out. */
+static unsigned fraction_bits(const Space *space) {
+    return MIN(bit_width(space->resolution - 1), WITHIN_CELL_BITS);
 }
 
-static Point last_cell_of(const Motion *motion) {
+static WorldCell cell_of(Point point) {
+    return (WorldCell){(int16_t)(point.x >> WITHIN_CELL_BITS),
+                       (int16_t)(point.y >> WITHIN_CELL_BITS),
+                       (int16_t)(point.z >> WITHIN_CELL_BITS)};
+}
+
+static WorldCell last_cell_of(const Motion *motion) {
     return cell_of(motion->type == MOTION_WALK ? motion->vector : motion->from);
 }
 
@@ -42,27 +50,57 @@ void extent_include(Extent *extent, uint32_t slot, const Motion *motion) {
     if (motion) extent_include_cells(extent, cell_of(motion->from), last_cell_of(motion));
 }
 
-bool motion_is_plain_walk(const Motion *motion, uint32_t speed) {
-    return motion->type == MOTION_WALK && motion->speed == speed && !motion->teleport &&
-           !motion->has_facing && is_whole(motion->vector);
+bool motion_is_plain_walk(const Motion *motion, const Schema *schema) {
+    return motion->type == MOTION_WALK && !motion->teleport && !motion->has_facing &&
+           !motion->rotation && is_whole(motion->vector, &schema->space) &&
+           motion->speed == kind_speed(schema, 0);
 }
 
-static void write_pair(BitWriter *bits, uint64_t x, uint64_t y, unsigned width) {
+/* A flat game's speeds are alike enough for one fixed code. */
+static bool has_fixed_velocity_code(const Motion *motion, const Space *space) {
+    return motion->type == MOTION_VELOCITY && !space->has_height;
+}
+
+static void write_point(BitWriter *bits, Point point, bool whole, const Space *space) {
+    unsigned dropped_bits = whole ? fraction_bits(space) : 0,
+             width = WITHIN_CELL_BITS - dropped_bits;
+    uint32_t x = (uint8_t)point.x >> dropped_bits, y = (uint8_t)point.y >> dropped_bits,
+             z = (uint8_t)point.z >> dropped_bits;
+    write_bits(bits, x | (y | z << width) << width, (2 + space->has_height) * width);
+}
+
+/* Physics in whole steps a tick is common, and its vectors are multiples of the tick rate. */
+static void write_vector(BitWriter *bits, Point vector, const Space *space) {
+    int32_t rate = (int32_t)space->tick_rate;
+    bool by_the_tick = !(vector.x % rate || vector.y % rate || vector.z % rate);
+    int32_t unit = by_the_tick ? rate : 1;
+    uint64_t x = sign_folded(vector.x / unit), y = sign_folded(vector.y / unit),
+             z = sign_folded(vector.z / unit);
+    unsigned width = bit_width(x | y | z);
+    write_bits(bits, by_the_tick, 1);
+    write_bits(bits, width, VECTOR_WIDTH_BITS);
     write_bits(bits, x | y << width, 2 * width);
+    if (space->has_height) write_bits(bits, z != 0, 1);
+    if (z) write_bits(bits, z, width);
 }
 
-static void write_point(BitWriter *bits, Point point, bool whole) {
-    unsigned dropped_bits = whole ? FRACTION_BITS : 0;
-    write_pair(bits, point.x % CELL_EIGHTHS >> dropped_bits, point.y % CELL_EIGHTHS >> dropped_bits,
-               WITHIN_CELL_BITS - dropped_bits);
+static void write_facing(BitWriter *bits, const Motion *motion, const Space *space) {
+    bool has_either = motion->has_facing || motion->rotation;
+    unsigned dropped_bits = facing_dropped_bits(space);
+    write_bits(bits, has_either, 1);
+    if (has_either && space->has_rotation) write_bits(bits, motion->rotation != 0, 1);
+    if (motion->rotation)
+        write_bits(bits, motion->rotation, ROTATION_BITS);
+    else if (motion->has_facing)
+        write_bits(bits, motion->facing >> dropped_bits, FACING_BITS - dropped_bits);
 }
 
 static void write_walk(BitWriter *bits, const Schema *schema, const Record *record) {
     const Motion *walk = &record->motion;
-    bool whole = is_whole(walk->vector);
+    bool whole = is_whole(walk->vector, &schema->space);
     bool at_kind_speed = walk->speed == kind_speed(schema, record->kind);
     write_bits(bits, whole, 1);
-    write_point(bits, walk->vector, whole);
+    write_point(bits, walk->vector, whole, &schema->space);
     write_bits(bits, at_kind_speed, 1);
     if (at_kind_speed)
         write_bits(bits, record->kind, kind_bits(schema));
@@ -70,29 +108,38 @@ static void write_walk(BitWriter *bits, const Schema *schema, const Record *reco
         write_varying(bits, walk->speed, SPEED_ORDER);
 }
 
+static void write_velocity(BitWriter *bits, const Motion *motion, const Space *space) {
+    if (has_fixed_velocity_code(motion, space)) {
+        write_signed(bits, motion->vector.x, SPEED_ORDER);
+        write_signed(bits, motion->vector.y, SPEED_ORDER);
+        return;
+    }
+    write_vector(bits, motion->vector, space);
+    if (motion->type != MOTION_ACCELERATED) return;
+    bool is_gravity = point_equal(motion->acceleration, space->gravity);
+    write_bits(bits, is_gravity, 1);
+    if (!is_gravity) write_vector(bits, motion->acceleration, space);
+}
+
 static void write_motion(BitWriter *bits, const Schema *schema, Tick tick, const Record *record) {
     const Motion *motion = &record->motion;
+    const Space *space = &schema->space;
     uint32_t age = tick - motion->start;
-    if (motion->type == MOTION_REST) age = MIN(age, REST_AGE_TICKS_MAX);
+    if (motion->type == MOTION_REST) age = MIN(age, rest_age_ticks_max(space));
     write_varying(bits, age, AGE_ORDER);
-    write_point(bits, motion->from, false);
+    write_point(bits, motion->from, false, space);
 
-    bool plain = motion_is_plain_walk(motion, kind_speed(schema, 0));
+    bool plain = motion_is_plain_walk(motion, schema);
     write_bits(bits, plain, 1);
     if (plain) {
-        write_point(bits, motion->vector, true);
+        write_point(bits, motion->vector, true, space);
         return;
     }
     write_bits(bits, motion->type, 2);
     write_bits(bits, motion->teleport, 1);
-    write_bits(bits, motion->has_facing, 1);
-    if (motion->has_facing) write_bits(bits, motion->facing, 16);
-    if (motion->type == MOTION_WALK) {
-        write_walk(bits, schema, record);
-    } else if (motion->type == MOTION_VELOCITY) {
-        write_signed(bits, motion->vector.x, SPEED_ORDER);
-        write_signed(bits, motion->vector.y, SPEED_ORDER);
-    }
+    write_facing(bits, motion, space);
+    if (motion->type == MOTION_WALK) write_walk(bits, schema, record);
+    if (motion_is_open(motion)) write_velocity(bits, motion, space);
 }
 
 RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
@@ -119,24 +166,30 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
 
 RecordWriter records_start(const Schema *schema, Tick tick, const Extent *extent, uint8_t *storage,
                            size_t capacity_bytes) {
-    Point first = extent->low, last = extent->high;
+    WorldCell first = extent->low, last = extent->high;
     Frame frame = {.schema = schema,
                    .tick = tick,
                    .first_cell = first,
                    .slot_bits = bit_width(extent->highest_slot | 1),
-                   .cell_bits = bit_width(MAX(last.x - first.x, last.y - first.y))};
+                   .cell_bits = bit_width(MAX(last.x - first.x, last.y - first.y)),
+                   .height_bits = bit_width(last.z - first.z)};
     BitWriter bits = {.capacity_bytes = capacity_bytes};
     bits.data = storage;
     write_bits(&bits, frame.slot_bits - 1, SLOT_WIDTH_BITS);
     write_bits(&bits, frame.cell_bits, CELL_WIDTH_BITS);
     write_varying(&bits, first.x, FIRST_CELL_ORDER);
     write_varying(&bits, first.y, FIRST_CELL_ORDER);
+    if (schema->space.has_height) {
+        write_bits(&bits, frame.height_bits, CELL_WIDTH_BITS);
+        write_varying(&bits, first.z, FIRST_CELL_ORDER);
+    }
     return (RecordWriter){.frame = frame, .bits = bits};
 }
 
-static uint64_t cell_in_frame(const Frame *frame, Point cell) {
-    return (uint32_t)(cell.x - frame->first_cell.x) | (uint64_t)(cell.y - frame->first_cell.y)
-                                                          << frame->cell_bits;
+static uint64_t cell_in_frame(const Frame *frame, WorldCell cell) {
+    WorldCell first = frame->first_cell;
+    uint64_t x = cell.x - first.x, y = cell.y - first.y, z = cell.z - first.z;
+    return x | (y | z << frame->cell_bits) << frame->cell_bits;
 }
 
 /* This is a crowd's innermost loop. Its copies of the writer's members can stay in registers. */
@@ -150,7 +203,8 @@ size_t records_write_bodies(RecordWriter *writer, const SlotRecord *records, siz
         unsigned tag_bits = body->type + 1, head_bits = MIN(body->size_bits, BITS_AT_ONCE_MAX);
         unsigned is_enter = body->type == RECORD_ENTER,
                  own_bits = tag_bits + frame.slot_bits + is_enter;
-        unsigned point_bits = 2 * frame.cell_bits, cells_bits = body->cell_count * point_bits;
+        unsigned point_bits = 2 * frame.cell_bits + frame.height_bits,
+                 cells_bits = body->cell_count * point_bits;
         if (bits_written(&bits) + own_bits + body->size_bits + cells_bits >
             8 * MIN(record.limit_bytes, bits.capacity_bytes))
             break;
@@ -186,17 +240,25 @@ Bytes records_finish(RecordWriter *writer) {
 }
 
 /* Within its cell, until read_cell has moved it there. */
-static Point read_point(BitReader *bits, bool whole) {
-    unsigned dropped_bits = whole ? FRACTION_BITS : 0, width = WITHIN_CELL_BITS - dropped_bits;
-    int32_t x = (int32_t)read_bits(bits, width) << dropped_bits;
-    return (Point){x, (int32_t)read_bits(bits, width) << dropped_bits};
+static Point read_point(BitReader *bits, bool whole, const Space *space) {
+    unsigned dropped_bits = whole ? fraction_bits(space) : 0,
+             width = WITHIN_CELL_BITS - dropped_bits;
+    Point point = {.x = (int32_t)read_bits(bits, width) << dropped_bits};
+    point.y = (int32_t)read_bits(bits, width) << dropped_bits;
+    if (space->has_height) point.z = (int32_t)read_bits(bits, width) << dropped_bits;
+    return point;
+}
+
+static void read_cell_axis(BitReader *bits, int16_t first, unsigned width, int32_t *steps) {
+    uint64_t cell = first + read_bits(bits, width);
+    *steps = (int32_t)at_most(bits, cell * CELL_STEPS + *steps, WORLD_STEPS_MAX);
 }
 
 static void read_cell(BitReader *bits, const Frame *frame, Point *point) {
-    uint64_t x = frame->first_cell.x + read_bits(bits, frame->cell_bits);
-    uint64_t y = frame->first_cell.y + read_bits(bits, frame->cell_bits);
-    point->x = (int32_t)at_most(bits, x * CELL_EIGHTHS + point->x, COORDINATE_MAX);
-    point->y = (int32_t)at_most(bits, y * CELL_EIGHTHS + point->y, COORDINATE_MAX);
+    read_cell_axis(bits, frame->first_cell.x, frame->cell_bits, &point->x);
+    read_cell_axis(bits, frame->first_cell.y, frame->cell_bits, &point->y);
+    if (frame->schema->space.has_height)
+        read_cell_axis(bits, frame->first_cell.z, frame->height_bits, &point->z);
 }
 
 static uint32_t read_kind(BitReader *bits, const Schema *schema) {
@@ -205,35 +267,63 @@ static uint32_t read_kind(BitReader *bits, const Schema *schema) {
 
 static uint32_t read_speed(BitReader *bits, const Schema *schema) {
     if (read_bits(bits, 1)) return kind_speed(schema, read_kind(bits, schema));
-    return (uint32_t)at_most(bits, read_varying(bits, SPEED_ORDER), SPEED_EIGHTHS_MAX);
+    return (uint32_t)at_most(bits, read_varying(bits, SPEED_ORDER), SPEED_STEPS_MAX);
 }
 
-static int32_t read_velocity(BitReader *bits) {
-    uint64_t above_lowest = read_signed(bits, SPEED_ORDER) + SPEED_EIGHTHS_MAX;
-    return (int32_t)at_most(bits, above_lowest, UINT64_C(2) * SPEED_EIGHTHS_MAX) -
-           SPEED_EIGHTHS_MAX;
+static int32_t within_speed(BitReader *bits, int64_t steps) {
+    uint64_t above_lowest = steps + SPEED_STEPS_MAX;
+    return (int32_t)at_most(bits, above_lowest, UINT64_C(2) * SPEED_STEPS_MAX) - SPEED_STEPS_MAX;
+}
+
+static Point read_vector(BitReader *bits, const Space *space) {
+    int64_t unit = read_bits(bits, 1) ? space->tick_rate : 1;
+    unsigned width = (unsigned)read_bits(bits, VECTOR_WIDTH_BITS);
+    Point vector = {.x = within_speed(bits, unit * sign_unfolded(read_bits(bits, width)))};
+    vector.y = within_speed(bits, unit * sign_unfolded(read_bits(bits, width)));
+    if (space->has_height && read_bits(bits, 1))
+        vector.z = within_speed(bits, unit * sign_unfolded(read_bits(bits, width)));
+    return vector;
+}
+
+static void read_velocity(BitReader *bits, Motion *motion, const Space *space) {
+    if (has_fixed_velocity_code(motion, space)) {
+        motion->vector.x = within_speed(bits, read_signed(bits, SPEED_ORDER));
+        motion->vector.y = within_speed(bits, read_signed(bits, SPEED_ORDER));
+        return;
+    }
+    motion->vector = read_vector(bits, space);
+    if (motion->type == MOTION_ACCELERATED)
+        motion->acceleration = read_bits(bits, 1) ? space->gravity : read_vector(bits, space);
+}
+
+static void read_facing(BitReader *bits, Motion *motion, const Space *space) {
+    unsigned dropped_bits = facing_dropped_bits(space);
+    if (!read_bits(bits, 1)) return;
+    motion->has_facing = !space->has_rotation || !read_bits(bits, 1);
+    if (motion->has_facing)
+        motion->facing = (uint16_t)(read_bits(bits, FACING_BITS - dropped_bits) << dropped_bits);
+    else
+        motion->rotation = (PackedRotation)read_bits(bits, ROTATION_BITS);
 }
 
 static Motion read_motion(BitReader *bits, const Frame *frame) {
+    const Space *space = &frame->schema->space;
     Motion motion = {.type = MOTION_WALK};
     motion.start = frame->tick - (Tick)at_most(bits, read_varying(bits, AGE_ORDER), INT32_MAX);
-    motion.from = read_point(bits, false);
+    motion.from = read_point(bits, false, space);
     if (read_bits(bits, 1)) {
-        motion.vector = read_point(bits, true);
+        motion.vector = read_point(bits, true, space);
         motion.speed = kind_speed(frame->schema, 0);
         return motion;
     }
-    motion.type = (uint8_t)at_most(bits, read_bits(bits, 2), MOTION_VELOCITY);
+    motion.type = (uint8_t)read_bits(bits, 2);
     motion.teleport = read_bits(bits, 1);
-    motion.has_facing = read_bits(bits, 1);
-    if (motion.has_facing) motion.facing = (uint16_t)read_bits(bits, 16);
+    read_facing(bits, &motion, space);
     if (motion.type == MOTION_WALK) {
-        motion.vector = read_point(bits, read_bits(bits, 1));
+        motion.vector = read_point(bits, read_bits(bits, 1), space);
         motion.speed = read_speed(bits, frame->schema);
-    } else if (motion.type == MOTION_VELOCITY) {
-        motion.vector.x = read_velocity(bits);
-        motion.vector.y = read_velocity(bits);
     }
+    if (motion_is_open(&motion)) read_velocity(bits, &motion, space);
     return motion;
 }
 
@@ -260,9 +350,9 @@ static Record read_record(BitReader *bits, const Frame *frame, RecordType type, 
     return record;
 }
 
-static int32_t read_first_cell(BitReader *bits) {
+static int16_t read_first_cell(BitReader *bits) {
     uint64_t cell = read_varying(bits, FIRST_CELL_ORDER);
-    return (int32_t)at_most(bits, cell, COORDINATE_MAX / CELL_EIGHTHS);
+    return (int16_t)at_most(bits, cell, WORLD_STEPS_MAX / CELL_STEPS);
 }
 
 bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
@@ -276,6 +366,10 @@ bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
     frame.cell_bits = (unsigned)read_bits(&bits, CELL_WIDTH_BITS);
     frame.first_cell.x = read_first_cell(&bits);
     frame.first_cell.y = read_first_cell(&bits);
+    if (schema->space.has_height) {
+        frame.height_bits = (unsigned)read_bits(&bits, CELL_WIDTH_BITS);
+        frame.first_cell.z = read_first_cell(&bits);
+    }
 
     Record *read = NULL;
     size_t used = 0, capacity = 0, counted_bits = 0;

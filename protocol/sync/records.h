@@ -1,6 +1,6 @@
 /* The packed part of a sync packet. docs/protocol.md has every bit.
  *
- *   frame    slot width | cell width | first cell x, y
+ *   frame    slot width | cell width | first cell x, y | [cell width and first cell of z]
  *
  *            the viewer's            the body, which viewers share           the viewer's
  *   move     1    | slot           | motion                                | cells
@@ -42,11 +42,17 @@ enum {
     RECORD_POINTS_MAX = 2 /* A walk's start and destination. */
 };
 
+/* A square or a cube of the world, 256 steps a side. Four lanes let a compiler compare them at
+ * once. */
+typedef struct WorldCell {
+    int16_t x, y, z, unused;
+} WorldCell;
+
 /* All of a record that depends on neither the packet nor the slot. */
 typedef struct RecordBody {
     const uint8_t *bits;
     uint64_t head; /* The first BITS_AT_ONCE_MAX of them again. Most bodies have no more. */
-    Point cells[RECORD_POINTS_MAX]; /* A lone one is there twice. */
+    WorldCell cells[RECORD_POINTS_MAX]; /* A lone one is there twice. */
     uint16_t size_bits;
     uint8_t cell_count;
     RecordType type;
@@ -58,7 +64,7 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
 
 /* What a frame has to cover. Zero covers nothing. */
 typedef struct Extent {
-    Point low, high; /* Cells. */
+    WorldCell low, high;
     uint32_t highest_slot;
     bool has_points;
 } Extent;
@@ -66,12 +72,20 @@ typedef struct Extent {
 /* `motion` may be NULL. */
 void extent_include(Extent *extent, uint32_t slot, const Motion *motion);
 
+static inline WorldCell cells_lowest(WorldCell a, WorldCell b) {
+    return (WorldCell){MIN(a.x, b.x), MIN(a.y, b.y), MIN(a.z, b.z), MIN(a.unused, b.unused)};
+}
+
+static inline WorldCell cells_highest(WorldCell a, WorldCell b) {
+    return (WorldCell){MAX(a.x, b.x), MAX(a.y, b.y), MAX(a.z, b.z), MAX(a.unused, b.unused)};
+}
+
 /* Whether a motion has one point or two could not be predicted, so there is no branch on that. */
-static inline void extent_include_cells(Extent *extent, Point a, Point b) {
+static inline void extent_include_cells(Extent *extent, WorldCell a, WorldCell b) {
     if (!extent->has_points) extent->low = extent->high = a;
     extent->has_points = true;
-    extent->low = (Point){MIN(extent->low.x, MIN(a.x, b.x)), MIN(extent->low.y, MIN(a.y, b.y))};
-    extent->high = (Point){MAX(extent->high.x, MAX(a.x, b.x)), MAX(extent->high.y, MAX(a.y, b.y))};
+    extent->low = cells_lowest(extent->low, cells_lowest(a, b));
+    extent->high = cells_highest(extent->high, cells_highest(a, b));
 }
 
 static inline void extent_include_body(Extent *extent, uint32_t slot, const RecordBody *body) {
@@ -83,8 +97,8 @@ static inline void extent_include_body(Extent *extent, uint32_t slot, const Reco
 typedef struct Frame {
     const Schema *schema;
     Tick tick;
-    Point first_cell;
-    unsigned slot_bits, cell_bits;
+    WorldCell first_cell;
+    unsigned slot_bits, cell_bits, height_bits;
 } Frame;
 
 typedef struct RecordWriter {
@@ -114,5 +128,5 @@ Bytes records_finish(RecordWriter *writer);
 bool records_read(const Schema *schema, Tick tick, Bytes bytes, Arena *arena,
                   const Record **records, size_t *count);
 
-/* Whether `motion` has the short form, given the speed that the short form implies. */
-bool motion_is_plain_walk(const Motion *motion, uint32_t speed);
+/* Whether it has the short form: a walk to whole units at the first kind's speed. */
+bool motion_is_plain_walk(const Motion *motion, const Schema *schema);

@@ -72,8 +72,17 @@ static inline void write_varying(BitWriter *writer, uint64_t value, unsigned ord
     write_bits(writer, shifted - (UINT64_C(1) << low_bits), low_bits);
 }
 
+/* 0, -1, 1, -2 and so on become 0, 1, 2, 3. */
+static inline uint64_t sign_folded(int64_t value) {
+    return value < 0 ? -2 * value - 1 : 2 * value;
+}
+
+static inline int64_t sign_unfolded(uint64_t folded) {
+    return folded & 1 ? -(int64_t)(folded / 2) - 1 : (int64_t)(folded / 2);
+}
+
 static inline void write_signed(BitWriter *writer, int64_t value, unsigned order) {
-    write_varying(writer, value < 0 ? -2 * value - 1 : 2 * value, order);
+    write_varying(writer, sign_folded(value), order);
 }
 
 static inline unsigned varying_bits(uint64_t value, unsigned order) {
@@ -103,8 +112,7 @@ static inline uint64_t read_varying(BitReader *reader, unsigned order) {
 }
 
 static inline int64_t read_signed(BitReader *reader, unsigned order) {
-    uint64_t folded = read_varying(reader, order);
-    return folded & 1 ? -(int64_t)(folded / 2) - 1 : (int64_t)(folded / 2);
+    return sign_unfolded(read_varying(reader, order));
 }
 
 /* Passes `value` through, or fails the reader and gives 0. */

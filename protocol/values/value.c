@@ -93,7 +93,10 @@ bool value_flag(FreshetValue map, const char *name) {
 
 FreshetPoint freshet_to_point(FreshetValue value) {
     if (!value_has_items(value) || value.length < 2) return (FreshetPoint){0};
-    return (FreshetPoint){value_number(value.as.items[0]), value_number(value.as.items[1])};
+    const FreshetValue *items = value.as.items;
+    bool has_height = value.length > 2 && (!items[2].name || !strcmp(items[2].name, "z"));
+    return (FreshetPoint){value_number(items[0]), value_number(items[1]),
+                          has_height ? value_number(items[2]) : 0};
 }
 
 bool value_equal(FreshetValue a, FreshetValue b) {

@@ -41,7 +41,7 @@ Identity *accounts_find_lease_holder(const Accounts *accounts, const char *key) 
     return index_find_one(&accounts->by_account, key);
 }
 
-void accounts_release(Accounts *accounts, Space space, const char *key) {
+void accounts_release(Accounts *accounts, Keyspace space, const char *key) {
     IndexItems named = index_find(&accounts->by_name, key);
     for (size_t i = 0; i < named.count; i++)
         if (((const Identity *)named.items[i])->leases_name) return;

@@ -72,7 +72,7 @@ Identity *accounts_find_namesake(const Accounts *accounts, const Identity *ident
 Identity *accounts_find_lease_holder(const Accounts *accounts, const char *key);
 
 /* Ends the lease on an account or a name's key, unless a player or a login still needs it. */
-void accounts_release(Accounts *accounts, Space space, const char *key);
+void accounts_release(Accounts *accounts, Keyspace space, const char *key);
 
 /* An admitted player has gone. Its identity is the caller's to destroy. */
 void accounts_remove_player(Accounts *accounts, Identity *identity);

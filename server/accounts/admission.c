@@ -61,7 +61,7 @@ static LoginState refuse_as_damaged(PendingLogin *login) {
 static StoreCallback on_read;
 
 static LoginState start_read(PendingLogin *login, LoginState state, const char *key) {
-    Space space = state == LOGIN_READING_CLAIMS ? SPACE_NAMES : SPACE_ACCOUNTS;
+    Keyspace space = state == LOGIN_READING_CLAIMS ? SPACE_NAMES : SPACE_ACCOUNTS;
     snprintf(login->read_key.text, sizeof login->read_key.text, "%s", key);
     return store_get(login->accounts->store, space, key, on_read, login)
                ? state

@@ -11,7 +11,7 @@ static void finish_unread(Freeing *freeing) {
     finish(freeing, store_lease_holder(freeing->accounts->store) ? FREEING_IN_USE : FREEING_FAILED);
 }
 
-static void get(Freeing *freeing, Space space, const char *key, StoreCallback *then) {
+static void get(Freeing *freeing, Keyspace space, const char *key, StoreCallback *then) {
     if (!store_get(freeing->accounts->store, space, key, then, freeing))
         finish(freeing, FREEING_FAILED);
 }

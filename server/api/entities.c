@@ -10,7 +10,7 @@ static Entity *spawn(Simulation *sim, World *world, const char *kind_name, Fresh
                      const char *call) {
     const FreshetKind *kind = world ? kind_named(sim, call, kind_name) : NULL;
     if (!kind || !check_finite(sim, call, "at", at)) return NULL;
-    Entity *entity = world_spawn(world, kind, point_within(at, world->bounds));
+    Entity *entity = world_spawn(world, kind, point_within(at, &world->space));
     if (!entity) report_misuse(sim, call, "a server has %d entities at most", HANDLES_MAX);
     return entity;
 }

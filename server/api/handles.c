@@ -41,7 +41,7 @@ Player *joined_player(FreshetPlayer handle, const char *call) {
 }
 
 bool check_finite(Simulation *sim, const char *call, const char *what, FreshetPoint point) {
-    if (isfinite(point.x) && isfinite(point.y)) return true;
+    if (vector_is_finite(space_project(&sim->schema->space, point))) return true;
     report_misuse(sim, call, "%s is not finite", what);
     return false;
 }

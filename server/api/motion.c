@@ -4,39 +4,42 @@
 #include <math.h>
 
 enum {
-    WAYPOINTS_MAX = 4096
+    WAYPOINTS_MAX = 4096,
+    PLACE_TOLERANCE_STEPS = 4
 };
-
-static const double PLACE_TOLERANCE_DEFAULT = 0.5;
 
 FreshetPoint freshet_position(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
     if (!found) return (FreshetPoint){0};
-    return entity_is_placed(found) ? found->placement->position : point_units(found->position);
+    return entity_is_placed(found) ? found->placement->position
+                                   : point_units(found->position, &found->world->space);
 }
 
 FreshetPoint freshet_velocity(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
     if (!found) return (FreshetPoint){0};
     if (entity_is_placed(found)) return found->placement->velocity;
-    const Motion *motion = &found->motion;
-    if (motion->type != MOTION_WALK) return point_units(motion->vector);
-    double length = fmax(sqrt((double)point_distance_squared(motion->from, motion->vector)), 1);
-    double scale = motion->speed / length / EIGHTHS_PER_UNIT;
-    return (FreshetPoint){(motion->vector.x - motion->from.x) * scale,
-                          (motion->vector.y - motion->from.y) * scale};
+    return motion_velocity(&found->motion, (Tick)found->world->universe->tick,
+                           &found->world->space);
 }
 
 double freshet_facing(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
-    return found ? motion_facing_radians(&found->motion) : 0;
+    return found ? entity_facing_radians(found) : 0;
+}
+
+FreshetRotation freshet_rotation(FreshetEntity entity) {
+    const Entity *found = entity_of(entity);
+    return found ? entity_rotation(found) : (FreshetRotation){0};
 }
 
 /* The motion still happens, at the limit. */
-static void check_speed(Simulation *sim, const char *call, double speed) {
-    if (speed > SPEED_UNITS_MAX)
-        report_misuse(sim, call, "a speed of %g is cut to %d units a second", speed,
-                      SPEED_UNITS_MAX);
+static void check_limit(Simulation *sim, const char *call, const char *what, FreshetPoint vector) {
+    const Space *space = &sim->schema->space;
+    double length = vector_length(space_project(space, vector));
+    if (length > speed_units_max(space))
+        report_misuse(sim, call, "%s of %g is cut to %.0f units a second", what, length,
+                      speed_units_max(space));
 }
 
 static void walk(FreshetEntity handle, const FreshetPoint *waypoints, size_t count, double speed,
@@ -53,11 +56,12 @@ static void walk(FreshetEntity handle, const FreshetPoint *waypoints, size_t cou
     Point *points = arena_allocate(&sim->call_arena, count, sizeof *points);
     for (size_t i = 0; i < count; i++) {
         if (!check_finite(sim, call, "a point", waypoints[i])) return;
-        points[i] = point_within(waypoints[i], entity->world->bounds);
+        points[i] = point_within(waypoints[i], &entity->world->space);
     }
-    check_speed(sim, call, speed);
-    uint32_t speed_eighths = speed_from_units(speed > 0 ? speed : entity->kind->speed);
-    entity_walk(entity, points, count, MAX(speed_eighths, 1));
+    check_limit(sim, call, "a speed", (FreshetPoint){speed});
+    uint32_t speed_steps =
+        speed_from_units(speed > 0 ? speed : entity->kind->speed, &entity->world->space);
+    entity_walk(entity, points, count, MAX(speed_steps, 1));
 }
 
 void freshet_walk_to(FreshetEntity entity, FreshetPoint to, double speed) {
@@ -72,44 +76,67 @@ void freshet_walk_path(FreshetEntity entity, const FreshetPoint *waypoints, size
 void freshet_move(FreshetEntity entity, FreshetPoint velocity) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
     if (!moved || !CHECK_FINITE(entity.server, velocity)) return;
-    check_speed(entity.server, __func__, hypot(velocity.x, velocity.y));
-    entity_move(moved, velocity_from_units(velocity));
+    check_limit(entity.server, __func__, "a speed", velocity);
+    entity_move(moved, vector_steps(velocity, &moved->world->space), (Point){0});
+}
+
+void freshet_launch(FreshetEntity entity, FreshetPoint velocity, FreshetPoint acceleration) {
+    Entity *moved = ENTITY_TO_CHANGE(entity);
+    if (!moved || !CHECK_FINITE(entity.server, velocity) ||
+        !CHECK_FINITE(entity.server, acceleration))
+        return;
+    check_limit(entity.server, __func__, "a speed", velocity);
+    check_limit(entity.server, __func__, "an acceleration", acceleration);
+    const Space *space = &moved->world->space;
+    entity_move(moved, vector_steps(velocity, space), vector_steps(acceleration, space));
 }
 
 void freshet_steer(FreshetEntity entity, FreshetPoint direction) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
     if (!moved || !CHECK_FINITE(entity.server, direction)) return;
-    Point velocity = velocity_from_units(steer_velocity(direction, moved->kind->speed));
-    if (velocity.x || velocity.y || moved->motion.type == MOTION_VELOCITY)
-        entity_move(moved, velocity);
+    Point velocity = steer_velocity(direction, moved->kind->speed, &moved->world->space);
+    if (!point_is_zero(velocity) || moved->motion.type == MOTION_VELOCITY)
+        entity_move(moved, velocity, (Point){0});
 }
 
 void freshet_stop(FreshetEntity entity) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
-    if (moved) entity_move(moved, (Point){0});
+    if (moved) entity_move(moved, (Point){0}, (Point){0});
 }
 
 void freshet_teleport(FreshetEntity entity, FreshetPoint to) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
     if (moved && CHECK_FINITE(entity.server, to))
-        entity_teleport(moved, point_within(to, moved->world->bounds));
+        entity_teleport(moved, point_within(to, &moved->world->space));
 }
 
 void freshet_face(FreshetEntity entity, double radians) {
     Entity *turned = ENTITY_TO_CHANGE(entity);
     if (turned && check_finite(entity.server, __func__, "radians", (FreshetPoint){radians, 0}))
-        entity_face(turned, facing_from_radians(radians));
+        entity_face(turned, radians);
+}
+
+void freshet_rotate(FreshetEntity entity, FreshetRotation rotation) {
+    Entity *turned = ENTITY_TO_CHANGE(entity);
+    if (!turned) return;
+    if (!turned->world->space.has_rotation)
+        MISUSE(entity.server, "the game needs .rotation = true");
+    else if (!rotation_normalize(&rotation))
+        MISUSE(entity.server, "the rotation is zero or not finite");
+    else
+        entity_rotate(turned, rotation);
 }
 
 void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint velocity) {
     Entity *moved = ENTITY_TO_CHANGE(entity);
     if (!moved || !CHECK_FINITE(entity.server, position) || !CHECK_FINITE(entity.server, velocity))
         return;
-    check_speed(entity.server, __func__, hypot(velocity.x, velocity.y));
-    double tolerance = entity.server->game->place_tolerance;
-    /* Segments are in eighths, so a finer tolerance would start a new one in every tick. */
+    check_limit(entity.server, __func__, "a speed", velocity);
+    double tolerance = entity.server->game->place_tolerance,
+           step = 1.0 / moved->world->space.resolution;
+    /* Segments are in steps, so a finer tolerance would start a new one in every tick. */
     entity_place(moved, position, velocity,
-                 tolerance > 0 ? fmax(tolerance, 1.0 / EIGHTHS_PER_UNIT) : PLACE_TOLERANCE_DEFAULT);
+                 tolerance > 0 ? fmax(tolerance, step) : PLACE_TOLERANCE_STEPS * step);
 }
 
 bool freshet_seen_at(FreshetPlayer player, FreshetEntity entity, FreshetPoint *position) {

@@ -78,7 +78,7 @@ void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint 
     Player *moved = joined_player(player, __func__);
     World *target = world_of(world);
     if (moved && target && CHECK_FINITE(player.server, at))
-        player_enter_world(player.server, moved, target, point_within(at, target->bounds));
+        player_enter_world(player.server, moved, target, point_within(at, &target->space));
 }
 
 static bool check_same_world(Simulation *sim, const Player *viewer, const World *world,
@@ -103,7 +103,7 @@ void freshet_look_at(FreshetPlayer player, FreshetPoint point) {
     Player *viewer = joined_player(player, __func__);
     if (!viewer || !CHECK_FINITE(player.server, point)) return;
     viewer->view.followed = 0;
-    viewer->view.center = point_within(point, viewer->view.world->bounds);
+    viewer->view.center = point_within(point, &viewer->view.world->space);
     viewers_update(viewer);
 }
 
@@ -111,7 +111,7 @@ void freshet_set_view_radius(FreshetPlayer player, double radius) {
     Player *viewer = PLAYER_TO_CHANGE(player);
     if (viewer && !(radius >= 0)) MISUSE(player.server, "the radius is %g", radius);
     if (!viewer || !(radius >= 0)) return;
-    viewer->view.radius = (int32_t)(fmin(radius, 2 * WORLD_UNITS_MAX) * EIGHTHS_PER_UNIT);
+    viewer->view.radius = view_radius_steps(radius, &player.server->schema->space);
     viewers_update(viewer);
 }
 

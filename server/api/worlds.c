@@ -25,11 +25,9 @@ FreshetWorld freshet_home(FreshetServer *server) {
 FreshetWorld freshet_world_create(FreshetServer *server, const FreshetWorldOptions *options) {
     const FreshetWorldOptions chosen = options ? *options : (FreshetWorldOptions){0};
     if (!to_change(server, server, __func__)) return (FreshetWorld){0};
-    World *found =
-        MAX(chosen.width, chosen.height) <= WORLD_UNITS_MAX ? worlds_add(server, &chosen) : NULL;
-    if (!found)
-        MISUSE(server, "a server has %d worlds at most, of %d units a side", HANDLES_MAX,
-               WORLD_UNITS_MAX);
+    Failure failure;
+    World *found = worlds_add(server, &chosen, &failure);
+    if (!found) MISUSE(server, "%s", failure.text);
     return world_handle(server, found);
 }
 
@@ -53,12 +51,18 @@ void *freshet_world_data(FreshetWorld world) {
 
 FreshetPoint freshet_world_size(FreshetWorld world) {
     const World *found = world_of(world);
-    return point_units(found ? found->bounds : (Point){0});
+    return found ? space_size(&found->space) : (FreshetPoint){0};
+}
+
+FreshetPoint freshet_world_origin(FreshetWorld world) {
+    const World *found = world_of(world);
+    return found ? space_origin(&found->space) : (FreshetPoint){0};
 }
 
 FreshetPoint freshet_spawn_point(FreshetWorld world) {
     World *found = WORLD_TO_CHANGE(world);
-    return point_units(found ? worlds_spawn_point(&world.server->worlds, found) : (Point){0});
+    return found ? point_units(worlds_spawn_point(&world.server->worlds, found), &found->space)
+                 : (FreshetPoint){0};
 }
 
 double freshet_random(FreshetWorld world) {
@@ -97,9 +101,9 @@ FreshetEntity freshet_entity_at(FreshetWorld world, size_t index) {
     return entity_handle(world.server, exists ? found->entities.items[index] : NULL);
 }
 
-static int32_t query_eighths(double units) {
-    const double reach_max = 4.0 * WORLD_UNITS_MAX;
-    return (int32_t)lround(CLAMP(units, -reach_max, reach_max) * EIGHTHS_PER_UNIT);
+static int32_t query_steps(double units, const Space *space) {
+    const double reach_max = 4.0 * WORLD_STEPS_MAX;
+    return (int32_t)lround(CLAMP(units * space->resolution, -reach_max, reach_max));
 }
 
 size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, const char *kind,
@@ -111,8 +115,12 @@ size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius, co
     if (kind && !wanted) return 0;
 
     /* Not clamped to the world, or a query from outside would find what is at the edge. */
-    Ring disc = {{query_eighths(center.x), query_eighths(center.y)}, 0, query_eighths(radius)};
-    grid_find_nearest(&place->grid, disc, wanted, capacity, &sim->neighbors);
+    const Space *space = &place->space;
+    FreshetPoint at = vector_minus(space_project(space, center), space_origin(space));
+    Point steps = {query_steps(at.x, space), query_steps(at.y, space), query_steps(at.z, space)};
+    NearestQuery query = {
+        {steps, 0, query_steps(radius, space)}, space->has_height, wanted, capacity};
+    grid_find_nearest(&place->grid, &query, &sim->neighbors);
     for (size_t i = 0; i < sim->neighbors.count; i++)
         found[i] = entity_handle(sim, sim->neighbors.items[i].entity);
     return sim->neighbors.count;
@@ -135,7 +143,7 @@ FreshetTimer freshet_timer_start(FreshetWorld world, const FreshetTimerOptions *
         return timer;
     }
     /* The margin lets a game write a tick as 0.0166. */
-    if (options->every_seconds > 0 && options->every_seconds * TICKS_PER_SECOND < 0.99)
+    if (options->every_seconds > 0 && options->every_seconds * place->space.tick_rate < 0.99)
         MISUSE(world.server, "every_seconds is %g, and a timer runs once a tick at most",
                options->every_seconds);
 

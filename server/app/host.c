@@ -5,9 +5,9 @@
 
 /* After this long the network is served, however many ticks are left to make up. */
 #define CATCH_UP_TIME MILLIS(20)
+#define STALL_MADE_UP_MAX SECONDS(3)
 
 enum {
-    CATCH_UP_TICKS_MAX = 3 * TICKS_PER_SECOND,
     SLOW_TICKS_MAX = 2,
     PLAYERS_MAX_DEFAULT = 4000
 };
@@ -27,7 +27,8 @@ static void receive(Host *host) {
 static void simulate(Host *host) {
     Micros began_at = clocks_read(&host->clocks);
     simulation_run_tick(&host->sim);
-    bool was_slow = clocks_read(&host->clocks) - began_at > ticks_duration(1);
+    bool was_slow =
+        clocks_read(&host->clocks) - began_at > ticks_duration(1, simulation_tick_rate(&host->sim));
     host->slow_ticks = was_slow ? host->slow_ticks + 1 : 0;
 }
 
@@ -42,7 +43,8 @@ static void run_tick(Host *host) {
 }
 
 static Micros tick_due_at(const Host *host, Stamp tick) {
-    return host->schedule_origin + ticks_duration((int64_t)(tick - host->schedule_tick));
+    return host->schedule_origin +
+           ticks_duration((int64_t)(tick - host->schedule_tick), simulation_tick_rate(&host->sim));
 }
 
 Micros host_next_tick_at(const Host *host) {
@@ -59,15 +61,15 @@ static void reschedule(Host *host, Micros next_tick_at) {
 static void catch_up(Host *host) {
     Micros now = host->clocks.now, late = now - host_next_tick_at(host);
     if (late > 0 && host->slow_ticks > SLOW_TICKS_MAX) {
-        if (host->slow_ticks % (10 * TICKS_PER_SECOND) == SLOW_TICKS_MAX + 1)
+        if (host->slow_ticks % (10 * simulation_tick_rate(&host->sim)) == SLOW_TICKS_MAX + 1)
             log_warn("the game's ticks take too long, so it runs slowly");
         host->missed_ticks++;
         reschedule(host, now);
-    } else if (late > ticks_duration(CATCH_UP_TICKS_MAX)) {
+    } else if (late > STALL_MADE_UP_MAX) {
         if (simulation_may_log(&host->sim))
-            log_warn("stalled for %.1f s; the game skips all but %d s of it", to_seconds(late),
-                     CATCH_UP_TICKS_MAX / TICKS_PER_SECOND);
-        reschedule(host, now - ticks_duration(CATCH_UP_TICKS_MAX));
+            log_warn("stalled for %.1f s; the game skips all but %.0f s of it", to_seconds(late),
+                     to_seconds(STALL_MADE_UP_MAX));
+        reschedule(host, now - STALL_MADE_UP_MAX);
     }
     while (host->clocks.now >= tick_due_at(host, host->sim.universe.tick + 1) &&
            host->clocks.now < now + CATCH_UP_TIME) {

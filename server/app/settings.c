@@ -34,10 +34,10 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
          .count = &host->sim.view_radius, .min = 1, .max = 2 * WORLD_UNITS_MAX},
         {"view-entities", "N", "entities in one view, nearest first (2048)",
          .count = &sessions->view_entities_max, .min = 1, .max = SLOTS_MAX / 2.0},
-        {"spawn", "X,Y|random", "where players start (the game's, or 100,100)",
+        {"spawn", "X,Y[,Z]|random", "where players start (the game's, or 100,100)",
          .text = &host->sim.spawn},
-        {"send-rate", "HZ", "turns a second for each client; a divisor of 60 (20)",
-         .count = &sessions->sends_per_second, .min = 1, .max = TICKS_PER_SECOND},
+        {"send-rate", "HZ", "turns a second for each client; a divisor of the tick rate (20)",
+         .count = &sessions->sends_per_second, .min = 1, .max = TICK_RATE_MAX},
         {"threads", "N", "threads that send state, the game's among them (1)",
          .count = &sessions->threads, .min = 1, .max = TRANSPORT_LANES_MAX},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
@@ -137,8 +137,10 @@ static void check(Settings *settings, const HostPort *listen) {
         usage_error("--key needs --cert");
     if (secret && strlen(secret) < GATEWAY_SECRET_BYTES_MIN)
         usage_error("--gateway-secret needs %d characters at least", GATEWAY_SECRET_BYTES_MIN);
-    if (sessions->sends_per_second && TICKS_PER_SECOND % sessions->sends_per_second)
-        usage_error("--send-rate must divide 60");
+    uint32_t tick_rate =
+        settings->game->tick_rate ? settings->game->tick_rate : FRESHET_TICKS_PER_SECOND;
+    if (sessions->sends_per_second && tick_rate % sessions->sends_per_second)
+        usage_error("--send-rate must divide %u", tick_rate);
     if (settings->data_path && !*settings->data_path) usage_error("--data needs a folder");
     if (settings->no_save && (settings->data_path || settings->cluster.nats.urls))
         usage_error("--no-save contradicts --%s", settings->data_path ? "data" : "nats");
@@ -171,8 +173,8 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
     HostOptions *host = &settings->host;
     random_secret(&typed.seed, sizeof typed.seed);
     if (!parse_flags(argc, argv, game, settings, &typed, failure)) return false;
-    check(settings, &typed.listen);
     settings->game = settings->cluster.nats.urls && game->in_cluster ? game->in_cluster : game;
+    check(settings, &typed.listen);
     host->sim.seed = (uint64_t)typed.seed;
     host->claim_lifetime = from_seconds(typed.claim_days * 86400);
     host->sessions.limits.login_timeout = from_seconds(typed.login_timeout_seconds);

@@ -8,9 +8,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum {
-    POSITION_INTERVAL_TICKS = 2 * TICKS_PER_SECOND
-};
+#define POSITION_INTERVAL SECONDS(2)
 
 bool account_record_decode(Decoder *decoder, Bytes bytes, AccountRecord *record) {
     FreshetValue map = freshet_none();
@@ -159,7 +157,7 @@ void character_embody(Simulation *sim, Player *player, Entity *avatar) {
     /* A later avatar is a respawn, and starts where the game says. */
     if (!character->has_spawned && saves_position(sim, embodiment) && record.position.length)
         entity_teleport(avatar,
-                        point_within(freshet_to_point(record.position), avatar->world->bounds));
+                        point_within(freshet_to_point(record.position), &avatar->world->space));
     character->has_spawned = true;
     character->captured_at = 0;
 }
@@ -215,11 +213,13 @@ static FreshetValue with_field(FreshetValue fields, const char *name, FreshetVal
 
 static void keep_record(Simulation *sim, Player *player, AccountRecord record,
                         const FreshetPoint *position) {
-    FreshetValue coordinates[2];
+    FreshetValue coordinates[3];
     if (position) {
         coordinates[0] = freshet_number(position->x);
         coordinates[1] = freshet_number(position->y);
-        record.position = freshet_list(coordinates, COUNT_OF(coordinates));
+        coordinates[2] = freshet_number(position->z);
+        /* Another zone's game may have height though this one has none. */
+        record.position = freshet_list(coordinates, isnormal(position->z) ? 3 : 2);
     }
     Bytes bytes = account_record_encode(&sim->saves.scratch, &record);
     Buffer *known = &player->character.record;
@@ -286,7 +286,7 @@ void character_capture(Simulation *sim, Player *player) {
                 record.fields = with_field(record.fields, entity->kind->fields[j].name,
                                            entity->fields[j].value, &sim->saves.arena);
         if (!saves_position(sim, embodiment)) continue;
-        position = point_units(entity->position);
+        position = point_units(entity->position, &entity->world->space);
         has_position = true;
     }
     if (character->secret_hash.size)
@@ -319,8 +319,8 @@ static void capture_changes_of(Simulation *sim, Player *player, bool has_turn) {
  * The turns go by the handles' order, in which nobody changes places. */
 void characters_capture_changes(Simulation *sim, bool write_is_due) {
     const Handles *ids = &sim->player_ids;
-    for (size_t i = sim->universe.tick % POSITION_INTERVAL_TICKS; i < ids->by_index.count;
-         i += POSITION_INTERVAL_TICKS)
+    uint32_t interval = whole_ticks_in(POSITION_INTERVAL, simulation_tick_rate(sim));
+    for (size_t i = sim->universe.tick % interval; i < ids->by_index.count; i += interval)
         if (ids->by_index.items[i].object)
             capture_changes_of(sim, ids->by_index.items[i].object, true);
     for (size_t i = 0; write_is_due && i < sim->players.count; i++)

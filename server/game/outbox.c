@@ -19,7 +19,7 @@ enum {
 /* Stands in the queue for a world's message, whose epoch only a connection can give. */
 typedef struct WorldMark {
     uint32_t zero; /* No message starts with it. */
-    Point bounds;
+    Space space;
 } WorldMark;
 
 static MessageType type_of(const Payload *item) {
@@ -189,9 +189,9 @@ void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Bu
                                freshet_int(outbox->rejections)));
 }
 
-void outbox_add_world(Outbox *outbox, Point bounds) {
+void outbox_add_world(Outbox *outbox, const Space *space) {
     outbox_release_waiting(outbox, UINT64_MAX); /* No more state of the old world will follow. */
-    outbox_add(outbox, (Bytes){(const uint8_t *)&(WorldMark){.bounds = bounds}, sizeof(WorldMark)});
+    outbox_add(outbox, (Bytes){(const uint8_t *)&(WorldMark){.space = *space}, sizeof(WorldMark)});
 }
 
 /* An event holds its tick, so all who share it agree on that. */
@@ -272,7 +272,7 @@ bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
     outbox->sent.rejections += type_of(next) == MESSAGE_ERROR;
     WorldMark mark = {0};
     if (is_world) memcpy(&mark, next->contents.data, sizeof mark);
-    *item = (OutboxItem){is_world ? (Bytes){0} : next->contents, mark.bounds};
+    *item = (OutboxItem){is_world ? (Bytes){0} : next->contents, mark.space};
     return true;
 }
 

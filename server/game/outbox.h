@@ -63,7 +63,7 @@ typedef struct Outbox {
  */
 typedef struct OutboxItem {
     Bytes message;
-    Point world_bounds;
+    Space world_space;
 } OutboxItem;
 
 size_t outboxes_memory_bytes(const Outboxes *all);
@@ -77,7 +77,7 @@ void outbox_free(Outbox *outbox);
  */
 void outbox_add(Outbox *outbox, Bytes message);
 void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Buffer *scratch);
-void outbox_add_world(Outbox *outbox, Point bounds);
+void outbox_add_world(Outbox *outbox, const Space *space);
 void outbox_add_waiting(Outbox *outbox, Bytes message, Stamp tick);
 void outbox_add_blob(Outbox *outbox, const char *name, Bytes contents);
 

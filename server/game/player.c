@@ -16,8 +16,9 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
     player->id = handles_add(&sim->player_ids, player);
     player->name = copy_string(name);
     player->account = copy_string(account);
-    player->view = (View){.player = player->id,
-                          .radius = (int32_t)sim->options.view_radius * EIGHTHS_PER_UNIT};
+    player->view =
+        (View){.player = player->id,
+               .radius = view_radius_steps(sim->options.view_radius, &sim->schema->space)};
     if (sim->game->player_data_bytes) player->data = allocate(1, sim->game->player_data_bytes);
     value_assign(&player->join_args, join_args);
     value_assign(&player->input, sim->zero_input);
@@ -98,7 +99,7 @@ void player_enter_world(Simulation *sim, Player *player, World *world, Point at)
     ARRAY_PUSH(world->players, player);
     view->world = world;
     viewers_add(player);
-    outbox_add_world(&player->outbox, world->bounds);
+    outbox_add_world(&player->outbox, &world->space);
     sim->listener->on_world_changed(player);
 }
 

@@ -17,14 +17,16 @@ static uint32_t first_set(uint32_t given, uint32_t of_game, uint32_t fallback) {
 static bool settle_options(Simulation *sim, Failure *failure) {
     SimulationOptions *options = &sim->options;
     const FreshetGame *game = sim->game;
-    options->world_size = first_set(options->world_size, game->world_size, 8192);
+    options->world_size = first_set(options->world_size, game->world_size,
+                                    MIN(8192, space_side_units_max(&sim->schema->space)));
     options->view_radius = first_set(options->view_radius, game->view_radius, 2400);
     if (!options->backlog_mib_max) options->backlog_mib_max = BACKLOG_MEMORY_MIB_DEFAULT;
     if (!options->spawn) options->spawn = game->spawn ? game->spawn : "100,100";
     if (options->world_size > WORLD_UNITS_MAX || options->view_radius > 2 * WORLD_UNITS_MAX)
         return fail(failure, "world_size is %d at most, and view_radius twice that",
                     WORLD_UNITS_MAX);
-    return spawn_rule_parse(options->spawn, &sim->worlds.spawn, failure);
+    return worlds_plan(sim, &(FreshetWorldOptions){0}, &(Space){0}, failure) &&
+           spawn_rule_parse(options->spawn, &sim->worlds.spawn, failure);
 }
 
 static bool compile_schema(Simulation *sim, Failure *failure) {
@@ -39,6 +41,11 @@ static bool compile_schema(Simulation *sim, Failure *failure) {
     ARRAY_PUSH(commands, (FreshetField){0});
     sim->schema = schema_create(&(FreshetSchema){.id = game->id,
                                                  .version = game->version,
+                                                 .tick_rate = game->tick_rate,
+                                                 .axes = game->axes,
+                                                 .resolution = game->resolution,
+                                                 .gravity = game->gravity,
+                                                 .rotation = game->rotation,
                                                  .kinds = game->kinds,
                                                  .commands = commands.items,
                                                  .events = game->events,
@@ -63,8 +70,9 @@ bool simulation_init(Simulation *sim, const FreshetGame *game, const SimulationO
                         .worlds.seeds = {options->seed},
                         .filter = {game->can_see ? call_can_see : NULL, sim},
                         .log_limit = rate_limit(LOG_LINES_PER_SECOND, LOG_LINES_BURST)};
-    if (!settle_options(sim, failure) || !compile_schema(sim, failure))
+    if (!compile_schema(sim, failure) || !settle_options(sim, failure))
         return fail_within(failure, "the game is not valid");
+    sim->timers.tick_rate = sim->schema->space.tick_rate;
     sim->outboxes.memory_bytes_max = (size_t)sim->options.backlog_mib_max << 20;
     value_assign(&sim->zero_input, value_zero(&sim->schema->game.input, &sim->call_arena));
     return true;
@@ -72,7 +80,7 @@ bool simulation_init(Simulation *sim, const FreshetGame *game, const SimulationO
 
 void simulation_start(Simulation *sim) {
     if (sim->game->server_data_bytes) sim->data = allocate(1, sim->game->server_data_bytes);
-    sim->worlds.home = worlds_add(sim, &(FreshetWorldOptions){0});
+    sim->worlds.home = worlds_add(sim, &(FreshetWorldOptions){0}, &(Failure){0});
     call_on_start(sim);
 }
 
@@ -163,5 +171,6 @@ void simulation_free(Simulation *sim) {
 }
 
 bool simulation_may_log(Simulation *sim) {
-    return rate_limit_take(&sim->log_limit, ticks_duration((int64_t)sim->universe.tick));
+    return rate_limit_take(&sim->log_limit,
+                           ticks_duration((int64_t)sim->universe.tick, simulation_tick_rate(sim)));
 }

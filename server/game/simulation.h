@@ -141,3 +141,7 @@ static inline FreshetWorld world_handle(Simulation *sim, const World *world) {
 static inline FreshetEntity entity_handle(Simulation *sim, const Entity *entity) {
     return (FreshetEntity){sim, entity ? entity->id : 0};
 }
+
+static inline uint32_t simulation_tick_rate(const Simulation *sim) {
+    return sim->schema->space.tick_rate;
+}

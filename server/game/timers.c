@@ -21,7 +21,7 @@ typedef struct Timer {
 } Timer;
 
 static void schedule(Timers *timers, uint64_t id, Timer *timer, double seconds) {
-    timer->due_tick += fmax(seconds * FRESHET_TICKS_PER_SECOND, 1);
+    timer->due_tick += fmax(seconds * timers->tick_rate, 1);
     uint64_t order = timers->scheduled++ % (1 << ORDER_BITS);
     heap_push(&timers->schedule,
               (HeapEntry){(uint64_t)llround(timer->due_tick) << ORDER_BITS | order, id});

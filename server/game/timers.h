@@ -1,4 +1,4 @@
-/* The game's timers, in ticks. Zero has none. */
+/* The game's timers, in ticks. Set the tick rate, and zero the rest. */
 #pragma once
 
 #include "server/world/entity.h"
@@ -15,6 +15,7 @@ enum {
 typedef struct TimerLink TimerLink;
 
 typedef struct Timers {
+    uint32_t tick_rate;
     Handles ids;
     Heap schedule;
     size_t count;

@@ -10,43 +10,66 @@
 bool spawn_rule_parse(const char *text, SpawnRule *rule, Failure *failure) {
     *rule = (SpawnRule){.random = !strcmp(text, "random")};
     if (rule->random) return true;
-    char *comma, *end = NULL;
-    rule->point.x = c_strtod(text, &comma);
-    if (comma != text && *comma == ',') rule->point.y = c_strtod(comma + 1, &end);
-    return (end && end != comma + 1 && !*end && isfinite(rule->point.x + rule->point.y)) ||
-           fail(failure, "spawn takes X,Y or 'random', not '%s'", text);
+    double *axes[] = {&rule->point.x, &rule->point.y, &rule->point.z};
+    const char *next = text;
+    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+        char *end;
+        *axes[i] = c_strtod(next, &end);
+        if (end == next || !isfinite(*axes[i])) break;
+        if (i && !*end) return true;
+        if (*end != ',') break;
+        next = end + 1;
+    }
+    return fail(failure, "spawn takes X,Y or X,Y,Z or 'random', not '%s'", text);
 }
 
-static int32_t random_whole_unit(Random *random, int32_t bound) {
-    return (int32_t)random_below(random, bound / EIGHTHS_PER_UNIT) * EIGHTHS_PER_UNIT;
+static int32_t random_whole_unit(World *world, int32_t bound) {
+    int32_t resolution = world->space.resolution;
+    return (int32_t)random_below(&world->random, bound / resolution) * resolution;
+}
+
+/* On the ground, which is at a height of 0 if the world has that. */
+static Point on_the_ground(int32_t x, int32_t y, const Space *space) {
+    return (Point){x, y, point_within((FreshetPoint){0}, space).z};
 }
 
 Point worlds_spawn_point(const Worlds *worlds, World *world) {
-    if (!worlds->spawn.random) return point_within(worlds->spawn.point, world->bounds);
-    int32_t x = random_whole_unit(&world->random, world->bounds.x);
-    return (Point){x, random_whole_unit(&world->random, world->bounds.y)};
+    const Space *space = &world->space;
+    if (!worlds->spawn.random) return point_within(worlds->spawn.point, space);
+    int32_t x = random_whole_unit(world, space->bounds.x);
+    return on_the_ground(x, random_whole_unit(world, space->bounds.y), space);
 }
 
 Point worlds_home_center(const Worlds *worlds) {
-    Point bounds = worlds->home->bounds;
-    return worlds->spawn.random ? (Point){bounds.x / 2, bounds.y / 2}
-                                : point_within(worlds->spawn.point, bounds);
+    const Space *space = &worlds->home->space;
+    return worlds->spawn.random ? on_the_ground(space->bounds.x / 2, space->bounds.y / 2, space)
+                                : point_within(worlds->spawn.point, space);
 }
 
-static int32_t side_eighths(const Simulation *sim, uint32_t units) {
-    return (int32_t)(units ? units : sim->options.world_size) * EIGHTHS_PER_UNIT;
+bool worlds_plan(const Simulation *sim, const FreshetWorldOptions *options, Space *space,
+                 Failure *failure) {
+    uint32_t side = sim->options.world_size;
+    uint32_t depth = options->depth ? options->depth : sim->game->world_depth;
+    FreshetPoint size = {options->width ? options->width : side,
+                         options->height ? options->height : side, depth ? depth : side};
+    *space = sim->schema->space;
+    if (depth && !space->has_height) return fail(failure, "a world's depth needs .axes = 3");
+    return space_set_world(space, options->origin ? *options->origin : sim->game->world_origin,
+                           size, failure);
 }
 
-World *worlds_add(Simulation *sim, const FreshetWorldOptions *options) {
+World *worlds_add(Simulation *sim, const FreshetWorldOptions *options, Failure *failure) {
     Worlds *worlds = &sim->worlds;
+    Space space;
+    if (!worlds_plan(sim, options, &space, failure)) return NULL;
     World *world = NEW(World);
     uint64_t id = handles_add(&worlds->ids, world);
     if (!id) {
         free(world);
+        failure_set(failure, "a server has %d worlds at most", HANDLES_MAX);
         return NULL;
     }
-    *world = world_create(&sim->universe, (Point){side_eighths(sim, options->width),
-                                                  side_eighths(sim, options->height)});
+    *world = world_create(&sim->universe, &space);
     world->id = id;
     world->random = (Random){options->seed ? options->seed : random_next(&worlds->seeds)};
     world->made_while_stopping = sim->stopping;

@@ -24,8 +24,10 @@ Point worlds_spawn_point(const Worlds *worlds, World *world);
 /* What an open view shows. It draws no random number, so watching cannot change a seeded game. */
 Point worlds_home_center(const Worlds *worlds);
 
-/* NULL when there are too many. */
-World *worlds_add(Simulation *sim, const FreshetWorldOptions *options);
+/* The space that such a world has, with the game's and the operator's defaults. */
+bool worlds_plan(const Simulation *sim, const FreshetWorldOptions *options, Space *space,
+                 Failure *failure);
+World *worlds_add(Simulation *sim, const FreshetWorldOptions *options, Failure *failure);
 
 /* Runs on_world_end, removes the entities and sends the players home. */
 void worlds_end(Simulation *sim, World *world);

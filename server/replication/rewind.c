@@ -20,11 +20,13 @@ bool replicator_rewind(const Replicator *replicator, const Entity *entity, const
                        FreshetPoint *position) {
     const Slot *slot = slots_find(&replicator->slots, entity);
     if (!slot || !slot->ever_sent) return false;
+    const Space *space = &entity->world->space;
+    int32_t back_max = rewind_ticks_max(space);
     Stamp now = replicator->shared->universe->tick;
-    Stamp earliest = now - MIN(REWIND_TICKS_MAX, now);
+    Stamp earliest = now - MIN((Stamp)back_max, now);
     int32_t back = ticks_since((Tick)now, sight->render_tick);
-    Tick render = (Tick)now - CLAMP(back, 0, REWIND_TICKS_MAX);
-    double fraction = back > 0 && back <= REWIND_TICKS_MAX ? sight->render_256ths / 256.0 : 0;
+    Tick render = (Tick)now - CLAMP(back, 0, back_max);
+    double fraction = back > 0 && back <= back_max ? sight->render_256ths / 256.0 : 0;
 
     /* Once the client has the entity, what is older than the limit is taken to have arrived. */
     Stamp since = slots_tick_of(&replicator->slots, slot->since);
@@ -40,6 +42,6 @@ bool replicator_rewind(const Replicator *replicator, const Entity *entity, const
         const Motion *held = history_at(entity->history, MAX(packet->tick, earliest));
         if (!shown || ticks_since(render, held->start) >= 0) shown = held;
     }
-    if (shown) *position = motion_position_between(shown, render, fraction, entity->world->bounds);
+    if (shown) *position = motion_position_between(shown, render, fraction, space);
     return shown != NULL;
 }

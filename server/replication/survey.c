@@ -4,8 +4,9 @@
 
 #include <math.h>
 
+#define CROWDED_REVIEW_INTERVAL MILLIS(500)
+
 enum {
-    CROWDED_REVIEW_TICKS = TICKS_PER_SECOND / 2,
     JUMPS_ALWAYS_FOLLOWED = 16,
     JUMPS_READ_PER_FOLLOWED = 32, /* Passing over one that is far away is that much cheaper. */
     SLOTS_ASKED_AT_ONCE = 64,
@@ -33,7 +34,7 @@ static void note_crowding(const Round *round) {
 
 static void add_found(const Round *round, Entity *entity) {
     ARRAY_PUSH(*round->found,
-               (Neighbor){entity, point_distance_squared(entity->position, round->view->center)});
+               (Neighbor){entity, ground_distance_squared(entity->position, round->view->center)});
 }
 
 /* Keeps the first of each entity in `found`. */
@@ -108,7 +109,7 @@ static void recall_hidden(const Round *round) {
     for (size_t i = 0; i < round->last->hidden.count; i++) {
         Entity *entity = universe_entity_at(round->slots->universe, round->last->hidden.items[i]);
         if (entity && entity->world == view->world &&
-            (point_distance_squared(entity->position, view->center) <= squared(view->radius) ||
+            (ground_distance_squared(entity->position, view->center) <= squared(view->radius) ||
              view_pins(view, entity)))
             add_found(round, entity);
     }
@@ -237,7 +238,7 @@ static void follow_edge(const Round *round, int32_t moved) {
 }
 
 static bool is_within(Point point, const View *view, int64_t reach) {
-    return point_distance_squared(point, view->center) <= squared(reach);
+    return ground_distance_squared(point, view->center) <= squared(reach);
 }
 
 /* The same for those that jumped. False if so many did so nearby that a review is cheaper. */
@@ -288,7 +289,7 @@ static bool follow_movement(const Round *round) {
     const Survey *last = round->last;
     const View *view = round->view;
     if (!has_same_rules(last, view)) return false;
-    uint64_t center_moved = rounded_up_root(point_distance_squared(last->center, view->center));
+    uint64_t center_moved = rounded_up_root(ground_distance_squared(last->center, view->center));
     uint64_t moved = view->world->drift - last->drift + center_moved;
     uint64_t jumps = jumps_count(&view->world->jumps) - last->jump_count;
     size_t jumps_max =
@@ -296,7 +297,8 @@ static bool follow_movement(const Round *round) {
     bool crowded = last->crowded_since;
     if (moved > (uint64_t)view->radius / 4 ||
         jumps > MIN(view->world->jumps.kept.count, jumps_max) ||
-        (crowded && round->now - last->crowded_since >= CROWDED_REVIEW_TICKS))
+        (crowded && round->now - last->crowded_since >=
+                        whole_ticks_in(CROWDED_REVIEW_INTERVAL, view->world->space.tick_rate)))
         return false;
 
     round->found->count = 0;

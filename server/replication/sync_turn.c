@@ -39,7 +39,8 @@ static void update_notes(Replicator *replicator, const View *view, Progress prog
 
     /* While it follows an entity, the client knows the center better than we could tell it. */
     bool follows = view->world && world_find(view->world, view->followed);
-    ViewNote note = {follows ? view->followed : 0, view->center, view->radius / EIGHTHS_PER_UNIT};
+    ViewNote note = {follows ? view->followed : 0, view->center,
+                     view->radius / replicator->shared->schema->space.resolution};
     const ViewNote *old = &replicator->view_note;
     if (note.entity != old->entity || note.radius_units != old->radius_units ||
         (!follows && !point_equal(note.point, old->point)))
@@ -69,11 +70,12 @@ static void add_notes(Replicator *replicator, const SyncTurn *turn, SyncPacket *
     Micros ack_interval = pacer_ack_interval(pacer, turn->now);
     packet->has_status = turn->now - replicator->status_at >= STATUS_INTERVAL ||
                          ack_interval != replicator->ack_interval_told;
-    packet->status = (StatusNote){.players = replicator->shared->players,
-                                  .rtt_ms = (uint32_t)((pacer->link.rtt + 999) / 1000),
-                                  .loss_permille = (uint32_t)lround(pacer->link.loss * 1000),
-                                  .rate_bytes_per_s = (uint32_t)fmin(pacer->rate, UINT32_MAX),
-                                  .ack_interval_ms = (uint16_t)(ack_interval / 1000)};
+    packet->status =
+        (StatusNote){.players = replicator->shared->players,
+                     .rtt_ms = (uint16_t)MIN((pacer->link.rtt + 999) / 1000, UINT16_MAX),
+                     .loss_permille = (uint16_t)lround(pacer->link.loss * 1000),
+                     .rate_bytes_per_s = (uint32_t)fmin(pacer->rate, UINT32_MAX),
+                     .ack_interval_ms = (uint16_t)(ack_interval / 1000)};
     if (packet->has_echo) delivery_on_sent(&replicator->progress_delivery, turn->tick);
     if (packet->has_view) delivery_on_sent(&replicator->view_delivery, turn->tick);
     if (!packet->has_status) return;
@@ -220,8 +222,8 @@ size_t replicator_send(Replicator *replicator, const View *view, Progress progre
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
     SyncTurn turn = {.tick = shared->universe->tick, .now = now};
-    flight_forget_before(
-        flight, turn.tick - (shared->schema->rewinds ? MIN(REWIND_TICKS_MAX, turn.tick) : 0));
+    Stamp rewind_ticks = shared->schema->rewinds ? rewind_ticks_max(&shared->schema->space) : 0;
+    flight_forget_before(flight, turn.tick - MIN(rewind_ticks, turn.tick));
     if (view && replicator->epoch) update_notes(replicator, view, progress, turn.tick);
 
     expiring_drop_late(&replicator->expiring, now);

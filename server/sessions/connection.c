@@ -43,7 +43,8 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
                        .workspace = &lane->workspace,
                        .packet_bytes_max = peer_packet_bytes_max(peer),
                        .packet_overhead_bytes = peer_packet_overhead_bytes(peer),
-                       .send_interval = ticks_duration((int64_t)interval_ticks),
+                       .send_interval =
+                           ticks_duration((int64_t)interval_ticks, simulation_tick_rate(sim)),
                        .heartbeat_interval = peer_is_for_browser(peer) ? BROWSER_HEARTBEAT_INTERVAL
                                                                        : HEARTBEAT_INTERVAL,
                        .send = send_sync_packet,
@@ -104,14 +105,12 @@ void connection_send_error(Connection *connection, const char *text) {
                                         freshet_int(0), freshet_string(text)));
 }
 
-void connection_show_world(Connection *connection, Point bounds) {
+void connection_show_world(Connection *connection, const Space *space) {
     Sessions *sessions = connection->sessions;
     uint8_t epoch = replicator_new_epoch(&connection->replicator);
     connection->world_is_new = connection->world_is_leaving = true;
     if (connection->peer) peer_hurry_next_piece(connection->peer);
     send_schedule_expect_new_view(&sessions->schedule, connection->index);
     connection_wake(connection);
-    connection_send(connection, MESSAGE(&sessions->scratch, MESSAGE_WORLD, freshet_int(epoch),
-                                        freshet_int(bounds.x / EIGHTHS_PER_UNIT),
-                                        freshet_int(bounds.y / EIGHTHS_PER_UNIT)));
+    connection_send(connection, space_encode_world(space, epoch, &sessions->scratch));
 }

@@ -66,7 +66,7 @@ void connection_wake(const Connection *connection);
 /* These pass the outbox by, so they do not survive the connection. */
 void connection_send(Connection *connection, Bytes message);
 void connection_send_error(Connection *connection, const char *text);
-void connection_show_world(Connection *connection, Point bounds);
+void connection_show_world(Connection *connection, const Space *space);
 
 static inline Player *connection_playing(const Connection *connection) {
     Player *player = connection->player;

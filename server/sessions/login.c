@@ -79,7 +79,7 @@ static void resume(Connection *connection, Player *player, FreshetValue login) {
     }
     welcome(player, in_step, false);
     /* A world that is still in the outbox is announced in its place among the events. */
-    if (!player->outbox.worlds) connection_show_world(connection, player->view.world->bounds);
+    if (!player->outbox.worlds) connection_show_world(connection, &player->view.world->space);
     connection_wake(connection);
     log_debug("%s resumed", player->name);
     player_session_release_input(player->session);

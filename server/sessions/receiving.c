@@ -25,10 +25,11 @@ static void on_watch(Connection *connection) {
     connection->syncing = true;
     bool is_open = sim->game->open_view && !connection->sessions->options.requires_token;
     if (!is_open || connection->player || connection->open_view.world) return;
-    connection->open_view = (View){.world = sim->worlds.home,
-                                   .center = worlds_home_center(&sim->worlds),
-                                   .radius = (int32_t)sim->options.view_radius * EIGHTHS_PER_UNIT};
-    connection_show_world(connection, sim->worlds.home->bounds);
+    connection->open_view =
+        (View){.world = sim->worlds.home,
+               .center = worlds_home_center(&sim->worlds),
+               .radius = view_radius_steps(sim->options.view_radius, &sim->schema->space)};
+    connection_show_world(connection, &sim->worlds.home->space);
 }
 
 /* A page that may only be reloading asks for its player to be kept a little longer. */

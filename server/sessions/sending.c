@@ -31,7 +31,7 @@ static bool send_outbox_item(Connection *connection) {
     if (item.message.size)
         connection_send(connection, item.message);
     else
-        connection_show_world(connection, item.world_bounds);
+        connection_show_world(connection, &item.world_space);
     return true;
 }
 
@@ -119,7 +119,9 @@ void send_expiring(Connection *connection, SharedEvent *event) {
     const Sessions *sessions = connection->sessions;
     expiring_add(&connection->replicator.expiring, event);
     int64_t wait_ticks = (int64_t)(connection->next_send - sessions->sim->universe.tick) + 1;
-    if (event->expires_at >= sessions->clocks->now + ticks_duration(wait_ticks)) return;
+    if (event->expires_at >=
+        sessions->clocks->now + ticks_duration(wait_ticks, simulation_tick_rate(sessions->sim)))
+        return;
     connection->has_urgent_event = true;
     connection_wake(connection);
 }

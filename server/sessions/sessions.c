@@ -4,10 +4,7 @@
 #include <string.h>
 
 #define GRACE_DEFAULT SECONDS(40)
-
-enum {
-    CHECK_INTERVAL_TICKS = 12
-};
+#define CHECK_INTERVAL MILLIS(200)
 
 static void set_defaults(SessionsOptions *options, uint32_t players_max) {
     if (!options->connections_max)
@@ -24,7 +21,7 @@ bool sessions_open(Sessions *sessions, Failure *failure) {
     SessionsOptions *options = &sessions->options;
     Simulation *sim = sessions->sim;
     set_defaults(options, sessions->accounts->players_max);
-    sessions->send_interval_ticks = MAX(TICKS_PER_SECOND / options->sends_per_second, 1);
+    sessions->send_interval_ticks = MAX(simulation_tick_rate(sim) / options->sends_per_second, 1);
     sessions->replication = (Replication){.schema = sim->schema,
                                           .universe = &sim->universe,
                                           .rate_max = options->client_kbit_per_s_max * 1000.0 / 8};
@@ -82,8 +79,8 @@ bool sessions_reload_certificate(Sessions *sessions, Failure *failure) {
 /* Each tick checks a share of the players. */
 void sessions_check_deadlines(Sessions *sessions) {
     const Simulation *sim = sessions->sim;
-    for (size_t i = sim->universe.tick % CHECK_INTERVAL_TICKS; i < sim->players.count;
-         i += CHECK_INTERVAL_TICKS)
+    uint32_t interval = whole_ticks_in(CHECK_INTERVAL, simulation_tick_rate(sim));
+    for (size_t i = sim->universe.tick % interval; i < sim->players.count; i += interval)
         player_session_check(sim->players.items[i]->session);
 }
 

@@ -12,8 +12,9 @@ typedef bool RecordVisitor(void *context, const char *key, Bytes value, Failure 
 
 struct Backend {
     /* Appends the value, or nothing if there is no such key. */
-    bool (*read)(Backend *backend, Space space, const char *key, Buffer *value, Failure *failure);
-    bool (*scan)(Backend *backend, Space space, RecordVisitor *visit, void *context,
+    bool (*read)(Backend *backend, Keyspace space, const char *key, Buffer *value,
+                 Failure *failure);
+    bool (*scan)(Backend *backend, Keyspace space, RecordVisitor *visit, void *context,
                  Failure *failure);
 
     /* All or nothing, whatever happens to the process. True means that it is durable. */
@@ -23,8 +24,8 @@ struct Backend {
     /* A backend that processes share has this in place of `read`. It reads a key, and keeps it from
      * the others until a write ends the lease. Fails with `*holder` set, and no failure, while
      * another has it. */
-    bool (*take)(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *holder,
-                 Failure *failure);
+    bool (*take)(Backend *backend, Keyspace space, const char *key, Buffer *value,
+                 InstanceId *holder, Failure *failure);
 
     /* Optional. Does a little work that can wait, and returns whether there is more. */
     bool (*tidy)(Backend *backend);

@@ -3,7 +3,7 @@
 #include <search.h>
 #include <string.h>
 
-const char *space_name(Space space) {
+const char *space_name(Keyspace space) {
     static const char *const names[] = {"accounts", "bans", "game", "names"};
     return names[space];
 }
@@ -13,12 +13,12 @@ static int compare(const void *first, const void *second) {
     return a->space != b->space ? (int)a->space - (int)b->space : strcmp(a->key, b->key);
 }
 
-Change *batch_find(const Batch *batch, Space space, const char *key) {
+Change *batch_find(const Batch *batch, Keyspace space, const char *key) {
     Change **node = tfind(&(Change){.space = space, .key = key}, &batch->index, compare);
     return node ? *node : NULL;
 }
 
-static Change *find_or_add(Batch *batch, Space space, const char *key) {
+static Change *find_or_add(Batch *batch, Keyspace space, const char *key) {
     Change *change = batch_find(batch, space, key);
     if (!change) {
         change = NEW(Change);
@@ -30,12 +30,12 @@ static Change *find_or_add(Batch *batch, Space space, const char *key) {
     return change;
 }
 
-void batch_end_lease(Batch *batch, Space space, const char *key, bool ends) {
+void batch_end_lease(Batch *batch, Keyspace space, const char *key, bool ends) {
     Change *change = ends ? find_or_add(batch, space, key) : batch_find(batch, space, key);
     if (change) change->ends_lease = ends;
 }
 
-void batch_put(Batch *batch, Space space, const char *key, Bytes value) {
+void batch_put(Batch *batch, Keyspace space, const char *key, Bytes value) {
     Change *change = find_or_add(batch, space, key);
     change->has_value = true;
     batch->size_bytes[space] += value.size - change->value.size;

@@ -7,12 +7,12 @@
 #include <stdbool.h>
 
 /* Each has keys of its own. Journals hold these numbers. */
-typedef enum Space {
+typedef enum Keyspace {
     SPACE_ACCOUNTS,
     SPACE_BANS,
     SPACE_GAME,
     SPACE_NAMES
-} Space;
+} Keyspace;
 
 #define SPACES (SPACE_NAMES + 1)
 
@@ -20,7 +20,7 @@ typedef enum Space {
 #define NAMES_VERSION_KEY "folding"
 
 typedef struct Change {
-    Space space;
+    Keyspace space;
     const char *key;
     Buffer value;   /* Empty removes the key. */
     bool has_value; /* Only a shared backend gets a change without one. */
@@ -34,9 +34,9 @@ typedef struct Batch {
 } Batch;
 
 /* As stored. */
-const char *space_name(Space space);
+const char *space_name(Keyspace space);
 
-void batch_put(Batch *batch, Space space, const char *key, Bytes value);
-void batch_end_lease(Batch *batch, Space space, const char *key, bool ends);
-Change *batch_find(const Batch *batch, Space space, const char *key);
+void batch_put(Batch *batch, Keyspace space, const char *key, Bytes value);
+void batch_end_lease(Batch *batch, Keyspace space, const char *key, bool ends);
+Change *batch_find(const Batch *batch, Keyspace space, const char *key);
 void batch_free(Batch *batch);

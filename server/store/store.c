@@ -69,7 +69,7 @@ static bool is_shared(const Store *store) {
     return store->backend->take;
 }
 
-void store_end_lease(Store *store, Space space, const char *key, bool ends) {
+void store_end_lease(Store *store, Keyspace space, const char *key, bool ends) {
     if (!is_shared(store)) return;
     batch_end_lease(&store->open, space, key, ends);
     store->urgent |= ends; /* Another process may be waiting for the key. */
@@ -83,14 +83,14 @@ size_t store_value_bytes_max(const Store *store) {
     return store->backend->value_bytes_max;
 }
 
-void store_put(Store *store, Space space, const char *key, Bytes value) {
+void store_put(Store *store, Keyspace space, const char *key, Bytes value) {
     batch_put(&store->open, space, key, value);
     if (!is_shared(store) || space != SPACE_GAME) return;
     batch_end_lease(&store->open, space, key, true);
     if (seen_find(&store->seen, key)) seen_note(&store->seen, key, value);
 }
 
-static Read *submit_read(Store *store, Space space, const char *key, bool can_wait,
+static Read *submit_read(Store *store, Keyspace space, const char *key, bool can_wait,
                          Callback callback) {
     Read *read = NEW(Read);
     *read = (Read){.job = {.can_wait = can_wait, .space = space, .key = copy_string(key)},
@@ -171,7 +171,7 @@ bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *fa
     return true;
 }
 
-bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context) {
+bool store_get(Store *store, Keyspace space, const char *key, StoreCallback *done, void *context) {
     bool is_game = space == SPACE_GAME;
     size_t waiting = is_game ? store->game_reads : store->reads - store->game_reads;
     if (store->closing || waiting >= STORE_CALLBACKS_MAX) return false;
@@ -179,7 +179,8 @@ bool store_get(Store *store, Space space, const char *key, StoreCallback *done, 
     return true;
 }
 
-bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure) {
+bool store_scan(Store *store, Keyspace space, RecordVisitor *visit, void *context,
+                Failure *failure) {
     Job job = {.visit = visit, .context = context, .space = space};
     worker_submit(&store->worker, &job);
     worker_await(&store->worker, &job, NEVER);
@@ -194,7 +195,7 @@ bool store_commit(Store *store, StoreCallback *done, void *context) {
     return true;
 }
 
-static size_t unwritten_bytes(const Store *store, Space space) {
+static size_t unwritten_bytes(const Store *store, Keyspace space) {
     return store->open.size_bytes[space] + store->written.size_bytes[space];
 }
 

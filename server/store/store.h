@@ -32,7 +32,7 @@ typedef void StoreCallback(void *context, bool ok, Bytes value);
 Store *store_open(Backend *backend, bool threaded, Failure *failure);
 
 /* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
-void store_put(Store *store, Space space, const char *key, Bytes value);
+void store_put(Store *store, Keyspace space, const char *key, Bytes value);
 
 /* Whether the game may put this key. A yes holds for the rest of the callback that asks. To take a
  * lease again, it blocks for a round trip, and for half a second at most. */
@@ -44,18 +44,19 @@ bool store_refuses_late_puts(const Store *store);
 
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */
-bool store_get(Store *store, Space space, const char *key, StoreCallback *done, void *context);
+bool store_get(Store *store, Keyspace space, const char *key, StoreCallback *done, void *context);
 
 /* Blocks, and sees only what has been written, so it is for start-up. The visitor may run on
  * another thread. */
-bool store_scan(Store *store, Space space, RecordVisitor *visit, void *context, Failure *failure);
+bool store_scan(Store *store, Keyspace space, RecordVisitor *visit, void *context,
+                Failure *failure);
 
 /* Inside the callback of a failed get of an account or a name: the process that has it, or 0. */
 InstanceId store_lease_holder(const Store *store);
 
 /* Ends a lease with the next write, or takes that back. It does nothing to a backend that is not
  * shared. */
-void store_end_lease(Store *store, Space space, const char *key, bool ends);
+void store_end_lease(Store *store, Keyspace space, const char *key, bool ends);
 
 /* Once a tick: tries again the gets that found their key with another process. Each fails once it
  * has waited for `timeout`. */

@@ -10,7 +10,7 @@ typedef struct Job {
     const Batch *batch;   /* To write. */
     RecordVisitor *visit; /* To scan the space. With neither, the job reads a key. */
     void *context;
-    Space space;
+    Keyspace space;
     char *key;
 
     bool ok;

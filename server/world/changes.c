@@ -4,9 +4,9 @@
 
 /* A view that has missed some jumps looks at everything in its reach instead. */
 enum {
-    JUMPS_KEPT_MAX = 1 << 16,
-    JUMPS_KEPT_TICKS = TICKS_PER_SECOND / 4
+    JUMPS_KEPT_MAX = 1 << 16
 };
+#define JUMPS_KEPT_TIME MILLIS(250)
 
 void changes_add(Changes *changes, EntityIndex entity, Tick now) {
     while (changes->latest.count <= entity) ARRAY_PUSH(changes->latest, now - 1);
@@ -27,8 +27,8 @@ void jumps_add(Jumps *jumps, Jump jump) {
     ARRAY_PUSH(jumps->kept, jump);
 }
 
-void jumps_forget_old(Jumps *jumps, Tick now) {
-    if (now % JUMPS_KEPT_TICKS) return;
+void jumps_forget_old(Jumps *jumps, Tick now, uint32_t tick_rate) {
+    if (now % whole_ticks_in(JUMPS_KEPT_TIME, tick_rate)) return;
     ARRAY_TRIM(jumps->kept, 16);
     forget(jumps, jumps->old_count);
 }

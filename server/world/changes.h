@@ -45,4 +45,4 @@ static inline uint64_t jumps_count(const Jumps *jumps) {
 void jumps_add(Jumps *jumps, Jump jump);
 
 /* Call it in each tick. */
-void jumps_forget_old(Jumps *jumps, Tick now);
+void jumps_forget_old(Jumps *jumps, Tick now, uint32_t tick_rate);

@@ -37,6 +37,7 @@ void entity_destroy(Entity *entity) {
     free(entity->history);
     free(entity->data);
     free(entity->placement);
+    free(entity->turning);
     free((char *)entity - entity->offset_bytes);
 }
 

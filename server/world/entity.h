@@ -11,14 +11,18 @@
 typedef struct Placement {
     Stamp at; /* 0 after any other order. */
     FreshetPoint position, velocity;
+
+    /* Only a game with gravity or height keeps these, to tell how the velocity goes on. */
+    FreshetPoint acceleration; /* Since the tick before. */
+    uint32_t steady_ticks;     /* For which it has hardly changed. */
 } Placement;
 
 typedef struct Entity {
-    /* What a tick reads of a mover comes first, then what a record needs. */
-    Motion motion;
-    Point position;
+    /* What a tick reads of a mover is in the first cache line. Then comes what a record needs. */
     struct Cell *cell;
     uint32_t index_in_cell;
+    Point position;
+    Motion motion;
     float weight;
     struct World *world;
     Stamp changed_at, owner_only_changed_at;
@@ -32,10 +36,12 @@ typedef struct Entity {
     uint8_t field_count;
     uint8_t offset_bytes;    /* From the start of its memory. */
     bool faces_by_order : 1; /* The game has set its facing, so placing it does not turn it. */
+    bool keeps_course : 1;   /* Its segment has only turned it, and `turning` has the course. */
     bool was_followed : 1;   /* By any view, at any time. */
     struct Path *path;
     struct History *history;
-    Placement *placement; /* NULL until it is first placed. */
+    Placement *placement;    /* NULL until it is first placed. */
+    struct Turning *turning; /* NULL until a segment first leaves something out. */
     void *data;
     struct TimerLink *timers;      /* Those that end with it. */
     struct Embodiment *embodiment; /* If its owner's character has been saved from it. */

@@ -10,7 +10,7 @@ enum {
     MASK_BITS = 32,
     OCCUPANTS_MAX = 64, /* Only a cell of the least size holds more. */
     OCCUPANTS_TO_JOIN = OCCUPANTS_MAX / 2,
-    HALF_SIDE_MIN = 4 * EIGHTHS_PER_UNIT,
+    HALF_SIDE_MIN = 32,
     DEPTH_MAX = 32 /* Each level takes a bit of a coordinate. */
 };
 
@@ -280,7 +280,7 @@ static void find_occupants(const Cell *cell, const Search *search) {
             unsigned index = (unsigned)__builtin_ctz(touched), lane = index % LANES;
             const Occupants *group = &groups[index / LANES];
             Point position = {(int32_t)group->x[lane], (int32_t)group->y[lane]};
-            int64_t away = point_distance_squared(position, search->center);
+            int64_t away = ground_distance_squared(position, search->center);
             *next = (Neighbor){group->entities[lane], away};
             next += away >= search->least && away <= search->most;
         }
@@ -308,10 +308,24 @@ __attribute__((flatten)) void grid_find(const Grid *grid, Ring ring, Neighbors *
     }
 }
 
-static void find_occupants_of_kind(Cell *cell, const Search *search, const FreshetKind *kind) {
+/* Height only adds to a distance, so what the ground has ruled out stays out. */
+static void add_heights(const Search *search, size_t first) {
+    Neighbors *found = search->found;
+    size_t kept = first;
+    for (size_t i = first; i < found->count; i++) {
+        Neighbor neighbor = found->items[i];
+        neighbor.distance_squared += squared(neighbor.entity->position.z - search->center.z);
+        if (neighbor.distance_squared <= search->most) found->items[kept++] = neighbor;
+    }
+    found->count = kept;
+}
+
+static void find_matches(Cell *cell, const Search *search, const NearestQuery *query) {
+    const FreshetKind *kind = query->kind;
     Neighbors *found = search->found;
     size_t kept = found->count;
     find_occupants(cell, search);
+    if (query->counts_height) add_heights(search, kept);
     if (!kind) return;
     for (size_t i = kept; i < found->count; i++)
         if (found->items[i].entity->kind == kind) found->items[kept++] = found->items[i];
@@ -327,11 +341,12 @@ static void find_occupants_of_kind(Cell *cell, const Search *search, const Fresh
 }
 
 /* The nearest quarter goes first, and whenever enough are found the search narrows to them. */
-static void find_nearest(Cell *cell, Search *search, const FreshetKind *kind, size_t count) {
-    if (kind && !(cell->kinds & bit_of(kind))) return;
+static void find_nearest(Cell *cell, Search *search, const NearestQuery *query) {
+    size_t count = query->count;
+    if (query->kind && !(cell->kinds & bit_of(query->kind))) return;
     if (!cell->quarters) {
         Neighbors *found = search->found;
-        find_occupants_of_kind(cell, search, kind);
+        find_matches(cell, search, query);
         if (found->count / 2 < count) return;
         neighbors_select(found, count - 1);
         found->count = count;
@@ -342,18 +357,17 @@ static void find_nearest(Cell *cell, Search *search, const FreshetKind *kind, si
     for (unsigned i = 0; i < QUARTERS; i++) {
         unsigned index = quarter_of(cell, search->center) ^ i;
         if (quarters_touched(cell, search) >> index & 1)
-            find_nearest(&cell->quarters[index], search, kind, count);
+            find_nearest(&cell->quarters[index], search, query);
         cell->kinds |= cell->quarters[index].kinds;
     }
 }
 
-void grid_find_nearest(Grid *grid, Ring disc, const FreshetKind *kind, size_t count,
-                       Neighbors *found) {
-    Search search = search_of(disc, found);
+void grid_find_nearest(Grid *grid, const NearestQuery *query, Neighbors *found) {
+    Search search = search_of(query->disc, found);
     found->count = 0;
-    if (count && grid->root) find_nearest(cell_around(grid, disc), &search, kind, count);
+    if (query->count && grid->root) find_nearest(cell_around(grid, query->disc), &search, query);
     neighbors_sort(found);
-    found->count = MIN(found->count, count);
+    found->count = MIN(found->count, query->count);
 }
 
 /* ---- Ordering ---- */

@@ -1,6 +1,6 @@
-/* Entities by square cell, to find those near a point. A cell that fills is split in four, and
- * four that drain are joined. So time and memory follow where the entities are now, and not the
- * world's size or where they have been. */
+/* Entities by square cell of the ground, to find those near a point. A cell that fills is split in
+ * four, and four that drain are joined. So time and memory follow where the entities are now, and
+ * not the world's size or where they have been. */
 #pragma once
 
 #include "server/world/entity.h"
@@ -18,11 +18,18 @@ typedef struct Neighbor {
 
 typedef ARRAY(Neighbor) Neighbors;
 
-/* From `inner` to `outer` eighths away, both included. With an `inner` of 0, a disc. */
+/* From `inner` to `outer` steps away on the ground, both included. With an `inner` of 0, a disc. */
 typedef struct Ring {
     Point center;
     int32_t inner, outer;
 } Ring;
+
+typedef struct NearestQuery {
+    Ring disc;
+    bool counts_height;      /* This makes the disc a sphere. */
+    const FreshetKind *kind; /* NULL matches all. */
+    size_t count;
+} NearestQuery;
 
 Grid grid_create(Point bounds);
 void grid_free(Grid *grid); /* It must be empty. */
@@ -35,10 +42,9 @@ void grid_move(Grid *grid, Entity *entity, Point to);
 /* Appends every entity in the ring. Cells that lie wholly in its hole cost nothing. */
 void grid_find(const Grid *grid, Ring ring, Neighbors *found);
 
-/* Replaces `found` with the `count` nearest in the disc, sorted. A NULL kind matches all. It tidies
- * the grid as it goes, so it is for the game's thread only. */
-void grid_find_nearest(Grid *grid, Ring disc, const FreshetKind *kind, size_t count,
-                       Neighbors *found);
+/* Replaces `found` with the `count` nearest, sorted. It tidies the grid as it goes, so it is for
+ * the game's thread only. */
+void grid_find_nearest(Grid *grid, const NearestQuery *query, Neighbors *found);
 
 /* Nearest first; ties by id, so that a seed repeats a run. */
 void neighbors_sort(Neighbors *neighbors);

@@ -3,19 +3,20 @@
 
 #include "server/world/entity.h"
 
-enum {
-    REWIND_TICKS_MAX = TICKS_PER_SECOND / 2,
-    HISTORY_LENGTH = REWIND_TICKS_MAX + 2
-};
-
 typedef struct History {
+    size_t added, length;
     struct {
         Motion motion;
         Stamp since;
-    } entries[HISTORY_LENGTH];
-    size_t added;
+    } entries[];
 } History;
 
+/* Half a second. */
+static inline int32_t rewind_ticks_max(const Space *space) {
+    return (int32_t)space->tick_rate / 2;
+}
+
+History *history_create(const Space *space);
 void history_add(History *history, const Motion *motion, Stamp now);
 
 /* The segment in force at `tick`, or the oldest that is kept. */

@@ -3,8 +3,9 @@
 #include "protocol/bounds.h"
 #include "support/numbers.h"
 
+#define PRUNE_INTERVAL MILLIS(500)
+
 enum {
-    PRUNE_INTERVAL_TICKS = TICKS_PER_SECOND / 2,
     VIEW_ENTITIES_MAX = SLOTS_MAX / 2 /* Those that are leaving keep their slots for a while. */
 };
 
@@ -35,7 +36,9 @@ void view_refresh(View *view) {
     if (!view->world) return;
     view->center = view_center(view);
     const Universe *universe = view->world->universe;
-    if (universe->tick - view->pruned_at < PRUNE_INTERVAL_TICKS) return;
+    if (universe->tick - view->pruned_at <
+        whole_ticks_in(PRUNE_INTERVAL, view->world->space.tick_rate))
+        return;
     view->pruned_at = universe->tick;
     uint64_t id;
     for (IdWalk walk = id_walk_start(&view->watched); id_walk_next(&walk, &id);)
@@ -54,7 +57,7 @@ static bool passes(const View *view, const ViewFilter *filter, const Entity *ent
 Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *entity) {
     if (entity->world != view->world) return UNSEEN;
     if (view_owns_or_follows(view, entity)) return SEEN;
-    int64_t distance_squared = point_distance_squared(entity->position, view_center(view));
+    int64_t distance_squared = ground_distance_squared(entity->position, view_center(view));
     if (distance_squared > squared(view->radius) && is_watched(view, entity->id))
         distance_squared = 0;
     if (distance_squared > squared(view_outer_radius(view)) || !passes(view, filter, entity))
@@ -63,7 +66,7 @@ Visibility view_judge(const View *view, const ViewFilter *filter, const Entity *
 }
 
 static void add_pinned(const View *view, Entity *entity, Neighbors *found) {
-    ARRAY_PUSH(*found, (Neighbor){entity, point_distance_squared(entity->position, view->center)});
+    ARRAY_PUSH(*found, (Neighbor){entity, ground_distance_squared(entity->position, view->center)});
 }
 
 void view_list_pinned(const View *view, Neighbors *found) {

@@ -34,6 +34,11 @@ enum {
     HYSTERESIS_DIVISOR = 16
 };
 
+/* Twice the longest side reaches across any world. */
+static inline int32_t view_radius_steps(double units, const Space *space) {
+    return (int32_t)(fmin(units, 2.0 * space_side_units_max(space)) * space->resolution);
+}
+
 /* What is held stays in view as far as this. */
 static inline int32_t view_outer_radius(const View *view) {
     return view->radius + view->radius / HYSTERESIS_DIVISOR;

@@ -8,11 +8,11 @@ void universe_free(Universe *universe) {
     free(universe->changes.latest.items);
 }
 
-World world_create(Universe *universe, Point bounds) {
+World world_create(Universe *universe, const Space *space) {
     return (World){.universe = universe,
-                   .bounds = bounds,
-                   .grid = grid_create(bounds),
-                   .view_centers.grid = grid_create(bounds)};
+                   .space = *space,
+                   .grid = grid_create(space->bounds),
+                   .view_centers.grid = grid_create(space->bounds)};
 }
 
 void world_free(World *world) {
@@ -54,6 +54,7 @@ void world_set_motion(Entity *entity, const Motion *motion) {
         ARRAY_PUSH(world->movers, entity);
     }
     entity->motion = *motion;
+    entity->keeps_course = false;
     entity->moved_at = entity->changed_at = world->universe->tick;
     entity_note_change(entity, entity->moved_at);
     if (!point_equal(entity->position, motion->from)) note_jump(entity, motion->from, 0);
@@ -68,9 +69,9 @@ static void enter(World *world, Entity *entity, Point at) {
     entity->index = (uint32_t)world->entities.count;
     ARRAY_PUSH(world->entities, entity);
     grid_insert(&world->grid, entity);
-    if (entity->kind->rewind) entity->history = NEW(History);
+    if (entity->kind->rewind) entity->history = history_create(&world->space);
 
-    Motion rest = motion_then_rest(&entity->motion, (Tick)world->universe->tick, world->bounds);
+    Motion rest = motion_then_rest(&entity->motion, (Tick)world->universe->tick, &world->space);
     rest.from = at;
     entity->motion = rest;
     world_set_motion(entity, &rest);

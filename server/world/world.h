@@ -1,4 +1,4 @@
-/* A world is a bounded plane with entities on it. It knows nothing of the network. */
+/* A world is a bounded space with entities on it. It knows nothing of the network. */
 #pragma once
 
 #include "server/world/grid.h"
@@ -36,20 +36,20 @@ static inline Watchable *universe_watchable(const Universe *universe, uint64_t e
 typedef struct ViewCenters {
     Grid grid;
     Stamp updated_at;
-    int64_t error; /* None has jumped further since, in eighths. */
+    int64_t error; /* None has jumped further since, in steps. */
     int32_t radius_max;
 } ViewCenters;
 
 typedef struct World {
     Universe *universe;
-    Point bounds;
+    Space space;
     Grid grid;
     ARRAY(Entity *) entities;
     ARRAY(Entity *) movers; /* Those that are not at rest; the others cost nothing in a tick. */
 
     /* Between two moments, an entity has moved no further than the drift has grown, or it is among
      * the jumps since. */
-    uint64_t drift; /* In eighths. */
+    uint64_t drift; /* In steps on the ground. */
     Jumps jumps;
     ViewCenters view_centers;
 
@@ -65,7 +65,7 @@ typedef struct World {
 
 typedef ARRAY(uint64_t) Ids;
 
-World world_create(Universe *universe, Point bounds);
+World world_create(Universe *universe, const Space *space);
 
 /* Removes the entities that are left. */
 void world_free(World *world);
@@ -91,10 +91,15 @@ bool ids_remove(Ids *ids, uint64_t id);
 /* movement.c. The ways to move, each turned into segments. An order that changes nothing sends
  * nothing. */
 void entity_walk(Entity *entity, const Point *waypoints, size_t count, uint32_t speed);
-void entity_move(Entity *entity, Point velocity); /* Zero stops it. */
+void entity_move(Entity *entity, Point velocity, Point acceleration); /* Zeros stop it. */
 void entity_teleport(Entity *entity, Point to);
-void entity_face(Entity *entity, uint16_t facing);
+void entity_face(Entity *entity, double radians);
+void entity_rotate(Entity *entity, FreshetRotation unit);
 void entity_place(Entity *entity, FreshetPoint position, FreshetPoint velocity, double tolerance);
+
+/* What the game last set, if the segment has only rounded it. */
+double entity_facing_radians(const Entity *entity);
+FreshetRotation entity_rotation(const Entity *entity);
 
 /* Whether the game's own physics set its position in this tick or the last. */
 bool entity_is_placed(const Entity *entity);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define FRAME ticks_duration(1)
+#define FRAME ticks_duration(1, TICKS_PER_SECOND)
 
 static inline Scenario *stage_start(const char *link, uint64_t seed) {
     arena_settings.drones = 0;

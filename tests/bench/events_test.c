@@ -11,14 +11,16 @@
 #include <string.h>
 
 /* Events 50 to 99 are made after the warm-up, and those from 90 on in the last second. */
-static const Timeline TIMELINE = {.end = SECONDS(10)};
+static const Timeline TIMELINE = {.end = SECONDS(10), .tick_rate = FRESHET_TICKS_PER_SECOND};
 static const EventFlow FLOW = {600, 40};
 static const Window MEASURED = {WARM_UP_SECONDS, INFINITY};
 
 static void receive(EventLog *events, uint64_t from, uint64_t until) {
     for (uint64_t number = from; number < until; number++)
-        event_log_on_event(events, number,
-                           ticks_duration((int64_t)flow_tick_of(FLOW, number)) + MILLIS(10));
+        event_log_on_event(
+            events, number,
+            ticks_duration((int64_t)flow_tick_of(FLOW, number), FRESHET_TICKS_PER_SECOND) +
+                MILLIS(10));
 }
 
 static EventMeasures finish(EventLog *events, EventClass kind, Summary *delay_ms) {

@@ -6,7 +6,8 @@
 #include <math.h>
 
 /* Tick 600 falls at 10 s, so three ticks are 50 ms. */
-static const Timeline TIMELINE = {600, SECONDS(10), SECONDS(10), SECONDS(20)};
+static const Timeline TIMELINE = {600, SECONDS(10), SECONDS(10), SECONDS(20),
+                                  FRESHET_TICKS_PER_SECOND};
 static const Window ALWAYS = {-INFINITY, INFINITY};
 
 static Micros after_ms(int64_t count) {

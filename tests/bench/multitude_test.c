@@ -38,6 +38,7 @@ Test(multitude, as_many_play_in_one_world_as_max_clients_allows, .timeout = 120)
                            .players_max = BOTS};
     host = host_create(&nanommo, &options, troop.now, &(Failure){0});
     cr_assert(host);
+    troop.space = host->sim.schema->space;
     for (size_t i = 0; i < SQUADS; i++) open_squad(&squads[i]);
     for (uint32_t i = 0; i < BOTS; i++) {
         Squad *squad = &squads[i % SQUADS];

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Tick 60 falls at 1 s. */
-static const Timeline TIMELINE = {.end = SECONDS(10)};
+static const Timeline TIMELINE = {.end = SECONDS(10), .tick_rate = FRESHET_TICKS_PER_SECOND};
 static const Point EAST = {800, 0}, SOUTH = {0, 800};
 
 static Sightings sightings;

@@ -73,8 +73,8 @@ Test(api, what_a_newer_server_adds_is_skipped_and_nonsense_closes) {
     assert_text(outcome_of(MESSAGE_UNKNOWN, "[1]"), "");
     assert_text(outcome_of(MESSAGE_EVENT, "[1,\"new\",{}]"), "");
     assert_text(outcome_of(MESSAGE_EVENT, "[1,99,{}]"), "");
-    assert_contains(outcome_of(MESSAGE_SCHEMA, "[{\"id\":\"x\",\"tick_rate\":30}]"),
-                    "60 ticks a second, not 30");
+    assert_contains(outcome_of(MESSAGE_SCHEMA, "[{\"id\":\"x\",\"tick_rate\":300}]"),
+                    "tick_rate is 10 to 240, not 300");
     assert_text(outcome_of(MESSAGE_ERROR, "[0,\"No\",\"extra\"]"), "No");
     assert_text(outcome_of(MESSAGE_EVENT, "[1,\"noted\",\"x\"]"),
                 "The server sent something unreadable: noted: expected int, got string");

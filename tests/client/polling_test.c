@@ -20,7 +20,7 @@ static double worst_delay_ms(Guest *guest, Habit habit) {
             worst =
                 MAX(worst, freshet_tick(run->server) - guest_entity(guest, dot)->confirmed_tick);
     }
-    return to_millis(ticks_duration((int64_t)worst));
+    return to_millis(ticks_duration((int64_t)worst, TICKS_PER_SECOND));
 }
 
 static void assert_flat(Habit habit, double allowed_ms) {

@@ -59,7 +59,7 @@ static FreshetPose predict(const json_t *vector, const FreshetField *input) {
                        &(Echo){.commands = (uint32_t)echo.x, .input = (uint32_t)echo.y});
     Replicated entity = {.state.kind = &(FreshetKind){.speed = 100},
                          .motion = read_motion(json_object_get(vector, "motion"))};
-    Avatar avatar = {&entity, input, (Tick)number_at(vector, "newest"), {3200, 3200}};
+    Avatar avatar = {&entity, input, (Tick)number_at(vector, "newest"), FLAT_SPACE(3200)};
     FreshetPose pose = prediction_pose(&prediction, &avatar, number_at(vector, "at"));
     prediction_reset(&prediction);
     return pose;

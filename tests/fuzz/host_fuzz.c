@@ -66,7 +66,8 @@ static void resume(Rig *rig) {
 
 /* A long pause is skipped, because the host would make up for its ticks one by one. */
 static void pass_time(Host *host, Micros pause) {
-    host->schedule_origin += pause - MIN(pause, ticks_duration(TICKS_PER_PAUSE_MAX));
+    host->schedule_origin +=
+        pause - MIN(pause, ticks_duration(TICKS_PER_PAUSE_MAX, simulation_tick_rate(&host->sim)));
     host_update(host, host->clocks.now + pause);
 }
 

@@ -76,7 +76,7 @@ static void deliver_records(Rig *rig, Bytes records) {
     const FreshetEntityState *first = freshet_client_entity_at(rig->client, 0);
     SyncPacket packet = {.sequence = ++rig->sequence,
                          .epoch = rig->session->epoch,
-                         .tick = (Tick)(rig->now * TICKS_PER_SECOND / SECONDS(1)),
+                         .tick = (Tick)(rig->now * FRESHET_TICKS_PER_SECOND / SECONDS(1)),
                          .records = records,
                          .has_view = first != NULL,
                          .view = {.entity = first ? first->id : 0}};

@@ -1,5 +1,6 @@
 #include "gateway/classic/request.h"
 #include "gateway/classic/view.h"
+#include "tests/helpers/check.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static void set_up(void) {
     Failure failure;
     schema = schema_create(&(FreshetSchema){.id = "test", .kinds = KINDS}, &failure);
     cr_assert(schema, "%s", failure.text);
-    replica.bounds = (Point){65536, 65536};
+    replica.space = *FLAT_SPACE(65536);
 }
 
 static void tear_down(void) {
@@ -81,7 +82,8 @@ Test(classic, positions_are_as_of_now_and_the_angle_stays_on_arrival) {
 }
 
 Test(classic, small_negative_angles_keep_their_sign_and_zeros) {
-    enter(0, CHARACTER, "bob", (Motion){.has_facing = true, .facing = facing_from_radians(-0.05)});
+    enter(0, CHARACTER, "bob",
+          (Motion){.has_facing = true, .facing = facing_from_radians(-0.05, &replica.space)});
     cr_expect(strstr(view_at(0, false), "\"Angle\":-0.05,"));
 }
 

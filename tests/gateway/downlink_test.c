@@ -9,7 +9,7 @@ enum {
     TICK = 1000,
     WALKER = 0,
     CHEST = 1,
-    WALKER_SPEED = 100 * EIGHTHS_PER_UNIT
+    WALKER_SPEED = 100 * RESOLUTION_DEFAULT
 };
 
 static const FreshetField PAIR[] = {

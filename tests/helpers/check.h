@@ -1,6 +1,7 @@
 /* Assertions that print both sides. They are functions, which keeps the suites quick to analyse. */
 #pragma once
 
+#include "protocol/space.h"
 #include "support/buffer.h"
 
 #include <criterion/criterion.h>
@@ -33,6 +34,14 @@ void check_json(Place place, FreshetValue actual, const char *expected);
 #define assert_json(actual, expected) check_json(PLACE(actual), actual, expected)
 
 #define AT(x, y) ((FreshetPoint){x, y})
+
+/* The measures of a game that leaves them at their defaults. */
+enum {
+    TICKS_PER_SECOND = FRESHET_TICKS_PER_SECOND,
+    EIGHTHS_PER_UNIT = 8
+};
+#define FLAT_SPACE(side_eighths)                                                                   \
+    (&(const Space){TICKS_PER_SECOND, EIGHTHS_PER_UNIT, .bounds = {side_eighths, side_eighths}})
 
 /* A string literal as bytes, with any NULs inside it. */
 #define BYTES(literal) ((Bytes){(const uint8_t *)(literal), sizeof(literal) - 1})

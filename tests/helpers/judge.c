@@ -25,8 +25,10 @@ static Verdict judge(Host *host, const Player *player, const Entity *entity) {
                                                             entity_handle(&host->sim, entity)))
         return MUST_LACK;
     if (id_set_has(&view->watched, entity->id)) return MUST_HOLD;
-    double away = distance(point_units(entity->position), point_units(center_of(view)));
-    double radius = (double)view->radius / EIGHTHS_PER_UNIT;
+    const Space *space = &view->world->space;
+    double away =
+        distance(point_units(entity->position, space), point_units(center_of(view), space));
+    double radius = (double)view->radius / space->resolution;
     return away <= radius ? MUST_HOLD : away <= radius * HYSTERESIS ? MAY_HOLD : MUST_LACK;
 }
 
@@ -68,11 +70,11 @@ static bool guest_matches(Guest *guest, Failure *failure) {
     const View *view = &player->view;
     const FreshetView *shown = freshet_client_view(guest->client);
     bool follows = world_find(view->world, view->followed);
-    if (distance(shown->world_size, point_units(view->world->bounds)) > 0)
+    if (distance(shown->world_size, space_size(&view->world->space)) > 0)
         return fail(failure, "is in the wrong world");
     if (shown->entity != (follows ? view->followed : 0) ||
-        (int32_t)shown->radius != view->radius / EIGHTHS_PER_UNIT ||
-        (!follows && distance(shown->center, point_units(view->center)) > 0))
+        (int32_t)shown->radius != view->radius / view->world->space.resolution ||
+        (!follows && distance(shown->center, point_units(view->center, &view->world->space)) > 0))
         return fail(failure, "has the wrong view");
     return entities_match(guest->run->host, player, &guest->client->session->replica, failure);
 }

@@ -28,8 +28,8 @@ Test(envelope, the_largest_is_within_its_bound) {
                          .has_view = true,
                          .has_status = true,
                          .echo = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
-                         .view = {SAFE_INTEGER_MAX, {INT32_MAX, INT32_MAX}, UINT32_MAX},
-                         .status = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT16_MAX}};
+                         .view = {SAFE_INTEGER_MAX, {INT32_MAX, INT32_MAX, INT32_MAX}, UINT32_MAX},
+                         .status = {UINT32_MAX, UINT16_MAX, UINT16_MAX, UINT32_MAX, UINT16_MAX}};
     assert_between(sync_packet_encode(&packet, &out).size - RECORD_BYTES_MAX, 0,
                    SYNC_ENVELOPE_BYTES_MAX);
     packet = (SyncPacket){UINT16_MAX, EPOCHS - 1, UINT32_MAX, .records = BYTES("r")};

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <math.h>
 
-static const Point BOUNDS = {WORLD_UNITS_MAX * EIGHTHS_PER_UNIT, WORLD_UNITS_MAX *EIGHTHS_PER_UNIT};
+static const Space *const SPACE = FLAT_SPACE(WORLD_STEPS_MAX);
 
 static int64_t integer_at(const json_t *vector, const char *key) {
     return json_integer_value(json_object_get(vector, key));
@@ -28,16 +28,17 @@ Test(motion, positions_match_the_vectors_that_javascript_shares) {
                          .vector = point_at(vector, "vector"),
                          .speed = (uint32_t)integer_at(vector, "speed"),
                          .start = (Tick)integer_at(vector, "start")};
-        Point position =
-            motion_position(&motion, (Tick)integer_at(vector, "tick"), point_at(vector, "world"));
+        Space space = *SPACE;
+        space.bounds = point_at(vector, "world");
+        Point position = motion_position(&motion, (Tick)integer_at(vector, "tick"), &space);
         cr_assert(point_equal(position, point_at(vector, "position")), "vector %zu", i);
     }
     json_decref(vectors);
 }
 
 static Point any_point(Random *random) {
-    int32_t x = (int32_t)random_below(random, BOUNDS.x + 1);
-    return (Point){x, (int32_t)random_below(random, BOUNDS.y + 1)};
+    int32_t x = (int32_t)random_below(random, WORLD_STEPS_MAX + 1);
+    return (Point){x, (int32_t)random_below(random, WORLD_STEPS_MAX + 1)};
 }
 
 Test(motion, a_walk_reaches_its_target_exactly_and_on_time) {
@@ -45,32 +46,32 @@ Test(motion, a_walk_reaches_its_target_exactly_and_on_time) {
     for (int round = 0; round < 2000; round++) {
         Motion rest = {.from = any_point(&random)};
         Point to = any_point(&random);
-        uint32_t speed = 1 + random_below(&random, round % 2 ? 2000 : SPEED_EIGHTHS_MAX);
-        Motion walk = motion_then_walk(&rest, UINT32_MAX - 5, BOUNDS, to, speed);
+        uint32_t speed = 1 + random_below(&random, round % 2 ? 2000 : SPEED_STEPS_MAX);
+        Motion walk = motion_then_walk(&rest, UINT32_MAX - 5, SPACE, to, speed);
         double length = floor(hypot(to.x - rest.from.x, to.y - rest.from.y));
         Tick arrival = walk.start + (Tick)ceil(length * TICKS_PER_SECOND / speed);
-        assert_int(motion_has_arrived(&walk, arrival - 1), false);
-        assert_int(motion_has_arrived(&walk, arrival), true);
-        assert_int(point_distance_squared(motion_position(&walk, arrival, BOUNDS), to), 0);
+        assert_int(motion_has_arrived(&walk, arrival - 1, SPACE), false);
+        assert_int(motion_has_arrived(&walk, arrival, SPACE), true);
+        assert_int(point_distance_squared(motion_position(&walk, arrival, SPACE), to), 0);
     }
 }
 
 Test(motion, changing_course_often_does_not_slow_a_walk) {
     Motion motion = {0};
     for (Tick tick = 0; tick < 600; tick += 3)
-        motion = motion_then_walk(&motion, tick, BOUNDS, (Point){60000, 80000}, 800);
-    assert_near(point_units(motion_position(&motion, 600, BOUNDS)), AT(600, 800), 2);
+        motion = motion_then_walk(&motion, tick, SPACE, (Point){60000, 80000}, 800);
+    assert_near(point_units(motion_position(&motion, 600, SPACE), SPACE), AT(600, 800), 2);
 }
 
 Test(motion, facing_outlives_the_segment) {
-    Motion walk = motion_then_walk(&(Motion){.from = {800, 800}}, 0, BOUNDS, (Point){500, 400}, 80);
-    Motion rest = motion_then_rest(&walk, 1000, BOUNDS);
+    Motion walk = motion_then_walk(&(Motion){.from = {800, 800}}, 0, SPACE, (Point){500, 400}, 80);
+    Motion rest = motion_then_rest(&walk, 1000, SPACE);
     assert_between(motion_facing_radians(&rest) - atan2(-4, -3), -1e-4, 1e-4);
-    rest.facing = facing_from_radians(-M_PI);
+    rest.facing = facing_from_radians(-M_PI, SPACE);
     assert_between(motion_facing_radians(&rest), M_PI, M_PI);
 }
 
 Test(motion, steering_is_never_faster_than_the_speed) {
-    assert_near(steer_velocity(AT(1, 1), 100), AT(70.71, 70.71), 0.01);
-    assert_at(steer_velocity(AT(0, -0.5), 100), 0, -50);
+    assert_near(vector_units(steer_velocity(AT(1, 1), 100, SPACE), SPACE), AT(70.75, 70.75), 0);
+    assert_at(vector_units(steer_velocity(AT(0, -0.5), 100, SPACE), SPACE), 0, -50);
 }

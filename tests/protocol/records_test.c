@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    COORDINATE_MAX = WORLD_UNITS_MAX * EIGHTHS_PER_UNIT,
     TICK = 100, /* So that most starts lie before the wrap. */
     RECORDS_MAX = 8
 };
@@ -49,8 +48,8 @@ static uint32_t up_to(uint32_t max) {
 }
 
 static Point any_point(void) {
-    int32_t mask = up_to(1) ? -1 : -EIGHTHS_PER_UNIT, x = (int32_t)up_to(COORDINATE_MAX);
-    return (Point){x & mask, (int32_t)up_to(COORDINATE_MAX) & mask};
+    int32_t mask = up_to(1) ? -1 : -EIGHTHS_PER_UNIT, x = (int32_t)up_to(WORLD_STEPS_MAX);
+    return (Point){x & mask, (int32_t)up_to(WORLD_STEPS_MAX) & mask};
 }
 
 static Motion any_motion(void) {
@@ -59,13 +58,14 @@ static Motion any_motion(void) {
     motion.teleport = !up_to(3);
     motion.has_facing = !up_to(3);
     motion.facing = motion.has_facing ? (uint16_t)up_to(UINT16_MAX) : 0;
-    motion.start = TICK - up_to(motion.type == MOTION_REST ? REST_AGE_TICKS_MAX : INT32_MAX);
+    motion.start =
+        TICK - up_to(motion.type == MOTION_REST ? rest_age_ticks_max(&schema->space) : INT32_MAX);
     if (motion.type == MOTION_WALK) {
         motion.vector = any_point();
-        motion.speed = up_to(1) ? 800 : up_to(SPEED_EIGHTHS_MAX);
+        motion.speed = up_to(1) ? 800 : up_to(SPEED_STEPS_MAX);
     } else if (motion.type == MOTION_VELOCITY) {
-        motion.vector.x = (int32_t)up_to(SPEED_EIGHTHS_MAX);
-        motion.vector.y = -(int32_t)up_to(SPEED_EIGHTHS_MAX);
+        motion.vector.x = (int32_t)up_to(SPEED_STEPS_MAX);
+        motion.vector.y = -(int32_t)up_to(SPEED_STEPS_MAX);
     }
     return motion;
 }
@@ -226,9 +226,9 @@ Test(records, one_that_does_not_fit_leaves_no_trace) {
 
 Test(records, the_largest_of_each_kind_is_within_its_bound) {
     const Motion walk = {.type = MOTION_WALK,
-                         .from = {COORDINATE_MAX / 2, COORDINATE_MAX / 2},
-                         .vector = {COORDINATE_MAX, COORDINATE_MAX - 1},
-                         .speed = SPEED_EIGHTHS_MAX,
+                         .from = {WORLD_STEPS_MAX / 2, WORLD_STEPS_MAX / 2},
+                         .vector = {WORLD_STEPS_MAX, WORLD_STEPS_MAX - 1},
+                         .speed = SPEED_STEPS_MAX,
                          .start = (Tick)TICK - INT32_MAX,
                          .has_facing = true};
     for (uint32_t index = 0; index < schema->kind_count; index++) {
@@ -244,16 +244,17 @@ Test(records, the_largest_of_each_kind_is_within_its_bound) {
                          .motion = walk,
                          .fields = values};
         Bytes bytes = write_all(&record, 1);
-        assert_between(bytes.size, record_bytes_max(kind) - 4, record_bytes_max(kind));
+        assert_between(bytes.size, record_bytes_max(kind, &schema->space) - 4,
+                       record_bytes_max(kind, &schema->space));
         assert_reads_back(bytes, &record, 1);
     }
 }
 
 static void assert_usable(const Record *record) {
     assert_between(record->kind, 0, schema->kind_count - 1);
-    assert_between(record->motion.from.x, 0, COORDINATE_MAX);
-    assert_between(record->motion.speed, 0, SPEED_EIGHTHS_MAX);
-    motion_position(&record->motion, TICK, (Point){COORDINATE_MAX, COORDINATE_MAX});
+    assert_between(record->motion.from.x, 0, WORLD_STEPS_MAX);
+    assert_between(record->motion.speed, 0, SPEED_STEPS_MAX);
+    motion_position(&record->motion, TICK, &schema->space);
     const FreshetField *fields = schema->game.kinds[record->kind].fields;
     for (size_t i = 0; record->fields && fields[i].name; i++)
         if (record->fields[i].type != FRESHET_NONE && fields[i].type != FRESHET_LIST)

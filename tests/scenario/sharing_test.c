@@ -27,7 +27,7 @@ static double worst_age_ms(LinkOptions link, double load, double *goodput) {
         (double)(guest_count(bob, FRESHET_EVENT_MESSAGE) - lines_before) * 100 / link_bytes_per_s;
     assert_int(guest_count(bob, FRESHET_EVENT_RESET), 0);
     scenario_stop(run);
-    return to_millis(ticks_duration((int64_t)worst));
+    return to_millis(ticks_duration((int64_t)worst, TICKS_PER_SECOND));
 }
 
 Test(sharing, a_little_chat_costs_state_nothing) {

@@ -86,7 +86,7 @@ Test(movement, own_physics_is_exact_on_the_server_and_sent_only_when_off) {
         freshet_place(dot, position, AT(-50 * sin(angle), 50 * cos(angle)));
         assert_near(freshet_position(dot), position, 0);
         const Entity *entity = world_find(run->host->sim.worlds.home, dot.id);
-        assert_near(point_units(entity->position), position, 0.5);
+        assert_near(point_units(entity->position, &entity->world->space), position, 0.5);
         pass_tick();
     }
     assert_between(guest_count_for(bob, FRESHET_EVENT_UPDATE, dot), 30, 70);

@@ -51,7 +51,7 @@ Test(packer, two_viewers_get_the_same_body_whatever_else_their_packets_hold) {
     schema = schema_create(
         &(FreshetSchema){.id = "bodies", .kinds = FRESHET_KINDS({.name = "orc", .fields = fields})},
         &(Failure){0});
-    World world = world_create(&universe, (Point){SIDE, SIDE});
+    World world = world_create(&universe, FLAT_SPACE(SIDE));
     Entity *far = world_spawn(&world, schema->game.kinds, (Point){SIDE, 5});
     Entity *orc = world_spawn(&world, schema->game.kinds, (Point){7001, 9003});
     Slots ann = {0}, bob = {0};

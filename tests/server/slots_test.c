@@ -19,7 +19,7 @@ static void setup(void) {
     schema = schema_create(
         &(FreshetSchema){.id = "slots", .kinds = FRESHET_KINDS({.name = "orc", .fields = fields})},
         &(Failure){0});
-    world = world_create(&universe, (Point){SIDE, SIDE});
+    world = world_create(&universe, FLAT_SPACE(SIDE));
     for (int i = 0; i < ORCS; i++) orcs[i] = world_spawn(&world, schema->game.kinds, (Point){i, i});
 }
 

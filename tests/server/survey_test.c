@@ -34,8 +34,8 @@ static Entity *anyone(Rig *rig, const World *world) {
 
 static void rig_start(Rig *rig, uint64_t seed, size_t entities, size_t in_view_max) {
     *rig = (Rig){.random = {seed}, .universe.tick = 1, .viewing.entities_max = in_view_max};
-    rig->world = world_create(&rig->universe, (Point){SIDE, SIDE});
-    rig->elsewhere = world_create(&rig->universe, (Point){SIDE, SIDE});
+    rig->world = world_create(&rig->universe, FLAT_SPACE(SIDE));
+    rig->elsewhere = world_create(&rig->universe, FLAT_SPACE(SIDE));
     for (size_t i = 0; i < entities; i++) world_spawn(&rig->world, &DOT, anywhere(rig));
     rig->view = (View){.world = &rig->world,
                        .player = PLAYER,
@@ -167,7 +167,8 @@ Test(survey, a_crowded_view_keeps_the_nearest_and_makes_room_for_its_own) {
             deliver_everything(&rig);
             assert_int(rig.slots.in_view_count, 40);
             cr_assert(slots_find(&rig.slots, own));
-            if (tick == 10) entity_move(world_find(&rig.world, rig.view.followed), (Point){0});
+            if (tick == 10)
+                entity_move(world_find(&rig.world, rig.view.followed), (Point){0}, (Point){0});
         }
         toggle_owner(&rig, own);
 

@@ -6,8 +6,8 @@
 
 static const char *held_by_rival = "";
 
-static bool take(Backend *backend, Space space, const char *key, Buffer *value, InstanceId *rival,
-                 Failure *failure) {
+static bool take(Backend *backend, Keyspace space, const char *key, Buffer *value,
+                 InstanceId *rival, Failure *failure) {
     (void)backend, (void)space, (void)value, (void)failure;
     *rival = !strcmp(key, held_by_rival);
     return !*rival;

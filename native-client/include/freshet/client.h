@@ -103,6 +103,8 @@ typedef struct FreshetPose {
     double facing_radians;
     double speed; /* Units a second; 0 at rest. */
     bool walking; /* It has a destination, as opposed to a velocity. */
+    FreshetPoint velocity;
+    FreshetRotation rotation; /* The facing, unless the game has rotated it. */
 } FreshetPose;
 
 typedef struct FreshetEntityState {
@@ -121,6 +123,7 @@ typedef struct FreshetView {
     double radius;
     uint64_t entity; /* What the view follows, or 0 for a fixed point. */
     uint64_t avatar; /* `entity` when the player owns it, else 0. This one is predicted. */
+    FreshetPoint world_origin; /* The world's lowest corner. */
 } FreshetView;
 
 typedef struct FreshetStats {

@@ -52,7 +52,11 @@ typedef struct FreshetKind {
 typedef struct FreshetSchema {
     const char *id;
     uint32_t version;
-    uint32_t tick_rate; /* Ticks a second. */
+    uint32_t tick_rate;  /* Ticks a second. */
+    uint32_t axes;       /* 2, or 3 with height. */
+    uint32_t resolution; /* Positions are rounded to this many steps in a unit. */
+    FreshetPoint gravity;
+    bool rotation;
     const FreshetKind *kinds;
     const FreshetField *commands;
     const FreshetField *events;

@@ -19,16 +19,28 @@
 #define FRESHET_API
 #endif
 
-#define FRESHET_TICKS_PER_SECOND 60
+/* What an initializer leaves out is zero, and Freshet's structs are meant to be written that way:
+ * a flat game's point is {100, 100}. -Wextra would warn of each one. */
+#if defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#endif
+
+#define FRESHET_TICKS_PER_SECOND 60 /* Unless the game sets its tick_rate. */
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* A position in world units, or a velocity in units a second. y grows downwards on screen. */
+/* A position in world units, or a velocity in units a second. x and y lie on the ground, and a flat
+ * game's y grows downwards on screen. z is the height, which a flat game ignores. */
 typedef struct FreshetPoint {
-    double x, y;
+    double x, y, z;
 } FreshetPoint;
+
+/* A unit quaternion. {0, 0, 0, 1} faces along x, and a facing is a turn about z. */
+typedef struct FreshetRotation {
+    double x, y, z, w;
+} FreshetRotation;
 
 typedef enum FreshetType {
     FRESHET_NONE,
@@ -75,7 +87,8 @@ FRESHET_API FreshetValue freshet_named(const char *name, FreshetValue value);
 /* A struct's member. A name that it lacks is logged and gives a value that is all zero. */
 FRESHET_API FreshetValue freshet_member(FreshetValue value, const char *name);
 
-/* A struct's first two members as a point, as the walk and steer roles have them. */
+/* A struct's first two members as a point, as the walk and steer roles have them. A third is
+ * the height, unless it has a name other than "z". */
 FRESHET_API FreshetPoint freshet_to_point(FreshetValue value);
 
 /* Writes JSON the way snprintf does: returns the length that the whole text needs. */

@@ -81,12 +81,21 @@ typedef struct FreshetGame {
     FreshetField join;  /* Members of a login's arguments. */
     const FreshetFlag *flags;
 
+    uint32_t tick_rate;   /* Ticks a second, 10 to 240 (60). */
+    uint32_t axes;        /* 3 gives points a height (2). */
+    uint32_t resolution;  /* Steps in a unit: a power of two up to 1,024 (8). 64 suits metres. */
+    FreshetPoint gravity; /* Units a second squared. It makes a fall cheap, and moves nothing. */
+    bool rotation;        /* Allows freshet_rotate. */
+
+    FreshetPoint world_origin; /* A world's lowest corner, in whole units. It may be negative. */
+    uint32_t world_depth;      /* Its size along z (the world size). */
+
     /* The operator's flags override these three. */
     uint32_t world_size;  /* (8192) */
     uint32_t view_radius; /* (2400) */
-    const char *spawn;    /* "X,Y" or "random" ("100,100"). */
+    const char *spawn;    /* "X,Y", "X,Y,Z" or "random" ("100,100"). */
 
-    double place_tolerance; /* How far freshet_place lets clients be off, in units (0.5). */
+    double place_tolerance; /* How far freshet_place lets clients be off, in units (4 steps). */
     bool open_view;         /* Anyone may watch the home world's spawn point without a login. */
 
     /* Zeroed storage that Freshet keeps for the server, for each world and for each player. */
@@ -94,7 +103,7 @@ typedef struct FreshetGame {
 
     void (*on_start)(FreshetServer *server);
     void (*on_stop)(FreshetServer *server);   /* Every player has left. End your threads here. */
-    void (*on_tick)(FreshetWorld world);      /* 60 times a second for each world. */
+    void (*on_tick)(FreshetWorld world);      /* In each tick, for each world. */
     void (*on_world_end)(FreshetWorld world); /* Not for one made while the server stops. */
 
     /* Answer with freshet_accept or freshet_refuse, now or within 30 s. NULL accepts everyone. */
@@ -139,14 +148,16 @@ FRESHET_API bool freshet_post(FreshetServer *server, void (*run)(FreshetServer *
 /* ---- Worlds ---- */
 
 typedef struct FreshetWorldOptions {
-    uint32_t width, height; /* In units, 524,288 at most (the server's world size). */
-    uint64_t seed;          /* (drawn from the server's seed) */
+    uint32_t width, height;     /* Along x and y, in units (the server's world size). */
+    uint64_t seed;              /* (drawn from the server's seed) */
+    uint32_t depth;             /* Along z (the game's world_depth). */
+    const FreshetPoint *origin; /* (the game's world_origin) */
 } FreshetWorldOptions;
 
 /* The world that exists from the start, where each player begins. */
 FRESHET_API FreshetWorld freshet_home(FreshetServer *server);
 
-/* `options` may be NULL. */
+/* `options` may be NULL. A side is 524,288 units and 4,194,304 steps at most. */
 FRESHET_API FreshetWorld freshet_world_create(FreshetServer *server,
                                               const FreshetWorldOptions *options);
 
@@ -156,6 +167,7 @@ FRESHET_API void freshet_world_destroy(FreshetWorld world);
 FRESHET_API bool freshet_world_exists(FreshetWorld world);
 FRESHET_API void *freshet_world_data(FreshetWorld world);
 FRESHET_API FreshetPoint freshet_world_size(FreshetWorld world);
+FRESHET_API FreshetPoint freshet_world_origin(FreshetWorld world);
 FRESHET_API FreshetPoint freshet_spawn_point(FreshetWorld world); /* As --spawn says. */
 FRESHET_API double freshet_random(FreshetWorld world);            /* In [0, 1), by its seed. */
 
@@ -168,7 +180,7 @@ FRESHET_API size_t freshet_entity_count(FreshetWorld world);
 FRESHET_API FreshetEntity freshet_entity_at(FreshetWorld world, size_t index);
 
 /* Stores the nearest `capacity` entities within `radius`, nearest first, and returns how many it
- * stored. A NULL kind matches all. */
+ * stored. A NULL kind matches all. Height counts, so in three dimensions this is a sphere. */
 FRESHET_API size_t freshet_nearby(FreshetWorld world, FreshetPoint center, double radius,
                                   const char *kind, FreshetEntity *found, size_t capacity);
 
@@ -208,7 +220,8 @@ FRESHET_API FreshetPlayer freshet_player_named(FreshetServer *server, const char
 /* The player's entities come along, and are put at rest at `at`. */
 FRESHET_API void freshet_move_player(FreshetPlayer player, FreshetWorld world, FreshetPoint at);
 
-/* The view is a radius around an entity or a point. It stays where its entity was last. */
+/* The view is a radius on the ground, around an entity or a point, and reaches to any height. It
+ * stays where its entity was last. */
 FRESHET_API void freshet_follow(FreshetPlayer player, FreshetEntity entity);
 FRESHET_API void freshet_look_at(FreshetPlayer player, FreshetPoint point);
 FRESHET_API void freshet_set_view_radius(FreshetPlayer player, double radius);
@@ -260,12 +273,17 @@ FRESHET_API FreshetValue freshet_get_item(FreshetEntity entity, const char *fiel
 FRESHET_API FreshetPoint freshet_position(FreshetEntity entity);
 FRESHET_API FreshetPoint freshet_velocity(FreshetEntity entity);
 FRESHET_API double freshet_facing(FreshetEntity entity); /* Radians. */
+FRESHET_API FreshetRotation freshet_rotation(FreshetEntity entity);
 
 /* These cost no bandwidth after their start, and face where they go. */
 FRESHET_API void freshet_walk_to(FreshetEntity entity, FreshetPoint to, double speed);
 FRESHET_API void freshet_walk_path(FreshetEntity entity, const FreshetPoint *waypoints,
                                    size_t count, double speed);
 FRESHET_API void freshet_move(FreshetEntity entity, FreshetPoint velocity);
+
+/* In each tick the velocity gains its share of `acceleration`, and then the entity moves by it. */
+FRESHET_API void freshet_launch(FreshetEntity entity, FreshetPoint velocity,
+                                FreshetPoint acceleration);
 
 /* What the steer role promises: moves at the kind's speed. Zero ends a move but not a walk. */
 FRESHET_API void freshet_steer(FreshetEntity entity, FreshetPoint direction);
@@ -274,8 +292,13 @@ FRESHET_API void freshet_stop(FreshetEntity entity);
 FRESHET_API void freshet_teleport(FreshetEntity entity, FreshetPoint to); /* Not smoothed. */
 FRESHET_API void freshet_face(FreshetEntity entity, double radians);
 
+/* It lasts through any motion, until freshet_face. The game needs `rotation`. */
+FRESHET_API void freshet_rotate(FreshetEntity entity, FreshetRotation rotation);
+
 /* For your own physics: call it each tick. freshet_position gives back exactly this position, and
- * clients are told only when their estimate is off by more than the tolerance. */
+ * clients are told only when their estimate is off by more than the tolerance. With gravity
+ * or height, the estimate follows an acceleration as freshet_launch does, so a jump is told once.
+ */
 FRESHET_API void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint velocity);
 
 /* Lag compensation, inside a command: where the player's screen showed `entity` when the command

@@ -22,7 +22,7 @@ typedef struct History {
 
 typedef ARRAY(History *) Histories;
 
-static void note_change(void *context, uint64_t revision, Space space, const char *key,
+static void note_change(void *context, uint64_t revision, Keyspace space, const char *key,
                         Bytes value) {
     (void)revision, (void)value;
     History *history = context;

@@ -17,13 +17,13 @@ enum {
 };
 
 typedef struct Copy {
-    Space space;
+    Keyspace space;
     uint64_t revision;
 } Copy;
 
 typedef struct Import {
     Backend *source;
-    Space space; /* The one that is being visited. */
+    Keyspace space; /* The one that is being visited. */
     EVP_MD_CTX *hash;
     size_t record_count;
     char digest[2 * DIGEST_BYTES + 1];
@@ -124,11 +124,11 @@ static bool is_vacant(const LeasedRecord *found) {
     return !found->holder && !found->value.size;
 }
 
-static bool is_copied(Space space, const char *key) {
+static bool is_copied(Keyspace space, const char *key) {
     return space != SPACE_NAMES || strcmp(key, NAMES_VERSION_KEY) != 0;
 }
 
-static bool conflicts(Space space, const LeasedRecord *found, Bytes value) {
+static bool conflicts(Keyspace space, const LeasedRecord *found, Bytes value) {
     return !is_vacant(found) && !bytes_equal(found->value, value) &&
            !(space == SPACE_NAMES && have_same_claimants(found->value, value));
 }

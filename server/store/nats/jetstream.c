@@ -38,7 +38,7 @@ typedef struct JetStream {
     Micros compact_at;
 } JetStream;
 
-static void queue_key(Queue *queue, Space space, const char *key) {
+static void queue_key(Queue *queue, Keyspace space, const char *key) {
     Buffer item = {0};
     *buffer_extend(&item, 1) = (uint8_t)space;
     buffer_append(&item, key, strlen(key) + 1);
@@ -52,7 +52,7 @@ static Lease *front_lease(const JetStream *own, const Queue *queue) {
 }
 
 /* A try that failed may still have taken the lease, so that one must be ended. */
-static Lease *take_lease(JetStream *own, Space space, const char *key, InstanceId *holder,
+static Lease *take_lease(JetStream *own, Keyspace space, const char *key, InstanceId *holder,
                          Failure *failure) {
     if (own->journal.fenced) {
         failure_set(failure, "this zone has lost its leases");
@@ -65,7 +65,7 @@ static Lease *take_lease(JetStream *own, Space space, const char *key, InstanceI
     return lease;
 }
 
-static bool take_record(Backend *backend, Space space, const char *key, Buffer *value,
+static bool take_record(Backend *backend, Keyspace space, const char *key, Buffer *value,
                         InstanceId *holder, Failure *failure) {
     const Lease *lease = take_lease((JetStream *)backend, space, key, holder, failure);
     if (lease) buffer_append(value, lease->value.data, lease->value.size);
@@ -74,7 +74,7 @@ static bool take_record(Backend *backend, Space space, const char *key, Buffer *
 
 typedef struct Scan {
     const Leases *leases;
-    Space space;
+    Keyspace space;
     RecordVisitor *visit;
     void *context;
 } Scan;
@@ -86,7 +86,7 @@ static bool visit_current(void *context, const char *key, Bytes value, Failure *
     return !value.size || scan->visit(scan->context, key, value, failure);
 }
 
-static bool scan_space(Backend *backend, Space space, RecordVisitor *visit, void *context,
+static bool scan_space(Backend *backend, Keyspace space, RecordVisitor *visit, void *context,
                        Failure *failure) {
     JetStream *own = (JetStream *)backend;
     return records_scan(&own->records, space, &(uint64_t){0}, visit_current,
@@ -156,7 +156,7 @@ static bool end_leases(JetStream *own, size_t count) {
 /* Whether a put has lacked room since the last call. */
 static bool take_lack_of_room(JetStream *own) {
     bool lacked = own->journal.stream.is_full || own->records.is_exhausted;
-    for (Space space = 0; space < SPACES; space++) {
+    for (Keyspace space = 0; space < SPACES; space++) {
         lacked |= own->records.buckets[space].is_full;
         own->records.buckets[space].is_full = false;
     }

@@ -124,7 +124,7 @@ static bool replay_write(Replay *replay, uint64_t revision, Failure *failure) {
         return false;
     for (size_t i = 0; i < changes.length; i++) {
         Items change = items_of(changes.as.items[i]);
-        Space space = (Space)take_uint(&change, SPACES - 1);
+        Keyspace space = (Keyspace)take_uint(&change, SPACES - 1);
         const char *key = take_string(&change);
         Bytes value = take_bytes(&change);
         if (change.failed) return false;

@@ -23,7 +23,7 @@ typedef struct Journal {
     Queue entries, obsolete; /* Of revisions: its own, and those of any journal to be erased. */
 } Journal;
 
-typedef void ChangeVisitor(void *context, uint64_t revision, Space space, const char *key,
+typedef void ChangeVisitor(void *context, uint64_t revision, Keyspace space, const char *key,
                            Bytes value);
 
 /* Joins the parts of one journal's entries, from the oldest, into writes. Set the first three

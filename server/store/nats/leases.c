@@ -14,12 +14,13 @@ static int compare(const void *first, const void *second) {
     return a->space != b->space ? (int)a->space - (int)b->space : strcmp(a->key, b->key);
 }
 
-Lease *leases_find(const Leases *leases, Space space, const char *key) {
+Lease *leases_find(const Leases *leases, Keyspace space, const char *key) {
     Lease **node = tfind(&(Lease){.space = space, .key = key}, &leases->index, compare);
     return node ? *node : NULL;
 }
 
-static Lease *remember(Leases *leases, Space space, const char *key, const LeasedRecord *record) {
+static Lease *remember(Leases *leases, Keyspace space, const char *key,
+                       const LeasedRecord *record) {
     Lease *lease = NEW(Lease);
     *lease = (Lease){.space = space,
                      .key = copy_string(key),
@@ -80,7 +81,7 @@ bool leases_end(Leases *leases, Lease *lease, Failure *failure) {
 }
 
 /* The batch keeps each key's newest value, behind the revision that committed it. */
-static void collect(void *batch, uint64_t revision, Space space, const char *key, Bytes value) {
+static void collect(void *batch, uint64_t revision, Keyspace space, const char *key, Bytes value) {
     Buffer dated = {0};
     buffer_append(&dated, &revision, sizeof revision);
     buffer_append(&dated, value.data, value.size);
@@ -124,7 +125,7 @@ static bool begin_recovery(Leases *leases, InstanceId holder, Failure *failure) 
 }
 
 /* False unless the record's holder is being recovered. Gives it the last value committed. */
-static bool update_from_recovery(const Leases *leases, Space space, const char *key,
+static bool update_from_recovery(const Leases *leases, Keyspace space, const char *key,
                                  LeasedRecord *record) {
     for (size_t i = 0; i < leases->recoveries.count; i++) {
         const Recovery *recovery = &leases->recoveries.items[i];
@@ -165,7 +166,7 @@ bool leases_recover_next(Leases *leases) {
 }
 
 /* Reads a record that is up to date, unless a live process has it. */
-static bool read_current(Leases *leases, Space space, const char *key, LeasedRecord *record,
+static bool read_current(Leases *leases, Keyspace space, const char *key, LeasedRecord *record,
                          bool *is_held, Failure *failure) {
     for (int i = 0; i < RACES_MAX; i++) {
         if (!records_get(leases->records, space, key, record, failure)) return false;
@@ -178,7 +179,7 @@ static bool read_current(Leases *leases, Space space, const char *key, LeasedRec
     return true;
 }
 
-Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *holder,
+Lease *leases_take(Leases *leases, Keyspace space, const char *key, InstanceId *holder,
                    Failure *failure) {
     Lease *lease = leases_find(leases, space, key);
     if (lease && !lease->ending) return lease;

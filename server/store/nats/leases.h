@@ -16,7 +16,7 @@
 typedef bool SilenceTest(void *context, InstanceId holder);
 
 typedef struct Lease {
-    Space space;
+    Keyspace space;
     const char *key;
     uint64_t revision;
     size_t stored_bytes; /* What the record takes at that revision. */
@@ -42,11 +42,11 @@ typedef struct Leases {
     ARRAY(Recovery) recoveries; /* From the oldest. */
 } Leases;
 
-Lease *leases_find(const Leases *leases, Space space, const char *key);
+Lease *leases_find(const Leases *leases, Keyspace space, const char *key);
 
 /* NULL after a failure, or with `*holder` set if a live process has it. With no `holder`, it takes
  * the key even then. */
-Lease *leases_take(Leases *leases, Space space, const char *key, InstanceId *holder,
+Lease *leases_take(Leases *leases, Keyspace space, const char *key, InstanceId *holder,
                    Failure *failure);
 
 /* Copies the value to the record. Either may free the lease; after a failure, call it again. */

@@ -15,7 +15,7 @@ enum {
 
 bool records_open(Records *records, Nats *nats, Failure *failure) {
     *records = (Records){.nats = nats};
-    for (Space space = 0; space < SPACES; space++)
+    for (Keyspace space = 0; space < SPACES; space++)
         if (!stream_open(&records->buckets[space], nats,
                          &(StreamOptions){.name = space_name(space)}, failure))
             return false;
@@ -23,7 +23,7 @@ bool records_open(Records *records, Nats *nats, Failure *failure) {
 }
 
 void records_close(Records *records) {
-    for (Space space = 0; space < SPACES; space++) stream_close(&records->buckets[space]);
+    for (Keyspace space = 0; space < SPACES; space++) stream_close(&records->buckets[space]);
     entry_free(&records->entry);
     decoder_free(&records->decoder);
     buffer_free(&records->packed);
@@ -44,7 +44,7 @@ static bool decode_entry(Records *records, LeasedRecord *record, Failure *failur
 
 /* A lease leaves a record even for a name that was only tried, so an empty one is erased. A lifted
  * ban stays for other zones to see. */
-static bool erase_if_unused(Records *records, Space space, const LeasedRecord *record) {
+static bool erase_if_unused(Records *records, Keyspace space, const LeasedRecord *record) {
     bool is_unused =
         record->revision && !record->holder && !record->value.size && space != SPACE_BANS;
     if (is_unused) stream_erase(&records->buckets[space], record->revision);
@@ -52,7 +52,7 @@ static bool erase_if_unused(Records *records, Space space, const LeasedRecord *r
 }
 
 /* An unused record counts as erased already, so that contenders for it name the same revision. */
-bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
+bool records_get(Records *records, Keyspace space, const char *key, LeasedRecord *record,
                  Failure *failure) {
     if (!stream_get(&records->buckets[space], key, &records->entry, failure) ||
         !decode_entry(records, record, failure))
@@ -95,7 +95,7 @@ static bool has_vanished(Stream *bucket, const char *key) {
     return is_gone;
 }
 
-Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
+Outcome records_put(Records *records, Keyspace space, const char *key, LeasedRecord *record,
                     Failure *failure) {
     Stream *bucket = &records->buckets[space];
     value_pack(&records->packed,
@@ -116,7 +116,7 @@ Outcome records_put(Records *records, Space space, const char *key, LeasedRecord
     return outcome;
 }
 
-bool records_scan(Records *records, Space space, uint64_t *revision, RecordVisitor *visit,
+bool records_scan(Records *records, Keyspace space, uint64_t *revision, RecordVisitor *visit,
                   void *context, Failure *failure) {
     Entry *entry = &records->entry;
     for (LeasedRecord record;; *revision = entry->revision) {

@@ -34,7 +34,7 @@ bool records_open(Records *records, Nats *nats, Failure *failure);
 void records_close(Records *records);
 
 /* A record that does not exist is zero. Its value lasts until the next get or scan. */
-bool records_get(Records *records, Space space, const char *key, LeasedRecord *record,
+bool records_get(Records *records, Keyspace space, const char *key, LeasedRecord *record,
                  Failure *failure);
 
 /* Whether the account may grow by so much. It keeps so many reserves, each a small share of the
@@ -42,9 +42,9 @@ bool records_get(Records *records, Space space, const char *key, LeasedRecord *r
 bool records_may_grow(Records *records, int64_t growth_bytes, int64_t reserves, Failure *failure);
 /* Stores it if its revision is still the key's, and updates that. It becomes 0 after a failure that
  * has cost the key its old value. */
-Outcome records_put(Records *records, Space space, const char *key, LeasedRecord *record,
+Outcome records_put(Records *records, Keyspace space, const char *key, LeasedRecord *record,
                     Failure *failure);
 
 /* Visits what has changed after `*revision`, emptied keys too, and moves that on. */
-bool records_scan(Records *records, Space space, uint64_t *revision, RecordVisitor *visit,
+bool records_scan(Records *records, Keyspace space, uint64_t *revision, RecordVisitor *visit,
                   void *context, Failure *failure);

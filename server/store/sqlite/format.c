@@ -60,7 +60,7 @@ bool format_check(sqlite3 *db, const char *game_id, Failure *failure) {
            fail(failure, "it belongs to the game '%s', and this is '%s'", answer.text, game_id);
 }
 
-static bool run(sqlite3_stmt *statement, Space space, const char *key, RecordVisitor *visit,
+static bool run(sqlite3_stmt *statement, Keyspace space, const char *key, RecordVisitor *visit,
                 void *context, Failure *failure) {
     sqlite3_bind_text(statement, 1, space_name(space), -1, SQLITE_STATIC);
     if (key) sqlite3_bind_text(statement, 2, key, -1, SQLITE_STATIC);
@@ -77,7 +77,7 @@ static bool run(sqlite3_stmt *statement, Space space, const char *key, RecordVis
     return result == SQLITE_DONE;
 }
 
-bool format_read(sqlite3 *db, Space space, const char *key, RecordVisitor *visit, void *context,
+bool format_read(sqlite3 *db, Keyspace space, const char *key, RecordVisitor *visit, void *context,
                  Failure *failure) {
     if (!db) return fail(failure, "the database cannot be opened");
     const char *sql = key ? "SELECT key, value FROM records WHERE space = ?1 AND key = ?2"

@@ -212,12 +212,12 @@ static bool copy_value(void *buffer, const char *key, Bytes value, Failure *fail
     return value.size || fail(failure, "the record is damaged");
 }
 
-static bool read_record(Backend *backend, Space space, const char *key, Buffer *value,
+static bool read_record(Backend *backend, Keyspace space, const char *key, Buffer *value,
                         Failure *failure) {
     return format_read(((Database *)backend)->db, space, key, copy_value, value, failure);
 }
 
-static bool scan_space(Backend *backend, Space space, RecordVisitor *visit, void *context,
+static bool scan_space(Backend *backend, Keyspace space, RecordVisitor *visit, void *context,
                        Failure *failure) {
     return format_read(((Database *)backend)->db, space, NULL, visit, context, failure);
 }
