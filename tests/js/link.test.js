@@ -44,8 +44,8 @@ test("a probe is acknowledged even before the schema", () => {
   assert.equal(rig.session.stats.synced, false);
 });
 
-test("a server with another tick rate is not drawn at the wrong speed", () => {
+test("a server with an impossible tick rate is refused", () => {
   const rig = new Rig();
-  rig.receive("schema", { ...SCHEMA, tick_rate: 30 });
-  assert.match(rig.events.at(-1).text, /60 ticks a second, not 30/);
+  rig.receive("schema", { ...SCHEMA, tick_rate: 0 });
+  assert.match(rig.events.at(-1).text, /no game has 0 ticks a second/);
 });

@@ -11,7 +11,8 @@ const point = ([x, y]) => ({ x, y });
 test("positions match the vectors that C shares", () => {
   for (const vector of JSON.parse(vectors)) {
     const segment = { ...vector, from: point(vector.from), vector: point(vector.vector) };
-    const position = positionAt(segment, vector.tick, point(vector.world));
+    const space = { tickRate: 60, bounds: point(vector.world) };
+    const position = positionAt(segment, vector.tick, space);
     assert.deepEqual(position, point(vector.position), JSON.stringify(vector));
   }
 });

@@ -19,7 +19,9 @@ test("an entity enters, changes and leaves", () => {
   assert.deepEqual(bob.confirmed, {
     position: { x: 300, y: 300 },
     destination: { x: 600, y: 300 },
+    velocity: { x: 100, y: 0 },
     facingRadians: 0,
+    rotation: { x: 0, y: 0, z: 0, w: 1 },
     speed: 100,
     walking: true,
   });

@@ -1,9 +1,10 @@
 // The client's session in virtual time, with the test playing the server.
 
 import { Session } from "../../gateway/web/lib/session/session.js";
-import { TICK_MS } from "../../gateway/web/lib/wire/motion.js";
 import { unpack } from "../../gateway/web/lib/wire/msgpack.js";
 import { syncPacket } from "./packets.js";
+
+export const TICK_MS = 1000 / 60;
 
 const POINT = [
   { name: "x", type: "number" },
@@ -95,7 +96,8 @@ export class Rig {
 
   /** What a packet arriving now would carry. */
   get tick() {
-    return (this.firstTick + Math.floor((this.now - this.startedAt) / TICK_MS + 1e-6)) >>> 0;
+    const tickMs = 1000 / (this.schema.tick_rate ?? 60);
+    return (this.firstTick + Math.floor((this.now - this.startedAt) / tickMs + 1e-6)) >>> 0;
   }
 
   receive(...message) {
@@ -113,7 +115,7 @@ export class Rig {
     this.session.receive(syncPacket(this.schema, items), this.now);
   }
 
-  /** Lets time pass with the timer running, a tick at a time. */
+  /** Lets time pass with the timer running, a frame at a time. */
   run(durationMs, onFrame) {
     for (let i = 0; i < Math.round(durationMs / TICK_MS); i++) {
       this.now += TICK_MS;

@@ -1,8 +1,10 @@
 // Seeded sync packets for a schema with every type, sound and damaged, and the way back from what
 // the library reads to freshet.v1's spelling.
 
-import { facingFromRadians, headingRadians } from "../../gateway/web/lib/wire/motion.js";
+import { headingRadians } from "../../gateway/web/lib/wire/motion.js";
+import { facingFromRadians } from "../../gateway/web/lib/wire/rotation.js";
 import { readSchema } from "../../gateway/web/lib/wire/schema.js";
+import { Space } from "../../gateway/web/lib/wire/space.js";
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 const ITEM = [{ name: "count", type: "int", min: -3, max: 9 }];
@@ -173,10 +175,14 @@ function spellValue(value) {
 }
 
 /** The library keeps only the angle, so a facing that is the heading reads as none. */
-function spellMotion({ type, start, from, vector, speed, facingRadians, teleport }, tick) {
+function spellMotion(segment, tick) {
+  const { type, start, from, vector, acceleration, speed, facingRadians, rotation, teleport } =
+    segment;
   const isHeading = facingRadians === headingRadians(type, from, vector);
-  const facing = isHeading ? null : facingFromRadians(facingRadians);
-  return [type, tick - start, from.x, from.y, vector.x, vector.y, speed, facing, Number(teleport)];
+  const facing = isHeading || rotation ? null : facingFromRadians(facingRadians, new Space());
+  const more = [from.z, vector.z, acceleration.x, acceleration.y, acceleration.z, rotation];
+  const flat = [type, tick - start, from.x, from.y, vector.x, vector.y, speed, facing, +teleport];
+  return [...flat, ...more.slice(0, more.findLastIndex(Boolean) + 1).map((each) => each ?? 0)];
 }
 
 function spellRecord({ type, slot, segment, kind, fields, id, owned }, tick) {

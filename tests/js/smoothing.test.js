@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Clock } from "../../gateway/web/lib/scene/clock.js";
-import { TICK_MS } from "../../gateway/web/lib/wire/motion.js";
-import { assertNear, drift, Eye, enter, Rig, rest, teleport, walk } from "./rig.js";
+import { assertNear, drift, Eye, enter, Rig, rest, TICK_MS, teleport, walk } from "./rig.js";
 
 const STEP = 100 / 60;
 const MONTH_MS = 30 * 24 * 3600 * 1000;
@@ -94,7 +93,7 @@ test("when packets stop, things coast for a while and then stand", () => {
 
 /** Feeds a clock a packet each tick, and returns how far behind the server it is each time. */
 function lagsMs(delayMsAt) {
-  const clock = new Clock();
+  const clock = new Clock(TICK_MS);
   return Array.from({ length: 1200 }, (_, tick) => {
     const now = tick * TICK_MS;
     clock.observe(1000 + tick - Math.round(delayMsAt(now) / TICK_MS), now);

@@ -5,10 +5,13 @@
 // Motions are in eighths and all else in units. `hooked` cases use `thrust` below.
 
 import { Prediction } from "../../gateway/web/lib/scene/prediction.js";
-import { facingToRadians, headingRadians, REST, WALK } from "../../gateway/web/lib/wire/motion.js";
+import { headingRadians, REST, WALK } from "../../gateway/web/lib/wire/motion.js";
+import { facingToRadians } from "../../gateway/web/lib/wire/rotation.js";
+import { Space } from "../../gateway/web/lib/wire/space.js";
 
 const CASES = 160;
 const WORLD = { x: 3200, y: 3200 };
+const SPACE = new Space(undefined, { x: 400, y: 400 });
 const KIND = { speed: 100 };
 
 /** tests/client/prediction_test.c has the same rule. It gives no number for the input (-1, -1). */
@@ -59,8 +62,8 @@ function predict({ motion, actions, echo, newest, at, hooked }) {
   const [from, vector] = [point(motion.from), point(motion.vector)];
   const heading = motion.type === REST ? 0 : headingRadians(motion.type, from, vector);
   const facingRadians = motion.facing === null ? heading : facingToRadians(motion.facing);
-  const segment = { ...motion, from, vector, facingRadians };
-  const pose = prediction.poseAt({ segment, kind: KIND }, newest, at, WORLD);
+  const segment = { ...motion, from, vector, acceleration: SPACE.zero, facingRadians, rotation: 0 };
+  const pose = prediction.poseAt({ segment, kind: KIND }, newest, at, SPACE);
   const { position, destination, speed, walking } = pose;
   const numbers = [position.x, position.y, destination.x, destination.y, pose.facingRadians, speed];
   return { pose: numbers.map((number) => Number(number.toFixed(6))), walking };

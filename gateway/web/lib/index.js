@@ -8,7 +8,7 @@
 //     wire/      frames, packets, records, values and motion
 
 export { Client } from "./client.js";
-export { TICKS_PER_SECOND } from "./wire/motion.js";
+export { TICKS_PER_SECOND } from "./wire/space.js";
 export { zeroValue } from "./wire/values.js";
 
 /** @typedef {import("./client.js").ClientOptions} ClientOptions */
@@ -17,7 +17,8 @@ export { zeroValue } from "./wire/values.js";
 /** @typedef {import("./session/session.js").Stats} Stats */
 /** @typedef {import("./scene/entity.js").Entity} Entity */
 /** @typedef {import("./scene/events.js").Events} Events */
-/** @typedef {import("./wire/motion.js").Point} Point */
+/** @typedef {import("./wire/vector.js").Point} Point */
+/** @typedef {import("./wire/rotation.js").Rotation} Rotation */
 /** @typedef {import("./wire/motion.js").Pose} Pose */
 /** @typedef {import("./scene/prediction.js").Body} Body */
 /** @typedef {import("./scene/prediction.js").Predict} Predict */

@@ -1,6 +1,6 @@
 /** @import { Point } from "../lib/index.js" */
 
-import { between } from "../lib/wire/motion.js";
+import { between } from "../lib/wire/vector.js";
 
 /**
  * The region where a grid of samples is negative, by marching squares. Unlike a bitmap, it is

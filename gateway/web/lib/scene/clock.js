@@ -1,4 +1,3 @@
-import { TICK_MS } from "../wire/motion.js";
 import { clamp } from "../wire/numbers.js";
 
 const WINDOW_MS = 3000;
@@ -13,7 +12,7 @@ export const PAUSE_MS = 500;
 const SETTLE_MS = 250;
 
 /** A packet comes every 2 s at least. Beyond that, a still picture is truer than a guess. */
-const COAST_TICKS_MAX = 3000 / TICK_MS;
+const COAST_MS_MAX = 3000;
 
 /**
  * The server's time as it looks from here. Ticks are fractional and, unlike those on the wire,
@@ -38,6 +37,13 @@ export class Clock {
   #advancedAt = -Infinity;
   #snapUntil = -Infinity;
 
+  #tickMs;
+
+  /** @param {number} tickMs */
+  constructor(tickMs) {
+    this.#tickMs = tickMs;
+  }
+
   get started() {
     return this.#highestMs > -Infinity;
   }
@@ -54,7 +60,7 @@ export class Clock {
       this.#highestMs = -Infinity;
       this.#windowStart = now;
     }
-    this.#highestMs = Math.max(this.#highestMs, this.newestTick * TICK_MS - now);
+    this.#highestMs = Math.max(this.#highestMs, this.newestTick * this.#tickMs - now);
   }
 
   /**
@@ -72,9 +78,9 @@ export class Clock {
     this.#offsetMs = approach(this.#offsetMs, offsetMs, stepMs);
     this.#leadMs = approach(this.#leadMs, Math.min(rttMs, RTT_MS_MAX), stepMs);
 
-    const tick = (now + this.#offsetMs) / TICK_MS;
-    this.arrivingTick = Math.min(tick, this.newestTick + COAST_TICKS_MAX);
-    this.presentTick = this.arrivingTick + this.#leadMs / TICK_MS + 1;
+    const tick = (now + this.#offsetMs) / this.#tickMs;
+    this.arrivingTick = Math.min(tick, this.newestTick + COAST_MS_MAX / this.#tickMs);
+    this.presentTick = this.arrivingTick + this.#leadMs / this.#tickMs + 1;
   }
 }
 

@@ -1,10 +1,11 @@
-/** @import { Point, Pose, Segment } from "../wire/motion.js" */
+/** @import { Pose, Segment } from "../wire/motion.js" */
 /** @import { Kind } from "../wire/schema.js" */
+/** @import { Space } from "../wire/space.js" */
 
 import { poseAt } from "../wire/motion.js";
 import { SELF } from "./proxies.js";
 
-/** @typedef {{world: Point, poseOf(entity: Entity): Pose}} Stage */
+/** @typedef {{space: Space, poseOf(entity: Entity): Pose}} Stage */
 
 /** Something in view. The object stays the same from its enter to its leave. */
 export class Entity {
@@ -38,6 +39,6 @@ export class Entity {
 
   /** What the server said, as of `confirmedTick`. */
   get confirmed() {
-    return poseAt(this.segment, this.confirmedTick, this[SELF]().#stage.world);
+    return poseAt(this.segment, this.confirmedTick, this[SELF]().#stage.space);
   }
 }

@@ -1,4 +1,4 @@
-/** @import { Point } from "../wire/motion.js" */
+/** @import { Point } from "../wire/vector.js" */
 /** @import { Schema } from "../wire/schema.js" */
 /** @import { Entity } from "./entity.js" */
 
@@ -13,7 +13,7 @@
  * @property {{schema: Schema}} connected The schema arrived.
  * @property {{name: string, resumed: boolean}} welcome Logged in, or resumed.
  * @property {Reason} refused Log in again to retry.
- * @property {{size: Point}} world A new world. Every entity of the old one has left.
+ * @property {{size: Point, origin: Point}} world A new world. Every entity of the old one has left.
  * @property {{entity: Entity, tick: number}} enter
  * @property {{entity: Entity, tick: number, moved: boolean, changedFields: string[]}} update
  * @property {{entity: Entity, tick: number}} leave

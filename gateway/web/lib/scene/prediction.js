@@ -1,29 +1,17 @@
 // The avatar, ahead of the server: its confirmed motion, and then what the player has done since.
 // tests/vectors/prediction.json holds this and the C library to the same poses.
 
-/** @import { Point, Pose, Segment } from "../wire/motion.js" */
+/** @import { Pose, Segment } from "../wire/motion.js" */
+/** @import { Space } from "../wire/space.js" */
+/** @import { Point } from "../wire/vector.js" */
 /** @import { Entity } from "./entity.js" */
 
-import {
-  between,
-  EIGHTHS_PER_UNIT,
-  facingFromRadians,
-  facingToRadians,
-  headingRadians,
-  poseAt,
-  positionAt,
-  REST,
-  samePoint,
-  TICKS_PER_SECOND,
-  toEighths,
-  toUnits,
-  VELOCITY,
-  WALK,
-} from "../wire/motion.js";
-import { clamp, round } from "../wire/numbers.js";
+import { headingRadians, poseAt, positionAt, REST, VELOCITY, WALK } from "../wire/motion.js";
+import { facingFromRadians, facingToRadians, rotationFromFacing } from "../wire/rotation.js";
+import { between, isZero, lengthOf, minus, plus, samePoint, times } from "../wire/vector.js";
 
 const ACTIONS_MAX = 512;
-const STEPS_MAX = 2 * TICKS_PER_SECOND;
+const REPLAY_SECONDS_MAX = 2;
 
 /**
  * The avatar while the library replays input over it, in units and units a second.
@@ -88,19 +76,19 @@ export class Prediction {
    * @param {Entity} avatar
    * @param {number} newestTick Of the newest packet, by which the server had seen no action.
    * @param {number} tick
-   * @param {Point} world Its size in eighths.
+   * @param {Space} space
    * @returns {Pose}
    */
-  poseAt(avatar, newestTick, tick, world) {
-    if (tick < newestTick) return poseAt(avatar.segment, tick, world);
-    if (this.#step) return this.#simulate(this.#step, avatar, newestTick, tick, world);
+  poseAt(avatar, newestTick, tick, space) {
+    if (tick < newestTick) return poseAt(avatar.segment, tick, space);
+    if (this.#step) return this.#simulate(this.#step, avatar, newestTick, tick, space);
     let segment = avatar.segment;
     for (const action of this.#actions) {
       const start = Math.max(action.tick, newestTick + 1, segment.start);
       if (start > tick) break;
-      segment = obey(action, segment, start, avatar.kind.speed, world);
+      segment = obey(action, segment, start, avatar.kind.speed, space);
     }
-    return poseAt(segment, tick, world);
+    return poseAt(segment, tick, space);
   }
 
   /**
@@ -108,15 +96,15 @@ export class Prediction {
    * @param {Entity} avatar
    * @param {number} newestTick
    * @param {number} tick
-   * @param {Point} world
+   * @param {Space} space
    * @returns {Pose}
    */
-  #simulate(step, avatar, newestTick, tick, world) {
-    const start = Math.max(newestTick, Math.ceil(tick) - STEPS_MAX);
-    const confirmed = poseAt(avatar.segment, start, world);
+  #simulate(step, avatar, newestTick, tick, space) {
+    const start = Math.max(newestTick, Math.ceil(tick) - REPLAY_SECONDS_MAX * space.tickRate);
+    const confirmed = poseAt(avatar.segment, start, space);
     const body = {
       position: { ...confirmed.position },
-      velocity: velocityOf(avatar.segment, confirmed),
+      velocity: confirmed.velocity,
       entity: avatar,
     };
     const inputs = this.#actions.filter(({ input }) => input);
@@ -125,19 +113,21 @@ export class Prediction {
     for (let done = start, next = 0; done < tick; done++) {
       // A game moves its entities after a tick's input, so that tick's position already shows it.
       while (inputs[next]?.tick <= done + 1) input = inputs[next++].input ?? input;
-      takeStep(step, body, input, world);
+      takeStep(step, body, input, space);
       position = between(position, body.position, Math.min(tick - done, 1));
     }
 
-    const { x, y } = body.velocity;
-    const speed = Math.hypot(x, y);
+    const { velocity } = body;
     // A game that aims its entities has a facing of its own, which movement must not override.
-    const turns = speed > 0 && !facesAside(avatar.segment);
+    const turns = (velocity.x !== 0 || velocity.y !== 0) && !facesAside(avatar.segment);
+    const facingRadians = turns ? Math.atan2(velocity.y, velocity.x) : confirmed.facingRadians;
     return {
       position,
-      destination: { x: position.x + x, y: position.y + y },
-      facingRadians: turns ? Math.atan2(y, x) : confirmed.facingRadians,
-      speed,
+      destination: plus(position, velocity),
+      velocity,
+      facingRadians,
+      rotation: turns ? rotationFromFacing(facingRadians) : confirmed.rotation,
+      speed: lengthOf(velocity),
       walking: false,
     };
   }
@@ -148,18 +138,16 @@ export class Prediction {
  * @param {Predict} step
  * @param {Body} body
  * @param {object} input
- * @param {Point} world
+ * @param {Space} space
  */
-function takeStep(step, body, input, world) {
+function takeStep(step, body, input, space) {
   const next = { ...body, position: { ...body.position }, velocity: { ...body.velocity } };
   step(next, input);
-  const { position, velocity } = next;
-  if (![position?.x, position?.y, velocity?.x, velocity?.y].every(Number.isFinite)) return;
-  const size = toUnits(world);
-  Object.assign(body, next, {
-    position: { x: clamp(position.x, 0, size.x), y: clamp(position.y, 0, size.y) },
-    velocity: { x: velocity.x, y: velocity.y },
-  });
+  const [position, velocity] = [next.position, next.velocity].map((each) =>
+    space.project({ ...each }),
+  );
+  if (![position, velocity].flatMap(Object.values).every(Number.isFinite)) return;
+  Object.assign(body, next, { position: space.clamp(position), velocity });
 }
 
 /**
@@ -168,47 +156,46 @@ function takeStep(step, body, input, world) {
  * @param {Segment} segment
  * @param {number} start
  * @param {number} unitsPerSecond
- * @param {Point} world
+ * @param {Space} space
  * @returns {Segment}
  */
-function obey({ walk, steer }, segment, start, unitsPerSecond, world) {
-  const from = positionAt(segment, start, world);
-  const facingRadians = facingToRadians(facingFromRadians(segment.facingRadians));
-  const rest = { ...segment, type: REST, start, from, facingRadians };
-  const speed = round(unitsPerSecond * EIGHTHS_PER_UNIT);
-  /** @type {(type: number, vector: Point) => Segment} */
-  const begin = (type, vector) => ({
-    ...rest,
-    type,
-    vector,
-    speed,
-    facingRadians: headingRadians(type, from, vector),
-  });
+function obey({ walk, steer }, segment, start, unitsPerSecond, space) {
+  const from = positionAt(segment, start, space);
+  /** @type {(type: number, vector: Point, speed?: number) => Segment} */
+  const begin = (type, vector, speed = 0) => {
+    // A rotation lasts. So does a facing, if the segment goes nowhere on the ground.
+    const { x, y } = type === WALK ? minus(vector, from) : vector;
+    const kept = facingToRadians(facingFromRadians(segment.facingRadians, space));
+    const own = x || y ? headingRadians(type, from, vector) : kept;
+    const facingRadians = segment.rotation ? segment.facingRadians : own;
+    return {
+      ...segment,
+      type,
+      start,
+      from,
+      vector,
+      acceleration: space.zero,
+      speed,
+      facingRadians,
+    };
+  };
 
   if (walk) {
-    const { x, y } = toEighths(walk);
-    const to = { x: clamp(x, 0, world.x), y: clamp(y, 0, world.y) };
-    return samePoint(to, from) || speed === 0 ? rest : begin(WALK, to);
+    const to = space.pointWithin(space.project(walk));
+    const speed = space.speedSteps(unitsPerSecond);
+    return samePoint(to, from) || speed === 0 ? begin(REST, space.zero) : begin(WALK, to, speed);
   }
   if (!steer) return segment;
-  const scale = unitsPerSecond / Math.max(Math.hypot(steer.x, steer.y), 1);
-  const velocity = toEighths({ x: steer.x * scale, y: steer.y * scale });
-  if (velocity.x || velocity.y) return begin(VELOCITY, velocity);
+  const direction = space.project(steer);
+  const velocity = space.vectorSteps(
+    times(direction, unitsPerSecond / Math.max(lengthOf(direction), 1)),
+  );
+  if (!isZero(velocity)) return begin(VELOCITY, velocity);
   // Letting go of a key does not cancel a click.
-  return segment.type === VELOCITY ? rest : segment;
-}
-
-/**
- * @param {Segment} segment
- * @param {Pose} pose
- */
-function velocityOf({ type, from, vector }, { speed }) {
-  if (type === VELOCITY) return toUnits(vector);
-  const radians = headingRadians(type, from, vector);
-  return { x: speed * Math.cos(radians), y: speed * Math.sin(radians) };
+  return segment.type === VELOCITY ? begin(REST, space.zero) : segment;
 }
 
 /** @param {Segment} segment */
-function facesAside({ type, from, vector, facingRadians }) {
-  return type !== REST && facingRadians !== headingRadians(type, from, vector);
+function facesAside({ type, from, vector, facingRadians, rotation }) {
+  return rotation !== 0 || (type !== REST && facingRadians !== headingRadians(type, from, vector));
 }

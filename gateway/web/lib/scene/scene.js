@@ -1,10 +1,10 @@
-/** @import { Point } from "../wire/motion.js" */
 /** @import { SyncRecord } from "../wire/records.js" */
+/** @import { Point } from "../wire/vector.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
 /** @import { Action, Prediction } from "./prediction.js" */
 
-import { TICK_MS, toEighths, toUnits } from "../wire/motion.js";
+import { Space } from "../wire/space.js";
 import { Clock } from "./clock.js";
 import { Replica } from "./replica.js";
 import { Track } from "./track.js";
@@ -12,6 +12,7 @@ import { Track } from "./track.js";
 /**
  * @typedef {object} View
  * @property {Point} worldSize
+ * @property {Point} worldOrigin The world's lowest corner.
  * @property {Point} center Where the camera belongs now.
  * @property {number} radius
  * @property {Entity | null} entity What the view follows, or null for a fixed point.
@@ -23,18 +24,18 @@ import { Track } from "./track.js";
  * for, so what is never drawn costs nothing.
  */
 export class Scene {
-  /** The world's size in eighths. */
-  world = { x: 0, y: 0 };
+  space = new Space();
   rttMs = 0;
   /** @type {Prediction | null} Present while there is a player. */
   prediction = null;
 
-  #clock = new Clock();
+  #clock = new Clock(this.space.tickMs);
   #replica;
   /** @type {WeakMap<Entity, Track>} */
   #tracks = new WeakMap();
-  #focus = { id: 0, center: { x: 0, y: 0 }, radius: 0 };
-  #interpolationTicks;
+  /** Its center is in steps. */
+  #focus = { id: 0, center: { x: 0, y: 0, z: 0 }, radius: 0 };
+  #interpolationMs;
   #now = 0;
   #hasLeft = false;
 
@@ -43,7 +44,7 @@ export class Scene {
    * @param {Emit} emit
    */
   constructor(interpolationMs, emit) {
-    this.#interpolationTicks = interpolationMs / TICK_MS;
+    this.#interpolationMs = interpolationMs;
     this.#replica = new Replica(this, emit);
   }
 
@@ -53,9 +54,9 @@ export class Scene {
 
   /** What exists at the moment that the screen shows. */
   get visible() {
-    const { renderTick } = this;
+    const { renderTick, space } = this;
     return [...this.entities.values(), ...this.#replica.departed.values()].filter(
-      (entity) => this.#isAvatar(entity) || this.#trackOf(entity).existsAt(renderTick),
+      (entity) => this.#isAvatar(entity) || this.#trackOf(entity).existsAt(renderTick, space),
     );
   }
 
@@ -66,7 +67,7 @@ export class Scene {
 
   /** The moment at which others are drawn. */
   get renderTick() {
-    return this.#clock.arrivingTick - this.#interpolationTicks;
+    return this.#clock.arrivingTick - this.#interpolationMs / this.space.tickMs;
   }
 
   /** @returns {View} */
@@ -74,8 +75,9 @@ export class Scene {
     const { id, center, radius } = this.#focus;
     const entity = this.entities.get(id) ?? null;
     return {
-      worldSize: toUnits(this.world),
-      center: entity?.pose.position ?? center,
+      worldSize: this.space.size,
+      worldOrigin: { ...this.space.origin },
+      center: entity?.pose.position ?? this.space.pointUnits(center),
       radius,
       entity,
       avatar: entity?.owned ? entity : null,
@@ -87,19 +89,19 @@ export class Scene {
     this.#hasLeft = true;
   }
 
-  /** @param {Point} size In units. */
-  enterWorld(size) {
+  /** @param {Space} space */
+  enterWorld(space) {
     this.#replica.clear(this.#clock.newestTick >>> 0);
     this.#hasLeft = false;
-    this.world = toEighths(size);
+    this.space = space;
     // This may be a restarted server, whose ticks have nothing to do with the old ones.
-    this.#clock = new Clock();
+    this.#clock = new Clock(this.space.tickMs);
     this.prediction?.forgetTicks();
   }
 
   /** @param {number[]} note */
-  setView([id, x, y, radius]) {
-    this.#focus = { id, center: toUnits({ x, y }), radius };
+  setView([id, x, y, radius, z = 0]) {
+    this.#focus = { id, center: { x, y, z }, radius };
   }
 
   /**
@@ -116,7 +118,7 @@ export class Scene {
         record.segment.start += this.#clock.newestTick - wireTick;
       }
       const entity = this.#replica.apply(record, wireTick);
-      if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.world);
+      if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.space);
     }
     this.#retireDeparted();
   }
@@ -134,14 +136,14 @@ export class Scene {
 
   /** @param {Entity} entity */
   poseOf(entity) {
-    const { prediction, world } = this;
+    const { prediction, space } = this;
     const track = this.#trackOf(entity);
     if (!prediction || !this.#isAvatar(entity)) {
-      return track.replay(this.renderTick, world, this.#now);
+      return track.replay(this.renderTick, space, this.#now);
     }
     const { newestTick, presentTick } = this.#clock;
     /** @param {number} tick */
-    const predict = (tick) => prediction.poseAt(entity, newestTick, tick, world);
+    const predict = (tick) => prediction.poseAt(entity, newestTick, tick, space);
     return track.foresee(predict, presentTick, this.#now);
   }
 

@@ -1,17 +1,23 @@
-/** @import { Point, Pose } from "../wire/motion.js" */
+/** @import { Pose } from "../wire/motion.js" */
+/** @import { Rotation } from "../wire/rotation.js" */
+/** @import { Point } from "../wire/vector.js" */
 
-import { TICK_MS } from "../wire/motion.js";
 import { wrapAngle } from "../wire/numbers.js";
+import { rotationBetween, rotationFromFacing } from "../wire/rotation.js";
+import { minus, plus, times } from "../wire/vector.js";
 import { PAUSE_MS } from "./clock.js";
 
 /** Time constants: each leaves about a third. */
 const CORRECTION_MS = 100;
-const TURN_MS = 4 * TICK_MS;
+const TURN_MS = 1000 / 15;
 
 /** Hides the jumps in one entity's path: each becomes an offset that fades. */
 export class Smoother {
-  #offset = { x: 0, y: 0 };
+  /** @type {Point | null} */
+  #offset = null;
   #facingRadians = 0;
+  /** @type {Rotation} */
+  #rotation = rotationFromFacing(0);
   #drawnAt = -Infinity;
 
   /**
@@ -19,8 +25,8 @@ export class Smoother {
    * @param {Point} actual Where it turns out to have been.
    */
   absorb(believed, actual) {
-    this.#offset.x += believed.x - actual.x;
-    this.#offset.y += believed.y - actual.y;
+    const error = minus(believed, actual);
+    this.#offset = this.#offset ? plus(this.#offset, error) : error;
   }
 
   /** The next pose is drawn as it is. */
@@ -37,13 +43,17 @@ export class Smoother {
     const elapsedMs = now - this.#drawnAt > PAUSE_MS ? Infinity : now - this.#drawnAt;
     this.#drawnAt = now;
 
-    const kept = Math.exp(-elapsedMs / CORRECTION_MS);
-    this.#offset.x *= kept;
-    this.#offset.y *= kept;
+    this.#offset &&= times(this.#offset, Math.exp(-elapsedMs / CORRECTION_MS));
+    const unturned = Math.exp(-elapsedMs / TURN_MS);
     const behindRadians = wrapAngle(this.#facingRadians - pose.facingRadians);
-    this.#facingRadians = pose.facingRadians + behindRadians * Math.exp(-elapsedMs / TURN_MS);
+    this.#facingRadians = pose.facingRadians + behindRadians * unturned;
+    const facingRadians = wrapAngle(this.#facingRadians);
+    const leans = [this.#rotation, pose.rotation].some(({ x, y }) => x || y);
+    this.#rotation = leans
+      ? rotationBetween(this.#rotation, pose.rotation, 1 - unturned)
+      : rotationFromFacing(facingRadians);
 
-    const position = { x: pose.position.x + this.#offset.x, y: pose.position.y + this.#offset.y };
-    return { ...pose, position, facingRadians: wrapAngle(this.#facingRadians) };
+    const position = this.#offset ? plus(pose.position, this.#offset) : { ...pose.position };
+    return { ...pose, position, facingRadians, rotation: { ...this.#rotation } };
   }
 }

@@ -1,10 +1,12 @@
-/** @import { Point, Pose, Segment } from "../wire/motion.js" */
+/** @import { Pose, Segment } from "../wire/motion.js" */
+/** @import { Space } from "../wire/space.js" */
+/** @import { Point } from "../wire/vector.js" */
 
-import { hasArrived, poseAt, TICKS_PER_SECOND } from "../wire/motion.js";
+import { hasArrived, poseAt } from "../wire/motion.js";
 import { Smoother } from "./smoother.js";
 
 /** A segment for each tick of a minute, which is more than anyone draws behind. */
-const SEGMENTS_MAX = 60 * TICKS_PER_SECOND;
+const SEGMENT_SECONDS_MAX = 60;
 
 /** One entity's path across the screen. */
 export class Track {
@@ -32,35 +34,38 @@ export class Track {
   /**
    * @param {Segment} segment
    * @param {number} renderTick
-   * @param {Point} world
+   * @param {Space} space
    */
-  add(segment, renderTick, world) {
+  add(segment, renderTick, space) {
     if (segment === this.#segments.at(-1)) return;
-    this.#catchUp(renderTick, world);
-    if (this.#segments.length === SEGMENTS_MAX) this.#segments.pop();
+    this.#catchUp(renderTick, space);
+    if (this.#segments.length >= SEGMENT_SECONDS_MAX * space.tickRate) this.#segments.pop();
     this.#segments.push(segment);
     this.#posedAt = -Infinity;
   }
 
-  /** @param {number} tick */
-  existsAt(tick) {
+  /**
+   * @param {number} tick
+   * @param {Space} space
+   */
+  existsAt(tick, space) {
     if (this.leftTick === Infinity) return tick >= this.#enteredTick;
     // A leave says only by when the entity was gone. One that outlives its walk gets a rest.
-    const gone = hasArrived(this.#segments[this.#segments.length - 1], Math.floor(tick) - 1);
+    const gone = hasArrived(this.#segments[this.#segments.length - 1], Math.floor(tick) - 1, space);
     return tick >= this.#enteredTick && tick < this.leftTick && !gone;
   }
 
   /**
    * The pose at a tick in the recent past, from the server's segments alone.
    * @param {number} tick
-   * @param {Point} world
+   * @param {Space} space
    * @param {number} now
    */
-  replay(tick, world, now) {
+  replay(tick, space, now) {
     if (this.#pose && this.#posedAt === now) return this.#pose;
-    this.#catchUp(tick, world);
+    this.#catchUp(tick, space);
     this.predicted = false;
-    return this.#draw(poseAt(this.#segments[0], tick, world), tick, now);
+    return this.#draw(poseAt(this.#segments[0], tick, space), tick, now);
   }
 
   /**
@@ -81,16 +86,16 @@ export class Track {
   /**
    * Drops the segments that have ended by `tick`.
    * @param {number} tick
-   * @param {Point} world
+   * @param {Space} space
    */
-  #catchUp(tick, world) {
+  #catchUp(tick, space) {
     while (this.#segments.length > 1 && this.#segments[1].start <= tick) {
       if (this.#last && !this.predicted) {
         const [ended, next] = this.#segments;
         // A segment that came in time joins the last at its start. A late one joins where the
         // screen had got to.
         const joinTick = Math.max(next.start, this.#last.tick);
-        const [believed, actual] = [ended, next].map((each) => poseAt(each, joinTick, world));
+        const [believed, actual] = [ended, next].map((each) => poseAt(each, joinTick, space));
         this.#smoother.absorb(believed.position, actual.position);
       }
       this.#dropOldest();

@@ -1,5 +1,3 @@
-import { TICK_MS } from "../wire/motion.js";
-
 /** More than a link's jitter, and less than TCP takes to repair a loss on most. */
 const STALL_MS_MIN = 50;
 
@@ -11,12 +9,13 @@ export class LinkStalls {
 
   /**
    * @param {number} tick Of a packet that has just been read.
+   * @param {number} tickMs
    * @param {number} now
    * @param {number} blindMs How long it may have waited for the page, which is not the link's fault.
    */
-  observe(tick, now, blindMs) {
+  observe(tick, tickMs, now, blindMs) {
     if (this.#last) {
-      const expectedAt = this.#last.arrivedAt + ((tick - this.#last.tick) | 0) * TICK_MS;
+      const expectedAt = this.#last.arrivedAt + ((tick - this.#last.tick) | 0) * tickMs;
       const lateMs = now - blindMs - expectedAt;
       if (lateMs >= STALL_MS_MIN) this.totalMs += lateMs;
     }

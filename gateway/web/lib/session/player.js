@@ -1,6 +1,6 @@
 /** @import { Predict } from "../scene/prediction.js" */
 /** @import { Scene } from "../scene/scene.js" */
-/** @import { Schema } from "../wire/schema.js" */
+/** @import { Field, Schema } from "../wire/schema.js" */
 /** @import { Acks } from "./acks.js" */
 /** @import { Input } from "./input.js" */
 
@@ -104,7 +104,7 @@ export class Player {
     this.#sendSight(this.#uplink);
     this.#uplink.write(frame);
     if (command.role === "walk") {
-      this.#scene.anticipate({ number: this.commands.count, walk: { x: value[0], y: value[1] } });
+      this.#scene.anticipate({ number: this.commands.count, walk: pointOf(command, value) });
     }
     return true;
   }
@@ -151,7 +151,7 @@ export class Player {
   #anticipate({ number, value }) {
     this.#anticipatedInput = number;
     const field = this.#schema.input;
-    const steer = field.role === "steer" ? { x: Number(value[0]), y: Number(value[1]) } : undefined;
+    const steer = field.role === "steer" ? pointOf(field, value) : undefined;
     this.#scene.anticipate({ number, steer, input: decode(field, value) });
   }
 
@@ -164,4 +164,13 @@ export class Player {
     const sight = [whole >>> 0, Math.floor((renderTick - whole) * 256)];
     write(frameOf("sight", [...sight, acks.newest, acks.earlierBits]));
   }
+}
+
+/**
+ * What the walk or the steer role reads from a struct, as freshet_to_point does.
+ * @param {Field} struct
+ * @param {unknown[]} value
+ */
+function pointOf({ members }, [x, y, z]) {
+  return { x: Number(x), y: Number(y), z: (members[2]?.name === "z" && Number(z)) || 0 };
 }

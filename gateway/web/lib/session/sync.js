@@ -1,7 +1,7 @@
 /** @import { Emit } from "../scene/events.js" */
 /** @import { Scene } from "../scene/scene.js" */
-/** @import { Point } from "../wire/motion.js" */
 /** @import { Sync } from "../wire/packets.js" */
+/** @import { Space } from "../wire/space.js" */
 /** @import { Player } from "./player.js" */
 
 import { ackPacket } from "../wire/packets.js";
@@ -38,13 +38,13 @@ export class SyncReceiver {
     this.#inWorld = this.#acknowledged = this.measured = false;
   }
 
-  /** @param {{epoch: number, size: Point}} world */
-  enterWorld({ epoch, size }) {
+  /** @param {{epoch: number, space: Space}} world */
+  enterWorld({ epoch, space }) {
     this.#epoch = epoch;
     this.#inWorld = true;
     this.stalls.forgetTicks();
-    this.#scene.enterWorld(size);
-    this.#emit("world", { size });
+    this.#scene.enterWorld(space);
+    this.#emit("world", { size: space.size, origin: { ...space.origin } });
   }
 
   /**
@@ -59,7 +59,7 @@ export class SyncReceiver {
     if (echo) player?.confirm(echo, now);
     if (view) this.#scene.setView(view);
     if (!this.#inWorld) return;
-    this.stalls.observe(tick, now, blindMs);
+    this.stalls.observe(tick, this.#scene.space.tickMs, now, blindMs);
     this.#scene.apply(tick, records, now);
     // These events expire. The server never sends them again, so they are not counted.
     for (const event of events) this.#emit("message", event);

@@ -1,10 +1,10 @@
 // The command stream, as the gateway translates it. The server's frames are JSON arrays, and ours are `op|json`.
 
 /** @import { GameEvent } from "./expiring.js" */
-/** @import { Point } from "./motion.js" */
 /** @import { Schema } from "./schema.js" */
 
 import { readSchema } from "./schema.js";
+import { Space } from "./space.js";
 import { decode, fromBase64 } from "./values.js";
 
 /**
@@ -17,7 +17,7 @@ import { decode, fromBase64 } from "./values.js";
 /**
  * @typedef {{type: "schema", schema: Schema}
  *   | {type: "close" | "refused", reason: {code: string, text: string}}
- *   | {type: "world", epoch: number, size: Point}
+ *   | {type: "world", epoch: number, space: Space}
  *   | {type: "event", event: GameEvent}
  *   | {type: "blob", name: string, totalBytes: number, offset: number, piece: Uint8Array}
  *   | {type: "announcement", text: string}
@@ -31,7 +31,7 @@ import { decode, fromBase64 } from "./values.js";
  * @returns {Message | null} Null if its type is unknown, or it needs a schema that has not come.
  */
 export function readFrame(text, schema) {
-  const [type, first, second, third, fourth] = JSON.parse(text);
+  const [type, first, second, third, fourth, ...rest] = JSON.parse(text);
   if (type === "schema") return { type, schema: readSchema(first) };
   if (type === "close") return { type, reason: { code: first, text: second } };
   if (!schema) return null;
@@ -43,8 +43,11 @@ export function readFrame(text, schema) {
     }
     case "blob":
       return { type, name: first, totalBytes: second, offset: third, piece: fromBase64(fourth) };
-    case "world":
-      return { type, epoch: first, size: { x: second, y: third } };
+    case "world": {
+      const [x = 0, y = 0, z = 0] = rest;
+      const space = new Space(schema, { x: second, y: third, z: fourth }, { x, y, z });
+      return { type, epoch: first, space };
+    }
     case "welcome":
     case "transfer":
       return { ...first, type };

@@ -1,28 +1,31 @@
 // Position as a pure function of a segment and a tick, equal to the server's to the last bit.
 
+/** @import { Rotation } from "./rotation.js" */
+/** @import { Space } from "./space.js" */
+/** @import { Point } from "./vector.js" */
+
 import { clamp, round } from "./numbers.js";
-
-export const TICKS_PER_SECOND = 60;
-export const TICK_MS = 1000 / TICKS_PER_SECOND;
-export const EIGHTHS_PER_UNIT = 8;
-
-const FACING_HALF_TURN = 32768;
+import { rotationFromFacing, unpackRotation } from "./rotation.js";
+import { between, eachAxis, lengthOf, minus, samePoint, times } from "./vector.js";
 
 export const REST = 0;
 export const WALK = 1;
 export const VELOCITY = 2;
+export const ACCELERATED = 3;
 
-/** @typedef {{x: number, y: number}} Point */
+const ACCELERATED_TICKS_MAX = 2 ** 16;
 
 /**
- * What an entity does from `start` on. Lengths are whole eighths of a unit.
+ * What an entity does from `start` on. Lengths are whole steps.
  * @typedef {object} Segment
- * @property {number} type REST, WALK or VELOCITY.
+ * @property {number} type REST, WALK, VELOCITY or ACCELERATED.
  * @property {number} start A tick.
  * @property {Point} from
- * @property {Point} vector A walk's destination, or the velocity.
+ * @property {Point} vector A walk's destination, or the velocity at the start.
+ * @property {Point} acceleration
  * @property {number} speed Of a walk.
  * @property {number} facingRadians
+ * @property {number} rotation Packed, or 0 for one that only has a facing.
  * @property {boolean} teleport
  */
 
@@ -31,64 +34,104 @@ export const VELOCITY = 2;
  * @typedef {object} Pose
  * @property {Point} position
  * @property {Point} destination Under a velocity, where it will be in a second.
+ * @property {Point} velocity Units a second.
  * @property {number} facingRadians
+ * @property {Rotation} rotation The facing, unless the game has rotated it.
  * @property {number} speed Units a second; 0 at rest.
  * @property {boolean} walking It has a destination, as opposed to a velocity.
  */
 
+/** @type {(segment: Segment, tick: number) => number} */
+function elapsedTicks({ type, start }, tick) {
+  return clamp((tick - start) | 0, 0, type === ACCELERATED ? ACCELERATED_TICKS_MAX : Infinity);
+}
+
 /**
  * @param {Segment} segment
  * @param {number} tick A whole tick, compared modulo 2³².
- * @param {Point} world Its size in eighths.
- * @returns {Point} In eighths.
+ * @param {Space} space
+ * @returns {Point} In steps.
  */
-export function positionAt({ type, start, from, vector, speed }, tick, world) {
+export function positionAt(segment, tick, { tickRate, bounds }) {
   // The protocol's limits keep every product below 2⁵³, so doubles are exact here.
-  const ticks = Math.max((tick - start) | 0, 0);
-  if (type === VELOCITY) {
-    return {
-      x: clamp(from.x + round((vector.x * ticks) / TICKS_PER_SECOND), 0, world.x),
-      y: clamp(from.y + round((vector.y * ticks) / TICKS_PER_SECOND), 0, world.y),
-    };
+  const { type, from, vector, acceleration, speed } = segment;
+  const ticks = elapsedTicks(segment, tick);
+  if (type === REST) return from;
+  if (type === WALK) {
+    const way = minus(vector, from);
+    const { x, y, z = 0 } = way;
+    const whole = tickRate * Math.floor(Math.sqrt(x * x + y * y + z * z));
+    const done = speed * ticks;
+    if (done >= whole) return vector;
+    return eachAxis(from, (axis) => from[axis] + round((way[axis] * done) / whole));
   }
-  if (type !== WALK) return from;
+  return eachAxis(from, (axis) => {
+    const drift = vector[axis] * ticks;
+    const moved =
+      type === VELOCITY
+        ? drift / tickRate
+        : (drift * tickRate + acceleration[axis] * ((ticks * (ticks + 1)) / 2)) / tickRate ** 2;
+    return clamp(from[axis] + round(moved), 0, bounds[axis]);
+  });
+}
 
-  const dx = vector.x - from.x;
-  const dy = vector.y - from.y;
-  const whole = TICKS_PER_SECOND * Math.floor(Math.sqrt(dx * dx + dy * dy));
-  const done = speed * ticks;
-  if (done >= whole) return vector;
-  return { x: from.x + round((dx * done) / whole), y: from.y + round((dy * done) / whole) };
+/**
+ * @param {Segment} segment Not at rest.
+ * @param {number} tick A whole tick.
+ * @param {Space} space
+ * @returns {Point} In units a second.
+ */
+function velocityAt(segment, tick, space) {
+  const { type, from, vector, acceleration, speed } = segment;
+  if (type === WALK) {
+    const way = minus(vector, from);
+    return times(space.vectorUnits(way), speed / lengthOf(way));
+  }
+  const ticks = elapsedTicks(segment, tick);
+  return space.vectorUnits(
+    eachAxis(vector, (axis) => vector[axis] + (acceleration[axis] * ticks) / space.tickRate),
+  );
 }
 
 /**
  * @param {Segment} segment
  * @param {number} tick A whole tick.
+ * @param {Space} space
  */
-export function hasArrived(segment, tick) {
+export function hasArrived(segment, tick, space) {
   if (segment.type !== WALK || tick < segment.start) return false;
-  return samePoint(positionAt(segment, tick, segment.vector), segment.vector);
+  return samePoint(positionAt(segment, tick, space), segment.vector);
 }
 
 /**
  * @param {Segment} segment
  * @param {number} tick May fall between two ticks.
- * @param {Point} world Its size in eighths.
+ * @param {Space} space
  * @returns {Pose}
  */
-export function poseAt(segment, tick, world) {
-  const { type, vector, facingRadians } = segment;
+export function poseAt(segment, tick, space) {
+  const { type, vector, facingRadians, rotation } = segment;
   const whole = Math.floor(tick);
-  const here = positionAt(segment, whole, world);
-  const position = toUnits(between(here, positionAt(segment, whole + 1, world), tick - whole));
-  const pose = { position, destination: position, facingRadians, speed: 0, walking: false };
-  if (type === VELOCITY) {
-    pose.destination = toUnits(positionAt(segment, whole + TICKS_PER_SECOND, world));
-    pose.speed = Math.hypot(vector.x, vector.y) / EIGHTHS_PER_UNIT;
-  } else if (type === WALK && !samePoint(here, vector)) {
-    pose.destination = toUnits(vector);
-    pose.speed = segment.speed / EIGHTHS_PER_UNIT;
-    pose.walking = true;
+  const here = positionAt(segment, whole, space);
+  const next = positionAt(segment, whole + 1, space);
+  const position = space.pointUnits(between(here, next, tick - whole));
+  const walking = type === WALK && !samePoint(here, vector);
+  const isOpen = type >= VELOCITY;
+  const pose = {
+    position,
+    destination: position,
+    velocity: walking || isOpen ? velocityAt(segment, whole, space) : { ...space.zero },
+    facingRadians,
+    rotation: rotation ? unpackRotation(rotation) : rotationFromFacing(facingRadians),
+    speed: 0,
+    walking,
+  };
+  if (isOpen) {
+    pose.destination = space.pointUnits(positionAt(segment, whole + space.tickRate, space));
+    pose.speed = lengthOf(pose.velocity);
+  } else if (walking) {
+    pose.destination = space.pointUnits(vector);
+    pose.speed = segment.speed / space.resolution;
   }
   return pose;
 }
@@ -101,18 +144,7 @@ export function poseAt(segment, tick, world) {
  */
 export function headingRadians(type, from, vector) {
   if (type === WALK) return Math.atan2(vector.y - from.y, vector.x - from.x);
-  return type === VELOCITY ? Math.atan2(vector.y, vector.x) : 0;
-}
-
-/** @param {number} facing In 65,536ths of a turn. */
-export function facingToRadians(facing) {
-  const signed = facing > FACING_HALF_TURN ? facing - 2 * FACING_HALF_TURN : facing;
-  return (signed / FACING_HALF_TURN) * Math.PI;
-}
-
-/** @param {number} radians From -π to π. */
-export function facingFromRadians(radians) {
-  return round((radians / Math.PI) * FACING_HALF_TURN) & (2 * FACING_HALF_TURN - 1);
+  return type === REST ? 0 : Math.atan2(vector.y, vector.x);
 }
 
 /**
@@ -122,34 +154,8 @@ export function facingFromRadians(radians) {
  */
 export function sameMotion(a, b) {
   if (a.type !== b.type || a.facingRadians !== b.facingRadians) return false;
-  if (!samePoint(a.from, b.from)) return false;
+  if (a.rotation !== b.rotation || !samePoint(a.from, b.from)) return false;
   if (a.type === REST) return true;
-  return a.start === b.start && a.speed === b.speed && samePoint(a.vector, b.vector);
-}
-
-/**
- * @param {Point} a
- * @param {Point} b
- */
-export function samePoint(a, b) {
-  return a.x === b.x && a.y === b.y;
-}
-
-/**
- * @param {Point} a
- * @param {Point} b
- * @param {number} fraction
- */
-export function between(a, b, fraction) {
-  return { x: a.x + (b.x - a.x) * fraction, y: a.y + (b.y - a.y) * fraction };
-}
-
-/** @param {Point} eighths */
-export function toUnits({ x, y }) {
-  return { x: x / EIGHTHS_PER_UNIT, y: y / EIGHTHS_PER_UNIT };
-}
-
-/** @param {Point} units */
-export function toEighths({ x, y }) {
-  return { x: round(x * EIGHTHS_PER_UNIT), y: round(y * EIGHTHS_PER_UNIT) };
+  if (a.start !== b.start || a.speed !== b.speed) return false;
+  return samePoint(a.vector, b.vector) && samePoint(a.acceleration, b.acceleration);
 }

@@ -24,7 +24,8 @@ const U32 = 2 ** 32 - 1;
 const HEAD = [U16, U8, U32];
 const ECHO = [U32, U32, U32];
 const VIEW = [Number.MAX_SAFE_INTEGER, I32, I32, U32];
-const STATUS = [U32, U32, U32, U32, U16];
+const VIEW_WITH_HEIGHT = [...VIEW, I32];
+const STATUS = [U32, U16, U16, U32, U16];
 
 /**
  * @typedef {object} Sync
@@ -69,7 +70,10 @@ function readSync(items, schema) {
     tick,
     records: readRecords(records, tick, schema),
     echo: numbersOf(echo, ECHO),
-    view: numbersOf(view, VIEW),
+    view: numbersOf(
+      view,
+      Array.isArray(view) && view.length > VIEW.length ? VIEW_WITH_HEIGHT : VIEW,
+    ),
     status: numbersOf(status, STATUS),
     events: events instanceof Uint8Array ? readExpiring(events, tick, schema) : [],
   };

@@ -1,31 +1,39 @@
 // The records of a sync packet, as protocol/sync/records.c reads them. docs/protocol.md has every
 // bit.
 //
-//     frame    slot width | cell width | first cell x, y
+//     frame    slot width | cell width | first cell x, y | [cell width and first cell of z]
 //     move     1    | slot         | motion                                | cells
 //     change   01   | slot         | kind | has motion | [motion] | fields | [cells]
 //     enter    001  | slot | owned | id | kind | motion | fields           | cells
 //     leave    0001 | slot
 
 /** @import { FieldChanges } from "./fields.js" */
-/** @import { Point, Segment } from "./motion.js" */
+/** @import { Segment } from "./motion.js" */
 /** @import { Kind, Schema } from "./schema.js" */
+/** @import { Point } from "./vector.js" */
 
 import { atMost, BitReader, bitWidth } from "./bits.js";
 import { readEntityId, readFields } from "./fields.js";
-import { EIGHTHS_PER_UNIT, facingToRadians, headingRadians, VELOCITY, WALK } from "./motion.js";
-import { round } from "./numbers.js";
+import { ACCELERATED, headingRadians, VELOCITY, WALK } from "./motion.js";
+import {
+  facingDroppedBits,
+  facingToRadians,
+  rotationFacingRadians,
+  unpackRotation,
+} from "./rotation.js";
+import { SPEED_STEPS_MAX, Space, WORLD_STEPS_MAX } from "./space.js";
+import { eachAxis } from "./vector.js";
 
 const SLOT_WIDTH_BITS = 4;
 const CELL_WIDTH_BITS = 4;
-const FRACTION_BITS = 3;
 const WITHIN_CELL_BITS = 8;
-const CELL_EIGHTHS = 1 << WITHIN_CELL_BITS;
+const CELL_STEPS = 1 << WITHIN_CELL_BITS;
 const FIRST_CELL_ORDER = 3;
 const AGE_ORDER = 1;
 const SPEED_ORDER = 9;
-const COORDINATE_MAX = 2 ** 22;
-const SPEED_EIGHTHS_MAX = 2 ** 20;
+const FACING_BITS = 16;
+const ROTATION_BITS = 32;
+const VECTOR_WIDTH_BITS = 5;
 export const AGE_TICKS_MAX = 2 ** 31 - 1;
 
 /** By the count of zeros that a record starts with. */
@@ -41,8 +49,8 @@ const TYPES = /** @type {const} */ (["move", "change", "enter", "leave"]);
 
 /**
  * What writer and reader must agree on within one packet.
- * @typedef {{schema: Schema, tick: number, firstCell: Point, slotBits: number, cellBits: number}}
- *   Frame
+ * @typedef {{schema: Schema, space: Space, tick: number, slotBits: number, firstCell: Point,
+ *   cellBits: Point}} Frame
  */
 
 /**
@@ -50,18 +58,14 @@ const TYPES = /** @type {const} */ (["move", "change", "enter", "leave"]);
  * @typedef {Omit<Segment, "facingRadians"> & {facing: number | null}} Motion
  */
 
-/** @type {(kind: Kind) => number} */
-const kindSpeed = (kind) => round(kind.speed * EIGHTHS_PER_UNIT);
-
 /**
  * @param {BitReader} reader
  * @param {boolean} whole
- * @returns {Point}
+ * @param {Space} space
  */
-function readPoint(reader, whole) {
-  const droppedBits = whole ? FRACTION_BITS : 0;
-  const width = WITHIN_CELL_BITS - droppedBits;
-  return { x: reader.bits(width) << droppedBits, y: reader.bits(width) << droppedBits };
+function readPoint(reader, whole, { zero, resolution }) {
+  const droppedBits = whole ? Math.min(bitWidth(resolution - 1), WITHIN_CELL_BITS) : 0;
+  return eachAxis(zero, () => reader.bits(WITHIN_CELL_BITS - droppedBits) << droppedBits);
 }
 
 /**
@@ -71,10 +75,10 @@ function readPoint(reader, whole) {
  * @returns {Point} Its place in the world.
  */
 function readCell(reader, { firstCell, cellBits }, within) {
-  return {
-    x: atMost((firstCell.x + reader.bits(cellBits)) * CELL_EIGHTHS + within.x, COORDINATE_MAX),
-    y: atMost((firstCell.y + reader.bits(cellBits)) * CELL_EIGHTHS + within.y, COORDINATE_MAX),
-  };
+  return eachAxis(within, (axis) => {
+    const cell = firstCell[axis] + reader.bits(cellBits[axis]);
+    return atMost(cell * CELL_STEPS + within[axis], WORLD_STEPS_MAX);
+  });
 }
 
 /**
@@ -87,43 +91,91 @@ function readKind(reader, { kinds }) {
 
 /**
  * @param {BitReader} reader
- * @param {Schema} schema
+ * @param {Frame} frame
  */
-function readSpeed(reader, schema) {
-  if (reader.flag()) return kindSpeed(readKind(reader, schema));
-  return atMost(reader.varying(SPEED_ORDER), SPEED_EIGHTHS_MAX);
+function readSpeed(reader, { schema, space }) {
+  if (reader.flag()) return space.speedSteps(readKind(reader, schema).speed);
+  return atMost(reader.varying(SPEED_ORDER), SPEED_STEPS_MAX);
 }
 
-/** @param {BitReader} reader */
-function readVelocity(reader) {
-  const velocity = reader.signed(SPEED_ORDER);
-  atMost(Math.abs(velocity), SPEED_EIGHTHS_MAX);
-  return velocity;
+/** @param {number} steps */
+function withinSpeed(steps) {
+  atMost(Math.abs(steps), SPEED_STEPS_MAX);
+  return steps;
+}
+
+/**
+ * @param {BitReader} reader
+ * @param {Space} space
+ */
+function readVector(reader, { zero, tickRate }) {
+  const unit = reader.flag() ? tickRate : 1;
+  const width = reader.bits(VECTOR_WIDTH_BITS);
+  return eachAxis(zero, (axis) => {
+    const folded = axis !== "z" || reader.flag() ? reader.bits(width) : 0;
+    return withinSpeed(unit * (folded % 2 ? -(folded + 1) / 2 : folded / 2));
+  });
+}
+
+/**
+ * @param {BitReader} reader
+ * @param {Frame} frame
+ * @param {Motion} motion
+ */
+function readVelocity(reader, { schema, space }, motion) {
+  motion.vector =
+    motion.type === VELOCITY && !space.hasHeight
+      ? eachAxis(space.zero, () => withinSpeed(reader.signed(SPEED_ORDER)))
+      : readVector(reader, space);
+  if (motion.type !== ACCELERATED) return;
+  motion.acceleration = reader.flag()
+    ? space.vectorSteps(schema.gravity)
+    : readVector(reader, space);
+}
+
+/**
+ * @param {BitReader} reader
+ * @param {Frame} frame
+ * @param {Motion} motion
+ */
+function readFacing(reader, { schema, space }, motion) {
+  const droppedBits = facingDroppedBits(space);
+  if (!reader.flag()) return;
+  if (schema.rotation && reader.flag()) motion.rotation = reader.bits(ROTATION_BITS);
+  else motion.facing = reader.bits(FACING_BITS - droppedBits) << droppedBits;
 }
 
 /**
  * @param {BitReader} reader
  * @param {Frame} frame
  */
-function readMotion(reader, { schema, tick }) {
-  const start = tick - atMost(reader.varying(AGE_ORDER), AGE_TICKS_MAX);
-  const from = readPoint(reader, false);
-  const vector = { x: 0, y: 0 };
+function readMotion(reader, frame) {
+  const { schema, space, tick } = frame;
   /** @type {Motion} */
-  const motion = { type: WALK, start, from, vector, speed: 0, facing: null, teleport: false };
+  const motion = {
+    type: WALK,
+    start: tick - atMost(reader.varying(AGE_ORDER), AGE_TICKS_MAX),
+    from: readPoint(reader, false, space),
+    vector: space.zero,
+    acceleration: space.zero,
+    speed: 0,
+    facing: null,
+    rotation: 0,
+    teleport: false,
+  };
   if (reader.flag()) {
-    motion.vector = readPoint(reader, true);
-    motion.speed = kindSpeed(schema.kinds[0]);
+    motion.vector = readPoint(reader, true, space);
+    motion.speed = space.speedSteps(schema.kinds[0].speed);
     return motion;
   }
-  motion.type = atMost(reader.bits(2), VELOCITY);
+  motion.type = reader.bits(2);
   motion.teleport = reader.flag();
-  if (reader.flag()) motion.facing = reader.bits(16);
+  readFacing(reader, frame, motion);
   if (motion.type === WALK) {
-    motion.vector = readPoint(reader, reader.flag());
-    motion.speed = readSpeed(reader, schema);
-  } else if (motion.type === VELOCITY) {
-    motion.vector = { x: readVelocity(reader), y: readVelocity(reader) };
+    motion.vector = readPoint(reader, reader.flag(), space);
+    motion.speed = readSpeed(reader, frame);
+  } else if (motion.type >= VELOCITY) {
+    readVelocity(reader, frame, motion);
   }
   return motion;
 }
@@ -135,12 +187,13 @@ function readMotion(reader, { schema, tick }) {
  * @returns {Segment}
  */
 function readCells(reader, frame, motion) {
-  const { type, start, speed, facing, teleport } = motion;
+  const { type, start, acceleration, speed, facing, rotation, teleport } = motion;
   const from = readCell(reader, frame, motion.from);
   const vector = type === WALK ? readCell(reader, frame, motion.vector) : motion.vector;
-  const facingRadians =
+  let facingRadians =
     facing === null ? headingRadians(type, from, vector) : facingToRadians(facing);
-  return { type, start, from, vector, speed, facingRadians, teleport };
+  if (rotation) facingRadians = rotationFacingRadians(unpackRotation(rotation));
+  return { type, start, from, vector, acceleration, speed, facingRadians, rotation, teleport };
 }
 
 /** @param {BitReader} reader */
@@ -176,7 +229,26 @@ function readRecord(reader, frame, type) {
 
 /** @param {BitReader} reader */
 function readFirstCell(reader) {
-  return atMost(reader.varying(FIRST_CELL_ORDER), COORDINATE_MAX / CELL_EIGHTHS);
+  return atMost(reader.varying(FIRST_CELL_ORDER), WORLD_STEPS_MAX / CELL_STEPS);
+}
+
+/**
+ * @param {BitReader} reader
+ * @param {number} tick
+ * @param {Schema} schema
+ * @returns {Frame}
+ */
+function readFrame(reader, tick, schema) {
+  const space = new Space(schema);
+  const slotBits = reader.bits(SLOT_WIDTH_BITS) + 1;
+  const groundBits = reader.bits(CELL_WIDTH_BITS);
+  const cellBits = { x: groundBits, y: groundBits, z: 0 };
+  const firstCell = { x: readFirstCell(reader), y: readFirstCell(reader), z: 0 };
+  if (space.hasHeight) {
+    cellBits.z = reader.bits(CELL_WIDTH_BITS);
+    firstCell.z = readFirstCell(reader);
+  }
+  return { schema, space, tick, slotBits, firstCell, cellBits };
 }
 
 /**
@@ -190,10 +262,7 @@ export function readRecords(bytes, tick, schema) {
   const records = [];
   if (bytes.length === 0) return records;
   const reader = new BitReader(bytes);
-  const slotBits = reader.bits(SLOT_WIDTH_BITS) + 1;
-  const cellBits = reader.bits(CELL_WIDTH_BITS);
-  const firstCell = { x: readFirstCell(reader), y: readFirstCell(reader) };
-  const frame = { schema, tick, firstCell, slotBits, cellBits };
+  const frame = readFrame(reader, tick, schema);
   for (let type = readType(reader); type; type = readType(reader)) {
     records.push(readRecord(reader, frame, type));
   }

@@ -1,6 +1,8 @@
 // The game as the server describes it, with every default filled in.
 
-import { TICKS_PER_SECOND } from "./motion.js";
+/** @import { Point } from "./vector.js" */
+
+import { RESOLUTION_DEFAULT, TICKS_PER_SECOND } from "./space.js";
 
 export const DEFAULT_MIN = -(2 ** 31);
 export const DEFAULT_MAX = 2 ** 31 - 1;
@@ -36,6 +38,10 @@ export const DEFAULT_MAX = 2 ** 31 - 1;
  * @property {string} id
  * @property {number} version
  * @property {number} tickRate Ticks a second.
+ * @property {number} axes 2, or 3 with height.
+ * @property {number} resolution Positions are rounded to this many steps in a unit.
+ * @property {Point} gravity Units a second squared.
+ * @property {boolean} rotation Entities may have a full rotation.
  * @property {Kind[]} kinds
  * @property {Field[]} commands
  * @property {Field[]} events
@@ -48,18 +54,27 @@ export const DEFAULT_MAX = 2 ** 31 - 1;
  * @returns {Schema}
  */
 export function readSchema(wire) {
-  const tickRate = wire.tick_rate ?? TICKS_PER_SECOND;
-  if (tickRate !== TICKS_PER_SECOND) {
+  const {
+    tick_rate: tickRate = TICKS_PER_SECOND,
+    axes = 2,
+    resolution = RESOLUTION_DEFAULT,
+  } = wire;
+  if (!(tickRate >= 10 && tickRate <= 240) || (axes !== 2 && axes !== 3) || !(resolution >= 1)) {
     throw new RangeError(
-      `this library runs at ${TICKS_PER_SECOND} ticks a second, not ${tickRate}`,
+      `no game has ${tickRate} ticks a second, ${axes} axes and a resolution of ${resolution}`,
     );
   }
+  const [x = 0, y = 0, z = 0] = wire.gravity ?? [];
   const input = readField({ ...wire.input, name: "input", type: "struct" });
   for (const member of input.members) member.optional = true;
   return {
     id: wire.id,
     version: wire.version ?? 0,
     tickRate,
+    axes,
+    resolution,
+    gravity: axes === 3 ? { x, y, z } : { x, y },
+    rotation: wire.rotation ?? false,
     kinds: (wire.kinds ?? []).map(readKind),
     commands: (wire.commands ?? []).map(readField),
     events: (wire.events ?? []).map(readField),
