@@ -200,6 +200,7 @@ const FreshetEvent *freshet_client_poll(FreshetClient *client) {
         if (event || !client->transport) return event;
         client->now = read_clock(client);
         dial(client);
+        calls_expire(session, client->now);
 
         TransportEvent news;
         if (transport_poll(client->transport, client->now, &news)) {
@@ -250,17 +251,25 @@ FreshetResult freshet_client_send(FreshetClient *client, const char *op, Freshet
     return flushed(client, session_send(client->session, op, args, read_clock(client)));
 }
 
+FreshetResult freshet_client_call(FreshetClient *client, const char *op, FreshetValue args,
+                                  uint64_t call) {
+    return flushed(client, session_call(client->session, op, args, call, read_clock(client)));
+}
+
 FreshetResult freshet_client_hold(FreshetClient *client, FreshetValue input) {
     return flushed(client, session_hold(client->session, input, read_clock(client)));
 }
 
-/* A NULL op holds the value instead of sending it. */
-static FreshetResult submit_json(FreshetClient *client, const char *op, const char *json) {
+/* A NULL op holds the value instead of sending it. `call` may be NULL. */
+static FreshetResult submit_json(FreshetClient *client, const char *op, const char *json,
+                                 const uint64_t *call) {
     Arena arena = {0};
     FreshetValue value;
     FreshetResult result = FRESHET_INVALID;
     if (!json_read(text_bytes(json ? json : ""), &arena, &value, &client->session->error))
         failure_prefix(&client->session->error, op ? op : "input");
+    else if (call)
+        result = freshet_client_call(client, op, value, *call);
     else
         result = op ? freshet_client_send(client, op, value) : freshet_client_hold(client, value);
     arena_free(&arena);
@@ -268,11 +277,16 @@ static FreshetResult submit_json(FreshetClient *client, const char *op, const ch
 }
 
 FreshetResult freshet_client_send_json(FreshetClient *client, const char *op, const char *json) {
-    return submit_json(client, op ? op : "", json);
+    return submit_json(client, op ? op : "", json, NULL);
+}
+
+FreshetResult freshet_client_call_json(FreshetClient *client, const char *op, const char *json,
+                                       uint64_t call) {
+    return submit_json(client, op ? op : "", json, &call);
 }
 
 FreshetResult freshet_client_hold_json(FreshetClient *client, const char *json) {
-    return submit_json(client, NULL, json);
+    return submit_json(client, NULL, json, NULL);
 }
 
 const char *freshet_client_error(const FreshetClient *client) {

@@ -10,10 +10,11 @@ enum {
     FIXARRAY_ITEMS_MAX = 15
 };
 
-static const char *const NAMES[] = {
-    "challenge", "echo",  "schema",       "watch", "login",     "welcome",  "refused", "world",
-    "command",   "event", "blob",         "error", "sight",     "input",    "leave",   "close",
-    "sync",      "ack",   "announcement", "tls",   "forwarded", "transfer", "probe",   "unknown"};
+static const char *const NAMES[] = {"challenge", "echo",     "schema", "watch",        "login",
+                                    "welcome",   "refused",  "world",  "command",      "event",
+                                    "blob",      "error",    "sight",  "input",        "leave",
+                                    "close",     "sync",     "ack",    "announcement", "tls",
+                                    "forwarded", "transfer", "probe",  "answer",       "unknown"};
 static_assert(COUNT_OF(NAMES) == MESSAGE_UNKNOWN + 1, "every type has a name");
 
 const char *message_name(MessageType type) {

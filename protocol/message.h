@@ -28,6 +28,7 @@ typedef enum MessageType {
     MESSAGE_FORWARDED,
     MESSAGE_TRANSFER,
     MESSAGE_PROBE,
+    MESSAGE_ANSWER,
     MESSAGE_UNKNOWN
 } MessageType;
 
@@ -53,6 +54,12 @@ typedef enum MessageType {
 
 /* Of an error: what was waiting for the player has been dropped. */
 #define CODE_RESET "reset"
+
+/* Why a call failed, beside the codes above. */
+#define CODE_REJECTED "rejected"
+#define CODE_UNANSWERED "unanswered"
+#define CODE_UNDONE "undone"
+#define CODE_TIMEOUT "timeout"
 
 #define TEXT_NAME_REFUSED "Cannot login. Try another name"
 

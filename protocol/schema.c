@@ -19,7 +19,7 @@ enum {
 typedef struct Builder {
     Arena *arena;
     Failure *failure;
-    bool in_events;
+    bool in_events, in_commands;
 } Builder;
 
 const FreshetField *field_named(const FreshetField *fields, const char *name) {
@@ -107,7 +107,7 @@ static bool check_role(const FreshetField *field, Failure *failure) {
 static bool holds_entity(const FreshetField *field) {
     for (const FreshetField *member = field->members; member->name; member++)
         if (holds_entity(member)) return true;
-    return field->type == FRESHET_ENTITY;
+    return (field->item ? field->item : field)->type == FRESHET_ENTITY;
 }
 
 static bool check_saved(const FreshetField *field, int depth, Failure *failure) {
@@ -119,6 +119,33 @@ static bool check_saved(const FreshetField *field, int depth, Failure *failure) 
 
 static bool copy_fields(Builder *builder, const FreshetField **fields, size_t count_max, int depth);
 
+static bool settle_field(Builder *builder, FreshetField *field, int depth);
+
+/* An item or an answer is described like a field, and named for what it is. */
+static bool copy_part(Builder *builder, const FreshetField **part, const char *name, int depth) {
+    FreshetField *copy = arena_allocate(builder->arena, 1, sizeof *copy);
+    *copy = **part;
+    copy->name = name;
+    *part = copy;
+    return settle_field(builder, copy, depth) || fail_within(builder->failure, name);
+}
+
+static bool copy_item(Builder *builder, FreshetField *list, int depth) {
+    if (!list->item) return true;
+    if (list->type != FRESHET_LIST || field_count(list->members))
+        return fail(builder->failure, "only a list without members has an item");
+    if (list->item->type == FRESHET_LIST || list->item->type == FRESHET_STRUCT)
+        return fail(builder->failure, "an item is a plain value; give a list of structs members");
+    return copy_part(builder, &list->item, "item", MAX(depth + 1, 2));
+}
+
+static bool copy_answer(Builder *builder, FreshetField *command, int depth) {
+    if (!command->answer) return true;
+    if (depth || !builder->in_commands)
+        return fail(builder->failure, "only a command has an answer");
+    return copy_part(&(Builder){builder->arena, builder->failure}, &command->answer, "answer", 0);
+}
+
 static bool settle_field(Builder *builder, FreshetField *field, int depth) {
     Failure *failure = builder->failure;
     bool has_members = field->type == FRESHET_LIST || field->type == FRESHET_STRUCT;
@@ -127,8 +154,8 @@ static bool settle_field(Builder *builder, FreshetField *field, int depth) {
     if (field->type == FRESHET_NONE && depth > 0) return fail(failure, "needs a type");
     if (!has_members && field_count(field->members))
         return fail(failure, "only a struct or a list has members");
-    if (field->type == FRESHET_LIST && !field_count(field->members))
-        return fail(failure, "a list needs members");
+    if (field->type == FRESHET_LIST && !field_count(field->members) && !field->item)
+        return fail(failure, "a list needs members or an item");
     if (field->owner_only && depth != 1)
         return fail(failure, "only a whole field of a kind can be owner_only");
     if (field->expires_ms && (depth || !builder->in_events))
@@ -140,6 +167,7 @@ static bool settle_field(Builder *builder, FreshetField *field, int depth) {
     if (has_members && depth > STRUCT_NESTING_MAX) return fail(failure, "nested too deeply");
     return settle_range(field, failure) &&
            copy_fields(builder, &field->members, FIELDS_MAX, depth + 1) &&
+           copy_item(builder, field, depth) && copy_answer(builder, field, depth) &&
            check_role(field, failure) && check_saved(field, depth, failure);
 }
 
@@ -220,7 +248,8 @@ static bool copy_kinds(Builder *builder, Schema *schema) {
 }
 
 static bool copy_commands(Builder *builder, FreshetSchema *game) {
-    if (!copy_fields(builder, &game->commands, OPS_MAX, 0)) return false;
+    Builder of_commands = {builder->arena, builder->failure, .in_commands = true};
+    if (!copy_fields(&of_commands, &game->commands, OPS_MAX, 0)) return false;
     for (const FreshetField *command = game->commands; command->name; command++)
         if (message_for_op(command->name) != MESSAGE_COMMAND)
             return fail(builder->failure, "the name '%s' is reserved", command->name);

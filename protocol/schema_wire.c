@@ -27,6 +27,7 @@ static FreshetValue unless_zero(const char *key, FreshetValue value) {
 static FreshetValue describe_fields(const FreshetField *fields, Arena *arena);
 
 static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
+    if (!field) return freshet_none();
     FreshetType type = field->type;
     bool has_length = type == FRESHET_STRING || type == FRESHET_BYTES || type == FRESHET_LIST;
     return MAP(arena, unless_zero("name", freshet_string(field->name)),
@@ -39,7 +40,9 @@ static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
                unless_zero("role", freshet_string(field->role)),
                unless_zero("optional", freshet_bool(field->optional)),
                unless_zero("owner_only", freshet_bool(field->owner_only)),
-               unless_zero("expires_ms", freshet_int(field->expires_ms)));
+               unless_zero("expires_ms", freshet_int(field->expires_ms)),
+               unless_zero("item", describe_field(field->item, arena)),
+               unless_zero("answer", describe_field(field->answer, arena)));
 }
 
 static FreshetValue describe_fields(const FreshetField *fields, Arena *arena) {
@@ -110,6 +113,7 @@ static FreshetType type_at(FreshetValue map) {
 }
 
 static const FreshetField *fields_at(FreshetValue map, const char *key, Arena *arena);
+static const FreshetField *part_at(FreshetValue map, const char *key, Arena *arena);
 
 static FreshetField read_field(FreshetValue map, Arena *arena) {
     return (FreshetField){.name = string_at(map, "name", ""),
@@ -122,7 +126,17 @@ static FreshetField read_field(FreshetValue map, Arena *arena) {
                           .role = string_at(map, "role", NULL),
                           .optional = value_flag(map, "optional"),
                           .owner_only = value_flag(map, "owner_only"),
-                          .expires_ms = count_at(map, "expires_ms")};
+                          .expires_ms = count_at(map, "expires_ms"),
+                          .item = part_at(map, "item", arena),
+                          .answer = part_at(map, "answer", arena)};
+}
+
+static const FreshetField *part_at(FreshetValue map, const char *key, Arena *arena) {
+    FreshetValue described = value_find(map, key);
+    if (described.type != FRESHET_STRUCT) return NULL;
+    FreshetField *part = arena_allocate(arena, 1, sizeof *part);
+    *part = read_field(described, arena);
+    return part;
 }
 
 static const FreshetField *fields_at(FreshetValue map, const char *key, Arena *arena) {

@@ -93,6 +93,7 @@ static void receive(Page *page, Bytes frame, Micros now) {
     case MESSAGE_WORLD: on_world(page, &message.items); break;
     case MESSAGE_REFUSED: on_refused(page, &message.items); break;
     case MESSAGE_EVENT:
+    case MESSAGE_ANSWER:
     case MESSAGE_BLOB: page->events_received++; break;
     default: break;
     }

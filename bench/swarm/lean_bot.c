@@ -50,6 +50,7 @@ void lean_bot_on_message(LeanBot *bot, Message *message) {
         break;
     case MESSAGE_WORLD: on_world(bot, &message->items); break;
     case MESSAGE_EVENT:
+    case MESSAGE_ANSWER:
     case MESSAGE_BLOB: bot->events_received++; break;
     case MESSAGE_REFUSED:
     case MESSAGE_ERROR:

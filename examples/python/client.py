@@ -94,7 +94,7 @@ class Client:
             case [messages.EVENT, _, index, value, *_]:
                 self.events += 1
                 self.inbox.append((self.schema["events"][index]["name"], value))
-            case [messages.BLOB, *_]:
+            case [messages.BLOB | messages.ANSWER, *_]:
                 self.events += 1
             case [messages.ERROR, _, text, *_]:
                 self.inbox.append(("error", text))

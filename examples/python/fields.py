@@ -58,9 +58,8 @@ def read_value(bits: BitReader, field: Spec) -> Any:
             return read_struct(bits, field)
         case "list":
             length = bits.u(width(field.get("max_length", 16)))
-            return ListChange(
-                read_struct(bits, field) if bits.u(1) else None for _ in range(length)
-            )
+            item = field.get("item", field | {"type": "struct"})
+            return ListChange(read_value(bits, item) if bits.u(1) else None for _ in range(length))
     return None
 
 

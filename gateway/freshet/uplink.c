@@ -19,12 +19,13 @@ static bool has_right_items(Translation *translation, Items items) {
     return !items.failed;
 }
 
-static Bytes encode(Buffer *out, MessageType type, const char *op, FreshetValue value) {
+static Bytes encode(Buffer *out, MessageType type, const char *op, FreshetValue value,
+                    bool is_call) {
     /* A browser's objects have keys in any order, so they stay maps. */
+    FreshetValue command[] = {freshet_string(op), value, freshet_bool(true)};
     switch (type) {
     case MESSAGE_COMMAND:
-        return message_encode(out, type, FRESHET_LIST_OF(freshet_string(op), value),
-                              STRUCTS_AS_MAPS);
+        return message_encode(out, type, freshet_list(command, 2 + is_call), STRUCTS_AS_MAPS);
     case MESSAGE_LOGIN: return message_encode(out, type, FRESHET_LIST_OF(value), STRUCTS_AS_MAPS);
     default: return message_encode(out, type, value, STRUCTS_AS_MAPS);
     }
@@ -40,7 +41,8 @@ static bool translate_json(const TextCommand *command, size_t packet_bytes_max,
     translation->is_proper_login = translation->type == MESSAGE_LOGIN &&
                                    (value.type == FRESHET_STRING || value.type == FRESHET_STRUCT);
     translation->resumes = value_find(value, "resume").type == FRESHET_STRING;
-    translation->message = encode(&shared->message, translation->type, command->op, value);
+    translation->message =
+        encode(&shared->message, translation->type, command->op, value, translation->is_call);
     size_t limit_bytes = size_limit_bytes(translation->type, packet_bytes_max);
     return translation->message.size <= limit_bytes ||
            fail(failure, "more than %zu bytes as msgpack", limit_bytes);
@@ -49,8 +51,12 @@ static bool translate_json(const TextCommand *command, size_t packet_bytes_max,
 bool uplink_translate(Incoming frame, size_t packet_bytes_max, SharedScratch *shared,
                       Translation *translation, Failure *failure) {
     TextCommand command;
-    bool has_op = text_command_split(frame.bytes, &command, failure);
-    *translation = (Translation){.type = has_op ? message_for_op(command.op) : MESSAGE_COMMAND};
+    bool is_call = frame.bytes.size && frame.bytes.data[0] == '|';
+    Bytes text = is_call ? (Bytes){frame.bytes.data + 1, frame.bytes.size - 1} : frame.bytes;
+    bool has_op = text_command_split(text, &command, failure);
+    *translation =
+        (Translation){.type = has_op && !is_call ? message_for_op(command.op) : MESSAGE_COMMAND,
+                      .is_call = is_call};
     if (frame.binary) return fail(failure, "expected a text frame, not a binary one");
     if (frame.bytes.size > UPLINK_FRAME_BYTES_MAX)
         return fail(failure, "a frame may be %d bytes at most", UPLINK_FRAME_BYTES_MAX);

@@ -14,6 +14,7 @@ typedef struct Translation {
     uint32_t input_number;
     bool is_proper_login; /* A name or a map, which the server answers in one way or another. */
     bool resumes;         /* It has a resume token. */
+    bool is_call;
 } Translation;
 
 /* The message is in `shared`. After a failure the type is still set: whatever cannot be told to

@@ -53,7 +53,7 @@ static Replicated *add_entity(Replica *replica, const Schema *schema, const Reco
 
 static FreshetValue merge_list(const FreshetField *field, FreshetValue held, FreshetValue changes,
                                Arena *arena) {
-    const FreshetField item = {.type = FRESHET_STRUCT, .members = field->members};
+    const FreshetField item = field_item(field);
     FreshetValue *items = arena_allocate(arena, changes.length, sizeof *items);
     for (size_t i = 0; i < changes.length; i++) {
         items[i] = changes.as.items[i];

@@ -12,8 +12,9 @@ static Bytes with_names(Bytes command, const Schema *schema, Decoder *decoder, B
     FreshetValue args = take_value(&message.items);
     if (!field || !value_conform(field, args, &decoder->arena, &args, &(Failure){0}))
         return command;
-    return message_encode(out, MESSAGE_COMMAND, FRESHET_LIST_OF(freshet_string(op), args),
-                          STRUCTS_AS_MAPS);
+    size_t count = message.items.left ? 3 : 2; /* A call has its mark. */
+    FreshetValue items[] = {freshet_string(op), args, take_value(&message.items)};
+    return message_encode(out, MESSAGE_COMMAND, freshet_list(items, count), STRUCTS_AS_MAPS);
 }
 
 void carry_commands(Queue *commands, const Schema *from) {

@@ -13,6 +13,10 @@ static FreshetField without_ranges(FreshetField field, Arena *arena) {
     for (size_t i = 0; i < count; i++) members[i] = without_ranges(field.members[i], arena);
     members[count] = (FreshetField){0};
     field.members = members;
+    if (!field.item) return field;
+    FreshetField *item = arena_allocate(arena, 1, sizeof *item);
+    *item = without_ranges(*field.item, arena);
+    field.item = item;
     return field;
 }
 
@@ -22,8 +26,9 @@ static void clamp_in_place(const FreshetField *field, FreshetValue *value) {
         double number = CLAMP(value_number(*value), field->min, field->max);
         value->as = field_from_steps(field, field_steps(field, number)).as;
     }
+    FreshetField item = field_item(field);
     for (size_t i = 0; value_has_items(*value) && i < value->length; i++)
-        clamp_in_place(value->type == FRESHET_LIST ? field : &field->members[i],
+        clamp_in_place(value->type == FRESHET_LIST ? &item : &field->members[i],
                        (FreshetValue *)&value->as.items[i]);
 }
 

@@ -67,6 +67,7 @@ static bool on_schema(Session *session, Message *message, Bytes bytes, Micros no
 }
 
 static void start_over(Session *session) {
+    calls_fail_all(session, CODE_RESET, "The session could not be resumed");
     if (session->login.resume_token) session_emit(session, FRESHET_EVENT_RESET, NULL, NULL);
     forget_player(session);
 }
@@ -94,10 +95,12 @@ static void on_welcome(Session *session, Items *items, Micros now) {
     Login *login = &session->login;
     FreshetValue zone = value_find(welcome, "zone");
     bool resumed = says_true(welcome, "resumed");
-    if (login->ticket && says_true(welcome, "transferred"))
+    if (login->ticket && says_true(welcome, "transferred")) {
+        calls_renumber(session, commands - session->confirmed_commands);
         session->confirmed_commands = commands;
-    else if (!resumed)
+    } else if (!resumed) {
         start_over(session);
+    }
     session_keep_string(&login->player_name, name);
     session_keep_string(&login->resume_token, token);
     session_keep_string(&login->zone, zone.type == FRESHET_STRING ? zone.as.string : NULL);
@@ -135,6 +138,7 @@ static bool on_transfer(Session *session, Items items, Failure *failure) {
     if (transfer.ticket) {
         session_keep_string(&session->login.ticket, transfer.ticket);
         session_confirm_commands(session, transfer.commands);
+        calls_fail_through(session, transfer.commands, CODE_MOVED, "Moved to another server");
         restart_events(session);
     }
     peer_abandon(session->peer, false);
@@ -188,11 +192,17 @@ static void on_blob(Session *session, Items *items) {
 
 /* Only a rejection has a serial. Other errors belong to the connection, and are not sent again. */
 static void on_error(Session *session, Items *items) {
-    take_value(items);
+    FreshetValue command = take_value(items);
     const char *text = take_string(items);
     FreshetValue serial = take_value(items);
     if (serial.type == FRESHET_INT) session->rejections_received = (uint32_t)serial.as.integer;
-    bool is_reset = value_equal(take_value(items), freshet_string(CODE_RESET));
+    FreshetValue code = take_value(items);
+    bool is_reset = value_equal(code, freshet_string(CODE_RESET));
+    if (is_reset && items->left) calls_fail_through(session, take_u32(items), CODE_RESET, text);
+    if (command.type == FRESHET_INT &&
+        calls_fail_one(session, (uint32_t)command.as.integer,
+                       code.type == FRESHET_STRING ? code.as.string : CODE_REJECTED, text))
+        return;
     session_emit(session, is_reset ? FRESHET_EVENT_RESET : FRESHET_EVENT_ERROR, NULL, text);
     session->events.items[session->events.count - 1].resumed = is_reset;
 }
@@ -212,6 +222,9 @@ static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failu
     case MESSAGE_BLOB: on_blob(session, items); break;
     case MESSAGE_EVENT:
         if (!on_event(session, items, failure)) return false;
+        break;
+    case MESSAGE_ANSWER:
+        if (!calls_on_answer(session, items, failure)) return false;
         break;
     case MESSAGE_ANNOUNCEMENT:
         session_emit(session, FRESHET_EVENT_ANNOUNCEMENT, NULL, take_string(items));

@@ -112,7 +112,14 @@ static void send_command_preamble(Session *session, Micros now) {
     peer_send_message(session->peer, sight_encode(&sight, &session->scratch));
 }
 
-FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now) {
+static Bytes encode_command(Session *session, FreshetValue op, FreshetValue args, bool is_call) {
+    FreshetValue items[] = {op, args, freshet_bool(true)};
+    return message_encode(&session->scratch, MESSAGE_COMMAND, freshet_list(items, 2 + is_call),
+                          STRUCTS_AS_ARRAYS);
+}
+
+static FreshetResult send_command(Session *session, const char *op, FreshetValue args, bool is_call,
+                                  Micros now) {
     Queue *unconfirmed = &session->unconfirmed_commands;
     if (!has_player(session)) return refuse(session, FRESHET_OFFLINE, "not logged in");
     if (!op) op = "";
@@ -121,7 +128,7 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
     arena_clear(&session->call_arena);
     if (!value_conform(command, args, &session->call_arena, &args, &session->error))
         return FRESHET_INVALID;
-    Bytes message = MESSAGE(&session->scratch, MESSAGE_COMMAND, freshet_string(op), args);
+    Bytes message = encode_command(session, freshet_string(op), args, is_call);
     if (message.size > COMMAND_BYTES_MAX)
         return refuse(session, FRESHET_INVALID, "%s: over %d bytes", op, COMMAND_BYTES_MAX);
     if (unconfirmed->count >= COMMANDS_UNCONFIRMED_MAX ||
@@ -133,14 +140,26 @@ FreshetResult session_send(Session *session, const char *op, FreshetValue args, 
     if (session->state == FRESHET_PLAYING) send_command_preamble(session, now);
     queue_push(unconfirmed, message);
     /* What is kept has the name, since it may be sent again to a server with another schema. */
-    message = MESSAGE(&session->scratch, MESSAGE_COMMAND,
-                      freshet_int(command - session->schema->game.commands), args);
+    message = encode_command(session, freshet_int(command - session->schema->game.commands), args,
+                             is_call);
     session->traffic.sent_command_bytes += message.size;
     if (session->state != FRESHET_PLAYING) return FRESHET_OK;
     peer_send_message(session->peer, message);
     if (has_role(command, FRESHET_ROLE_WALK))
         anticipate(session, (Action){.number = commands_sent(session), .value = args}, now);
     return FRESHET_OK;
+}
+
+FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now) {
+    return send_command(session, op, args, false, now);
+}
+
+FreshetResult session_call(Session *session, const char *op, FreshetValue args, uint64_t call,
+                           Micros now) {
+    if (!call) return refuse(session, FRESHET_INVALID, "a call needs a number other than 0");
+    FreshetResult result = send_command(session, op, args, true, now);
+    if (result == FRESHET_OK) calls_add(session, call, commands_sent(session), op, now);
+    return result;
 }
 
 void session_confirm_commands(Session *session, uint32_t count) {

@@ -69,6 +69,7 @@ void session_destroy(Session *session) {
     arena_free(&session->event_arena);
     arena_free(&session->call_arena);
     free(session->events.items);
+    free(session->calls.items);
     free(session);
 }
 
@@ -100,6 +101,7 @@ void session_interrupt(Session *session, const char *code, const char *text) {
 
 void session_close(Session *session, const char *code, const char *text) {
     session->peer = NULL;
+    calls_fail_all(session, code, text);
     if (session->state != FRESHET_CLOSED) session_emit(session, FRESHET_EVENT_CLOSED, code, text);
     session->state = FRESHET_CLOSED;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "native-client/replica/prediction.h"
+#include "native-client/session/calls.h"
 #include "native-client/session/held_input.h"
 #include "native-client/session/receipts.h"
 #include "native-client/session/transfer_target.h"
@@ -39,7 +40,7 @@ typedef struct Traffic {
 
 void traffic_count(Traffic *traffic, const Record *record, bool was_news);
 
-typedef struct Session {
+struct Session {
     FreshetState state;
     bool watch, leaving;
     Peer *peer; /* NULL between connections. */
@@ -68,6 +69,7 @@ typedef struct Session {
     Queue unconfirmed_commands;
     uint32_t confirmed_commands;
     RateLimit command_limit;
+    PendingCalls calls;
     HeldInput input;
     Prediction prediction;
 
@@ -78,7 +80,7 @@ typedef struct Session {
     Arena event_arena, call_arena;
     Buffer scratch;
     Failure error; /* Why the last call failed. */
-} Session;
+};
 
 /* Uses everything in the options but the address and `persistent`. */
 Session *session_create(const FreshetClientOptions *options);
@@ -102,6 +104,8 @@ Micros session_next_update(const Session *session);
 
 FreshetResult session_login(Session *session, const char *name, const char *join_json, Micros now);
 FreshetResult session_send(Session *session, const char *op, FreshetValue args, Micros now);
+FreshetResult session_call(Session *session, const char *op, FreshetValue args, uint64_t call,
+                           Micros now);
 FreshetResult session_hold(Session *session, FreshetValue input, Micros now);
 void session_leave(Session *session);
 

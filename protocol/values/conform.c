@@ -127,15 +127,19 @@ static bool conform_struct(const FreshetField *members, FreshetValue *value, Are
     return true;
 }
 
+static bool conform(const FreshetField *field, FreshetValue *value, Arena *arena, Failure *failure);
+
 static bool conform_list(const FreshetField *field, FreshetValue *value, Arena *arena,
                          Failure *failure) {
     if (value->type != FRESHET_LIST) return wrong_type(FRESHET_LIST, *value, failure);
     if (value->length > field->max_length)
         return fail(failure, "%u items is more than %u", value->length, field->max_length);
     FreshetValue *items = arena_allocate(arena, value->length, sizeof *items);
+    FreshetField item = field_item(field);
     for (size_t i = 0; i < value->length; i++) {
         items[i] = value->as.items[i];
-        if (!conform_struct(field->members, &items[i], arena, failure)) return false;
+        if (!conform(&item, &items[i], arena, failure)) return false;
+        items[i].name = NULL; /* One that it brought along may not last. */
     }
     value->as.items = items;
     return true;

@@ -20,4 +20,10 @@ FreshetValue field_from_steps(const FreshetField *field, int64_t steps);
 
 size_t field_count(const FreshetField *fields);
 
+/* What each item of a list is. */
+static inline FreshetField field_item(const FreshetField *list) {
+    return list->item ? *list->item
+                      : (FreshetField){.type = FRESHET_STRUCT, .members = list->members};
+}
+
 bool field_has_default_range(const FreshetField *field);

@@ -41,6 +41,13 @@ static bool write_presence(BitWriter *writer, FreshetValue value) {
     return value.type != FRESHET_NONE;
 }
 
+static void write_list(BitWriter *writer, const FreshetField *field, FreshetValue list) {
+    FreshetField item = field_item(field);
+    write_bits(writer, list.length, bit_width(field->max_length));
+    for (size_t i = 0; i < list.length; i++)
+        if (write_presence(writer, list.as.items[i])) field_write(writer, &item, list.as.items[i]);
+}
+
 void field_write(BitWriter *writer, const FreshetField *field, FreshetValue value) {
     switch (field->type) {
     case FRESHET_NONE: break;
@@ -54,12 +61,7 @@ void field_write(BitWriter *writer, const FreshetField *field, FreshetValue valu
         write_bits(writer, value.length, bit_width(field->max_length));
         for (size_t i = 0; i < value.length; i++) write_bits(writer, value.as.bytes[i], 8);
         break;
-    case FRESHET_LIST:
-        write_bits(writer, value.length, bit_width(field->max_length));
-        for (size_t i = 0; i < value.length; i++)
-            if (write_presence(writer, value.as.items[i]))
-                write_members(writer, field->members, value.as.items[i]);
-        break;
+    case FRESHET_LIST: write_list(writer, field, value); break;
     }
 }
 
@@ -95,10 +97,11 @@ static FreshetValue read_text(BitReader *reader, const FreshetField *field, Aren
 static FreshetValue read_list(BitReader *reader, const FreshetField *field, bool nested,
                               Arena *arena) {
     size_t count = read_length(reader, field);
+    FreshetField item = field_item(field);
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
         if (read_bits(reader, 1))
-            items[i] = read_members(reader, field->members, arena);
+            items[i] = read_value(reader, &item, true, arena);
         else if (nested)
             reader->failed = true;
     }
@@ -152,8 +155,11 @@ double field_bits_max(const FreshetField *field) {
     case FRESHET_STRING:
     case FRESHET_BYTES: return length_bits + 8.0 * field->max_length;
     case FRESHET_ENTITY: return varying_bits(SAFE_INTEGER_MAX, ENTITY_ID_ORDER);
-    case FRESHET_LIST:
-        return length_bits + field->max_length * (1 + members_bits_max(field->members));
+    case FRESHET_LIST: {
+        double item_bits =
+            field->item ? field_bits_max(field->item) : members_bits_max(field->members);
+        return length_bits + field->max_length * (1 + item_bits);
+    }
     case FRESHET_STRUCT: return members_bits_max(field->members);
     default: return 1;
     }

@@ -147,6 +147,13 @@ bool freshet_set(FreshetEntity entity, const char *field, FreshetValue value) {
     return true;
 }
 
+static bool refuse_index(Simulation *sim, Entity *entity, const FreshetField *field, size_t index,
+                         const char *call) {
+    Failure failure;
+    failure_set(&failure, "%s: has no item %zu", field->name, index);
+    return refuse(sim, entity, field, &failure, call);
+}
+
 bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, FreshetValue item) {
     Simulation *sim = entity.server;
     Entity *changed = ENTITY_TO_CHANGE(entity);
@@ -154,12 +161,10 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
     if (!target) return false;
     FreshetValue list = read_field(changed, target)->value;
     bool removes = item.type == FRESHET_NONE;
-    Failure failure;
-    if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes) {
-        failure_set(&failure, "%s: has no item %zu", field, index);
-        return refuse(sim, changed, target, &failure, __func__);
-    }
+    if (list.type != FRESHET_LIST || index >= list.length + (size_t)!removes)
+        return refuse_index(sim, changed, target, index, __func__);
     if (index == target->max_length) {
+        Failure failure;
         failure_set(&failure, "%s: %zu items is more than %zu", field, index + 1, index);
         return refuse(sim, changed, target, &failure, __func__);
     }
@@ -168,6 +173,22 @@ bool freshet_set_item(FreshetEntity entity, const char *field, size_t index, Fre
     if (!admit(sim, changed, target, &added, __func__)) return false;
     entity_assign_item(sim, changed, target - changed->kind->fields, index,
                        removes ? item : added.as.items[0]);
+    return true;
+}
+
+bool freshet_remove_item(FreshetEntity entity, const char *field, size_t index) {
+    Simulation *sim = entity.server;
+    Entity *changed = ENTITY_TO_CHANGE(entity);
+    const FreshetField *target = field_of(sim, changed, field, __func__);
+    if (!target) return false;
+    FreshetValue list = read_field(changed, target)->value, rest = freshet_list(NULL, 0);
+    if (list.type != FRESHET_LIST || index >= list.length)
+        return refuse_index(sim, changed, target, index, __func__);
+    if (!admit(sim, changed, target, &rest, __func__)) return false;
+    FreshetValue *items = arena_allocate(&sim->call_arena, list.length, sizeof *items);
+    for (size_t i = 0; i + 1 < list.length; i++) items[i] = list.as.items[i + (i >= index)];
+    entity_assign(sim, changed, target - changed->kind->fields,
+                  freshet_list(items, list.length - 1));
     return true;
 }
 

@@ -64,15 +64,6 @@ void freshet_send_to_world(FreshetWorld world, const char *event, FreshetValue v
     send_to_receivers(world.server, event, value, __func__);
 }
 
-void freshet_reject(FreshetPlayer player, const char *reason) {
-    Player *sender = joined_player(player, __func__);
-    if (!sender) return;
-    CommandRef command = player.server->callback.command;
-    bool is_theirs = command.player == sender->id && command.restarts == sender->outbox.restarts;
-    Failure text = reason_text(reason);
-    player_reject(player.server, sender, is_theirs ? command.number : 0, text.text);
-}
-
 void freshet_send_blob(FreshetPlayer player, const char *name, const void *bytes,
                        size_t size_bytes) {
     Simulation *sim = player.server;

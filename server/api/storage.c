@@ -104,7 +104,6 @@ static Request *request_create(Simulation *sim, const FreshetCallback *callback,
     Request *request = allocate(1, sizeof *request + strlen(key) + 1);
     request->sim = sim;
     request->callback = *callback;
-    request->command = sim->callback.command;
     memcpy(request->key, key, strlen(key) + 1);
     return request;
 }
@@ -141,7 +140,10 @@ static void on_value(void *context, bool ok, Bytes bytes) {
 bool freshet_store_get(FreshetServer *server, const char *key, const FreshetCallback *then) {
     Request *request =
         check_key(server, key, __func__) ? request_create(server, then, key, __func__) : NULL;
-    if (request && store_get(server->saves.store, SPACE_GAME, key, on_value, request)) return true;
+    if (request && store_get(server->saves.store, SPACE_GAME, key, on_value, request)) {
+        request->command = command_hold(server);
+        return true;
+    }
     if (request) report_busy(server, __func__, "too many reads are waiting");
     free(request);
     return false;
@@ -157,6 +159,7 @@ bool freshet_commit(FreshetServer *server, const FreshetCallback *then) {
     if (!to_change(server, server, __func__)) return false;
     Request *request = then ? request_create(server, then, "", __func__) : NULL;
     bool waits = request && store_commit(server->saves.store, on_written, request);
+    if (waits) request->command = command_hold(server);
     transaction_on_commit(server, waits ? &request->undone : NULL);
     if (request && !waits) report_busy(server, __func__, "too many commits are waiting");
     if (!waits) free(request);

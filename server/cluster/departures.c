@@ -18,6 +18,7 @@ typedef struct Departure {
     FreshetPoint position;
     Buffer note;
     FreshetCallback then;
+    CommandRef command; /* What `then` may answer or reject. */
 
     int tries;
     Ticket ticket;
@@ -34,9 +35,9 @@ static void tell_game(Cluster *cluster, const Departure *departure, const char *
                               .data = departure->then.data,
                               .code = code ? code : "",
                               .text = text};
-    simulation_deliver(cluster->sim,
-                       (InboxEntry){INBOX_ANSWER, .answer = {.callback = &departure->then,
-                                                             .contents = &contents}});
+    simulation_deliver(
+        cluster->sim,
+        (InboxEntry){INBOX_ANSWER, .answer = {&departure->then, &contents, departure->command}});
 }
 
 static void destroy(Cluster *cluster, Departure *departure) {
@@ -172,6 +173,7 @@ void departures_begin(Zone *zone, Player *player, const FreshetTransferOptions *
                              .position = options->at ? *options->at : (FreshetPoint){0},
                              .then = options->then};
     if (!departure->zone && !departure->instance) departure->zone = copy_string(cluster->own.zone);
+    if (options->then.run) departure->command = command_hold(cluster->sim);
     buffer_append(&departure->note, note.data, note.size);
     cluster->departure_count++;
     await_backlog(cluster, departure, 0, REPLY_NONE);

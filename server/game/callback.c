@@ -16,7 +16,7 @@ void callback_end(Simulation *sim) {
      * refused, its puts leave a tick routine, so another player's full purse cannot cancel them. */
     if (scope->depth == 2 && transaction->refusals <= transaction->outer_refusals)
         transaction->is_routine = transaction->outer_is_routine;
-    if (scope->depth == 1) transaction_end(sim);
+    if (scope->depth == 1) open_calls_deliver(sim, transaction_end(sim));
     if (--scope->depth) return;
     for (size_t i = 0; i < scope->retired.count; i++)
         scope->retired.items[i].release(scope->retired.items[i].object);

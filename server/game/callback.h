@@ -11,6 +11,7 @@
 typedef struct CommandRef {
     uint64_t player;
     uint32_t number, restarts;
+    uint64_t call; /* If it is one. Keep it only through command_hold. */
 } CommandRef;
 
 typedef struct Retired {

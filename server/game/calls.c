@@ -38,9 +38,16 @@ void call_on_input(Simulation *sim, Player *player, FreshetValue input) {
 }
 
 void call_command(Simulation *sim, const Player *player, const Command *command) {
-    sim->callback.command = (CommandRef){player->id, player->commands, player->outbox.restarts};
+    CommandRef ref = {player->id, player->commands, player->outbox.restarts};
+    const FreshetField *type =
+        sim->schema->game.commands[command->handler - sim->game->commands].answer;
+    if ((type || command->is_call) && !command_open_call(sim, &ref, type, true)) return;
+    sim->callback.command = ref;
     sim->callback.sight = command->sight;
-    CALL(sim, command->handler->run, player_handle(sim, player), command->args);
+    callback_begin(sim);
+    command->handler->run(player_handle(sim, player), command->args);
+    command_release(sim, ref);
+    callback_end(sim);
     sim->callback.sight = NULL;
 }
 
@@ -55,7 +62,10 @@ void call_post(Simulation *sim, Post post) {
 
 void call_answer(Simulation *sim, const Answer *answer) {
     sim->callback.command = answer->command;
-    CALL(sim, answer->callback->run, sim, answer->contents);
+    callback_begin(sim);
+    answer->callback->run(sim, answer->contents);
+    command_release(sim, answer->command);
+    callback_end(sim);
 }
 
 /* It may change nothing, so one scope serves all the questions. */

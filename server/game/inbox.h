@@ -27,6 +27,7 @@ typedef struct Command {
     FreshetValue args; /* Conformed to the handler's. */
     const char *problem;
     const Sight *sight; /* What the player saw when giving it, or NULL. */
+    bool is_call;       /* Its sender waits for an answer, even if that has no value. */
 } Command;
 
 typedef struct Post {

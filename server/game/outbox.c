@@ -27,7 +27,8 @@ static MessageType type_of(const Payload *item) {
 }
 
 static bool is_counted(const Payload *item) {
-    return type_of(item) == MESSAGE_EVENT || type_of(item) == MESSAGE_BLOB;
+    return type_of(item) == MESSAGE_EVENT || type_of(item) == MESSAGE_BLOB ||
+           type_of(item) == MESSAGE_ANSWER;
 }
 
 static size_t cost_bytes(const Payload *item) {
@@ -64,6 +65,19 @@ static void confirm_front(Outbox *outbox) {
     Payload *item = take_front(outbox);
     outbox->confirmed += is_counted(item);
     payload_release(item);
+}
+
+static Bytes next_error(Outbox *outbox, uint32_t command, const char *text, const char *code,
+                        Buffer *out) {
+    FreshetValue items[] = {freshet_int(command), freshet_string(text),
+                            freshet_int(++outbox->rejections), freshet_string(code),
+                            freshet_int(outbox->newest_ended_call)};
+    size_t count = !code ? 3 : command || !outbox->newest_ended_call ? 4 : 5;
+    return message_encode(out, MESSAGE_ERROR, freshet_list(items, count), STRUCTS_AS_ARRAYS);
+}
+
+static bool is_after(uint32_t count, uint32_t other) {
+    return (int32_t)(count - other) > 0;
 }
 
 /* ---- Resets ---- */
@@ -103,10 +117,7 @@ static void reset(Outbox *outbox, size_t kept_bytes) {
     PayloadQueue kept = outbox->unconfirmed;
     outbox->unconfirmed = (PayloadQueue){0};
     outbox->unconfirmed_bytes = outbox->worlds = 0;
-    append(outbox,
-           hold(outbox,
-                MESSAGE(&all->notice, MESSAGE_ERROR, freshet_int(0), freshet_string(TEXT_RESET),
-                        freshet_int(++outbox->rejections), freshet_string(CODE_RESET))));
+    append(outbox, hold(outbox, next_error(outbox, 0, TEXT_RESET, CODE_RESET, &all->notice)));
     if (world) append(outbox, world);
     while (kept.count) {
         Payload *item = payload_queue_pop(&kept, &all->ring_bytes);
@@ -183,10 +194,13 @@ void outbox_add(Outbox *outbox, Bytes message) {
     enforce_bounds(outbox);
 }
 
-void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Buffer *scratch) {
-    outbox->rejections++;
-    outbox_add(outbox, MESSAGE(scratch, MESSAGE_ERROR, freshet_int(command), freshet_string(text),
-                               freshet_int(outbox->rejections)));
+void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, const char *code,
+                          Buffer *scratch) {
+    outbox_add(outbox, next_error(outbox, command, text, code, scratch));
+}
+
+void outbox_note_call_end(Outbox *outbox, uint32_t command) {
+    if (is_after(command, outbox->newest_ended_call)) outbox->newest_ended_call = command;
 }
 
 void outbox_add_world(Outbox *outbox, const Space *space) {
@@ -276,10 +290,6 @@ bool outbox_next_unsent(Outbox *outbox, OutboxItem *item) {
     return true;
 }
 
-static bool is_after(uint32_t count, uint32_t other) {
-    return (int32_t)(count - other) > 0;
-}
-
 static void confirm_forgotten(Outbox *outbox, uint32_t events_received) {
     if (!is_after(events_received, outbox->confirmed)) return;
     uint32_t count = MIN(events_received - outbox->confirmed, outbox->forgotten.events);
@@ -306,6 +316,27 @@ static bool starts_with_two_worlds(const Outbox *outbox) {
            type_of(payload_queue_at(items, 1)) == MESSAGE_WORLD;
 }
 
+/* A new connection starts with an empty replica, so what waited for the state of the present world
+ * has to wait again. The client numbers events as they arrive, so their order may still change. */
+static void wait_again(Outbox *outbox) {
+    size_t *ring_bytes = &outbox->all->ring_bytes, worlds_ahead = outbox->worlds;
+    PayloadQueue unsent = outbox->unconfirmed, later = outbox->waiting;
+    outbox->unconfirmed = outbox->waiting = (PayloadQueue){0};
+    while (unsent.count) {
+        Payload *item = payload_queue_pop(&unsent, ring_bytes);
+        bool waits = item->tick && !worlds_ahead;
+        worlds_ahead -= type_of(item) == MESSAGE_WORLD;
+        payload_queue_push(waits ? &outbox->waiting : &outbox->unconfirmed, item, ring_bytes);
+        if (!waits) continue;
+        outbox->unconfirmed_bytes -= cost_bytes(item);
+        outbox->waiting_bytes += cost_bytes(item);
+    }
+    while (later.count)
+        payload_queue_push(&outbox->waiting, payload_queue_pop(&later, ring_bytes), ring_bytes);
+    payload_queue_free(&unsent, ring_bytes);
+    payload_queue_free(&later, ring_bytes);
+}
+
 bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections_received) {
     /* Forgotten events that never arrived give up their numbers to those that follow. */
     confirm_forgotten(outbox, events_received);
@@ -315,12 +346,27 @@ bool outbox_rewind(Outbox *outbox, uint32_t events_received, uint32_t rejections
         confirm_front(outbox);
     while (starts_with_two_worlds(outbox)) confirm_front(outbox);
     memset(&outbox->sent, 0, sizeof outbox->sent);
+    wait_again(outbox);
     /* A notice stands for all the rejections before it. */
     return events_received == outbox->confirmed &&
            (rejections_received == outbox->rejections_dropped || outbox->starts_with_notice);
 }
 
+/* An answer names its command by a number that is about to mean another. */
+static void drop_waiting_answers(Outbox *outbox) {
+    for (size_t left = outbox->waiting.count; left; left--) {
+        Payload *item = payload_queue_pop(&outbox->waiting, &outbox->all->ring_bytes);
+        if (type_of(item) != MESSAGE_ANSWER) {
+            payload_queue_push(&outbox->waiting, item, &outbox->all->ring_bytes);
+            continue;
+        }
+        outbox->waiting_bytes -= cost_bytes(item);
+        payload_release(item);
+    }
+}
+
 void outbox_restart(Outbox *outbox) {
+    drop_waiting_answers(outbox);
     payload_queue_free(&outbox->unconfirmed, &outbox->all->ring_bytes);
     *outbox = (Outbox){.all = outbox->all,
                        .index = outbox->index,

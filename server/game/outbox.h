@@ -48,6 +48,7 @@ typedef struct Outbox {
     uint32_t confirmed; /* Events and pieces of blobs, which clients count together. */
     uint32_t rejections, rejections_dropped; /* The serial numbers of the newest of each. */
     uint32_t restarts;
+    uint32_t newest_ended_call; /* A reset tells the client to wait for none up to this. */
 
     PayloadQueue waiting; /* For the state of their tick. */
     size_t waiting_bytes;
@@ -76,10 +77,14 @@ void outbox_free(Outbox *outbox);
 /* Each of these may reset this outbox or others, but none calls the game or touches a connection.
  */
 void outbox_add(Outbox *outbox, Bytes message);
-void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, Buffer *scratch);
+void outbox_add_rejection(Outbox *outbox, uint32_t command, const char *text, const char *code,
+                          Buffer *scratch);
 void outbox_add_world(Outbox *outbox, const Space *space);
 void outbox_add_waiting(Outbox *outbox, Bytes message, Stamp tick);
 void outbox_add_blob(Outbox *outbox, const char *name, Bytes contents);
+
+/* Call it before adding the answer or the rejection that ends a call. */
+void outbox_note_call_end(Outbox *outbox, uint32_t command);
 
 void outbox_release_waiting(Outbox *outbox, Stamp held_through);
 

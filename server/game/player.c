@@ -47,15 +47,18 @@ void player_accept(Simulation *sim, Player *player) {
 void player_run_command(Simulation *sim, Player *player, const Command *command) {
     sim->tally.commands++;
     player->commands++;
-    if (command->problem)
-        player_reject(sim, player, player->commands, command->problem);
-    else if (command->handler)
+    if (command->problem) {
+        outbox_note_call_end(&player->outbox, player->commands); /* It may have been one. */
+        player_reject(sim, player, player->commands, command->problem, NULL);
+    } else if (command->handler) {
         call_command(sim, player, command);
+    }
 }
 
-void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text) {
+void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text,
+                   const char *code) {
     sim->tally.rejections++;
-    outbox_add_rejection(&player->outbox, command, text, &sim->scratch);
+    outbox_add_rejection(&player->outbox, command, text, code, &sim->scratch);
     sim->listener->on_outbox_filled(player);
 }
 
@@ -113,6 +116,7 @@ static void player_free(void *object) {
     value_release(&player->join_args);
     value_release(&player->input);
     character_free(&player->character);
+    free(player->calls.items);
     free(player->name);
     free(player->account);
     free(player->data);
@@ -121,6 +125,7 @@ static void player_free(void *object) {
 
 static void destroy(Simulation *sim, Player *player) {
     const Ids *owned = &player->view.owned;
+    commands_end_calls(sim, player); /* on_leave may have deferred the command that kicked. */
     while (owned->count)
         entity_remove(sim, handles_find(&sim->universe.entities, owned->items[owned->count - 1]));
     leave_world(player);
@@ -141,6 +146,7 @@ void player_remove(Simulation *sim, Player *player, const char *code, const char
     }
     bool had_joined = player->state == PLAYER_PLAYING;
     player->state = PLAYER_LEAVING;
+    commands_end_calls(sim, player);
     sim->listener->on_leaving(player, had_joined, code, text);
     if (had_joined) {
         log_debug("%s is gone: %s", player->name, text);

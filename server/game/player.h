@@ -20,6 +20,7 @@ typedef struct Player {
     Entity *view_center; /* While it is on its world's list; see viewers.h. */
     uint32_t commands;   /* How many have been applied or rejected. */
     Outbox outbox;
+    Ids calls;                    /* Those that wait for the game. */
     unsigned overflowing_refills; /* In a row. */
 
     char *name, *account;
@@ -53,4 +54,7 @@ void player_dismiss(Simulation *sim, Player *player, const char *code, const cha
 
 void player_enter_world(Simulation *sim, Player *player, World *world, Point at);
 void player_send_home(Simulation *sim, Player *player);
-void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text);
+
+/* Only the end of a call has a `code`. */
+void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text,
+                   const char *code);

@@ -13,11 +13,14 @@ static FreshetValue refit_struct(const FreshetField *members, FreshetValue saved
     return value_struct(items, count);
 }
 
+static FreshetValue refit(const FreshetField *field, FreshetValue saved, Arena *arena);
+
 static FreshetValue refit_list(const FreshetField *field, FreshetValue saved, Arena *arena) {
     size_t count = MIN(saved.length, field->max_length);
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
     for (size_t i = 0; i < count; i++)
-        items[i] = refit_struct(field->members, saved.as.items[i], arena);
+        items[i] = field->item ? refit(field->item, saved.as.items[i], arena)
+                               : refit_struct(field->members, saved.as.items[i], arena);
     return freshet_list(items, count);
 }
 

@@ -36,6 +36,7 @@ static bool compile_schema(Simulation *sim, Failure *failure) {
     for (const FreshetCommand *command = game->commands; command && command->name; command++) {
         ARRAY_PUSH(commands, command->args);
         commands.items[commands.count - 1].name = command->name;
+        commands.items[commands.count - 1].answer = command->answer.type ? &command->answer : NULL;
         if (!command->run) without_run = command->name;
     }
     ARRAY_PUSH(commands, (FreshetField){0});
@@ -118,6 +119,7 @@ void simulation_run_tick(Simulation *sim) {
     for (DueTimer timer; timers_take_due(&sim->timers, sim->universe.tick, &timer);)
         call_timer(sim, &timer);
     worlds_tick(sim);
+    open_calls_expire(sim);
 }
 
 void simulation_begin_next_tick(Simulation *sim) {
@@ -138,6 +140,7 @@ void simulation_stop(Simulation *sim) {
     store_flush(sim->saves.store); /* The game gets its answers before it ends. */
     call_on_stop(sim);
     store_flush(sim->saves.store);
+    open_calls_end_all(sim);
 }
 
 void simulation_end_worlds(Simulation *sim) {
@@ -151,6 +154,7 @@ void simulation_free(Simulation *sim) {
     worlds_free(&sim->worlds);
     timers_free(&sim->timers);
     outboxes_free(&sim->outboxes);
+    open_calls_free(&sim->open_calls);
     decoder_free(&sim->saves.decoder);
     decoder_free(&sim->saves.game_decoder);
     arena_free(&sim->saves.arena);

@@ -8,6 +8,7 @@
 #include "server/game/callback.h"
 #include "server/game/clients.h"
 #include "server/game/inbox.h"
+#include "server/game/open_calls.h"
 #include "server/game/player.h"
 #include "server/game/timers.h"
 #include "server/game/worlds.h"
@@ -63,6 +64,7 @@ struct FreshetServer {
     Players leaving; /* Those whose on_leave is running. */
     Timers timers;
     Outboxes outboxes;
+    OpenCalls open_calls;
     Saves saves;
 
     ViewFilter filter; /* The game's can_see. */

@@ -162,7 +162,7 @@ static void close_undos(Simulation *sim, bool restores) {
         close_in_character(sim, &transaction->undos.items[--transaction->undos.count], restores);
 }
 
-void transaction_end(Simulation *sim) {
+const char *transaction_end(Simulation *sim) {
     Transaction *transaction = &sim->callback.transaction;
     bool fails = transaction->refusals && !transaction->is_routine;
     if (fails && simulation_may_log(sim))
@@ -178,4 +178,5 @@ void transaction_end(Simulation *sim) {
     queue_free(&transaction->puts);
     transaction->commits.count = transaction->consultations.count = transaction->refusals = 0;
     transaction->is_routine = false;
+    return fails ? transaction->refusal.text : NULL;
 }

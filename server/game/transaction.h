@@ -80,4 +80,5 @@ void transaction_on_commit(Simulation *sim, Failure *undone);
 void transaction_on_consult(Simulation *sim, uint64_t player, const char *field);
 bool transaction_has_consulted(const Transaction *transaction, uint64_t player, const char *field);
 
-void transaction_end(Simulation *sim);
+/* Returns NULL, or why the changes were undone. */
+const char *transaction_end(Simulation *sim);

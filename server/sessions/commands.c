@@ -48,8 +48,9 @@ static bool read_command(Sessions *sessions, Items items, Command *command, Fail
         return fail(failure, "malformed command: the op is neither a name nor a command's index");
     if (!field) return fail(failure, "unknown command '%s'", op.as.string);
     command->handler = &sim->game->commands[field - sim->schema->game.commands];
-    return value_conform(field, take_value(&items), &sessions->decoder.arena, &command->args,
-                         failure);
+    FreshetValue args = take_value(&items);
+    command->is_call = value_equal(take_value(&items), freshet_bool(true));
+    return value_conform(field, args, &sessions->decoder.arena, &command->args, failure);
 }
 
 void commands_on_command(Connection *connection, Items items, const char *problem) {

@@ -82,7 +82,7 @@ Test(schema, a_bad_field_is_named) {
     assert_contains(refusal_of((FreshetField){.type = FRESHET_NUMBER, .step = 1e-9}),
                     "narrow it or raise step");
     assert_text(refusal_of((FreshetField){.type = FRESHET_LIST}),
-                "kinds: k: f: a list needs members");
+                "kinds: k: f: a list needs members or an item");
     assert_text(refusal_of((FreshetField){.type = FRESHET_INT, .role = FRESHET_ROLE_LABEL}),
                 "kinds: k: f: the role 'label' needs a string");
     assert_contains(refusal_of((FreshetField){.type = FRESHET_STRING, .max_length = 1000}),

@@ -82,7 +82,8 @@ typedef enum FreshetEventType {
     FRESHET_EVENT_RESET,  /* Events were lost, and unless `resumed`, commands in flight too. */
     FRESHET_EVENT_CLOSED, /* The last event. `name` is a code and `text` the reason. */
     FRESHET_EVENT_ANNOUNCEMENT, /* `text` is from the server's operator, for the player to read. */
-    FRESHET_EVENT_TRANSFER      /* On the way to the zone `name`. A welcome follows from there. */
+    FRESHET_EVENT_TRANSFER,     /* On the way to the zone `name`. A welcome follows from there. */
+    FRESHET_EVENT_ANSWER        /* The command `name`, given as `call`, is answered with `value`. */
 } FreshetEventType;
 
 typedef struct FreshetEvent {
@@ -95,6 +96,7 @@ typedef struct FreshetEvent {
     const char *name;
     const char *text;
     FreshetValue value;
+    uint64_t call; /* Of an answer, and of an error that ends a call, whose `name` is a code. */
 } FreshetEvent;
 
 typedef struct FreshetPose {
@@ -170,6 +172,13 @@ FRESHET_API FreshetResult freshet_client_send(FreshetClient *client, const char 
                                               FreshetValue args);
 FRESHET_API FreshetResult freshet_client_send_json(FreshetClient *client, const char *op,
                                                    const char *json);
+
+/* Sends a command, and reports how it went. After FRESHET_OK, exactly one FRESHET_EVENT_ANSWER or
+ * FRESHET_EVENT_ERROR follows within a minute, and has `call`: any number of yours but 0. */
+FRESHET_API FreshetResult freshet_client_call(FreshetClient *client, const char *op,
+                                              FreshetValue args, uint64_t call);
+FRESHET_API FreshetResult freshet_client_call_json(FreshetClient *client, const char *op,
+                                                   const char *json, uint64_t call);
 
 /* Sets what the player holds down; members left out are zero, and numbers are clamped to their
  * ranges. Cheap to call every frame, and a press of one frame still arrives. */

@@ -2,7 +2,7 @@
 
 #include "native-client/program/headless/lines.h"
 #include "native-client/program/headless/print.h"
-#include "protocol/message.h"
+#include "protocol/schema.h"
 #include "protocol/values/text.h"
 #include "support/clock.h"
 #include "support/log.h"
@@ -41,6 +41,7 @@ typedef struct Headless {
     bool line_waits;      /* The library could not take `line` yet, so no other is read. */
     uint32_t unconfirmed; /* Commands, as of before the newest event. */
     uint32_t lost;        /* Those that were unconfirmed at a reset. */
+    size_t open_calls;
 } Headless;
 
 static void give_up(Headless *self, const char *code, const char *reason) {
@@ -55,6 +56,7 @@ static void handle_event(Headless *self, const FreshetEvent *event) {
     /* Scripts count on the welcome being the first line. */
     if (joining && event->type == FRESHET_EVENT_TRANSFER) return;
     print_event(self->client, event, joining ? "welcome" : self->next_welcome);
+    self->open_calls -= event->call != 0;
     switch (event->type) {
     case FRESHET_EVENT_TRANSFER:
         if (freshet_client_state(self->client) == FRESHET_TRANSFERRING)
@@ -91,37 +93,52 @@ static void handle_events(Headless *self) {
         self->unconfirmed = freshet_client_stats(self->client)->unconfirmed_commands;
 }
 
+/* A bar in front makes a call of any command. */
+static char *op_of(Line line) {
+    return line.text + (line.text[0] == '|');
+}
+
 static const char *fault_in(Line line) {
     if (!line.text) return "the line is longer than 32 KiB";
     if (strlen(line.text) != line.length) return "the line has a NUL byte";
     if (!text_is_valid(text_bytes(line.text))) return "the line is not UTF-8";
-    if (!strchr(line.text, '|')) return "the line is not op|json";
+    if (!strchr(op_of(line), '|')) return "the line is not op|json";
     return NULL;
 }
 
+static bool has_answer(const FreshetClient *client, const char *op) {
+    const FreshetSchema *schema = freshet_client_schema(client);
+    const FreshetField *command = schema ? field_named(schema->commands, op) : NULL;
+    return command && command->answer;
+}
+
 /* Returns false when the line has to be offered again later. */
-static bool send_line(FreshetClient *client, Line line) {
+static bool send_line(Headless *self, Line line) {
+    FreshetClient *client = self->client;
     const char *fault = fault_in(line);
     if (fault) {
-        print_bad_line(line.number, fault);
+        print_failed_line(line.number, "line", fault);
         return true;
     }
-    char *bar = strchr(line.text, '|');
+    char *op = op_of(line), *bar = strchr(op, '|');
     *bar = '\0';
-    FreshetResult result = strcmp(line.text, "input") == 0
-                               ? freshet_client_hold_json(client, bar + 1)
-                               : freshet_client_send_json(client, line.text, bar + 1);
+    bool is_call = op != line.text || has_answer(client, op);
+    FreshetResult result = is_call ? freshet_client_call_json(client, op, bar + 1, line.number)
+                           : !strcmp(op, "input") ? freshet_client_hold_json(client, bar + 1)
+                                                  : freshet_client_send_json(client, op, bar + 1);
     *bar = '|';
-    if (result == FRESHET_INVALID) print_bad_line(line.number, freshet_client_error(client));
+    self->open_calls += is_call && result == FRESHET_OK;
+    if (result == FRESHET_INVALID)
+        print_failed_line(line.number, "line", freshet_client_error(client));
     return result == FRESHET_OK || result == FRESHET_INVALID;
 }
 
 static void send_lines(Headless *self, Micros now) {
     while (self->line_waits || lines_next(&self->lines, &self->line)) {
-        self->line_waits = !send_line(self->client, self->line);
+        self->line_waits = !send_line(self, self->line);
         if (self->line_waits) return;
     }
-    if (!self->lines.ended) return;
+    if (!self->lines.ended || self->open_calls) return;
     self->phase = PHASE_SETTLING;
     self->deadline = now + MILLIS(FINISH_MS);
 }
@@ -163,7 +180,7 @@ static void advance(Headless *self, Micros now) {
 }
 
 static void wait_for_work(Headless *self) {
-    if (self->phase != PHASE_SENDING || self->line_waits) {
+    if (self->phase != PHASE_SENDING || self->line_waits || self->lines.ended) {
         freshet_client_wait(self->client, TURN_MS);
         return;
     }

@@ -62,7 +62,16 @@ void print_event(FreshetClient *client, const FreshetEvent *event, const char *w
         PRINT("blob", TEXT("name", event->name), freshet_named("data", event->value));
         break;
     case FRESHET_EVENT_ANNOUNCEMENT: PRINT("announcement", TEXT("message", event->text)); break;
-    case FRESHET_EVENT_ERROR: print_error("command", event->text); break;
+    case FRESHET_EVENT_ANSWER:
+        PRINT("answer", TEXT("op", event->name), freshet_named("data", event->value),
+              INTEGER("tick", event->tick), INTEGER("line", event->call));
+        break;
+    case FRESHET_EVENT_ERROR:
+        if (event->call)
+            print_failed_line(event->call, event->name, event->text);
+        else
+            print_error("command", event->text);
+        break;
     case FRESHET_EVENT_RECONNECTING: PRINT("reconnecting", TEXT("message", event->text)); break;
     case FRESHET_EVENT_TRANSFER: PRINT("transfer", TEXT("zone", event->name)); break;
     case FRESHET_EVENT_RESET:
@@ -78,6 +87,6 @@ void print_error(const char *code, const char *message) {
     PRINT("error", TEXT("message", message), TEXT("code", code));
 }
 
-void print_bad_line(uint64_t line_number, const char *message) {
-    PRINT("error", TEXT("message", message), TEXT("code", "line"), INTEGER("line", line_number));
+void print_failed_line(uint64_t line_number, const char *code, const char *message) {
+    PRINT("error", TEXT("message", message), TEXT("code", code), INTEGER("line", line_number));
 }

@@ -6,4 +6,4 @@
 /* A welcome is printed as `welcome_name`, which tells a login from a return or an arrival. */
 void print_event(FreshetClient *client, const FreshetEvent *event, const char *welcome_name);
 void print_error(const char *code, const char *message);
-void print_bad_line(uint64_t line_number, const char *message);
+void print_failed_line(uint64_t line_number, const char *code, const char *message);

@@ -32,6 +32,10 @@ typedef struct FreshetField {
     /* An event that may be dropped: it is sent once at most, and no later than this after the call.
      * Up to an hour. Zero makes a reliable event. */
     uint32_t expires_ms;
+    /* In place of `members`, for a list of plain values: their type and limits. It needs no name.
+     */
+    const struct FreshetField *item;
+    const struct FreshetField *answer; /* In a FreshetSchema: that of a command, or NULL. */
 } FreshetField;
 
 /* A kind of entity. Every entity also has a position, a motion and a facing. */

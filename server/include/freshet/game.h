@@ -45,12 +45,18 @@ typedef struct FreshetTimer {
     uint64_t id;
 } FreshetTimer;
 
+typedef struct FreshetCall {
+    FreshetServer *server;
+    uint64_t id;
+} FreshetCall;
+
 /* ---- The game ---- */
 
 typedef struct FreshetCommand {
     const char *name;
     FreshetField args; /* Needs no name. `run` gets only arguments that fit. */
     void (*run)(FreshetPlayer player, FreshetValue args);
+    FreshetField answer; /* The type of what freshet_answer gives. Needs no name. */
 } FreshetCommand;
 
 /* A command-line flag of the game's own. Set one target; what it holds is the default. */
@@ -261,6 +267,9 @@ FRESHET_API bool freshet_set(FreshetEntity entity, const char *field, FreshetVal
 FRESHET_API bool freshet_set_item(FreshetEntity entity, const char *field, size_t index,
                                   FreshetValue item);
 
+/* Keeps the order, so each later item moves up and is sent again. */
+FRESHET_API bool freshet_remove_item(FreshetEntity entity, const char *field, size_t index);
+
 /* Lasts until the field is set again, and in any case until the callback returns. */
 FRESHET_API FreshetValue freshet_get(FreshetEntity entity, const char *field);
 
@@ -318,6 +327,16 @@ FRESHET_API void freshet_send_to_world(FreshetWorld world, const char *event, Fr
 /* Tells a player why their command was not carried out: the one that is running, or the one that
  * asked the store for this answer. Anywhere else, the rejection names no command. */
 FRESHET_API void freshet_reject(FreshetPlayer player, const char *reason);
+
+/* Answers that same command. The client gets it once, after the state that has changed so far. A
+ * call fails if it is left without an answer, or if this callback's changes are undone. */
+FRESHET_API void freshet_answer(FreshetPlayer player, FreshetValue value);
+
+/* Keeps that command open for 30 s, to answer or reject it from any callback. The handle goes stale
+ * once it has ended, as it does when the player leaves; then the second of these returns false. */
+FRESHET_API FreshetCall freshet_defer(FreshetPlayer player);
+FRESHET_API bool freshet_answer_call(FreshetCall call, FreshetValue value);
+FRESHET_API void freshet_reject_call(FreshetCall call, const char *reason);
 
 /* Up to 16 MiB, in the room that events and state leave, and in a quarter of the link at least.
  * The bytes are copied once, however many players get them. */
