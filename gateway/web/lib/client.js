@@ -119,6 +119,14 @@ export class Client {
     return this[SELF]().#session.scene.view;
   }
 
+  /**
+   * The tick that the server is at now, with a fraction, or null until a world's first state. For a
+   * countdown: `(endsAtTick - client.tick) / client.schema.tickRate` seconds.
+   */
+  get tick() {
+    return this[SELF]().#session.scene.serverTick;
+  }
+
   get stats() {
     return this[SELF]().#session.stats;
   }
@@ -158,6 +166,17 @@ export class Client {
    */
   send(op, args) {
     return this[SELF]().#run((session, now) => session.send(op, args, now));
+  }
+
+  /**
+   * Sends a command, and gives its answer once the state that it changed is here: null if it has no
+   * `answer` in the schema. Otherwise it fails within a minute, with a `CallError`, or with what
+   * `send` would throw.
+   * @param {string} op
+   * @param {unknown} [args]
+   */
+  call(op, args) {
+    return this[SELF]().#run((session, now) => session.call(op, args, now));
   }
 
   /**

@@ -8,6 +8,7 @@
 //     wire/      frames, packets, records, values and motion
 
 export { Client } from "./client.js";
+export { CallError } from "./session/calls.js";
 export { TICKS_PER_SECOND } from "./wire/space.js";
 export { zeroValue } from "./wire/values.js";
 

@@ -25,6 +25,8 @@ export class Clock {
   arrivingTick = 0;
   /** The tick at which the server would apply a command sent now. */
   presentTick = 0;
+  /** The tick that the server is at. It runs on through a silence, as a countdown should. */
+  serverTick = 0;
 
   // Delay only ever lowers a sample, so the highest is the truest. Keeping it for two windows lets
   // a lasting rise in delay through.
@@ -80,6 +82,7 @@ export class Clock {
 
     const tick = (now + this.#offsetMs) / this.#tickMs;
     this.arrivingTick = Math.min(tick, this.newestTick + COAST_MS_MAX / this.#tickMs);
+    this.serverTick = tick + this.#leadMs / 2 / this.#tickMs;
     this.presentTick = this.arrivingTick + this.#leadMs / this.#tickMs + 1;
   }
 }

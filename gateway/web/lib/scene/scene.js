@@ -65,6 +65,11 @@ export class Scene {
     return this.#clock.started && !this.#hasLeft;
   }
 
+  /** Null until a world's first state. */
+  get serverTick() {
+    return this.#clock.started ? this.#clock.serverTick : null;
+  }
+
   /** The moment at which others are drawn. */
   get renderTick() {
     return this.#clock.arrivingTick - this.#interpolationMs / this.space.tickMs;

@@ -3,7 +3,7 @@
 
 /** @import { Field, Schema } from "../wire/schema.js" */
 
-import { frameOf } from "../wire/frames.js";
+import { CALL_MARK, frameOf } from "../wire/frames.js";
 import { decode, encode, itemOf, sameValue } from "../wire/values.js";
 
 /**
@@ -13,6 +13,7 @@ import { decode, encode, itemOf, sameValue } from "../wire/values.js";
  * @returns {string} If the command has changed, with structs as objects, which are read by name.
  */
 export function carryCommand(frame, from, to) {
+  if (frame.startsWith(CALL_MARK)) return CALL_MARK + carryCommand(frame.slice(1), from, to);
   const [op] = frame.split("|", 1);
   const [before, after] = [from, to].map(({ commands }) =>
     commands.find(({ name }) => name === op),

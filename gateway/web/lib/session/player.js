@@ -5,7 +5,7 @@
 /** @import { Input } from "./input.js" */
 
 import { Prediction } from "../scene/prediction.js";
-import { frameOf } from "../wire/frames.js";
+import { CALL_MARK, frameOf } from "../wire/frames.js";
 import { checkCommandSize, checkFrameSize } from "../wire/limits.js";
 import { decode, encode, zeroValue } from "../wire/values.js";
 import { BlobReader } from "./blobs.js";
@@ -86,14 +86,15 @@ export class Player {
    * @param {string} op
    * @param {unknown} args
    * @param {number} now
+   * @param {{isCall?: boolean}} [options]
    * @returns {boolean} False when there are too many commands at once.
    */
-  send(op, args, now) {
+  send(op, args, now, { isCall = false } = {}) {
     const command = this.#schema.commands.find(({ name }) => name === op);
     if (!command) throw new TypeError(`${this.#schema.id} has no command "${op}"`);
     const value = encode(command, args);
-    const frame = frameOf(op, value);
-    checkCommandSize(op, value);
+    const frame = (isCall ? CALL_MARK : "") + frameOf(op, value);
+    checkCommandSize(op, value, isCall);
     checkFrameSize(frame);
 
     const commandsBefore = this.commands.count;

@@ -17,6 +17,7 @@ import { Scene } from "../scene/scene.js";
 import { frameOf } from "../wire/frames.js";
 import { checkInputSize } from "../wire/limits.js";
 import { encode } from "../wire/values.js";
+import { CallError, Calls } from "./calls.js";
 import { carryInput } from "./carry.js";
 import { Link } from "./link.js";
 import { Login } from "./login.js";
@@ -25,6 +26,10 @@ import { Backoff } from "./retry.js";
 import { SyncReceiver } from "./sync.js";
 
 const LEFT = { code: "left", text: "You left the game" };
+const MOVED = { code: "moved", text: "Moved to another server" };
+const NOT_RESUMED = { code: "reset", text: "The session could not be resumed" };
+const OFFLINE = { code: "offline", text: "Not logged in" };
+const BUSY = { code: "busy", text: "Too many commands at once" };
 
 /**
  * @typedef {"connecting" | "connected" | "playing" | "reconnecting" | "transferring" | "closed"}
@@ -87,6 +92,7 @@ export class Session {
   #link;
   #sync;
   #connection = newConnection();
+  #calls = new Calls();
   /** @type {Login | null} */
   #login = null;
   /** @type {Bookmark | null} From before a reload, until the server has answered it. */
@@ -174,6 +180,17 @@ export class Session {
   }
 
   /**
+   * @param {string} op
+   * @param {unknown} args
+   * @param {number} now
+   */
+  async call(op, args, now) {
+    if (!this.player || this.#leaving) throw new CallError(OFFLINE);
+    if (!this.player.send(op, args, now, { isCall: true })) throw new CallError(BUSY);
+    return this.#calls.add(this.player.commands.count, op, now);
+  }
+
+  /**
    * @param {unknown} input
    * @param {number} now
    * @returns {Result}
@@ -202,6 +219,7 @@ export class Session {
    */
   poll(now) {
     this.scene.advance(now);
+    this.#calls.expire(now);
     if (this.#link.watchdog.hasExpired(now)) this.disconnected(now);
     this.#link.openIfDue(now);
     if (now >= this.#connection.loginAgainAt) this.#sendLogin(now);
@@ -268,6 +286,9 @@ export class Session {
       case "event":
         if (this.player) this.player.eventsReceived++;
         return emit("message", message.event);
+      case "answer":
+        if (this.player) this.player.eventsReceived++;
+        return this.#calls.answer(message, this.schema);
       case "blob": {
         const bytes = this.player?.receiveBlobPiece(message);
         return bytes && emit("blob", { name: message.name, bytes });
@@ -342,14 +363,17 @@ export class Session {
    * @param {Rejection} rejection
    * @param {number} now
    */
-  #onError({ command, text, serial, code }, now) {
+  #onError({ command, text, serial, code, endedCalls }, now) {
     // A login that the gateway or the server cannot read gets no other answer.
     if (this.#connection.awaitsAnswer && !serial)
       return this.#onRefused({ code: "args", text }, now);
     if (serial && this.player) this.player.rejectionsReceived = serial;
-    if (code === "reset")
+    if (code === "reset") {
+      this.#calls.failThrough(endedCalls ?? 0, { code, text });
       this.#port.emit("reset", { lostCommands: 0, reloaded: false, resumed: true });
-    else this.#port.emit("error", { command, text });
+    } else if (!this.#calls.failOne(command, { code: code ?? "rejected", text })) {
+      this.#port.emit("error", { command, text });
+    }
   }
 
   /**
@@ -371,6 +395,7 @@ export class Session {
     const { schema } = this;
     if (!schema) return;
     const traveller = transferred && this.#login?.ticket ? this.player : null;
+    if (traveller) this.#calls.renumber((commands ?? 0) - traveller.commands.confirmed);
     if (traveller) this.player = traveller.arrive(schema, commands ?? 0);
     else if (!resumed) this.#dropPlayer();
     this.#endLogin();
@@ -394,7 +419,10 @@ export class Session {
   #onTransfer({ zone, ticket, commands }, now) {
     if (!this.#login) throw new RangeError("a transfer before any login");
     this.#login.followTransfer(ticket);
-    if (ticket) this.player?.commands.confirm(commands);
+    if (ticket) {
+      this.player?.commands.confirm(commands);
+      this.#calls.failThrough(commands, MOVED);
+    }
     this.#forgetConnection();
     this.scene.leaveWorld();
     this.opened(now);
@@ -444,6 +472,7 @@ export class Session {
   }
 
   #dropPlayer() {
+    this.#calls.failAll(NOT_RESUMED);
     const lostCommands = this.player?.commands.unconfirmed.length ?? this.#inherited?.lostCommands;
     if (lostCommands === undefined) return;
     this.#port.emit("reset", { lostCommands, reloaded: this.returning });
@@ -474,6 +503,7 @@ export class Session {
     if (this.#login) this.#login.transfersInARow = 0;
     if (delayMs === null) {
       this.state = "closed";
+      this.#calls.failAll(reason);
       this.player = this.#inherited = null;
       this.#port.emit("closed", reason);
     } else {

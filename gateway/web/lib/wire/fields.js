@@ -86,8 +86,9 @@ function readMembers(reader, { members }) {
  * @param {boolean} nested
  */
 function readList(reader, field, nested) {
+  const item = itemOf(field);
   return Array.from({ length: readLength(reader, field) }, () => {
-    if (reader.flag()) return readMembers(reader, field);
+    if (reader.flag()) return readValue(reader, item);
     if (nested) throw new Unreadable(`${field.name} lacks an item`);
     return undefined;
   });

@@ -7,9 +7,13 @@ import { readSchema } from "./schema.js";
 import { Space } from "./space.js";
 import { decode, fromBase64 } from "./values.js";
 
+/** In front of a command's frame, it asks for an answer. */
+export const CALL_MARK = "|";
+
 /**
  * @typedef {{zone: string, ticket: string | null, commands: number}} Transfer
- * @typedef {{command: number, text: string, serial?: number, code?: string}} Rejection
+ * @typedef {{command: number, text: string, serial?: number, code?: string,
+ *   endedCalls?: number}} Rejection
  * @typedef {{name: string, resume: string, resumed: boolean, commands?: number, zone?: string,
  *   transferred?: boolean, saved?: boolean}} Welcome
  */
@@ -19,6 +23,7 @@ import { decode, fromBase64 } from "./values.js";
  *   | {type: "close" | "refused", reason: {code: string, text: string}}
  *   | {type: "world", epoch: number, space: Space}
  *   | {type: "event", event: GameEvent}
+ *   | {type: "answer", command: number, wire: unknown}
  *   | {type: "blob", name: string, totalBytes: number, offset: number, piece: Uint8Array}
  *   | {type: "announcement", text: string}
  *   | ({type: "welcome"} & Welcome)
@@ -41,6 +46,8 @@ export function readFrame(text, schema) {
       const value = field ? decode(field, third) : third;
       return { type, event: { op: second, value, tick: first } };
     }
+    case "answer":
+      return { type, command: second, wire: third };
     case "blob":
       return { type, name: first, totalBytes: second, offset: third, piece: fromBase64(fourth) };
     case "world": {
@@ -54,7 +61,14 @@ export function readFrame(text, schema) {
     case "refused":
       return { type, reason: { code: first, text: second } };
     case "error":
-      return { type, command: first, text: second, serial: third, code: fourth };
+      return {
+        type,
+        command: first,
+        text: second,
+        serial: third,
+        code: fourth,
+        endedCalls: rest[0],
+      };
     case "announcement":
       return { type, text: first };
     default:

@@ -16,10 +16,15 @@ const ENVELOPE_BYTES = 2;
 /**
  * @param {string} op
  * @param {unknown} wire The gateway passes it on as it is, with bytes still in base64.
+ * @param {boolean} [isCall] Its mark takes a byte.
  * @throws {TypeError}
  */
-export function checkCommandSize(op, wire) {
-  check(op, ENVELOPE_BYTES + packedBytes(op) + packedBytes(wire), COMMAND_BYTES_MAX);
+export function checkCommandSize(op, wire, isCall = false) {
+  check(
+    op,
+    ENVELOPE_BYTES + packedBytes(op) + packedBytes(wire) + Number(isCall),
+    COMMAND_BYTES_MAX,
+  );
 }
 
 /**
@@ -44,7 +49,7 @@ export function checkJoinSize(wire) {
  * @throws {TypeError}
  */
 export function checkFrameSize(frame) {
-  check(`${frame.split("|", 1)[0]} as JSON`, utf8Bytes(frame), FRAME_BYTES_MAX);
+  check(`${frame.match(/[^|]+/)} as JSON`, utf8Bytes(frame), FRAME_BYTES_MAX);
 }
 
 /**

@@ -21,6 +21,8 @@ export const DEFAULT_MAX = 2 ** 31 - 1;
  * @property {boolean} optional
  * @property {boolean} ownerOnly
  * @property {number} expiresMs Above 0 for an event that may be dropped.
+ * @property {Field | null} item Of a list of plain values.
+ * @property {Field | null} answer Of a command.
  */
 
 /**
@@ -115,5 +117,7 @@ function readField(wire) {
     optional: wire.optional ?? false,
     ownerOnly: wire.owner_only ?? false,
     expiresMs: wire.expires_ms ?? 0,
+    item: wire.item ? readField(wire.item) : null,
+    answer: wire.answer ? readField(wire.answer) : null,
   };
 }

@@ -16,7 +16,7 @@ export function utf8Bytes(text) {
 }
 
 /** @type {(list: Field) => Field} */
-export const itemOf = (list) => ({ ...list, type: "struct" });
+export const itemOf = (list) => list.item ?? { ...list, type: "struct" };
 
 /** @type {(field: Field) => number} */
 export const stepsPerUnit = ({ type, step }) => (type === "int" ? 1 : 1 / step);
