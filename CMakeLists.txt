@@ -18,6 +18,7 @@ option(FRESHET_SANITIZE "Build with ASan and UBSan" OFF)
 option(FRESHET_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
 option(FRESHET_FUZZ "Build the target `fuzzers`, with clang's libFuzzer and the sanitizers" OFF)
 option(FRESHET_WERROR "Treat warnings as errors" OFF)
+set(FRESHET_STANDALONE "" CACHE PATH "The source of the client's dependencies, to link them in")
 
 if((FRESHET_TESTS OR FRESHET_FUZZ) AND NOT (FRESHET_NATS AND FRESHET_CLIENT AND FRESHET_GATEWAY))
   message(FATAL_ERROR "The tests need the server with NATS, the client and the gateway")
@@ -28,15 +29,20 @@ include(cmake/Targets.cmake)
 
 # Every part needs these. Each finds the rest for itself.
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ENET REQUIRED IMPORTED_TARGET libenet>=1.3.17)
-pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
-# Debian 13's msgpack-c.pc gives relative folders, which CMake refuses. The compiler needs none.
-list(FILTER MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/")
-set_property(TARGET PkgConfig::MSGPACK PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${MSGPACK_INCLUDE_DIRS})
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
-pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+if(FRESHET_STANDALONE)
+  include(cmake/Standalone.cmake)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(ENET REQUIRED IMPORTED_TARGET libenet>=1.3.17)
+  pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+  # Debian 13's msgpack-c.pc gives relative folders, which CMake refuses. The compiler needs none.
+  list(FILTER MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/")
+  set_property(TARGET PkgConfig::MSGPACK PROPERTY INTERFACE_INCLUDE_DIRECTORIES
+    ${MSGPACK_INCLUDE_DIRS})
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+  pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
+  pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+endif()
 
 add_subdirectory(support)
 add_subdirectory(protocol EXCLUDE_FROM_ALL)

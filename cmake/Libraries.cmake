@@ -12,13 +12,36 @@ function(freshet_library name core folder)
   freshet_compile(${target})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME freshet-${name} EXPORT_NAME ${name} LINKER_LANGUAGE C
-    VERSION ${PROJECT_VERSION} SOVERSION ${FRESHET_ABI_VERSION}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  # An engine copies a standalone library as one file, under a name that must not change.
+  if(NOT FRESHET_STANDALONE)
+    set_target_properties(${target} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${FRESHET_ABI_VERSION})
+  endif()
   target_link_libraries(${target} PRIVATE ${core})
   target_include_directories(${target} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/protocol/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+# A DLL has no hidden visibility. It exports what a .def file lists, which is what the headers
+# declare. MSVC makes an import library of its own from the same file.
+function(freshet_export_dll target)
+  set(definitions "LIBRARY freshet-client.dll\nEXPORTS\n")
+  foreach(header IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nFRESHET_API[^(]+" declarations "${text}")
+    list(TRANSFORM declarations REPLACE ".*[ *\n](freshet_[a-z0-9_]+)$" "  \\1\n")
+    string(APPEND definitions ${declarations})
+  endforeach()
+  set(file ${PROJECT_BINARY_DIR}/lib/freshet-client.def)
+  file(CONFIGURE OUTPUT ${file} CONTENT "${definitions}")
+  target_sources(${target} PRIVATE ${file})
+  set_target_properties(${target} PROPERTIES PREFIX ""
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endfunction()
 
 set(protocol_objects $<TARGET_OBJECTS:freshet_protocol>)
@@ -28,6 +51,13 @@ endif()
 if(FRESHET_CLIENT)
   freshet_library(client freshet_client_core native-client
     "$<FILTER:${protocol_objects},EXCLUDE,/enet/(hooks|pool)\\.c>")
+  if(WIN32)
+    freshet_export_dll(freshet_client ${PROJECT_SOURCE_DIR}/protocol/include/freshet/value.h
+      ${PROJECT_SOURCE_DIR}/native-client/include/freshet/client.h)
+  elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # A thread of ours may outlast its client, so the code stays when an engine unloads it.
+    target_link_options(freshet_client PRIVATE -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+  endif()
 endif()
 
 if(NOT FRESHET_SERVER OR NOT TARGET freshet_enet_overrides)

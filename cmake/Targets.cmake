@@ -27,6 +27,9 @@ function(freshet_compile target)
     -Wmissing-prototypes -Wvla -UNDEBUG $<$<BOOL:${FRESHET_WERROR}>:-Werror>)
   # Our integer constants are enumerators, and are meant for arithmetic.
   target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>)
+  # On Windows, GCC would check formats against the printf of msvcrt.dll, which we do not use, and
+  # warn of each isfinite in MinGW's math.h.
+  target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Windows>:-Wno-format -Wno-float-conversion>)
   if(FRESHET_FUZZ)
     target_compile_definitions(${target} PRIVATE FRESHET_FUZZING)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)

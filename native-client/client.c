@@ -1,16 +1,13 @@
 /* The public client's connection: dialling, polling and reconnecting. */
 #include "native-client/client.h"
 
-#include "native-client/known_keys.h"
 #include "protocol/values/json.h"
-#include "support/files.h"
-#include "support/log.h"
+#include "support/system.h"
 
-#include <poll.h>
 #include <string.h>
-#include <unistd.h>
 
 #define RECONNECT_TIMEOUT SECONDS(60) /* Outlasts the server's default grace time. */
+#define WORKER_POLL_INTERVAL MILLIS(1)
 #define BACKOFF_MIN MILLIS(250)
 #define BACKOFF_MAX SECONDS(2)
 
@@ -18,35 +15,13 @@ static Micros read_clock(const FreshetClient *client) {
     return client->simulated_now ? *client->simulated_now : clock_now();
 }
 
-/* A folder that the program did not ask for must not keep it from playing. */
-static const char *default_storage(Path *folder) {
-    Failure failure = {"there is no home folder"};
-    if (xdg_folder("XDG_DATA_HOME", ".local/share", folder) &&
-        (known_keys_start(folder->text, &failure) ||
-         access(path_join(folder->text, SECRET_FILE).text, F_OK) == 0))
-        return folder->text;
-    log_warn("keeping no guest's secret and no server's key: %s", failure.text);
-    return NULL;
-}
-
-static bool prepare(FreshetClient *client, const FreshetClientOptions *options, Failure *failure) {
-    if (!host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
-                         failure))
-        return false;
-    const char *storage_path =
-        options->storage_path && *options->storage_path ? options->storage_path : NULL;
-    if (storage_path) known_keys_start(storage_path, failure);
-    if (storage_path && !options->secret && !options->token) {
-        client->secrets = secrets_open(storage_path, &client->server, failure);
-        if (!client->secrets) return false;
-    }
-    if (options->plaintext)
-        return !(options->fingerprint || options->ca_path) ||
-               fail(failure, "plaintext cannot verify a server");
-    client->trust = trust_create(
-        &(TrustOptions){client->server, options->fingerprint, options->ca_path, storage_path},
-        failure);
-    return client->trust;
+static void take_credentials(FreshetClient *client) {
+    const Credentials *credentials = client->credentials;
+    if (client->has_credentials || !worker_is_idle(credentials->worker)) return;
+    client->has_credentials = true;
+    transport_set_trust(client->transport, credentials->trust);
+    if (!credentials->is_usable)
+        session_close(client->session, CODE_UNREACHABLE, credentials->failure.text);
 }
 
 FreshetClient *client_create_simulated(const FreshetClientOptions *options, const DatagramIo *io,
@@ -59,20 +34,22 @@ FreshetClient *client_create_simulated(const FreshetClientOptions *options, cons
     if (!now) random_secret(&client->jitter, sizeof client->jitter);
 
     Failure failure;
-    if (prepare(client, options, &failure))
+    if (host_port_parse(options->address ? options->address : DEFAULT_ADDRESS, &client->server,
+                        &failure))
         client->transport = transport_open(
-            &(TransportOptions){.peers_max = ADDRESSES_MAX + 1, .io = io, .trust = client->trust},
-            client->now, &failure);
+            &(TransportOptions){.peers_max = ADDRESSES_MAX + 1, .io = io}, client->now, &failure);
     client->session = session_create(options);
-    if (!client->transport) session_close(client->session, CODE_UNREACHABLE, failure.text);
+    if (!client->transport) {
+        session_close(client->session, CODE_UNREACHABLE, failure.text);
+        return client;
+    }
+    client->credentials = credentials_open(options, &client->server, now);
+    if (now) take_credentials(client);
     return client;
 }
 
 FreshetClient *freshet_client_create(const FreshetClientOptions *options) {
-    FreshetClientOptions settled = options ? *options : (FreshetClientOptions){0};
-    Path folder;
-    if (!settled.storage_path) settled.storage_path = default_storage(&folder);
-    return client_create_simulated(&settled, NULL, NULL);
+    return client_create_simulated(options ? options : &(FreshetClientOptions){0}, NULL, NULL);
 }
 
 void freshet_client_destroy(FreshetClient *client) {
@@ -80,8 +57,7 @@ void freshet_client_destroy(FreshetClient *client) {
     if (client->session->peer) peer_abandon(client->session->peer, true);
     dialer_stop(&client->dialer);
     transport_close(client->transport);
-    trust_destroy(client->trust);
-    secrets_close(client->secrets);
+    credentials_close(client->credentials);
     session_destroy(client->session);
     free(client);
 }
@@ -124,7 +100,9 @@ static void on_closed(FreshetClient *client, const char *code, const char *text)
 /* The name is looked up for each attempt, because the server may have moved. */
 static void dial(FreshetClient *client) {
     const Session *session = client->session;
-    if (client->now >= client->dial_at && session->state != FRESHET_CLOSED) {
+    take_credentials(client);
+    if (client->has_credentials && client->now >= client->dial_at &&
+        session->state != FRESHET_CLOSED) {
         client->dial_at = NEVER;
         dialer_start(
             &client->dialer,
@@ -148,24 +126,26 @@ static bool refuses_name(Session *session, const TransportEvent *news) {
  * first server may see, since that server has named the zone's key. */
 static bool choose_secret(FreshetClient *client, const TransportEvent *news) {
     Session *session = client->session;
+    const Trust *trust = client->credentials->trust;
+    Secrets *secrets = client->credentials->secrets;
+    if (!secrets) return false;
     if (news->type == TRANSPORT_CONNECTED) {
-        if (client->trust && !client->away)
-            secrets_meet(client->secrets, trust_last_proof(client->trust), client->expects_key);
-        session_keep_string(&session->login.secret, secrets_current(client->secrets));
+        if (trust && !client->away)
+            secrets_meet(secrets, trust_last_proof(trust), client->expects_key);
+        session_keep_string(&session->login.secret, secrets_current(secrets));
     }
     if (!session->login.pending || session->login.ticket || session->leaving ||
         !refuses_name(session, news))
         return false;
-    bool has_another = secrets_try_next(client->secrets);
-    session_keep_string(&session->login.secret, secrets_current(client->secrets));
+    bool has_another = secrets_try_next(secrets);
+    session_keep_string(&session->login.secret, secrets_current(secrets));
     if (has_another) session_send_login(session, client->now);
     return has_another;
 }
 
 static void take_news(FreshetClient *client, TransportEvent *news) {
     if (client->inspect) client->inspect(news);
-    if (dialer_absorb(&client->dialer, news) || (client->secrets && choose_secret(client, news)))
-        return;
+    if (dialer_absorb(&client->dialer, news) || choose_secret(client, news)) return;
     if (news->type == TRANSPORT_CLOSED)
         on_closed(client, news->code, news->text);
     else
@@ -176,8 +156,8 @@ static void steer_by(FreshetClient *client, const FreshetEvent *event) {
     bool is_idle = event->type == FRESHET_EVENT_CONNECTED && !client->session->login.wanted;
     if (is_idle || event->type == FRESHET_EVENT_WELCOME || event->type == FRESHET_EVENT_REFUSED)
         client->recovering = false;
-    if (event->type == FRESHET_EVENT_WELCOME && client->secrets)
-        secrets_accepted(client->secrets,
+    if (event->type == FRESHET_EVENT_WELCOME && client->credentials->secrets)
+        secrets_accepted(client->credentials->secrets,
                          client->away ? &trust_last_proof(client->session->target.trust)->key
                                       : NULL);
     if (event->type != FRESHET_EVENT_TRANSFER) return;
@@ -217,9 +197,11 @@ void freshet_client_wait(FreshetClient *client, uint32_t timeout_ms) {
     Session *session = client->session;
     if (session->events_taken < session->events.count) return;
     Micros start = clock_now();
-    Micros deadline = start + MIN(MILLIS(timeout_ms), TRANSPORT_POLL_INTERVAL);
-    struct pollfd socket = {.fd = (int)freshet_client_socket(client), .events = POLLIN};
-    poll(&socket, 1, clock_timeout_ms(MIN(deadline, session_next_update(session)), start));
+    bool awaits_worker = client->credentials &&
+                         (!client->has_credentials || !worker_is_idle(client->credentials->worker));
+    Micros longest = awaits_worker ? WORKER_POLL_INTERVAL : TRANSPORT_POLL_INTERVAL;
+    Micros deadline = MIN(start + MIN(MILLIS(timeout_ms), longest), session_next_update(session));
+    socket_wait(freshet_client_socket(client), clock_timeout_ms(deadline, start));
     client->unwatched_since += clock_now() - start;
 }
 

@@ -1,16 +1,15 @@
 /* Inside a FreshetClient: a session, and the connections that carry it. */
 #pragma once
 
+#include "native-client/credentials.h"
 #include "native-client/dialer.h"
-#include "native-client/secret.h"
 #include "native-client/session/session.h"
-#include "protocol/security/trust.h"
 #include "support/random.h"
 
 struct FreshetClient {
     Session *session;
-    Trust *trust;     /* NULL for plaintext. */
-    Secrets *secrets; /* NULL unless the guest's secret is a stored one. */
+    Credentials *credentials;
+    bool has_credentials; /* They are loaded. Nothing is dialled before. */
     Transport *transport;
     HostPort server;
     bool persistent;

@@ -2,11 +2,10 @@
 
 #include "protocol/security/trust.h"
 #include "support/files.h"
+#include "support/system.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define KNOWN_KEYS_FILE "known_keys"
 
@@ -50,7 +49,13 @@ static bool read_line(char *line, KnownKey *entry) {
     return false;
 }
 
-static void import_pin(const char *pins_path, const char *file_name, Buffer *text) {
+typedef struct Import {
+    Path pins_path;
+    Buffer *text;
+} Import;
+
+static void import_pin(const char *file_name, void *context) {
+    const Import *import = context;
     Label address;
     snprintf(address.text, sizeof address.text, "%s", file_name);
     char *separator = strrchr(address.text, '_');
@@ -60,24 +65,21 @@ static void import_pin(const char *pins_path, const char *file_name, Buffer *tex
     Fingerprint key;
     Buffer pin = {0};
     if (host_port_parse(address.text, &server, &(Failure){0}) &&
-        file_read_line(path_join(pins_path, file_name).text, &pin, &(Failure){0}) &&
+        file_read_line(path_join(import->pins_path.text, file_name).text, &pin, &(Failure){0}) &&
         fingerprint_parse(buffer_text(&pin), &key)) {
-        write_line(text, &(KnownKey){key, GROUND_PINNED, label_of_host(&server)});
-        write_line(text, &(KnownKey){key, GROUND_PINNED, label_of_address(&server)});
+        write_line(import->text, &(KnownKey){key, GROUND_PINNED, label_of_host(&server)});
+        write_line(import->text, &(KnownKey){key, GROUND_PINNED, label_of_address(&server)});
     }
     buffer_free(&pin);
 }
 
 bool known_keys_start(const char *storage_path, Failure *failure) {
     Path path = path_join(storage_path, KNOWN_KEYS_FILE);
-    if (access(path.text, F_OK) == 0) return true;
+    if (file_exists(path.text)) return true;
     Buffer text = {0};
     buffer_append_text(&text, "# A server's key, and an address whose secret it may be shown.");
-    Path pins_path = path_join(storage_path, PINS_FOLDER);
-    DIR *pins = opendir(pins_path.text);
-    for (const struct dirent *pin; pins && (pin = readdir(pins));)
-        import_pin(pins_path.text, pin->d_name, &text);
-    if (pins) closedir(pins);
+    Import import = {path_join(storage_path, PINS_FOLDER), &text};
+    folder_list(import.pins_path.text, import_pin, &import);
     bool started = file_read_or_write(path.text, &text, failure);
     buffer_free(&text);
     return started;
@@ -105,17 +107,18 @@ static bool is_same(const KnownKey *a, const KnownKey *b) {
            !strcmp(a->label.text, b->label.text);
 }
 
-/* One short append is atomic, so clients that share the folder need no lock. */
+bool known_keys_lack(const KnownKeys *known, const KnownKey *entry) {
+    for (size_t i = 0; i < known->count; i++)
+        if (is_same(&known->items[i], entry)) return false;
+    return known->count < KNOWN_KEYS_MAX;
+}
+
 void known_keys_add(const char *storage_path, const KnownKey *entry) {
     KnownKeys known = known_keys_read(storage_path);
-    bool is_wanted = known.count < KNOWN_KEYS_MAX;
-    for (size_t i = 0; i < known.count; i++) is_wanted &= !is_same(&known.items[i], entry);
-    free(known.items);
-    FILE *file = is_wanted ? fopen(path_join(storage_path, KNOWN_KEYS_FILE).text, "a") : NULL;
-    if (!file) return;
     Buffer line = {0};
     write_line(&line, entry);
-    fputs(buffer_text(&line), file);
-    fclose(file);
+    if (known_keys_lack(&known, entry))
+        file_append(path_join(storage_path, KNOWN_KEYS_FILE).text, buffer_bytes(&line));
     buffer_free(&line);
+    free(known.items);
 }

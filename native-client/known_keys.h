@@ -33,5 +33,8 @@ bool known_keys_start(const char *storage_path, Failure *failure);
 /* Skips lines that it cannot read. The caller frees `items`. */
 KnownKeys known_keys_read(const char *storage_path);
 
+/* Whether the entry is new, and there is room for it. */
+bool known_keys_lack(const KnownKeys *known, const KnownKey *entry);
+
 /* Failing is harmless, since the address that was dialled needs no entry. */
 void known_keys_add(const char *storage_path, const KnownKey *entry);

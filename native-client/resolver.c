@@ -1,8 +1,8 @@
 #include "native-client/resolver.h"
 
 #include "support/memory.h"
+#include "support/system.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 struct Resolver {
@@ -34,11 +34,8 @@ Resolver *resolver_start(const HostPort *name) {
         resolver->resolution = RESOLUTION_FOUND;
         return resolver;
     }
-    pthread_t thread;
     resolver->holders = 2;
-    if (pthread_create(&thread, NULL, look_up, resolver) == 0) {
-        pthread_detach(thread);
-    } else {
+    if (!thread_start(look_up, resolver)) {
         failure_set(&resolver->failure, "cannot start a thread to resolve '%s'", name->host);
         resolver->resolution = RESOLUTION_FAILED;
         resolver->holders = 1;

@@ -16,6 +16,8 @@ enum {
 
 struct Secrets {
     char *storage_path;
+    Worker *worker;
+    KnownKeys known; /* The file as it was at the start, and what we have added. */
     HostPort server;
     char master[SECRET_DIGITS + 1], derived[SECRET_DIGITS + 1];
     Fingerprint key; /* Empty until the first handshake, and for plaintext. */
@@ -98,13 +100,16 @@ static void offer_known(Secrets *secrets, KnownKeys *known) {
     }
 }
 
-Secrets *secrets_open(const char *storage_path, const HostPort *server, Failure *failure) {
+Secrets *secrets_open(const char *storage_path, const HostPort *server, Worker *worker,
+                      Failure *failure) {
     Secrets *secrets = NEW(Secrets);
-    *secrets = (Secrets){.storage_path = copy_string(storage_path), .server = *server};
+    *secrets =
+        (Secrets){.storage_path = copy_string(storage_path), .worker = worker, .server = *server};
     if (!read_master(secrets, failure)) {
         secrets_close(secrets);
         return NULL;
     }
+    secrets->known = known_keys_read(storage_path);
     offer_own(secrets, &(KnownKeys){0}, false);
     return secrets;
 }
@@ -113,8 +118,28 @@ void secrets_close(Secrets *secrets) {
     if (!secrets) return;
     OPENSSL_cleanse(secrets->master, sizeof secrets->master);
     free(secrets->storage_path);
+    free(secrets->known.items);
     free(secrets->labels.items);
     free(secrets);
+}
+
+typedef struct Addition {
+    const char *storage_path;
+    KnownKey entry;
+} Addition;
+
+static void write_addition(void *argument) {
+    Addition *addition = argument;
+    known_keys_add(addition->storage_path, &addition->entry);
+    free(addition);
+}
+
+static void add_known(Secrets *secrets, KnownKey entry) {
+    if (!known_keys_lack(&secrets->known, &entry)) return;
+    ARRAY_PUSH(secrets->known, entry);
+    Addition *addition = NEW(Addition);
+    *addition = (Addition){secrets->storage_path, entry};
+    worker_post(secrets->worker, write_addition, addition);
 }
 
 void secrets_meet(Secrets *secrets, const Proof *proof, bool was_expected) {
@@ -122,15 +147,12 @@ void secrets_meet(Secrets *secrets, const Proof *proof, bool was_expected) {
     secrets->key = proof->key;
     if (proof->is_vouched_for) {
         HostPort name = trust_canonical_name(secrets->server);
-        known_keys_add(secrets->storage_path,
-                       &(KnownKey){proof->key, GROUND_VOUCHED, label_of_host(&name)});
+        add_known(secrets, (KnownKey){proof->key, GROUND_VOUCHED, label_of_host(&name)});
     }
     Label last_used = secrets->labels.items[secrets->current];
-    KnownKeys known = known_keys_read(secrets->storage_path);
     secrets->labels.count = secrets->refusals = 0;
-    offer_own(secrets, &known, proof->is_vouched_for || was_expected);
-    offer_known(secrets, &known);
-    free(known.items);
+    offer_own(secrets, &secrets->known, proof->is_vouched_for || was_expected);
+    offer_known(secrets, &secrets->known);
     size_t at = index_of(secrets, &last_used);
     secrets->current = at < secrets->labels.count ? at : 0;
 }
@@ -150,10 +172,9 @@ bool secrets_try_next(Secrets *secrets) {
     return secrets->refusals;
 }
 
-static void remember(const Secrets *secrets, const Fingerprint *key) {
+static void remember(Secrets *secrets, const Fingerprint *key) {
     if (!key || !key->text[0]) return;
-    known_keys_add(secrets->storage_path,
-                   &(KnownKey){*key, GROUND_WELCOMED, secrets->labels.items[secrets->current]});
+    add_known(secrets, (KnownKey){*key, GROUND_WELCOMED, secrets->labels.items[secrets->current]});
 }
 
 void secrets_accepted(Secrets *secrets, const Fingerprint *zone_key) {

@@ -12,7 +12,9 @@
 
 typedef struct Secrets Secrets;
 
-Secrets *secrets_open(const char *storage_path, const HostPort *server, Failure *failure);
+/* Only this call blocks. The worker does what is written later, and must be idle for the close. */
+Secrets *secrets_open(const char *storage_path, const HostPort *server, Worker *worker,
+                      Failure *failure);
 void secrets_close(Secrets *secrets);
 
 /* After each handshake with the server. `was_expected` says that the user named its key. */

@@ -7,8 +7,10 @@ freshet_module(freshet_protocol
   USES freshet_support PkgConfig::ENET PkgConfig::MSGPACK PkgConfig::JANSSON PkgConfig::UTF8PROC
        PkgConfig::OPENSSL)
 target_include_directories(freshet_protocol PUBLIC include)
+set_source_files_properties(security/tls.c PROPERTIES
+  COMPILE_DEFINITIONS FRESHET_STANDALONE=$<BOOL:${FRESHET_STANDALONE}>)
 
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT FRESHET_STANDALONE)
   target_sources(freshet_protocol PRIVATE
     transport/enet/bundle.c transport/enet/hooks.c transport/enet/pool.c)
   # The overrides go into each program, and into no library.

@@ -47,8 +47,12 @@ is_installed() {
   fi
 }
 
+run_as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 require_packages() {
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     is_installed "$package" || missing+=("$package")
   done
@@ -61,13 +65,12 @@ require_packages() {
     say "installing ${missing[*]}"
   elif command -v sudo >/dev/null; then
     say "installing, through sudo: ${missing[*]}"
-    as_root=(sudo)
   else
     say "there is no sudo; as root, run: apt-get install ${missing[*]}"
     exit 1
   fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  run_as_root apt-get update -qq
+  run_as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

@@ -1,12 +1,9 @@
 #include "support/address.h"
 
-#include <fcntl.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 bool host_port_parse(const char *text, HostPort *parsed, Failure *failure) {
     *parsed = (HostPort){.host = DEFAULT_HOST, .port = DEFAULT_PORT};
@@ -110,21 +107,4 @@ Address address_from_socket(const SocketAddress *socket) {
     Address address = {.port = ntohs(socket->v6.sin6_port)};
     memcpy(address.ip.bytes, &socket->v6.sin6_addr, sizeof address.ip.bytes);
     return address;
-}
-
-int address_listen(Address *address, int backlog) {
-    SocketAddress local = address_to_socket(*address);
-    int fd = socket(local.any.sa_family, SOCK_STREAM, 0);
-    if (fd < 0) return -1;
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    /* This makes [::] take IPv4 too, whatever the system's default. */
-    if (!ip_is_v4(address->ip)) setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
-    if (bind(fd, &local.any, local.size_bytes) < 0 || listen(fd, backlog) < 0) {
-        close(fd);
-        return -1;
-    }
-    getsockname(fd, &local.any, &local.size_bytes);
-    *address = address_from_socket(&local);
-    return fd;
 }

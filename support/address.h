@@ -2,8 +2,8 @@
 
 #include "support/failure.h"
 #include "support/ip.h"
+#include "support/sockets.h"
 
-#include <netinet/in.h>
 #include <stddef.h>
 
 #define DEFAULT_HOST "127.0.0.1"
@@ -69,5 +69,6 @@ bool address_equal(Address a, Address b);
 SocketAddress address_to_socket(Address address);
 Address address_from_socket(const SocketAddress *socket);
 
-/* A listening TCP socket, or -1 with errno set. A port of 0 is replaced by the real one. */
+/* A listening TCP socket, or -1 with errno set. A port of 0 is replaced by the real one. Only
+ * servers listen, so Windows has none. */
 int address_listen(Address *address, int backlog);

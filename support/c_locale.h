@@ -4,7 +4,6 @@
 
 #include "support/numbers.h"
 
-#include <locale.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -12,6 +11,3 @@ double c_strtod(const char *text, char **end);
 int c_snprintf(char *out, size_t size_bytes, const char *format, ...) PRINTF_LIKE(3);
 int c_vsnprintf(char *out, size_t size_bytes, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
-
-/* For uselocale, around a library's calls. */
-locale_t c_locale(void);

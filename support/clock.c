@@ -20,7 +20,8 @@ Micros clock_wall(void) {
 
 void clock_sleep_until(Micros deadline) {
     Micros left = deadline - clock_now();
-    if (left > 0) nanosleep(&(struct timespec){left / SECONDS(1), left % SECONDS(1) * 1000}, NULL);
+    if (left > 0)
+        nanosleep(&(struct timespec){left / SECONDS(1), (long)(left % SECONDS(1) * 1000)}, NULL);
 }
 
 int clock_timeout_ms(Micros deadline, Micros now) {

@@ -1,11 +1,11 @@
 #include "support/files.h"
 
+#include "support/system.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     FILE_BYTES_MAX = 1024 * 1024
@@ -33,13 +33,11 @@ static bool path_from(const char *text, const char *ends, Path *path) {
 }
 
 bool user_folder(const char *variable, const char *under_home, Path *folder) {
-    Path base;
-    if (!path_from(getenv(variable), "\r\n", &base) || base.text[0] != '/') {
-        if (!path_from(getenv("HOME"), "\r\n", &base)) return false;
-        base = path_join(base.text, under_home);
-    }
-    *folder = path_join(base.text, "freshet");
-    return true;
+    Buffer base = {0};
+    bool found = system_user_folder(variable, under_home, &base);
+    if (found) *folder = path_join(buffer_text(&base), "freshet");
+    buffer_free(&base);
+    return found;
 }
 
 bool service_folder(Path *folder) {
@@ -58,7 +56,7 @@ bool shared_state_folder(Path *folder) {
 }
 
 bool file_read(const char *path, Buffer *contents, Failure *failure) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = file_open(path);
     if (!file) return fail(failure, "cannot read %s: %s", path, strerror(errno));
     contents->size = 0;
     uint8_t block[4096];
@@ -89,36 +87,26 @@ bool file_read_line(const char *path, Buffer *line, Failure *failure) {
 }
 
 void path_make_parents(Path path) {
-    for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path.text, S_IRWXU);
-        *slash = '/';
+    for (char *at = path.text; *at && (at = strpbrk(at + 1, PATH_SEPARATORS));) {
+        char separator = *at;
+        *at = '\0';
+        folder_make(path.text);
+        *at = separator;
     }
 }
 
-/* Writes beside the file, then gives it its name in one step: link fails if the name is taken, and
- * rename replaces. Returns an errno. */
-static int publish(const char *path, Bytes contents, int (*give_name)(const char *, const char *)) {
-    Path draft = path_of(path, ".", "XXXXXX");
-    path_make_parents(draft);
-    int file = mkstemp(draft.text);
-    if (file < 0) return errno;
-    errno = ENOSPC; /* A short write sets none. */
-    bool done = write(file, contents.data, contents.size) == (ssize_t)contents.size &&
-                fsync(file) == 0 && give_name(draft.text, path) == 0;
-    int error = done ? 0 : errno;
-    close(file);
-    unlink(draft.text);
-    return error;
+static int publish(const char *path, Bytes contents, bool replaces) {
+    path_make_parents(path_of(path, "", ""));
+    return file_publish(path, contents, replaces);
 }
 
 bool file_write(const char *path, Bytes contents, Failure *failure) {
-    int error = publish(path, contents, rename);
+    int error = publish(path, contents, true);
     return !error || fail(failure, "cannot write %s: %s", path, strerror(error));
 }
 
 bool file_read_or_write(const char *path, Buffer *contents, Failure *failure) {
-    int error = access(path, F_OK) == 0 ? 0 : publish(path, buffer_bytes(contents), link);
+    int error = file_exists(path) ? 0 : publish(path, buffer_bytes(contents), false);
     if (error && error != EEXIST)
         return fail(failure, "cannot write %s: %s", path, strerror(error));
     return file_read(path, contents, failure);

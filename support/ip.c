@@ -1,8 +1,8 @@
 #include "support/ip.h"
 
 #include "support/numbers.h"
+#include "support/sockets.h"
 
-#include <arpa/inet.h>
 #include <string.h>
 
 enum {

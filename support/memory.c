@@ -2,6 +2,7 @@
 
 #include "support/log.h"
 #include "support/numbers.h"
+#include "support/system.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ void *allocate(size_t count, size_t item_bytes) {
 
 void *allocate_aligned(size_t size_bytes) {
     size_t whole_bytes = (size_bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
-    return memset(checked(aligned_alloc(CACHE_LINE_BYTES, whole_bytes)), 0, whole_bytes);
+    return memset(checked(system_allocate_aligned(CACHE_LINE_BYTES, whole_bytes)), 0, whole_bytes);
 }
 
 char *copy_string(const char *string) {

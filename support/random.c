@@ -1,11 +1,10 @@
 #include "support/random.h"
 
 #include "support/log.h"
+#include "support/system.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 uint64_t random_next(Random *random) {
     uint64_t mixed = random->state += 0x9E3779B97F4A7C15U;
@@ -35,7 +34,7 @@ bool random_chance(Random *random, double probability) {
 }
 
 void random_secret(void *bytes, size_t size_bytes) {
-    if (getentropy(bytes, size_bytes) == 0) return;
+    if (system_random(bytes, size_bytes)) return;
     log_error("the system has no source of random bytes");
     abort();
 }

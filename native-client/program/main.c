@@ -1,6 +1,7 @@
 #include "native-client/program/headless/headless.h"
 #include "native-client/program/window/window.h"
 #include "support/files.h"
+#include "support/program/console.h"
 #include "support/program/flags.h"
 #include "support/program/signals.h"
 
@@ -12,6 +13,7 @@ static void check_address(const char *text) {
 }
 
 int main(int argc, char **argv) {
+    argv = console_start(&argc, argv);
     FreshetClientOptions options = {.address = DEFAULT_ADDRESS};
     const char *font_path = NULL;
     double scale = 0;

@@ -2,13 +2,13 @@
 
 #include "protocol/security/certificate.h"
 #include "support/log.h"
+#include "support/system.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static bool has_key(const char *folder) {
-    return folder && access(path_join(folder, SELF_SIGNED_FILE).text, F_OK) == 0;
+    return folder && file_exists(path_join(folder, SELF_SIGNED_FILE).text);
 }
 
 /* Makes the key if the folder has none. */
@@ -32,8 +32,7 @@ static void copy_key(const char *from, const char *to) {
 const char *own_key_settle(const char *data_path, const char *default_data_path, Path *folder) {
     Path state, home;
     const char *places[] = {
-        data_path,
-        default_data_path && access(default_data_path, F_OK) == 0 ? default_data_path : NULL,
+        data_path, default_data_path && file_exists(default_data_path) ? default_data_path : NULL,
         xdg_folder("XDG_STATE_HOME", ".local/state", &state) ? state.text : NULL};
     const char *source = NULL;
     Failure failure = {"there is no home folder"};

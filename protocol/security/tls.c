@@ -17,6 +17,12 @@ struct Tls {
     size_t received_bytes;
 };
 
+/* The system's configuration is for the system's OpenSSL, and may name modules that link to it. */
+void tls_initialize(void) {
+    const uint64_t apart = OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT;
+    OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS | (FRESHET_STANDALONE ? apart : 0), NULL);
+}
+
 /* OpenSSL checks that the server holds its certificate's key. trust.c judges the certificate. */
 SSL_CTX *tls_context_create(bool is_client) {
     SSL_CTX *context = SSL_CTX_new(is_client ? TLS_client_method() : TLS_server_method());
@@ -82,8 +88,17 @@ TlsProgress tls_advance(Tls *tls, Bytes received, Buffer *to_send, Failure *fail
     return result == 1 ? TLS_DONE : TLS_WAITING;
 }
 
-bool tls_check_server(const Tls *tls, Trust *trust, Failure *failure) {
-    return trust_check(trust, SSL_get_peer_cert_chain(tls->ssl), failure);
+void tls_warm_up(void) {
+    Tls *tls = tls_connect();
+    Buffer hello = {0};
+    tls_advance(tls, (Bytes){0}, &hello, &(Failure){0});
+    buffer_free(&hello);
+    tls_destroy(tls);
+    OPENSSL_thread_stop();
+}
+
+TrustCheck *tls_check_server(const Tls *tls, Trust *trust) {
+    return trust_check_start(trust, SSL_get_peer_cert_chain(tls->ssl));
 }
 
 void tls_start_cipher(const Tls *tls, Bytes context, Cipher *cipher) {

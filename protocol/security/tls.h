@@ -13,6 +13,12 @@ typedef enum TlsProgress {
     TLS_FAILED
 } TlsProgress;
 
+/* Quick. Call it before another thread uses OpenSSL. */
+void tls_initialize(void);
+
+/* For a worker's thread: loads what a client's first handshake needs, which takes milliseconds. */
+void tls_warm_up(void);
+
 SSL_CTX *tls_context_create(bool is_client);
 
 Tls *tls_accept(const Certificate *certificate);
@@ -23,5 +29,5 @@ void tls_destroy(Tls *tls);
 TlsProgress tls_advance(Tls *tls, Bytes received, Buffer *to_send, Failure *failure);
 
 /* These need TLS_DONE. Both ends must have the same `context`, or their keys differ. */
-bool tls_check_server(const Tls *tls, Trust *trust, Failure *failure);
+TrustCheck *tls_check_server(const Tls *tls, Trust *trust);
 void tls_start_cipher(const Tls *tls, Bytes context, Cipher *cipher);

@@ -71,6 +71,11 @@ void handshake_start(Peer *peer) {
                   (Bytes){peer->nonce, NONCE_BYTES});
 }
 
+static void await_tls(Peer *peer) {
+    peer->awaits_tls = true;
+    ARRAY_PUSH(peer->transport->awaiting_tls, peer);
+}
+
 static void stop_awaiting_tls(Peer *peer) {
     Transport *transport = peer->transport;
     Peer **awaiting = transport->awaiting_tls.items;
@@ -83,7 +88,8 @@ static void stop_awaiting_tls(Peer *peer) {
 
 /* A crowd that arrives at once takes turns, so that it cannot stall those who are playing. */
 Peer *handshake_next_turn(Transport *transport) {
-    if (!transport->awaiting_tls.count || !rate_limit_take(&transport->tls_limit, transport->now))
+    if (!transport->awaiting_tls.count || transport->awaiting_tls.items[0]->check ||
+        !rate_limit_take(&transport->tls_limit, transport->now))
         return NULL;
     Peer *peer = transport->awaiting_tls.items[0];
     stop_awaiting_tls(peer);
@@ -95,6 +101,9 @@ void handshake_free(Peer *peer) {
     if (peer->awaits_tls) stop_awaiting_tls(peer);
     tls_destroy(peer->tls);
     peer->tls = NULL;
+    trust_check_release(peer->check);
+    peer->check = NULL;
+    buffer_free(&peer->last_flight);
     buffer_free(&peer->greetings);
 }
 
@@ -126,22 +135,42 @@ static void send_tls(Peer *peer, Bytes bytes) {
                     freshet_bytes(bytes.data + at, MIN(bytes.size - at, TLS_MESSAGE_BYTES_MAX))));
 }
 
-static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
-    Transport *transport = peer->transport;
-    Failure *failure = &transport->close_text;
-    Buffer answer = {0};
-    TlsProgress progress = tls_advance(peer->tls, received, &answer, failure);
-    if (progress == TLS_DONE && peer->outgoing &&
-        !tls_check_server(peer->tls, peer->trust ? peer->trust : transport->options.trust, failure))
-        progress = TLS_FAILED;
-    if (progress != TLS_FAILED) send_tls(peer, buffer_bytes(&answer));
-    buffer_free(&answer);
-    if (progress != TLS_DONE)
-        return progress == TLS_FAILED && give_up(peer, CODE_UNTRUSTED, failure->text, event);
-
+static bool finish_tls(Peer *peer, TransportEvent *event) {
+    Failure *failure = &peer->transport->close_text;
+    if (peer->check && !trust_check_conclude(peer->check, failure))
+        return give_up(peer, CODE_UNTRUSTED, failure->text, event);
+    send_tls(peer, buffer_bytes(&peer->last_flight));
     tls_start_cipher(peer->tls, buffer_bytes(&peer->greetings), &peer->cipher);
     stream_seal_from_here(&peer->stream);
     return open_peer(peer, event);
+}
+
+static bool advance_tls(Peer *peer, Bytes received, TransportEvent *event) {
+    Transport *transport = peer->transport;
+    Failure *failure = &transport->close_text;
+    peer->last_flight.size = 0;
+    TlsProgress progress = tls_advance(peer->tls, received, &peer->last_flight, failure);
+    if (progress == TLS_FAILED) return give_up(peer, CODE_UNTRUSTED, failure->text, event);
+    if (progress == TLS_WAITING) {
+        send_tls(peer, buffer_bytes(&peer->last_flight));
+        return false;
+    }
+    if (peer->outgoing)
+        peer->check =
+            tls_check_server(peer->tls, peer->trust ? peer->trust : transport->options.trust);
+    if (!peer->check || trust_check_is_done(peer->check)) return finish_tls(peer, event);
+    await_tls(peer);
+    return false;
+}
+
+/* One worker makes a transport's checks, so they end in order. */
+bool handshake_next_verdict(Transport *transport, TransportEvent *event) {
+    Peer *peer = transport->awaiting_tls.count ? transport->awaiting_tls.items[0] : NULL;
+    if (!peer || !peer->check || !trust_check_is_done(peer->check)) return false;
+    stop_awaiting_tls(peer);
+    if (peer->state != PEER_SECURING) return false;
+    transport->reading = peer;
+    return finish_tls(peer, event);
 }
 
 static bool start_tls(Peer *peer, TransportEvent *event) {
@@ -176,8 +205,7 @@ static bool on_echo(Peer *peer, Message *message, TransportEvent *event) {
     }
     if (certificate && echo.features & FEATURE_ENCRYPTION) {
         peer_enter(peer, PEER_SECURING);
-        peer->awaits_tls = true;
-        ARRAY_PUSH(peer->transport->awaiting_tls, peer);
+        await_tls(peer);
         return false;
     }
     if (accepts_plaintext(peer)) return open_peer(peer, event);

@@ -52,14 +52,16 @@ struct Peer {
     void *data;
     PeerState state;
     bool outgoing, answered, proven, opened, lossy, hasty, for_browser;
-    bool awaits_tls; /* Its stream is not read until its turn comes. */
+    bool awaits_tls; /* Its stream is not read until its turn or its verdict comes. */
     Address address;
     Micros created_at, state_since, heard_at;
     uint8_t nonce[NONCE_BYTES];
     Buffer greetings; /* The challenge and the echo, until the keys are made. */
     Tls *tls;
-    Trust *trust;  /* NULL uses the transport's. */
-    Cipher cipher; /* Off for plaintext. */
+    TrustCheck *check;  /* Of the server. */
+    Buffer last_flight; /* Of TLS. A client holds it back until it trusts the server. */
+    Trust *trust;       /* NULL uses the transport's. */
+    Cipher cipher;      /* Off for plaintext. */
     Stream stream;
 };
 
@@ -103,6 +105,7 @@ bool handshake_admits(const Transport *transport, Ip ip, size_t unopened, size_t
 void handshake_start(Peer *peer);
 void handshake_free(Peer *peer);
 Peer *handshake_next_turn(Transport *transport); /* NULL if none waits, or none is due. */
+bool handshake_next_verdict(Transport *transport, TransportEvent *event);
 bool handshake_on_message(Peer *peer, Bytes bytes, TransportEvent *event);
 
 /* stream.c */

@@ -1,8 +1,6 @@
 /* Polling: turning the adapter's events into ours. */
 #include "protocol/transport/internal.h"
 
-#include <sys/socket.h>
-
 #define SWEEP_INTERVAL MILLIS(250)
 
 enum {
@@ -153,6 +151,8 @@ bool transport_poll(Transport *transport, Micros now, TransportEvent *event) {
         } else if (!transport->drained) {
             transport->drained =
                 !adapter_read(transport->adapter) || ++transport->reads >= READS_PER_POLL_MAX;
+        } else if (handshake_next_verdict(transport, event)) {
+            return true;
         } else {
             transport->reading = handshake_next_turn(transport);
             if (!transport->reading) break;
@@ -177,6 +177,10 @@ void transport_set_certificate(Transport *transport, const Certificate *certific
     transport->options.certificate = certificate;
 }
 
+void transport_set_trust(Transport *transport, Trust *trust) {
+    transport->options.trust = trust;
+}
+
 int transport_socket(const Transport *transport) {
     return adapter_descriptor(transport->adapter);
 }
@@ -191,7 +195,7 @@ Address transport_address(const Transport *transport) {
 
 size_t transport_receive_buffer_bytes(const Transport *transport) {
     int size_bytes = 0;
-    getsockopt(transport_socket(transport), SOL_SOCKET, SO_RCVBUF, &size_bytes,
+    getsockopt(transport_socket(transport), SOL_SOCKET, SO_RCVBUF, (void *)&size_bytes,
                &(socklen_t){sizeof size_bytes});
     return size_bytes;
 }

@@ -77,6 +77,8 @@ void transport_set_certificate(Transport *transport, const struct Certificate *c
 void transport_exempt(Transport *transport, Address address);
 bool transport_is_exempt(const Transport *transport, Ip ip); /* The last 64 are. */
 
+void transport_set_trust(Transport *transport, struct Trust *trust); /* Before it dials. */
+
 int transport_socket(const Transport *transport);
 bool transport_is_hooked(const Transport *transport); /* See enet/hooks.c. */
 Address transport_address(const Transport *transport);

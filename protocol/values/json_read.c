@@ -1,7 +1,7 @@
 #include "protocol/values/json.h"
 
 #include "protocol/values/text.h"
-#include "support/c_locale.h"
+#include "support/system.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -93,11 +93,11 @@ bool json_read(Bytes text, Arena *arena, FreshetValue *value, Failure *failure) 
     if (is_blank(text) || read_counts(text, arena, value)) return true;
     json_error_t error;
     /* jansson aborts in a locale whose decimal point takes several bytes. */
-    locale_t before = uselocale(c_locale());
+    void *before = c_locale_enter();
     json_t *json =
         json_loadb((const char *)text.data, text.size,
                    JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
-    uselocale(before);
+    c_locale_leave(before);
     if (!json) {
         /* jansson quotes the input, and may cut a character in two. */
         char *quote = strstr(error.text, " near ");

@@ -3,10 +3,10 @@
 
 #include "support/buffer.h"
 #include "support/memory.h"
+#include "support/system.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #ifdef __linux__
@@ -42,7 +42,7 @@ Variable variable_for(const char *scope, const char *flag) {
 
 static bool is_meant_for_others(const char *entry) {
     for (size_t i = 0; i < COUNT_OF(meant_for_others); i++)
-        if (!fnmatch(meant_for_others[i], entry, 0)) return true;
+        if (pattern_matches(meant_for_others[i], entry)) return true;
     return false;
 }
 
@@ -101,6 +101,7 @@ static bool is_on_command_line(const char *text) {
     return (uintptr_t)text > (uintptr_t)program_invocation_name &&
            (uintptr_t)text < getauxval(AT_EXECFN);
 #else
+    (void)text;
     return true;
 #endif
 }

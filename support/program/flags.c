@@ -5,6 +5,7 @@
 #include "support/log.h"
 #include "support/program/environment.h"
 #include "support/program/shared_state.h"
+#include "support/system.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -246,12 +247,12 @@ void flags_parse(const Usage *usage, int argc, char **argv) {
         (Flag){"log-level", "LEVEL", "debug, info, warn or error (info)", .text = &log_level};
 
     bool given[FLAGS_MAX] = {0};
-    locale_t before = uselocale(c_locale()); /* In Turkish, "listen" has no capital I. */
+    void *before = c_locale_enter(); /* In Turkish, "listen" has no capital I. */
     read_arguments(usage, flags, argc, argv, given);
     refuse_unknown_variables(scope_of(usage), flags);
     read_environment(scope_of(usage), flags, given);
     read_environment("", flags, given);
-    uselocale(before);
+    c_locale_leave(before);
     for (size_t i = 0; flags[i].name; i++)
         if (flags[i].required && !given[i]) usage_error("--%s is required", flags[i].name);
     apply_log_level(log_level);

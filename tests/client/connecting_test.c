@@ -1,11 +1,14 @@
 /* Finding a server, losing it, and saying why. */
+#include "support/files.h"
 #include "tests/helpers/folder.h"
 #include "tests/helpers/scenario.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <semaphore.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static sem_t look_up_may_end;
@@ -122,6 +125,84 @@ Test(connecting, keeps_a_secret_in_the_xdg_folder_unless_told_not_to) {
 
     setenv("XDG_DATA_HOME", secret, true);
     cr_assert_not(shows_a_secret(NULL), "a home that cannot be written shuts nobody out");
+}
+
+/* A named pipe stands for a disk that does not answer: whoever reads it waits for a writer. */
+static const char *stalled_file(const char *folder, const char *name) {
+    Path path = path_join(folder, name);
+    path_make_parents(path);
+    assert_int(mkfifo(path.text, S_IRWXU), 0);
+    return formatted("%s", path.text);
+}
+
+/* Returns the pipe's other end, once the client waits for it and frames have gone on meanwhile. */
+static int poll_into_stall(Host *host, FreshetClient *client, const char *path) {
+    int writer = -1;
+    Micros deadline = clock_now() + SECONDS(20);
+    for (int stalled_frames = 0; stalled_frames < 5; stalled_frames += writer >= 0) {
+        cr_assert(clock_now() < deadline, "%s was never read", path);
+        host_update(host, clock_now());
+        freshet_client_wait(client, 1);
+        cr_assert_null(freshet_client_poll(client));
+        if (writer < 0) writer = open(path, O_WRONLY | O_NONBLOCK);
+    }
+    return writer;
+}
+
+static Host *stall_at_pin(FreshetClient **client, int *writer) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    const char *storage = scratch_folder();
+    uint16_t port = transport_address(host->sessions.transport).port;
+    cr_assert(file_write(path_join(storage, "known_keys").text, BYTES(""), &(Failure){0}));
+    const char *pin = stalled_file(storage, formatted("servers/game.test_%u", port));
+    *client = dial(host, "game.test", (FreshetClientOptions){.storage_path = storage});
+    *writer = poll_into_stall(host, *client, pin);
+    return host;
+}
+
+static const char *outcome_after_slow_pin(bool is_genuine) {
+    FreshetClient *client;
+    int writer;
+    Host *host = stall_at_pin(&client, &writer);
+    assert_int(host->sim.players.count, 0);
+    dprintf(writer, "%s\n",
+            is_genuine ? host->sessions.certificate->fingerprint.text : formatted("%064d", 1));
+    close(writer);
+    const char *outcome = next_outcome(host, client);
+    freshet_client_destroy(client);
+    host_destroy(host);
+    return outcome;
+}
+
+Test(connecting, goes_on_polling_while_a_pin_is_read_and_then_obeys_it, .timeout = 60) {
+    assert_text(outcome_after_slow_pin(true), "welcome: bob");
+    assert_contains(outcome_after_slow_pin(false), "untrusted: The key of game.test has changed");
+}
+
+Test(connecting, can_be_destroyed_while_a_pin_is_read, .timeout = 60) {
+    FreshetClient *client;
+    int writer;
+    Host *host = stall_at_pin(&client, &writer);
+    freshet_client_destroy(client);
+    close(writer);
+    host_destroy(host);
+}
+
+Test(connecting, goes_on_polling_while_its_secret_or_its_cas_are_read, .timeout = 60) {
+    Host *host = listen_at(INADDR_LOOPBACK, 0);
+    const char *storage = scratch_folder(), *secret = stalled_file(storage, "secret"),
+               *cas = stalled_file(storage, "cas.pem");
+    FreshetClient *clients[] = {
+        dial(host, "game.test", (FreshetClientOptions){.storage_path = storage}),
+        dial(host, "game.test", (FreshetClientOptions){.storage_path = "", .ca_path = cas})};
+    int writers[] = {poll_into_stall(host, clients[0], secret),
+                     poll_into_stall(host, clients[1], cas)};
+    freshet_client_destroy(clients[0]);
+    close(writers[0]);
+    close(writers[1]);
+    assert_contains(next_outcome(host, clients[1]), "unreachable: cannot read PEM certificates");
+    freshet_client_destroy(clients[1]);
+    host_destroy(host);
 }
 
 Test(connecting, names_a_host_that_does_not_resolve) {

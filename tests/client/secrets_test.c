@@ -31,7 +31,7 @@ static Secrets *meet(const char *address, Proof proof) {
     HostPort server;
     Failure failure;
     cr_assert(host_port_parse(address, &server, &failure) && known_keys_start(storage, &failure));
-    Secrets *secrets = secrets_open(storage, &server, &failure);
+    Secrets *secrets = secrets_open(storage, &server, NULL, &failure);
     cr_assert(secrets, "%s", failure.text);
     secrets_meet(secrets, &proof, false);
     return secrets;

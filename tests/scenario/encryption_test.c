@@ -196,7 +196,9 @@ static bool trusts(const char *storage, const char *address, const Certificate *
     Trust *trust = trust_create(&options, &(Failure){0});
     STACK_OF(X509) *chain = sk_X509_new_null();
     sk_X509_push(chain, SSL_CTX_get0_certificate(certificate->context));
-    bool trusted = trust_check(trust, chain, &(Failure){0});
+    TrustCheck *check = trust_check_start(trust, chain);
+    bool trusted = trust_check_conclude(check, &(Failure){0});
+    trust_check_release(check);
     sk_X509_free(chain);
     trust_destroy(trust);
     return trusted;

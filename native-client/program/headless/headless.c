@@ -6,10 +6,9 @@
 #include "protocol/values/text.h"
 #include "support/clock.h"
 #include "support/log.h"
+#include "support/program/console.h"
 #include "support/program/signals.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,16 +183,12 @@ static void wait_for_work(Headless *self) {
         freshet_client_wait(self->client, TURN_MS);
         return;
     }
-    struct pollfd sources[] = {{.fd = self->lines.fd, .events = POLLIN},
-                               {.fd = (int)freshet_client_socket(self->client), .events = POLLIN}};
-    if (poll(sources, COUNT_OF(sources), TURN_MS) > 0 && sources[0].revents)
-        lines_fill(&self->lines);
+    if (console_wait(freshet_client_socket(self->client), TURN_MS)) lines_fill(&self->lines);
 }
 
 static bool has_unsent_line(Headless *self) {
     if (self->line_waits || lines_next(&self->lines, &self->line)) return true;
-    struct pollfd source = {.fd = self->lines.fd, .events = POLLIN};
-    if (!self->lines.ended && poll(&source, 1, 0) > 0) lines_fill(&self->lines);
+    if (!self->lines.ended && console_wait(-1, 0)) lines_fill(&self->lines);
     return lines_next(&self->lines, &self->line);
 }
 
@@ -213,8 +208,7 @@ static void check_delivery(Headless *self) {
 
 int headless_run(const FreshetClientOptions *options) {
     Headless self = {.next_welcome = "reconnected", .deadline = NEVER};
-    /* The socket is about to take the number of a closed stdin. */
-    self.lines.ended = fcntl(self.lines.fd, F_GETFD) < 0;
+    self.lines.ended = !console_open_input();
     self.client = freshet_client_create(options);
     if (!options->name &&
         freshet_client_login(self.client, NULL, options->join_json) == FRESHET_INVALID)

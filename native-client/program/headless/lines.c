@@ -1,16 +1,17 @@
 #include "native-client/program/headless/lines.h"
 
+#include "support/program/console.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 void lines_fill(Lines *lines) {
     buffer_drop_front(&lines->unread, lines->taken_bytes);
     lines->taken_bytes = 0;
 
     char chunk[4096];
-    ssize_t size = read(lines->fd, chunk, sizeof chunk);
+    ptrdiff_t size = console_read(chunk, sizeof chunk);
     if (size < 0 && (errno == EINTR || errno == EAGAIN)) return;
     if (size < 0) lines->error = errno;
     lines->ended = size <= 0;

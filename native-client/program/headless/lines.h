@@ -1,4 +1,4 @@
-/* Lines of bounded length from a pipe, a file or a terminal. Zero reads stdin. */
+/* Lines of bounded length from stdin, be it a pipe, a file or a terminal. */
 #pragma once
 
 #include "support/buffer.h"
@@ -17,7 +17,6 @@ typedef struct Line {
 } Line;
 
 typedef struct Lines {
-    int fd;
     Buffer unread;      /* The owner frees it. */
     size_t taken_bytes; /* Of `unread`. */
     uint64_t count;
@@ -26,7 +25,7 @@ typedef struct Lines {
     int error; /* The errno that ended it early. */
 } Lines;
 
-/* One read, which blocks unless poll() said otherwise. Call it only when lines_next has no more. */
+/* One read, which blocks unless console_wait said otherwise. Only when lines_next has no more. */
 void lines_fill(Lines *lines);
 
 /* The next line that is not blank. It lasts until the next fill. */

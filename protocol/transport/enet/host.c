@@ -4,10 +4,8 @@
 #include "support/containers/bitset.h"
 
 #include <errno.h>
-#include <netinet/in.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/socket.h>
 
 enum {
     BUSY_PEERS_MIN = 16, /* Fewer fit in the socket buffer that ENet asks for. */
@@ -46,7 +44,8 @@ static bool add_lane(Adapter *adapter, const ENetAddress *address) {
 static void configure_socket(const Adapter *adapter, bool has_every_address) {
     ENetSocket socket = adapter->host->socket;
 #ifdef IP_PKTINFO
-    if (has_every_address) setsockopt(socket, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
+    const void *on = &(int){1};
+    if (has_every_address) setsockopt(socket, IPPROTO_IP, IP_PKTINFO, on, sizeof(int));
 #endif
     if (adapter->peers_max < BUSY_PEERS_MIN) return;
     enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
@@ -165,7 +164,7 @@ bool adapter_next_event(Adapter *adapter, AdapterEvent *event) {
 }
 
 int adapter_descriptor(const Adapter *adapter) {
-    return adapter->host->socket;
+    return (int)adapter->host->socket;
 }
 
 bool adapter_is_hooked(const Adapter *adapter) {
