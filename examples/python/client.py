@@ -12,6 +12,7 @@ from expiring import read_expiring
 from fields import ListChange, Spec
 from motion import Motion
 from receipts import Receipts
+from space import Space
 
 COMMAND_CHANNEL, SYNC_CHANNEL = 0, 1
 # Within the smallest MTU that ENet allows, less 28 bytes, so that nothing is fragmented.
@@ -42,16 +43,15 @@ class Client:
         self.slots: dict[int, Entity] = {}
         self.inbox: list[tuple[str, Any]] = []
         self.tick = self.epoch = self.events = 0
-        self.world = (0, 0)
+        self.space = Space({})
         self.stream = messages.Stream()
         self.receipts = Receipts()
         self.host = enet.Host(None, 1, 2, 0, 0)
         self.peer = self.host.connect(enet.Address(host.encode(), port), 2)
 
-    def position(self, entity: Entity) -> tuple[float, float]:
+    def position(self, entity: Entity) -> tuple[float, ...]:
         """In units, as of the newest packet."""
-        x, y = entity.motion.position(self.tick, self.world, self.schema.get("tick_rate", 60))
-        return x / 8, y / 8
+        return self.space.units(entity.motion.position(self.tick, self.space))
 
     def command(self, op: str, value: Any) -> None:
         index = [command["name"] for command in self.schema["commands"]].index(op)
@@ -86,10 +86,11 @@ class Client:
             case [messages.CHALLENGE, _, _, nonce, *_]:
                 self.send([messages.ECHO, messages.VERSION, 0, nonce])
             case [messages.SCHEMA, schema, *_]:
-                self.schema = schema
+                self.schema, self.space = schema, Space(schema)
                 self.send([messages.LOGIN, {"name": self.name, "transient": True}])
-            case [messages.WORLD, epoch, width, height, *_]:
-                self.epoch, self.world = epoch, (8 * width, 8 * height)
+            case [messages.WORLD, epoch, *items]:
+                self.epoch = epoch
+                self.space.enter_world(items)
                 self.slots.clear()
             case [messages.EVENT, _, index, value, *_]:
                 self.events += 1
@@ -106,7 +107,8 @@ class Client:
             case [messages.SYNC, sequence, self.epoch, tick, data, *rest]:
                 if self.receipts.accept(sequence, now_ms()):
                     self.tick = tick
-                    for record in records.read_records(data, self.schema.get("kinds", []), tick):
+                    kinds = self.schema.get("kinds", [])
+                    for record in records.read_records(data, kinds, self.space, tick):
                         self.apply(record)
                     match rest:
                         case [_, _, _, bytes(events), *_]:

@@ -1,6 +1,5 @@
 """An entity's fields, read from a record as the schema describes them."""
 
-from math import copysign, floor
 from typing import Any
 
 from bits import BitReader, width
@@ -19,7 +18,9 @@ class ListChange(list[Any]):
 
 
 def rounded(value: float) -> int:
-    return int(copysign(floor(abs(value) + 0.5), value))
+    """Halves go away from zero. Adding 0.5 first would be inexact for the largest integers."""
+    whole = int(value)
+    return whole + int(2 * (value - whole))
 
 
 def read_steps(bits: BitReader, field: Spec, per_unit: float) -> int:

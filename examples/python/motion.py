@@ -1,11 +1,11 @@
-"""Where a segment puts an entity at a tick. Everything is in eighths of a unit."""
+"""Where a segment puts an entity at a tick. Everything is in steps."""
 
 from dataclasses import dataclass
 from math import isqrt
 
-REST, WALK, VELOCITY = range(3)
+from space import Point, Space
 
-Point = tuple[int, int]
+REST, WALK, VELOCITY, ACCELERATED = range(4)
 
 
 def div(a: int, b: int) -> int:
@@ -19,24 +19,30 @@ class Motion:
     type: int
     start: int
     origin: Point
-    toward: Point = (0, 0)  # A walk's destination, or the velocity.
+    toward: Point = ()  # A walk's destination, or the velocity.
     speed: int = 0
     facing: int | None = None
     teleport: bool = False
+    acceleration: Point = ()
+    rotation: int | None = None  # Packed, as on the wire.
 
-    def position(self, tick: int, world: Point, tick_rate: int) -> Point:
-        t = (tick - self.start) % 2**32
+    def position(self, tick: int, space: Space) -> Point:
+        t, rate = (tick - self.start) % 2**32, space.tick_rate
         if t >= 2**31:
             t = 0
-        x, y = self.origin
         if self.type == WALK:
-            dx, dy = self.toward[0] - x, self.toward[1] - y
-            done, whole = self.speed * t, tick_rate * isqrt(dx * dx + dy * dy)
+            way = [to - start for start, to in zip(self.origin, self.toward)]
+            done, whole = self.speed * t, rate * isqrt(sum(d * d for d in way))
             if done >= whole:
                 return self.toward
-            return x + div(dx * done, whole), y + div(dy * done, whole)
-        if self.type == VELOCITY:
-            x += div(self.toward[0] * t, tick_rate)
-            y += div(self.toward[1] * t, tick_rate)
-            return min(max(x, 0), world[0]), min(max(y, 0), world[1])
-        return x, y
+            moved = [div(d * done, whole) for d in way]
+        elif self.type == VELOCITY:
+            moved = [div(v * t, rate) for v in self.toward]
+        elif self.type == ACCELERATED:
+            t = min(t, 2**16)
+            moved = [div(v * rate * t + a * t * (t + 1) // 2, rate * rate)
+                     for v, a in zip(self.toward, self.acceleration)]
+        else:
+            return self.origin
+        return tuple(min(max(start + d, 0), high)
+                     for start, d, high in zip(self.origin, moved, space.bounds))

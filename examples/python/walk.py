@@ -24,9 +24,10 @@ def walk(client: Client, goal: tuple[int, int]) -> None:
         client.inbox.clear()
         lines = set()
         for entity in client.slots.values():
-            x, y = client.position(entity)
-            lines.add(f"{entity.kind} {entity.id} at {x:g},{y:g} {entity.fields}")
-            if entity.owned and (x, y) == goal and not arrived:
+            position = client.position(entity)
+            at = ",".join(f"{axis:g}" for axis in position)
+            lines.add(f"{entity.kind} {entity.id} at {at} {entity.fields}")
+            if entity.owned and position[:2] == goal and not arrived:
                 arrived = True
                 client.leave()
         for line in sorted(lines - printed):

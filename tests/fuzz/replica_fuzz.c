@@ -3,6 +3,7 @@
  *
  *     m  a message    p  a packet    r  records, in the next packet    t  time passes
  *     c  the player steers and walks, which starts prediction
+ *     s  the schema and the world of a game with height, rotation and gravity
  */
 #include "tests/fuzz/fuzz.h"
 
@@ -24,13 +25,16 @@ typedef struct Rig {
     Buffer message, json;
 } Rig;
 
-static Bytes sandbox_schema(void) {
-    static Host *host;
-    if (!host)
-        host =
-            host_create(&sandbox, &(HostOptions){.sessions.io = &SILENT_NETWORK}, 0, &(Failure){0});
-    assert(host);
-    return buffer_bytes(&host->sessions.schema_message);
+static Bytes sandbox_schema(bool in_space) {
+    static FreshetGame games[2];
+    static Host *hosts[2];
+    if (!hosts[in_space]) {
+        games[in_space] = in_space ? sandbox_in_space(TICK_RATE_MAX) : sandbox;
+        hosts[in_space] = host_create(
+            &games[in_space], &(HostOptions){.sessions.io = &SILENT_NETWORK}, 0, &(Failure){0});
+    }
+    assert(hosts[in_space]);
+    return buffer_bytes(&hosts[in_space]->sessions.schema_message);
 }
 
 static void deliver(Rig *rig, TransportEventType type, Bytes bytes) {
@@ -48,7 +52,7 @@ static void start_playing(Rig *rig) {
     Peer *peer = transport_connect(rig->client->transport, (Address){.port = DEFAULT_PORT}, 0);
     session_receive(rig->session, &(TransportEvent){.type = TRANSPORT_CONNECTED, .peer = peer}, 0,
                     0);
-    deliver(rig, TRANSPORT_MESSAGE, sandbox_schema());
+    deliver(rig, TRANSPORT_MESSAGE, sandbox_schema(false));
     deliver(rig, TRANSPORT_MESSAGE,
             MESSAGE_WITH_MAP(&rig->message, MESSAGE_WELCOME,
                              freshet_named("name", freshet_string("bob")),
@@ -88,6 +92,11 @@ static void play(Rig *rig, const Script *script) {
     case 'm': deliver(rig, TRANSPORT_MESSAGE, script->bytes); break;
     case 'p': deliver_packet(rig, script->bytes); break;
     case 'r': deliver_records(rig, script->bytes); break;
+    case 's':
+        deliver(rig, TRANSPORT_MESSAGE, sandbox_schema(true));
+        deliver(rig, TRANSPORT_MESSAGE,
+                space_encode_world(&rig->session->schema->space, 2, &rig->message));
+        break;
     case 't': rig->client->now = rig->now += script_pause(script); break;
     case 'c':
         freshet_client_hold_json(rig->client, script->bytes.size ? "{}" : "{\"x\":1}");
@@ -102,7 +111,7 @@ static void draw(Rig *rig) {
     freshet_client_view(rig->client);
     for (size_t i = 0; i < freshet_client_entity_count(rig->client); i++) {
         const FreshetEntityState *entity = freshet_client_entity_at(rig->client, i);
-        assert(isfinite(entity->pose.position.x) && isfinite(entity->pose.position.y));
+        assert(vector_is_finite(entity->pose.position) && isfinite(entity->pose.rotation.w));
         assert(freshet_client_entity(rig->client, entity->id));
     }
     rig->json.size = 0;

@@ -12,8 +12,8 @@ static Buffer file_text, packet_bytes, actual, expected;
 static Decoder decoder;
 static Arena arena;
 
-static FreshetValue read_vectors(void) {
-    cr_assert(file_read(FRESHET_VECTORS_DIR "/sync.json", &file_text, &(Failure){0}));
+static FreshetValue read_vectors(const char *path) {
+    cr_assert(file_read(path, &file_text, &(Failure){0}));
     return parsed(buffer_text(&file_text));
 }
 
@@ -30,8 +30,8 @@ static const char *spell(const Schema *schema, Bytes bytes) {
     return buffer_text(&actual);
 }
 
-Test(sync_vectors, each_is_read_or_dropped_as_they_say) {
-    FreshetValue vectors = read_vectors(), rows = value_find(vectors, "packets");
+static void assert_read_or_dropped_as_they_say(const char *path) {
+    FreshetValue vectors = read_vectors(path), rows = value_find(vectors, "packets");
     Message greeting = {MESSAGE_SCHEMA, items_of(FRESHET_LIST_OF(value_find(vectors, "schema")))};
     Failure failure;
     Schema *schema = schema_decode(&greeting, &failure);
@@ -49,4 +49,12 @@ Test(sync_vectors, each_is_read_or_dropped_as_they_say) {
                          buffer_text(&actual), buffer_text(&expected));
     }
     schema_destroy(schema);
+}
+
+Test(sync_vectors, of_a_flat_game) {
+    assert_read_or_dropped_as_they_say(FRESHET_VECTORS_DIR "/sync.json");
+}
+
+Test(sync_vectors, of_a_game_with_height_rotation_and_gravity) {
+    assert_read_or_dropped_as_they_say(FRESHET_VECTORS_DIR "/sync-space.json");
 }

@@ -24,8 +24,9 @@ void check_between(Place place, double actual, double low, double high) {
 }
 
 void check_point(Place place, FreshetPoint actual, FreshetPoint expected, double tolerance) {
-    REQUIRE(distance(actual, expected) <= tolerance, place, "is (%g, %g), not (%g, %g) within %g",
-            actual.x, actual.y, expected.x, expected.y, tolerance);
+    REQUIRE(distance(actual, expected) <= tolerance, place,
+            "is (%g, %g, %g), not (%g, %g, %g) within %g", actual.x, actual.y, actual.z, expected.x,
+            expected.y, expected.z, tolerance);
 }
 
 void check_text(Place place, const char *actual, const char *expected) {
@@ -46,7 +47,7 @@ void check_json(Place place, FreshetValue actual, const char *expected) {
 }
 
 double distance(FreshetPoint a, FreshetPoint b) {
-    return hypot(a.x - b.x, a.y - b.y);
+    return vector_length(vector_minus(a, b));
 }
 
 const uint8_t *find_bytes(Bytes bytes, Bytes part) {

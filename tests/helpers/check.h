@@ -26,14 +26,14 @@ void check_json(Place place, FreshetValue actual, const char *expected);
     check_int(PLACE(actual), (int64_t)(actual), (int64_t)(expected))
 #define assert_between(actual, low, high)                                                          \
     check_between(PLACE(actual), (double)(actual), (double)(low), (double)(high))
-#define assert_at(actual, x, y) check_point(PLACE(actual), actual, (FreshetPoint){x, y}, 0)
+#define assert_at(actual, ...) check_point(PLACE(actual), actual, (FreshetPoint){__VA_ARGS__}, 0)
 #define assert_near(actual, expected, tolerance)                                                   \
     check_point(PLACE(actual), actual, expected, tolerance)
 #define assert_text(actual, expected) check_text(PLACE(actual), actual, expected)
 #define assert_contains(actual, part) check_contains(PLACE(actual), actual, part)
 #define assert_json(actual, expected) check_json(PLACE(actual), actual, expected)
 
-#define AT(x, y) ((FreshetPoint){x, y})
+#define AT(...) ((FreshetPoint){__VA_ARGS__})
 
 /* The measures of a game that leaves them at their defaults. */
 enum {

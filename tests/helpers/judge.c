@@ -26,8 +26,8 @@ static Verdict judge(Host *host, const Player *player, const Entity *entity) {
         return MUST_LACK;
     if (id_set_has(&view->watched, entity->id)) return MUST_HOLD;
     const Space *space = &view->world->space;
-    double away =
-        distance(point_units(entity->position, space), point_units(center_of(view), space));
+    double away = sqrt((double)ground_distance_squared(entity->position, center_of(view))) /
+                  space->resolution;
     double radius = (double)view->radius / space->resolution;
     return away <= radius ? MUST_HOLD : away <= radius * HYSTERESIS ? MAY_HOLD : MUST_LACK;
 }

@@ -21,13 +21,18 @@ static bool coin(Scenario *run) {
     return below(run, 2);
 }
 
+static bool has_height(const Scenario *run) {
+    return run->server->schema->space.has_height;
+}
+
 static FreshetPoint any_vector(Scenario *run, double low, double high) {
     double x = random_between(&run->random, low, high), y = random_between(&run->random, low, high);
-    return coin(run) ? AT(x, y) : AT(round(x), round(y));
+    double z = has_height(run) ? random_between(&run->random, low, high) : 0;
+    return coin(run) ? AT(x, y, z) : AT(round(x), round(y), round(z));
 }
 
 static FreshetPoint any_point(Scenario *run) {
-    return any_vector(run, -20, FIELD_SIZE);
+    return vector_plus(freshet_world_origin(run->home), any_vector(run, -20, FIELD_SIZE));
 }
 
 static FreshetWorld any_world(Scenario *run) {
@@ -105,7 +110,7 @@ static void move(Scenario *run) {
     FreshetEntity entity = any_entity(run);
     FreshetPoint points[3];
     for (size_t i = 0; i < COUNT_OF(points); i++) points[i] = any_point(run);
-    switch (below(run, 8)) {
+    switch (below(run, has_height(run) ? 11 : 8)) {
     case 0: freshet_walk_to(entity, points[0], 0); break;
     case 1: freshet_walk_to(entity, points[0], random_between(&run->random, 1, 900)); break;
     case 2: freshet_walk_path(entity, points, COUNT_OF(points), 700); break;
@@ -113,7 +118,12 @@ static void move(Scenario *run) {
     case 4: freshet_stop(entity); break;
     case 5: freshet_teleport(entity, points[0]); break;
     case 6: freshet_face(entity, random_between(&run->random, -7, 7)); break;
-    default: freshet_place(entity, points[0], any_vector(run, -50, 50)); break;
+    case 7: freshet_place(entity, points[0], any_vector(run, -50, 50)); break;
+    case 8: freshet_launch(entity, any_vector(run, -50, 50), run->server->game->gravity); break;
+    case 9: freshet_launch(entity, AT(0), any_vector(run, -9, 9)); break;
+    default:
+        freshet_rotate(entity, (FreshetRotation){points[0].x, points[0].y, points[0].z, 99});
+        break;
     }
 }
 

@@ -106,3 +106,15 @@ const FreshetGame sandbox = {
     .on_input = steer,
     .can_see = can_see,
 };
+
+FreshetGame sandbox_in_space(uint32_t tick_rate) {
+    FreshetGame game = sandbox;
+    game.tick_rate = tick_rate;
+    game.axes = 3;
+    game.resolution = 64;
+    game.gravity = (FreshetPoint){0, 0, -25};
+    game.rotation = true;
+    game.world_origin = (FreshetPoint){-300, -300, -100};
+    game.world_depth = 500;
+    return game;
+}

@@ -29,5 +29,9 @@ typedef struct Notes {
 
 extern const FreshetGame sandbox;
 
+/* With height, rotation, a gravity of 25 and 64 steps to a unit. Its worlds start at -300, -300,
+ * -100, and are 500 deep. */
+FreshetGame sandbox_in_space(uint32_t tick_rate);
+
 /* Sets what the sandbox's can_see answers. */
 void sandbox_hide(FreshetEntity entity, FreshetPlayer player, bool hidden);

@@ -6,12 +6,13 @@ import { fileURLToPath } from "node:url";
 import { positionAt } from "../../gateway/web/lib/wire/motion.js";
 
 const vectors = readFileSync(new URL("../vectors/motion.json", import.meta.url), "utf8");
-const point = ([x, y]) => ({ x, y });
+const point = ([x, y, z]) => (z === undefined ? { x, y } : { x, y, z });
 
 test("positions match the vectors that C shares", () => {
   for (const vector of JSON.parse(vectors)) {
     const segment = { ...vector, from: point(vector.from), vector: point(vector.vector) };
-    const space = { tickRate: 60, bounds: point(vector.world) };
+    segment.acceleration &&= point(vector.acceleration);
+    const space = { tickRate: vector.tick_rate ?? 60, bounds: point(vector.world) };
     const position = positionAt(segment, vector.tick, space);
     assert.deepEqual(position, point(vector.position), JSON.stringify(vector));
   }

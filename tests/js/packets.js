@@ -2,8 +2,8 @@
 
 import { readSchema } from "../../gateway/web/lib/wire/schema.js";
 
-const [REST, WALK, VELOCITY] = [0, 1, 2];
-const CELL_EIGHTHS = 256;
+const [REST, WALK, VELOCITY, ACCELERATED] = [0, 1, 2, 3];
+const CELL_STEPS = 256;
 
 const width = (number) => (number ? BigInt(number).toString(2).length : 0);
 const round = (number) => Math.sign(number) * Math.round(Math.abs(number));
@@ -83,26 +83,54 @@ function writeFields(out, { fields }, pairs) {
   }
 }
 
-function writePoint(out, point, whole) {
-  for (const axis of point) out.bits((axis % CELL_EIGHTHS) >> (whole ? 3 : 0), whole ? 5 : 8);
+function writePoint(out, point, whole, { resolution }) {
+  const dropped = whole ? Math.min(width(resolution - 1), 8) : 0;
+  for (const axis of point) out.bits((axis % CELL_STEPS) >> dropped, 8 - dropped);
 }
 
-function writeMotion(out, { kinds }, [type, age, fromX, fromY, x, y, speed, facing, teleport]) {
-  const whole = x % 8 === 0 && y % 8 === 0;
-  const kind = kinds.findIndex((each) => round(8 * each.speed) === speed);
+function writeVector(out, vector, { tickRate }) {
+  const unit = out.flag(vector.every((axis) => axis % tickRate === 0)) ? tickRate : 1;
+  const folded = vector.map((axis) => (axis < 0 ? (-2 * axis) / unit - 1 : (2 * axis) / unit));
+  const count = width(Math.max(...folded));
+  out.bits(count, 5);
+  for (const [i, axis] of folded.entries()) if (i < 2 || out.flag(axis)) out.bits(axis, count);
+}
+
+function pointsOf(motion, { axes }) {
+  const pointAt = (...indexes) => indexes.slice(0, axes).map((i) => motion[i] ?? 0);
+  return { from: pointAt(2, 3, 9), vector: pointAt(4, 5, 10), acceleration: pointAt(11, 12, 13) };
+}
+
+function writeMotion(out, schema, motion) {
+  const { kinds, axes, resolution, gravity } = schema;
+  const { 0: type, 1: age, 6: speed, 7: facing, 8: teleport, 14: rotation } = motion;
+  const { from, vector, acceleration } = pointsOf(motion, schema);
+  const whole = vector.every((axis) => axis % resolution === 0);
+  const kind = kinds.findIndex((each) => round(resolution * each.speed) === speed);
+  const isTurned = facing !== null || rotation;
   out.varying(age, 1);
-  writePoint(out, [fromX, fromY], false);
-  if (out.flag(type === WALK && whole && kind === 0 && facing === null && !teleport)) {
-    return writePoint(out, [x, y], true);
+  writePoint(out, from, false, schema);
+  if (out.flag(type === WALK && whole && kind === 0 && !isTurned && !teleport)) {
+    return writePoint(out, vector, true, schema);
   }
   out.bits(type, 2);
   out.flag(teleport);
-  if (out.flag(facing !== null)) out.bits(facing, 16);
-  if (type === VELOCITY) for (const axis of [x, y]) out.signed(axis, 9);
-  if (type === REST || type === VELOCITY) return;
-  writePoint(out, [x, y], out.flag(whole));
-  if (out.flag(kind >= 0)) out.bits(kind, width(kinds.length - 1));
-  else out.varying(speed, 9);
+  if (out.flag(isTurned)) {
+    if (schema.rotation && out.flag(rotation)) out.bits(rotation, 32);
+    else out.bits(axes === 3 ? facing >> 6 : facing, axes === 3 ? 10 : 16);
+  }
+  if (type === REST) return;
+  if (type === WALK) {
+    writePoint(out, vector, out.flag(whole), schema);
+    if (out.flag(kind >= 0)) out.bits(kind, width(kinds.length - 1));
+    else out.varying(speed, 9);
+  } else if (type === VELOCITY && axes === 2) {
+    for (const axis of vector) out.signed(axis, 9);
+  } else {
+    writeVector(out, vector, schema);
+  }
+  const falls = Object.values(gravity).every((axis, i) => resolution * axis === acceleration[i]);
+  if (type === ACCELERATED && !out.flag(falls)) writeVector(out, acceleration, schema);
 }
 
 /** A change does not say its kind, so slots take the schema's kinds in turn. */
@@ -117,24 +145,28 @@ function recordOf(wire, { kinds }) {
   return { zeros: id ? 2 : fields ? 1 : 0, slot, motion, fields, id, kind, owned };
 }
 
-function cellsOf({ motion }) {
+function cellsOf({ motion }, schema) {
   if (!motion) return [];
-  return motion.slice(2, motion[0] === WALK ? 6 : 4).map((at) => Math.floor(at / CELL_EIGHTHS));
+  const { from, vector } = pointsOf(motion, schema);
+  const points = motion[0] === WALK ? [from, vector] : [from];
+  return points.map((point) => point.map((axis) => Math.floor(axis / CELL_STEPS)));
 }
 
 function packRecords(wires, schema) {
   const out = new BitWriter();
   if (wires.length === 0) return out.finish();
   const records = wires.map((wire) => recordOf(wire, schema));
-  const cells = records.flatMap(cellsOf);
-  const first = [0, 1].map((axis) =>
-    cells.length ? Math.min(...cells.filter((_, i) => i % 2 === axis)) : 0,
-  );
-  const cellBits = width(Math.max(0, ...cells.map((cell, i) => cell - first[i % 2])));
+  const cells = records.flatMap((record) => cellsOf(record, schema));
+  const along = [0, 1, 2].map((axis) => (cells[0] ? cells.map((cell) => cell[axis] ?? 0) : [0]));
+  const first = along.map((numbers) => Math.min(...numbers));
+  const [xBits, yBits, zBits] = along.map((numbers, i) => width(Math.max(...numbers) - first[i]));
+  const cellBits = [Math.max(xBits, yBits), Math.max(xBits, yBits), zBits];
   const slotBits = width(Math.max(1, ...records.map(({ slot }) => slot)));
   out.bits(slotBits - 1, 4);
-  out.bits(cellBits, 4);
-  for (const cell of first) out.varying(cell, 3);
+  for (const [axis, cell] of first.slice(0, schema.axes).entries()) {
+    if (axis !== 1) out.bits(cellBits[axis], 4);
+    out.varying(cell, 3);
+  }
   for (const record of records) {
     const { zeros, slot, motion, fields, id, kind, owned } = record;
     out.unary(zeros);
@@ -145,7 +177,9 @@ function packRecords(wires, schema) {
     if (fields && !id) out.flag(motion);
     if (motion) writeMotion(out, schema, motion);
     if (fields) writeFields(out, schema.kinds[kind], fields);
-    for (const [i, cell] of cellsOf(record).entries()) out.bits(cell - first[i % 2], cellBits);
+    for (const cell of cellsOf(record, schema)) {
+      for (const [i, axis] of cell.entries()) out.bits(axis - first[i], cellBits[i]);
+    }
   }
   return out.finish();
 }

@@ -5,18 +5,30 @@ import { ackPacket, readPacket } from "../../gateway/web/lib/wire/packets.js";
 import { readSchema } from "../../gateway/web/lib/wire/schema.js";
 import { syncPacket } from "./packets.js";
 import { enter, Rig, rest } from "./rig.js";
-import { SAMPLE_SCHEMA, Samples, spellSync } from "./samples.js";
+import { SAMPLE_SCHEMA, Samples, SPACE_SCHEMA, spellSync } from "./samples.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const schema = readSchema(SAMPLE_SCHEMA);
 
-test("the decoder agrees with the vectors, as the C one does", () => {
-  const vectors = JSON.parse(read("../vectors/sync.json"));
-  assert.deepEqual(vectors.schema, SAMPLE_SCHEMA);
-  for (const [base64, items] of vectors.packets) {
-    assert.deepEqual(spellSync(readPacket(Buffer.from(base64, "base64"), schema)), items, base64);
-  }
-});
+for (const [file, game] of Object.entries({ sync: SAMPLE_SCHEMA, "sync-space": SPACE_SCHEMA })) {
+  const spell = (bytes) => spellSync(readPacket(bytes, readSchema(game)));
+
+  test(`the decoder agrees with ${file}.json, as the C one does`, () => {
+    const vectors = JSON.parse(read(`../vectors/${file}.json`));
+    assert.deepEqual(vectors.schema, game);
+    for (const [base64, items] of vectors.packets) {
+      assert.deepEqual(spell(Buffer.from(base64, "base64")), items, base64);
+    }
+  });
+
+  test(`whatever is written for the game of ${file}.json is read back`, () => {
+    const samples = new Samples(2, game);
+    for (let i = 0; i < 1000; i++) {
+      const items = samples.sync();
+      assert.deepEqual(spell(syncPacket(game, items)), items);
+    }
+  });
+}
 
 test("the protocol's own examples are read and written to the byte", () => {
   const page = read("../../docs/protocol.md").split("## Test vectors")[1];
@@ -44,14 +56,6 @@ test("the protocol's own examples are read and written to the byte", () => {
     [...ackPacket([200, 2 ** 32 - 2])],
     [0x93, 17, 0xcc, 200, 0xce, 255, 255, 255, 254],
   );
-});
-
-test("whatever is written is read back", () => {
-  const samples = new Samples(2);
-  for (let i = 0; i < 1000; i++) {
-    const items = samples.sync();
-    assert.deepEqual(spellSync(readPacket(syncPacket(SAMPLE_SCHEMA, items), schema)), items);
-  }
 });
 
 test("a damaged packet is applied whole or not at all, and never ends the session", () => {

@@ -48,12 +48,24 @@ export const SAMPLE_SCHEMA = {
   ],
 };
 
+/** The same game with measures of its own. */
+export const SPACE_SCHEMA = {
+  ...SAMPLE_SCHEMA,
+  tick_rate: 240,
+  axes: 3,
+  resolution: 64,
+  gravity: [0, 0, -25],
+  rotation: true,
+};
+
 const schema = readSchema(SAMPLE_SCHEMA);
 
 export class Samples {
   #state;
+  #hasHeight;
 
-  constructor(seed) {
+  constructor(seed, { axes } = SAMPLE_SCHEMA) {
+    this.#hasHeight = axes === 3;
     this.#state = seed;
   }
 
@@ -110,7 +122,29 @@ export class Samples {
     });
   }
 
+  #motionInSpace() {
+    const triple = (low, high, unit) => [0, 1, 2].map(() => unit * this.#within(low, high));
+    const anyVector = () =>
+      this.below(2) ? triple(-(2 ** 20), 2 ** 20, 1) : triple(-4369, 4369, 240);
+    const anyPoint = () => (this.below(2) ? triple(0, 2 ** 22, 1) : triple(0, 2 ** 16, 64));
+    const [type, turn] = [this.below(4), this.below(3)];
+    const [fromX, fromY, fromZ] = anyPoint();
+    const [x, y, z] = [[0, 0, 0], anyPoint(), anyVector(), anyVector()][type];
+    const speed = type === 1 ? this.#pick([6400, 6400, 448, this.below(700)]) : 0;
+    const facing = turn === 1 ? 64 + 128 * this.below(512) : null;
+    const acceleration = type === 3 ? this.#pick([[0, 0, -1600], anyVector()]) : [0, 0, 0];
+    const more = [
+      fromZ,
+      this.below(4) ? z : 0,
+      ...acceleration,
+      turn === 2 ? 1 + this.below(2 ** 32 - 1) : 0,
+    ];
+    const flat = [type, this.#within(0, 2 ** 31 - 1), fromX, fromY, x, y, speed, facing];
+    return [...flat, this.below(2), ...more.slice(0, more.findLastIndex(Boolean) + 1)];
+  }
+
   #motion() {
+    if (this.#hasHeight) return this.#motionInSpace();
     const pair = (low, high) => [this.#within(low, high), this.#within(low, high)];
     const type = this.below(3);
     const vector = [[0, 0], pair(0, 2 ** 22), pair(-(2 ** 20), 2 ** 20)][type];
@@ -126,7 +160,10 @@ export class Samples {
     const plain = (eighths) => this.#within(0, 2 ** 22 / eighths);
     return this.#pick([
       () => slot,
-      () => [slot, this.below(9), plain(1), plain(1), plain(8), plain(8)],
+      () =>
+        this.#hasHeight
+          ? [slot, this.#motion()]
+          : [slot, this.below(9), plain(1), plain(1), plain(8), plain(8)],
       () => [slot, this.#motion()],
       () => [slot, this.below(2) ? this.#motion() : null, this.#fields(kind)],
       () => [slot, this.#motion(), this.#fields(kind), this.#within(1, SAFE), kind, this.below(2)],
@@ -147,7 +184,9 @@ export class Samples {
       this.#within(0, 2 ** 32 - 1),
       this.#some(3, () => this.#record()),
       note(2 ** 32 - 1, 999, 99),
-      note(SAFE, 2 ** 22, 2 ** 22, 9999),
+      note(SAFE, 2 ** 22, 2 ** 22, 9999)?.concat(
+        this.#hasHeight ? [1 + this.below(2 ** 22)] : [],
+      ) ?? null,
       note(9999, 999, 1000, 2 ** 32 - 1, 400),
       events.length > 0 ? events : null,
     ]);
@@ -191,7 +230,9 @@ function spellRecord({ type, slot, segment, kind, fields, id, owned }, tick) {
   if (type === "move") {
     const [form, age, fromX, fromY, x, y, speed, facing, teleport] = motion;
     const isPlain = form === 1 && speed === 800 && facing === null && !teleport && !((x | y) % 8);
-    return isPlain ? [slot, age, fromX, fromY, x / 8, y / 8] : [slot, motion];
+    return isPlain && segment.from.z === undefined
+      ? [slot, age, fromX, fromY, x / 8, y / 8]
+      : [slot, motion];
   }
   const pairs = pairsOf(fields, (value) =>
     Array.isArray(value) ? [value.length, ...pairsOf(value, spellValue)] : spellValue(value),

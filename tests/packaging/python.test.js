@@ -29,6 +29,13 @@ test("it logs in, walks and leaves", async (t) => {
   assert.match(python.stdout, /at 130,140 \{'name': 'py'\}/);
 });
 
+test("it walks in three dimensions, around zero", async (t) => {
+  const server = await new Program(t, "../tests/flight", ["--listen", "127.0.0.1:0"]).listening();
+  const python = walk(t, server, "py", -7, 3);
+  assert.equal(await python.exit(), 0, python.stderr);
+  assert.match(python.stdout, /at -7,3,0 /);
+});
+
 test("it sees and hears others, and they see it walk", async (t) => {
   const server = await startServer(t);
   const bob = await Headless.join(t, server, "bob");

@@ -1,5 +1,6 @@
 """Holds the Python client to the test vectors in docs/protocol.md."""
 
+import base64
 import json
 import re
 import unittest
@@ -10,9 +11,11 @@ from expiring import read_expiring
 from motion import REST, VELOCITY, WALK, Motion
 from receipts import Receipts
 from records import CHANGE, ENTER, LEAVE, MOVE, Record, read_records
+from space import Space
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
 SECTION = PAGE[PAGE.index("## Test vectors"):]
+VECTORS = Path(__file__).parents[1] / "vectors"
 NONCE = bytes(range(1, 9))
 
 
@@ -70,7 +73,7 @@ class WireVectors(unittest.TestCase):
         message = messages.unpack(vector("sync"))
         self.assertEqual(message[:4], [messages.SYNC, 300, 1, 1000])
         self.assertEqual(message[5:], [[1, 0, 0], [7, 800, 800, 2400], [2, 40, 0, 4000, 100]])
-        self.assertEqual(list(read_records(message[4], kinds, 1000)), [
+        self.assertEqual(list(read_records(message[4], kinds, Space({}), 1000)), [
             Record(ENTER, 0, 7, "hero", True, Motion(REST, 995, (800, 800), facing=16384),
                    {"name": "bo", "health": 100, "bag": [{"item": 3}]}),
             Record(MOVE, 1, motion=Motion(WALK, 998, (884, 800), (960, 1040), 800)),
@@ -80,6 +83,28 @@ class WireVectors(unittest.TestCase):
             Record(CHANGE, 4, kind="hero", fields={"bag": [None, {"item": 5}]}),
             Record(LEAVE, 5),
         ])
+
+    def test_positions(self) -> None:
+        for case in json.loads((VECTORS / "motion.json").read_text()):
+            space = Space(case)
+            space.bounds = case["world"]
+            motion = Motion(case["type"], case["start"], case["from"], case["vector"],
+                            case["speed"], acceleration=case.get("acceleration"))
+            self.assertEqual(list(motion.position(case["tick"], space)), case["position"], case)
+
+    def test_motions_in_three_dimensions(self) -> None:
+        vectors = json.loads((VECTORS / "sync-space.json").read_text(encoding="utf-8"))
+        kinds, space = vectors["schema"]["kinds"], Space(vectors["schema"])
+        # Each sound packet is followed by four damaged copies.
+        for text, items in vectors["packets"][:300:5]:
+            data = messages.unpack(base64.b64decode(text))[4]
+            read = [r.motion for r in read_records(data, kinds, space, items[2]) if r.motion]
+            spelled = [r[1] + [0] * 6 for r in items[3] if isinstance(r, list) and r[1]]
+            self.assertEqual(
+                [(m.origin, m.toward or (0, 0, 0), m.acceleration or (0, 0, 0), m.facing,
+                  m.rotation or 0) for m in read],
+                [((*s[2:4], s[9]), (*s[4:6], s[10]), tuple(s[11:14]), s[7], s[14])
+                 for s in spelled])
 
 
 if __name__ == "__main__":

@@ -13,9 +13,10 @@ static int64_t integer_at(const json_t *vector, const char *key) {
 }
 
 static Point point_at(const json_t *vector, const char *key) {
-    const json_t *pair = json_object_get(vector, key);
-    return (Point){(int32_t)json_integer_value(json_array_get(pair, 0)),
-                   (int32_t)json_integer_value(json_array_get(pair, 1))};
+    const json_t *axes = json_object_get(vector, key);
+    return (Point){(int32_t)json_integer_value(json_array_get(axes, 0)),
+                   (int32_t)json_integer_value(json_array_get(axes, 1)),
+                   (int32_t)json_integer_value(json_array_get(axes, 2))};
 }
 
 Test(motion, positions_match_the_vectors_that_javascript_shares) {
@@ -26,10 +27,14 @@ Test(motion, positions_match_the_vectors_that_javascript_shares) {
         Motion motion = {.type = (uint8_t)integer_at(vector, "type"),
                          .from = point_at(vector, "from"),
                          .vector = point_at(vector, "vector"),
+                         .acceleration = point_at(vector, "acceleration"),
                          .speed = (uint32_t)integer_at(vector, "speed"),
                          .start = (Tick)integer_at(vector, "start")};
         Space space = *SPACE;
         space.bounds = point_at(vector, "world");
+        space.has_height = space.bounds.z;
+        if (integer_at(vector, "tick_rate"))
+            space.tick_rate = (uint32_t)integer_at(vector, "tick_rate");
         Point position = motion_position(&motion, (Tick)integer_at(vector, "tick"), &space);
         cr_assert(point_equal(position, point_at(vector, "position")), "vector %zu", i);
     }
@@ -74,4 +79,19 @@ Test(motion, facing_outlives_the_segment) {
 Test(motion, steering_is_never_faster_than_the_speed) {
     assert_near(vector_units(steer_velocity(AT(1, 1), 100, SPACE), SPACE), AT(70.75, 70.75), 0);
     assert_at(vector_units(steer_velocity(AT(0, -0.5), 100, SPACE), SPACE), 0, -50);
+}
+
+Test(motion, any_rotation_is_packed_within_a_quarter_of_a_degree) {
+    Random random = {1};
+    for (int round = 0; round < 5000; round++) {
+        double parts[4];
+        for (size_t i = 0; i < 4; i++)
+            parts[i] = round % 2 ? random_between(&random, -1, 1) : random_below(&random, 3) - 1.0;
+        FreshetRotation given = {parts[0], parts[1], parts[2], parts[3]};
+        if (!rotation_normalize(&given)) continue;
+        PackedRotation packed = rotation_pack(given);
+        FreshetRotation read = rotation_unpack(packed);
+        double dot = given.x * read.x + given.y * read.y + given.z * read.z + given.w * read.w;
+        cr_assert(packed && 2 * acos(fmin(fabs(dot), 1)) < 0.25 * M_PI / 180, "round %d", round);
+    }
 }

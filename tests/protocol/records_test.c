@@ -28,15 +28,27 @@ static Arena arena;
 static Random source = {1};
 static uint8_t storage[RECORDS_MAX * RECORD_BYTES_MAX];
 
-static void set_up(void) {
+/* The first is a flat game's, and the default. */
+static const FreshetSchema MEASURES[] = {
+    {0},
+    {.tick_rate = 10, .resolution = 1, .gravity = {0, 30}, .rotation = true},
+    {.tick_rate = 128, .axes = 3, .resolution = 1024},
+    {.tick_rate = 240, .axes = 3, .resolution = 64, .gravity = {0, 0, -25}, .rotation = true}};
+
+static void use_measures(size_t round) {
     const FreshetKind *kinds = sandbox.kinds;
+    FreshetSchema game = MEASURES[round % COUNT_OF(MEASURES)];
+    game.id = "records";
+    game.kinds =
+        FRESHET_KINDS(kinds[0], kinds[1], kinds[2], {.name = "extremes", .fields = extremes});
+    if (schema) schema_destroy(schema);
     Failure failure;
-    schema = schema_create(
-        &(FreshetSchema){.id = "records",
-                         .kinds = FRESHET_KINDS(kinds[0], kinds[1], kinds[2],
-                                                {.name = "extremes", .fields = extremes})},
-        &failure);
+    schema = schema_create(&game, &failure);
     cr_assert(schema, "%s", failure.text);
+}
+
+static void set_up(void) {
+    use_measures(0);
 }
 
 TestSuite(records, .init = set_up);
@@ -48,25 +60,38 @@ static uint32_t up_to(uint32_t max) {
 }
 
 static Point any_point(void) {
-    int32_t mask = up_to(1) ? -1 : -EIGHTHS_PER_UNIT, x = (int32_t)up_to(WORLD_STEPS_MAX);
-    return (Point){x & mask, (int32_t)up_to(WORLD_STEPS_MAX) & mask};
+    int32_t mask = up_to(1) ? -1 : -schema->space.resolution, x = (int32_t)up_to(WORLD_STEPS_MAX);
+    int32_t z = schema->space.has_height ? (int32_t)up_to(WORLD_STEPS_MAX) : 0;
+    return (Point){x & mask, (int32_t)up_to(WORLD_STEPS_MAX) & mask, z & mask};
+}
+
+static Point any_vector(void) {
+    int32_t unit = up_to(1) ? 1 : (int32_t)schema->space.tick_rate, parts[3];
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = (int32_t)up_to(SPEED_STEPS_MAX) / unit * unit;
+        if (up_to(1)) parts[i] = -parts[i];
+    }
+    return (Point){parts[0], parts[1], schema->space.has_height ? parts[2] : 0};
 }
 
 static Motion any_motion(void) {
-    Motion motion = {.type = (uint8_t)random_below(&source, 3)};
+    const Space *space = &schema->space;
+    Motion motion = {.type = (uint8_t)random_below(&source, 4)};
     motion.from = any_point();
     motion.teleport = !up_to(3);
     motion.has_facing = !up_to(3);
-    motion.facing = motion.has_facing ? (uint16_t)up_to(UINT16_MAX) : 0;
-    motion.start =
-        TICK - up_to(motion.type == MOTION_REST ? rest_age_ticks_max(&schema->space) : INT32_MAX);
+    if (motion.has_facing)
+        motion.facing = (uint16_t)(up_to(UINT16_MAX) << facing_dropped_bits(space));
+    else if (space->has_rotation && up_to(1))
+        motion.rotation = (PackedRotation)random_next(&source);
+    motion.start = TICK - up_to(motion.type == MOTION_REST ? rest_age_ticks_max(space) : INT32_MAX);
     if (motion.type == MOTION_WALK) {
         motion.vector = any_point();
-        motion.speed = up_to(1) ? 800 : up_to(SPEED_STEPS_MAX);
-    } else if (motion.type == MOTION_VELOCITY) {
-        motion.vector.x = (int32_t)up_to(SPEED_STEPS_MAX);
-        motion.vector.y = -(int32_t)up_to(SPEED_STEPS_MAX);
+        motion.speed = up_to(1) ? speed_from_units(100, space) : up_to(SPEED_STEPS_MAX);
     }
+    if (motion_is_open(&motion)) motion.vector = any_vector();
+    if (motion.type == MOTION_ACCELERATED)
+        motion.acceleration = up_to(1) ? space->gravity : any_vector();
     return motion;
 }
 
@@ -139,6 +164,7 @@ static void assert_reads_back(Bytes bytes, const Record *written, size_t written
 
 Test(records, of_every_shape_survive_a_round_trip) {
     for (size_t round = 0; round < 3000; round++) {
+        if (round % 750 == 0) use_measures(round / 750);
         Record records[RECORDS_MAX];
         size_t count = round % RECORDS_MAX;
         for (size_t i = 0; i < count; i++) records[i] = any_record();
@@ -250,6 +276,37 @@ Test(records, the_largest_of_each_kind_is_within_its_bound) {
     }
 }
 
+Test(records, the_largest_motion_is_within_the_bound_whatever_the_measures) {
+    for (size_t i = 0; i < COUNT_OF(MEASURES); i++) {
+        use_measures(i);
+        const Space *space = &schema->space;
+        const int32_t far = WORLD_STEPS_MAX, fast = SPEED_STEPS_MAX - 1, z = space->has_height;
+        const Motion walk = {.type = MOTION_WALK,
+                             .from = {far / 2, far / 2, z * far / 2},
+                             .vector = {far, far - 1, z * far},
+                             .speed = SPEED_STEPS_MAX},
+                     fall = {.type = MOTION_ACCELERATED,
+                             .from = {far, far, z * far},
+                             .vector = {fast + 1, fast, z * fast},
+                             .acceleration = {fast + 1, fast, z * fast}};
+        for (int falls = 0; falls < 2; falls++) {
+            Record record = {.type = RECORD_ENTER,
+                             .slot = SLOTS_MAX - 1,
+                             .kind = 2,
+                             .id = SAFE_INTEGER_MAX,
+                             .has_motion = true,
+                             .motion = falls ? fall : walk,
+                             .fields = &(FreshetValue){0}};
+            record.motion.start = (Tick)TICK - INT32_MAX;
+            record.motion.has_facing = !space->has_rotation;
+            record.motion.rotation = space->has_rotation;
+            Bytes bytes = write_all(&record, 1);
+            assert_between(bytes.size, 40, record_bytes_max(&schema->game.kinds[2], space));
+            assert_reads_back(bytes, &record, 1);
+        }
+    }
+}
+
 static void assert_usable(const Record *record) {
     assert_between(record->kind, 0, schema->kind_count - 1);
     assert_between(record->motion.from.x, 0, WORLD_STEPS_MAX);
@@ -264,6 +321,7 @@ static void assert_usable(const Record *record) {
 Test(records, damaged_ones_are_refused_whole_or_stay_within_the_schema) {
     size_t refused = 0;
     for (int round = 0; round < 5000; round++) {
+        if (round % 1250 == 0) use_measures(round / 1250);
         Record records[] = {any_record(), any_record(), any_record()};
         size_t size_bytes = write_all(records, COUNT_OF(records)).size;
         if (round % 2) size_bytes = 1 + random_below(&source, (uint32_t)size_bytes);

@@ -2,9 +2,9 @@
  * FRESHET_TEST_SEEDS sets how many seeds each test tries. */
 #include "tests/helpers/scenario.h"
 
-static void assert_converges(ScenarioOptions options) {
+static void assert_converges(ScenarioOptions options, uint64_t seeds) {
     const char *wanted = getenv("FRESHET_TEST_SEEDS");
-    uint64_t end = options.seed + (wanted ? strtoull(wanted, NULL, 10) : 16);
+    uint64_t end = options.seed + (wanted ? strtoull(wanted, NULL, 10) : seeds);
     for (; options.seed < end; options.seed++) {
         Scenario *run = scenario_start(&options);
         scenario_play(run, SECONDS(15));
@@ -22,7 +22,8 @@ Test(convergence, after_loss_duplication_and_reordering) {
                                                 .jitter_ms = 15,
                                                 .loss_percent = 25,
                                                 .duplicate_percent = 10,
-                                                .reorder_percent = 20}});
+                                                .reorder_percent = 20}},
+                     16);
 }
 
 Test(convergence, after_bursts_of_loss_on_a_full_link) {
@@ -31,14 +32,39 @@ Test(convergence, after_bursts_of_loss_on_a_full_link) {
                                                 .queue_bytes = 4000,
                                                 .rtt_ms = 150,
                                                 .loss_percent = 10,
-                                                .burst_packets = 4}});
+                                                .burst_packets = 4}},
+                     16);
 }
 
 Test(convergence, after_long_reordering_across_the_tick_wrap) {
-    assert_converges((ScenarioOptions){
-        .seed = 3000,
-        .host = {.sim.first_tick = UINT32_MAX - 600, .sessions.sends_per_second = 60},
-        .link = {.rtt_ms = 20, .duplicate_percent = 30, .reorder_percent = 30, .reorder_ms = 700}});
+    assert_converges((ScenarioOptions){.seed = 3000,
+                                       .host = {.sim.first_tick = UINT32_MAX - 600,
+                                                .sessions.sends_per_second = 60},
+                                       .link = {.rtt_ms = 20,
+                                                .duplicate_percent = 30,
+                                                .reorder_percent = 30,
+                                                .reorder_ms = 700}},
+                     16);
+}
+
+Test(convergence, in_three_dimensions_at_10_ticks_a_second_across_the_tick_wrap) {
+    FreshetGame game = sandbox_in_space(10);
+    assert_converges((ScenarioOptions){.seed = 4000,
+                                       .game = &game,
+                                       .host.sim.first_tick = UINT32_MAX - 100,
+                                       .link = {.rtt_ms = 80, .loss_percent = 20}},
+                     4);
+}
+
+Test(convergence, in_three_dimensions_with_a_packet_in_each_of_240_ticks) {
+    FreshetGame game = sandbox_in_space(240);
+    assert_converges(
+        (ScenarioOptions){
+            .seed = 5000,
+            .game = &game,
+            .host = {.sim.first_tick = UINT32_MAX - 2400, .sessions.sends_per_second = 240},
+            .link = {.rtt_ms = 200, .loss_percent = 10, .reorder_percent = 10}},
+        2);
 }
 
 Test(convergence, the_judge_notices_a_stale_field_and_a_ghost) {

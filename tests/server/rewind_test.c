@@ -84,6 +84,31 @@ Test(rewind, goes_back_half_a_second_at_most_and_not_to_the_unseen) {
     scenario_stop(run);
 }
 
+Test(rewind, finds_a_falling_target_where_it_was_drawn_at_any_tick_rate) {
+    const uint32_t rates[] = {10, 240};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        FreshetGame game = sandbox_in_space(rates[i]);
+        Scenario *run = scenario_start(&(ScenarioOptions){.game = &game, .link.rtt_ms = 150});
+        scenario_on_act(run, shoot);
+        target = freshet_spawn(run->home, "dot", AT(-10, 0, 300));
+        Guest *bob = scenario_join(run, "bob");
+        freshet_launch(target, AT(-20, 0, 10), game.gravity);
+        scenario_rest(run, SECONDS(3));
+        FreshetPoint drawn = guest_draws(bob, target);
+        fire(bob);
+        cr_assert(was_seen);
+        assert_near(rewound, drawn, 0.05);
+        assert_between(drawn.z - present.z, 10, 35);
+
+        guest_set_link(bob, &(LinkOptions){.rtt_ms = 1200});
+        freshet_move(target, AT(0, 0, 50));
+        scenario_rest(run, SECONDS(3));
+        fire(bob);
+        assert_near(rewound, AT(present.x, present.y, present.z - 25), 0.05);
+        scenario_stop(run);
+    }
+}
+
 Test(rewind, an_entity_whose_entry_was_still_on_its_way_was_not_seen) {
     Scenario *run = scenario_start(&(ScenarioOptions){.link.rtt_ms = 300});
     scenario_on_act(run, shoot);

@@ -68,6 +68,30 @@ Test(saving, a_clean_stop_keeps_saved_fields_and_the_position_and_nothing_else) 
     scenario_stop(run);
 }
 
+Test(saving, a_position_outlasts_a_change_of_the_games_axes_origin_and_resolution) {
+    FreshetGame deep = bank;
+    deep.axes = 3;
+    deep.resolution = 64;
+    deep.world_origin = AT(-50, -50, -50);
+    Scenario *run = start_saving(&bank);
+    freshet_teleport(enter(run, "bob"), AT(40.5, 50));
+    scenario_stop(run);
+
+    run = start_saving(&deep);
+    FreshetEntity bob = enter(run, "bob");
+    assert_at(freshet_position(bob), 40.5, 50, 0);
+    freshet_teleport(bob, AT(-1.015625, 7, -3.5));
+    scenario_stop(run);
+
+    run = start_saving(&deep);
+    assert_at(freshet_position(enter(run, "bob")), -1.015625, 7, -3.5);
+    scenario_stop(run);
+
+    run = start_saving(&bank);
+    assert_at(freshet_position(enter(run, "bob")), 0, 7, 0);
+    scenario_stop(run);
+}
+
 Test(saving, a_respawn_keeps_the_fields_and_another_world_leaves_no_position) {
     Scenario *run = start_saving(&bank);
     FreshetEntity bob = enter(run, "bob");

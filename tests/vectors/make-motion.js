@@ -8,6 +8,7 @@
 const REST = 0;
 const WALK = 1;
 const VELOCITY = 2;
+const ACCELERATED = 3;
 
 const WORLD = [8192 * 8, 8192 * 8];
 const SIZE_MAX = 524288 * 8;
@@ -39,23 +40,38 @@ function position(motion) {
   );
   const elapsed = BigInt.asIntN(32, BigInt(motion.tick) - BigInt(motion.start));
   const t = elapsed < 0n ? 0n : elapsed;
+  const rate = BigInt(motion.tick_rate ?? 60);
   if (motion.type === REST) return from;
+  if (motion.type === ACCELERATED) {
+    const ticks = clamp(t, 0n, 2n ** 16n);
+    return from.map((origin, i) => {
+      const gain = BigInt(motion.acceleration[i]) * ticks * (ticks + 1n);
+      const moved = divide(2n * rate * vector[i] * ticks + gain, 2n * rate * rate);
+      return clamp(origin + moved, 0n, world[i]);
+    });
+  }
   if (motion.type === VELOCITY) {
-    return from.map((origin, i) => clamp(origin + divide(vector[i] * t, 60n), 0n, world[i]));
+    return from.map((origin, i) => clamp(origin + divide(vector[i] * t, rate), 0n, world[i]));
   }
   const d = vector.map((to, i) => to - from[i]);
-  const length = floorRoot(d[0] ** 2n + d[1] ** 2n);
+  const length = floorRoot(d.reduce((sum, axis) => sum + axis ** 2n, 0n));
   const travelled = BigInt(motion.speed) * t;
-  if (travelled >= 60n * length) return vector;
-  return from.map((origin, i) => origin + divide(d[i] * travelled, 60n * length));
+  if (travelled >= rate * length) return vector;
+  return from.map((origin, i) => origin + divide(d[i] * travelled, rate * length));
 }
 
 const cases = [];
 
-function add(type, from, vector, { speed = 0, start = 1000, world = WORLD }, elapsedTicks) {
+function add(
+  type,
+  from,
+  vector,
+  { speed = 0, start = 1000, world = WORLD, ...more },
+  elapsedTicks,
+) {
   for (const elapsed of elapsedTicks) {
     const motion = { type, from, vector, speed, start, world, tick: (start + elapsed) >>> 0 };
-    cases.push({ ...motion, position: position(motion).map(Number) });
+    cases.push({ ...motion, ...more, position: position({ ...motion, ...more }).map(Number) });
   }
 }
 
@@ -99,12 +115,13 @@ function addEdges() {
   add(VELOCITY, [0, SIZE_MAX], [1, -1], { world }, [251658209, 251658210, ELAPSED_MAX]);
 }
 
+let state = 1n;
+function upTo(limit) {
+  state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
+  return Number((state >> 24n) % BigInt(limit + 1));
+}
+
 function addRandom(count) {
-  let state = 1n;
-  const upTo = (limit) => {
-    state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
-    return Number((state >> 24n) % BigInt(limit + 1));
-  };
   for (let i = 0; i < count; i++) {
     const world = [WORLD, LARGEST_WORLD, [8 + 8 * upTo(4000), 8 + 8 * upTo(4000)]][i % 3];
     const speed = 1 + upTo(2 ** upTo(20) - 1);
@@ -124,6 +141,39 @@ function addRandom(count) {
   }
 }
 
+function addSpaceEdges(tick_rate) {
+  const world = [SIZE_MAX, SIZE_MAX, SIZE_MAX];
+  const middle = world.map((side) => side / 2);
+  const given = { world, tick_rate, start: 2 ** 32 - 20 };
+  const crossing = Math.floor((Math.sqrt(3) * SIZE_MAX * tick_rate) / SPEED_MAX);
+  add(WALK, [0, 0, 0], world, { ...given, speed: SPEED_MAX }, [1, crossing, crossing + 1]);
+  add(WALK, world, [0, 0, 1], { ...given, speed: 1 }, [tick_rate, 7e6 * tick_rate, ELAPSED_MAX]);
+  add(VELOCITY, middle, [1, -1, -SPEED_MAX], given, [1, tick_rate / 2, ELAPSED_MAX]);
+
+  // The largest sums, a throw that comes back, and time that stops.
+  const accelerate = (velocity, acceleration, ticks) =>
+    add(ACCELERATED, middle, velocity, { ...given, acceleration }, ticks);
+  accelerate([SPEED_MAX, -SPEED_MAX, 0], [SPEED_MAX, -SPEED_MAX, SPEED_MAX], [-1, 1, ELAPSED_MAX]);
+  accelerate([0, 0, 640], [0, 0, -1280], [1, tick_rate / 2, tick_rate - 1, tick_rate]);
+  accelerate([0, 0, -130], [1, -1, 1], [2 ** 16 - 1, 2 ** 16, 2 ** 16 + 1]);
+}
+
+function addRandomInSpace(count) {
+  for (let i = 0; i < count; i++) {
+    const world = Array.from({ length: i % 5 ? 3 : 2 }, () => 1 + upTo(2 ** (12 + upTo(10)) - 1));
+    const [type, tick_rate, speed] = [1 + (i % 3), 10 + upTo(230), 1 + upTo(2 ** upTo(12))];
+    const anyVector = () => world.map(() => upTo(2 * speed) - speed);
+    const given = { world, tick_rate, start: upTo(2 ** 32 - 1) };
+    if (type === WALK) given.speed = speed;
+    if (type === ACCELERATED) given.acceleration = anyVector();
+    const vector = type === WALK ? world.map(upTo) : anyVector();
+    add(type, world.map(upTo), vector, given, [upTo(3 * tick_rate)]);
+  }
+}
+
 addEdges();
 addRandom(300);
+addSpaceEdges(10);
+addSpaceEdges(240);
+addRandomInSpace(150);
 console.log(`[\n${cases.map((motion) => JSON.stringify(motion)).join(",\n")}\n]`);

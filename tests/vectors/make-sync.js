@@ -2,24 +2,26 @@
 // dropped. The C decoder and the JavaScript one are both tested against it.
 //
 //     node tests/vectors/make-sync.js > tests/vectors/sync.json
+//     node tests/vectors/make-sync.js space > tests/vectors/sync-space.json
 
 import { readPacket } from "../../gateway/web/lib/wire/packets.js";
 import { readSchema } from "../../gateway/web/lib/wire/schema.js";
 import { syncPacket } from "../js/packets.js";
-import { SAMPLE_SCHEMA, Samples, spellSync } from "../js/samples.js";
+import { SAMPLE_SCHEMA, Samples, SPACE_SCHEMA, spellSync } from "../js/samples.js";
 
-const SOUND_PACKETS = Number(process.argv[2] ?? 60);
+const GAME = process.argv[2] === "space" ? SPACE_SCHEMA : SAMPLE_SCHEMA;
+const SOUND_PACKETS = 60;
 const DAMAGED_COPIES = 4;
 
-const schema = readSchema(SAMPLE_SCHEMA);
-const samples = new Samples(1);
+const schema = readSchema(GAME);
+const samples = new Samples(1, GAME);
 const rows = [];
 const add = (bytes, items) => rows.push([Buffer.from(bytes).toString("base64"), items]);
 const addAsRead = (bytes) => add(bytes, spellSync(readPacket(bytes, schema)));
 
 for (let i = 0; i < SOUND_PACKETS; i++) {
   const items = samples.sync();
-  const bytes = syncPacket(SAMPLE_SCHEMA, items);
+  const bytes = syncPacket(GAME, items);
   add(bytes, items);
   for (let copy = 0; copy < DAMAGED_COPIES; copy++) addAsRead(samples.damage(bytes));
 }
@@ -34,4 +36,4 @@ add(hex(`96 10 010203 c400 ${"91".repeat(15)} 00`), [1, 2, 3, []]);
 add(hex(`96 10 010203 c400 ${"91".repeat(16)} 00`), null);
 
 const lines = rows.map((row) => JSON.stringify(row)).join(",\n");
-console.log(`{"schema":${JSON.stringify(SAMPLE_SCHEMA)},\n"packets":[\n${lines}\n]}`);
+console.log(`{"schema":${JSON.stringify(GAME)},\n"packets":[\n${lines}\n]}`);

@@ -23,3 +23,12 @@ Test(scene, a_bolt_is_drawn_all_the_way_to_its_target) {
     cr_assert(isnan(screen_draw_x(bob->client, bolt.id)));
     scenario_stop(run);
 }
+
+Test(scene, a_world_in_metres_around_zero_is_drawn_from_its_corner_at_the_figures_size) {
+    FreshetGame game = sandbox_in_space(60);
+    game.kinds = FRESHET_KINDS({.name = "hero", .radius = 0.5, .data_bytes = 8});
+    Scenario *run = scenario_start(&(ScenarioOptions){.game = &game, .host.sim.spawn = "-290,0,7"});
+    Guest *bob = scenario_join(run, "bob");
+    assert_between(screen_draw_x(bob->client, guest_avatar(bob).id), 320, 320);
+    scenario_stop(run);
+}

@@ -5,12 +5,16 @@
 import { TOUCH } from "./dom.js";
 import { client } from "./game.js";
 import { followKeys } from "./keys.js";
+import { fromPlan, plan, toPlan } from "./plan.js";
 import { commandFor, withPoint } from "./roles.js";
 import { canvas, toWorld } from "./screen.js";
 
 /** A press shorter than this is a click; a longer one leads the avatar along. */
 const DRAG_AFTER_MS = 250;
 const DRAG_INTERVAL_MS = 125;
+
+/** Beyond this, a whole unit is too far from where the player pointed. */
+const FINE_SCALE = 4;
 
 const keys = followKeys(steer);
 /** @type {{id: number, at: Point, nextWalkAt: number} | null} */
@@ -40,13 +44,15 @@ export function hintOf() {
   return "";
 }
 
-/** @param {Point} point In the world. */
-export function walkTo({ x, y }) {
+/** @param {Point} point On the plan. The avatar keeps its height. */
+export function walkTo(point) {
   const command = commandFor(client, "walk");
   // A click made during a blackout would be acted on long after the player had forgotten it.
   if (!command || client.state !== "playing") return;
   // A walk to a whole point has the shortest record.
-  client.send(command.name, withPoint(command, { x: Math.round(x), y: Math.round(y) }));
+  const { x, y } = fromPlan(point);
+  const to = plan.scale > FINE_SCALE ? { x, y } : { x: Math.round(x), y: Math.round(y) };
+  client.send(command.name, withPoint(command, { ...to, z: client.view.center.z }));
 }
 
 /**
@@ -73,7 +79,7 @@ function steer() {
 /** In a game with no walk command, a held pointer steers. */
 function pointerHeading() {
   if (!pointer || commandFor(client, "walk")) return null;
-  const [from, to] = [client.view.center, toWorld(pointer.at)];
+  const [from, to] = [toPlan(client.view.center), toWorld(pointer.at)];
   const radians = Math.atan2(to.y - from.y, to.x - from.x);
   return { x: Math.cos(radians), y: Math.sin(radians) };
 }

@@ -8,6 +8,7 @@
 import { contour } from "./contour.js";
 import { client } from "./game.js";
 import { noise } from "./noise.js";
+import { plan } from "./plan.js";
 import { box } from "./shapes.js";
 import { squaresIn } from "./tiles.js";
 
@@ -57,21 +58,20 @@ const LAYERS = [
 export const isIsland = () => client.schema?.id === "nanommo";
 
 /** Changes when the picture does. */
-export const landName = () => JSON.stringify([client.view.worldSize, isIsland()]);
+export const landName = () => JSON.stringify([plan.size, isIsland()]);
 
 /**
- * @param {Context} context In world units.
+ * @param {Context} context In the plan's units.
  * @param {Area} area
- * @param {number} cell World units between samples of the island.
+ * @param {number} cell The distance between samples of the island.
  */
 export function paintGround(context, area, cell) {
-  const { worldSize } = client.view;
   const color = isIsland() ? GRASS : OUTSIDE;
   box(context, color, area.left - 1, area.top - 1, area.span + 2, area.span + 2);
-  if (!isIsland()) return paintSquares(context, area, worldSize);
+  if (!isIsland()) return paintSquares(context, area, plan.size);
   // Every area samples one grid, so that neighbours meet without a seam.
   const points = [...squaresIn(area, cell, 2 * cell)];
-  const samples = points.map(({ x, y }) => groundAt(x, y, worldSize));
+  const samples = points.map(({ x, y }) => groundAt(x, y, plan.size));
   for (const [color, depthOf] of LAYERS) {
     context.fillStyle = color;
     context.fill(contour(points, samples.map(depthOf)));

@@ -5,6 +5,7 @@ import { createBanner } from "./connection.js";
 import { followPointer, hintOf } from "./controls.js";
 import { byId } from "./dom.js";
 import { client } from "./game.js";
+import { inspector } from "./inspector.js";
 import { play } from "./loop.js";
 import { drawMinimap, minimap } from "./minimap.js";
 import { showNamePrompt } from "./name-prompt.js";
@@ -13,7 +14,7 @@ import { drawWorld } from "./renderer.js";
 import { surface } from "./screen.js";
 import { saveNotice, statusBar } from "./status.js";
 
-const panels = [createChat(client), createNetworkPanel(client), minimap];
+const panels = [createChat(client), createNetworkPanel(client), inspector, minimap];
 byId("hud").append(statusBar, createBanner(client), saveNotice, ...panels);
 showNamePrompt(client, { title: "Freshet", subtitleOf: (game) => `Join the world of ${game}` });
 

@@ -4,6 +4,7 @@ import { walkTo } from "./controls.js";
 import { element, hide, show } from "./dom.js";
 import { client } from "./game.js";
 import { landName, paintGround } from "./ground.js";
+import { plan, toPlan } from "./plan.js";
 import { camera, surface as screen } from "./screen.js";
 import { box, INK, OWN_COLOR, oval } from "./shapes.js";
 import { Surface } from "./surface.js";
@@ -45,19 +46,19 @@ export function drawMinimap(now) {
   context.translate(-area.left, -area.top);
 
   for (const { kind, pose } of client.visible) {
-    const { x, y } = pose.position;
+    const { x, y } = toPlan(pose.position);
     if (kind.role !== "hidden") box(context, INK, x - pixel, y - pixel, 2 * pixel, 2 * pixel);
   }
   const { left, top, zoom } = camera;
   Object.assign(context, { strokeStyle: "#fff", lineWidth: pixel });
   context.strokeRect(left, top, screen.width / zoom, screen.height / zoom);
-  const { center } = client.view;
+  const center = toPlan(client.view.center);
   oval(context, INK, center.x, center.y, 4 * pixel);
   oval(context, OWN_COLOR, center.x, center.y, 2.8 * pixel);
 }
 
 function squareAroundWorld() {
-  const { x, y } = client.view.worldSize;
+  const { x, y } = plan.size;
   const span = Math.max(x, y) * (1 + 2 * MARGIN);
   return { left: (x - span) / 2, top: (y - span) / 2, span };
 }

@@ -8,6 +8,7 @@ import { REDUCED_MOTION } from "./dom.js";
 import * as figures from "./figures.js";
 import { client } from "./game.js";
 import { GRASS, isIsland, landName, paintGround } from "./ground.js";
+import { plan, toPlan } from "./plan.js";
 import { RecentMap } from "./recent.js";
 import { labelOf, onChat, portalZoneOf } from "./roles.js";
 import { paintScenery } from "./scenery.js";
@@ -36,10 +37,11 @@ onChat(client, ({ from, text, isPrivate }) => {
 
 /** @param {number} now */
 export function drawWorld(now) {
-  const { center, worldSize, avatar } = client.view;
+  const { avatar } = client.view;
+  const center = toPlan(client.view.center);
   camera.zoom = surface.width < 700 ? 1 : 1.25;
-  camera.left = screenStart(center.x, surface.width / camera.zoom, worldSize.x);
-  camera.top = screenStart(center.y, surface.height / camera.zoom, worldSize.y);
+  camera.left = screenStart(center.x, surface.width / camera.zoom, plan.size.x);
+  camera.top = screenStart(center.y, surface.height / camera.zoom, plan.size.y);
   drawGround(landName(), GRASS, (tile, area) => {
     paintGround(tile, area, CELL_UNITS);
     if (isIsland()) paintScenery(tile, area);
@@ -48,7 +50,7 @@ export function drawWorld(now) {
   // The avatar goes on top, so that it is never lost in a crowd. Portals lie on the ground.
   const depth = (/** @type {Entity} */ entity) => {
     if (entity === avatar) return Infinity;
-    return portalZoneOf(entity) === null ? entity.pose.position.y : -1;
+    return portalZoneOf(entity) === null ? toPlan(entity.pose.position).y : -1;
   };
   const visible = client.visible.filter(isOnScreen).sort((a, b) => depth(a) - depth(b));
   crowded = visible.length > (crowded ? CROWD_ENDS : CROWD_STARTS);
@@ -85,9 +87,9 @@ function screenStart(center, span, worldSpan) {
 
 /** @param {Entity} entity */
 function isOnScreen({ kind, pose }) {
-  const { x, y } = toScreen(pose.position);
+  const { x, y } = toScreen(toPlan(pose.position));
   const outside = Math.max(-x, -y, x - surface.width, y - surface.height) / camera.zoom;
-  return kind.role !== "hidden" && outside < 2 * kind.radius + 100;
+  return kind.role !== "hidden" && outside < 2 * kind.radius * plan.scale + 100;
 }
 
 /** @param {Entity} entity */
@@ -98,9 +100,9 @@ function captionOf(entity) {
 
 /** @param {Entity} entity */
 function topOf(entity) {
-  const { x, y } = entity.pose.position;
+  const { x, y } = toPlan(entity.pose.position);
   const height = portalZoneOf(entity) === null ? figures.FIGURE_HEIGHT : figures.PORTAL_HEIGHT;
-  return { x, y: y - (height * entity.kind.radius) / figures.FIGURE_RADIUS };
+  return { x, y: y - (height * entity.kind.radius * plan.scale) / figures.FIGURE_RADIUS };
 }
 
 /**
@@ -111,9 +113,10 @@ function drawFigure(entity, timeMs) {
   const { pose, kind, owned } = entity;
   const label = captionOf(entity);
   const look = label === null ? figures.tokenLookOf(kind.name) : figures.lookOf(label);
-  const size = kind.radius / figures.FIGURE_RADIUS;
+  const size = (kind.radius * plan.scale) / figures.FIGURE_RADIUS;
+  const { x, y } = toPlan(pose.position);
   context.save();
-  context.translate(pose.position.x, pose.position.y);
+  context.translate(x, y);
   context.scale(size, size);
   if (owned) figures.drawOwnRing(context);
   if (portalZoneOf(entity) !== null) figures.drawPortal(context, look, timeMs);
@@ -128,7 +131,8 @@ function drawFigure(entity, timeMs) {
  * @param {Pose} pose
  * @param {number} timeMs
  */
-function drawDestination({ position, destination: { x, y } }, timeMs) {
+function drawDestination(pose, timeMs) {
+  const [position, { x, y }] = [pose.position, pose.destination].map(toPlan);
   context.save();
   // From the far end, so that the dots stay put as the avatar passes them.
   context.setLineDash([0, 13]);

@@ -31,14 +31,14 @@ export function portalZoneOf({ kind, fields }) {
 }
 
 /**
- * A struct whose first two members are a point, as near to it as they allow.
+ * A struct whose first two members are a point, as near to it as they allow. A third may be z.
  * @param {Field} struct
  * @param {Point} point
  */
-export function withPoint({ members }, { x, y }) {
+export function withPoint({ members }, { x, y, z = 0 }) {
   return members.map((member, index) => {
-    if (index > 1) return zeroValue(member);
-    const value = clamp([x, y][index], member.min, member.max);
+    if (index > (member.name === "z" ? 2 : 1)) return zeroValue(member);
+    const value = clamp([x, y, z][index], member.min, member.max);
     return member.type === "int" ? Math.round(value) : value;
   });
 }

@@ -1,6 +1,7 @@
 #include "native-client/program/headless/print.h"
 
 #include "protocol/values/json.h"
+#include "support/numbers.h"
 
 #include <stdio.h>
 
@@ -21,16 +22,46 @@ static void print(FreshetValue object) {
     fflush(stdout);
 }
 
-static void print_entity(const char *event, const FreshetEntityState *entity) {
+static FreshetValue numbers(FreshetValue *items, const double *parts, size_t count) {
+    for (size_t i = 0; i < count; i++) items[i] = freshet_number(parts[i]);
+    return freshet_list(items, count);
+}
+
+/* A flat game's lines have none of the keys that come last. */
+static void print_entity(const char *event, const FreshetEntityState *entity,
+                         const FreshetSchema *schema) {
     if (!entity) return;
     const FreshetPose *pose = &entity->confirmed;
-    PRINT(event, INTEGER("id", entity->id), NUMBER("x", pose->position.x),
-          NUMBER("y", pose->position.y),
-          freshet_named("dst", FRESHET_LIST_OF(freshet_number(pose->destination.x),
-                                               freshet_number(pose->destination.y))),
-          freshet_named("fields", entity->fields), TEXT("kind", entity->kind->name),
-          freshet_named("owned", freshet_bool(entity->owned)),
-          INTEGER("tick", entity->confirmed_tick), NUMBER("angle", pose->facing_radians));
+    FreshetPoint to = pose->destination;
+    FreshetRotation turn = pose->rotation;
+    FreshetValue to_items[3], turn_items[4];
+    FreshetValue members[] = {
+        TEXT("event", event),
+        INTEGER("id", entity->id),
+        NUMBER("x", pose->position.x),
+        NUMBER("y", pose->position.y),
+        freshet_named("dst", numbers(to_items, (double[]){to.x, to.y, to.z}, schema->axes)),
+        freshet_named("fields", entity->fields),
+        TEXT("kind", entity->kind->name),
+        freshet_named("owned", freshet_bool(entity->owned)),
+        INTEGER("tick", entity->confirmed_tick),
+        NUMBER("angle", pose->facing_radians),
+        NUMBER("z", pose->position.z),
+        freshet_named("rotation",
+                      numbers(turn_items, (double[]){turn.x, turn.y, turn.z, turn.w}, 4))};
+    size_t left_out = schema->rotation ? 0 : schema->axes == 3 ? 1 : 2;
+    print(freshet_struct(members, COUNT_OF(members) - left_out));
+}
+
+static void print_world(const FreshetView *view) {
+    FreshetPoint size = view->world_size, origin = view->world_origin;
+    FreshetValue items[3];
+    FreshetValue members[] = {
+        TEXT("event", "world"), NUMBER("width", size.x), NUMBER("height", size.y),
+        NUMBER("depth", size.z),
+        freshet_named("origin", numbers(items, (double[]){origin.x, origin.y, origin.z}, 3))};
+    bool is_plain = size.z == 0 && origin.x == 0 && origin.y == 0;
+    print(freshet_struct(members, COUNT_OF(members) - (is_plain ? 2 : 0)));
 }
 
 static void print_welcome(FreshetClient *client, const char *event, const char *name) {
@@ -43,15 +74,11 @@ void print_event(FreshetClient *client, const FreshetEvent *event, const char *w
     switch (event->type) {
     case FRESHET_EVENT_CONNECTED: break;
     case FRESHET_EVENT_WELCOME: print_welcome(client, welcome_name, event->text); break;
-    case FRESHET_EVENT_WORLD: {
-        FreshetPoint size = freshet_client_view(client)->world_size;
-        PRINT("world", NUMBER("width", size.x), NUMBER("height", size.y));
-        break;
-    }
+    case FRESHET_EVENT_WORLD: print_world(freshet_client_view(client)); break;
     case FRESHET_EVENT_ENTER:
     case FRESHET_EVENT_UPDATE:
         print_entity(event->type == FRESHET_EVENT_ENTER ? "enter" : "update",
-                     freshet_client_entity(client, event->entity));
+                     freshet_client_entity(client, event->entity), freshet_client_schema(client));
         break;
     case FRESHET_EVENT_LEAVE: PRINT("leave", INTEGER("id", event->entity)); break;
     case FRESHET_EVENT_MESSAGE:

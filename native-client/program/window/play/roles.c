@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define WHOLE_UNITS_RADIUS_MIN 4
+
 static bool is(const char *role, const char *wanted) {
     return role && !strcmp(role, wanted);
 }
@@ -50,10 +52,15 @@ static FreshetValue coordinate(const FreshetField *member, double value) {
 void roles_walk(FreshetClient *client, FreshetPoint destination) {
     const FreshetField *walk = roles_command(client, FRESHET_ROLE_WALK);
     if (!walk) return;
-    /* Whole units make the smallest records. */
-    freshet_client_send(client, walk->name,
-                        FRESHET_STRUCT_OF(coordinate(&walk->members[0], round(destination.x)),
-                                          coordinate(&walk->members[1], round(destination.y))));
+    /* Whole units make the smallest records, but may be as coarse as metres. */
+    const FreshetField *members = walk->members;
+    if (freshet_client_schema(client)->kinds[0].radius >= WHOLE_UNITS_RADIUS_MIN)
+        destination = (FreshetPoint){round(destination.x), round(destination.y)};
+    FreshetValue point[3] = {coordinate(&members[0], destination.x),
+                             coordinate(&members[1], destination.y)};
+    bool has_height = members[2].name && !strcmp(members[2].name, "z");
+    if (has_height) point[2] = coordinate(&members[2], freshet_client_view(client)->center.z);
+    freshet_client_send(client, walk->name, freshet_struct(point, 2 + has_height));
 }
 
 void roles_steer(FreshetClient *client, FreshetPoint direction) {

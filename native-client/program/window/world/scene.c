@@ -31,33 +31,41 @@ static int compare_depth(const void *left, const void *right) {
     return (a->id > b->id) - (a->id < b->id);
 }
 
+static FreshetEntityState on_plan(const Camera *camera, FreshetEntityState entity) {
+    entity.pose.position = camera_to_plan(camera, entity.pose.position);
+    entity.pose.destination = camera_to_plan(camera, entity.pose.destination);
+    return entity;
+}
+
 static void gather_visible(Scene *scene, FreshetClient *client) {
     scene->visible.count = 0;
     for (size_t i = 0; i < freshet_client_visible_count(client); i++) {
-        const FreshetEntityState *entity = freshet_client_visible_at(client, i);
-        Box near = box_grown(scene->camera.sees, 2 * entity->kind->radius + CAPTION_REACH_UNITS);
-        if (!roles_is_hidden(entity->kind) && box_contains(near, entity->pose.position))
-            ARRAY_PUSH(scene->visible, *entity);
+        const Camera *camera = &scene->camera;
+        FreshetEntityState entity = on_plan(camera, *freshet_client_visible_at(client, i));
+        Box near =
+            box_grown(camera->sees, 2 * entity.kind->radius * camera->scale + CAPTION_REACH_UNITS);
+        if (!roles_is_hidden(entity.kind) && box_contains(near, entity.pose.position))
+            ARRAY_PUSH(scene->visible, entity);
     }
     if (scene->visible.count)
         qsort(scene->visible.items, scene->visible.count, sizeof(FreshetEntityState),
               compare_depth);
 }
 
-static void draw_destination(Pen world, const FreshetPose *pose, double time_s) {
+static void draw_destination(Pen world, FreshetPose pose, double time_s) {
     /* From the far end, so that the dots stay put as the avatar passes them. */
-    double dx = pose->position.x - pose->destination.x, dy = pose->position.y - pose->destination.y;
+    double dx = pose.position.x - pose.destination.x, dy = pose.position.y - pose.destination.y;
     int dots = (int)(hypot(dx, dy) / DOT_SPACING_UNITS);
     for (int i = MAX(dots - DOTS_MAX, 1); i <= dots; i++) {
-        Point dot = point_towards(pose->destination, atan2(dy, dx), i * DOT_SPACING_UNITS);
+        Point dot = point_towards(pose.destination, atan2(dy, dx), i * DOT_SPACING_UNITS);
         pen_oval(world, RGBA(0xFFFFFF, 0xC0), dot.x, dot.y, 1.75, 1.75);
     }
-    figure_flag(pen_moved(world, pose->destination.x, pose->destination.y), time_s);
+    figure_flag(pen_moved(world, pose.destination.x, pose.destination.y), time_s);
 }
 
-static Pen pen_for(Pen world, const FreshetEntityState *entity) {
-    Pen pen = pen_moved(world, entity->pose.position.x, entity->pose.position.y);
-    pen.size *= entity->kind->radius / FIGURE_RADIUS;
+static Pen pen_for(const Camera *camera, const FreshetEntityState *entity) {
+    Pen pen = pen_moved(camera->world, entity->pose.position.x, entity->pose.position.y);
+    pen.size *= entity->kind->radius * camera->scale / FIGURE_RADIUS;
     return pen;
 }
 
@@ -120,27 +128,28 @@ static void draw_entities(const Scene *scene, const Frame *frame) {
     const FreshetEntityState *entities = scene->visible.items;
     size_t count = scene->visible.count;
     bool detailed = count <= DETAILED_MAX;
-    Pen world = scene->camera.world;
+    const Camera *camera = &scene->camera;
     for (size_t i = 0; i < count; i++)
-        draw_figure(pen_for(world, &entities[i]), &entities[i], detailed, to_seconds(frame->now));
+        draw_figure(pen_for(camera, &entities[i]), &entities[i], detailed, to_seconds(frame->now));
     for (size_t i = 0; i < count; i++)
         if (detailed || entities[i].owned || roles_portal_zone(&entities[i]))
-            draw_tag(frame, pen_for(world, &entities[i]), &entities[i]);
+            draw_tag(frame, pen_for(camera, &entities[i]), &entities[i]);
     for (size_t i = 0; i < count; i++)
-        draw_bubble(frame, pen_for(world, &entities[i]), &entities[i]);
+        draw_bubble(frame, pen_for(camera, &entities[i]), &entities[i]);
 }
 
 void scene_draw(Scene *scene, const Frame *frame) {
     FreshetClient *client = frame->play->client;
     FreshetView view = *freshet_client_view(client);
     canvas_clear(frame->canvas, COLOR_SEA);
-    scene->camera = camera_follow(&view, frame->canvas);
+    scene->camera = camera_follow(client, frame->canvas);
     if (view.world_size.x <= 0) return;
 
-    ground_draw(&scene->camera, view.world_size);
+    ground_draw(&scene->camera, scene->camera.plan_size);
     const FreshetEntityState *avatar = freshet_client_entity(client, view.avatar);
     if (avatar && avatar->pose.walking)
-        draw_destination(scene->camera.world, &avatar->pose, to_seconds(frame->now));
+        draw_destination(scene->camera.world, on_plan(&scene->camera, *avatar).pose,
+                         to_seconds(frame->now));
     gather_visible(scene, client);
     draw_entities(scene, frame);
 }
