@@ -7,8 +7,11 @@
  */
 #include "server/sessions/sessions.h"
 
-#define SENDING_TIME MILLIS(14) /* From when the tick is due. The rest is for what comes in. */
-#define SENDING_TIME_MIN MILLIS(5)
+/* Shares of a tick, the first from when it is due. The rest is for what comes in. */
+enum {
+    SENDING_PERCENT = 84,
+    SENDING_PERCENT_MIN = 30
+};
 
 static bool has_turn(const Connection *connection) {
     return connection->peer && (connection->sessions->sim->universe.tick >= connection->next_send ||
@@ -277,7 +280,10 @@ static void send_ahead_of_state(Connection *connection) {
 /* can_see gets half of the time at most, or none would be left to send what it has let through. */
 void prepare_turns(Sessions *sessions, Micros tick_due_at) {
     Micros began_at = clocks_read(sessions->clocks);
-    Micros deadline = MAX(tick_due_at + SENDING_TIME, began_at + SENDING_TIME_MIN);
+    uint32_t tick_rate = simulation_tick_rate(sessions->sim);
+    Micros least = ticks_duration(SENDING_PERCENT_MIN, tick_rate) / 100;
+    Micros deadline =
+        MAX(tick_due_at + ticks_duration(SENDING_PERCENT, tick_rate) / 100, began_at + least);
     bool has_time = true;
     send_schedule_begin_tick(&sessions->schedule, sessions->sim->universe.tick);
     sessions->turns_wanted = 0;
@@ -294,7 +300,7 @@ void prepare_turns(Sessions *sessions, Micros tick_due_at) {
         }
         ARRAY_PUSH(connection->lane->turns, turn);
     }
-    sessions->sending_deadline = MAX(deadline, clocks_read(sessions->clocks) + SENDING_TIME_MIN);
+    sessions->sending_deadline = MAX(deadline, clocks_read(sessions->clocks) + least);
 }
 
 static void give_turns(void *context, size_t lane_index) {
