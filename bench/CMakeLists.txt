@@ -1,6 +1,6 @@
 # The tests use these two as well.
-file(GLOB sources CONFIGURE_DEPENDS link/*.c sim/*.c bots/bot.c bots/workload.c)
-freshet_module(freshet_sim SOURCES ${sources} USES freshet_server_core freshet_client_core)
+file(GLOB sources CONFIGURE_DEPENDS link/*.c bots/bot.c bots/workload.c)
+freshet_module(freshet_sim SOURCES ${sources} USES freshet_network)
 freshet_module(freshet_process SOURCES process/own.c process/programs.c USES freshet_support)
 
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)

@@ -2,3 +2,8 @@
 add_executable(starter starter/game.c)
 freshet_compile(starter)
 target_link_libraries(starter PRIVATE freshet::server)
+
+add_executable(starter_test starter/test.c)
+freshet_compile(starter_test)
+target_link_libraries(starter_test PRIVATE freshet::test)
+add_test(NAME starter COMMAND starter_test)

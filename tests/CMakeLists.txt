@@ -13,13 +13,17 @@ set(own_home XDG_DATA_HOME=${home} XDG_STATE_HOME=${home} STATE_DIRECTORY=)
 
 # One program for each folder of *_test.c files. Further arguments are libraries.
 function(freshet_suite folder)
+  freshet_bare_suite(${folder} freshet_test_helpers ${ARGN})
+endfunction()
+
+function(freshet_bare_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
   if(NOT sources)
     return()
   endif()
   add_executable(${folder}_tests ${sources})
   freshet_compile(${folder}_tests)
-  target_link_libraries(${folder}_tests PRIVATE freshet_test_helpers ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN})
   # Criterion's own parallel runs mix up timeouts, and it passes leaks unless they abort.
   add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 600 PROCESSORS 2
@@ -35,6 +39,9 @@ freshet_suite(store freshet_process)
 target_sources(store_tests PRIVATE store/nats.c)
 freshet_suite(client)
 freshet_suite(scenario)
+# These see only what a game's author does.
+freshet_bare_suite(kit freshet::test PkgConfig::CRITERION)
+target_sources(kit_tests PRIVATE kit/shop.c)
 freshet_suite(threads)
 if(FRESHET_SANITIZE_THREADS)
   target_sources(threads_tests PRIVATE threads/runner.c protocol/lanes_test.c)

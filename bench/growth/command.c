@@ -1,9 +1,9 @@
 #include "bench/growth/growth.h"
 #include "bench/process/commands.h"
 #include "bench/process/programs.h"
-#include "bench/sim/network.h"
 #include "support/log.h"
 #include "support/program/flags.h"
+#include "testkit/network.h"
 
 #include <math.h>
 #include <string.h>

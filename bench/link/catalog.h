@@ -1,7 +1,7 @@
 /* The named links of the benchmark. */
 #pragma once
 
-#include "bench/link/link.h"
+#include "testkit/link/link.h"
 
 typedef struct NamedLink {
     const char *name;

@@ -1,9 +1,9 @@
 /* Bandwidth: the link counts the bytes, and the client says what they were for. */
 #pragma once
 
-#include "bench/link/link.h"
 #include "bench/measure/measures.h"
 #include "native-client/session/session.h"
+#include "testkit/link/link.h"
 
 typedef struct MeterReading {
     Micros at;

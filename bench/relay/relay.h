@@ -6,9 +6,9 @@
  */
 #pragma once
 
-#include "bench/link/link.h"
 #include "bench/relay/poll_set.h"
 #include "support/address.h"
+#include "testkit/link/link.h"
 
 typedef struct Relay Relay;
 

@@ -1,7 +1,7 @@
 #include "bench/relay/socket.h"
 
-#include "bench/link/link.h"
 #include "support/address.h"
+#include "testkit/link/link.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bench/run/trial.h"
-#include "bench/sim/network.h"
+#include "testkit/network.h"
 
 /* Call after every tick, for as long as the station's connection should use this sender. */
 void baseline_apply(Sender sender, Connection *connection, const Link *link,

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "bench/bots/bot.h"
-#include "bench/link/link.h"
 #include "bench/measure/ledger.h"
 #include "bench/measure/measures.h"
 #include "support/address.h"
+#include "testkit/link/link.h"
 
 #include <freshet/game.h>
 

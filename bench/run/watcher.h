@@ -4,7 +4,7 @@
 #include "bench/bots/bot.h"
 #include "bench/measure/observer.h"
 #include "bench/run/trial.h"
-#include "bench/sim/network.h"
+#include "testkit/network.h"
 
 typedef struct Watcher {
     Observer observer;

@@ -14,3 +14,12 @@ endif()
 
 add_executable(coins game.c)
 target_link_libraries(coins PRIVATE freshet::server)
+
+# Run them with `ctest --test-dir build`.
+option(COINS_TESTS "Build the tests of the rules" ${freshet_FOUND})
+if(COINS_TESTS AND TARGET freshet::test)
+  enable_testing()
+  add_executable(coins_test test.c)
+  target_link_libraries(coins_test PRIVATE freshet::test)
+  add_test(NAME rules COMMAND coins_test)
+endif()

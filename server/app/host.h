@@ -8,6 +8,7 @@ typedef struct HostOptions {
     SimulationOptions sim;
     SessionsOptions sessions;
     const char *data_path; /* A folder, which is created and locked. A zone takes its place. */
+    Backend *backend;      /* In place of either, for a store that outlasts the host. */
     uint32_t players_max;
     TokenOptions tokens;
     Micros claim_lifetime;      /* How long an unused name stays claimed. Zero is for ever. */

@@ -11,9 +11,10 @@ bool storage_open(Host *host, Failure *failure) {
     const HostOptions *options = &host->options;
     Zone *zone = options->sessions.zone;
     Backend *backend =
-        zone ? zone->open_backend(zone, failure)
-             : sqlite_backend_open(options->data_path, host->sim.schema->game.id, failure);
-    host->sim.saves.is_durable = zone || options->data_path;
+        options->backend ? options->backend
+        : zone           ? zone->open_backend(zone, failure)
+               : sqlite_backend_open(options->data_path, host->sim.schema->game.id, failure);
+    host->sim.saves.is_durable = options->backend || zone || options->data_path;
     if (backend && !backend->scan(backend, SPACE_BANS, bans_restore, &host->accounts, failure)) {
         backend->close(backend);
     } else if (backend) {

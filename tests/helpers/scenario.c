@@ -88,14 +88,10 @@ void scenario_restart_server(Scenario *run) {
     Network *network = run->network;
     const FreshetGame *game = run->host->sim.game;
     HostOptions options = run->host->options;
-    for (size_t i = 0; i < network->stations.count; i++)
-        network->stations.items[i]->port ^= 1 << 15;
-    host_destroy(run->host);
-    for (size_t i = 0; i < network->stations.count; i++)
-        network->stations.items[i]->port ^= 1 << 15;
     Failure failure;
-    run->host = network->host = host_create(game, &options, network->now, &failure);
-    cr_assert(run->host, "%s", failure.text);
+    network_end_host(network);
+    cr_assert(network_start_host(network, game, &options, &failure), "%s", failure.text);
+    run->host = network->host;
     run->server = &run->host->sim;
     run->home = freshet_home(run->server);
 }

@@ -2,7 +2,7 @@
  * the players' part through the client library. */
 #pragma once
 
-#include "bench/sim/network.h"
+#include "testkit/network.h"
 #include "tests/helpers/check.h"
 #include "tests/helpers/sandbox.h"
 

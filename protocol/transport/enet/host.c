@@ -52,6 +52,13 @@ static void configure_socket(const Adapter *adapter, bool has_every_address) {
     enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 }
 
+/* ENet makes no host without one, and a simulated network has no use for it. */
+static void drop_socket(Adapter *adapter) {
+    enet_socket_destroy(adapter->host->socket);
+    for (size_t i = 0; i < adapter->lane_count; i++)
+        adapter->lanes[i]->host->socket = ENET_SOCKET_NULL;
+}
+
 static bool open_lanes(Adapter *adapter, const AdapterOptions *options, Failure *failure) {
     bool binds = options->listen && !options->io;
     ENetAddress address = binds ? address_to_enet(*options->listen) : (ENetAddress){0};
@@ -64,6 +71,7 @@ static bool open_lanes(Adapter *adapter, const AdapterOptions *options, Failure 
         if (!add_lane(adapter, NULL))
             return fail(failure, "cannot open a UDP socket: %s", strerror(errno));
     configure_socket(adapter, binds && !address.host);
+    if (options->io) drop_socket(adapter);
     service_detect_hooks(adapter);
     return !options->io || adapter->hooks ||
            fail(failure, "this build of ENet cannot run on a simulated network");

@@ -1,4 +1,4 @@
-#include "bench/link/bottleneck.h"
+#include "testkit/link/bottleneck.h"
 
 /* A bit a second for a microsecond is one microbit. */
 static int64_t to_microbit(int64_t size_bytes) {

@@ -1,5 +1,5 @@
 /* What a link's options mean at a given moment. */
-#include "bench/link/link.h"
+#include "testkit/link/link.h"
 
 enum {
     DEFAULT_QUEUE_BYTES = 256 * 1024

@@ -1,4 +1,4 @@
-#include "bench/link/bulk.h"
+#include "testkit/link/bulk.h"
 
 #include <stdlib.h>
 

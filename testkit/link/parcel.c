@@ -1,4 +1,4 @@
-#include "bench/link/parcel.h"
+#include "testkit/link/parcel.h"
 
 #include "support/memory.h"
 

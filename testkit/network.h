@@ -2,9 +2,9 @@
  * ENet, with a simulated link in place of each socket. The same seeds give the same run. */
 #pragma once
 
-#include "bench/link/link.h"
 #include "native-client/client.h"
 #include "server/app/host.h"
+#include "testkit/link/link.h"
 
 typedef struct Network Network;
 
@@ -16,6 +16,7 @@ typedef struct Station {
     uint16_t port;
     Address server; /* Whatever it dials is the server. */
     Link *link;
+    bool is_cut; /* Nothing enters the link. */
     DatagramIo io;
     FreshetClient *client; /* NULL for a station whose owner uses `io` directly. */
 
@@ -47,11 +48,20 @@ Network *network_create(const FreshetGame *game, const HostOptions *options, Mic
                         Failure *failure);
 void network_destroy(Network *network);
 
+/* Replace the server by these two. The old one's last words are lost. */
+void network_end_host(Network *network);
+bool network_start_host(Network *network, const FreshetGame *game, const HostOptions *options,
+                        Failure *failure);
+
 /* With NULL options, the station has no client. */
 Station *network_add(Network *network, const LinkOptions *link, const FreshetClientOptions *client);
 
 /* Destroys the client. The station stays, so its goodbye can arrive. */
 void station_quit(Station *station);
+
+/* Ends the connection at both ends, as a timeout would. The client dials again when it next runs.
+ */
+void station_break(Station *station);
 
 /* The server's side of a station's client, or NULL. */
 Connection *station_connection(const Station *station);

@@ -1,4 +1,4 @@
-#include "bench/sim/network.h"
+#include "testkit/network.h"
 
 #include <arpa/inet.h>
 
@@ -10,6 +10,7 @@ enum {
 };
 
 static void carry(Station *station, LinkDirection direction, Bytes datagram) {
+    if (station->is_cut) return;
     if (station->tap) station->tap(station, direction, datagram);
     link_send(station->link, direction, datagram, station->network->now);
     station->arrival_at[direction] = link_next_arrival_in(station->link, direction);
@@ -75,14 +76,26 @@ static bool station_receive(void *context, Address *from, Bytes *datagram) {
     return collect(context, LINK_DOWN, datagram);
 }
 
+bool network_start_host(Network *network, const FreshetGame *game, const HostOptions *options,
+                        Failure *failure) {
+    HostOptions simulated = *options;
+    simulated.sessions.io = &network->server_io;
+    network->host = host_create(game, &simulated, network->now, failure);
+    return network->host;
+}
+
+void network_end_host(Network *network) {
+    for (size_t i = 0; i < network->stations.count; i++) network->stations.items[i]->is_cut = true;
+    host_destroy(network->host);
+    network->host = NULL;
+    for (size_t i = 0; i < network->stations.count; i++) network->stations.items[i]->is_cut = false;
+}
+
 Network *network_create(const FreshetGame *game, const HostOptions *options, Micros start,
                         Failure *failure) {
     Network *network = NEW(Network);
     *network = (Network){.now = start, .server_io = {server_send, server_receive, network}};
-    HostOptions simulated = *options;
-    simulated.sessions.io = &network->server_io;
-    network->host = host_create(game, &simulated, start, failure);
-    if (network->host) return network;
+    if (network_start_host(network, game, options, failure)) return network;
     free(network);
     return NULL;
 }
@@ -135,6 +148,26 @@ Connection *station_connection(const Station *station) {
         if (connection->peer && is_at(station, peer_address(connection->peer))) return connection;
     }
     return NULL;
+}
+
+void station_break(Station *station) {
+    Connection *connection = station_connection(station);
+    Session *session = station->client->session;
+    station->is_cut = true;
+    if (connection) {
+        Sessions *sessions = connection->sessions;
+        Peer *peer = connection->peer;
+        receive_event(sessions,
+                      &(TransportEvent){.type = TRANSPORT_CLOSED, .peer = peer, .code = CODE_LOST});
+        peer_abandon(peer, false);
+        simulation_apply_inbox(sessions->sim);
+    }
+    if (session->peer) {
+        peer_abandon(session->peer, false);
+        session_interrupt(session, CODE_LOST, "The connection was lost");
+        station->client->dial_at = station->network->now;
+    }
+    station->is_cut = false;
 }
 
 static void run_station(Station *station, Micros now) {

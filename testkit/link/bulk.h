@@ -2,9 +2,9 @@
  * window and does it again. */
 #pragma once
 
-#include "bench/link/bottleneck.h"
-#include "bench/link/link.h"
-#include "bench/link/loss.h"
+#include "testkit/link/bottleneck.h"
+#include "testkit/link/link.h"
+#include "testkit/link/loss.h"
 
 /* Zero is a transfer that has not started. */
 typedef struct Bulk {

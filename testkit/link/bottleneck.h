@@ -2,7 +2,7 @@
  * worked out one at a time, in integers so that rounding never depends on who asks when. */
 #pragma once
 
-#include "bench/link/parcel.h"
+#include "testkit/link/parcel.h"
 
 typedef struct Bottleneck {
     Line queue;            /* Its front is being sent. */

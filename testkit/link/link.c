@@ -1,7 +1,7 @@
-#include "bench/link/link.h"
+#include "testkit/link/link.h"
 
-#include "bench/link/bulk.h"
 #include "support/memory.h"
+#include "testkit/link/bulk.h"
 
 #include <math.h>
 

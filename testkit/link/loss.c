@@ -1,4 +1,4 @@
-#include "bench/link/loss.h"
+#include "testkit/link/loss.h"
 
 #include "support/numbers.h"
 
