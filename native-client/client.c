@@ -310,6 +310,10 @@ const FreshetStats *freshet_client_stats(FreshetClient *client) {
                        .silent_ms = to_millis(session_silence(session, client->now)),
                        .players = session->status.players,
                        .unconfirmed_commands = (uint32_t)session->unconfirmed_commands.count,
-                       .synced = session->synced};
+                       .synced = session->synced,
+                       .interpolation_ms = to_millis(session->clock.delay),
+                       .lead_ms = to_millis(session->clock.lead),
+                       .predicted_ticks = session->prediction.stepper.checked_ticks,
+                       .mispredicted_ticks = session->prediction.stepper.wrong_ticks};
     return &client->stats;
 }

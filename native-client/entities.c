@@ -1,10 +1,34 @@
 /* The public client's picture of the world. */
 #include "native-client/client.h"
 
+#include "protocol/values/value.h"
+
 #include <string.h>
 
 static bool is_avatar(const Session *session, const Replicated *entity) {
     return entity->state.owned && entity->state.id == session->view.entity && !entity->has_left;
+}
+
+/* The copies last until the next poll. */
+static FreshetValue smoothed_fields(Session *session, const Replicated *entity, Moment at) {
+    FreshetValue fields = entity->state.fields;
+    if (!entity->ramps.count) return fields;
+    FreshetValue *members = arena_allocate(&session->event_arena, fields.length, sizeof *members);
+    memcpy(members, entity->fields, fields.length * sizeof *members);
+    ramps_draw(&entity->ramps, members, at);
+    return value_struct(members, fields.length);
+}
+
+static FreshetValue with_predicted_fields(Session *session, const Avatar *avatar) {
+    FreshetValue shown = avatar->entity->state.shown;
+    if (!session->schema->game.input_per_tick) return shown;
+    FreshetValue predicted = prediction_fields(&session->prediction, avatar);
+    FreshetValue *members = arena_allocate(&session->event_arena, shown.length, sizeof *members);
+    for (size_t i = 0; i < shown.length; i++)
+        members[i] = avatar->entity->state.kind->fields[i].predicted
+                         ? value_copy(&session->event_arena, predicted.as.items[i])
+                         : shown.as.items[i];
+    return value_struct(members, shown.length);
 }
 
 static const FreshetEntityState *describe(FreshetClient *client, Replicated *entity) {
@@ -14,13 +38,14 @@ static const FreshetEntityState *describe(FreshetClient *client, Replicated *ent
     const Space *space = &session->replica.space;
     state->confirmed = motion_pose(&entity->motion, state->confirmed_tick, space);
     entity->predicted = is_avatar(session, entity);
+    ClockReading clock = server_clock_read(&session->clock, client->now);
+    state->shown = smoothed_fields(session, entity, clock.render);
     if (entity->predicted) {
         Avatar avatar = {entity, &session->schema->game.input, session->newest_tick, space};
-        state->pose = prediction_draw(&session->prediction, &avatar,
-                                      server_clock_read(&session->clock, client->now).present);
+        state->pose = prediction_draw(&session->prediction, &avatar, clock.present);
+        state->shown = with_predicted_fields(session, &avatar);
     } else {
-        state->pose =
-            trail_draw(&entity->trail, session_render_moment(session, client->now), space);
+        state->pose = trail_draw(&entity->trail, clock.render, space);
     }
     return state;
 }
@@ -65,7 +90,8 @@ const FreshetValue *freshet_client_field(FreshetClient *client, uint64_t id, con
 }
 
 const FreshetView *freshet_client_view(FreshetClient *client) {
-    const Session *session = client->session;
+    Session *session = client->session;
+    ClockReading clock = server_clock_read(&session->clock, client->now);
     const Space *space = &session->replica.space;
     Replicated *followed = replica_find(&session->replica, session->view.entity);
     client->view =
@@ -75,6 +101,8 @@ const FreshetView *freshet_client_view(FreshetClient *client) {
                                          : point_units(session->view.point, space),
                       .radius = session->view.radius_units,
                       .entity = session->view.entity,
-                      .avatar = followed && is_avatar(session, followed) ? followed->state.id : 0};
+                      .avatar = followed && is_avatar(session, followed) ? followed->state.id : 0,
+                      .tick = clock.present,
+                      .render_tick = clock.render};
     return &client->view;
 }

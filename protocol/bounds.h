@@ -19,6 +19,7 @@ enum {
     RECORD_FIXED_BITS_MAX = 400,
     RECORD_HEIGHT_BITS_MAX = 88, /* What a game with height adds to that. */
     RECORD_ROTATION_BITS_MAX = 24,
+    STEP_REPORT_FIXED_BYTES_MAX = 96, /* All but the predicted fields, with its envelope. */
     EXPIRES_MS_MAX = 60 * 60 * 1000,
     EXPIRING_ENVELOPE_BYTES = 6, /* The most that having any adds to a packet's envelope. */
     EXPIRING_HEADER_BYTES_MAX = 8,

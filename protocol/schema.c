@@ -158,6 +158,11 @@ static bool settle_field(Builder *builder, FreshetField *field, int depth) {
         return fail(failure, "a list needs members or an item");
     if (field->owner_only && depth != 1)
         return fail(failure, "only a whole field of a kind can be owner_only");
+    if (field->predicted && depth != 1)
+        return fail(failure, "only a whole field of a kind can be predicted");
+    if (field->smoothed &&
+        (depth != 1 || (field->type != FRESHET_INT && field->type != FRESHET_NUMBER)))
+        return fail(failure, "only a kind's own integer or number can be smoothed");
     if (field->expires_ms && (depth || !builder->in_events))
         return fail(failure, "only a whole event can have expires_ms");
     if (!field->max_length)
@@ -288,6 +293,30 @@ static bool settle_struct(Builder *builder, FreshetField *field, const char *nam
     return settle_field(builder, field, 0) || fail_within(builder->failure, name);
 }
 
+/* A packet has room for a step report beside its largest record. */
+static bool settle_step_report(Schema *schema, Failure *failure) {
+    double most_bits = 0;
+    for (const FreshetKind *kind = schema->game.kinds; kind->name; kind++) {
+        double bits = 0;
+        for (const FreshetField *field = kind->fields; field->name; field++) {
+            if (field->predicted && !schema->game.input_per_tick)
+                return fail(failure, "kinds: %s: %s: a predicted field needs input_per_tick",
+                            kind->name, field->name);
+            if (field->predicted) bits += field_bits_max(field);
+        }
+        most_bits = fmax(most_bits, bits);
+    }
+    if (!schema->game.input_per_tick) return true;
+    schema->step_report_bytes_max = STEP_REPORT_FIXED_BYTES_MAX + (size_t)ceil(most_bits / 8);
+    size_t bytes = schema->largest_record_bytes + schema->step_report_bytes_max;
+    return bytes <= RECORD_BYTES_MAX ||
+           fail(failure,
+                "with input_per_tick, the largest kind or expiring event and an avatar's predicted "
+                "state share a packet. They can take %zu bytes, and it has room for %d; lower a "
+                "max_length or split the kind",
+                bytes, RECORD_BYTES_MAX);
+}
+
 static bool settle_schema(Schema *schema, Failure *failure) {
     Builder builder = {.arena = &schema->arena, .failure = failure};
     FreshetSchema *game = &schema->game;
@@ -301,7 +330,7 @@ static bool settle_schema(Schema *schema, Failure *failure) {
     if (!settle_struct(&builder, &game->input, "input")) return false;
     for (FreshetField *member = (FreshetField *)game->input.members; member->name; member++)
         member->optional = true;
-    return settle_struct(&builder, &game->join, "join");
+    return settle_struct(&builder, &game->join, "join") && settle_step_report(schema, failure);
 }
 
 Schema *schema_create(const FreshetSchema *definition, Failure *failure) {

@@ -13,9 +13,10 @@ typedef struct Schema {
     FreshetSchema game;
     Space space;
     size_t kind_count, command_count, event_count;
-    const size_t *field_counts;  /* By kind. */
-    size_t largest_record_bytes; /* Of a kind, or of an event that expires. */
-    bool rewinds;                /* Some kind keeps its history, so commands come with a sight. */
+    const size_t *field_counts;   /* By kind. */
+    size_t largest_record_bytes;  /* Of a kind, or of an event that expires. */
+    size_t step_report_bytes_max; /* 0 without input_per_tick. */
+    bool rewinds;                 /* Some kind keeps its history, so commands come with a sight. */
     Arena arena;
 } Schema;
 

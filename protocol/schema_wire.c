@@ -40,6 +40,8 @@ static FreshetValue describe_field(const FreshetField *field, Arena *arena) {
                unless_zero("role", freshet_string(field->role)),
                unless_zero("optional", freshet_bool(field->optional)),
                unless_zero("owner_only", freshet_bool(field->owner_only)),
+               unless_zero("predicted", freshet_bool(field->predicted)),
+               unless_zero("smoothed", freshet_bool(field->smoothed)),
                unless_zero("expires_ms", freshet_int(field->expires_ms)),
                unless_zero("item", describe_field(field->item, arena)),
                unless_zero("answer", describe_field(field->answer, arena)));
@@ -78,6 +80,7 @@ Bytes schema_encode(const Schema *schema, Buffer *out) {
                            only_if(!point_is_zero(schema->space.gravity), "gravity",
                                    freshet_list(gravity, game->axes)),
                            unless_zero("rotation", freshet_bool(game->rotation)),
+                           unless_zero("input_per_tick", freshet_bool(game->input_per_tick)),
                            unless_zero("kinds", freshet_list(kinds, schema->kind_count)),
                            freshet_named("commands", describe_fields(game->commands, &arena)),
                            freshet_named("events", describe_fields(game->events, &arena)),
@@ -126,6 +129,8 @@ static FreshetField read_field(FreshetValue map, Arena *arena) {
                           .role = string_at(map, "role", NULL),
                           .optional = value_flag(map, "optional"),
                           .owner_only = value_flag(map, "owner_only"),
+                          .predicted = value_flag(map, "predicted"),
+                          .smoothed = value_flag(map, "smoothed"),
                           .expires_ms = count_at(map, "expires_ms"),
                           .item = part_at(map, "item", arena),
                           .answer = part_at(map, "answer", arena)};
@@ -171,6 +176,7 @@ Schema *schema_decode(Message *message, Failure *failure) {
                                 .resolution = count_at(map, "resolution"),
                                 .gravity = freshet_to_point(value_find(map, "gravity")),
                                 .rotation = value_flag(map, "rotation"),
+                                .input_per_tick = value_flag(map, "input_per_tick"),
                                 .kinds = read_kinds(value_find(map, "kinds"), &arena),
                                 .commands = fields_at(map, "commands", &arena),
                                 .events = fields_at(map, "events", &arena),

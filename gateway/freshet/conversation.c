@@ -23,26 +23,27 @@ void conversation_finish(Browser *browser) {
     transfer_target_free(&talk->target);
 }
 
-static void send_input(Conversation *talk, const Translation *input) {
+void conversation_send_input(Conversation *talk, Bytes message) {
+    talk->input_is_unstreamed |= !value_equal(freshet_bytes(message.data, message.size),
+                                              freshet_bytes(talk->input.data, talk->input.size));
     talk->input.size = 0;
-    buffer_append(&talk->input, input->message.data, input->message.size);
-    talk->input_number = input->input_number;
-    peer_send_packet(talk->browser.peer, input->message);
+    buffer_append(&talk->input, message.data, message.size);
+    peer_send_packet(talk->browser.peer, message);
 }
 
 /* The browser's frames are in order, but our two channels are not: a command could overtake the
  * input that came before it. */
 static void send_after_input(Conversation *talk, Bytes message) {
-    if (talk->streamed_input_number != talk->input_number)
+    if (talk->input_is_unstreamed)
         peer_send_message(talk->browser.peer, buffer_bytes(&talk->input));
-    talk->streamed_input_number = talk->input_number;
+    talk->input_is_unstreamed = false;
     peer_send_message(talk->browser.peer, message);
 }
 
 static void forward(Conversation *talk, const Translation *translation) {
     switch (translation->type) {
     case MESSAGE_ACK: peer_send_packet(talk->browser.peer, translation->message); break;
-    case MESSAGE_INPUT: send_input(talk, translation); break;
+    case MESSAGE_INPUT: conversation_send_input(talk, translation->message); break;
     case MESSAGE_SIGHT:
     case MESSAGE_COMMAND: send_after_input(talk, translation->message); break;
     default: peer_send_message(talk->browser.peer, translation->message);
@@ -150,7 +151,8 @@ static bool follow(Conversation *talk, Items items, Micros now, Failure *failure
     shared_schema_release(talk->schema);
     talk->schema = NULL;
     while (talk->syncs.frames.count) sync_queue_pop(&talk->syncs);
-    talk->input_number = talk->streamed_input_number = 0;
+    talk->input.size = 0;
+    talk->input_is_unstreamed = false;
     talk->welcomed = talk->awaits_answer = false;
     talk->awaits_login = true;
     tell(browser, MESSAGE_TRANSFER,

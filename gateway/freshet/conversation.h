@@ -20,7 +20,7 @@ typedef struct Conversation {
     bool awaits_answer; /* To a login, which may wait for the store. Commands must not pass it. */
 
     Buffer input; /* The newest, as a message. */
-    uint32_t input_number, streamed_input_number;
+    bool input_is_unstreamed;
 
     /* Only to give our own errors the number that the server would. */
     bool welcomed;
@@ -36,6 +36,8 @@ void conversation_write_close(Buffer *out, const char *code, const char *text);
 
 /* The browser has sent something, so its page is running. */
 void conversation_on_answer(Conversation *talk, Micros now);
+
+void conversation_send_input(Conversation *talk, Bytes message);
 
 /* Tells the browser why a frame of this type is not passed on. */
 void conversation_reject(Conversation *talk, MessageType type, const char *why);

@@ -10,11 +10,11 @@ static size_t size_limit_bytes(MessageType type, size_t packet_bytes_max) {
 }
 
 /* The server is silent about a malformed packet, so the browser's author hears of it here. */
-static bool has_right_items(Translation *translation, Items items) {
+static bool has_right_items(const Translation *translation, Items items) {
     if (translation->type == MESSAGE_ACK) return ack_decode(items, &(Ack){0});
     if (translation->type == MESSAGE_SIGHT) return sight_decode(items, &(Sight){0});
     if (translation->type != MESSAGE_INPUT) return true;
-    translation->input_number = take_u32(&items);
+    take_u32(&items); /* Its number. */
     take_u32(&items); /* Commands sent before it. */
     return !items.failed;
 }

@@ -11,7 +11,6 @@ enum {
 typedef struct Translation {
     MessageType type;
     Bytes message;
-    uint32_t input_number;
     bool is_proper_login; /* A name or a map, which the server answers in one way or another. */
     bool resumes;         /* It has a resume token. */
     bool is_call;

@@ -2,17 +2,20 @@
  * datagram, it may be dropped and it waits for nothing. */
 #include "gateway/freshet/conversation.h"
 
-/* The server checks what is in it. Between a transfer and the next login, it may be an ack of the
- * old server's packets. */
-static void pass_on_ack(Browser *browser, Bytes ack, Micros now) {
+/* The server checks what is in it. Between a transfer and the next login, it was meant for the old
+ * server. */
+static void pass_on_packet(Browser *browser, Bytes packet, Micros now) {
     Conversation *talk = (Conversation *)browser;
+    MessageType type = message_peek(packet);
     conversation_on_answer(talk, now);
-    if (message_peek(ack) != MESSAGE_ACK)
-        conversation_reject(talk, MESSAGE_ACK, "a binary frame must be an ack");
-    else if (ack.size > peer_packet_bytes_max(browser->peer))
-        conversation_reject(talk, MESSAGE_ACK, "an ack must fit one datagram");
+    if (type != MESSAGE_ACK && type != MESSAGE_INPUT)
+        conversation_reject(talk, MESSAGE_ACK, "a binary frame must be an ack or input");
+    else if (packet.size > peer_packet_bytes_max(browser->peer))
+        conversation_reject(talk, type, "a binary frame must fit one datagram");
+    else if (!talk->awaits_login && type == MESSAGE_INPUT)
+        conversation_send_input(talk, packet);
     else if (!talk->awaits_login)
-        peer_send_packet(browser->peer, ack);
+        peer_send_packet(browser->peer, packet);
 }
 
 static void on_packet(Conversation *talk, Bytes packet, Micros now) {
@@ -33,7 +36,7 @@ const Dialect V2_DIALECT = {
     .can_resume = true,
     .finish = conversation_finish,
     .on_frame = conversation_on_frame,
-    .on_packet = pass_on_ack,
+    .on_packet = pass_on_packet,
     .on_server = on_server,
     .has_state = conversation_has_state,
     .take_state = conversation_take_state,

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "native-client/replica/replica.h"
+#include "native-client/replica/stepper.h"
 #include "protocol/sync/packet.h"
 
 /* A walk command or a change of input. */
@@ -15,11 +16,25 @@ typedef struct Action {
     FreshetValue value;
 } Action;
 
+/* How far the stepper has got from what the server confirmed. */
+typedef struct Replay {
+    bool is_valid; /* Nothing that it went by has changed since. */
+    Moment start, end;
+    size_t next_action;
+    FreshetValue input;
+} Replay;
+
 typedef struct Prediction {
-    FreshetPredict *step; /* NULL goes by the walk and steer roles. */
-    void *step_data;
+    Stepper stepper; /* Without a step, prediction goes by the walk and steer roles. */
+    Replay replay;
     ARRAY(Action) unconfirmed;
     FreshetValue confirmed_input;
+
+    /* From the newest step report. Without one, the replay starts from the avatar's segment. */
+    ExactState exact;
+    FreshetValue exact_fields; /* Owns those of `exact`. */
+    Tick exact_tick;
+
     uint64_t entity;
     Motion drawn_from;      /* The confirmed motion behind the last frame. */
     FreshetPoint predicted; /* For the last frame, before the glide. */
@@ -36,13 +51,22 @@ typedef struct Avatar {
 void prediction_add(Prediction *prediction, Action action);
 void prediction_confirm(Prediction *prediction, const Echo *echo);
 
+/* Call it for each packet. `exact` is NULL unless the packet has a step report. */
+void prediction_on_packet(Prediction *prediction, Tick tick, const ExactState *exact);
+
+/* The first tick of which nothing has been drawn. */
+Tick prediction_next_tick(const Prediction *prediction, Moment present);
+
 /* Ticks may start afresh with a world, so whatever is still in flight counts as due. */
 void prediction_forget_ticks(Prediction *prediction);
 
-FreshetPose prediction_pose(const Prediction *prediction, const Avatar *avatar, Moment at);
+FreshetPose prediction_pose(Prediction *prediction, const Avatar *avatar, Moment at);
 
 /* The same, with corrections hidden. */
 FreshetPose prediction_draw(Prediction *prediction, const Avatar *avatar, Moment at);
 
-/* Forgets everything but the step function, and frees all memory. */
+/* As of the last pose. They last until the next call here. */
+FreshetValue prediction_fields(const Prediction *prediction, const Avatar *avatar);
+
+/* Forgets everything but the step function and its counts, and frees all memory. */
 void prediction_reset(Prediction *prediction);

@@ -17,6 +17,7 @@ static FreshetEvent event_for(FreshetEventType type, const Replicated *entity, T
 static void free_entity(Replicated *entity) {
     for (size_t i = 0; i < entity->state.fields.length; i++) value_release(&entity->fields[i]);
     trail_free(&entity->trail);
+    free(entity->ramps.items);
     free(entity);
 }
 
@@ -64,7 +65,9 @@ static FreshetValue merge_list(const FreshetField *field, FreshetValue held, Fre
     return changes;
 }
 
-static uint64_t apply_fields(Replicated *entity, const Record *record) {
+static uint64_t apply_fields(const Replica *replica, Replicated *entity, const Record *record,
+                             Tick tick) {
+    Tick render_tick = tick - replica->delay_ticks;
     uint64_t changed = 0;
     Arena arena = {0};
     for (size_t i = 0; i < entity->state.fields.length; i++) {
@@ -74,6 +77,11 @@ static uint64_t apply_fields(Replicated *entity, const Record *record) {
         if (value.type == FRESHET_LIST)
             value = merge_list(&entity->state.kind->fields[i], entity->fields[i], value, &arena);
         if (value_equal(value, entity->fields[i])) continue;
+        if (entity->state.kind->fields[i].smoothed && value.type && entity->fields[i].type)
+            ramps_add(&entity->ramps,
+                      (Ramp){i, render_tick + 1, tick, value_number(entity->fields[i]),
+                             value_number(value)},
+                      render_tick);
         value_assign(&entity->fields[i], value_from(entity->fields[i].name, value));
         changed |= UINT64_C(1) << i;
     }
@@ -90,7 +98,7 @@ static void update_entity(const Replica *replica, Replicated *entity, const Reco
         trail_add(&entity->trail, &record->motion, event.tick - replica->delay_ticks,
                   &replica->space);
     }
-    if (record->fields) event.changed_fields = apply_fields(entity, record);
+    if (record->fields) event.changed_fields = apply_fields(replica, entity, record, event.tick);
     bool changed_hands = record->type == RECORD_ENTER && entity->state.owned != record->owned;
     if (changed_hands) entity->state.owned = record->owned;
     entity->state.confirmed_tick = event.tick;

@@ -1,6 +1,7 @@
 /* The client's copy of what is in view. Set its space, and zero the rest. */
 #pragma once
 
+#include "native-client/replica/ramps.h"
 #include "native-client/replica/trail.h"
 #include "protocol/sync/records.h"
 #include "support/containers/id_map.h"
@@ -10,6 +11,7 @@ typedef struct Replicated {
     FreshetEntityState state; /* The poses are filled in when someone asks. */
     Motion motion;            /* The newest that the server confirmed. */
     Trail trail;
+    Ramps ramps;
     Tick entered_tick; /* The start of its first segment. */
     Tick left_tick;
     bool has_left;

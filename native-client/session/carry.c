@@ -1,7 +1,9 @@
 #include "native-client/session/carry.h"
 
 #include "native-client/session/clamp.h"
+#include "protocol/bounds.h"
 #include "protocol/message.h"
+#include "protocol/sync/input.h"
 #include "protocol/values/value.h"
 
 static Bytes with_names(Bytes command, const Schema *schema, Decoder *decoder, Buffer *out) {
@@ -32,7 +34,8 @@ void carry_commands(Queue *commands, const Schema *from) {
 void carry_input(FreshetValue *input, const Schema *to) {
     Arena arena = {0};
     FreshetValue carried;
-    if (value_conform_clamped(&to->game.input, *input, &arena, &carried, &(Failure){0}))
+    if (value_conform_clamped(&to->game.input, *input, &arena, &carried, &(Failure){0}) &&
+        input_size_bytes(&to->game.input, carried) <= INPUT_BYTES_MAX)
         value_assign(input, carried);
     else
         value_release(input);

@@ -40,8 +40,9 @@ static bool adopt_schema(Session *session, Message *message, Bytes bytes, Failur
     session->replica.space = schema->space;
     session->replica.space.bounds = (Point){0}; /* Until there is a world. */
     prediction_reset(&session->prediction);
-    held_input_restart(&session->input);
     if (session->input.wanted.type) carry_input(&session->input.wanted, schema);
+    input_log_restart(&session->input, &schema->game);
+    session->clock.sending_time = 0;
     if (session->schema) carry_commands(&session->unconfirmed_commands, session->schema);
     schema_destroy(session->retired_schema);
     session->retired_schema = session->schema;
@@ -116,7 +117,10 @@ static void on_welcome(Session *session, Items *items, Micros now) {
         peer_send_message(session->peer, command);
     if (session->leaving) session_send_leave(session);
     prediction_reset(&session->prediction);
-    held_input_restart(&session->input);
+    if (resumed)
+        input_log_resume(&session->input);
+    else
+        input_log_restart(&session->input, &session->schema->game);
     session_emit(session, FRESHET_EVENT_WELCOME, NULL, name);
     session->events.items[session->events.count - 1].resumed = resumed;
 }
@@ -235,7 +239,7 @@ static bool on_message(Session *session, Bytes bytes, Micros now, Failure *failu
     return !items->failed || fail(failure, "malformed %s", message_name(message.type));
 }
 
-static void apply_notes(Session *session, const SyncPacket *packet, Micros now) {
+static void apply_notes(Session *session, const SyncPacket *packet) {
     if (packet->has_view) session->view = packet->view;
     if (packet->has_status) {
         session->status = packet->status;
@@ -246,10 +250,28 @@ static void apply_notes(Session *session, const SyncPacket *packet, Micros now) 
         session->clock.rtt = MILLIS(packet->status.rtt_ms);
         receipts_on_rtt(&session->receipts, session->clock.rtt);
     }
-    if (!packet->has_echo || session->state != FRESHET_PLAYING) return;
-    session_confirm_commands(session, packet->echo.commands);
-    prediction_confirm(&session->prediction, &packet->echo);
-    held_input_on_echo(&session->input, &packet->echo, now);
+}
+
+/* `report` is zero in a game without input_per_tick. */
+static void apply_echo(Session *session, const Echo *echo, const StepReport *report, Micros now) {
+    session_confirm_commands(session, echo->commands);
+    prediction_confirm(&session->prediction, echo);
+    Micros lead = input_log_confirm(&session->input, echo_last_input(echo) + report->waiting_inputs,
+                                    !echo->input && !report->waiting_inputs, now);
+    if (lead && report->has_early)
+        server_clock_on_input(&session->clock, lead, report->early_ticks, now);
+}
+
+/* A game with input_per_tick sends in every turn, so there a gap is always a lack of news. */
+static void set_clock(Session *session, Tick tick, Micros now, Micros blind) {
+    const FreshetSchema *game = &session->schema->game;
+    ServerClock *clock = &session->clock;
+    bool is_steady = game->input_per_tick && session->state == FRESHET_PLAYING;
+    if (is_steady)
+        clock->sending_time =
+            input_log_sending_time(&session->input, session->status.loss_permille / 1000.0);
+    if (is_steady && clock->running) server_clock_on_news(clock, session->newest_tick, now, blind);
+    server_clock_on_packet(clock, tick, game->tick_rate, now);
 }
 
 void traffic_count(Traffic *traffic, const Record *record, bool was_news) {
@@ -259,10 +281,14 @@ void traffic_count(Traffic *traffic, const Record *record, bool was_news) {
     traffic->move_bits += record->size_bits;
 }
 
-static void apply_record(Session *session, const Record *record, Tick tick) {
+static void apply_record(Session *session, const Record *record, Tick tick, Micros now,
+                         Micros blind) {
     size_t events_before = session->events.count;
     replica_apply(&session->replica, session->schema, record, tick, &session->events);
-    traffic_count(&session->traffic, record, session->events.count != events_before);
+    bool was_news = session->events.count != events_before;
+    traffic_count(&session->traffic, record, was_news);
+    if (was_news && record->type != RECORD_ENTER && session->events.items[events_before].moved)
+        server_clock_on_news(&session->clock, record->motion.start, now, blind);
 }
 
 static void on_probe(Session *session, Items items, Micros now, Micros blind) {
@@ -286,6 +312,7 @@ static void on_sync(Session *session, Items items, Micros now, Micros blind) {
     const Record *records;
     size_t count;
     ExpiringEvents events;
+    StepReport report = {0};
     if (!session->schema || !sync_packet_decode(items, &packet) || packet.epoch != session->epoch ||
         !receipts_is_newer(&session->receipts, packet.sequence) ||
         !records_read(session->schema, packet.tick, packet.records, &session->decoder.arena,
@@ -294,12 +321,20 @@ static void on_sync(Session *session, Items items, Micros now, Micros blind) {
                        &events))
         return;
 
+    bool has_report = packet.has_echo && packet.echo.step_report.size;
+    if (has_report && !step_report_decode(session->schema, packet.echo.step_report,
+                                          &session->decoder.arena, &report))
+        return;
+
     receipts_add(&session->receipts, packet.sequence, now, blind);
-    apply_notes(session, &packet, now);
-    server_clock_on_packet(&session->clock, packet.tick, session->replica.space.tick_rate, now);
+    apply_notes(session, &packet);
+    set_clock(session, packet.tick, now, blind);
+    if (packet.has_echo && session->state == FRESHET_PLAYING)
+        apply_echo(session, &packet.echo, &report, now);
+    prediction_on_packet(&session->prediction, packet.tick, has_report ? &report.avatar : NULL);
     replica_begin_packet(&session->replica, packet.tick,
                          moment_tick(session_render_moment(session, now)));
-    for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick);
+    for (size_t i = 0; i < count; i++) apply_record(session, &records[i], packet.tick, now, blind);
     emit_expiring(session, events);
     session->traffic.received_message_bytes += packet.events.size;
     session->newest_tick = packet.tick;

@@ -77,23 +77,28 @@ static uint32_t commands_sent(const Session *session) {
     return session->confirmed_commands + (uint32_t)session->unconfirmed_commands.count;
 }
 
-static void anticipate(Session *session, Action action, Micros now) {
-    action.tick = moment_tick(server_clock_read(&session->clock, now).present);
+static void anticipate(Session *session, Action action) {
     action.is_due = !session->clock.running;
     prediction_add(&session->prediction, action);
 }
 
-/* Only what is sent is predicted. */
-static void advance_input(Session *session, Micros now) {
-    const SentInput *input = &session->input.current;
-    if (held_input_advance(&session->input, commands_sent(session), now))
-        anticipate(session,
-                   (Action){.is_input = true, .number = input->number, .value = input->value}, now);
+static Moment present(Session *session, Micros now) {
+    return server_clock_read(&session->clock, now).present;
 }
 
-static void send_input(Session *session, Micros now) {
-    advance_input(session, now);
-    held_input_send(&session->input, session->peer, &session->scratch, now);
+/* Only what is sent is predicted. */
+static void log_input(Session *session, bool is_forced, Micros now) {
+    if (!input_log_is_due(&session->input, is_forced, now)) return;
+    Moment moment = present(session, now);
+    InputChange next = {.commands_before = commands_sent(session),
+                        .tick = session->schema->game.input_per_tick
+                                    ? prediction_next_tick(&session->prediction, moment)
+                                    : moment_tick(moment)};
+    const InputChange *change = input_log_add(&session->input, next, session->clock.lead, now);
+    anticipate(session, (Action){.is_input = true,
+                                 .number = change->number,
+                                 .tick = change->tick,
+                                 .value = change->value});
 }
 
 /* What a player does while the connection is being mended is kept for the resume. */
@@ -102,8 +107,11 @@ static bool has_player(const Session *session) {
 }
 
 static void send_command_preamble(Session *session, Micros now) {
-    advance_input(session, now);
-    held_input_stream(&session->input, session->peer, &session->scratch, now);
+    /* Input by the tick keeps to its ticks, and so has no order with commands. */
+    if (!session->schema->game.input_per_tick) {
+        log_input(session, true, now);
+        input_log_stream(&session->input, session->peer, &session->scratch, now);
+    }
     if (!session->schema->rewinds || !session->synced) return;
     Moment render = session_render_moment(session, now);
     Sight sight = {.render_tick = moment_tick(render),
@@ -146,7 +154,9 @@ static FreshetResult send_command(Session *session, const char *op, FreshetValue
     if (session->state != FRESHET_PLAYING) return FRESHET_OK;
     peer_send_message(session->peer, message);
     if (has_role(command, FRESHET_ROLE_WALK))
-        anticipate(session, (Action){.number = commands_sent(session), .value = args}, now);
+        anticipate(session, (Action){.number = commands_sent(session),
+                                     .tick = moment_tick(present(session, now)),
+                                     .value = args});
     return FRESHET_OK;
 }
 
@@ -176,15 +186,11 @@ FreshetResult session_hold(Session *session, FreshetValue input, Micros now) {
     if (!value_conform_clamped(&session->schema->game.input, input, &session->call_arena, &input,
                                &session->error))
         return FRESHET_INVALID;
-    if (MESSAGE(&session->scratch, MESSAGE_INPUT, input).size > INPUT_BYTES_MAX)
+    if (input_size_bytes(&session->schema->game.input, input) > INPUT_BYTES_MAX)
         return refuse(session, FRESHET_INVALID, "input: over %d bytes", INPUT_BYTES_MAX);
 
-    HeldInput *held = &session->input;
-    bool is_playing = session->state == FRESHET_PLAYING;
-    bool was_overdue = is_playing && held_input_must_precede(held, input, now);
-    if (was_overdue) send_input(session, now);
-    if (!value_equal(held->wanted, input)) value_assign(&held->wanted, input);
-    if (is_playing && !was_overdue && held_input_is_urgent(held, now)) send_input(session, now);
+    if (!value_equal(session->input.wanted, input)) value_assign(&session->input.wanted, input);
+    log_input(session, false, now);
     return FRESHET_OK;
 }
 
@@ -205,13 +211,17 @@ void session_send_due_ack(Session *session, Micros now) {
 }
 
 static Micros input_due_at(const Session *session) {
-    return session->state == FRESHET_PLAYING ? held_input_due_at(&session->input) : NEVER;
+    if (session->state != FRESHET_PLAYING) return NEVER;
+    return MIN(input_log_adds_at(&session->input), input_log_sends_at(&session->input));
 }
 
 void session_update(Session *session, Micros now) {
     if (!session->peer) return;
     session_send_due_ack(session, now);
-    if (now >= input_due_at(session)) send_input(session, now);
+    if (now < input_due_at(session)) return;
+    log_input(session, false, now);
+    if (now >= input_log_sends_at(&session->input))
+        input_log_send(&session->input, session->peer, &session->scratch, now);
 }
 
 Micros session_next_update(const Session *session) {

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define INTERPOLATION_DEFAULT MILLIS(100)
-
 static char *copy_if_set(const char *text) {
     return text ? copy_string(text) : NULL;
 }
@@ -32,10 +30,9 @@ Session *session_create(const FreshetClientOptions *options) {
                   .token = copy_if_set(options->token),
                   .game = copy_if_set(options->game),
                   .game_version = options->game_version},
-        .interpolation =
-            options->interpolation_ms ? MILLIS(options->interpolation_ms) : INTERPOLATION_DEFAULT,
+        .clock.fixed_delay = MILLIS(options->interpolation_ms),
         .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMANDS_UNCONFIRMED_MAX),
-        .prediction = {.step = options->predict, .step_data = options->predict_data}};
+        .prediction.stepper = {.step = options->predict, .step_data = options->predict_data}};
     if (!can_travel(options->secret) || !can_travel(options->token) || !can_travel(options->game))
         session_close(session, CODE_ARGS, "A secret, token or game is 4096 bytes of UTF-8 at most");
     else if (options->name &&
@@ -58,7 +55,7 @@ void session_destroy(Session *session) {
     transfer_target_free(&session->target);
     replica_free(&session->replica);
     prediction_reset(&session->prediction);
-    held_input_free(&session->input);
+    input_log_free(&session->input);
     schema_destroy(session->schema);
     schema_destroy(session->retired_schema);
     buffer_free(&session->schema_message);
@@ -117,6 +114,5 @@ Micros session_silence(const Session *session, Micros now) {
 }
 
 Moment session_render_moment(Session *session, Micros now) {
-    return server_clock_read(&session->clock, now).arriving -
-           ticks_in(session->interpolation, session->replica.space.tick_rate);
+    return server_clock_read(&session->clock, now).render;
 }

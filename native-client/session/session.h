@@ -8,7 +8,7 @@
 
 #include "native-client/replica/prediction.h"
 #include "native-client/session/calls.h"
-#include "native-client/session/held_input.h"
+#include "native-client/session/input_log.h"
 #include "native-client/session/receipts.h"
 #include "native-client/session/transfer_target.h"
 #include "protocol/transport/transport.h"
@@ -58,7 +58,6 @@ struct Session {
     Receipts receipts;
     Replica replica;
     ServerClock clock;
-    Micros interpolation;
     Micros visible_listed_at;
     ViewNote view;
     StatusNote status;
@@ -70,7 +69,7 @@ struct Session {
     uint32_t confirmed_commands;
     RateLimit command_limit;
     PendingCalls calls;
-    HeldInput input;
+    InputLog input;
     Prediction prediction;
 
     Traffic traffic;

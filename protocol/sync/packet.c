@@ -17,7 +17,10 @@ Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out) {
     const ViewNote *view = &packet->view;
     const StatusNote *status = &packet->status;
     FreshetValue echo_items[] = {freshet_int(echo->commands), freshet_int(echo->input),
-                                 freshet_int(echo->input_age_ticks)};
+                                 freshet_int(echo->input_age_ticks),
+                                 freshet_int(echo->released_input),
+                                 freshet_bytes(echo->step_report.data, echo->step_report.size)};
+    size_t echo_count = echo->step_report.size ? 5 : echo->released_input ? 4 : 3;
     FreshetValue view_items[] = {freshet_reference(view->entity), freshet_int(view->point.x),
                                  freshet_int(view->point.y), freshet_int(view->radius_units),
                                  freshet_int(view->point.z)};
@@ -30,7 +33,7 @@ Bytes sync_packet_encode(const SyncPacket *packet, Buffer *out) {
         freshet_int(packet->epoch),
         freshet_int(packet->tick),
         freshet_bytes(packet->records.data, packet->records.size),
-        note(packet->has_echo, echo_items, COUNT_OF(echo_items)),
+        note(packet->has_echo, echo_items, echo_count),
         note(packet->has_view, view_items, COUNT_OF(view_items) - !view->point.z),
         note(packet->has_status, status_items, COUNT_OF(status_items)),
         packet->events.size ? freshet_bytes(packet->events.data, packet->events.size)
@@ -46,6 +49,8 @@ static bool read_echo(Items items, Echo *echo) {
     echo->commands = take_u32(&items);
     echo->input = take_u32(&items);
     echo->input_age_ticks = take_u32(&items);
+    echo->released_input = items.left ? take_u32(&items) : 0;
+    echo->step_report = items.left ? take_bytes(&items) : (Bytes){0};
     return !items.failed;
 }
 

@@ -9,7 +9,13 @@ typedef struct Echo {
     uint32_t commands;
     uint32_t input; /* 0 when none is held. */
     uint32_t input_age_ticks;
+    uint32_t released_input; /* When none is held: the last that was. */
+    Bytes step_report;
 } Echo;
+
+static inline uint32_t echo_last_input(const Echo *echo) {
+    return echo->input ? echo->input : echo->released_input;
+}
 
 typedef struct ViewNote {
     uint64_t entity;

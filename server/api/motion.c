@@ -1,4 +1,5 @@
 /* The public calls that move entities. */
+#include "protocol/sync/step_report.h"
 #include "server/api/handles.h"
 
 #include <math.h>
@@ -10,17 +11,12 @@ enum {
 
 FreshetPoint freshet_position(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
-    if (!found) return (FreshetPoint){0};
-    return entity_is_placed(found) ? found->placement->position
-                                   : point_units(found->position, &found->world->space);
+    return found ? entity_exact_position(found) : (FreshetPoint){0};
 }
 
 FreshetPoint freshet_velocity(FreshetEntity entity) {
     const Entity *found = entity_of(entity);
-    if (!found) return (FreshetPoint){0};
-    if (entity_is_placed(found)) return found->placement->velocity;
-    return motion_velocity(&found->motion, (Tick)found->world->universe->tick,
-                           &found->world->space);
+    return found ? entity_exact_velocity(found) : (FreshetPoint){0};
 }
 
 double freshet_facing(FreshetEntity entity) {
@@ -132,6 +128,10 @@ void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint vel
     if (!moved || !CHECK_FINITE(entity.server, position) || !CHECK_FINITE(entity.server, velocity))
         return;
     check_limit(entity.server, __func__, "a speed", velocity);
+    if (entity.server->game->input_per_tick && moved->owner) {
+        position = exact_round(space_project(&moved->world->space, position));
+        velocity = exact_round(space_project(&moved->world->space, velocity));
+    }
     double tolerance = entity.server->game->place_tolerance,
            step = 1.0 / moved->world->space.resolution;
     /* Segments are in steps, so a finer tolerance would start a new one in every tick. */

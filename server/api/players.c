@@ -66,7 +66,7 @@ FreshetValue freshet_join_args(FreshetPlayer player) {
 
 FreshetValue freshet_input(FreshetPlayer player) {
     const Player *found = player_of(player);
-    return found ? found->input : freshet_none();
+    return found ? input_now(player.server, &found->input) : freshet_none();
 }
 
 FreshetWorld freshet_player_world(FreshetPlayer player) {

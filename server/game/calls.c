@@ -33,8 +33,7 @@ void call_with_player(Simulation *sim, void (*callback)(FreshetPlayer player), P
 }
 
 void call_on_input(Simulation *sim, Player *player, FreshetValue input) {
-    value_assign(&player->input, input);
-    CALL(sim, sim->game->on_input, player_handle(sim, player), player->input);
+    CALL(sim, sim->game->on_input, player_handle(sim, player), input);
 }
 
 void call_command(Simulation *sim, const Player *player, const Command *command) {

@@ -13,7 +13,7 @@ void call_on_message(Simulation *sim, const FreshetMessage *message);
 
 /* `callback` is the game's on_login, on_join, on_reset or on_leave. */
 void call_with_player(Simulation *sim, void (*callback)(FreshetPlayer player), Player *player);
-void call_on_input(Simulation *sim, Player *player, FreshetValue input); /* It is then held. */
+void call_on_input(Simulation *sim, Player *player, FreshetValue input);
 void call_command(Simulation *sim, const Player *player, const Command *command);
 
 void call_timer(Simulation *sim, const DueTimer *timer);

@@ -6,6 +6,7 @@
 
 #include "protocol/sync/ack.h"
 #include "server/game/callback.h"
+#include "server/world/entity.h"
 
 #include <pthread.h>
 
@@ -30,6 +31,13 @@ typedef struct Command {
     bool is_call;       /* Its sender waits for an answer, even if that has no value. */
 } Command;
 
+/* With the number 0 it is the server's own release. With no value it only uses up its number. */
+typedef struct QueuedInput {
+    uint32_t number;
+    Stamp due_at;
+    FreshetValue value;
+} QueuedInput;
+
 typedef struct Post {
     void (*run)(FreshetServer *server, void *data);
     void *data;
@@ -46,7 +54,7 @@ typedef struct InboxEntry {
     uint64_t player; /* Unless it is 0, the entry is dropped once this player has gone. */
     union {
         Command command;
-        FreshetValue input;
+        QueuedInput input;
         struct {
             const char *code, *text;
         } end;

@@ -21,7 +21,7 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
                .radius = view_radius_steps(sim->options.view_radius, &sim->schema->space)};
     if (sim->game->player_data_bytes) player->data = allocate(1, sim->game->player_data_bytes);
     value_assign(&player->join_args, join_args);
-    value_assign(&player->input, sim->zero_input);
+    input_start(&player->input, sim->zero_input);
     outbox_start(&player->outbox, &sim->outboxes);
     player->index = sim->players.count;
     ARRAY_PUSH(sim->players, player);
@@ -114,7 +114,7 @@ static void player_free(void *object) {
     Player *player = object;
     view_free(&player->view);
     value_release(&player->join_args);
-    value_release(&player->input);
+    input_free(&player->input);
     character_free(&player->character);
     free(player->calls.items);
     free(player->name);

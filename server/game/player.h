@@ -12,6 +12,16 @@ typedef enum PlayerState {
     PLAYER_LEAVING
 } PlayerState;
 
+typedef struct PlayerInput {
+    FreshetValue newest, of_tick;
+    ARRAY(QueuedInput) waiting;
+
+    /* For the echo. */
+    uint32_t held_number; /* Of what on_input was last given. */
+    uint32_t done_number; /* The same, but a release leaves it. */
+    Stamp applied_at;
+} PlayerInput;
+
 typedef struct Player {
     uint64_t id;
     PlayerState state;
@@ -25,7 +35,8 @@ typedef struct Player {
 
     char *name, *account;
     Character character;
-    FreshetValue join_args, input;
+    FreshetValue join_args;
+    PlayerInput input;
     struct TimerLink *timers;
     void *data;
 
@@ -58,3 +69,18 @@ void player_send_home(Simulation *sim, Player *player);
 /* Only the end of a call has a `code`. */
 void player_reject(Simulation *sim, Player *player, uint32_t command, const char *text,
                    const char *code);
+
+/* input.c. */
+void input_start(PlayerInput *input, FreshetValue zero);
+void input_free(PlayerInput *input);
+
+/* Between ticks, a game without input_per_tick has the newest, as on_input does. */
+FreshetValue input_now(const Simulation *sim, const PlayerInput *input);
+
+/* For a client that numbers its changes afresh. */
+void input_forget_numbers(PlayerInput *input);
+
+/* These call on_input: the first at once, and with input_per_tick the second, as the tick begins.
+ */
+void input_receive(Simulation *sim, Player *player, QueuedInput change);
+void inputs_begin_tick(Simulation *sim);

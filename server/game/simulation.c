@@ -47,6 +47,7 @@ static bool compile_schema(Simulation *sim, Failure *failure) {
                                                  .resolution = game->resolution,
                                                  .gravity = game->gravity,
                                                  .rotation = game->rotation,
+                                                 .input_per_tick = game->input_per_tick,
                                                  .kinds = game->kinds,
                                                  .commands = commands.items,
                                                  .events = game->events,
@@ -91,7 +92,7 @@ static void apply(Simulation *sim, const InboxEntry *entry) {
     switch (entry->type) {
     case INBOX_LOGIN: player_log_in(sim, player); break;
     case INBOX_COMMAND: player_run_command(sim, player, &entry->command); break;
-    case INBOX_INPUT: call_on_input(sim, player, entry->input); break;
+    case INBOX_INPUT: input_receive(sim, player, entry->input); break;
     case INBOX_RESET: player_refill_outbox(sim, player); break;
     case INBOX_REFUSAL:
         if (player->state == PLAYER_AWAITING_GAME)
@@ -116,9 +117,12 @@ void simulation_deliver(Simulation *sim, InboxEntry entry) {
 void simulation_run_tick(Simulation *sim) {
     inbox_collect_posts(&sim->inbox, false);
     simulation_apply_inbox(sim);
+    inputs_begin_tick(sim);
+    sim->is_ticking = true;
     for (DueTimer timer; timers_take_due(&sim->timers, sim->universe.tick, &timer);)
         call_timer(sim, &timer);
     worlds_tick(sim);
+    sim->is_ticking = false;
     open_calls_expire(sim);
 }
 
@@ -167,6 +171,7 @@ void simulation_free(Simulation *sim) {
     buffer_free(&sim->scratch);
     free(sim->players.items);
     free(sim->leaving.items);
+    free(sim->players_with_input.items);
     free(sim->receivers.items);
     free(sim->neighbors.items);
     free(sim->near_views.items);

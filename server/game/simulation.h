@@ -54,6 +54,7 @@ struct FreshetServer {
     FreshetValue zero_input;
     void *data;
     bool stopping;
+    bool is_ticking; /* Timers or on_tick are running. */
 
     Inbox inbox;
     CallbackScope callback;
@@ -61,7 +62,8 @@ struct FreshetServer {
     Worlds worlds;
     Handles player_ids;
     Players players;
-    Players leaving; /* Those whose on_leave is running. */
+    Players leaving;        /* Those whose on_leave is running. */
+    Ids players_with_input; /* That waits for a tick. */
     Timers timers;
     Outboxes outboxes;
     OpenCalls open_calls;

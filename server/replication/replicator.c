@@ -132,6 +132,12 @@ void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now) {
                  oldest_sent_at, now);
 }
 
+void replicator_on_input(Replicator *replicator, int32_t early_ticks) {
+    if (!replicator->has_early_input || early_ticks < replicator->early_input_ticks)
+        replicator->early_input_ticks = early_ticks;
+    replicator->has_early_input = true;
+}
+
 size_t replicator_transmit(Replicator *replicator, Bytes bytes, SentPacket sent,
                            const SlotList *slots, Micros now) {
     Flight *flight = &replicator->flight;

@@ -43,6 +43,8 @@ void workspace_free(Workspace *workspace);
 typedef struct Progress {
     uint32_t commands, input;
     Stamp input_applied_at;
+    uint32_t done_input; /* Unlike `input`, it outlasts a release. */
+    uint32_t received_input;
 } Progress;
 
 typedef struct Replicator {
@@ -62,6 +64,8 @@ typedef struct Replicator {
     Budget budget;
 
     Progress progress;
+    bool has_early_input;
+    int32_t early_input_ticks; /* The least since the last step report. */
     ViewNote view_note;
     Delivery progress_delivery, view_delivery;
     uint32_t players_told;
@@ -107,6 +111,9 @@ void replicator_prefetch(const Replicator *replicator);
 size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now);
 
 void replicator_on_ack(Replicator *replicator, const Ack *ack, Micros now);
+
+/* A change of input has come this long before its tick. */
+void replicator_on_input(Replicator *replicator, int32_t early_ticks);
 
 /* For sync_turn.c. The second completes `sent`, and returns the packet's size on the wire. */
 void replicator_fill_budget(Replicator *replicator, Micros now);

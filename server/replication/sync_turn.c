@@ -1,6 +1,7 @@
 /* One turn of a replicator: what goes into its packets, and how many of them there are. */
 #include "server/replication/replicator.h"
 
+#include "protocol/sync/step_report.h"
 #include "server/world/history.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ enum {
 };
 
 typedef struct SyncTurn {
+    const View *view;
     Stamp tick;
     Micros now;
     size_t due_bytes;    /* For packets with something new. It may run ahead of the rate. */
@@ -33,7 +35,10 @@ static size_t header_bytes(const Replicator *replicator) {
 
 static void update_notes(Replicator *replicator, const View *view, Progress progress, Stamp tick) {
     const Progress *told = &replicator->progress;
-    if (progress.commands != told->commands || progress.input != told->input)
+    /* A client that steps its avatar needs a recent state to start from, even at rest. */
+    bool is_stepped = replicator->shared->schema->game.input_per_tick && view->player;
+    if (is_stepped || progress.commands != told->commands || progress.input != told->input ||
+        progress.done_input != told->done_input)
         replicator->progress_delivery.changed = tick;
     replicator->progress = progress;
 
@@ -57,14 +62,35 @@ static void bring_avatar_along(Replicator *replicator) {
         slots_put_first(slots, slots_index_of(slots, slot));
 }
 
-static void add_notes(Replicator *replicator, const SyncTurn *turn, SyncPacket *packet) {
+static Bytes take_step_report(Replicator *replicator, const View *view, uint8_t *storage) {
+    const Progress *progress = &replicator->progress;
+    StepReport report = {.waiting_inputs =
+                             MIN(progress->received_input - progress->done_input, UINT16_MAX),
+                         .has_early = replicator->has_early_input,
+                         .early_ticks = replicator->early_input_ticks};
+    replicator->has_early_input = false;
+
+    FreshetValue fields[FIELDS_MAX];
+    const Entity *avatar = view->world ? world_find(view->world, view->followed) : NULL;
+    if (avatar && view->player && avatar->owner == view->player) {
+        for (size_t i = 0; i < avatar->field_count; i++) fields[i] = avatar->fields[i].value;
+        report.avatar = (ExactState){avatar->kind, entity_exact_position(avatar),
+                                     entity_exact_velocity(avatar), fields};
+    }
+    return step_report_encode(replicator->shared->schema, &report, storage);
+}
+
+static void add_notes(Replicator *replicator, const SyncTurn *turn, SyncPacket *packet,
+                      uint8_t *report_storage) {
     const Progress *progress = &replicator->progress;
     const Pacer *pacer = &replicator->pacer;
     packet->has_echo = !delivery_is_settled(&replicator->progress_delivery) && turn->due_bytes &&
                        !replicator->others_waited;
-    packet->echo =
-        (Echo){progress->commands, progress->input,
-               progress->input ? (uint32_t)(turn->tick - progress->input_applied_at) : 0};
+    packet->echo = (Echo){progress->commands, progress->input,
+                          progress->input ? (uint32_t)(turn->tick - progress->input_applied_at) : 0,
+                          progress->input ? 0 : progress->done_input};
+    if (packet->has_echo && replicator->shared->schema->game.input_per_tick)
+        packet->echo.step_report = take_step_report(replicator, turn->view, report_storage);
     packet->has_view = !delivery_is_settled(&replicator->view_delivery);
     packet->view = replicator->view_note;
     Micros ack_interval = pacer_ack_interval(pacer, turn->now);
@@ -88,7 +114,8 @@ static size_t room_for_records(const Replicator *replicator, const SyncTurn *tur
                                size_t budget_bytes) {
     size_t used_bytes = turn->spent_bytes + header_bytes(replicator);
     return MIN(budget_bytes > used_bytes ? budget_bytes - used_bytes : 0,
-               replicator->packet_bytes_max - SYNC_ENVELOPE_BYTES_MAX);
+               replicator->packet_bytes_max - SYNC_ENVELOPE_BYTES_MAX -
+                   replicator->shared->schema->step_report_bytes_max);
 }
 
 static Bytes pack_records(Replicator *replicator, const SyncTurn *turn) {
@@ -168,13 +195,13 @@ static ExpiringRoom room_for_events(const Replicator *replicator, const SyncTurn
 static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send) {
     Packer *packer = &replicator->workspace->packer;
     packer_choose_repeats(packer, &replicator->slots, turn->copies);
-    uint8_t events[PACKET_BYTES_MAX];
+    uint8_t events[PACKET_BYTES_MAX], report[RECORD_BYTES_MAX];
     while ((must_send && !turn->packets) || can_afford_more(replicator, turn) ||
            expiring_can_send(&replicator->expiring, room_for_events(replicator, turn, 0))) {
         SyncPacket packet = {.sequence = replicator->flight.next_sequence,
                              .epoch = replicator->epoch,
                              .tick = (Tick)turn->tick};
-        if (!turn->packets) add_notes(replicator, turn, &packet);
+        if (!turn->packets) add_notes(replicator, turn, &packet, report);
         if (packet.has_echo) {
             bring_avatar_along(replicator);
             packer_choose_repeats(packer, &replicator->slots, turn->copies);
@@ -221,7 +248,7 @@ static void count_quick_repeats(Replicator *replicator, Micros now) {
 size_t replicator_send(Replicator *replicator, const View *view, Progress progress, Micros now) {
     Replication *shared = replicator->shared;
     Flight *flight = &replicator->flight;
-    SyncTurn turn = {.tick = shared->universe->tick, .now = now};
+    SyncTurn turn = {.view = view, .tick = shared->universe->tick, .now = now};
     Stamp rewind_ticks = shared->schema->rewinds ? rewind_ticks_max(&shared->schema->space) : 0;
     flight_forget_before(flight, turn.tick - MIN(rewind_ticks, turn.tick));
     if (view && replicator->epoch) update_notes(replicator, view, progress, turn.tick);

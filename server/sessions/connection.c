@@ -7,6 +7,7 @@ enum {
     MESSAGES_PER_SECOND_MAX = 4 * COMMANDS_PER_SECOND_MAX,
     MESSAGE_BURST_MAX = 4 * COMMAND_BURST_MAX,
     PACKETS_PER_SECOND_MAX = 500,
+    INPUTS_PER_SECOND_MAX = 500,
 };
 
 static void send_sync_packet(void *context, Bytes packet) {
@@ -24,7 +25,8 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
         close_peer(sessions, peer, CODE_STOPPING, TEXT_STOPPING);
         return NULL;
     }
-    if (peer_packet_bytes_max(peer) < SYNC_ENVELOPE_BYTES_MAX + sim->schema->largest_record_bytes) {
+    if (peer_packet_bytes_max(peer) < SYNC_ENVELOPE_BYTES_MAX + sim->schema->largest_record_bytes +
+                                          sim->schema->step_report_bytes_max) {
         close_peer(sessions, peer, CODE_PROTOCOL, "The client's MTU is too small for this game");
         return NULL;
     }
@@ -49,7 +51,7 @@ Connection *connection_create(Sessions *sessions, Peer *peer) {
                                                                        : HEARTBEAT_INTERVAL,
                        .send = send_sync_packet,
                        .context = connection},
-        .input = {.expires_at = NEVER},
+        .input_limit = rate_limit(INPUTS_PER_SECOND_MAX, INPUTS_PER_SECOND_MAX),
         .command_limit = rate_limit(COMMANDS_PER_SECOND_MAX, COMMAND_BURST_MAX),
         .message_limit = rate_limit(MESSAGES_PER_SECOND_MAX, MESSAGE_BURST_MAX),
         .packet_limit = rate_limit(PACKETS_PER_SECOND_MAX, PACKETS_PER_SECOND_MAX)};

@@ -9,14 +9,6 @@
 
 #define TEXT_STOPPING "The server is stopping"
 
-typedef struct InputState {
-    uint32_t number;
-    uint32_t commands_before;
-    Stamp applied_at;
-    Micros expires_at; /* NEVER unless something is held. */
-    bool expired;
-} InputState;
-
 typedef struct Connection {
     struct Sessions *sessions;
     Peer *peer; /* NULL once it is closed. */
@@ -34,9 +26,9 @@ typedef struct Connection {
     View open_view;        /* What it sees without a player. */
     Replicator replicator;
 
-    /* For receiving.c, commands.c and login.c. */
-    RateLimit command_limit, message_limit, packet_limit;
-    InputState input;
+    /* For receiving.c, commands.c, input.c and login.c. */
+    RateLimit command_limit, message_limit, packet_limit, input_limit;
+    bool sends_plain_input;
     Sight sight;
     bool has_sight; /* It belongs to the next command. */
     struct PendingLogin *pending_login;

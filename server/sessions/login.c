@@ -18,7 +18,6 @@ void login_send_refusal(Connection *connection, const char *code, const char *te
 
 static void attach(Connection *connection, Player *player) {
     connection->player = player;
-    connection->input = (InputState){.expires_at = NEVER};
     player->session->connection = connection;
     player->session->ip = connection->ip;
 }
@@ -82,7 +81,7 @@ static void resume(Connection *connection, Player *player, FreshetValue login) {
     if (!player->outbox.worlds) connection_show_world(connection, &player->view.world->space);
     connection_wake(connection);
     log_debug("%s resumed", player->name);
-    player_session_release_input(player->session);
+    (in_step ? session_input_release : session_input_restart)(player->session);
     if (!in_step) player_session_ask_for_refill(player->session);
 }
 

@@ -33,11 +33,6 @@ void player_session_end(const PlayerSession *session, const char *code, const ch
     add_to_inbox(session, (InboxEntry){INBOX_LEAVE, .end = {code, text}});
 }
 
-void player_session_release_input(const PlayerSession *session) {
-    if (value_is_zero(session->player->input)) return;
-    add_to_inbox(session, (InboxEntry){INBOX_INPUT, .input = session->sessions->sim->zero_input});
-}
-
 void player_session_ask_for_refill(PlayerSession *session) {
     session->next_refill_at = now_of(session) + REFILL_INTERVAL;
     add_to_inbox(session, (InboxEntry){.type = INBOX_RESET});
@@ -75,12 +70,9 @@ void player_session_check(PlayerSession *session) {
     } else if (now >= session->deadline) {
         player_session_end(session, CODE_LOST, "Lost the connection");
     } else if (!connection) {
-        player_session_release_input(session);
-    } else if (now >= connection->input.expires_at) {
-        connection->input.expires_at = NEVER;
-        connection->input.expired = true;
-        player_session_release_input(session);
+        session_input_release(session);
     } else {
+        session_input_check(session);
         check_backlog(session);
     }
 }

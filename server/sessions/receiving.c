@@ -66,7 +66,7 @@ static void dispatch(Connection *connection, Message *message, const char *probl
     else if (message->type == MESSAGE_LOGIN)
         login_on_message(connection, take_value(&message->items));
     else if (message->type == MESSAGE_INPUT)
-        commands_on_input(connection, message->items);
+        session_input_on_message(connection, message->items);
     else if (message->type == MESSAGE_SIGHT)
         connection->has_sight = sight_decode(message->items, &connection->sight);
     else if (message->type == MESSAGE_LEAVE)
@@ -111,7 +111,7 @@ static void on_packet(Connection *connection, Bytes bytes) {
     if (!rate_limit_take(&connection->packet_limit, now) ||
         !message_decode(&sessions->decoder, bytes, &message, &(Failure){0}))
         return;
-    if (message.type == MESSAGE_INPUT) commands_on_input(connection, message.items);
+    if (message.type == MESSAGE_INPUT) session_input_on_message(connection, message.items);
     if (message.type != MESSAGE_ACK || !ack_decode(message.items, &ack)) return;
     replicator_on_ack(&connection->replicator, &ack, now);
     peer_set_loss(connection->peer, connection->replicator.pacer.link.loss);

@@ -156,14 +156,20 @@ static void survey(SendTurn *turn) {
     turn->work.entities_after = replicator->slots.in_view_count;
 }
 
+static Progress progress_of(const Player *player) {
+    const PlayerInput *input = &player->input;
+    return (Progress){.commands = player->commands,
+                      .input = input->held_number,
+                      .input_applied_at = input->applied_at,
+                      .done_input = input->done_number,
+                      .received_input = player->session->input.received};
+}
+
 static void send_state(SendTurn *turn) {
     Connection *connection = turn->connection;
     Replicator *replicator = &connection->replicator;
     Player *player = connection_playing(connection);
-    const InputState *input = &connection->input;
-    Progress progress = {.commands = player ? player->commands : 0,
-                         .input = input->expired ? 0 : input->number,
-                         .input_applied_at = input->applied_at};
+    Progress progress = player ? progress_of(player) : (Progress){0};
     if (slots_due_count(&replicator->slots)) peer_prefetch_parts(connection->peer);
     if (is_greeted(connection)) count_reliable(connection, peer_pump(connection->peer));
     if ((player && player->outbox.waiting.count) ||

@@ -128,11 +128,16 @@ void tally_write(Buffer *out, const char *name, const char *help, const CodeCoun
 bool receive_next(Sessions *sessions);
 void receive_event(Sessions *sessions, const TransportEvent *event);
 
-/* commands.c. Commands and held input: checked against the schema here, and then put in the inbox.
- */
+/* commands.c. Commands are checked against the schema here, and then put in the inbox. */
 /* A command with a `problem` still counts, so that both sides number the later ones alike. */
 void commands_on_command(Connection *connection, Items items, const char *problem);
-void commands_on_input(Connection *connection, Items items);
+
+/* input.c. The same for held input. */
+void session_input_on_message(Connection *connection, Items items);
+void session_input_after_command(const PlayerSession *session);
+void session_input_release(PlayerSession *session);
+void session_input_restart(PlayerSession *session); /* The client numbers its changes afresh. */
+void session_input_check(PlayerSession *session);   /* Releases it after a silence. */
 
 /* login.c. From a login message to a player, and resuming one. accounts/ decides who may play. */
 void login_on_message(Connection *connection, FreshetValue login);

@@ -169,6 +169,17 @@ bool entity_is_placed(const Entity *entity) {
     return placed_at && placed_at + 1 >= entity->world->universe->tick;
 }
 
+FreshetPoint entity_exact_position(const Entity *entity) {
+    return entity_is_placed(entity) ? entity->placement->position
+                                    : point_units(entity->position, space_of(entity));
+}
+
+FreshetPoint entity_exact_velocity(const Entity *entity) {
+    return entity_is_placed(entity)
+               ? entity->placement->velocity
+               : motion_velocity(&entity->motion, current_tick(entity), space_of(entity));
+}
+
 static void note_acceleration(const Entity *entity, Placement *next) {
     const Placement *last = entity->placement;
     const Space *space = space_of(entity);

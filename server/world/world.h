@@ -104,5 +104,9 @@ FreshetRotation entity_rotation(const Entity *entity);
 /* Whether the game's own physics set its position in this tick or the last. */
 bool entity_is_placed(const Entity *entity);
 
+/* In units, as the game reads them. */
+FreshetPoint entity_exact_position(const Entity *entity);
+FreshetPoint entity_exact_velocity(const Entity *entity);
+
 /* Brings every position up to the current tick, and appends the entities that have arrived. */
 void world_advance(World *world, Ids *arrived);

@@ -1,5 +1,6 @@
 #include "tests/arena/stage.h"
 
+#include "native-client/client.h"
 #include "server/games/arena/arena.h"
 
 static double aim_at_drawn(const Guest *shooter, FreshetEntity target) {
@@ -18,6 +19,8 @@ Test(combat, through_mobile_the_rail_hits_a_runner_where_it_is_drawn) {
     Scenario *run = stage_start("mobile", 1);
     Guest *ann = enter_at(run, "ann", AT(300, 800)), *bob = enter_at(run, "bob", AT(600, 650));
     FreshetEntity target = guest_avatar(bob);
+    /* With less delay, where the target is drawn and where it is are too close to tell apart. */
+    ann->client->session->clock.fixed_delay = MILLIS(100);
     for (int shot = 0; shot < 12; shot++) {
         guest_hold(bob, 0, shot % 2 ? -1 : 1);
         draw_frames(ann, target, 60);

@@ -16,7 +16,7 @@ static Guest *start_on(const FreshetGame *game, LinkOptions link, FreshetClientO
 }
 
 static Guest *start(LinkOptions link) {
-    return start_on(&sandbox, link, (FreshetClientOptions){0});
+    return start_on(&sandbox, link, (FreshetClientOptions){.interpolation_ms = 100});
 }
 
 /* Draws every frame for a while, and returns the longest step between two. */

@@ -51,7 +51,7 @@ static void add_actions(Prediction *prediction, const json_t *actions) {
 }
 
 static FreshetPose predict(const json_t *vector, const FreshetField *input) {
-    Prediction prediction = {.step =
+    Prediction prediction = {.stepper.step =
                                  json_is_true(json_object_get(vector, "hooked")) ? thrust : NULL};
     add_actions(&prediction, json_object_get(vector, "actions"));
     FreshetPoint echo = pair_at(vector, "echo", 0);

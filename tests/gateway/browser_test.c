@@ -345,7 +345,7 @@ Test(browser, a_v2_ack_waits_for_no_login_and_no_other_packet_gets_through) {
     cr_expect_str_eq(buffer_text(&packets), "[\"ack\",300,0,0,7,0,0]");
     cr_expect_str_eq(buffer_text(&stream), "[\"login\",\"bob\"]");
     cr_expect_eq(shared.counters.bad_frames, 3);
-    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"a binary frame must be an ack\"]"));
-    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"a binary frame must be an ack\"]"));
-    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"an ack must fit one datagram\"]"));
+    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"a binary frame must be an ack or input\"]"));
+    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"a binary frame must be an ack or input\"]"));
+    expect_frame(OUTGOING_TEXT, BYTES("[\"error\",0,\"a binary frame must fit one datagram\"]"));
 }

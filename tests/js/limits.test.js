@@ -27,9 +27,9 @@ test("a command may take 4,096 bytes as msgpack", () => {
 test("input may take 512 bytes, and bytes count as themselves", () => {
   const members = [text("note"), { name: "keys", type: "bytes", max_length: 2000 }];
   const rig = playing({ input: { members } });
-  assert.equal(rig.hold({ note: "x".repeat(504) }), "ok");
-  assert.equal(rig.hold({ keys: new Uint8Array(505) }), "ok");
-  for (const input of [{ note: "x".repeat(505) }, { keys: new Uint8Array(506) }]) {
+  assert.equal(rig.hold({ note: "x".repeat(508) }), "ok");
+  assert.equal(rig.hold({ keys: new Uint8Array(508) }), "ok");
+  for (const input of [{ note: "x".repeat(509) }, { keys: new Uint8Array(509) }]) {
     assert.throws(() => rig.hold(input), { name: "TypeError", message: /513 bytes, over 512/ });
   }
 });

@@ -63,7 +63,7 @@ test("a restarted server means a reset, with every count and the clock anew", ()
     { type: "reset", lostCommands: 1, reloaded: false },
   );
   assert.ok(rig.frames.every((frame) => /^ack\|.*,0]$/.test(frame)));
-  assert.equal(Math.round(rig.session.scene.renderTick), 56);
+  assert.equal(Math.round(rig.session.scene.view.renderTick), 56);
 });
 
 test("ten seconds of silence lose the connection", () => {

@@ -1,7 +1,10 @@
 // The client's session in virtual time, with the test playing the server.
 
 import { Session } from "../../gateway/web/lib/session/session.js";
+import { BitReader } from "../../gateway/web/lib/wire/bits.js";
+import { readValue } from "../../gateway/web/lib/wire/fields.js";
 import { unpack } from "../../gateway/web/lib/wire/msgpack.js";
+import { stepsPerUnit, zeroValue } from "../../gateway/web/lib/wire/values.js";
 import { syncPacket } from "./packets.js";
 
 export const TICK_MS = 1000 / 60;
@@ -47,13 +50,34 @@ export const enter = (slot, id, motion, fields = [0, "bob"], owned = false) => [
 
 const eighths = (point) => point.map((units) => Math.round(8 * units));
 
-function spellAck(packet) {
+function readMember(reader, field, before) {
+  if (!reader.flag()) return before;
+  if (field.type === "bool") return !before;
+  if (!["int", "number"].includes(field.type) || !reader.flag()) return readValue(reader, field);
+  return (Math.round(before * stepsPerUnit(field)) + reader.signed(3)) / stepsPerUnit(field);
+}
+
+/** Each change as a client without an encoder would send it. */
+function spellInput([number, commands, bytes, tick], { members }) {
+  const [reader, changes] = [new BitReader(bytes), []];
+  let values = members.map(zeroValue);
+  while (!reader.isAtEnd && reader.flag()) {
+    if (changes.length && tick !== undefined) tick += reader.varying(0);
+    values = members.map((field, i) => readMember(reader, field, values[i]));
+    changes.push([number++, commands, values, ...(tick === undefined ? [] : [tick])]);
+  }
+  return changes.map((change) => `input|${JSON.stringify(change)}`);
+}
+
+function spell(packet, schema) {
   const [type, ...items] = unpack(packet);
-  return `${type === 17 ? "ack" : type}|${JSON.stringify(items)}`;
+  if (type === 13) return spellInput(items, schema.input);
+  return [`${type === 17 ? "ack" : type}|${JSON.stringify(items)}`];
 }
 
 export class Rig {
   frames = [];
+  inputPackets = [];
   events = [];
   opens = 0;
   /** For each closed socket, whether the player left with it. */
@@ -65,7 +89,11 @@ export class Rig {
     Object.assign(this, { schema, now, firstTick, startedAt: now });
     const carrier = {
       open: () => this.opens++,
-      write: (frame) => this.frames.push(typeof frame === "string" ? frame : spellAck(frame)),
+      write: (frame) => {
+        if (typeof frame === "string") return this.frames.push(frame);
+        this.frames.push(...spell(frame, this.session.schema));
+        if (frame[1] === 13) this.inputPackets.push(frame);
+      },
       close: (leaving) => this.closes.push(leaving),
     };
     const port = {

@@ -97,7 +97,7 @@ function lagsMs(delayMsAt) {
   return Array.from({ length: 1200 }, (_, tick) => {
     const now = tick * TICK_MS;
     clock.observe(1000 + tick - Math.round(delayMsAt(now) / TICK_MS), now);
-    clock.advance(0, now);
+    clock.advance(now);
     return (1000 + tick - clock.arrivingTick) * TICK_MS;
   });
 }
@@ -122,7 +122,7 @@ for (const interpolationMs of [100, 500, 3000]) {
       const [y, down] = rig.tick % 2 ? [0, 60] : [1, -60];
       rig.sync([[5, drift([xAt(rig.tick), y], [600, down])]]);
       eye.look();
-      assertNear(eye.position.x, xAt(rig.session.scene.renderTick), 0.01);
+      assertNear(eye.position.x, xAt(rig.session.scene.view.renderTick), 0.01);
     });
   });
 }

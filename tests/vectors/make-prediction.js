@@ -12,7 +12,7 @@ import { Space } from "../../gateway/web/lib/wire/space.js";
 const CASES = 160;
 const WORLD = { x: 3200, y: 3200 };
 const SPACE = new Space(undefined, { x: 400, y: 400 });
-const KIND = { speed: 100 };
+const KIND = { speed: 100, fields: [] };
 
 /** tests/client/prediction_test.c has the same rule. It gives no number for the input (-1, -1). */
 function thrust({ position, velocity }, { x, y }) {

@@ -21,8 +21,8 @@ export { zeroValue } from "./wire/values.js";
 /** @typedef {import("./wire/vector.js").Point} Point */
 /** @typedef {import("./wire/rotation.js").Rotation} Rotation */
 /** @typedef {import("./wire/motion.js").Pose} Pose */
-/** @typedef {import("./scene/prediction.js").Body} Body */
-/** @typedef {import("./scene/prediction.js").Predict} Predict */
+/** @typedef {import("./scene/stepper.js").Body} Body */
+/** @typedef {import("./scene/stepper.js").Predict} Predict */
 /** @typedef {import("./scene/scene.js").View} View */
 /** @typedef {import("./wire/schema.js").Field} Field */
 /** @typedef {import("./wire/schema.js").Kind} Kind */

@@ -27,10 +27,19 @@ typedef struct FreshetBody {
     FreshetPoint position;
     FreshetPoint velocity;
     uint64_t entity;
+    uint32_t tick;         /* The one being stepped: freshet_tick in the server's on_tick. */
+    FreshetValue fields;   /* A struct. Change the predicted ones with freshet_body_set. */
+    bool replay;           /* This tick has been stepped before, so play no sound for it. */
+    bool teleported;       /* Set it, and the way to `position` is not drawn. */
+    double facing_radians; /* NaN. Set it to turn the avatar. */
+    struct FreshetStepper *stepper; /* The library's own. */
 } FreshetBody;
 
 /* Advances `body` by one tick under `input`, by the same rules as the server. */
 typedef void FreshetPredict(FreshetBody *body, const FreshetValue *input, void *data);
+
+/* As freshet_set does on the server. False unless the field is predicted and the value fits it. */
+FRESHET_API bool freshet_body_set(FreshetBody *body, const char *field, FreshetValue value);
 
 typedef struct FreshetClientOptions {
     const char *address;   /* HOST:PORT, HOST or :PORT (127.0.0.1:48888). */
@@ -38,7 +47,7 @@ typedef struct FreshetClientOptions {
     const char *join_json; /* The game's join arguments, as a JSON object. */
     const char *game;      /* With game_version: a server that runs another game refuses. */
     uint32_t game_version;
-    uint32_t interpolation_ms; /* How far behind the newest state others are drawn (100). */
+    uint32_t interpolation_ms; /* How far in the past others are drawn (as the link needs). */
     FreshetPredict *predict;   /* For games with their own movement rules. */
     void *predict_data;
 
@@ -117,6 +126,10 @@ typedef struct FreshetEntityState {
     FreshetPose confirmed; /* What the server said, as of `confirmed_tick`. */
     uint32_t confirmed_tick;
     FreshetValue fields; /* A struct. Another player's owner-only fields are FRESHET_NONE. */
+
+    /* The fields that go with `pose`: predicted ones for the avatar, and smoothed ones on their way
+     * from value to value. The others are as in `fields`. */
+    FreshetValue shown;
 } FreshetEntityState;
 
 typedef struct FreshetView {
@@ -126,6 +139,9 @@ typedef struct FreshetView {
     uint64_t entity; /* What the view follows, or 0 for a fixed point. */
     uint64_t avatar; /* `entity` when the player owns it, else 0. This one is predicted. */
     FreshetPoint world_origin; /* The world's lowest corner. */
+
+    /* With their fractions: the ticks at which the avatar is drawn, and all the others. */
+    double tick, render_tick;
 } FreshetView;
 
 typedef struct FreshetStats {
@@ -136,7 +152,13 @@ typedef struct FreshetStats {
     double silent_ms;          /* Since the server was heard. A sound link brings news every 2 s. */
     uint32_t players;          /* On the whole server. */
     uint32_t unconfirmed_commands;
-    bool synced; /* The first state of this world has arrived. */
+    bool synced;             /* The first state of this world has arrived. */
+    double interpolation_ms; /* How far in the past others are drawn. */
+    double lead_ms;          /* How far ahead of the arriving state the avatar is. */
+
+    /* With input_per_tick: the ticks that the server has checked, and those that were first
+     * predicted wrongly. */
+    uint64_t predicted_ticks, mispredicted_ticks;
 } FreshetStats;
 
 typedef enum FreshetResult {

@@ -29,6 +29,8 @@ typedef struct FreshetField {
     bool owner_only;  /* An entity's field that only its owner receives. */
     bool after_state; /* An event that waits until the client holds the state of its tick. */
     bool saved;       /* An avatar's field that its player gets back at the next login. */
+    bool predicted;   /* An avatar's field that its client's step changes. Needs input_per_tick. */
+    bool smoothed;    /* An entity's number that is shown going steadily from value to value. */
     /* An event that may be dropped: it is sent once at most, and no later than this after the call.
      * Up to an hour. Zero makes a reliable event. */
     uint32_t expires_ms;
@@ -61,6 +63,7 @@ typedef struct FreshetSchema {
     uint32_t resolution; /* Positions are rounded to this many steps in a unit. */
     FreshetPoint gravity;
     bool rotation;
+    bool input_per_tick;
     const FreshetKind *kinds;
     const FreshetField *commands;
     const FreshetField *events;

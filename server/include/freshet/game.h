@@ -93,6 +93,10 @@ typedef struct FreshetGame {
     FreshetPoint gravity; /* Units a second squared. It makes a fall cheap, and moves nothing. */
     bool rotation;        /* Allows freshet_rotate. */
 
+    /* For a game that moves its avatars in on_tick, by a step that its clients run too. Each tick
+     * gets the input that the client predicted it with, and the client gets the exact result. */
+    bool input_per_tick;
+
     FreshetPoint world_origin; /* A world's lowest corner, in whole units. It may be negative. */
     uint32_t world_depth;      /* Its size along z (the world size). */
 
@@ -121,7 +125,8 @@ typedef struct FreshetGame {
      * after a page reload, or because too many were waiting for it. Send again what it needs. */
     void (*on_reset)(FreshetPlayer player);
 
-    /* The held input changed. It becomes zero when the player falls silent. */
+    /* The held input changed. It becomes zero when the player falls silent. With input_per_tick,
+     * this runs as the tick that has the change begins. */
     void (*on_input)(FreshetPlayer player, FreshetValue input);
     void (*on_arrive)(FreshetEntity entity); /* At a destination, or at the last waypoint. */
 
@@ -216,8 +221,10 @@ FRESHET_API bool freshet_player_connected(FreshetPlayer player); /* False in the
 FRESHET_API void *freshet_player_data(FreshetPlayer player);
 FRESHET_API const char *freshet_player_name(FreshetPlayer player); /* To show. */
 FRESHET_API FreshetValue freshet_join_args(FreshetPlayer player);
-FRESHET_API FreshetValue freshet_input(FreshetPlayer player); /* What is held down now. */
 FRESHET_API FreshetWorld freshet_player_world(FreshetPlayer player);
+
+/* What is held down now. In on_tick, even the shortest press or release lasts for a tick. */
+FRESHET_API FreshetValue freshet_input(FreshetPlayer player);
 
 /* Who this is, to key your own records by. One account has one player at a time. */
 FRESHET_API const char *freshet_player_account(FreshetPlayer player);
@@ -307,7 +314,8 @@ FRESHET_API void freshet_rotate(FreshetEntity entity, FreshetRotation rotation);
 /* For your own physics: call it each tick. freshet_position gives back exactly this position, and
  * clients are told only when their estimate is off by more than the tolerance. With gravity
  * or height, the estimate follows an acceleration as freshet_launch does, so a jump is told once.
- */
+ * With input_per_tick, an owned entity's position and velocity are rounded to 65,536ths of a unit,
+ * as its client rounds them after each step. */
 FRESHET_API void freshet_place(FreshetEntity entity, FreshetPoint position, FreshetPoint velocity);
 
 /* Lag compensation, inside a command: where the player's screen showed `entity` when the command

@@ -5,7 +5,7 @@
 import { poseAt } from "../wire/motion.js";
 import { SELF } from "./proxies.js";
 
-/** @typedef {{space: Space, poseOf(entity: Entity): Pose}} Stage */
+/** @typedef {{space: Space, poseOf(entity: Entity): Pose, fieldsOf(entity: Entity): Record<string, any>}} Stage */
 
 /** Something in view. The object stays the same from its enter to its leave. */
 export class Entity {
@@ -35,6 +35,15 @@ export class Entity {
   get pose() {
     const self = this[SELF]();
     return self.#stage.poseOf(self);
+  }
+
+  /**
+   * The fields that go with `pose`: predicted ones for the avatar, and smoothed ones on their way
+   * from value to value. The others are as in `fields`.
+   */
+  get shown() {
+    const self = this[SELF]();
+    return self.#stage.fieldsOf(self);
   }
 
   /** What the server said, as of `confirmedTick`. */

@@ -3,24 +3,24 @@
 
 /** @import { Pose, Segment } from "../wire/motion.js" */
 /** @import { Space } from "../wire/space.js" */
+/** @import { ExactState } from "../wire/step-report.js" */
 /** @import { Point } from "../wire/vector.js" */
 /** @import { Entity } from "./entity.js" */
+/** @import { BodyState, Predict } from "./stepper.js" */
 
+import { hasBlip } from "../wire/input.js";
 import { headingRadians, poseAt, positionAt, REST, VELOCITY, WALK } from "../wire/motion.js";
+import { clamp } from "../wire/numbers.js";
 import { facingFromRadians, facingToRadians, rotationFromFacing } from "../wire/rotation.js";
 import { between, isZero, lengthOf, minus, plus, samePoint, times } from "../wire/vector.js";
+import { Stepper } from "./stepper.js";
 
 const ACTIONS_MAX = 512;
 const REPLAY_SECONDS_MAX = 2;
 
 /**
- * The avatar while the library replays input over it, in units and units a second.
- * @typedef {{position: Point, velocity: Point, entity: Entity}} Body
- */
-
-/**
- * Advances `body` by one tick under `input`, by the same rules as the server.
- * @typedef {(body: Body, input: any) => void} Predict
+ * How far the stepper has got from what the server confirmed.
+ * @typedef {{avatar: Entity, state: BodyState, input: object, nextAction: number}} Replay
  */
 
 /**
@@ -31,7 +31,12 @@ const REPLAY_SECONDS_MAX = 2;
 export class Prediction {
   /** @type {(Action & {tick: number})[]} Not yet echoed, in the order sent. */
   #actions = [];
-  #step;
+  /** Without one, prediction goes by the walk and steer roles. */
+  #stepper;
+  /** @type {Replay | null} Null once anything that it went by has changed. */
+  #replay = null;
+  /** @type {(ExactState & {tick: number}) | null} From the newest step report. */
+  #exact = null;
   #zeroInput;
   /** The input that the server applied last. */
   #echoedInput;
@@ -41,7 +46,7 @@ export class Prediction {
    * @param {Predict} [step]
    */
   constructor(zeroInput, step) {
-    this.#step = step;
+    this.#stepper = step && new Stepper(step);
     this.#zeroInput = zeroInput;
     this.#echoedInput = zeroInput;
   }
@@ -51,12 +56,48 @@ export class Prediction {
    * @param {number} tick When the server should get it.
    */
   record(action, tick) {
-    if (this.#actions.push({ ...action, tick }) > ACTIONS_MAX) this.#actions.shift();
+    const isFull = this.#actions.push({ ...action, tick }) > ACTIONS_MAX;
+    if (isFull) this.#actions.shift();
+    if (isFull || tick <= (this.#replay?.state.tick ?? -Infinity)) this.#replay = null;
+  }
+
+  /**
+   * The first tick of which nothing has been drawn.
+   * @param {number} presentTick
+   */
+  nextTick(presentTick) {
+    const next = Math.floor(presentTick) + 1;
+    return this.#stepper && this.#stepper.newestTick >= next ? next + 1 : next;
+  }
+
+  /**
+   * Call it for each packet.
+   * @param {number} tick
+   * @param {ExactState | null} [exact] Undefined unless the packet has a step report.
+   * @returns How many ticks that has checked, and whether they were predicted rightly.
+   */
+  observe(tick, exact) {
+    this.#replay = null;
+    if (exact === undefined) return undefined;
+    this.#exact = exact && { ...exact, tick };
+    return this.#stepper?.check(tick, exact);
+  }
+
+  /**
+   * Only the predicted ones. It takes what `poseAt` does.
+   * @type {(avatar: Entity, newestTick: number, tick: number, space: Space) => object | undefined}
+   */
+  fieldsAt(avatar, newestTick, tick, space) {
+    if (this.#exact?.kind !== avatar.kind) return undefined;
+    this.poseAt(avatar, newestTick, tick, space);
+    return this.#replay?.state.fields;
   }
 
   /** Ticks start afresh with each world, so whatever is still in flight counts as due. */
   forgetTicks() {
     for (const action of this.#actions) action.tick = -Infinity;
+    this.#replay = this.#exact = null;
+    this.#stepper?.forgetTicks();
   }
 
   /**
@@ -70,6 +111,7 @@ export class Prediction {
     this.#actions = this.#actions.filter(
       ({ input, number }) => number > (input ? inputNumber : commands),
     );
+    this.#replay = null;
   }
 
   /**
@@ -80,8 +122,24 @@ export class Prediction {
    * @returns {Pose}
    */
   poseAt(avatar, newestTick, tick, space) {
+    const exact = this.#exact?.kind === avatar.kind ? this.#exact : null;
+    const ticksMax = REPLAY_SECONDS_MAX * space.tickRate;
+    // An exact state cannot be moved on by a guess, so in an outage the avatar comes to a halt.
+    if (this.#stepper && exact) {
+      if (this.#replay?.avatar !== avatar || tick <= this.#replay.state.tick - 1) {
+        this.#replay = this.#startReplay(avatar, exact, true);
+      }
+      const at = clamp(tick, exact.tick, exact.tick + ticksMax);
+      return this.#simulate(this.#stepper, this.#replay, at, space);
+    }
     if (tick < newestTick) return poseAt(avatar.segment, tick, space);
-    if (this.#step) return this.#simulate(this.#step, avatar, newestTick, tick, space);
+    // Packets may be seconds apart, and what the step reads of its page can change meanwhile.
+    if (this.#stepper) {
+      const start = Math.max(newestTick, Math.ceil(tick) - ticksMax);
+      const { position, velocity } = poseAt(avatar.segment, start, space);
+      const from = { tick: start, position, velocity, fields: {} };
+      return this.#simulate(this.#stepper, this.#startReplay(avatar, from, false), tick, space);
+    }
     let segment = avatar.segment;
     for (const action of this.#actions) {
       const start = Math.max(action.tick, newestTick + 1, segment.start);
@@ -92,62 +150,73 @@ export class Prediction {
   }
 
   /**
-   * @param {Predict} step
    * @param {Entity} avatar
-   * @param {number} newestTick
+   * @param {Pick<BodyState, "tick" | "position" | "velocity" | "fields">} from
+   * @param {boolean} isExact
+   * @returns {Replay}
+   */
+  #startReplay(avatar, from, isExact) {
+    const state = { ...from, positionBefore: from.position, facingRadians: Number.NaN, isExact };
+    return { avatar, state, input: this.#echoedInput, nextAction: 0 };
+  }
+
+  /**
+   * As the server does, it stops at a press or a release that the next change would hide.
+   * @param {Replay} replay
+   */
+  #takeInput(replay) {
+    const before = replay.input;
+    for (; replay.nextAction < this.#actions.length; replay.nextAction++) {
+      const { input, tick } = this.#actions[replay.nextAction];
+      if (!input) continue;
+      if (tick > replay.state.tick + 1 || hasBlip(before, replay.input, input)) return;
+      replay.input = input;
+    }
+  }
+
+  /**
+   * @param {Stepper} stepper
+   * @param {Replay} replay
    * @param {number} tick
    * @param {Space} space
-   * @returns {Pose}
    */
-  #simulate(step, avatar, newestTick, tick, space) {
-    const start = Math.max(newestTick, Math.ceil(tick) - REPLAY_SECONDS_MAX * space.tickRate);
-    const confirmed = poseAt(avatar.segment, start, space);
-    const body = {
-      position: { ...confirmed.position },
-      velocity: confirmed.velocity,
-      entity: avatar,
-    };
-    const inputs = this.#actions.filter(({ input }) => input);
-    let input = this.#echoedInput;
-    let position = confirmed.position;
-    for (let done = start, next = 0; done < tick; done++) {
-      // A game moves its entities after a tick's input, so that tick's position already shows it.
-      while (inputs[next]?.tick <= done + 1) input = inputs[next++].input ?? input;
-      takeStep(step, body, input, space);
-      position = between(position, body.position, Math.min(tick - done, 1));
+  #simulate(stepper, replay, tick, space) {
+    // A game moves its entities after a tick's input, so that tick's position already shows it.
+    while (replay.state.tick < tick) {
+      this.#takeInput(replay);
+      replay.state = stepper.step(replay.state, replay.input, replay.avatar, space);
     }
-
-    const { velocity } = body;
-    // A game that aims its entities has a facing of its own, which movement must not override.
-    const turns = (velocity.x !== 0 || velocity.y !== 0) && !facesAside(avatar.segment);
-    const facingRadians = turns ? Math.atan2(velocity.y, velocity.x) : confirmed.facingRadians;
-    return {
-      position,
-      destination: plus(position, velocity),
-      velocity,
-      facingRadians,
-      rotation: turns ? rotationFromFacing(facingRadians) : confirmed.rotation,
-      speed: lengthOf(velocity),
-      walking: false,
-    };
+    return poseOf(replay.state, tick, replay.avatar.segment, space);
   }
 }
 
 /**
- * As on the server, a result that is not finite is ignored, and nothing leaves the world.
- * @param {Predict} step
- * @param {Body} body
- * @param {object} input
+ * @param {BodyState} state
+ * @param {number} tick No later than the state's, and less than one before it.
+ * @param {Segment} segment
  * @param {Space} space
+ * @returns {Pose}
  */
-function takeStep(step, body, input, space) {
-  const next = { ...body, position: { ...body.position }, velocity: { ...body.velocity } };
-  step(next, input);
-  const [position, velocity] = [next.position, next.velocity].map((each) =>
-    space.project({ ...each }),
-  );
-  if (![position, velocity].flatMap(Object.values).every(Number.isFinite)) return;
-  Object.assign(body, next, { position: space.clamp(position), velocity });
+function poseOf(state, tick, segment, space) {
+  const { velocity } = state;
+  const position = between(state.positionBefore, state.position, tick - (state.tick - 1));
+  let { facingRadians } = state;
+  // A game that aims its entities has a facing of its own, which movement must not override.
+  if (Number.isNaN(facingRadians) && (velocity.x || velocity.y) && !facesAside(segment)) {
+    facingRadians = Math.atan2(velocity.y, velocity.x);
+  }
+  const facing = Number.isNaN(facingRadians)
+    ? poseAt(segment, tick, space)
+    : { facingRadians, rotation: rotationFromFacing(facingRadians) };
+  return {
+    position,
+    destination: plus(position, velocity),
+    velocity,
+    facingRadians: facing.facingRadians,
+    rotation: facing.rotation,
+    speed: lengthOf(velocity),
+    walking: false,
+  };
 }
 
 /**

@@ -53,6 +53,11 @@ export class Replica {
     return this.#bySlot.get(record.slot);
   }
 
+  /** @param {number} slot */
+  inSlot(slot) {
+    return this.#bySlot.get(slot);
+  }
+
   /** @param {number} tick */
   clear(tick) {
     for (const slot of this.#bySlot.keys()) this.#leave(slot, tick);

@@ -1,8 +1,9 @@
 /** @import { SyncRecord } from "../wire/records.js" */
+/** @import { StepReport } from "../wire/step-report.js" */
 /** @import { Point } from "../wire/vector.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Emit } from "./events.js" */
-/** @import { Action, Prediction } from "./prediction.js" */
+/** @import { Prediction } from "./prediction.js" */
 
 import { Space } from "../wire/space.js";
 import { Clock } from "./clock.js";
@@ -17,6 +18,8 @@ import { Track } from "./track.js";
  * @property {number} radius
  * @property {Entity | null} entity What the view follows, or null for a fixed point.
  * @property {Entity | null} avatar `entity` when the player owns it. This one is predicted.
+ * @property {number} tick At which the avatar is drawn, with its fraction.
+ * @property {number} renderTick At which all the others are.
  */
 
 /**
@@ -25,26 +28,25 @@ import { Track } from "./track.js";
  */
 export class Scene {
   space = new Space();
-  rttMs = 0;
+  clock;
   /** @type {Prediction | null} Present while there is a player. */
   prediction = null;
 
-  #clock = new Clock(this.space.tickMs);
   #replica;
   /** @type {WeakMap<Entity, Track>} */
   #tracks = new WeakMap();
   /** Its center is in steps. */
   #focus = { id: 0, center: { x: 0, y: 0, z: 0 }, radius: 0 };
-  #interpolationMs;
+  #checks = { predictedTicks: 0, mispredictedTicks: 0 };
   #now = 0;
   #hasLeft = false;
 
   /**
-   * @param {number} interpolationMs
+   * @param {number | undefined} interpolationMs
    * @param {Emit} emit
    */
   constructor(interpolationMs, emit) {
-    this.#interpolationMs = interpolationMs;
+    this.clock = new Clock(this.space.tickMs, interpolationMs);
     this.#replica = new Replica(this, emit);
   }
 
@@ -54,25 +56,25 @@ export class Scene {
 
   /** What exists at the moment that the screen shows. */
   get visible() {
-    const { renderTick, space } = this;
+    const { clock, space } = this;
     return [...this.entities.values(), ...this.#replica.departed.values()].filter(
-      (entity) => this.#isAvatar(entity) || this.#trackOf(entity).existsAt(renderTick, space),
+      (entity) => this.#isAvatar(entity) || this.#trackOf(entity).existsAt(clock.renderTick, space),
     );
   }
 
   /** The first state of this world has arrived. */
   get synced() {
-    return this.#clock.started && !this.#hasLeft;
+    return this.clock.started && !this.#hasLeft;
   }
 
   /** Null until a world's first state. */
   get serverTick() {
-    return this.#clock.started ? this.#clock.serverTick : null;
+    return this.clock.started ? this.clock.serverTick : null;
   }
 
-  /** The moment at which others are drawn. */
-  get renderTick() {
-    return this.#clock.arrivingTick - this.#interpolationMs / this.space.tickMs;
+  get stats() {
+    const { rttMs, leadMs, delayMs } = this.clock;
+    return { rttMs, leadMs, interpolationMs: delayMs, ...this.#checks, synced: this.synced };
   }
 
   /** @returns {View} */
@@ -86,6 +88,8 @@ export class Scene {
       radius,
       entity,
       avatar: entity?.owned ? entity : null,
+      tick: this.clock.presentTick,
+      renderTick: this.clock.renderTick,
     };
   }
 
@@ -96,11 +100,11 @@ export class Scene {
 
   /** @param {Space} space */
   enterWorld(space) {
-    this.#replica.clear(this.#clock.newestTick >>> 0);
+    this.#replica.clear(this.clock.newestTick >>> 0);
     this.#hasLeft = false;
     this.space = space;
     // This may be a restarted server, whose ticks have nothing to do with the old ones.
-    this.#clock = new Clock(this.space.tickMs);
+    this.clock.restart(space.tickMs);
     this.prediction?.forgetTicks();
   }
 
@@ -110,33 +114,51 @@ export class Scene {
   }
 
   /**
-   * @param {number} wireTick
-   * @param {SyncRecord[]} records
+   * @param {{tick: number, records: SyncRecord[], report?: StepReport}} packet
    * @param {number} now
+   * @param {number} blindMs
    */
-  apply(wireTick, records, now) {
-    this.#clock.observe(wireTick, now);
+  apply({ tick, records, report }, now, blindMs) {
+    const { clock } = this;
+    // A game with input_per_tick sends in every turn, so there a gap is always a lack of news.
+    if (clock.sendingMs && clock.started) clock.observeNews(clock.newestTick, now, blindMs);
+    clock.observe(tick, now);
     this.advance(now);
-    for (const record of records) {
-      // Our clock counts on where the wire's ticks wrap.
-      if (record.type !== "leave" && record.segment) {
-        record.segment.start += this.#clock.newestTick - wireTick;
-      }
-      const entity = this.#replica.apply(record, wireTick);
-      if (entity) this.#trackOf(entity).add(entity.segment, this.renderTick, this.space);
-    }
+    const verdict = this.prediction?.observe(clock.newestTick, report?.avatar);
+    this.#checks.predictedTicks += verdict?.ticks ?? 0;
+    if (verdict && !verdict.wereRight) this.#checks.mispredictedTicks += verdict.ticks;
+    for (const record of records) this.#applyRecord(record, tick, blindMs);
     this.#retireDeparted();
   }
 
-  /** @param {Action} action */
-  anticipate(action) {
-    this.prediction?.record(action, Math.floor(this.#clock.presentTick));
+  /**
+   * @param {SyncRecord} record
+   * @param {number} wireTick
+   * @param {number} blindMs
+   */
+  #applyRecord(record, wireTick, blindMs) {
+    const { newestTick, renderTick } = this.clock;
+    // Our clock counts on where the wire's ticks wrap.
+    if (record.type !== "leave" && record.segment) record.segment.start += newestTick - wireTick;
+    const held = this.#replica.inSlot(record.slot);
+    const [segment, fields] = [held?.segment, held?.fields];
+    const entity = this.#replica.apply(record, wireTick);
+    if (!entity) return;
+    const track = this.#trackOf(entity);
+    track.add(entity.segment, renderTick, this.space);
+    if (entity !== held || !fields) return;
+    if (entity.fields !== fields) {
+      track.ramps.add(entity.kind.fields, fields, entity.fields, newestTick, renderTick);
+    }
+    if (record.type !== "enter" && entity.segment !== segment) {
+      this.clock.observeNews(entity.segment.start, this.#now, blindMs);
+    }
   }
 
   /** @param {number} now */
   advance(now) {
     this.#now = now;
-    this.#clock.advance(this.rttMs, now);
+    this.clock.advance(now);
   }
 
   /** @param {Entity} entity */
@@ -144,12 +166,23 @@ export class Scene {
     const { prediction, space } = this;
     const track = this.#trackOf(entity);
     if (!prediction || !this.#isAvatar(entity)) {
-      return track.replay(this.renderTick, space, this.#now);
+      return track.replay(this.clock.renderTick, space, this.#now);
     }
-    const { newestTick, presentTick } = this.#clock;
+    const { newestTick, presentTick } = this.clock;
     /** @param {number} tick */
     const predict = (tick) => prediction.poseAt(entity, newestTick, tick, space);
     return track.foresee(predict, presentTick, this.#now);
+  }
+
+  /** @param {Entity} entity */
+  fieldsOf(entity) {
+    const smoothed = this.#trackOf(entity).ramps.draw(entity.fields, this.clock.renderTick);
+    if (!this.prediction || !this.#isAvatar(entity)) return smoothed;
+    const { newestTick, presentTick } = this.clock;
+    return {
+      ...smoothed,
+      ...this.prediction.fieldsAt(entity, newestTick, presentTick, this.space),
+    };
   }
 
   /** What has left stays until the render tick gets there, unless it was drawn in the present. */
@@ -157,8 +190,8 @@ export class Scene {
     const { departed } = this.#replica;
     for (const entity of departed.values()) {
       const track = this.#trackOf(entity);
-      track.leftTick = Math.min(track.leftTick, this.#clock.newestTick);
-      if (track.predicted || track.leftTick <= this.renderTick) departed.delete(entity.id);
+      track.leftTick = Math.min(track.leftTick, this.clock.newestTick);
+      if (track.predicted || track.leftTick <= this.clock.renderTick) departed.delete(entity.id);
     }
   }
 

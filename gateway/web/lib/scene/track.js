@@ -3,6 +3,7 @@
 /** @import { Point } from "../wire/vector.js" */
 
 import { hasArrived, poseAt } from "../wire/motion.js";
+import { Ramps } from "./ramps.js";
 import { Smoother } from "./smoother.js";
 
 /** A segment for each tick of a minute, which is more than anyone draws behind. */
@@ -14,6 +15,7 @@ export class Track {
   leftTick = Infinity;
   /** It was last drawn in the present, as the avatar is. */
   predicted = false;
+  ramps = new Ramps();
 
   #enteredTick;
   /** @type {Segment[]} The one on screen, then those whose start is still ahead. */

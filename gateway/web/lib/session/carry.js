@@ -4,7 +4,8 @@
 /** @import { Field, Schema } from "../wire/schema.js" */
 
 import { CALL_MARK, frameOf } from "../wire/frames.js";
-import { decode, encode, itemOf, sameValue } from "../wire/values.js";
+import { checkInputSize } from "../wire/limits.js";
+import { conform, itemOf, sameValue } from "../wire/values.js";
 
 /**
  * @param {string} frame
@@ -23,14 +24,15 @@ export function carryCommand(frame, from, to) {
 }
 
 /**
- * @param {unknown[]} held
- * @param {Schema} from
+ * @param {object} held
  * @param {Schema} to
- * @returns {unknown[] | null} Null if it no longer fits.
+ * @returns {object | null} Null if it no longer fits.
  */
-export function carryInput(held, from, to) {
+export function carryInput(held, to) {
   try {
-    return encode(to.input, decode(from.input, held), { clamps: true });
+    const carried = conform(to.input, held, { clamps: true });
+    checkInputSize(to.input, carried);
+    return carried;
   } catch {
     return null;
   }

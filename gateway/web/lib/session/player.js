@@ -1,19 +1,20 @@
-/** @import { Predict } from "../scene/prediction.js" */
+/** @import { Predict } from "../scene/stepper.js" */
 /** @import { Scene } from "../scene/scene.js" */
+/** @import { StepReport } from "../wire/step-report.js" */
 /** @import { Field, Schema } from "../wire/schema.js" */
 /** @import { Acks } from "./acks.js" */
-/** @import { Input } from "./input.js" */
+/** @import { Frame } from "./link.js" */
 
 import { Prediction } from "../scene/prediction.js";
 import { CALL_MARK, frameOf } from "../wire/frames.js";
 import { checkCommandSize, checkFrameSize } from "../wire/limits.js";
-import { decode, encode, zeroValue } from "../wire/values.js";
+import { encode, zeroValue } from "../wire/values.js";
 import { BlobReader } from "./blobs.js";
 import { carryCommand } from "./carry.js";
 import { Commands } from "./commands.js";
-import { HeldInput } from "./input.js";
+import { InputLog } from "./input-log.js";
 
-/** @typedef {{write(frame: string): void, acks: Acks}} Uplink */
+/** @typedef {{write(frame: Frame): void, acks: Acks}} Uplink */
 
 /** What lasts from a login through every resume: the streams of commands and events. */
 export class Player {
@@ -31,8 +32,6 @@ export class Player {
   #scene;
   #predict;
   #input;
-  /** The newest input that the prediction knows of. */
-  #anticipatedInput = 0;
   /** @type {Uplink | null} Null between connections. */
   #uplink = null;
 
@@ -45,19 +44,19 @@ export class Player {
     this.#schema = schema;
     this.#scene = scene;
     this.#predict = predict;
-    this.#input = new HeldInput(encode(schema.input, {}));
+    this.#input = new InputLog(schema);
   }
 
   /**
    * @param {Uplink} uplink
    * @param {number} processedCommands From the welcome.
-   * @param {unknown[]} held The input that the player holds now.
+   * @param {object} held The input that the player holds now.
    */
   attach(uplink, processedCommands, held) {
     this.#uplink = uplink;
-    this.#input = new HeldInput(encode(this.#schema.input, {}));
+    this.#input.resume();
     this.#input.wanted = held;
-    this.#anticipatedInput = 0;
+    this.#scene.clock.sendingMs = this.#schema.inputPerTick ? this.#input.sendingMs(0) : 0;
     this.#scene.prediction = new Prediction(zeroValue(this.#schema.input), this.#predict);
     this.commands.confirm(processedCommands);
     for (const frame of this.commands.unconfirmed) uplink.write(frame);
@@ -101,36 +100,54 @@ export class Player {
     if (!this.commands.add(frame, now)) return false;
     if (!this.#uplink) return true;
 
-    this.#sendInputs(this.#input.takeBeforeCommand(commandsBefore, now));
+    // Input by the tick keeps to its ticks, and so has no order with commands.
+    if (!this.#schema.inputPerTick) {
+      if (this.#input.isDue(true, now)) this.#logInput(commandsBefore, now);
+      for (const packet of this.#input.takeUnreceived(now)) this.#uplink.write(packet);
+    }
     this.#sendSight(this.#uplink);
     this.#uplink.write(frame);
     if (command.role === "walk") {
-      this.#scene.anticipate({ number: this.commands.count, walk: pointOf(command, value) });
+      const walk = { number: this.commands.count, walk: pointOf(command, value) };
+      this.#scene.prediction?.record(walk, Math.floor(this.#scene.clock.presentTick));
     }
     return true;
   }
 
   /**
-   * @param {unknown[]} held
+   * @param {object} held
    * @param {number} now
    */
   hold(held, now) {
-    if (this.#uplink) this.#sendInputs(this.#input.hold(held, this.commands.count, now));
+    this.#input.wanted = held;
+    this.flush(now);
   }
 
   /** @param {number} now */
   flush(now) {
-    if (this.#uplink) this.#sendInputs(this.#input.take(this.commands.count, now));
+    if (this.#input.isDue(false, now)) this.#logInput(this.commands.count, now);
+    const packet = this.#uplink && this.#input.take(now);
+    if (packet) this.#uplink?.write(packet);
   }
 
   /**
    * @param {number[]} echo
+   * @param {StepReport | undefined} report
+   * @param {number} loss As a share.
    * @param {number} now
    */
-  confirm([commands, inputNumber], now) {
+  confirm([commands, held, , released = 0], report, loss, now) {
+    const [input, isReleased] = [held || released, held === 0];
+    const { clock, prediction } = this.#scene;
     this.commands.confirm(commands);
-    this.#input.confirm(inputNumber, now);
-    this.#scene.prediction?.confirm(commands, this.#input.settled, inputNumber === 0);
+    prediction?.confirm(commands, input, isReleased);
+    const waiting = report?.waitingInputs ?? 0;
+    const leadMs = this.#input.confirm(input + waiting, isReleased && waiting === 0, now);
+    if (!report) return;
+    clock.sendingMs = this.#input.sendingMs(loss);
+    if (leadMs !== null && report.earlyTicks !== null) {
+      clock.observeInput(leadMs, report.earlyTicks, now);
+    }
   }
 
   /** @param {{totalBytes: number, offset: number, piece: Uint8Array}} message */
@@ -139,28 +156,29 @@ export class Player {
     return this.#blobs.add(totalBytes, offset, piece);
   }
 
-  /** @param {Input[]} inputs */
-  #sendInputs(inputs) {
-    for (const input of inputs) {
-      const { number, commandsBefore, value } = input;
-      this.#uplink?.write(frameOf("input", [number, commandsBefore, value]));
-      if (number > this.#anticipatedInput) this.#anticipate(input);
-    }
-  }
-
-  /** @param {Input} input */
-  #anticipate({ number, value }) {
-    this.#anticipatedInput = number;
-    const field = this.#schema.input;
-    const steer = field.role === "steer" ? pointOf(field, value) : undefined;
-    this.#scene.anticipate({ number, steer, input: decode(field, value) });
+  /**
+   * Only what is sent is predicted.
+   * @param {number} commandsBefore
+   * @param {number} now
+   */
+  #logInput(commandsBefore, now) {
+    const { clock, prediction } = this.#scene;
+    const { input: field, inputPerTick } = this.#schema;
+    if (inputPerTick) this.#scene.advance(now);
+    const stamp = inputPerTick ? prediction?.nextTick(clock.presentTick) : undefined;
+    const { number, tick, value } = this.#input.add(
+      { commandsBefore, tick: stamp ?? Math.floor(clock.presentTick), leadMs: clock.leadMs },
+      now,
+    );
+    const steer = field.role === "steer" ? pointOf(field, encode(field, value)) : undefined;
+    prediction?.record({ number, steer, input: value }, clock.started ? tick : -Infinity);
   }
 
   /** @param {Uplink} uplink */
   #sendSight({ write, acks }) {
     if (!this.#scene.synced || acks.newest === null) return;
     if (!this.#schema.kinds.some((kind) => kind.rewind)) return;
-    const { renderTick } = this.#scene;
+    const { renderTick } = this.#scene.clock;
     const whole = Math.floor(renderTick);
     const sight = [whole >>> 0, Math.floor((renderTick - whole) * 256)];
     write(frameOf("sight", [...sight, acks.newest, acks.earlierBits]));

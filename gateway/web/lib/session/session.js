@@ -6,7 +6,7 @@
 //                        └─────── reconnecting, transferring
 
 /** @import { Emit, Reason } from "../scene/events.js" */
-/** @import { Predict } from "../scene/prediction.js" */
+/** @import { Predict } from "../scene/stepper.js" */
 /** @import { Message, Rejection, Transfer, Welcome } from "../wire/frames.js" */
 /** @import { Packet } from "../wire/packets.js" */
 /** @import { Schema } from "../wire/schema.js" */
@@ -16,7 +16,7 @@
 import { Scene } from "../scene/scene.js";
 import { frameOf } from "../wire/frames.js";
 import { checkInputSize } from "../wire/limits.js";
-import { encode } from "../wire/values.js";
+import { conform, zeroValue } from "../wire/values.js";
 import { CallError, Calls } from "./calls.js";
 import { carryInput } from "./carry.js";
 import { Link } from "./link.js";
@@ -52,6 +52,10 @@ const BUSY = { code: "busy", text: "Too many commands at once" };
  * @property {number} allowedKbitPerS The rate that the server has found for this link.
  * @property {number} players On the whole server.
  * @property {number} unconfirmedCommands
+ * @property {number} interpolationMs How far in the past others are drawn.
+ * @property {number} leadMs How far ahead of the arriving state the avatar is.
+ * @property {number} predictedTicks With input_per_tick: those that the server has checked.
+ * @property {number} mispredictedTicks Those of them that were first predicted wrongly.
  * @property {boolean} synced The first state of this world has arrived.
  */
 
@@ -61,7 +65,7 @@ const BUSY = { code: "busy", text: "Too many commands at once" };
  * @property {object} [join] The game's join arguments.
  * @property {string} [game] With `gameVersion`: a server that runs another game refuses.
  * @property {number} [gameVersion]
- * @property {number} [interpolationMs] How far behind the newest state others are drawn (100).
+ * @property {number} [interpolationMs] How far in the past others are drawn (as the link needs).
  * @property {Predict} [predict] For games with their own movement rules.
  * @property {boolean} [watch] See the world before logging in, where the game allows it.
  * @property {boolean} [persistent] Reconnect for ever, even to a server that said it was stopping.
@@ -97,7 +101,7 @@ export class Session {
   #login = null;
   /** @type {Bookmark | null} From before a reload, until the server has answered it. */
   #inherited = null;
-  /** @type {unknown[] | null} */
+  /** @type {object | null} */
   #held = null;
   #leaving = false;
 
@@ -111,7 +115,7 @@ export class Session {
     this.#options = options;
     this.#port = port;
     this.#backoff = new Backoff(options.persistent ?? false, port.random);
-    this.scene = new Scene(options.interpolationMs ?? 100, port.emit);
+    this.scene = new Scene(options.interpolationMs, port.emit);
     this.#link = new Link(port.carrier);
     this.#sync = new SyncReceiver(this.scene, port.emit);
     if (options.name !== undefined) this.login(options.name, options.join, now);
@@ -146,12 +150,17 @@ export class Session {
 
   /** @returns {Stats} */
   get stats() {
-    const { rttMs, synced } = this.scene;
     const unconfirmedCommands = this.player?.commands.unconfirmed.length ?? 0;
     const { receivedBytes, sentBytes, watchdog } = this.#link;
     const link = { receivedBytes, sentBytes, silentMs: watchdog.silentMs };
     const { status, stalls } = this.#sync;
-    return { ...link, ...status, stalledMs: stalls.totalMs, rttMs, unconfirmedCommands, synced };
+    return {
+      ...link,
+      ...status,
+      stalledMs: stalls.totalMs,
+      unconfirmedCommands,
+      ...this.scene.stats,
+    };
   }
 
   /**
@@ -197,7 +206,7 @@ export class Session {
    */
   hold(input, now) {
     if (!this.player || !this.schema || this.#leaving) return "offline";
-    const held = encode(this.schema.input, input, { clamps: true });
+    const held = conform(this.schema.input, input, { clamps: true });
     checkInputSize(this.schema.input, held);
     this.#held = held;
     this.player.hold(held, now);
@@ -308,7 +317,7 @@ export class Session {
    * @param {number} now
    */
   #onSchema(schema, now) {
-    this.#held &&= this.schema && carryInput(this.#held, this.schema, schema);
+    this.#held &&= carryInput(this.#held, schema);
     this.schema = schema;
     this.#connection.greeted = true;
     this.#link.watchdog.disarm();
@@ -402,9 +411,9 @@ export class Session {
     this.player ??= new Player(schema, this.scene, this.#options.predict);
     Object.assign(this.player, { name, resumeToken: resume, zone: zone ?? null, saved: !!saved });
     const uplink = { write: this.#link.write, acks: this.#sync.acks };
-    this.player.attach(uplink, commands ?? 0, this.#held ?? encode(schema.input, {}));
+    this.player.attach(uplink, commands ?? 0, this.#held ?? zeroValue(schema.input));
 
-    if (!this.#sync.measured) this.scene.rttMs = now - this.#connection.loginSentAt;
+    if (!this.#sync.measured) this.scene.clock.rttMs = now - this.#connection.loginSentAt;
     this.#backoff.succeed(now);
     this.state = "playing";
     this.#port.emit("welcome", { name, resumed: !!resumed });

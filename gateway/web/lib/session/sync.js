@@ -53,14 +53,15 @@ export class SyncReceiver {
    * @param {number} now
    * @param {number} blindMs
    */
-  apply({ sequence, epoch, tick, records, echo, view, status, events }, player, now, blindMs) {
+  apply(sync, player, now, blindMs) {
+    const { sequence, epoch, tick, echo, report, view, status, events } = sync;
     if (epoch !== this.#epoch || !this.acks.accept(sequence, now, blindMs)) return;
     if (status) this.#onStatus(status);
-    if (echo) player?.confirm(echo, now);
+    if (echo) player?.confirm(echo, report, this.status.lossPercent / 100, now);
     if (view) this.#scene.setView(view);
     if (!this.#inWorld) return;
     this.stalls.observe(tick, this.#scene.space.tickMs, now, blindMs);
-    this.#scene.apply(tick, records, now);
+    this.#scene.apply(sync, now, blindMs);
     // These events expire. The server never sends them again, so they are not counted.
     for (const event of events) this.#emit("message", event);
   }
@@ -82,6 +83,6 @@ export class SyncReceiver {
     this.status = { lossPercent: lossThousandths / 10, allowedKbitPerS, players };
     // The server measures by our acks, so its first figure means nothing.
     this.measured ||= this.#acknowledged;
-    if (this.measured) this.#scene.rttMs = rttMs;
+    if (this.measured) this.#scene.clock.rttMs = rttMs;
   }
 }

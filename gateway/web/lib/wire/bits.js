@@ -77,3 +77,59 @@ export class BitReader {
     return folded % 2 ? -(folded + 1) / 2 : folded / 2;
   }
 }
+
+export class BitWriter {
+  /** @type {number[]} */
+  #bits = [];
+
+  get sizeBits() {
+    return this.#bits.length;
+  }
+
+  /** @param {number} sizeBits Undoes what was written since it had this size. */
+  cutTo(sizeBits) {
+    this.#bits.length = sizeBits;
+  }
+
+  /**
+   * @param {number | bigint} value
+   * @param {number} count
+   */
+  bits(value, count) {
+    const digits = value.toString(2).padStart(count, "0");
+    for (let i = 1; i <= count; i++) this.#bits.push(Number(digits[digits.length - i]));
+  }
+
+  /** @param {boolean} isSet It is passed through. */
+  flag(isSet) {
+    this.#bits.push(Number(isSet));
+    return isSet;
+  }
+
+  /**
+   * @param {number | bigint} value
+   * @param {number} order
+   */
+  varying(value, order) {
+    const shifted = BigInt(value) + (1n << BigInt(order));
+    const lowBits = shifted.toString(2).length - 1;
+    this.bits(0, lowBits - order);
+    this.flag(true);
+    this.bits(shifted, lowBits);
+  }
+
+  /**
+   * @param {number | bigint} value
+   * @param {number} order
+   */
+  signed(value, order) {
+    const doubled = 2n * BigInt(value);
+    this.varying(doubled < 0n ? -doubled - 1n : doubled, order);
+  }
+
+  finish() {
+    const bytes = new Uint8Array(Math.ceil(this.sizeBits / 8));
+    for (const [i, bit] of this.#bits.entries()) bytes[i >> 3] |= bit << (i & 7);
+    return bytes;
+  }
+}

@@ -1,6 +1,6 @@
-// Values as bits, as protocol/values/fields.c reads them.
+// Values as bits, as protocol/values/fields.c has them.
 
-/** @import { BitReader } from "./bits.js" */
+/** @import { BitReader, BitWriter } from "./bits.js" */
 /** @import { Field, Kind } from "./schema.js" */
 
 import { atMost, bitWidth, Unreadable } from "./bits.js";
@@ -48,6 +48,9 @@ function readWithin(reader, low, high) {
   return low + reader.bits(WORD_BITS) + reader.bits(upperBits) * 2 ** WORD_BITS;
 }
 
+/** @param {Field} field */
+const hasDefaultRange = ({ min, max }) => min === DEFAULT_MIN && max === DEFAULT_MAX;
+
 /**
  * @param {BitReader} reader
  * @param {Field} field
@@ -55,8 +58,7 @@ function readWithin(reader, low, high) {
 function readNumber(reader, field) {
   const scale = stepsPerUnit(field);
   const [low, high] = [round(field.min * scale), round(field.max * scale)];
-  const hasDefaultRange = field.min === DEFAULT_MIN && field.max === DEFAULT_MAX;
-  const steps = hasDefaultRange ? reader.signed(STEPS_ORDER) : readWithin(reader, low, high);
+  const steps = hasDefaultRange(field) ? reader.signed(STEPS_ORDER) : readWithin(reader, low, high);
   if (steps < low || steps > high) throw new Unreadable(`${field.name} is outside its range`);
   return steps / scale;
 }
@@ -119,6 +121,50 @@ export function readValue(reader, field, nested = true) {
       return readMembers(reader, field);
     default:
       return null;
+  }
+}
+
+/**
+ * A BigInt, since a range may span more than a double counts exactly.
+ * @param {Field} field
+ * @param {number} number
+ */
+export const stepsOf = (field, number) => BigInt(round(number * stepsPerUnit(field)));
+
+/**
+ * @param {BitWriter} writer
+ * @param {Field} field
+ * @param {any} value It fits the field.
+ * @returns {void}
+ */
+export function writeValue(writer, field, value) {
+  switch (field.type) {
+    case "bool":
+      return writer.bits(Number(value), 1);
+    case "int":
+    case "number": {
+      const [steps, low, high] = [value, field.min, field.max].map((each) => stepsOf(field, each));
+      if (hasDefaultRange(field)) return writer.signed(steps, STEPS_ORDER);
+      return writer.bits(steps - low, high > low ? (high - low).toString(2).length : 0);
+    }
+    case "string":
+    case "bytes": {
+      const bytes = field.type === "string" ? new TextEncoder().encode(value) : value;
+      writer.bits(bytes.length, bitWidth(field.maxLength));
+      for (const byte of bytes) writer.bits(byte, 8);
+      return;
+    }
+    case "entity":
+      return writer.varying(value, ENTITY_ID_ORDER);
+    case "list":
+      writer.bits(value.length, bitWidth(field.maxLength));
+      for (const item of value) {
+        writer.flag(true);
+        writeValue(writer, itemOf(field), item);
+      }
+      return;
+    default:
+      for (const member of field.members) writeValue(writer, member, value[member.name]);
   }
 }
 

@@ -1,8 +1,9 @@
-// How large a message may be. The server and the C library count msgpack's bytes, and so do these.
+// How large a message may be. These count bytes as the server and the C library do.
 
 /** @import { Field } from "./schema.js" */
 
-import { fromBase64, itemOf, utf8Bytes } from "./values.js";
+import { inputSizeBytes } from "./input.js";
+import { utf8Bytes } from "./values.js";
 
 const FRAME_BYTES_MAX = 16384;
 const COMMAND_BYTES_MAX = 4096;
@@ -29,11 +30,11 @@ export function checkCommandSize(op, wire, isCall = false) {
 
 /**
  * @param {Field} field
- * @param {unknown[]} wire
+ * @param {object} input
  * @throws {TypeError}
  */
-export function checkInputSize(field, wire) {
-  check("input", ENVELOPE_BYTES + packedBytes(wire, field), INPUT_BYTES_MAX);
+export function checkInputSize(field, input) {
+  check("input", inputSizeBytes(field, input), INPUT_BYTES_MAX);
 }
 
 /**
@@ -63,21 +64,17 @@ function check(what, bytes, bytesMax) {
 
 /**
  * @param {any} wire
- * @param {Field} [field] With it, bytes count as themselves.
  * @returns {number}
  */
-function packedBytes(wire, field) {
+function packedBytes(wire) {
   if (typeof wire === "number") return numberBytes(wire);
   if (typeof wire === "string") {
-    const isBinary = field?.type === "bytes";
-    const length = isBinary ? fromBase64(wire).length : utf8Bytes(wire);
-    return length + (length < 32 && !isBinary ? 1 : 1 + widthBytes(length));
+    const length = utf8Bytes(wire);
+    return length + (length < 32 ? 1 : 1 + widthBytes(length));
   }
   if (!Array.isArray(wire)) return 1;
-  /** @type {(index: number) => Field | undefined} */
-  const fieldOf = (index) => (field?.type === "list" ? itemOf(field) : field?.members[index]);
   const header = wire.length < 16 ? 1 : 1 + Math.max(widthBytes(wire.length), 2);
-  return wire.reduce((sum, item, index) => sum + packedBytes(item, fieldOf(index)), header);
+  return wire.reduce((sum, item) => sum + packedBytes(item), header);
 }
 
 /** @param {number} number */

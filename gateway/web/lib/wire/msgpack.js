@@ -8,6 +8,7 @@ const FIXMAP = 0x80;
 const FIXARRAY = 0x90;
 const FIXSTR = 0xa0;
 const NIL = 0xc0;
+const BIN8 = 0xc4;
 const UINT8 = 0xcc;
 const NEGATIVE_FIXINT = 0xe0;
 
@@ -114,13 +115,16 @@ export function unpack(bytes) {
   return value;
 }
 
-/** @param {number[]} numbers 15 at most, each below 2³². */
-export function packNumbers(numbers) {
-  const bytes = [FIXARRAY + numbers.length];
-  for (const number of numbers) {
+/** @param {(number | Uint8Array)[]} items 15 at most. Each number and length is below 2³². */
+export function pack(items) {
+  const bytes = [FIXARRAY + items.length];
+  for (const item of items) {
+    const isBin = item instanceof Uint8Array;
+    const number = isBin ? item.length : item;
     const doublings = number < 2 ** 8 ? 0 : number < 2 ** 16 ? 1 : 2;
-    if (number >= FIXMAP) bytes.push(UINT8 + doublings);
+    if (isBin || number >= FIXMAP) bytes.push((isBin ? BIN8 : UINT8) + doublings);
     for (let shift = (8 << doublings) - 8; shift >= 0; shift -= 8) bytes.push(number >>> shift);
+    if (isBin) bytes.push(...item);
   }
   return Uint8Array.from(bytes);
 }

@@ -4,11 +4,13 @@
 /** @import { GameEvent } from "./expiring.js" */
 /** @import { SyncRecord } from "./records.js" */
 /** @import { Schema } from "./schema.js" */
+/** @import { StepReport } from "./step-report.js" */
 
 import { Unreadable } from "./bits.js";
 import { readExpiring } from "./expiring.js";
-import { packNumbers, unpack } from "./msgpack.js";
+import { pack, unpack } from "./msgpack.js";
 import { readRecords } from "./records.js";
+import { readStepReport } from "./step-report.js";
 
 const SYNC = 16;
 const ACK = 17;
@@ -34,6 +36,7 @@ const STATUS = [U32, U16, U16, U32, U16];
  * @property {number} tick Modulo 2³². Each segment's start is this less its age.
  * @property {SyncRecord[]} records
  * @property {number[]} [echo]
+ * @property {StepReport} [report] The last item of the echo.
  * @property {number[]} [view]
  * @property {number[]} [status]
  * @property {GameEvent[]} events Those that expire.
@@ -53,6 +56,19 @@ function numbersOf(items, limits) {
 }
 
 /**
+ * @param {any} items
+ * @param {Schema} schema
+ * @returns {Pick<Sync, "echo" | "report">}
+ */
+function readEcho(items, schema) {
+  const echo = numbersOf(items, items?.length > ECHO.length ? [...ECHO, U32] : ECHO);
+  if (!echo || items.length === echo.length) return { echo };
+  const bytes = items[echo.length];
+  if (!(bytes instanceof Uint8Array)) return {};
+  return bytes.length ? { echo, report: readStepReport(bytes, schema) } : { echo };
+}
+
+/**
  * A note that is absent or unreadable is simply not there.
  * @param {unknown[]} items
  * @param {Schema} schema
@@ -69,7 +85,7 @@ function readSync(items, schema) {
     epoch,
     tick,
     records: readRecords(records, tick, schema),
-    echo: numbersOf(echo, ECHO),
+    ...readEcho(echo, schema),
     view: numbersOf(
       view,
       Array.isArray(view) && view.length > VIEW.length ? VIEW_WITH_HEIGHT : VIEW,
@@ -99,4 +115,4 @@ export function readPacket(bytes, schema) {
 }
 
 /** @param {number[]} items */
-export const ackPacket = (items) => packNumbers([ACK, ...items]);
+export const ackPacket = (items) => pack([ACK, ...items]);

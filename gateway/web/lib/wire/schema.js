@@ -20,6 +20,8 @@ export const DEFAULT_MAX = 2 ** 31 - 1;
  * @property {string | null} role
  * @property {boolean} optional
  * @property {boolean} ownerOnly
+ * @property {boolean} predicted
+ * @property {boolean} smoothed
  * @property {number} expiresMs Above 0 for an event that may be dropped.
  * @property {Field | null} item Of a list of plain values.
  * @property {Field | null} answer Of a command.
@@ -44,6 +46,7 @@ export const DEFAULT_MAX = 2 ** 31 - 1;
  * @property {number} resolution Positions are rounded to this many steps in a unit.
  * @property {Point} gravity Units a second squared.
  * @property {boolean} rotation Entities may have a full rotation.
+ * @property {boolean} inputPerTick
  * @property {Kind[]} kinds
  * @property {Field[]} commands
  * @property {Field[]} events
@@ -77,6 +80,7 @@ export function readSchema(wire) {
     resolution,
     gravity: axes === 3 ? { x, y, z } : { x, y },
     rotation: wire.rotation ?? false,
+    inputPerTick: wire.input_per_tick ?? false,
     kinds: (wire.kinds ?? []).map(readKind),
     commands: (wire.commands ?? []).map(readField),
     events: (wire.events ?? []).map(readField),
@@ -116,6 +120,8 @@ function readField(wire) {
     role: wire.role ?? null,
     optional: wire.optional ?? false,
     ownerOnly: wire.owner_only ?? false,
+    predicted: wire.predicted ?? false,
+    smoothed: wire.smoothed ?? false,
     expiresMs: wire.expires_ms ?? 0,
     item: wire.item ? readField(wire.item) : null,
     answer: wire.answer ? readField(wire.answer) : null,

@@ -179,3 +179,12 @@ export function sameValue(a, b) {
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], b[key]));
 }
+
+/**
+ * The value as the server would hold it.
+ * @param {Field} field
+ * @param {unknown} value
+ * @param {{clamps?: boolean}} [options]
+ * @throws {TypeError}
+ */
+export const conform = (field, value, options) => decode(field, encode(field, value, options));
