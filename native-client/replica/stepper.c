@@ -16,6 +16,14 @@ static FreshetValue *copy_members(Stepper *stepper, FreshetValue *fields) {
     return members;
 }
 
+static void drop_guesses(Stepper *stepper, size_t count) {
+    if (!count) return;
+    BodyState *guesses = stepper->guesses.items;
+    for (size_t i = 0; i < count; i++) value_release(&guesses[i].fields);
+    stepper->guesses.count -= count;
+    memmove(guesses, guesses + count, stepper->guesses.count * sizeof *guesses);
+}
+
 void stepper_start(Stepper *stepper, const FreshetEntityState *avatar, BodyState from,
                    const ExactState *exact) {
     arena_clear(&stepper->arena);
@@ -23,6 +31,7 @@ void stepper_start(Stepper *stepper, const FreshetEntityState *avatar, BodyState
     FreshetValue *members = copy_members(stepper, &from.fields);
     for (size_t i = 0; exact && fields[i].name; i++)
         if (fields[i].predicted) members[i] = value_from(fields[i].name, exact->fields[i]);
+    if (stepper->kind != avatar->kind) drop_guesses(stepper, stepper->guesses.count);
     stepper->kind = avatar->kind;
     stepper->entity = avatar->id;
     stepper->is_exact = exact != NULL;
@@ -37,7 +46,7 @@ bool freshet_body_set(FreshetBody *body, const char *name, FreshetValue value) {
     if (!field || !field->predicted ||
         !value_conform(field, value, &stepper->arena, &value, &(Failure){0}))
         return false;
-    FreshetValue *members = (FreshetValue *)body->fields.as.items;
+    FreshetValue *members = (FreshetValue *)stepper->state.fields.as.items;
     members[field - stepper->kind->fields] =
         value_from(field->name, value_copy(&stepper->arena, value));
     return true;
@@ -93,21 +102,11 @@ static bool was_right(const BodyState *guess, const ExactState *exact) {
            vector_length(vector_minus(guess->velocity, exact->velocity)) == 0;
 }
 
-static void drop_guesses(Stepper *stepper, size_t count) {
-    if (!count) return;
-    BodyState *guesses = stepper->guesses.items;
-    for (size_t i = 0; i < count; i++) value_release(&guesses[i].fields);
-    stepper->guesses.count -= count;
-    memmove(guesses, guesses + count, stepper->guesses.count * sizeof *guesses);
-}
-
 void stepper_check(Stepper *stepper, Tick tick, const ExactState *exact) {
     const BodyState *guesses = stepper->guesses.items;
     size_t count = 0;
     while (count < stepper->guesses.count && ticks_since(tick, guesses[count].tick) >= 0) count++;
-    if (exact->kind != stepper->kind) {
-        count = stepper->guesses.count; /* They are about another avatar. */
-    } else if (count && guesses[count - 1].tick == tick) {
+    if (count && guesses[count - 1].tick == tick && exact->kind == stepper->kind) {
         stepper->checked_ticks += count;
         if (!was_right(&guesses[count - 1], exact)) stepper->wrong_ticks += count;
     }

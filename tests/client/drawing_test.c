@@ -131,6 +131,51 @@ Test(drawing, others_follow_their_true_path_a_little_in_the_past) {
     scenario_stop(bob->run);
 }
 
+/* Turns the dot at odd moments, and returns the delay that the guest has come to. */
+static double delay_after_turns(Guest *guest, FreshetEntity dot, int turns) {
+    for (int turn = 0; turn < turns; turn++) {
+        freshet_move(dot, AT(turn % 2 ? -100 : 100, 0));
+        assert_between(longest_step(guest, dot, MILLIS(110)), 0, 8);
+    }
+    return freshet_client_stats(guest->client)->interpolation_ms;
+}
+
+Test(drawing, the_delay_follows_the_link) {
+    LinkOptions link = {.rtt_ms = 200};
+    Guest *bob = start_on(&sandbox, link, (FreshetClientOptions){0});
+    FreshetEntity dot = spawn_dot_for(bob);
+    scenario_rest(bob->run, SECONDS(1));
+    assert_between(delay_after_turns(bob, dot, 50), 35, 70);
+    link.jitter_ms = 60;
+    guest_set_link(bob, &link);
+    assert_between(delay_after_turns(bob, dot, 50), 85, 200);
+    scenario_heal(bob->run);
+    assert_between(delay_after_turns(bob, dot, 200), 35, 70);
+    scenario_stop(bob->run);
+}
+
+Test(drawing, a_smoothed_field_is_shown_on_the_timeline_of_the_pose) {
+    FreshetGame game = sandbox;
+    game.kinds = FRESHET_KINDS(
+        sandbox.kinds[0],
+        {.name = "dot",
+         .fields = FRESHET_FIELDS({.name = "x", .type = FRESHET_NUMBER, .smoothed = true}),
+         .data_bytes = sandbox.kinds[0].data_bytes});
+    Guest *bob = start_on(&game, (LinkOptions){.rtt_ms = 100}, (FreshetClientOptions){0});
+    FreshetEntity dot = spawn_dot_for(bob);
+    freshet_move(dot, AT(100, 0));
+    for (int frame = 0; frame < 150; frame++) {
+        freshet_set(dot, "x", freshet_number(freshet_position(dot).x));
+        scenario_rest(bob->run, FRAME);
+        const FreshetEntityState *state = guest_entity(bob, dot);
+        if (frame < 50) continue;
+        assert_between(freshet_member(state->shown, "x").as.number - state->pose.position.x, -2, 2);
+        assert_between(freshet_member(state->fields, "x").as.number - state->pose.position.x, 2,
+                       12);
+    }
+    scenario_stop(bob->run);
+}
+
 Test(drawing, a_late_update_is_glided_into) {
     Guest *bob = start((LinkOptions){.rtt_ms = 100});
     FreshetEntity dot = spawn_dot_for(bob);

@@ -72,11 +72,13 @@ Test(input, so_does_a_release_of_one_frame) {
     assert_int(presses, PRESSES);
     play((LinkOptions){.rtt_ms = 80}, MILLIS(7), 2, 1);
     assert_int(presses, PRESSES);
+    assert_int(presses_by_the_tick, PRESSES);
 }
 
 Test(input, a_press_outlasts_the_loss_of_its_packet) {
     play((LinkOptions){.rtt_ms = 80, .loss_percent = 20, .reorder_percent = 20}, MILLIS(16), 10, 1);
     assert_int(presses, PRESSES);
+    assert_int(presses_by_the_tick, PRESSES);
 }
 
 Test(input, numbers_are_clamped_to_their_ranges) {

@@ -213,3 +213,18 @@ export function syncPacket(wireSchema, items) {
 }
 
 export const probePacket = (sequence) => Uint8Array.from(pack([22, sequence]));
+
+/** Of an avatar of the first kind. `fields` are its predicted ones, in order. */
+export function stepReport(wireSchema, { waiting = 0, early, position, velocity, fields = [] }) {
+  const { kinds } = readSchema(wireSchema);
+  const out = new BitWriter();
+  out.varying(waiting, 1);
+  if (out.flag(early !== undefined)) out.signed(early, 2);
+  out.flag(true);
+  out.bits(0, width(kinds.length - 1));
+  for (const units of position) out.signed(units * 2 ** 16, 20);
+  for (const units of velocity) out.signed(units * 2 ** 16, 16);
+  const predicted = kinds[0].fields.filter((field) => field.predicted);
+  for (const [i, field] of predicted.entries()) writeValue(out, field, fields[i]);
+  return out.finish();
+}

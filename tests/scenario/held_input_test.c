@@ -89,6 +89,37 @@ Test(held_input, returns_after_a_resume) {
     scenario_stop(run);
 }
 
+Test(held_input, a_packet_that_is_unreadable_changes_nothing) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    Raw *raw = raw_join(run, "eve");
+    raw_send_bytes(raw, BYTES("\x94\x0d\x01\x00\xc4\x01\x03"));
+    raw_replies(raw);
+    assert_int(raw->echo.input, 0);
+    raw_send_packet(raw, MESSAGE_INPUT, "[1,0,[1,0]]");
+    raw_replies(raw);
+    assert_at(velocity_of(run, "eve"), 100, 0);
+    raw_free(raw);
+    scenario_stop(run);
+}
+
+Test(held_input, plain_input_is_numbered_afresh_after_a_resume) {
+    Scenario *run = scenario_start(&(ScenarioOptions){0});
+    Raw *first = raw_join(run, "eve"), *second = raw_connect(run);
+    raw_send_packet(first, MESSAGE_INPUT, "[57,0,[0,1]]");
+    raw_replies(first);
+    const Player *eve = player_with_id(run->server, freshet_player_named(run->server, "eve").id);
+    raw_send(second, MESSAGE_LOGIN,
+             formatted("[{\"resume\":\"%s\",\"events\":0}]", eve->session->resume_token));
+    assert_contains(raw_replies(second), "\"resumed\":true");
+    raw_send_packet(second, MESSAGE_INPUT, "[1,0,[1,0]]");
+    raw_replies(second);
+    assert_at(velocity_of(run, "eve"), 100, 0);
+    assert_int(second->echo.input, 1);
+    raw_free(first);
+    raw_free(second);
+    scenario_stop(run);
+}
+
 Test(held_input, is_never_applied_over_a_later_command) {
     Scenario *run = scenario_start(&(ScenarioOptions){0});
     Raw *raw = raw_join(run, "eve");
