@@ -24,7 +24,8 @@ static bool is_heard(const Station *station) {
     return session->state == FRESHET_PLAYING && session->synced &&
            session->epoch == connection->replicator.epoch &&
            player->commands == session->confirmed_commands + session->unconfirmed_commands.count &&
-           (!session->input.wanted.type || value_equal(session->input.wanted, player->input));
+           (!session->input.wanted.type ||
+            value_equal(session->input.wanted, player->input.newest));
 }
 
 /* Whether the client has acknowledged that tick's state, and its events have left. */
