@@ -74,7 +74,9 @@ MessageType message_peek(Bytes bytes) {
 bool message_decode(Decoder *decoder, Bytes bytes, Message *message, Failure *failure) {
     /* A command that cannot be read still has its place in the count. */
     *message = (Message){.type = message_peek(bytes)};
-    size_t bytes_max = message->type == MESSAGE_SCHEMA ? SCHEMA_BYTES_MAX : MESSAGE_BYTES_MAX;
+    size_t bytes_max = message->type == MESSAGE_SCHEMA  ? SCHEMA_BYTES_MAX
+                       : message->type == MESSAGE_EVENT ? PLAYER_FIELD_MESSAGE_BYTES_MAX
+                                                        : MESSAGE_BYTES_MAX;
     if (bytes.size > bytes_max)
         return fail(failure, "%zu bytes is more than %zu", bytes.size, bytes_max);
 

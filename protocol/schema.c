@@ -104,16 +104,16 @@ static bool check_role(const FreshetField *field, Failure *failure) {
            fail(failure, "the role 'label' needs a string");
 }
 
-static bool holds_entity(const FreshetField *field) {
+bool field_holds_entity(const FreshetField *field) {
     for (const FreshetField *member = field->members; member->name; member++)
-        if (holds_entity(member)) return true;
+        if (field_holds_entity(member)) return true;
     return (field->item ? field->item : field)->type == FRESHET_ENTITY;
 }
 
 static bool check_saved(const FreshetField *field, int depth, Failure *failure) {
     if (!field->saved) return true;
     if (depth != 1) return fail(failure, "only a whole field of a kind can be saved");
-    return !holds_entity(field) ||
+    return !field_holds_entity(field) ||
            fail(failure, "an entity's id does not outlast the server, so it cannot be saved");
 }
 

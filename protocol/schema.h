@@ -35,6 +35,7 @@ const FreshetField *schema_command(const Schema *schema, FreshetValue op);
 const FreshetField *schema_event(const Schema *schema, FreshetValue op);
 
 const FreshetField *field_with_role(const FreshetField *fields, const char *role);
+bool field_holds_entity(const FreshetField *field);
 bool has_role(const FreshetField *field, const char *role);
 
 /* The most that one record of this kind can take, with its frame. */

@@ -48,7 +48,7 @@ size_t peer_backlog_bytes(const Peer *peer) {
 }
 
 bool peer_send_message(Peer *peer, Bytes message) {
-    assert(message.size <= UINT16_MAX);
+    assert(message.size <= UINT16_MAX || !peer->outgoing);
     if (peer_backlog_bytes(peer) + message.size > BACKLOG_BYTES_MAX) return false;
     queue_push(&peer->stream.waiting, message);
     channels_want_flush(&peer->channels);

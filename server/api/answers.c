@@ -42,7 +42,13 @@ static bool answer(FreshetCall handle, FreshetValue value, const char *name) {
     return false;
 }
 
+static bool is_in_request(FreshetPlayer player) {
+    return player.server && player.server->callback.command.is_request &&
+           player.server->callback.command.player == player.id;
+}
+
 static bool is_in_command(FreshetPlayer player, const char *name) {
+    if (is_in_request(player)) return true;
     const Player *sender = joined_player(player, name);
     if (!sender) return false;
     if (player.server->callback.command.player == sender->id) return true;
@@ -74,6 +80,10 @@ void freshet_reject_call(FreshetCall call, const char *reason) {
 
 void freshet_reject(FreshetPlayer player, const char *reason) {
     Simulation *sim = player.server;
+    if (is_in_request(player)) {
+        freshet_reject_call((FreshetCall){sim, sim->callback.command.call}, reason);
+        return;
+    }
     Player *sender = joined_player(player, __func__);
     if (!sender) return;
     CommandRef command = sim->callback.command;

@@ -120,10 +120,7 @@ static bool prepare_saved_change(Simulation *sim, Entity *entity, size_t index, 
     const char *name = entity->kind->fields[index].name;
     if (character_awaits_migration(entity, index) &&
         !transaction_has_consulted(&sim->callback.transaction, owner->id, name))
-        return fail(failure,
-                    "%s: the stored value does not fit; to migrate it, read it with freshet_saved "
-                    "and set it in one callback",
-                    name);
+        return fail(failure, "%s: " TEXT_MUST_MIGRATE, name);
     transaction_on_change(sim, entity, index, NULL);
     if (owner) character_on_set(sim, owner, entity, index);
     return true;

@@ -16,6 +16,11 @@ Player *player_of(FreshetPlayer player) {
     return player.server ? handles_find(&player.server->player_ids, player.id) : NULL;
 }
 
+Player *account_holder_of(FreshetPlayer player) {
+    Player *absent = player.server ? player.server->callback.absent : NULL;
+    return absent && absent->id == player.id ? absent : player_of(player);
+}
+
 void report_misuse(Simulation *sim, const char *call, const char *format, ...) {
     Failure *misuse = &sim->last_misuse;
     va_list arguments;

@@ -9,6 +9,9 @@
 World *world_of(FreshetWorld world);
 Player *player_of(FreshetPlayer player);
 
+/* The same, but it also finds the offline account of the request that is running. */
+Player *account_holder_of(FreshetPlayer player);
+
 /* In a crowd, can_see comes through here millions of times a second. */
 static inline Entity *entity_of(FreshetEntity entity) {
     return entity.server ? handles_find(&entity.server->universe.entities, entity.id) : NULL;

@@ -51,7 +51,7 @@ const char *freshet_player_name(FreshetPlayer player) {
 }
 
 const char *freshet_player_account(FreshetPlayer player) {
-    const Player *found = player_of(player);
+    const Player *found = account_holder_of(player);
     return found ? found->account : "";
 }
 

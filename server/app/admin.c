@@ -2,7 +2,7 @@
 
 #define LINK_SAMPLE_INTERVAL SECONDS(1)
 
-bool admin_open(Admin *admin, Host *host, Address listen, const char *token, Failure *failure) {
+bool admin_open(Admin *admin, Host *host, AdminHttpOptions options, Failure *failure) {
     const Histogram delays = {.bounds = {0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 1.2, 2.5}};
     *admin =
         (Admin){.host = host,
@@ -16,8 +16,8 @@ bool admin_open(Admin *admin, Host *host, Address listen, const char *token, Fai
                 .rtt = delays,
                 .queueing = delays,
                 .next_sample_at = LONG_AGO};
-    AdminHttpOptions options = {
-        .listen = listen, .token = token, .routes = ADMIN_ROUTES, .data = admin};
+    options.routes = ADMIN_ROUTES;
+    options.data = admin;
     admin->http = admin_http_open(&options, failure);
     return admin->http;
 }

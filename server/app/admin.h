@@ -21,8 +21,9 @@ typedef struct Admin {
     Micros freeing_awaited_until; /* 0 once its request has the answer. */
 } Admin;
 
-/* It must outlast the host's store. End it with admin_http_close. */
-bool admin_open(Admin *admin, Host *host, Address listen, const char *token, Failure *failure);
+/* It adds the routes to `options`. It must outlast the host's store. End it with admin_http_close.
+ */
+bool admin_open(Admin *admin, Host *host, AdminHttpOptions options, Failure *failure);
 /* Call it after each host_update, with the time that it took. It takes a zero Admin. */
 void admin_update(Admin *admin, Micros busy);
 
@@ -35,3 +36,10 @@ void admin_get_bans(void *data, Bytes body, AdminReply *reply);
 
 /* admin_orders.c: kick, ban, unban, free-name and announce, beside the reports. */
 extern const AdminRoute ADMIN_ROUTES[];
+
+/* `*text` is left alone if the key is absent, which is a failure if it is NULL. */
+bool admin_read_text(FreshetValue args, const char *key, size_t bytes_max, const char **text,
+                     Failure *failure);
+
+/* admin_requests.c */
+bool admin_pass_request(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure);

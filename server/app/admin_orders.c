@@ -21,9 +21,8 @@ typedef struct Order {
     bool (*carry_out)(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure);
 } Order;
 
-/* `*text` is left alone if the key is absent. */
-static bool read_text(FreshetValue args, const char *key, size_t bytes_max, const char **text,
-                      Failure *failure) {
+bool admin_read_text(FreshetValue args, const char *key, size_t bytes_max, const char **text,
+                     Failure *failure) {
     FreshetValue value = value_find(args, key);
     if (value.type == FRESHET_NONE) return *text || fail(failure, "'%s' is missing", key);
     if (value.type != FRESHET_STRING || !value.length || value.length > bytes_max)
@@ -40,7 +39,8 @@ static bool read_subject(FreshetValue args, BanOrder *ban, Failure *failure) {
         given++;
     }
     if (given != 1) return fail(failure, "give one of 'name', 'account' and 'address'");
-    return read_text(args, ban_kind_name(ban->kind), BAN_SUBJECT_BYTES_MAX, &ban->subject, failure);
+    return admin_read_text(args, ban_kind_name(ban->kind), BAN_SUBJECT_BYTES_MAX, &ban->subject,
+                           failure);
 }
 
 static bool read_duration(FreshetValue args, Micros *duration, Failure *failure) {
@@ -84,8 +84,8 @@ static bool reply_count(AdminReply *reply, const char *key, size_t count) {
 static bool kick(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure) {
     Host *host = admin->host;
     const char *given = NULL, *reason = "An operator removed you from the game";
-    if (!read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure) ||
-        !read_text(args, "reason", BAN_REASON_BYTES_MAX, &reason, failure))
+    if (!admin_read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure) ||
+        !admin_read_text(args, "reason", BAN_REASON_BYTES_MAX, &reason, failure))
         return false;
     Name name;
     Player *player =
@@ -104,7 +104,7 @@ static bool ban(Admin *admin, FreshetValue args, AdminReply *reply, Failure *fai
     BanOrder order = {.reason = "You are banned"};
     size_t kicked;
     if (!read_subject(args, &order, failure) || !read_duration(args, &order.duration, failure) ||
-        !read_text(args, "reason", BAN_REASON_BYTES_MAX, &order.reason, failure) ||
+        !admin_read_text(args, "reason", BAN_REASON_BYTES_MAX, &order.reason, failure) ||
         !spare_gateways(host, args, &order, failure) ||
         !bans_add(&host->accounts, &order, &kicked, failure))
         return false;
@@ -149,7 +149,7 @@ static bool reply_freed(const Name *name, FreeingResult result, AdminReply *repl
 static bool free_name(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure) {
     const char *given = NULL;
     Name name;
-    if (!read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure)) return false;
+    if (!admin_read_text(args, "name", BAN_SUBJECT_BYTES_MAX, &given, failure)) return false;
     if (!name_normalize(given, &name)) return fail(failure, "that is not a valid name");
     Freeing *freeing = &admin->freeing;
     if (admin->served_at > admin->freeing_awaited_until) {
@@ -167,7 +167,7 @@ static bool free_name(Admin *admin, FreshetValue args, AdminReply *reply, Failur
 static bool announce(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure) {
     Host *host = admin->host;
     const char *text = NULL;
-    if (!read_text(args, "text", ANNOUNCEMENT_BYTES_MAX, &text, failure)) return false;
+    if (!admin_read_text(args, "text", ANNOUNCEMENT_BYTES_MAX, &text, failure)) return false;
     size_t told = 0;
     for (size_t i = 0; i < host->sim.players.count; i++) {
         Player *player = host->sim.players.items[i];
@@ -231,5 +231,11 @@ const AdminRoute ADMIN_ROUTES[] = {
     {"POST", "/free-name", obey, &(const Order){"{\"name\":\"bob\"}", {"name"}, free_name}},
     {"POST", "/announce", obey,
      &(const Order){"{\"text\":\"Back in a minute\"}", {"text"}, announce}},
+    {"POST", "/request", obey,
+     &(const Order){
+         "{\"name\":\"grant\",\"key\":\"order-17\",\"account\":\"token:42\",\"args\":{}}",
+         {"name", "key", "account", "args"},
+         admin_pass_request},
+     .is_for_outsiders = true},
     {0},
 };

@@ -34,6 +34,7 @@ static void simulate(Host *host) {
 
 static void run_tick(Host *host) {
     sessions_check_deadlines(&host->sessions);
+    requests_update(&host->requests);
     simulate(host);
     prepare_turns(&host->sessions, host_next_tick_at(host));
     send_due(&host->sessions);
@@ -101,6 +102,8 @@ static bool open_parts(Host *host, const FreshetGame *game, Failure *failure) {
     host->sim.clients = &SESSION_QUERIES;
     host->sim.accounts = &host->accounts;
     host->sim.zone = zone;
+    host->sim.requests = &host->requests;
+    host->requests = (Requests){&host->sim, &host->accounts};
     host->accounts =
         (Accounts){.join_args = &host->sim.schema->game.join,
                    .players_max = options->players_max ? options->players_max : PLAYERS_MAX_DEFAULT,
@@ -141,6 +144,7 @@ void host_stop(Host *host) {
         connection_close(host->sessions.connections.items[i], CODE_STOPPING, TEXT_STOPPING);
     simulation_remove_players(&host->sim, CODE_STOPPING, TEXT_STOPPING);
     if (zone) zone->stop(zone);
+    requests_stop(&host->requests);
     simulation_stop(&host->sim);
 }
 
@@ -148,7 +152,9 @@ bool host_destroy(Host *host) {
     if (!host) return true;
     host_stop(host);
     simulation_end_worlds(&host->sim);
+    requests_stop(&host->requests);
     bool saved = storage_close(host);
+    requests_free(&host->requests);
     accounts_free(&host->accounts);
     sessions_close(&host->sessions);
     simulation_free(&host->sim);

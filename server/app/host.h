@@ -1,6 +1,7 @@
 /* A whole server: its parts, and the tick that runs them in order. It is given the time. */
 #pragma once
 
+#include "server/requests/requests.h"
 #include "server/sessions/sessions.h"
 
 /* Zero means the default, or the game's own. */
@@ -21,6 +22,7 @@ typedef struct Host {
     Simulation sim;
     Accounts accounts;
     Sessions sessions;
+    Requests requests;
 
     Clocks clocks;
     Micros schedule_origin; /* Tick `schedule_tick` is due then, and the others follow from it. */

@@ -83,8 +83,7 @@ static int run(Settings *settings) {
     if (!FRESHET_NATS || !settings->cluster.nats.urls ||
         cluster_open(zone, &settings->cluster, game_id, settings->host.data_path, &failure))
         host = state_create_host(settings, &failure);
-    bool ok = host && (!settings->has_admin ||
-                       admin_open(&admin, host, settings->admin, settings->admin_token, &failure));
+    bool ok = host && (!settings->has_admin || admin_open(&admin, host, settings->admin, &failure));
     if (ok) {
         announce(host, &admin);
         state_announce(settings, host);

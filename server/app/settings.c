@@ -1,6 +1,5 @@
 #include "server/app/settings.h"
 
-#include "support/program/admin_http.h"
 #include "support/program/flags.h"
 
 #include <limits.h>
@@ -71,7 +70,9 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &typed->admin},
         {"admin-token", "TOKEN", "the bearer token for --admin; needed unless it is on loopback",
-         .text = &settings->admin_token, .secret = true},
+         .text = &settings->admin.token, .secret = true},
+        {"request-token", "TOKEN", "the bearer token for the game's requests on --admin (none)",
+         .text = &settings->admin.request_token, .secret = true},
     };
     for (size_t i = 0; i < COUNT_OF(stock); i++) ARRAY_PUSH(*flags, stock[i]);
     token_add_flags(flags, &host->tokens);
@@ -157,11 +158,20 @@ static bool check_data_path(const char *path, Failure *failure) {
                 path);
 }
 
+/* Without an admin token, whoever can make requests could use every other route as well. */
+static bool check_request_token(const AdminHttpOptions *admin, Failure *failure) {
+    if (admin->request_token && (!admin->token || !strcmp(admin->token, admin->request_token)))
+        return fail(failure, "--request-token needs an --admin-token that differs from it");
+    return admin_http_check_token("--request-token", admin->request_token, failure);
+}
+
 static bool resolve_admin(Settings *settings, const HostPort *name, Failure *failure) {
+    AdminHttpOptions *admin = &settings->admin;
     settings->has_admin = *name->host;
     if (!settings->has_admin) return true;
-    if (!address_resolve(name, &settings->admin, failure)) return false;
-    if (!admin_http_check(settings->admin, settings->admin_token, failure))
+    if (!address_resolve(name, &admin->listen, failure)) return false;
+    if (!admin_http_check(admin->listen, admin->token, failure) ||
+        !check_request_token(admin, failure))
         usage_error("%s", failure->text);
     return true;
 }

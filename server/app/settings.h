@@ -4,14 +4,14 @@
 #include "server/app/host.h"
 #include "server/cluster/cluster.h"
 #include "support/files.h"
+#include "support/program/admin_http.h"
 #include "support/program/shared_state.h"
 
 typedef struct Settings {
     const FreshetGame *game; /* The one that was given, or its variant for a cluster. */
     HostOptions host;        /* state_locate fills in what comes from the machine's folders. */
     bool has_admin;
-    Address admin;
-    const char *admin_token;
+    AdminHttpOptions admin;
     ClusterSettings cluster;
     const char *data_path;
     bool no_save;

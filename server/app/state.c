@@ -51,6 +51,7 @@ void state_locate(Settings *settings) {
 }
 
 static bool declares_saves(const FreshetGame *game) {
+    if (game->player_fields || game->requests) return true;
     for (const FreshetKind *kind = game->kinds; kind && kind->name; kind++) {
         if (kind->saved_position) return true;
         for (const FreshetField *field = kind->fields; field && field->name; field++)

@@ -18,7 +18,8 @@ typedef enum BusMessageType {
     BUS_HANDOVER, /* ticket, the record of an unsaved player */
     BUS_CANCEL,   /* ticket */
     BUS_PUBLISH,  /* topic, value, zone, instance, player, the sender's zone and instance */
-    BUS_BAN       /* key, record; only from the process to itself */
+    BUS_BAN,      /* key, record; only from the process to itself */
+    BUS_REQUEST   /* the key of a request's record, its order unless the record holds it */
 } BusMessageType;
 
 typedef enum Reply {

@@ -1,5 +1,6 @@
 #include "server/cluster/internal.h"
 
+#include "server/requests/requests.h"
 #include "server/store/nats/import.h"
 #include "server/store/nats/jetstream.h"
 #include "support/log.h"
@@ -110,6 +111,17 @@ static void on_ban(Cluster *cluster, Items items) {
     if (!items.failed) bans_follow(cluster->sessions->accounts, key, record);
 }
 
+static void pass_request(Zone *zone, InstanceId to, const char *key, Bytes order) {
+    BUS_SEND((Cluster *)zone, to, BUS_REQUEST, freshet_string(key),
+             freshet_bytes(order.data, order.size));
+}
+
+static void on_request(Cluster *cluster, Items items) {
+    const char *key = take_string(&items);
+    Bytes order = take_bytes(&items);
+    if (!items.failed) requests_look_at(cluster->sim->requests, key, order);
+}
+
 static void read_message(Cluster *cluster, Bytes message) {
     FreshetValue list;
     if (!value_unpack(&cluster->decoder, message, &list, &(Failure){0})) return;
@@ -125,6 +137,7 @@ static void read_message(Cluster *cluster, Bytes message) {
     case BUS_CANCEL: arrivals_on_cancel(cluster, items); break;
     case BUS_PUBLISH: messages_on_publish(cluster->sim, items); break;
     case BUS_BAN: on_ban(cluster, items); break;
+    case BUS_REQUEST: on_request(cluster, items); break;
     default: break;
     }
 }
@@ -197,6 +210,7 @@ static Cluster *create(const ClusterSettings *settings) {
                            .close = close_zone,
                            .write_metrics = cluster_write_metrics,
                            .publish = publish,
+                           .pass_request = pass_request,
                            .transfer = departures_begin,
                            .on_gone = departures_on_gone,
                            .on_refused = departures_on_refused};

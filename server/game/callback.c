@@ -36,6 +36,7 @@ void callback_scope_free(CallbackScope *scope) {
     free(scope->transaction.undos.items);
     free(scope->transaction.commits.items);
     free(scope->transaction.consultations.items);
+    free(scope->transaction.changed_players.items);
     free(scope->retired.items);
     arena_free(&scope->arena);
 }

@@ -12,6 +12,8 @@ typedef struct CommandRef {
     uint64_t player;
     uint32_t number, restarts;
     uint64_t call; /* If it is one. Keep it only through command_hold. */
+    bool
+        is_request; /* No client sent it, and `player` may stand for an offline account, or be 0. */
 } CommandRef;
 
 typedef struct Retired {
@@ -22,9 +24,10 @@ typedef struct Retired {
 /* Zero is outside any callback. */
 typedef struct CallbackScope {
     unsigned depth;
-    CommandRef command; /* The one that the game is carrying out, or finishing with an answer. */
-    const Sight *sight; /* Of the command that is running, or NULL. */
-    bool is_read_only;  /* The game is inside can_see. */
+    CommandRef command;    /* The one that the game is carrying out, or finishing with an answer. */
+    const Sight *sight;    /* Of the command that is running, or NULL. */
+    struct Player *absent; /* The offline account of the request that is running, or NULL. */
+    bool is_read_only;     /* The game is inside can_see. */
     Transaction transaction;
     ARRAY(Retired) retired;
     Arena arena; /* For values that the game is lent. */

@@ -36,11 +36,21 @@ void call_on_input(Simulation *sim, Player *player, FreshetValue input) {
     CALL(sim, sim->game->on_input, player_handle(sim, player), input);
 }
 
-void call_command(Simulation *sim, const Player *player, const Command *command) {
-    CommandRef ref = {player->id, player->commands, player->outbox.restarts};
+static bool open_command(Simulation *sim, const Player *player, const Command *command,
+                         CommandRef *ref) {
+    if (command->request) {
+        *ref = (CommandRef){player ? player->id : 0, .call = command->request, .is_request = true};
+        return true;
+    }
+    *ref = (CommandRef){player->id, player->commands, player->outbox.restarts};
     const FreshetField *type =
         sim->schema->game.commands[command->handler - sim->game->commands].answer;
-    if ((type || command->is_call) && !command_open_call(sim, &ref, type, true)) return;
+    return !(type || command->is_call) || command_open_call(sim, ref, type, true);
+}
+
+void call_command(Simulation *sim, const Player *player, const Command *command) {
+    CommandRef ref;
+    if (!open_command(sim, player, command, &ref)) return;
     sim->callback.command = ref;
     sim->callback.sight = command->sight;
     callback_begin(sim);

@@ -41,7 +41,7 @@ static AccountRecord record_of(Simulation *sim, const Character *character) {
     bool readable =
         account_record_decode(&sim->saves.decoder, buffer_bytes(&character->record), &record);
     assert(readable); /* The login checked it. */
-    if (sim->options.zone) move_to_zone(&record, sim->options.zone);
+    if (sim->options.zone && !character->is_absent) move_to_zone(&record, sim->options.zone);
     return record;
 }
 
@@ -192,11 +192,8 @@ void character_on_set(Simulation *sim, Player *player, const Entity *entity, siz
 
 FreshetValue character_value_at_login(Simulation *sim, const Character *character,
                                       const char *field) {
-    AccountRecord record;
-    return account_record_decode(&sim->saves.game_decoder, buffer_bytes(&character->at_login),
-                                 &record)
-               ? value_copy(&sim->callback.arena, value_find(record.fields, field))
-               : freshet_none();
+    return value_copy(&sim->callback.arena,
+                      player_field_as_stored(sim, buffer_bytes(&character->at_login), field));
 }
 
 /* Fields that no avatar has stay as they are, so a release that lacks one erases nothing. */
@@ -259,6 +256,7 @@ bool character_turn_back(Simulation *sim, Player *player, const char **zone,
 void character_restore(Simulation *sim, Player *player, const char *field, FreshetValue value) {
     Character *character = &player->character;
     AccountRecord record = record_of(sim, character);
+    arena_clear(&sim->saves.arena);
     record.fields = with_field(record.fields, field, value, &sim->saves.arena);
     keep_record(sim, player, record, NULL);
     for (size_t i = 0; i < character->embodiments.count; i++) {

@@ -6,6 +6,7 @@
 
 #include "protocol/values/pack.h"
 #include "server/world/entity.h"
+#include "server/world/refit.h"
 
 #include <freshet/game.h>
 
@@ -48,7 +49,9 @@ typedef struct Character {
     Buffer record;                   /* As last captured. */
     Buffer secret_hash;              /* A guest's, for the record. */
     ARRAY(Embodiment *) embodiments; /* Only those from which something is still saved. */
+    uint64_t changed_fields;         /* The player fields that the running callback has set. */
     bool has_spawned;
+    bool is_absent;    /* It is offline, and belongs to whichever zone its record names. */
     Stamp captured_at; /* A tick that the record covers to its end. */
     TransferState transfer;
 } Character;
@@ -95,10 +98,26 @@ void character_capture(Simulation *sim, struct Player *player);
 /* At the end of each tick. Before a write it captures every changed field. */
 void characters_capture_changes(Simulation *sim, bool write_is_due);
 
-/* refit.c. The value of `field` that is nearest to one that an earlier version of the game saved.
- * Numbers are clamped, text and lists are cut, members go by name, and the rest becomes zero. It
- * may share memory with `saved`. */
-FreshetValue value_refit(const FreshetField *field, FreshetValue saved, Arena *arena);
+/* player_fields.c. `field` is one of the game's player fields, or a saved field of a kind that no
+ * entity of the player's has just now. */
 
-/* Whether `fitted` says all that `saved` does. A zero that is dropped says nothing. */
-bool value_covers(FreshetValue fitted, FreshetValue saved);
+#define TEXT_MUST_MIGRATE                                                                          \
+    "the stored value does not fit; to migrate it, read it with freshet_saved and set it in one "  \
+    "callback"
+
+/* The first lasts until the callback returns, and the second until the next of these calls. */
+FreshetValue player_field_get(Simulation *sim, const struct Player *player,
+                              const FreshetField *field);
+FreshetValue player_field_peek(Simulation *sim, const struct Player *player,
+                               const FreshetField *field);
+
+/* Only inside a callback. */
+bool player_field_set(Simulation *sim, struct Player *player, const FreshetField *field,
+                      FreshetValue value, Failure *failure);
+
+/* A field of either sort in an account's record, until the next of these calls. */
+FreshetValue player_field_as_stored(Simulation *sim, Bytes record, const char *name);
+
+/* The client gets each player field as an event. `fields` has a bit for each to send. */
+void player_fields_send(Simulation *sim, struct Player *player, uint64_t fields);
+void player_fields_end_callback(Simulation *sim, bool is_undone);

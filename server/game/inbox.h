@@ -18,6 +18,7 @@ typedef enum InboxType {
     INBOX_REFUSAL, /* The game has taken too long over a login. */
     INBOX_LEAVE,
     INBOX_POST,
+    INBOX_REQUEST,
     INBOX_ANSWER, /* From the store, or about a transfer. */
     INBOX_MESSAGE /* From another zone. */
 } InboxType;
@@ -29,6 +30,7 @@ typedef struct Command {
     const char *problem;
     const Sight *sight; /* What the player saw when giving it, or NULL. */
     bool is_call;       /* Its sender waits for an answer, even if that has no value. */
+    uint64_t request;   /* The open call that it is, if no client sent it. */
 } Command;
 
 /* With the number 0 it is the server's own release. With no value it only uses up its number. */
@@ -37,6 +39,11 @@ typedef struct QueuedInput {
     Stamp due_at;
     FreshetValue value;
 } QueuedInput;
+
+typedef struct GameRequest {
+    Command command;
+    struct Player *account; /* A player, one that stands for an offline account, or NULL. */
+} GameRequest;
 
 typedef struct Post {
     void (*run)(FreshetServer *server, void *data);
@@ -59,6 +66,7 @@ typedef struct InboxEntry {
             const char *code, *text;
         } end;
         Post post;
+        GameRequest request;
         Answer answer;
         const FreshetMessage *message;
     };

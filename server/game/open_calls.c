@@ -5,10 +5,13 @@
 
 #include <string.h>
 
+const FreshetField NO_ANSWER = {.name = "answer"};
+
 uint64_t call_open(Simulation *sim, Call *call) {
     OpenCalls *calls = &sim->open_calls;
     call->id = handles_add(&calls->ids, call);
     if (!call->id) return 0;
+    call->holds = 1;
     call->deadline = sim->universe.tick + (Stamp)CALL_LIFETIME_SECONDS * simulation_tick_rate(sim);
     call->older = calls->newest;
     *(calls->newest ? &calls->newest->newer : &calls->oldest) = call;
@@ -73,7 +76,6 @@ typedef struct CommandCall {
     Player *player;
     CommandRef command;
     bool tells_answer;
-    unsigned holds; /* Callbacks that may yet answer it. The game's handle counts for ever. */
 } CommandCall;
 
 /* The cause of an undoing names the game's keys and fields, so only the log has it. */
@@ -108,11 +110,10 @@ static void finish_command(Simulation *sim, Call *call, const CallOutcome *outco
 
 bool command_open_call(Simulation *sim, CommandRef *command, const FreshetField *type,
                        bool tells_answer) {
-    static const FreshetField NOTHING = {.name = "answer"};
     Player *player = player_with_id(sim, command->player);
     CommandCall *own = NEW(CommandCall);
     *own =
-        (CommandCall){{finish_command, type ? type : &NOTHING}, player, *command, tells_answer, 1};
+        (CommandCall){{finish_command, type ? type : &NO_ANSWER}, player, *command, tells_answer};
     command->call = player->calls.count < CALLS_PER_PLAYER_MAX ? call_open(sim, &own->call) : 0;
     if (command->call) {
         ARRAY_PUSH(player->calls, command->call);
@@ -126,18 +127,23 @@ bool command_open_call(Simulation *sim, CommandRef *command, const FreshetField 
 }
 
 CommandRef command_hold(Simulation *sim) {
-    CommandCall *own = (CommandCall *)call_with_id(sim, sim->callback.command.call);
-    if (own) own->holds++;
+    Call *call = call_with_id(sim, sim->callback.command.call);
+    if (call) call->holds++;
     return sim->callback.command;
 }
 
 void command_release(Simulation *sim, CommandRef command) {
-    CommandCall *own = (CommandCall *)call_with_id(sim, command.call);
-    if (!own || --own->holds || own->call.is_answered) return;
-    if (own->call.type->type == FRESHET_NONE)
-        call_give_answer(sim, &own->call, freshet_none());
+    Call *call = call_with_id(sim, command.call);
+    if (!call || --call->holds || call->is_answered) return;
+    if (call->type->type == FRESHET_NONE)
+        call_give_answer(sim, call, freshet_none());
     else
-        call_fail(sim, &own->call, CODE_UNANSWERED, "The game gave no answer");
+        call_fail(sim, call, CODE_UNANSWERED, "The game gave no answer");
+}
+
+void command_on_change(Simulation *sim) {
+    Call *call = call_with_id(sim, sim->callback.command.call);
+    if (call && call->on_change) call->on_change(sim, call);
 }
 
 /* A command that was merely sent becomes a call, so that it can still be rejected by its number. */

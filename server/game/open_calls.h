@@ -18,18 +18,23 @@ typedef struct CallOutcome {
     FreshetValue value;
 } CallOutcome;
 
-/* A caller makes this the first member of its own struct, and sets the first two members. */
+/* A caller makes this the first member of its own struct, and sets the first three members. */
 typedef struct Call {
     /* Tells the caller and frees the call. It must not call the game. */
     void (*finish)(Simulation *sim, struct Call *call, const CallOutcome *outcome);
     const FreshetField *type; /* Of the answer. NULL takes whatever the store would. */
+    /* Optional. A callback of this call's has changed saved data, which is not written yet. */
+    void (*on_change)(Simulation *sim, struct Call *call);
 
+    unsigned holds; /* Callbacks that may yet answer it. The game's handle counts for ever. */
     uint64_t id;
     Stamp deadline;
     struct Call *older, *newer;
     bool is_answered;
     FreshetValue answer;
 } Call;
+
+extern const FreshetField NO_ANSWER; /* The type of a call that declares none. */
 
 /* Zero is empty. */
 typedef struct OpenCalls {
@@ -65,6 +70,8 @@ CommandRef command_hold(Simulation *sim);
 
 /* Ends the call if the game can no longer answer it. Call it inside the callback's scope. */
 void command_release(Simulation *sim, CommandRef command);
+
+void command_on_change(Simulation *sim);
 
 /* Keeps the running command's call open for the game's handle, which it returns, or else 0. */
 uint64_t command_defer(Simulation *sim);

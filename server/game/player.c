@@ -28,6 +28,18 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
     return player;
 }
 
+/* Its id is stale from the start, so only the calls that look for `callback.absent` find it. */
+Player *player_create_absent(Simulation *sim, const char *account, Bytes record) {
+    Player *player = NEW(Player);
+    player->id = handles_add(&sim->player_ids, player);
+    handles_remove(&sim->player_ids, player->id);
+    player->name = copy_string(account);
+    player->account = copy_string(account);
+    character_start(&player->character, record, (Bytes){0}, true, &(TransferState){0});
+    player->character.is_absent = true;
+    return player;
+}
+
 void player_log_in(Simulation *sim, Player *player) {
     if (sim->game->on_login)
         call_with_player(sim, sim->game->on_login, player);
@@ -41,6 +53,7 @@ void player_accept(Simulation *sim, Player *player) {
     if (player->character.stored) character_capture(sim, player); /* This stores its secret. */
     sim->listener->on_accepted(player);
     player_send_home(sim, player);
+    player_fields_send(sim, player, UINT64_MAX);
     call_with_player(sim, sim->game->on_join, player);
 }
 
@@ -66,6 +79,7 @@ void player_reject(Simulation *sim, Player *player, uint32_t command, const char
 void player_refill_outbox(Simulation *sim, Player *player) {
     uint64_t id = player->id;
     player->outbox.overflowed = false;
+    player_fields_send(sim, player, UINT64_MAX);
     call_with_player(sim, sim->game->on_reset, player);
     if (!player_with_id(sim, id)) return;
 
@@ -110,7 +124,7 @@ void player_send_home(Simulation *sim, Player *player) {
     player_enter_world(sim, player, sim->worlds.home, worlds_home_center(&sim->worlds));
 }
 
-static void player_free(void *object) {
+void player_free(void *object) {
     Player *player = object;
     view_free(&player->view);
     value_release(&player->join_args);

@@ -29,17 +29,71 @@ static bool settle_options(Simulation *sim, Failure *failure) {
            spawn_rule_parse(options->spawn, &sim->worlds.spawn, failure);
 }
 
-static bool compile_schema(Simulation *sim, Failure *failure) {
-    const FreshetGame *game = sim->game;
-    ARRAY(FreshetField) commands = {0};
+typedef ARRAY(FreshetField) Fields;
+
+/* Returns the name of one that has no function, or NULL. */
+static const char *list_commands(const FreshetCommand *command, Fields *fields) {
     const char *without_run = NULL;
-    for (const FreshetCommand *command = game->commands; command && command->name; command++) {
-        ARRAY_PUSH(commands, command->args);
-        commands.items[commands.count - 1].name = command->name;
-        commands.items[commands.count - 1].answer = command->answer.type ? &command->answer : NULL;
+    for (; command && command->name; command++) {
+        FreshetField field = command->args;
+        field.name = command->name;
+        field.answer = command->answer.type ? &command->answer : NULL;
+        ARRAY_PUSH(*fields, field);
         if (!command->run) without_run = command->name;
     }
-    ARRAY_PUSH(commands, (FreshetField){0});
+    ARRAY_PUSH(*fields, (FreshetField){0});
+    return without_run;
+}
+
+/* Clients get each player field as an event. */
+static void list_events(const FreshetGame *game, Fields *fields) {
+    for (const FreshetField *event = game->events; event && event->name; event++)
+        ARRAY_PUSH(*fields, *event);
+    for (const FreshetField *own = game->player_fields; own && own->name; own++) {
+        FreshetField event = *own;
+        event.saved = event.owner_only = false;
+        ARRAY_PUSH(*fields, event);
+    }
+    ARRAY_PUSH(*fields, (FreshetField){0});
+}
+
+static bool check_player_fields(Simulation *sim, Failure *failure) {
+    const FreshetSchema *game = &sim->schema->game;
+    size_t count = field_count(sim->game->player_fields);
+    sim->player_fields = game->events + sim->schema->event_count - count;
+    if (count > FIELDS_MAX) return fail(failure, "there are %d at most", FIELDS_MAX);
+    for (const FreshetField *own = sim->player_fields; own->name; own++) {
+        if (!own->type || own->expires_ms || field_holds_entity(own))
+            return fail(failure, "%s: needs a type that holds no entity, and cannot expire",
+                        own->name);
+        for (size_t i = 0; i < sim->schema->kind_count; i++) {
+            const FreshetField *same = field_named(game->kinds[i].fields, own->name);
+            if (same && same->saved)
+                return fail(failure, "%s: '%s' has a saved field of that name", own->name,
+                            game->kinds[i].name);
+        }
+    }
+    return true;
+}
+
+/* Requests are checked as commands are, in a schema that no client sees. */
+static bool compile_requests(Simulation *sim, Failure *failure) {
+    Fields requests = {0};
+    const char *without_run = list_commands(sim->game->requests, &requests);
+    sim->request_schema = schema_create(&(FreshetSchema){.id = sim->game->id,
+                                                         .kinds = FRESHET_KINDS({.name = "none"}),
+                                                         .commands = requests.items},
+                                        failure);
+    free(requests.items);
+    return sim->request_schema &&
+           (!without_run || fail(failure, "%s: needs a run function", without_run));
+}
+
+static bool compile_schema(Simulation *sim, Failure *failure) {
+    const FreshetGame *game = sim->game;
+    Fields commands = {0}, events = {0};
+    const char *without_run = list_commands(game->commands, &commands);
+    list_events(game, &events);
     sim->schema = schema_create(&(FreshetSchema){.id = game->id,
                                                  .version = game->version,
                                                  .tick_rate = game->tick_rate,
@@ -50,13 +104,16 @@ static bool compile_schema(Simulation *sim, Failure *failure) {
                                                  .input_per_tick = game->input_per_tick,
                                                  .kinds = game->kinds,
                                                  .commands = commands.items,
-                                                 .events = game->events,
+                                                 .events = events.items,
                                                  .input = game->input,
                                                  .join = game->join},
                                 failure);
     free(commands.items);
+    free(events.items);
     if (!sim->schema) return false;
     if (without_run) return fail(failure, "commands: %s: needs a run function", without_run);
+    if (!check_player_fields(sim, failure)) return fail_within(failure, "player_fields");
+    if (!compile_requests(sim, failure)) return fail_within(failure, "requests");
     size_t size_bytes = schema_encode(sim->schema, &sim->scratch).size;
     return size_bytes <= SCHEMA_BYTES_MAX ||
            fail(failure, "the schema takes %zu bytes, and may take %d", size_bytes,
@@ -86,6 +143,13 @@ void simulation_start(Simulation *sim) {
     call_on_start(sim);
 }
 
+static void run_request(Simulation *sim, const GameRequest *request) {
+    Player *account = request->account;
+    sim->callback.absent = account && account->character.is_absent ? account : NULL;
+    call_command(sim, account, &request->command);
+    sim->callback.absent = NULL;
+}
+
 static void apply(Simulation *sim, const InboxEntry *entry) {
     Player *player = player_with_id(sim, entry->player);
     if (entry->player && !player) return; /* An earlier entry has ended the player. */
@@ -100,6 +164,7 @@ static void apply(Simulation *sim, const InboxEntry *entry) {
         break;
     case INBOX_LEAVE: player_remove(sim, player, entry->end.code, entry->end.text); break;
     case INBOX_POST: call_post(sim, entry->post); break;
+    case INBOX_REQUEST: run_request(sim, &entry->request); break;
     case INBOX_ANSWER: call_answer(sim, &entry->answer); break;
     case INBOX_MESSAGE: call_on_message(sim, entry->message); break;
     }
@@ -161,10 +226,13 @@ void simulation_free(Simulation *sim) {
     open_calls_free(&sim->open_calls);
     decoder_free(&sim->saves.decoder);
     decoder_free(&sim->saves.game_decoder);
+    decoder_free(&sim->saves.field_decoder);
     arena_free(&sim->saves.arena);
+    arena_free(&sim->saves.field_arena);
     buffer_free(&sim->saves.scratch);
     value_release(&sim->zero_input);
     schema_destroy(sim->schema);
+    schema_destroy(sim->request_schema);
     universe_free(&sim->universe);
     handles_free(&sim->player_ids);
     arena_free(&sim->call_arena);

@@ -42,15 +42,16 @@ typedef struct Saves {
     Store *store; /* Without a data folder it is in memory, and holds no accounts. */
     bool is_durable;
     bool has_used_keys; /* The game has put or got a key. */
-    Decoder decoder, game_decoder;
-    Arena arena;
+    Decoder decoder, game_decoder, field_decoder;
+    Arena arena, field_arena;
     Buffer scratch;
 } Saves;
 
 struct FreshetServer {
     const FreshetGame *game;
     SimulationOptions options;
-    Schema *schema;
+    Schema *schema, *request_schema;
+    const FreshetField *player_fields; /* The last of the schema's events. */
     FreshetValue zero_input;
     void *data;
     bool stopping;
@@ -75,6 +76,7 @@ struct FreshetServer {
 
     /* For api/ and cluster/. The simulation never looks into them. */
     const struct Accounts *accounts;
+    struct Requests *requests;
     struct Zone *zone;        /* NULL on a single server. */
     size_t own_message_bytes; /* Of those that the game has published and not yet heard. */
     bool drops_own_messages;

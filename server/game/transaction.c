@@ -96,25 +96,33 @@ void transaction_on_load(Simulation *sim, Player *player, const Entity *entity, 
                       .is_from_record = true});
 }
 
-bool transaction_put(Simulation *sim, const char *key, Bytes value, Failure *failure) {
+bool transaction_put(Simulation *sim, Keyspace space, const char *key, Bytes value,
+                     Failure *failure) {
     Transaction *transaction = &sim->callback.transaction;
-    if (!store_accepts(sim->saves.store, key, value.size, failure)) return false;
+    Store *store = sim->saves.store;
+    if (!(space == SPACE_GAME ? store_accepts(store, key, value.size, failure)
+                              : store_has_room(store, failure)))
+        return false;
     if (queue_size_bytes(&transaction->puts) + value.size > PUT_BYTES_MAX)
         return fail(failure, "one callback may put %d MiB", PUT_BYTES_MAX >> 20);
     transaction->is_routine = false;
     callback_begin(sim);
+    queue_push(&transaction->puts, (Bytes){&(uint8_t){(uint8_t)space}, 1});
     queue_push(&transaction->puts, (Bytes){(const uint8_t *)key, strlen(key) + 1});
     queue_push(&transaction->puts, value);
     callback_end(sim);
     return true;
 }
 
-void transaction_on_refused_put(Simulation *sim, const Failure *cause) {
-    Transaction *transaction = &sim->callback.transaction;
+void transaction_on_refusal(Simulation *sim, const Failure *cause) {
     if (!sim->callback.depth) return;
-    transaction->is_routine = false;
-    transaction->refusals++;
-    transaction->refusal = *cause;
+    sim->callback.transaction.refusals++;
+    sim->callback.transaction.refusal = *cause;
+}
+
+void transaction_on_refused_put(Simulation *sim, const Failure *cause) {
+    sim->callback.transaction.is_routine = false;
+    transaction_on_refusal(sim, cause);
 }
 
 void transaction_on_commit(Simulation *sim, Failure *undone) {
@@ -168,10 +176,13 @@ const char *transaction_end(Simulation *sim) {
     if (fails && simulation_may_log(sim))
         log_error("a callback changed no saved data, since one change was refused: %s",
                   transaction->refusal.text);
+    if (!fails && (transaction->undos.count || transaction->puts.count)) command_on_change(sim);
     close_undos(sim, fails);
+    player_fields_end_callback(sim, fails);
     while (!fails && transaction->puts.count) {
+        Keyspace space = *queue_pop(&transaction->puts).data;
         const char *key = (const char *)queue_pop(&transaction->puts).data;
-        store_put(sim->saves.store, SPACE_GAME, key, queue_pop(&transaction->puts));
+        store_put(sim->saves.store, space, key, queue_pop(&transaction->puts));
     }
     for (size_t i = 0; fails && i < transaction->commits.count; i++)
         *transaction->commits.items[i] = transaction->refusal;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "server/game/character.h"
+#include "server/store/batch.h"
 #include "support/containers/queue.h"
 #include "support/failure.h"
 
@@ -34,14 +35,23 @@ typedef struct Consultation {
     const char *field;
 } Consultation;
 
+/* The player field that was read last, so that a loop that reads it makes one copy. */
+typedef struct LentField {
+    uint64_t player;
+    const FreshetField *field;
+    FreshetValue value;
+} LentField;
+
 /* Zero is an empty one. */
 typedef struct Transaction {
     ARRAY(Undo) undos;
-    Queue puts;                        /* A key with its NUL, then its value. */
-    ARRAY(Failure *) commits;          /* Where to say why their changes were undone. */
-    ARRAY(Consultation) consultations; /* Of stored fields, through freshet_saved. */
-    size_t refusals;                   /* That still stand. */
-    Failure refusal;                   /* The latest. */
+    Queue puts;                             /* A Keyspace, a key with its NUL, then its value. */
+    ARRAY(Failure *) commits;               /* Where to say why their changes were undone. */
+    ARRAY(Consultation) consultations;      /* Of stored fields, through freshet_saved. */
+    size_t refusals;                        /* That still stand. */
+    Failure refusal;                        /* The latest. */
+    ARRAY(struct Player *) changed_players; /* Whose player fields were set. */
+    LentField lent;
 
     /* A tick or a repeating timer serves many players, and one at a limit must not hold the others
      * back. So it is all or nothing only once it puts or commits. */
@@ -70,8 +80,12 @@ void transaction_on_load(Simulation *sim, struct Player *player, const Entity *e
                          FreshetValue stored);
 
 /* False if the store or this transaction has no room for it. Then refuse it with the next call. */
-bool transaction_put(Simulation *sim, const char *key, Bytes value, Failure *failure);
+bool transaction_put(Simulation *sim, Keyspace space, const char *key, Bytes value,
+                     Failure *failure);
 void transaction_on_refused_put(Simulation *sim, const Failure *cause);
+
+/* Of any other change that nothing can make up for. */
+void transaction_on_refusal(Simulation *sim, const Failure *cause);
 
 /* `undone` may be NULL, and must otherwise last until the callback returns. */
 void transaction_on_commit(Simulation *sim, Failure *undone);

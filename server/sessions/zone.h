@@ -28,6 +28,7 @@ struct Zone {
     void (*write_metrics)(const Zone *zone, Buffer *out);
 
     bool (*publish)(Zone *zone, Bytes message);
+    void (*pass_request)(Zone *zone, InstanceId to, const char *key, Bytes order);
     void (*transfer)(Zone *zone, Player *player, const FreshetTransferOptions *options, Bytes note);
     void (*on_gone)(Zone *zone, Player *player); /* Its record is final. */
     /* The game has refused a login. True if the zone has sent the player back, and removed them. */

@@ -21,9 +21,18 @@ struct Backend {
     bool (*write)(Backend *backend, const Batch *batch, Failure *failure);
     void (*close)(Backend *backend);
 
-    /* A backend that processes share has this in place of `read`. It reads a key, and keeps it from
-     * the others until a write ends the lease. Fails with `*holder` set, and no failure, while
-     * another has it. */
+    /* Visits so many records at most, in the order of their keys' bytes, from the key `from` on. */
+    bool (*list)(Backend *backend, Keyspace space, const char *from, size_t count,
+                 RecordVisitor *visit, void *context, Failure *failure);
+
+    /* A backend that processes share has the next two in place of `list`. This one visits some of
+     * what has changed after `*revision`, moves that on, and says whether it has reached the
+     * present. It may miss that a key was removed. */
+    bool (*follow)(Backend *backend, Keyspace space, uint64_t *revision, RecordVisitor *visit,
+                   void *context, bool *is_current, Failure *failure);
+
+    /* Reads a key, and keeps it from the others until a write ends the lease. Fails with `*holder`
+     * set, and no failure, while another has it. */
     bool (*take)(Backend *backend, Keyspace space, const char *key, Buffer *value,
                  InstanceId *holder, Failure *failure);
 

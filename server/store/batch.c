@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *space_name(Keyspace space) {
-    static const char *const names[] = {"accounts", "bans", "game", "names"};
+    static const char *const names[] = {"accounts", "bans", "game", "names", "scores", "requests"};
     return names[space];
 }
 

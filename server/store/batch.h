@@ -11,10 +11,12 @@ typedef enum Keyspace {
     SPACE_ACCOUNTS,
     SPACE_BANS,
     SPACE_GAME,
-    SPACE_NAMES
+    SPACE_NAMES,
+    SPACE_SCORES,
+    SPACE_REQUESTS
 } Keyspace;
 
-#define SPACES (SPACE_NAMES + 1)
+#define SPACES (SPACE_REQUESTS + 1)
 
 /* The one key among the names that is no name. A server that misses it indexes the accounts. */
 #define NAMES_VERSION_KEY "folding"

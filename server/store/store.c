@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <poll.h>
+#include <string.h>
 
 #define RETRY_INTERVAL_MAX MILLIS(250)
 #define LEASE_TIMEOUT MILLIS(500)
@@ -26,6 +27,9 @@ typedef struct Callback {
 typedef struct Read {
     Job job; /* First, so that a finished job is also its read. */
     Callback callback;
+    PageCallback *on_page; /* In place of the callback's own function. */
+    Query query;
+    size_t weight;                /* What it counts for among `game_reads`. */
     Micros deferred_at, tried_at; /* NEVER until store_retry has seen it. */
     bool is_last_try;
 } Read;
@@ -33,9 +37,12 @@ typedef struct Read {
 struct Store {
     Backend *backend;
     Worker worker;
-    size_t reads, game_reads; /* The first counts the second too. */
-    uint64_t reads_back;      /* From the worker, ever. */
-    ARRAY(Read *) deferred;   /* They count among `reads`. */
+    size_t reads;
+    size_t login_reads, game_reads; /* The second counts each key of a get. */
+    uint64_t reads_back;            /* From the worker, ever. */
+    ARRAY(Read *) deferred;         /* They count among `reads`, as do the next. */
+    ARRAY(Read *) queries;          /* These wait for the next write to start. */
+    bool has_put[SPACES];           /* Into the open batch. */
     InstanceId holder;
     bool game_is_full, closing;
     Seen seen;     /* Only over a shared backend. */
@@ -85,34 +92,56 @@ size_t store_value_bytes_max(const Store *store) {
 
 void store_put(Store *store, Keyspace space, const char *key, Bytes value) {
     batch_put(&store->open, space, key, value);
-    if (!is_shared(store) || space != SPACE_GAME) return;
+    store->has_put[space] = true;
+    if (!is_shared(store) || (space != SPACE_GAME && space != SPACE_SCORES)) return;
     batch_end_lease(&store->open, space, key, true);
-    if (seen_find(&store->seen, key)) seen_note(&store->seen, key, value);
+    if (space == SPACE_GAME && seen_find(&store->seen, key)) seen_note(&store->seen, key, value);
+}
+
+static Read *add_read(Store *store, Keyspace space, size_t weight, Callback callback) {
+    Read *read = NEW(Read);
+    *read = (Read){.job = {.can_wait = weight, .space = space},
+                   .callback = callback,
+                   .weight = weight,
+                   .deferred_at = NEVER};
+    store->reads++;
+    store->login_reads += !weight;
+    store->game_reads += weight;
+    return read;
 }
 
 static Read *submit_read(Store *store, Keyspace space, const char *key, bool can_wait,
                          Callback callback) {
-    Read *read = NEW(Read);
-    *read = (Read){.job = {.can_wait = can_wait, .space = space, .key = copy_string(key)},
-                   .callback = callback,
-                   .deferred_at = NEVER};
-    store->reads++;
-    store->game_reads += space == SPACE_GAME;
+    Read *read = add_read(store, space, can_wait, callback);
+    page_add(&read->job.page, key, (Bytes){0});
     worker_submit(&store->worker, &read->job);
     return read;
 }
 
 static void free_read(Read *read) {
-    buffer_free(&read->job.value);
-    free(read->job.key);
+    page_free(&read->job.page);
+    free((char *)read->query.key);
+    free((char *)read->query.after);
     free(read);
 }
 
-/* Whatever a read has leased of the game's goes with the next write. */
-static void end_read(Store *store, const Job *job) {
-    if (job->ok && job->space == SPACE_GAME) store_end_lease(store, job->space, job->key, true);
+/* Whatever a read has leased of the game's goes with the next write. One of several keys may have
+ * leased some, even if it failed. */
+static void end_leases(Store *store, const Job *job) {
+    if (job->space != SPACE_GAME || job->query || (!job->ok && job->page.rows.count == 1)) return;
+    for (size_t i = 0; i < job->page.rows.count; i++)
+        store_end_lease(store, job->space, job->page.rows.items[i].key, true);
+}
+
+static void end_read(Store *store, const Read *read) {
+    end_leases(store, &read->job);
     store->reads--;
-    store->game_reads -= job->space == SPACE_GAME;
+    store->login_reads -= !read->weight;
+    store->game_reads -= read->weight;
+}
+
+static Bytes first_value(const Read *read) {
+    return buffer_bytes(&read->job.page.rows.items[0].value);
 }
 
 bool store_has_read_keys(const Store *store) {
@@ -130,7 +159,7 @@ static Read *lease_again(Store *store, const char *key) {
     for (; clock_now() < deadline; clock_sleep_until(clock_now() + LEASE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
         if (!worker_await(&store->worker, &read->job, deadline)) break;
-        end_read(store, &read->job);
+        end_read(store, read);
         if (!read->job.holder) return read;
         is_held = true;
         free_read(read);
@@ -149,7 +178,7 @@ static bool is_as_seen(Store *store, const char *key, Failure *failure) {
     Read *read = lease_again(store, key);
     if (!read)
         return fail(failure, "'%s' could not be checked for other zones' changes in time", key);
-    bool is_same = read->job.ok && seen_matches(&store->seen, key, buffer_bytes(&read->job.value));
+    bool is_same = read->job.ok && seen_matches(&store->seen, key, first_value(read));
     if (!read->job.ok)
         failure_set(failure, "'%s' cannot be checked: %s", key, read->job.failure.text);
     else if (!is_same)
@@ -158,25 +187,75 @@ static bool is_as_seen(Store *store, const char *key, Failure *failure) {
     return is_same;
 }
 
+bool store_has_room(const Store *store, Failure *failure) {
+    return !store->game_is_full || fail(failure, "more than %d MiB of keys wait to be saved",
+                                        STORE_UNWRITTEN_BYTES_MAX >> 20);
+}
+
 bool store_accepts(Store *store, const char *key, size_t size_bytes, Failure *failure) {
     if (size_bytes > store_value_bytes_max(store))
         return fail(failure, "'%s' would take %zu bytes, and a value has %zu at most", key,
                     size_bytes, store_value_bytes_max(store));
-    if (store->game_is_full)
-        return fail(failure, "more than %d MiB of keys wait to be saved",
-                    STORE_UNWRITTEN_BYTES_MAX >> 20);
+    if (!store_has_room(store, failure)) return false;
     if (!seen_find(&store->seen, key) || batch_find(&store->current, SPACE_GAME, key)) return true;
     if (!is_as_seen(store, key, failure)) return false;
     batch_end_lease(&store->current, SPACE_GAME, key, true);
     return true;
 }
 
+static bool takes_reads(const Store *store, size_t waiting, size_t more) {
+    return !store->closing && waiting + more <= STORE_CALLBACKS_MAX;
+}
+
 bool store_get(Store *store, Keyspace space, const char *key, StoreCallback *done, void *context) {
-    bool is_game = space == SPACE_GAME;
-    size_t waiting = is_game ? store->game_reads : store->reads - store->game_reads;
-    if (store->closing || waiting >= STORE_CALLBACKS_MAX) return false;
+    bool is_game = space == SPACE_GAME || space == SPACE_REQUESTS;
+    if (!takes_reads(store, is_game ? store->game_reads : store->login_reads, 1)) return false;
     submit_read(store, space, key, is_game, (Callback){done, context});
     return true;
+}
+
+static int compare_rows(const void *first, const void *second) {
+    return strcmp(((const Row *)first)->key, ((const Row *)second)->key);
+}
+
+bool store_get_all(Store *store, const char *const *keys, size_t count, PageCallback *done,
+                   void *context) {
+    if (!takes_reads(store, store->game_reads, MAX(count, 1))) return false;
+    Read *read = add_read(store, SPACE_GAME, MAX(count, 1), (Callback){.context = context});
+    Page *page = &read->job.page;
+    read->on_page = done;
+    for (size_t i = 0; i < count; i++) page_add(page, keys[i], (Bytes){0});
+    if (count) qsort(page->rows.items, count, sizeof(Row), compare_rows);
+    worker_submit(&store->worker, &read->job);
+    return true;
+}
+
+static void submit_queries(Store *store) {
+    for (size_t i = 0; i < store->queries.count; i++)
+        worker_submit(&store->worker, &store->queries.items[i]->job);
+    store->queries.count = 0;
+}
+
+bool store_query(Store *store, const Query *query, PageCallback *done, void *context) {
+    if (!takes_reads(store, store->game_reads, 1)) return false;
+    Read *read = add_read(store, query->space, 1, (Callback){.context = context});
+    read->on_page = done;
+    read->query = *query;
+    read->query.key = copy_string(query->key);
+    read->query.after = query->after ? copy_string(query->after) : NULL;
+    read->job.query = &read->query;
+    ARRAY_PUSH(store->queries, read);
+    return true;
+}
+
+/* A query waits for this, so that it also sees what its own callback goes on to put. */
+static void release_queries(Store *store) {
+    for (size_t i = 0; i < store->queries.count; i++) {
+        if (!store->has_put[store->queries.items[i]->query.space]) continue;
+        store->urgent = true;
+        return;
+    }
+    submit_queries(store);
 }
 
 bool store_scan(Store *store, Keyspace space, RecordVisitor *visit, void *context,
@@ -227,6 +306,8 @@ static void start_write(Store *store) {
     store->written_commits = store->commits.count;
     store->write = (Job){.batch = &store->written};
     worker_submit(&store->worker, &store->write);
+    memset(store->has_put, 0, sizeof store->has_put);
+    submit_queries(store);
 }
 
 /* An empty write is how an idle process learns that it has lost its leases or its folder. */
@@ -273,42 +354,58 @@ static void finish_write(Store *store) {
 }
 
 /* Jobs come back in order, so a change that the read missed is still in one of the batches. */
-static const Change *newer_change(const Store *store, const Job *job) {
-    const Change *open = batch_find(&store->open, job->space, job->key);
-    const Change *written = batch_find(&store->written, job->space, job->key);
+static const Change *newer_change(const Store *store, Keyspace space, const char *key) {
+    const Change *open = batch_find(&store->open, space, key);
+    const Change *written = batch_find(&store->written, space, key);
     return open && open->has_value ? open : written && written->has_value ? written : NULL;
 }
 
 /* The write that is under way may be ending the very lease that the read took. */
 static bool must_wait(const Store *store, const Job *job) {
-    const Change *written = batch_find(&store->written, job->space, job->key);
-    return job->ok ? written && written->ends_lease : job->holder && job->space == SPACE_GAME;
+    if (!job->ok) return job->holder && job->space == SPACE_GAME;
+    for (size_t i = 0; i < job->page.rows.count; i++) {
+        const Change *written =
+            batch_find(&store->written, job->space, job->page.rows.items[i].key);
+        if (written && written->ends_lease) return true;
+    }
+    return false;
 }
 
-static void note_as_current(Store *store, const Job *job) {
-    if (!is_shared(store) || job->space != SPACE_GAME) return;
-    seen_note(&store->seen, job->key, buffer_bytes(&job->value));
-    batch_end_lease(&store->current, job->space, job->key, true);
+/* Returns whether the row has the key's value. */
+static bool update_row(Store *store, const Job *job, Row *row) {
+    const Change *newer =
+        job->ok || !is_shared(store) ? newer_change(store, job->space, row->key) : NULL;
+    if (newer || !job->ok) row->value.size = 0;
+    if (newer) buffer_append(&row->value, newer->value.data, newer->value.size);
+    if (job->ok && is_shared(store) && job->space == SPACE_GAME) {
+        seen_note(&store->seen, row->key, buffer_bytes(&row->value));
+        batch_end_lease(&store->current, job->space, row->key, true);
+    }
+    return newer || job->ok;
 }
 
 static void answer_read(Store *store, Read *read) {
     Job *job = &read->job;
-    const Change *newer = job->ok || !is_shared(store) ? newer_change(store, job) : NULL;
-    if (newer || !job->ok) job->value.size = 0;
-    if (newer)
-        buffer_append(&job->value, newer->value.data, newer->value.size);
-    else if (!job->ok && !job->holder)
-        log_error("cannot read '%s': %s", job->key, job->failure.text);
-    if (job->ok) note_as_current(store, job);
+    bool ok = !job->query || job->ok;
+    for (size_t i = 0; !job->query && i < job->page.rows.count; i++)
+        ok &= update_row(store, job, &job->page.rows.items[i]);
+    if (!ok && !job->holder && !(job->query && store_problem(store)))
+        log_error("cannot read '%s': %s", job->query ? job->query->key : job->page.rows.items->key,
+                  job->failure.text);
     store->holder = job->holder;
-    read->callback.run(read->callback.context, newer || job->ok, buffer_bytes(&job->value));
+    if (read->on_page)
+        read->on_page(read->callback.context, ok, &job->page);
+    else
+        read->callback.run(read->callback.context, ok, first_value(read));
 }
 
 /* A read has no callback if a put has given up waiting for it. */
 static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
+    bool is_awaited = read->callback.run || read->on_page;
     store->reads_back++;
-    if (read->callback.run && must_wait(store, job)) {
+    if (is_awaited && !job->query && must_wait(store, job)) {
+        if (!job->ok) end_leases(store, job); /* Their next holder may be waiting for these. */
         if (!read->is_last_try) {
             ARRAY_PUSH(store->deferred, read);
             return;
@@ -316,15 +413,14 @@ static void finish_read(Store *store, Read *read) {
         job->holder = 0;
         job->ok = fail(&job->failure, "other zones keep it busy");
     }
-    end_read(store, job);
-    if (read->callback.run) answer_read(store, read);
+    end_read(store, read);
+    if (is_awaited) answer_read(store, read);
     free_read(read);
 }
 
 static void resubmit(Store *store, size_t index) {
     Job *job = &store->deferred.items[index]->job;
     ARRAY_SWAP_REMOVE(store->deferred, index);
-    job->value.size = 0;
     job->holder = 0;
     worker_submit(&store->worker, job);
 }
@@ -358,16 +454,20 @@ static void finish_jobs(Store *store, bool wait) {
         else
             finish_read(store, (Read *)job);
     }
-    store->game_is_full = unwritten_bytes(store, SPACE_GAME) > STORE_UNWRITTEN_BYTES_MAX;
+    store->game_is_full = unwritten_bytes(store, SPACE_GAME) +
+                              unwritten_bytes(store, SPACE_SCORES) +
+                              unwritten_bytes(store, SPACE_REQUESTS) >
+                          STORE_UNWRITTEN_BYTES_MAX;
 }
 
 void store_poll(Store *store) {
+    release_queries(store);
     finish_jobs(store, false);
 }
 
 /* Reads that their callbacks start are left to the next round. */
 static void finish_reads(Store *store) {
-    uint64_t last = store->reads_back + store->reads - store->deferred.count;
+    uint64_t last = store->reads_back + store->reads - store->deferred.count - store->queries.count;
     while (store->reads_back < last) finish_jobs(store, true);
 }
 
@@ -395,12 +495,13 @@ bool store_close(Store *store) {
     store->closing = true;
     while (store->reads) {
         retry_at_once(store, true);
+        submit_queries(store);
         finish_jobs(store, true);
     }
     store_flush(store);
     bool saved = !store_has_unsaved(store);
     answer_commits(store, store->commits.count, false);
-    periodic_stop(&store->worker.thread);
+    worker_stop(&store->worker);
     store->backend->close(store->backend);
     batch_free(&store->open);
     batch_free(&store->current);
@@ -408,6 +509,7 @@ bool store_close(Store *store) {
     seen_free(&store->seen);
     free(store->commits.items);
     free(store->deferred.items);
+    free(store->queries.items);
     free(store);
     return saved;
 }

@@ -7,13 +7,13 @@
  * holds the state of some earlier call of store_write, and never a mixture of two.
  *
  * Over a backend that processes share, a get also takes the key's lease. That of a game's key ends
- * with the next write, which holds whatever the callback put. That of an account lasts until
+ * with the next write, which holds whatever the callback put. Any other lasts until
  * store_end_lease. A later put of a key that was read takes the lease again, and is refused if the
  * value is no longer the one that this process saw.
  */
 #pragma once
 
-#include "server/store/backend.h"
+#include "server/store/catalog.h"
 #include "support/clock.h"
 
 #define STORE_WRITE_INTERVAL SECONDS(1)
@@ -28,11 +28,16 @@ typedef struct Store Store;
 /* Runs exactly once, from store_poll, store_flush or store_close. A commit's value is empty. */
 typedef void StoreCallback(void *context, bool ok, Bytes value);
 
+typedef void PageCallback(void *context, bool ok, const Page *page);
+
 /* Takes over the backend, even when it fails and returns NULL. */
 Store *store_open(Backend *backend, bool threaded, Failure *failure);
 
 /* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
 void store_put(Store *store, Keyspace space, const char *key, Bytes value);
+
+/* False while too much that the game has put is unwritten. */
+bool store_has_room(const Store *store, Failure *failure);
 
 /* Whether the game may put this key. A yes holds for the rest of the callback that asks. To take a
  * lease again, it blocks for a round trip, and for half a second at most. */
@@ -45,6 +50,14 @@ bool store_refuses_late_puts(const Store *store);
 /* Gives the value as it is when the callback runs, with every put until then; empty if there is
  * none. So a callback can change what it read, and lose no other change. False if too many wait. */
 bool store_get(Store *store, Keyspace space, const char *key, StoreCallback *done, void *context);
+
+/* The same for several of the game's keys, as of one moment. The rows are in the order of the keys'
+ * bytes, since two processes that took leases in different orders could keep each other waiting. */
+bool store_get_all(Store *store, const char *const *keys, size_t count, PageCallback *done,
+                   void *context);
+
+/* Takes no lease. It sees every put before it, unless writes are failing. */
+bool store_query(Store *store, const Query *query, PageCallback *done, void *context);
 
 /* Blocks, and sees only what has been written, so it is for start-up. The visitor may run on
  * another thread. */

@@ -20,13 +20,33 @@ static bool take_out(Jobs *jobs, const Job *wanted) {
     return false;
 }
 
-static bool run(Backend *backend, Job *job) {
-    if (job->batch) return backend->write(backend, job->batch, &job->failure);
-    if (job->visit)
-        return backend->scan(backend, job->space, job->visit, job->context, &job->failure);
+static bool read_row(Backend *backend, Job *job, Row *row) {
+    row->value.size = 0;
     if (!backend->take)
-        return backend->read(backend, job->space, job->key, &job->value, &job->failure);
-    return backend->take(backend, job->space, job->key, &job->value, &job->holder, &job->failure);
+        return backend->read(backend, job->space, row->key, &row->value, &job->failure);
+    return backend->take(backend, job->space, row->key, &row->value, &job->holder, &job->failure);
+}
+
+/* False if the job needs another turn. */
+static bool run(Worker *worker, Job *job) {
+    Backend *backend = worker->backend;
+    if (job->query) {
+        QueryState state =
+            catalog_advance(&worker->catalog, backend, job->query, &job->page, &job->failure);
+        job->ok = state == QUERY_DONE;
+        return state != QUERY_UNFINISHED;
+    }
+    if (job->batch) {
+        job->ok = backend->write(backend, job->batch, &job->failure);
+        if (job->ok) catalog_on_written(&worker->catalog, job->batch);
+    } else if (job->visit) {
+        job->ok = backend->scan(backend, job->space, job->visit, job->context, &job->failure);
+    } else {
+        job->ok = true;
+        for (size_t i = 0; job->ok && i < job->page.rows.count; i++)
+            job->ok = read_row(backend, job, &job->page.rows.items[i]);
+    }
+    return true;
 }
 
 static bool run_next(Worker *worker, bool is_urgent) {
@@ -36,9 +56,9 @@ static bool run_next(Worker *worker, bool is_urgent) {
     if (job) jobs->first = job->next;
     pthread_mutex_unlock(&worker->lock);
     if (!job) return false;
-    job->ok = run(worker->backend, job);
+    bool is_finished = run(worker, job);
     pthread_mutex_lock(&worker->lock);
-    append(&worker->finished, job);
+    append(is_finished ? &worker->finished : jobs, job);
     pthread_mutex_unlock(&worker->lock);
     return true;
 }
@@ -64,6 +84,11 @@ static void work(void *context) {
 bool worker_start(Worker *worker, Backend *backend, bool threaded, Failure *failure) {
     *worker = (Worker){.backend = backend, .lock = PTHREAD_MUTEX_INITIALIZER};
     return !threaded || periodic_start(&worker->thread, work, worker, IDLE_INTERVAL, failure);
+}
+
+void worker_stop(Worker *worker) {
+    periodic_stop(&worker->thread);
+    catalog_free(&worker->catalog);
 }
 
 void worker_submit(Worker *worker, Job *job) {

@@ -25,6 +25,18 @@ typedef struct Deadline {
     Micros at;
 } Deadline;
 
+typedef struct LaterReply {
+    AdminReply reply; /* First, so that the handler's reply is also this. */
+    bool is_finished, is_abandoned;
+} LaterReply;
+
+/* A request that has been admitted. */
+typedef struct Exchange {
+    Buffer body;
+    size_t body_bytes_max;
+    LaterReply *later;
+} Exchange;
+
 struct AdminHttp {
     AdminHttpOptions options;
     struct MHD_Daemon *daemon;
@@ -66,6 +78,24 @@ void admin_reply_error(AdminReply *reply, AdminStatus status, const char *text) 
     json_decref(error);
 }
 
+AdminReply *admin_reply_later(AdminReply *reply) {
+    LaterReply *later = NEW(LaterReply);
+    later->reply = *reply;
+    reply->later = later;
+    return &later->reply;
+}
+
+static void free_if_unused(LaterReply *later) {
+    if (!later->is_finished || !later->is_abandoned) return;
+    buffer_free(&later->reply.body);
+    free(later);
+}
+
+void admin_reply_finish(AdminReply *later) {
+    ((LaterReply *)later)->is_finished = true;
+    free_if_unused((LaterReply *)later);
+}
+
 static const char *header(Client *client, const char *name) {
     return MHD_lookup_connection_value(client, MHD_HEADER_KIND, name);
 }
@@ -91,21 +121,37 @@ static bool comes_from_page(Client *client) {
     return header(client, "Origin") || (site && strcmp(site, "none") != 0);
 }
 
-static bool admit(const AdminHttp *http, Client *client, AdminReply *reply) {
-    const char *token = http->options.token, *length = header(client, "Content-Length");
+static bool is_for_outsiders(const AdminHttp *http, const char *path) {
+    for (const AdminRoute *route = http->options.routes; route->method; route++)
+        if (!strcmp(route->path, path)) return route->is_for_outsiders;
+    return false;
+}
+
+/* Returns how long its body may be, or 0 with a refusal. */
+static size_t admit(const AdminHttp *http, Client *client, const char *path, AdminReply *reply) {
+    bool is_outsider = is_for_outsiders(http, path);
+    const char *token = is_outsider ? http->options.request_token : http->options.token;
+    const char *length = header(client, "Content-Length");
+    size_t bytes_max = is_outsider ? ADMIN_OUTSIDER_BODY_BYTES_MAX : ADMIN_BODY_BYTES_MAX;
     /* A page whose domain has been pointed at 127.0.0.1 still sends that domain as the Host. */
     const char *host = header(client, "Host");
-    if (comes_from_page(client))
+    Failure text;
+    if (comes_from_page(client)) {
         admin_reply_error(reply, ADMIN_FORBIDDEN, "web pages may not use the admin port");
-    else if (token && !bears_token(client, token))
-        admin_reply_error(reply, ADMIN_UNAUTHORIZED,
-                          "send the admin token as 'Authorization: Bearer TOKEN'");
-    else if (!token && host && !host_is_loopback(host))
+    } else if (is_outsider && !token) {
+        admin_reply_error(reply, ADMIN_FORBIDDEN, "the server needs --request-token for this");
+    } else if (token && !bears_token(client, token)) {
+        failure_set(&text, "send the %s token as 'Authorization: Bearer TOKEN'",
+                    is_outsider ? "request" : "admin");
+        admin_reply_error(reply, ADMIN_UNAUTHORIZED, text.text);
+    } else if (!token && host && !host_is_loopback(host)) {
         admin_reply_error(reply, ADMIN_FORBIDDEN,
                           "without --admin-token, the Host must be localhost or 127.0.0.1");
-    else if (length && strtoull(length, NULL, 10) > ADMIN_BODY_BYTES_MAX)
-        admin_reply_error(reply, ADMIN_TOO_LARGE, "the body is longer than 4096 bytes");
-    return reply->status == ADMIN_OK;
+    } else if (length && strtoull(length, NULL, 10) > bytes_max) {
+        failure_set(&text, "the body is longer than %zu bytes", bytes_max);
+        admin_reply_error(reply, ADMIN_TOO_LARGE, text.text);
+    }
+    return reply->status == ADMIN_OK ? bytes_max : 0;
 }
 
 static void dispatch(const AdminHttp *http, const char *method, const char *path, Bytes body,
@@ -151,21 +197,28 @@ static enum MHD_Result on_request(void *data, Client *client, const char *path, 
     (void)version;
     AdminHttp *http = data;
     AdminReply reply = {.status = ADMIN_OK, .content_type = "application/json"};
-    Buffer *body = *state;
-    if (!body) {
-        if (!admit(http, client, &reply)) return send_reply(client, &reply);
-        *state = NEW(Buffer);
+    Exchange *exchange = *state;
+    if (!exchange) {
+        size_t body_bytes_max = admit(http, client, path, &reply);
+        if (!body_bytes_max) return send_reply(client, &reply);
+        *state = exchange = NEW(Exchange);
+        exchange->body_bytes_max = body_bytes_max;
         return MHD_YES;
     }
     if (*part_bytes) {
-        if (body->size + *part_bytes > ADMIN_BODY_BYTES_MAX) return MHD_NO;
-        buffer_append(body, part, *part_bytes);
+        if (exchange->body.size + *part_bytes > exchange->body_bytes_max) return MHD_NO;
+        buffer_append(&exchange->body, part, *part_bytes);
         *part_bytes = 0;
         return MHD_YES;
     }
     end_deadline(http, client);
-    dispatch(http, method, path, buffer_bytes(body), &reply);
-    if (!reply.is_pending) return send_reply(client, &reply);
+    if (!exchange->later) {
+        dispatch(http, method, path, buffer_bytes(&exchange->body), &reply);
+        exchange->later = reply.later;
+        if (!reply.is_pending && !reply.later) return send_reply(client, &reply);
+    }
+    if (exchange->later && exchange->later->is_finished)
+        return send_reply(client, &exchange->later->reply);
     ARRAY_PUSH(http->pending, client);
     MHD_suspend_connection(client);
     return MHD_YES;
@@ -175,8 +228,14 @@ static void on_request_end(void *data, Client *client, void **state,
                            enum MHD_RequestTerminationCode why) {
     (void)why;
     start_deadline(data, client);
-    if (*state) buffer_free(*state);
-    free(*state);
+    Exchange *exchange = *state;
+    if (!exchange) return;
+    if (exchange->later) {
+        exchange->later->is_abandoned = true;
+        free_if_unused(exchange->later);
+    }
+    buffer_free(&exchange->body);
+    free(exchange);
     *state = NULL;
 }
 
@@ -191,11 +250,15 @@ bool admin_http_check(Address listen, const char *token, Failure *failure) {
     if (!token && !ip_is_loopback(listen.ip))
         return fail(failure, "--admin %s is not on loopback, so it needs --admin-token",
                     address_text(listen).text);
+    return admin_http_check_token("--admin-token", token, failure);
+}
+
+bool admin_http_check_token(const char *flag, const char *token, Failure *failure) {
     if (token && strlen(token) < ADMIN_TOKEN_BYTES_MIN)
-        return fail(failure, "--admin-token needs %d characters or more", ADMIN_TOKEN_BYTES_MIN);
+        return fail(failure, "%s needs %d characters or more", flag, ADMIN_TOKEN_BYTES_MIN);
     for (const char *at = token; at && *at; at++)
         if (*at <= ' ' || *at > '~')
-            return fail(failure, "--admin-token takes printable ASCII without spaces");
+            return fail(failure, "%s takes printable ASCII without spaces", flag);
     return true;
 }
 

@@ -18,7 +18,8 @@ const SHARED = [
   "support",
 ];
 const SERVER = [
-  ...within("server", "app", "api", "cluster", "sessions", "accounts", "replication", "game"),
+  ...within("server", "app", "api", "cluster", "requests", "sessions", "accounts"),
+  ...within("server", "replication", "game"),
   ...within("server", "store/nats", "store/sqlite", "store", "world"),
   ...SHARED,
 ];

@@ -87,6 +87,14 @@ typedef struct FreshetGame {
     FreshetField join;  /* Members of a login's arguments. */
     const FreshetFlag *flags;
 
+    /* Saved with each account, and in need of no avatar. The player's client gets each as an event
+     * of its name: on joining, after a reset, and after each callback that changes it. */
+    const FreshetField *player_fields;
+
+    /* Like commands, but made by freshet_request or through the admin port, and never by a client.
+     * `run` gets the player of the account that the request names, or one with the id 0. */
+    const FreshetCommand *requests;
+
     uint32_t tick_rate;   /* Ticks a second, 10 to 240 (60). */
     uint32_t axes;        /* 3 gives points a height (2). */
     uint32_t resolution;  /* Steps in a unit: a power of two up to 1,024 (8). 64 suits metres. */
@@ -372,13 +380,26 @@ FRESHET_API bool freshet_player_is_saved(FreshetPlayer player);
  * and the field cannot be set, until one callback reads it here and then sets it. */
 FRESHET_API FreshetValue freshet_saved(FreshetPlayer player, const char *field);
 
+/* A player field, or a saved field of a kind, with or without an avatar. It is zero until it is
+ * set. The value lasts until the callback returns. */
+FRESHET_API FreshetValue freshet_player_get(FreshetPlayer player, const char *field);
+
+/* A player field takes 256,000 bytes at most. A stale handle counts as a refused change. */
+FRESHET_API bool freshet_player_set(FreshetPlayer player, const char *field, FreshetValue value);
+
+/* An index equal to the length appends. freshet_none() removes, and the rest keep their order. */
+FRESHET_API bool freshet_player_set_item(FreshetPlayer player, const char *field, size_t index,
+                                         FreshetValue item);
+
 typedef struct FreshetAnswer {
     bool ok; /* The key could be read, the commit is durable, or the player is leaving. */
     const char *key;
     FreshetValue value; /* None if the key has none. */
     FreshetPlayer player;
     void *data;
-    const char *code, *text; /* Empty, or FRESHET_COMMIT_UNDONE or FRESHET_TRANSFER_*, and why. */
+    const char *code, *text; /* Empty, or why a commit, a request or a transfer failed. */
+    const char *next;        /* Of freshet_store_list: `after` for the next page, or NULL. */
+    size_t total;            /* Of freshet_score_list: how many scores the board has. */
 } FreshetAnswer;
 
 #define FRESHET_COMMIT_UNDONE "undone" /* One of the callback's changes was refused. */
@@ -398,6 +419,54 @@ FRESHET_API bool freshet_store_put(FreshetServer *server, const char *key, Fresh
 /* Gives the value as it is when `then` runs, so `then` can change it and lose no other change. */
 FRESHET_API bool freshet_store_get(FreshetServer *server, const char *key,
                                    const FreshetCallback *then);
+
+/* The same for up to 256 keys, as of one moment. The value is a list, in the order of the keys. */
+FRESHET_API bool freshet_store_get_all(FreshetServer *server, const char *const *keys, size_t count,
+                                       const FreshetCallback *then);
+
+typedef struct FreshetKeyQuery {
+    const char *prefix; /* (all keys) */
+    const char *after;  /* The last page's `next`. */
+    size_t count;       /* 1,000 at most (100). A page also ends once it has 4 MiB. */
+} FreshetKeyQuery;
+
+/* The value is a list of {key, value}, in the order of the keys' bytes. To change one, get it. */
+FRESHET_API bool freshet_store_list(FreshetServer *server, const FreshetKeyQuery *query,
+                                    const FreshetCallback *then);
+
+/* Sets the score of `id`, such as an account, on a leaderboard. It is an integer or a number, and
+ * freshet_none() removes it. `details` may be none, and take 1 KiB at most. It counts as a put. */
+FRESHET_API bool freshet_score_put(FreshetServer *server, const char *board, const char *id,
+                                   FreshetValue score, FreshetValue details);
+
+typedef struct FreshetScoreQuery {
+    const char *board;
+    size_t count; /* 1,000 at most (100). */
+    size_t skip;  /* So many from the top are left out. */
+    const char
+        *around; /* In place of the top: this id and its neighbours, or none if it has no score. */
+} FreshetScoreQuery;
+
+/* The value is a list of {rank, id, score, details}, from the highest. Equal scores share a rank.
+ */
+FRESHET_API bool freshet_score_list(FreshetServer *server, const FreshetScoreQuery *query,
+                                    const FreshetCallback *then);
+
+#define FRESHET_REQUEST_NO_ACCOUNT "no-account"
+#define FRESHET_REQUEST_PENDING "pending" /* It has no outcome yet, and stays queued. */
+
+typedef struct FreshetRequest {
+    const char *name;    /* Of one of the game's requests. NULL only asks if the account exists. */
+    const char *account; /* Optional. */
+    FreshetValue args;
+    FreshetCallback then; /* Optional. It gets the answer, once that is durable. */
+} FreshetRequest;
+
+/* Changes an account wherever it is: here, in another instance, or offline. The request is saved
+ * with this callback's other changes, and then runs exactly once, even after a crash. For an
+ * offline account, `run` gets a handle that serves only to read and set saved data, and to answer.
+ */
+FRESHET_API bool freshet_request(FreshetServer *server, const FreshetRequest *request);
 
 /* Writes every saved field and key that has changed, all or nothing, at the end of this tick and
  * not up to a second later. `then` may be NULL. It runs when they are durable, however long the

@@ -18,7 +18,8 @@ enum {
 
 /* Ending a lease costs a round trip, so a large write leaves most to end between other jobs. */
 enum {
-    LEASES_ENDED_WITH_WRITE_MAX = 32
+    LEASES_ENDED_WITH_WRITE_MAX = 32,
+    REVISITS_PER_STEP = 32
 };
 
 typedef struct JetStream {
@@ -28,6 +29,7 @@ typedef struct JetStream {
     Records records;
     Leases leases;
     Queue ending, stale; /* Of keys, since a lease may be gone when its turn comes. */
+    Queue held[SPACES];  /* Of keys that another process had when `follow` passed them. */
     bool ends_leases;    /* The last write has left some to `tidy`. */
 
     Micros checkpoint_at;
@@ -73,7 +75,7 @@ static bool take_record(Backend *backend, Keyspace space, const char *key, Buffe
 }
 
 typedef struct Scan {
-    const Leases *leases;
+    JetStream *own;
     Keyspace space;
     RecordVisitor *visit;
     void *context;
@@ -81,7 +83,7 @@ typedef struct Scan {
 
 static bool visit_current(void *context, const char *key, Bytes value, Failure *failure) {
     const Scan *scan = context;
-    const Lease *lease = leases_find(scan->leases, scan->space, key);
+    const Lease *lease = leases_find(&scan->own->leases, scan->space, key);
     if (lease) value = buffer_bytes(&lease->value);
     return !value.size || scan->visit(scan->context, key, value, failure);
 }
@@ -90,10 +92,55 @@ static bool scan_space(Backend *backend, Keyspace space, RecordVisitor *visit, v
                        Failure *failure) {
     JetStream *own = (JetStream *)backend;
     return records_scan(&own->records, space, &(uint64_t){0}, visit_current,
-                        &(Scan){&own->leases, space, visit, context}, failure);
+                        &(Scan){own, space, visit, context}, failure);
 }
 
-/* A key of the game's that is put without a get overwrites whatever another zone is doing to it.
+static bool read_record(Backend *backend, Keyspace space, const char *key, Buffer *value,
+                        Failure *failure) {
+    Bytes found;
+    if (!leases_peek(&((JetStream *)backend)->leases, space, key, &found, &(bool){0}, failure))
+        return false;
+    buffer_append(value, found.data, found.size);
+    return true;
+}
+
+static bool visit_followed(void *context, const char *key, const LeasedRecord *record,
+                           Failure *failure) {
+    const Scan *scan = context;
+    JetStream *own = scan->own;
+    const Lease *lease = leases_find(&own->leases, scan->space, key);
+    bool is_own = lease && lease->revision >= record->revision;
+    if (record->holder && record->holder != own->options.own)
+        queue_push(&own->held[scan->space], (Bytes){(const uint8_t *)key, strlen(key) + 1});
+    return scan->visit(scan->context, key, is_own ? buffer_bytes(&lease->value) : record->value,
+                       failure);
+}
+
+/* A holder that dies leaves its last values in its journal, where only a read finds them. */
+static bool revisit_held(const Scan *scan, Failure *failure) {
+    Queue *held = &scan->own->held[scan->space];
+    bool ok = true;
+    for (size_t left = MIN(held->count, REVISITS_PER_STEP); ok && left; left--) {
+        char *key = copy_string((const char *)queue_pop(held).data);
+        Bytes value;
+        bool is_held;
+        ok = leases_peek(&scan->own->leases, scan->space, key, &value, &is_held, failure) &&
+             scan->visit(scan->context, key, value, failure);
+        if (!ok || is_held) queue_push(held, (Bytes){(const uint8_t *)key, strlen(key) + 1});
+        free(key);
+    }
+    return ok;
+}
+
+static bool follow_space(Backend *backend, Keyspace space, uint64_t *revision, RecordVisitor *visit,
+                         void *context, bool *is_current, Failure *failure) {
+    Scan scan = {(JetStream *)backend, space, visit, context};
+    return records_follow(&scan.own->records, space, revision, visit_followed, &scan, is_current,
+                          failure) &&
+           (!*is_current || revisit_held(&scan, failure));
+}
+
+/* A score, or a key that is put without a get, overwrites whatever another zone is doing to it.
  * Waiting for that zone could deadlock, since it may be waiting for this one. */
 static bool prepare(JetStream *own, const Change *change, Failure *failure) {
     InstanceId holder = 0;
@@ -103,8 +150,8 @@ static bool prepare(JetStream *own, const Change *change, Failure *failure) {
                                            .is_uncontested = true,
                                            .value = buffer_bytes(&change->value)},
                            failure) == OUTCOME_DONE;
-    if (take_lease(own, change->space, change->key, change->space == SPACE_GAME ? NULL : &holder,
-                   failure))
+    bool overwrites = change->space == SPACE_GAME || change->space == SPACE_SCORES;
+    if (take_lease(own, change->space, change->key, overwrites ? NULL : &holder, failure))
         return true;
     return holder && fail(failure, "'%s' is held by another zone", change->key);
 }
@@ -232,6 +279,7 @@ static void close_backend(Backend *backend) {
     records_close(&own->records);
     queue_free(&own->ending);
     queue_free(&own->stale);
+    for (Keyspace space = 0; space < SPACES; space++) queue_free(&own->held[space]);
     free(own);
 }
 
@@ -244,7 +292,9 @@ static bool begin_journal(JetStream *own, Failure *failure) {
 
 Backend *jetstream_backend_open(const JetStreamOptions *options, Failure *failure) {
     JetStream *own = NEW(JetStream);
-    *own = (JetStream){.backend = {.scan = scan_space,
+    *own = (JetStream){.backend = {.read = read_record,
+                                   .scan = scan_space,
+                                   .follow = follow_space,
                                    .write = write_batch,
                                    .close = close_backend,
                                    .take = take_record,

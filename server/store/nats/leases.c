@@ -179,6 +179,19 @@ static bool read_current(Leases *leases, Keyspace space, const char *key, Leased
     return true;
 }
 
+bool leases_peek(Leases *leases, Keyspace space, const char *key, Bytes *value, bool *is_held,
+                 Failure *failure) {
+    const Lease *lease = leases_find(leases, space, key);
+    LeasedRecord record = {0};
+    *is_held = false;
+    if (lease && lease->is_confirmed)
+        record.value = buffer_bytes(&lease->value);
+    else if (!read_current(leases, space, key, &record, is_held, failure))
+        return false;
+    *value = record.value;
+    return true;
+}
+
 Lease *leases_take(Leases *leases, Keyspace space, const char *key, InstanceId *holder,
                    Failure *failure) {
     Lease *lease = leases_find(leases, space, key);

@@ -44,6 +44,11 @@ typedef struct Leases {
 
 Lease *leases_find(const Leases *leases, Keyspace space, const char *key);
 
+/* Reads a key without taking it. While a live process holds it, that one may have committed a newer
+ * value. The value lasts until the next call. */
+bool leases_peek(Leases *leases, Keyspace space, const char *key, Bytes *value, bool *is_held,
+                 Failure *failure);
+
 /* NULL after a failure, or with `*holder` set if a live process has it. With no `holder`, it takes
  * the key even then. */
 Lease *leases_take(Leases *leases, Keyspace space, const char *key, InstanceId *holder,

@@ -9,6 +9,8 @@
 
 enum {
     REQUEST_TIMEOUT_MS = 1000,
+    REQUESTS_BEFORE_REPLAY = 32, /* A replay costs NATS a consumer. */
+    ENTRIES_PER_STEP = 2048,
     RESERVES_PER_LIMIT = 64,
     RESERVE_BYTES_MAX = 8 << 20
 };
@@ -126,4 +128,27 @@ bool records_scan(Records *records, Keyspace space, uint64_t *revision, RecordVi
             !visit(context, buffer_text(&entry->key), record.value, failure))
             return false;
     }
+}
+
+bool records_follow(Records *records, Keyspace space, uint64_t *revision, LeasedVisitor *visit,
+                    void *context, bool *is_current, Failure *failure) {
+    Stream *bucket = &records->buckets[space];
+    Entry *entry = &records->entry;
+    *is_current = false;
+    for (int i = 0; i < ENTRIES_PER_STEP && !*is_current; i++) {
+        if (bucket->replay || i >= REQUESTS_BEFORE_REPLAY) {
+            stream_replay_next(bucket, *revision, entry);
+            *is_current = entry->revision && !bucket->replay;
+        } else {
+            if (!stream_next(bucket, NULL, *revision, entry, failure)) return false;
+            *is_current = !entry->revision;
+        }
+        if (!entry->revision) break;
+        LeasedRecord record;
+        *revision = entry->revision;
+        if (!decode_entry(records, &record, failure) ||
+            !visit(context, buffer_text(&entry->key), &record, failure))
+            return false;
+    }
+    return true;
 }

@@ -48,3 +48,10 @@ Outcome records_put(Records *records, Keyspace space, const char *key, LeasedRec
 /* Visits what has changed after `*revision`, emptied keys too, and moves that on. */
 bool records_scan(Records *records, Keyspace space, uint64_t *revision, RecordVisitor *visit,
                   void *context, Failure *failure);
+
+typedef bool LeasedVisitor(void *context, const char *key, const LeasedRecord *record,
+                           Failure *failure);
+
+/* The same in a short step, which says whether it has reached the present. */
+bool records_follow(Records *records, Keyspace space, uint64_t *revision, LeasedVisitor *visit,
+                    void *context, bool *is_current, Failure *failure);

@@ -16,6 +16,7 @@
 enum {
     REQUEST_TIMEOUT_MS = 2000,
     OPEN_RETRY_MS = 100,
+    REPLAY_WAIT_MS = 500,
     CONTENTION_WAIT_MS = 5, /* The other put is replicated by then, and the next read sees it. */
     REPLICAS_DEFAULT = 3
 };
@@ -119,6 +120,7 @@ bool stream_open(Stream *stream, Nats *nats, const StreamOptions *options, Failu
 }
 
 void stream_close(Stream *stream) {
+    natsSubscription_Destroy(stream->replay);
     buffer_free(&stream->name);
     buffer_free(&stream->subject);
     buffer_free(&stream->query);
@@ -195,6 +197,37 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
     buffer_printf(&stream->query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
                   subject_of(stream, key));
     return fetch(stream, entry, failure);
+}
+
+static natsStatus start_replay(Stream *stream, uint64_t after) {
+    jsSubOptions options;
+    jsSubOptions_Init(&options);
+    options.Stream = buffer_text(&stream->name);
+    options.Ordered = true;
+    options.Config.DeliverPolicy = js_DeliverByStartSequence;
+    options.Config.OptStartSeq = after + 1;
+    return js_SubscribeSync(&stream->replay, stream->nats->jetstream, subject_of(stream, NULL),
+                            &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &options, NULL);
+}
+
+void stream_replay_next(Stream *stream, uint64_t after, Entry *entry) {
+    entry->revision = entry->key.size = entry->value.size = 0;
+    natsMsg *message = NULL;
+    jsMsgMetaData *facts = NULL;
+    if ((stream->replay || !start_replay(stream, after)) &&
+        !natsSubscription_NextMsg(&message, stream->replay, REPLAY_WAIT_MS) &&
+        !natsMsg_GetMetaData(&facts, message)) {
+        entry->revision = facts->Sequence.Stream;
+        nats_unescape(&entry->key, natsMsg_GetSubject(message) + stream->prefix_bytes);
+        buffer_append(&entry->value, natsMsg_GetData(message),
+                      (size_t)natsMsg_GetDataLength(message));
+    }
+    if (!facts || !facts->NumPending) {
+        natsSubscription_Destroy(stream->replay);
+        stream->replay = NULL;
+    }
+    jsMsgMetaData_Destroy(facts);
+    natsMsg_Destroy(message);
 }
 
 static Outcome conflict(const char *key, Failure *failure) {

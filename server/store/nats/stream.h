@@ -26,6 +26,7 @@ typedef struct Stream {
     size_t prefix_bytes; /* Of `subject`, before the key. */
     Micros retry_at;     /* Until then calls fail at once, or a queue would wait for each. */
     bool is_full;        /* The last put failed for lack of room. */
+    natsSubscription *replay;
 } Stream;
 
 /* Zero is ready to use. */
@@ -48,6 +49,11 @@ bool stream_get(Stream *stream, const char *key, Entry *entry, Failure *failure)
 
 /* The oldest entry after a revision, of one key or with NULL of any. */
 bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, Failure *failure);
+
+/* The same as stream_next for any key, without a round trip for each entry. Call it with the last
+ * entry's revision for as long as `stream->replay` is set. The end of that is no proof that there
+ * is no newer entry, unless it comes with one. */
+void stream_replay_next(Stream *stream, uint64_t after, Entry *entry);
 
 /* Stores the value if `*revision` is the key's, and updates it. 0 is that of an unused key. */
 Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,

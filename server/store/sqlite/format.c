@@ -89,6 +89,19 @@ bool format_read(sqlite3 *db, Keyspace space, const char *key, RecordVisitor *vi
     return ok;
 }
 
+bool format_list(sqlite3 *db, Keyspace space, const char *from, size_t count, RecordVisitor *visit,
+                 void *context, Failure *failure) {
+    if (!db) return fail(failure, "the database cannot be opened");
+    const char *sql =
+        "SELECT key, value FROM records WHERE space = ?1 AND key >= ?2 ORDER BY key LIMIT ?3";
+    sqlite3_stmt *select;
+    bool ok = sql_prepare(db, sql, &select, failure);
+    if (ok) sqlite3_bind_int64(select, 3, (int64_t)count);
+    ok = ok && run(select, space, from, visit, context, failure);
+    sqlite3_finalize(select);
+    return ok;
+}
+
 bool format_write(sqlite3 *db, const Batch *batch, Failure *failure) {
     sqlite3_stmt *put, *erase = NULL;
     bool ok =

@@ -24,4 +24,6 @@ bool format_migrate(sqlite3 *db, Migrations migrations, Failure *failure);
 /* Visits the record of one key, or with NULL those of the whole space. */
 bool format_read(sqlite3 *db, Keyspace space, const char *key, RecordVisitor *visit, void *context,
                  Failure *failure);
+bool format_list(sqlite3 *db, Keyspace space, const char *from, size_t count, RecordVisitor *visit,
+                 void *context, Failure *failure);
 bool format_write(sqlite3 *db, const Batch *batch, Failure *failure);

@@ -222,6 +222,11 @@ static bool scan_space(Backend *backend, Keyspace space, RecordVisitor *visit, v
     return format_read(((Database *)backend)->db, space, NULL, visit, context, failure);
 }
 
+static bool list_records(Backend *backend, Keyspace space, const char *from, size_t count,
+                         RecordVisitor *visit, void *context, Failure *failure) {
+    return format_list(((Database *)backend)->db, space, from, count, visit, context, failure);
+}
+
 static void destroy(Database *database) {
     disconnect(database);
     if (database->folder >= 0) close(database->folder);
@@ -239,7 +244,7 @@ static void close_backend(Backend *backend) {
 static Database *database_create(const char *folder_path, const char *game_id) {
     Database *database = NEW(Database);
     *database = (Database){.backend = {read_record, scan_space, write_batch, close_backend,
-                                       .value_bytes_max = VALUE_BYTES_MAX},
+                                       list_records, .value_bytes_max = VALUE_BYTES_MAX},
                            .folder_path = folder_path ? copy_string(folder_path) : NULL,
                            .game_id = copy_string(game_id),
                            .folder = -1};

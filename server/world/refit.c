@@ -1,4 +1,4 @@
-#include "server/game/character.h"
+#include "server/world/refit.h"
 
 #include "protocol/values/conform.h"
 #include "protocol/values/value.h"
