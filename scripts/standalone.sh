@@ -65,8 +65,41 @@ build_standalone_in() {
   cmake --build "$folder"
 }
 
+# Whoever ships the library ships these too. Further arguments are Debian's binary packages.
+write_notices() {
+  local folder=$1 package
+  shift
+  is_debian || return 0
+  {
+    cat LICENSE
+    for package in "${SOURCE_PACKAGES[@]}"; do
+      printf '\n==== %s ====\n\n' "$package" && cat "$SOURCES/$package/debian/copyright"
+    done
+    for package in "$@"; do
+      printf '\n==== %s ====\n\n' "$package" && cat "/usr/share/doc/$package/copyright"
+    done
+    printf '\n==== Apache-2.0 ====\n' && cat /usr/share/common-licenses/Apache-2.0
+  } >"$folder/NOTICES.txt"
+}
+
 # Leaves build/standalone/lib/libfreshet-client.so.
 build_standalone() {
   require_packages gcc libc6-dev cmake ninja-build libssl-dev
   build_standalone_in build/standalone
+  write_notices build/standalone libssl-dev
+}
+
+standalone() {
+  case ${1:-linux} in
+    linux) build_standalone ;;
+    windows) build_windows ;;
+    *) say "standalone takes linux or windows, not '$1'" && exit 2 ;;
+  esac
+}
+
+# Against the optimised programs in build/bin/. Node.js would pass if it found no test.
+run_node_tests() {
+  local log=build/node-tests.$$.log
+  FRESHET_BIN=$PWD/build/bin node --test --test-reporter=spec "$@" | tee "$log"
+  grep -Eq ' pass [1-9]' "$log" && grep -q ' skipped 0' "$log" && rm "$log"
 }

@@ -26,8 +26,26 @@ build_windows_openssl() {
 
 # Leaves freshet-client.exe and freshet-client.dll in build/windows/bin/.
 build_windows() {
-  require_packages cmake ninja-build gcc-mingw-w64-x86-64-win32
+  require_packages cmake ninja-build libssl-dev gcc-mingw-w64-x86-64-win32
   build_windows_openssl
   build_standalone_in build/windows --toolchain cmake/mingw.cmake -DFRESHET_WERROR=ON \
     -DOPENSSL_ROOT_DIR="$WINDOWS_OPENSSL"
+  write_notices build/windows libssl-dev mingw-w64-common
+}
+
+# clang-tidy sees this code only when it is told the target.
+lint_windows() {
+  tracked '*_windows.c' | xargs -0 clang-tidy -p build/windows --quiet --extra-arg=--target=$MINGW 2>&1 |
+    { grep -v 'warnings\? generated' || true; }
+}
+
+test_windows() {
+  require_packages wine wine64 chromium clang clang-format clang-tidy git openssl
+  require_node_modules
+  build_windows
+  build
+  tracked '*_windows.c' | xargs -0 clang-format --dry-run --Werror
+  cmake --build build/windows --target windows_fixtures
+  lint_windows
+  run_node_tests tests/windows/*.test.js
 }

@@ -92,8 +92,8 @@ static void describe_user(void) {
     char *id, rights[256];
     if (GetTokenInformation(token, TokenUser, &user, sizeof user, &(DWORD){0}) &&
         ConvertSidToStringSidA(user.token.User.Sid, &id)) {
-        /* Nothing is inherited, and only the user and the system have access. */
-        snprintf(rights, sizeof rights, "D:P(A;OICI;FA;;;%s)(A;OICI;FA;;;SY)", id);
+        /* Nothing is inherited, and only the user has access. */
+        snprintf(rights, sizeof rights, "D:P(A;OICI;FA;;;%s)", id);
         ConvertStringSecurityDescriptorToSecurityDescriptorA(
             rights, SDDL_REVISION_1, &for_user_only.lpSecurityDescriptor, NULL);
         LocalFree(id);

@@ -5,6 +5,9 @@ import { until } from "./wait.js";
 
 /** `freshet-client --headless`. */
 export class Headless extends Player {
+  /** A subclass names another program that reads and prints the same lines. */
+  static command = ["freshet-client"];
+
   /** Every line printed, with the time at which it was read as `at`. */
   events = [];
   /** The newest enter or update of each entity in view, by id. */
@@ -12,15 +15,15 @@ export class Headless extends Player {
   #partialLine = "";
 
   static async join(t, server, name, env) {
-    const client = new Headless(t, server, name, env);
+    const client = new this(t, server, name, env);
     await client.sees(name);
     return client;
   }
 
   constructor(t, { address }, name, env) {
     super(name);
-    const args = [address, "--headless", "--name", name];
-    this.program = new Program(t, "freshet-client", args, {
+    const [program, ...args] = [...new.target.command, address, "--headless", "--name", name];
+    this.program = new Program(t, program, args, {
       env,
       onOutput: (text) => this.#read(text),
     });
