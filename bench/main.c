@@ -21,6 +21,7 @@ static const Command COMMANDS[] = {
     {"floor", "measure the CPU of bare socket calls, for capacity", floor_command},
 #endif
     {"growth", "measure how cost grows with the size of a game", growth_command},
+    {"ranks", "measure the ticks of a server with a large leaderboard", ranks_command},
     {"transfer", "measure transfers between the zones of a cluster", transfer_command},
     {"bots", "play any game with bots", bots_command},
     {"swarm", "load a running server with thousands of lean bots", swarm_command},

@@ -7,7 +7,7 @@ if(NOT FRESHET_CLIENT OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # It looks inside the server and the client, so it holds a copy of both.
-freshet_library(test freshet_network testkit expect.c overrides.c players.c settle.c test.c
+freshet_library(test freshet_network testkit expect.c overrides.c players.c requests.c settle.c test.c
   $<TARGET_OBJECTS:freshet_server_core> $<TARGET_OBJECTS:freshet_client_core>
   $<TARGET_OBJECTS:freshet_protocol>)
 target_include_directories(freshet_test

@@ -48,8 +48,8 @@ struct Store {
     Seen seen;     /* Only over a shared backend. */
     Batch current; /* Keys that are as they were seen, and leased until the next write. */
     Micros leasing_resumes_at; /* After the backend was too slow to wait for. */
-    Batch busy; /* Keys that another process held for too long, which are not waited for either. */
-    Micros busy_until;
+    Micros patience;           /* What late puts may still spend on waiting for other processes. */
+    Micros patience_renews_at;
 
     Batch open;
     ARRAY(Callback) commits;
@@ -152,28 +152,37 @@ bool store_refuses_late_puts(const Store *store) {
     return clock_now() < store->leasing_resumes_at || store_problem(store);
 }
 
-/* Blocks for the key's lease. NULL if the time ran out, and then the next put does not wait. */
-static Read *lease_again(Store *store, const char *key) {
-    Micros deadline = clock_now() + LEASE_TIMEOUT;
-    bool is_held = false;
-    for (; clock_now() < deadline; clock_sleep_until(clock_now() + LEASE_RETRY_WAIT)) {
+/* NULL if the time ran out. */
+static Read *await_lease(Store *store, const char *key, bool *was_held) {
+    for (Micros began_at = clock_now();; clock_sleep_until(clock_now() + LEASE_RETRY_WAIT)) {
         Read *read = submit_read(store, SPACE_GAME, key, false, (Callback){0});
-        if (!worker_await(&store->worker, &read->job, deadline)) break;
+        if (!worker_await(&store->worker, &read->job, began_at + LEASE_TIMEOUT)) return NULL;
         end_read(store, read);
         if (!read->job.holder) return read;
-        is_held = true;
+        *was_held = true;
         free_read(read);
+        if (clock_now() >= began_at + store->patience) return NULL;
     }
-    if (is_held) batch_end_lease(&store->busy, SPACE_GAME, key, true);
-    *(is_held ? &store->busy_until : &store->leasing_resumes_at) =
-        clock_now() + PAUSE_AFTER_TIMEOUT;
-    return NULL;
+}
+
+/* All keys share one allowance for waiting on other processes, so that many contested keys hold up
+ * the tick no longer than one. After a backend that is too slow, the next put does not wait at all.
+ */
+static Read *lease_again(Store *store, const char *key) {
+    Micros began_at = clock_now();
+    bool was_held = false, renews = began_at >= store->patience_renews_at;
+    if (renews) store->patience = LEASE_TIMEOUT;
+    Read *read = await_lease(store, key, &was_held);
+    Micros now = clock_now();
+    if (was_held) store->patience -= now - began_at;
+    if (was_held && renews) store->patience_renews_at = now + PAUSE_AFTER_TIMEOUT;
+    if (!was_held && !read) store->leasing_resumes_at = now + PAUSE_AFTER_TIMEOUT;
+    return read;
 }
 
 /* A callback is all or nothing, so a put has to know now whether its key has changed. */
 static bool is_as_seen(Store *store, const char *key, Failure *failure) {
-    if (clock_now() >= store->busy_until) batch_free(&store->busy);
-    if (store_refuses_late_puts(store) || batch_find(&store->busy, SPACE_GAME, key))
+    if (store_refuses_late_puts(store))
         return fail(failure, "'%s' cannot be checked for other zones' changes just now", key);
     Read *read = lease_again(store, key);
     if (!read)
@@ -505,7 +514,6 @@ bool store_close(Store *store) {
     store->backend->close(store->backend);
     batch_free(&store->open);
     batch_free(&store->current);
-    batch_free(&store->busy);
     seen_free(&store->seen);
     free(store->commits.items);
     free(store->deferred.items);

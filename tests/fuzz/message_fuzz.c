@@ -5,6 +5,7 @@
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
 #include "protocol/values/text.h"
+#include "server/requests/record.h"
 
 #include <assert.h>
 #include <string.h>
@@ -31,6 +32,16 @@ static void check_translation(Message message) {
     buffer_free(&json);
 }
 
+/* Another instance passes a request on in this form. */
+static void check_as_request(Decoder *decoder, Bytes bytes) {
+    RequestRecord record;
+    Buffer packed = {0};
+    if (!request_record_decode(decoder, bytes, &record)) return;
+    bool decoded = request_record_decode(decoder, request_record_encode(&packed, &record), &record);
+    assert(decoded);
+    buffer_free(&packed);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Decoder decoder = {0};
     Message message;
@@ -44,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } else {
         assert(text_is_valid(text_bytes(failure.text))); /* It is sent back as a string. */
     }
+    check_as_request(&decoder, (Bytes){data, size});
     decoder_free(&decoder);
     return 0;
 }

@@ -75,6 +75,12 @@ FRESHET_API const FreshetEvent *freshet_test_take(FreshetTest *test, FreshetClie
 FRESHET_API const FreshetEntityState *freshet_test_seen(FreshetClient *client, const char *kind,
                                                         size_t index);
 
+/* Makes one of the game's requests as the admin port would, and settles. `account`, `key` and
+ * `json` may be NULL. The result has `ok` and a `value`, or a `code` and a `text`. */
+FRESHET_API const FreshetAnswer *freshet_test_request(FreshetTest *test, const char *name,
+                                                      const char *account, const char *key,
+                                                      const char *json);
+
 /* ---- Trouble ---- */
 
 FRESHET_API void freshet_test_set_link(FreshetTest *test, FreshetClient *client, FreshetLink link);
