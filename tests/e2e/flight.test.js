@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
+import { startNats, startZoneOf, untilJoined } from "./support/nats.js";
 import { Page, startChromium } from "./support/page.js";
 import { Program } from "./support/program.js";
 import { BareV1, Classic } from "./support/sockets.js";
@@ -74,4 +75,27 @@ test("three dimensions reach every kind of client", async (t) => {
     await page.shows("#inspector dl", /position(?!-3, -2).*, 5velocity0, 0, 0.*rotation.*"page"/);
     await page.screenshot("flight");
   });
+});
+
+test("a pilot keeps its height on the way to a zone with other measures", async (t) => {
+  const nats = await startNats(t);
+  const start = (zone) => startZoneOf(t, "../tests/flight", nats, zone);
+  const [sky, valley] = await Promise.all(["sky", "valley"].map(start));
+  await untilJoined([sky, valley]);
+  const native = await Headless.join(t, sky, "native");
+  const library = await LibraryClient.join(t, await startGateway(t, sky), "library");
+  const { client } = library;
+  native.write("land|");
+  client.send("land");
+  const pilots = () => client.visible.filter(({ pose }) => pose.position.z === -70.25);
+  await until("both to be drawn in the valley", () => pilots().length === 2);
+  assert.equal(client.schema.tickRate, 10);
+  for (const { pose } of pilots()) assert.deepEqual(pose.position, { x: -90.5, y: 2, z: -70.25 });
+
+  client.send("fly", { x: -99.75, y: 0, z: -79 });
+  const { x, y, z } = await until("the native client to see the flight end", () => {
+    const pilot = native.characters().get("library");
+    return pilot?.z === -79 && pilot;
+  });
+  assert.deepEqual([x, y, z], [-99.75, 0, -79]);
 });

@@ -32,6 +32,7 @@ static void print_entity(const char *event, const FreshetEntityState *entity,
                          const FreshetSchema *schema) {
     if (!entity) return;
     const FreshetPose *pose = &entity->confirmed;
+    bool has_height = schema->axes == 3;
     FreshetPoint to = pose->destination;
     FreshetRotation turn = pose->rotation;
     FreshetValue to_items[3], turn_items[4];
@@ -40,7 +41,7 @@ static void print_entity(const char *event, const FreshetEntityState *entity,
         INTEGER("id", entity->id),
         NUMBER("x", pose->position.x),
         NUMBER("y", pose->position.y),
-        freshet_named("dst", numbers(to_items, (double[]){to.x, to.y, to.z}, schema->axes)),
+        freshet_named("dst", numbers(to_items, (double[]){to.x, to.y, to.z}, has_height ? 3 : 2)),
         freshet_named("fields", entity->fields),
         TEXT("kind", entity->kind->name),
         freshet_named("owned", freshet_bool(entity->owned)),
@@ -49,7 +50,7 @@ static void print_entity(const char *event, const FreshetEntityState *entity,
         NUMBER("z", pose->position.z),
         freshet_named("rotation",
                       numbers(turn_items, (double[]){turn.x, turn.y, turn.z, turn.w}, 4))};
-    size_t left_out = schema->rotation ? 0 : schema->axes == 3 ? 1 : 2;
+    size_t left_out = schema->rotation ? 0 : has_height ? 1 : 2;
     print(freshet_struct(members, COUNT_OF(members) - left_out));
 }
 
