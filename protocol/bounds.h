@@ -41,6 +41,7 @@ enum {
     COMMANDS_UNCONFIRMED_MAX = 256,
 
     KINDS_MAX = 256,
+    OPS_MAX = 256, /* Commands, and events. */
     FIELDS_MAX = 64,
     SLOTS_MAX = 1 << 16,
     EPOCHS = 128, /* One byte of msgpack. */

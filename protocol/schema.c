@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    OPS_MAX = 256,
     STRUCT_NESTING_MAX = 4,
     TEXT_BYTES_DEFAULT = 64,
     LIST_ITEMS_DEFAULT = 16

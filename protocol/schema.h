@@ -24,6 +24,7 @@ typedef struct Schema {
 Schema *schema_create(const FreshetSchema *definition, Failure *failure);
 void schema_destroy(Schema *schema);
 
+FreshetValue schema_describe(const Schema *schema, Arena *arena);
 Bytes schema_encode(const Schema *schema, Buffer *out);
 Schema *schema_decode(Message *message, Failure *failure);
 

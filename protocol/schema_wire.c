@@ -63,29 +63,33 @@ static FreshetValue describe_kind(const FreshetKind *kind, Arena *arena) {
                unless_zero("rewind", freshet_bool(kind->rewind)));
 }
 
-Bytes schema_encode(const Schema *schema, Buffer *out) {
+FreshetValue schema_describe(const Schema *schema, Arena *arena) {
     const FreshetSchema *game = &schema->game;
-    Arena arena = {0};
-    FreshetValue *kinds = arena_allocate(&arena, schema->kind_count, sizeof *kinds);
+    FreshetValue *kinds = arena_allocate(arena, schema->kind_count, sizeof *kinds);
     for (size_t i = 0; i < schema->kind_count; i++)
-        kinds[i] = describe_kind(&game->kinds[i], &arena);
+        kinds[i] = describe_kind(&game->kinds[i], arena);
     FreshetValue gravity[] = {freshet_number(game->gravity.x), freshet_number(game->gravity.y),
                               freshet_number(game->gravity.z)};
-    FreshetValue map = MAP(&arena, unless_zero("id", freshet_string(game->id)),
-                           freshet_named("version", freshet_int(game->version)),
-                           unless_zero("tick_rate", freshet_int(game->tick_rate)),
-                           only_if(game->axes != 2, "axes", freshet_int(game->axes)),
-                           only_if(game->resolution != RESOLUTION_DEFAULT, "resolution",
-                                   freshet_int(game->resolution)),
-                           only_if(!point_is_zero(schema->space.gravity), "gravity",
-                                   freshet_list(gravity, game->axes)),
-                           unless_zero("rotation", freshet_bool(game->rotation)),
-                           unless_zero("input_per_tick", freshet_bool(game->input_per_tick)),
-                           unless_zero("kinds", freshet_list(kinds, schema->kind_count)),
-                           freshet_named("commands", describe_fields(game->commands, &arena)),
-                           freshet_named("events", describe_fields(game->events, &arena)),
-                           unless_zero("input", describe_field(&game->input, &arena)),
-                           unless_zero("join", describe_field(&game->join, &arena)));
+    return MAP(arena, unless_zero("id", freshet_string(game->id)),
+               freshet_named("version", freshet_int(game->version)),
+               unless_zero("tick_rate", freshet_int(game->tick_rate)),
+               only_if(game->axes != 2, "axes", freshet_int(game->axes)),
+               only_if(game->resolution != RESOLUTION_DEFAULT, "resolution",
+                       freshet_int(game->resolution)),
+               only_if(!point_is_zero(schema->space.gravity), "gravity",
+                       value_copy(arena, freshet_list(gravity, game->axes))),
+               unless_zero("rotation", freshet_bool(game->rotation)),
+               unless_zero("input_per_tick", freshet_bool(game->input_per_tick)),
+               unless_zero("kinds", freshet_list(kinds, schema->kind_count)),
+               freshet_named("commands", describe_fields(game->commands, arena)),
+               freshet_named("events", describe_fields(game->events, arena)),
+               unless_zero("input", describe_field(&game->input, arena)),
+               unless_zero("join", describe_field(&game->join, arena)));
+}
+
+Bytes schema_encode(const Schema *schema, Buffer *out) {
+    Arena arena = {0};
+    FreshetValue map = schema_describe(schema, &arena);
     Bytes message = message_encode(out, MESSAGE_SCHEMA, FRESHET_LIST_OF(map), STRUCTS_AS_MAPS);
     arena_free(&arena);
     return message;

@@ -143,7 +143,7 @@ static void write_motion(BitWriter *bits, const Schema *schema, Tick tick, const
 }
 
 RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
-                       uint8_t storage[static RECORD_BYTES_MAX]) {
+                       uint8_t storage[static RECORD_BYTES_MAX], BodySizes *sizes) {
     BitWriter bits = {.capacity_bytes = RECORD_BYTES_MAX};
     bits.data = storage;
     RecordBody body = {.type = record->type, .bits = storage};
@@ -151,13 +151,17 @@ RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
     if (record->type == RECORD_ENTER) write_varying(&bits, record->id, ENTITY_ID_ORDER);
     if (has_fields) write_bits(&bits, record->kind, kind_bits(schema));
     if (record->type == RECORD_CHANGE) write_bits(&bits, record->has_motion, 1);
+    size_t before_motion_bits = bits_written(&bits);
     if (record->has_motion) {
         write_motion(&bits, schema, tick, record);
         body.cells[0] = cell_of(record->motion.from);
         body.cells[1] = last_cell_of(&record->motion);
         body.cell_count = record->motion.type == MOTION_WALK ? 2 : 1;
     }
-    if (has_fields) fields_write(&bits, schema->game.kinds[record->kind].fields, record->fields);
+    sizes->motion_bits = (uint16_t)(bits_written(&bits) - before_motion_bits);
+    if (has_fields)
+        fields_write(&bits, schema->game.kinds[record->kind].fields, record->fields,
+                     sizes->field_bits);
     body.size_bits = (uint16_t)bits_written(&bits);
     body.head =
         read_bits(&(BitReader){.bytes = bits_finish(&bits)}, MIN(body.size_bits, BITS_AT_ONCE_MAX));
@@ -229,7 +233,8 @@ size_t records_write_bodies(RecordWriter *writer, const SlotRecord *records, siz
 
 bool record_write(RecordWriter *writer, const Record *record, size_t limit_bytes) {
     uint8_t storage[RECORD_BYTES_MAX];
-    RecordBody body = record_body(writer->frame.schema, writer->frame.tick, record, storage);
+    RecordBody body =
+        record_body(writer->frame.schema, writer->frame.tick, record, storage, &(BodySizes){0});
     SlotRecord only = {&body, (uint16_t)record->slot, (uint16_t)MIN(limit_bytes, UINT16_MAX),
                        record->owned};
     return records_write_bodies(writer, &only, 1);

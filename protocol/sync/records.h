@@ -58,9 +58,14 @@ typedef struct RecordBody {
     RecordType type;
 } RecordBody;
 
+/* What a body's bits are for. Only a change or an enter sets `field_bits`. */
+typedef struct BodySizes {
+    uint16_t motion_bits, field_bits[FIELDS_MAX];
+} BodySizes;
+
 /* Ignores the record's `slot` and `owned`. The body lasts as long as `storage`. */
 RecordBody record_body(const Schema *schema, Tick tick, const Record *record,
-                       uint8_t storage[static RECORD_BYTES_MAX]);
+                       uint8_t storage[static RECORD_BYTES_MAX], BodySizes *sizes);
 
 /* What a frame has to cover. Zero covers nothing. */
 typedef struct Extent {

@@ -65,9 +65,14 @@ void field_write(BitWriter *writer, const FreshetField *field, FreshetValue valu
     }
 }
 
-void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values) {
-    for (size_t i = 0; fields[i].name; i++)
-        if (write_presence(writer, values[i])) field_write(writer, &fields[i], values[i]);
+void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values,
+                  uint16_t *sizes_bits) {
+    for (size_t i = 0; fields[i].name; i++) {
+        bool is_present = write_presence(writer, values[i]);
+        size_t start_bits = bits_written(writer);
+        if (is_present) field_write(writer, &fields[i], values[i]);
+        sizes_bits[i] = (uint16_t)(bits_written(writer) - start_bits);
+    }
 }
 
 static FreshetValue read_value(BitReader *reader, const FreshetField *field, bool nested,

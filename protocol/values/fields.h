@@ -11,8 +11,9 @@ enum {
     ENTITY_ID_ORDER = 7
 };
 
-/* `values` has one conformed value for each field. */
-void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values);
+/* `values` has one conformed value for each field, and `sizes_bits` gets what each has taken. */
+void fields_write(BitWriter *writer, const FreshetField *fields, const FreshetValue *values,
+                  uint16_t *sizes_bits);
 const FreshetValue *fields_read(BitReader *reader, const FreshetField *fields, Arena *arena);
 
 /* One whole, conformed value, such as an event's. */

@@ -7,6 +7,8 @@
 #include "server/game/viewers.h"
 
 static void add_to_outboxes(Simulation *sim, const FreshetField *event, Bytes message) {
+    sim->outboxes.event_bytes[event - sim->schema->game.events] +=
+        sim->receivers.count * message.size;
     for (size_t i = 0; i < sim->receivers.count; i++) {
         Player *player = sim->receivers.items[i];
         if (event->after_state)

@@ -43,3 +43,6 @@ bool admin_read_text(FreshetValue args, const char *key, size_t bytes_max, const
 
 /* admin_requests.c */
 bool admin_pass_request(Admin *admin, FreshetValue args, AdminReply *reply, Failure *failure);
+
+/* admin_traffic.c. The metrics of bytes by kind, field and event. */
+void admin_write_traffic_by_name(Buffer *out, Host *host);

@@ -10,6 +10,7 @@
  * place. Neither side's counts start afresh, so acks and commands that are under way stay right. */
 #pragma once
 
+#include "protocol/bounds.h"
 #include "server/game/payloads.h"
 #include "support/memory.h"
 
@@ -26,6 +27,7 @@ typedef struct Outboxes {
     Payloads messages, blobs;
     size_t ring_bytes;
     uint64_t resets;
+    uint64_t event_bytes[OPS_MAX]; /* Ever added, by event. */
     Buffer notice;
 } Outboxes;
 

@@ -1,5 +1,8 @@
 /* The bodies of one tick's records. Viewers who lack the same of an entity get the same bits, so
- * each body is encoded once and then copied. Zero is ready to use. */
+ * each body is encoded once and then copied. Zero is ready to use.
+ *
+ * It also tallies the bits sent by kind and field. Sending a body only counts it, and what it is
+ * made of is multiplied in once, when it is dropped. */
 #pragma once
 
 #include "protocol/sync/records.h"
@@ -15,16 +18,42 @@ typedef struct Baseline {
     bool entering, owned;
 } Baseline;
 
+/* Bits of one kind's records. */
+typedef struct KindTraffic {
+    uint64_t header_bits, motion_bits, field_bits[FIELDS_MAX];
+} KindTraffic;
+
+typedef struct KeptBody {
+    RecordBody body; /* First, so that a body is also its keeping. */
+    uint64_t key;
+    struct KeptBody *next;
+    uint32_t sendings, slot_bits, point_bits; /* Sums over the packets that took it. */
+    uint16_t kind, motion_bits;
+    uint16_t field_bits[]; /* Of a change or an enter. The body's bits follow. */
+} KeptBody;
+
 typedef struct Bodies {
     const Schema *schema;
     const Universe *universe;
     Stamp tick;
     size_t count;
     Arena kept, scratch;
-    struct KeptBody *buckets[1 << BODY_BUCKET_BITS];
+    KeptBody *buckets[1 << BODY_BUCKET_BITS];
+    KindTraffic *traffic; /* By kind. */
 } Bodies;
 
 /* Call it for each packet. A body lasts until the next call. */
 void bodies_begin_packet(Bodies *bodies, const Schema *schema, const Universe *universe);
 const RecordBody *bodies_get(Bodies *bodies, EntityIndex entity, Baseline baseline);
 void bodies_free(Bodies *bodies);
+
+/* For a body from bodies_get, once it is in a packet. */
+static inline void bodies_count_sent(const RecordBody *body, const Frame *frame) {
+    KeptBody *kept = (KeptBody *)body;
+    kept->sendings++;
+    kept->slot_bits += frame->slot_bits;
+    kept->point_bits += 2 * frame->cell_bits + frame->height_bits;
+}
+
+/* All that has been sent, by kind, or NULL if nothing has. */
+const KindTraffic *bodies_traffic(Bodies *bodies);

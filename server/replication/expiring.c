@@ -19,6 +19,7 @@ SharedEvent *shared_event_create(const Schema *schema, const FreshetField *event
                             .tick = tick,
                             .expires_at = now + MILLIS(event->expires_ms),
                             .after_state = event->after_state,
+                            .index = (uint16_t)(event - schema->game.events),
                             .size_bits = packed.size_bits};
     memcpy(shared->data, packed.data, stored_bytes(packed.size_bits));
     return shared;
@@ -117,7 +118,7 @@ bool expiring_can_send(const ExpiringQueue *queue, ExpiringRoom room) {
 }
 
 Bytes expiring_take(ExpiringQueue *queue, ExpiringRoom room, Stamp tick,
-                    uint8_t storage[static PACKET_BYTES_MAX]) {
+                    uint8_t storage[static PACKET_BYTES_MAX], uint64_t *sent_bits) {
     if (room.packet_bytes <= EXPIRING_ENVELOPE_BYTES) return (Bytes){0};
     ExpiringWriter writer = {.bits.capacity_bytes = room.packet_bytes - EXPIRING_ENVELOPE_BYTES,
                              .tick = (Tick)tick};
@@ -128,6 +129,7 @@ Bytes expiring_take(ExpiringQueue *queue, ExpiringRoom room, Stamp tick,
         if (!expiring_write(&writer, (PackedEvent){event->data, event->size_bits},
                             (Tick)event->tick))
             break;
+        sent_bits[event->index] += event->size_bits;
         let_go(queue, i);
     }
     close_gaps(queue, &queue->totals->sent);

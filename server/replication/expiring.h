@@ -20,6 +20,7 @@ typedef struct SharedEvent {
     Stamp tick;
     Micros expires_at;
     bool after_state;
+    uint16_t index; /* Among the schema's events. */
     size_t size_bits;
     uint8_t data[];
 } SharedEvent;
@@ -64,9 +65,10 @@ bool expiring_waits_for_budget(const ExpiringQueue *queue, const Slots *slots);
 
 bool expiring_can_send(const ExpiringQueue *queue, ExpiringRoom room);
 
-/* Takes out the events for a packet of `tick`, and returns them as they go on the wire. */
+/* Takes out the events for a packet of `tick`, and returns them as they go on the wire. It adds
+ * their bits to `sent_bits`, by event. */
 Bytes expiring_take(ExpiringQueue *queue, ExpiringRoom room, Stamp tick,
-                    uint8_t storage[static PACKET_BYTES_MAX]);
+                    uint8_t storage[static PACKET_BYTES_MAX], uint64_t *sent_bits);
 
 /* After each turn, with what the sync stream could spend in it. */
 void expiring_earn_share(ExpiringQueue *queue, size_t budget_bytes);

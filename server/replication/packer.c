@@ -78,8 +78,11 @@ Bytes packer_fill(Packer *packer, Slots *slots, const Schema *schema, const Pack
                                         packer->storage, sizeof packer->storage);
     ARRAY_RESERVE(packer->batch, load.count);
     packer->batch.count = records_write_bodies(&writer, packer->chosen, load.count);
-    for (size_t i = 0; i < packer->batch.count; i++)
-        packer->batch.items[i] = packer->chosen[i].slot;
+    for (size_t i = 0; i < packer->batch.count; i++) {
+        const SlotRecord *record = &packer->chosen[i];
+        packer->batch.items[i] = record->slot;
+        if (record->body != &LEAVE) bodies_count_sent(record->body, &writer.frame);
+    }
     slots_on_sent(slots, packer->batch.items, packer->batch.count);
     return_unwritten(packer, slots, load.count, due_count);
     return records_finish(&writer);

@@ -35,6 +35,7 @@ typedef struct Workspace {
     Turns spare_queue;
     Buffer packet;
     Packer packer;
+    uint64_t expiring_bits[OPS_MAX]; /* Sent so far, by event. */
 } Workspace;
 
 void workspace_free(Workspace *workspace);

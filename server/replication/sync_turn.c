@@ -209,7 +209,7 @@ static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send)
         packet.records = pack_records(replicator, turn);
         packet.events = expiring_take(&replicator->expiring,
                                       room_for_events(replicator, turn, packet.records.size),
-                                      turn->tick, events);
+                                      turn->tick, events, replicator->workspace->expiring_bits);
         if (turn->packets && !packet.records.size && !packet.events.size) return;
         turn->spent_bytes += replicator_transmit(
             replicator, sync_packet_encode(&packet, &replicator->workspace->packet),

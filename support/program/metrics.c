@@ -20,9 +20,28 @@ void metrics_heading(Buffer *out, const char *name, const char *type, const char
     buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
+static void write_label(Buffer *out, MetricLabel label) {
+    buffer_printf(out, "%s=\"", label.name);
+    for (const char *at = label.value; *at; at++) {
+        if (strchr("\\\"\n", *at)) buffer_append_text(out, "\\");
+        buffer_append(out, *at == '\n' ? "n" : at, 1);
+    }
+    buffer_append_text(out, "\"");
+}
+
+void metrics_sample_with(Buffer *out, const char *name, const MetricLabel *labels, size_t count,
+                         double value) {
+    buffer_append_text(out, name);
+    for (size_t i = 0; i < count; i++) {
+        buffer_append_text(out, i ? "," : "{");
+        write_label(out, labels[i]);
+    }
+    buffer_printf(out, "} %.15g\n", value);
+}
+
 void metrics_sample(Buffer *out, const char *name, const char *label, const char *label_value,
                     double value) {
-    buffer_printf(out, "%s{%s=\"%s\"} %.15g\n", name, label, label_value, value);
+    metrics_sample_with(out, name, &(MetricLabel){label, label_value}, 1, value);
 }
 
 void metrics_counter(Buffer *out, const char *name, const char *help, uint64_t value) {

@@ -1,4 +1,4 @@
-/* Prometheus's text format. Names, help and labels are our own text, and are not escaped. */
+/* Prometheus's text format. Only the values of labels are escaped; the rest is our own text. */
 #pragma once
 
 #include "support/buffer.h"
@@ -27,6 +27,13 @@ void metrics_histogram(Buffer *out, const char *name, const char *help, const Hi
 void metrics_heading(Buffer *out, const char *name, const char *type, const char *help);
 void metrics_sample(Buffer *out, const char *name, const char *label, const char *label_value,
                     double value);
+
+typedef struct MetricLabel {
+    const char *name, *value;
+} MetricLabel;
+
+void metrics_sample_with(Buffer *out, const char *name, const MetricLabel *labels, size_t count,
+                         double value);
 
 /* What every program reports: its version, processor time, memory and dropped log lines. */
 void metrics_process(Buffer *out);

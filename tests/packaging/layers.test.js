@@ -91,7 +91,15 @@ function findCircle(uses, path, cleared = new Set()) {
 }
 
 // This needs no list, so it also sees the folders within a layer, and any new one.
-for (const top of ["support", "protocol", "server", "gateway", "native-client", "bench"]) {
+for (const top of [
+  "support",
+  "protocol",
+  "server",
+  "gateway",
+  "native-client",
+  "testkit",
+  "bench",
+]) {
   test(`no folders of ${top}/ use each other in a circle`, () => {
     const uses = new Map();
     for (const file of filesIn(top).filter((path) => !path.includes("node_modules"))) {

@@ -215,7 +215,7 @@ Test(records, a_walk_at_its_own_kinds_speed_does_not_spell_the_speed_out) {
     const Record *read;
     cr_assert(records_read(two, TICK, records_finish(&writer), &arena, &read, &(size_t){0}));
     assert_int(read->motion.speed, 8 * 333);
-    assert_int(record_body(two, TICK, &walk, storage).size_bits, 36);
+    assert_int(record_body(two, TICK, &walk, storage, &(BodySizes){0}).size_bits, 36);
     schema_destroy(two);
 }
 
@@ -223,7 +223,7 @@ Test(records, one_body_serves_any_slot_of_any_packet) {
     for (int round = 0; round < 500; round++) {
         uint8_t body_storage[RECORD_BYTES_MAX];
         Record shared = any_record();
-        RecordBody body = record_body(schema, TICK, &shared, body_storage);
+        RecordBody body = record_body(schema, TICK, &shared, body_storage, &(BodySizes){0});
         for (int viewer = 0; viewer < 3; viewer++) {
             Record records[] = {any_record(), shared};
             records[1].slot = up_to(SLOTS_MAX - 1);

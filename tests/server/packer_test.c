@@ -35,7 +35,8 @@ static const char *last_body(Slots *slots, const World *world, RecordType type, 
     assert_int(records[slot].slot, slot);
     assert_int(records[slot].type, type);
     uint8_t storage[RECORD_BYTES_MAX];
-    RecordBody body = record_body(schema, (Tick)universe.tick, &records[slot], storage);
+    RecordBody body =
+        record_body(schema, (Tick)universe.tick, &records[slot], storage, &(BodySizes){0});
     const char *digits = as_digits(body.bits, body.size_bits);
     assert_contains(as_digits(packet.data, packet.size * 8), digits);
     return digits;

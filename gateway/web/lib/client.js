@@ -1,9 +1,11 @@
 /** @import { IdentityOptions } from "./identity.js" */
 /** @import { Entity } from "./scene/entity.js" */
 /** @import { Events } from "./scene/events.js" */
+/** @import { View } from "./scene/scene.js" */
 /** @import { Frame } from "./session/link.js" */
 /** @import { Credentials } from "./session/login.js" */
 /** @import { Answer, SessionOptions } from "./session/session.js" */
+/** @import { GameTypes } from "./wire/declarations.js" */
 /** @import { SocketOptions } from "./websocket.js" */
 
 import { credentialsFor } from "./identity.js";
@@ -28,6 +30,8 @@ const POLL_MS = 16;
  *       for (const entity of client.visible) draw(entity.pose, entity.fields);
  *       requestAnimationFrame(frame);
  *     });
+ *
+ * @template {GameTypes} [Game=GameTypes] From freshet-types, to have names and values checked.
  */
 export class Client {
   #events = new EventQueue();
@@ -37,7 +41,7 @@ export class Client {
   #timer;
   [SELF] = () => this;
 
-  /** @param {ClientOptions} [options] */
+  /** @param {ClientOptions & {join?: Game["join"]}} [options] */
   constructor(options = {}) {
     const { url = "ws://127.0.0.1:48888/" } = options;
     const handlers = {
@@ -101,22 +105,23 @@ export class Client {
     return this[SELF]().#session.returning;
   }
 
-  /** @returns {ReadonlyMap<number, Entity>} What is in view, by id. */
+  /** @returns {ReadonlyMap<number, Entity<Game>>} What is in view, by id. */
   get entities() {
-    return this[SELF]().#session.scene.entities;
+    return /** @type {any} */ (this[SELF]().#session.scene.entities);
   }
 
   /**
    * What to draw: the entities that exist at the moment that the poses show. That is a little in
    * the past, so this lacks one that has only just entered and keeps one that has only just left.
-   * @returns {Entity[]}
+   * @returns {Entity<Game>[]}
    */
   get visible() {
-    return this[SELF]().#session.scene.visible;
+    return /** @type {any} */ (this[SELF]().#session.scene.visible);
   }
 
+  /** @returns {View<Game>} */
   get view() {
-    return this[SELF]().#session.scene.view;
+    return /** @type {any} */ (this[SELF]().#session.scene.view);
   }
 
   /**
@@ -131,10 +136,15 @@ export class Client {
     return this[SELF]().#session.stats;
   }
 
+  /** The bytes received so far, by kind and field and by event. */
+  get traffic() {
+    return this[SELF]().#session.scene.traffic.rows;
+  }
+
   /**
    * @template {keyof Events} Type
    * @param {Type} type
-   * @param {(event: Events[Type]) => void} listener
+   * @param {(event: Events<Game>[Type]) => void} listener
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
@@ -152,7 +162,7 @@ export class Client {
   /**
    * Answered by `welcome` or `refused`. Returns "busy" if a login is under way or has succeeded.
    * @param {string | null} [name] Null asks the server to make one up.
-   * @param {object} [join] The game's join arguments.
+   * @param {Game["join"]} [join] The game's join arguments.
    */
   login(name = null, join = undefined) {
     return this[SELF]().#run((session, now) => session.login(name, join, now));
@@ -160,29 +170,32 @@ export class Client {
 
   /**
    * Sends a command. It is applied once and in order, even across a reconnection.
-   * @param {string} op
-   * @param {unknown} [args] A struct may be an object or an array.
+   * @template {keyof Game["commands"] & string} Op
+   * @param {Op} op
+   * @param {Game["commands"][Op]["args"]} args One value at most. A struct may be an object or an array.
    * @throws {TypeError} If the schema has no such command, or the arguments do not fit it or 4 KiB.
    */
-  send(op, args) {
-    return this[SELF]().#run((session, now) => session.send(op, args, now));
+  send(op, ...args) {
+    return this[SELF]().#run((session, now) => session.send(op, args[0], now));
   }
 
   /**
    * Sends a command, and gives its answer once the state that it changed is here: null if it has no
    * `answer` in the schema. Otherwise it fails within a minute, with a `CallError`, or with what
    * `send` would throw.
-   * @param {string} op
-   * @param {unknown} [args]
+   * @template {keyof Game["commands"] & string} Op
+   * @param {Op} op
+   * @param {Game["commands"][Op]["args"]} args
+   * @returns {Promise<Game["commands"][Op]["answer"]>}
    */
-  call(op, args) {
-    return this[SELF]().#run((session, now) => session.call(op, args, now));
+  call(op, ...args) {
+    return this[SELF]().#run((session, now) => session.call(op, args[0], now));
   }
 
   /**
    * Sets what the player holds down; members left out are zero, and numbers are clamped to their
    * ranges. Cheap to call every frame.
-   * @param {object} input
+   * @param {Game["input"]} input
    * @throws {TypeError} If it does not fit the schema or 512 bytes.
    */
   hold(input) {

@@ -16,14 +16,25 @@ export { zeroValue } from "./wire/values.js";
 /** @typedef {import("./session/session.js").Result} Result */
 /** @typedef {import("./session/session.js").State} State */
 /** @typedef {import("./session/session.js").Stats} Stats */
-/** @typedef {import("./scene/entity.js").Entity} Entity */
-/** @typedef {import("./scene/events.js").Events} Events */
+/**
+ * @template {GameTypes} [Game=GameTypes]
+ * @typedef {import("./scene/entity.js").Entity<Game>} Entity
+ */
+/**
+ * @template {GameTypes} [Game=GameTypes]
+ * @typedef {import("./scene/events.js").Events<Game>} Events
+ */
 /** @typedef {import("./wire/vector.js").Point} Point */
 /** @typedef {import("./wire/rotation.js").Rotation} Rotation */
 /** @typedef {import("./wire/motion.js").Pose} Pose */
 /** @typedef {import("./scene/stepper.js").Body} Body */
 /** @typedef {import("./scene/stepper.js").Predict} Predict */
-/** @typedef {import("./scene/scene.js").View} View */
+/**
+ * @template {GameTypes} [Game=GameTypes]
+ * @typedef {import("./scene/scene.js").View<Game>} View
+ */
 /** @typedef {import("./wire/schema.js").Field} Field */
 /** @typedef {import("./wire/schema.js").Kind} Kind */
 /** @typedef {import("./wire/schema.js").Schema} Schema */
+/** @typedef {import("./wire/declarations.js").GameTypes} GameTypes */
+/** @typedef {import("./scene/traffic.js").TrafficRow} TrafficRow */

@@ -1,3 +1,4 @@
+/** @import { GameTypes } from "../wire/declarations.js" */
 /** @import { Pose, Segment } from "../wire/motion.js" */
 /** @import { Kind } from "../wire/schema.js" */
 /** @import { Space } from "../wire/space.js" */
@@ -7,12 +8,15 @@ import { SELF } from "./proxies.js";
 
 /** @typedef {{space: Space, poseOf(entity: Entity): Pose, fieldsOf(entity: Entity): Record<string, any>}} Stage */
 
-/** Something in view. The object stays the same from its enter to its leave. */
+/**
+ * Something in view. The object stays the same from its enter to its leave.
+ * @template {GameTypes} [Game=GameTypes]
+ */
 export class Entity {
   #stage;
   [SELF] = () => this;
   owned = false;
-  /** @type {Record<string, any>} By name. Another player's owner-only fields are null. */
+  /** @type {Game["fields"]} By name. Another player's owner-only fields are null. */
   fields = {};
   /** The tick of the last packet that spoke of this entity, modulo 2³². */
   confirmedTick = 0;
@@ -29,6 +33,16 @@ export class Entity {
     /** The newest motion from the server. */
     this.segment = segment;
     this.#stage = stage;
+  }
+
+  /**
+   * Whether it is of that kind. The compiler then knows its fields.
+   * @template {keyof Game["kinds"]} Name
+   * @param {Name} kind
+   * @returns {this is {fields: Game["kinds"][Name]}}
+   */
+  is(kind) {
+    return this.kind.name === kind;
   }
 
   /** What to draw now: smoothed, or predicted for the avatar. */

@@ -1,3 +1,4 @@
+/** @import { GameTypes } from "../wire/declarations.js" */
 /** @import { Point } from "../wire/vector.js" */
 /** @import { Schema } from "../wire/schema.js" */
 /** @import { Entity } from "./entity.js" */
@@ -8,16 +9,22 @@
  */
 
 /**
+ * @template Values
+ * @typedef {{[Op in keyof Values]: {op: Op, value: Values[Op], tick: number}}[keyof Values]} MessageOf
+ */
+
+/**
  * What each listener receives. Ticks are the server's, modulo 2³².
+ * @template {GameTypes} [Game=GameTypes]
  * @typedef {object} Events
  * @property {{schema: Schema}} connected The schema arrived.
  * @property {{name: string, resumed: boolean}} welcome Logged in, or resumed.
  * @property {Reason} refused Log in again to retry.
  * @property {{size: Point, origin: Point}} world A new world. Every entity of the old one has left.
- * @property {{entity: Entity, tick: number}} enter
- * @property {{entity: Entity, tick: number, moved: boolean, changedFields: string[]}} update
- * @property {{entity: Entity, tick: number}} leave
- * @property {{op: string, value: any, tick: number}} message One of the game's events.
+ * @property {{entity: Entity<Game>, tick: number}} enter
+ * @property {{entity: Entity<Game>, tick: number, moved: boolean, changedFields: string[]}} update
+ * @property {{entity: Entity<Game>, tick: number}} leave
+ * @property {MessageOf<Game["events"]>} message One of the game's events.
  * @property {{name: string, bytes: Uint8Array}} blob
  * @property {{command: number, text: string}} error The server rejected a command.
  * @property {{text: string}} announcement From the server's operator, for the player to read.

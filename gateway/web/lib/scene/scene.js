@@ -1,3 +1,5 @@
+/** @import { GameTypes } from "../wire/declarations.js" */
+/** @import { GameEvent } from "../wire/expiring.js" */
 /** @import { SyncRecord } from "../wire/records.js" */
 /** @import { StepReport } from "../wire/step-report.js" */
 /** @import { Point } from "../wire/vector.js" */
@@ -9,15 +11,17 @@ import { Space } from "../wire/space.js";
 import { Clock } from "./clock.js";
 import { Replica } from "./replica.js";
 import { Track } from "./track.js";
+import { Traffic } from "./traffic.js";
 
 /**
+ * @template {GameTypes} [Game=GameTypes]
  * @typedef {object} View
  * @property {Point} worldSize
  * @property {Point} worldOrigin The world's lowest corner.
  * @property {Point} center Where the camera belongs now.
  * @property {number} radius
- * @property {Entity | null} entity What the view follows, or null for a fixed point.
- * @property {Entity | null} avatar `entity` when the player owns it. This one is predicted.
+ * @property {Entity<Game> | null} entity What the view follows, or null for a fixed point.
+ * @property {Entity<Game> | null} avatar `entity` when the player owns it. This one is predicted.
  * @property {number} tick At which the avatar is drawn, with its fraction.
  * @property {number} renderTick At which all the others are.
  */
@@ -29,10 +33,12 @@ import { Track } from "./track.js";
 export class Scene {
   space = new Space();
   clock;
+  traffic = new Traffic();
   /** @type {Prediction | null} Present while there is a player. */
   prediction = null;
 
   #replica;
+  #emit;
   /** @type {WeakMap<Entity, Track>} */
   #tracks = new WeakMap();
   /** Its center is in steps. */
@@ -47,6 +53,7 @@ export class Scene {
    */
   constructor(interpolationMs, emit) {
     this.clock = new Clock(this.space.tickMs, interpolationMs);
+    this.#emit = emit;
     this.#replica = new Replica(this, emit);
   }
 
@@ -144,6 +151,7 @@ export class Scene {
     const [segment, fields] = [held?.segment, held?.fields];
     const entity = this.#replica.apply(record, wireTick);
     if (!entity) return;
+    this.traffic.countRecord("kind" in record ? record.kind : entity.kind, record);
     const track = this.#trackOf(entity);
     track.add(entity.segment, renderTick, this.space);
     if (entity !== held || !fields) return;
@@ -153,6 +161,12 @@ export class Scene {
     if (record.type !== "enter" && entity.segment !== segment) {
       this.clock.observeNews(entity.segment.start, this.#now, blindMs);
     }
+  }
+
+  /** @param {GameEvent} event */
+  tell({ bits, ...event }) {
+    this.traffic.countEvent(event.op, bits);
+    this.#emit("message", event);
   }
 
   /** @param {number} now */

@@ -294,7 +294,7 @@ export class Session {
         return this.#sync.acks.accept(message.sequence, now, blindMs);
       case "event":
         if (this.player) this.player.eventsReceived++;
-        return emit("message", message.event);
+        return this.scene.tell(message.event);
       case "answer":
         if (this.player) this.player.eventsReceived++;
         return this.#calls.answer(message, this.schema);

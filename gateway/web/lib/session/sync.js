@@ -63,7 +63,7 @@ export class SyncReceiver {
     this.stalls.observe(tick, this.#scene.space.tickMs, now, blindMs);
     this.#scene.apply(sync, now, blindMs);
     // These events expire. The server never sends them again, so they are not counted.
-    for (const event of events) this.#emit("message", event);
+    for (const event of events) this.#scene.tell(event);
   }
 
   /**

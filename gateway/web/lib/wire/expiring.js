@@ -8,7 +8,7 @@ import { atMost, BitReader, bitWidth, Unreadable } from "./bits.js";
 import { readValue } from "./fields.js";
 import { AGE_TICKS_MAX } from "./records.js";
 
-/** @typedef {{op: string, value: any, tick: number}} GameEvent */
+/** @typedef {{op: string, value: any, tick: number, bits: number}} GameEvent */
 
 /**
  * Reads all of them or throws.
@@ -24,9 +24,16 @@ export function readExpiring(bytes, tick, schema) {
   for (let age = AGE_TICKS_MAX; !reader.isAtEnd; ) {
     const ticks = atMost(reader.varying(0), age);
     age = events.length > 0 ? age - ticks : ticks;
+    const { bitsLeft } = reader;
     const field = schema.events[reader.bits(indexBits)];
     if (!field?.expiresMs) throw new Unreadable("not an event that expires");
-    events.push({ op: field.name, value: readValue(reader, field), tick: (tick - age) >>> 0 });
+    const value = readValue(reader, field);
+    events.push({
+      op: field.name,
+      value,
+      tick: (tick - age) >>> 0,
+      bits: bitsLeft - reader.bitsLeft,
+    });
   }
   return events;
 }

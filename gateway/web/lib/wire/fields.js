@@ -171,10 +171,17 @@ export function writeValue(writer, field, value) {
 /**
  * @param {BitReader} reader
  * @param {Kind} kind
+ * @param {number[]} sizesBits Gets what each has taken.
  * @returns {FieldChanges}
  */
-export function readFields(reader, kind) {
-  return kind.fields.map((field) => (reader.flag() ? readValue(reader, field, false) : undefined));
+export function readFields(reader, kind, sizesBits) {
+  return kind.fields.map((field) => {
+    const isPresent = reader.flag();
+    const { bitsLeft } = reader;
+    const value = isPresent ? readValue(reader, field, false) : undefined;
+    sizesBits.push(bitsLeft - reader.bitsLeft);
+    return value;
+  });
 }
 
 /**

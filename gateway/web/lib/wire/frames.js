@@ -44,7 +44,7 @@ export function readFrame(text, schema) {
     case "event": {
       const field = schema.events.find(({ name }) => name === second);
       const value = field ? decode(field, third) : third;
-      return { type, event: { op: second, value, tick: first } };
+      return { type, event: { op: second, value, tick: first, bits: 8 * text.length } };
     }
     case "answer":
       return { type, command: second, wire: third };

@@ -44,7 +44,9 @@ const TYPES = /** @type {const} */ (["move", "change", "enter", "leave"]);
  *   | {slot: number, type: "move", segment: Segment}
  *   | {slot: number, type: "change", segment: Segment | null, kind: Kind, fields: FieldChanges}
  *   | {slot: number, type: "enter", segment: Segment, kind: Kind, fields: FieldChanges,
- *      id: number, owned: boolean}} SyncRecord
+ *      id: number, owned: boolean}} RecordContents
+ * @typedef {{bits: number, motionBits: number, fieldBits: number[]}} RecordCost
+ * @typedef {RecordContents & {cost: RecordCost}} SyncRecord
  */
 
 /**
@@ -205,26 +207,52 @@ function readType(reader) {
  * @param {BitReader} reader
  * @param {Frame} frame
  * @param {SyncRecord["type"]} type
- * @returns {SyncRecord}
+ * @param {RecordCost} cost
+ * @returns {RecordContents}
  */
-function readRecord(reader, frame, type) {
+function readRecord(reader, frame, type, cost) {
+  /** @type {<Part>(read: () => Part) => Part} */
+  const asMotion = (read) => {
+    const { bitsLeft } = reader;
+    const part = read();
+    cost.motionBits += bitsLeft - reader.bitsLeft;
+    return part;
+  };
   const slot = reader.bits(frame.slotBits);
   if (type === "leave") return { slot, type };
   if (type === "move") {
-    return { slot, type, segment: readCells(reader, frame, readMotion(reader, frame)) };
+    return {
+      slot,
+      type,
+      segment: asMotion(() => readCells(reader, frame, readMotion(reader, frame))),
+    };
   }
   if (type === "change") {
     const kind = readKind(reader, frame.schema);
-    const motion = reader.flag() ? readMotion(reader, frame) : null;
-    const fields = readFields(reader, kind);
-    return { slot, type, segment: motion && readCells(reader, frame, motion), kind, fields };
+    const motion = reader.flag() ? asMotion(() => readMotion(reader, frame)) : null;
+    const fields = readFields(reader, kind, cost.fieldBits);
+    return {
+      slot,
+      type,
+      segment: motion && asMotion(() => readCells(reader, frame, motion)),
+      kind,
+      fields,
+    };
   }
   const owned = reader.flag();
   const id = readEntityId(reader);
   const kind = readKind(reader, frame.schema);
-  const motion = readMotion(reader, frame);
-  const fields = readFields(reader, kind);
-  return { slot, type, segment: readCells(reader, frame, motion), kind, fields, id, owned };
+  const motion = asMotion(() => readMotion(reader, frame));
+  const fields = readFields(reader, kind, cost.fieldBits);
+  return {
+    slot,
+    type,
+    segment: asMotion(() => readCells(reader, frame, motion)),
+    kind,
+    fields,
+    id,
+    owned,
+  };
 }
 
 /** @param {BitReader} reader */
@@ -263,8 +291,12 @@ export function readRecords(bytes, tick, schema) {
   if (bytes.length === 0) return records;
   const reader = new BitReader(bytes);
   const frame = readFrame(reader, tick, schema);
-  for (let type = readType(reader); type; type = readType(reader)) {
-    records.push(readRecord(reader, frame, type));
+  for (;;) {
+    const { bitsLeft } = reader;
+    const type = readType(reader);
+    if (!type) return records;
+    const cost = { bits: 0, motionBits: 0, fieldBits: [] };
+    records.push(Object.assign(readRecord(reader, frame, type, cost), { cost }));
+    cost.bits = bitsLeft - reader.bitsLeft;
   }
-  return records;
 }
