@@ -72,3 +72,52 @@ Test(packer, two_viewers_get_the_same_body_whatever_else_their_packets_hold) {
     slots_free(&bob);
     world_free(&world);
 }
+
+static size_t send_and_count_bits(Slots *slots, const World *world) {
+    if (slots->updated_at < universe.tick) slots_begin_update(slots, world, 2);
+    slots_end_update(slots);
+    Bytes packet =
+        packer_fill(&packer, slots, schema, &(PackLimits){.first_bytes = 500, .due_bytes = 500});
+    slots_on_outcome(slots, packer.batch.items, packer.batch.count, universe.tick, true);
+    const Record *records;
+    size_t count, bits = 0;
+    cr_assert(records_read(schema, (Tick)universe.tick, packet, &arena, &records, &count));
+    for (size_t i = 0; i < count; i++) bits += records[i].size_bits;
+    return bits - 16; /* A frame that starts at the world's corner. */
+}
+
+Test(packer, every_bit_of_a_record_is_tallied_once_for_each_viewer) {
+    const FreshetField *fields =
+        FRESHET_FIELDS({"health", FRESHET_INT, .max = 127}, {"angry", FRESHET_BOOL});
+    schema = schema_create(
+        &(FreshetSchema){.id = "tally", .kinds = FRESHET_KINDS({"rock"}, {"orc", fields})},
+        &(Failure){0});
+    World world = world_create(&universe, FLAT_SPACE(SIDE));
+    Entity *rock = world_spawn(&world, &schema->game.kinds[0], (Point){9000, 9000});
+    Entity *orc = world_spawn(&world, &schema->game.kinds[1], (Point){0, 0});
+    Slots viewers[3] = {0};
+    size_t sent_bits = 0;
+    for (size_t i = 0; i < COUNT_OF(viewers); i++) {
+        admit(&viewers[i], orc, !i);
+        if (i) admit(&viewers[i], rock, false);
+        sent_bits += send_and_count_bits(&viewers[i], &world);
+    }
+    for (int health = 1; health <= 4; health++) {
+        universe.tick++;
+        entity_walk(orc, &(Point){0, 800 * health}, 1, SPEED);
+        if (health % 2) entity_set_field(orc, 0, freshet_int(health), universe.tick, NULL);
+        for (size_t i = 0; i < COUNT_OF(viewers); i++) {
+            sent_bits += send_and_count_bits(&viewers[i], &world);
+            if (health == 2) bodies_traffic(&packer.bodies); /* Reading it counts nothing twice. */
+        }
+    }
+    const KindTraffic *rocks = bodies_traffic(&packer.bodies), *orcs = rocks + 1;
+    assert_int(orcs->field_bits[0], 3 * 3 * 7);
+    assert_int(orcs->field_bits[1], 3);
+    assert_between(rocks->motion_bits, 2 * 30, 2 * 60);
+    assert_int(rocks->header_bits + rocks->motion_bits + orcs->header_bits + orcs->motion_bits +
+                   orcs->field_bits[0] + orcs->field_bits[1],
+               sent_bits);
+    for (size_t i = 0; i < COUNT_OF(viewers); i++) slots_free(&viewers[i]);
+    world_free(&world);
+}
