@@ -22,6 +22,7 @@ static const Command COMMANDS[] = {
 #endif
     {"growth", "measure how cost grows with the size of a game", growth_command},
     {"ranks", "measure the ticks of a server with a large leaderboard", ranks_command},
+    {"queue", "measure the ticks of a server with a long queue for matches", queue_command},
     {"transfer", "measure transfers between the zones of a cluster", transfer_command},
     {"bots", "play any game with bots", bots_command},
     {"swarm", "load a running server with thousands of lean bots", swarm_command},

@@ -3,7 +3,7 @@ pkg_check_modules(JOSE REQUIRED IMPORTED_TARGET jose>=11)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  app/*.c api/*.c requests/*.c sessions/*.c accounts/*.c replication/*.c game/*.c
+  app/*.c api/*.c matches/*.c requests/*.c sessions/*.c accounts/*.c replication/*.c game/*.c
   store/*.c store/sqlite/*.c world/*.c)
 freshet_module(freshet_server_core
   SOURCES ${sources}

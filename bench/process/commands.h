@@ -8,6 +8,7 @@ int stage_command(int argc, char **argv);
 int floor_command(int argc, char **argv);
 int growth_command(int argc, char **argv);
 int ranks_command(int argc, char **argv);
+int queue_command(int argc, char **argv);
 int transfer_command(int argc, char **argv);
 int bots_command(int argc, char **argv);
 int swarm_command(int argc, char **argv);

@@ -39,6 +39,11 @@ bool freshet_player_connected(FreshetPlayer player) {
     return found && player.server->clients->is_connected(found);
 }
 
+const char *freshet_leave_reason(FreshetPlayer player) {
+    const Player *found = player_of(player);
+    return found && found->leave_reason ? found->leave_reason : "";
+}
+
 void *freshet_player_data(FreshetPlayer player) {
     const Player *found = player_of(player);
     if (found && !found->data) MISUSE(player.server, "the game's player_data_bytes is 0");

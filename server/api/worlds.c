@@ -39,6 +39,11 @@ void freshet_world_destroy(FreshetWorld world) {
         worlds_end(world.server, found);
 }
 
+bool freshet_world_hold(FreshetWorld world, bool held) {
+    World *found = WORLD_TO_CHANGE(world);
+    return found && worlds_hold(world.server, found, held);
+}
+
 bool freshet_world_exists(FreshetWorld world) {
     return world_of(world);
 }

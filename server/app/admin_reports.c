@@ -2,6 +2,7 @@
 #include "server/app/admin.h"
 
 #include "protocol/values/json.h"
+#include "server/matches/matches.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,6 +46,12 @@ static void write_population(Buffer *out, const Host *host) {
                   (double)host->sessions.connections.count);
     metrics_gauge(out, "freshet_entities", "Entities in all worlds.", (double)entities);
     metrics_gauge(out, "freshet_worlds", "Worlds.", (double)host->sim.worlds.list.count);
+    metrics_gauge(out, "freshet_worlds_held", "Worlds that a stop waits for.",
+                  (double)host->sim.worlds.held_count);
+    MatchesCensus census = matches_census(&host->sim);
+    metrics_gauge(out, "freshet_matches", "Matches that run here.", (double)census.running_matches);
+    metrics_gauge(out, "freshet_players_queued", "Players here who wait for a seat.",
+                  (double)census.waiting_players);
 }
 
 static void write_traffic(Buffer *out, const Host *host) {
@@ -105,7 +112,8 @@ void admin_reply(AdminReply *reply, FreshetValue value) {
 /* The game plays on while it cannot save, and the operator should hear of it before a restart. */
 static const char *status_name(const Host *host) {
     if (host->sim.stopping) return "stopping";
-    return store_problem(host->sim.saves.store) ? "not saving" : "ok";
+    if (store_problem(host->sim.saves.store)) return "not saving";
+    return host->sim.draining ? "draining" : "ok";
 }
 
 void admin_get_health(void *data, Bytes body, AdminReply *reply) {

@@ -1,10 +1,12 @@
 #include "server/app/host.h"
 
+#include "server/matches/matches.h"
 #include "server/sessions/sessions.h"
 #include "support/log.h"
 
 /* After this long the network is served, however many ticks are left to make up. */
 #define CATCH_UP_TIME MILLIS(20)
+#define DRAIN_TIME_DEFAULT SECONDS(900)
 #define STALL_MADE_UP_MAX SECONDS(3)
 
 enum {
@@ -21,12 +23,14 @@ static void receive(Host *host) {
     store_poll(host->sim.saves.store);
     do {
         simulation_apply_inbox(&host->sim);
+        matches_update(&host->sim);
     } while (receive_next(&host->sessions));
 }
 
 static void simulate(Host *host) {
     Micros began_at = clocks_read(&host->clocks);
     simulation_run_tick(&host->sim);
+    matches_run_tick(&host->sim);
     bool was_slow =
         clocks_read(&host->clocks) - began_at > ticks_duration(1, simulation_tick_rate(&host->sim));
     host->slow_ticks = was_slow ? host->slow_ticks + 1 : 0;
@@ -133,8 +137,35 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
         return NULL;
     }
     reschedule(host, now);
+    matches_open(&host->sim, accounts_wall_time(&host->accounts));
     simulation_start(&host->sim);
     return host;
+}
+
+void host_drain(Host *host) {
+    Simulation *sim = &host->sim;
+    if (sim->draining || sim->stopping) return;
+    Micros time = host->options.drain_time ? host->options.drain_time : DRAIN_TIME_DEFAULT;
+    host->drain_deadline = host->clocks.now + time;
+    simulation_deliver(sim, (InboxEntry){INBOX_DRAIN, .drain_seconds = to_seconds(time)});
+    if (sim->worlds.held_count)
+        log_info("draining: waiting up to %.0f s for %zu held worlds; another SIGINT or SIGTERM "
+                 "ends them",
+                 to_seconds(time), sim->worlds.held_count);
+}
+
+void host_release_worlds(Host *host) {
+    const Worlds *worlds = &host->sim.worlds;
+    if (!worlds->held_count) return;
+    log_warn("no longer waiting for %zu held worlds", worlds->held_count);
+    for (size_t i = 0; i < worlds->list.count; i++)
+        worlds_hold(&host->sim, worlds->list.items[i], false);
+}
+
+bool host_may_stop(Host *host) {
+    const Simulation *sim = &host->sim;
+    if (sim->draining && host->clocks.now >= host->drain_deadline) host_release_worlds(host);
+    return sim->zone ? sim->zone->may_stop(sim->zone) : sim->draining && !sim->worlds.held_count;
 }
 
 void host_stop(Host *host) {
@@ -153,6 +184,7 @@ bool host_destroy(Host *host) {
     host_stop(host);
     simulation_end_worlds(&host->sim);
     requests_stop(&host->requests);
+    matches_close(&host->sim);
     bool saved = storage_close(host);
     requests_free(&host->requests);
     accounts_free(&host->accounts);

@@ -11,6 +11,7 @@ typedef struct HostOptions {
     const char *data_path; /* A folder, which is created and locked. A zone takes its place. */
     Backend *backend;      /* In place of either, for a store that outlasts the host. */
     uint32_t players_max;
+    Micros drain_time; /* How long a stop waits for held worlds. */
     TokenOptions tokens;
     Micros claim_lifetime;      /* How long an unused name stays claimed. Zero is for ever. */
     Micros (*wall_clock)(void); /* Since 1970. Without it, `now` serves. */
@@ -29,6 +30,7 @@ typedef struct Host {
     Stamp schedule_tick;
     unsigned slow_ticks; /* In a row, each longer than a tick's time. */
     uint64_t missed_ticks;
+    Micros drain_deadline;
 
     /* For measuring: sees each tick as it was sent. */
     void (*after_sending)(struct Host *host, void *data);
@@ -41,6 +43,12 @@ Host *host_create(const FreshetGame *game, const HostOptions *options, Micros no
 /* Reads the network and runs the ticks that are due. */
 void host_update(Host *host, Micros now);
 Micros host_next_tick_at(const Host *host);
+
+/* Tells the game that a stop is wanted, and takes no more players or matches. Update on until
+ * host_may_stop, which the worlds that the game holds can put off for the drain time. */
+void host_drain(Host *host);
+void host_release_worlds(Host *host); /* Ends that wait at once. */
+bool host_may_stop(Host *host);
 
 /* Ends the game and tells every client. Update on until the transport has no peers. */
 void host_stop(Host *host);

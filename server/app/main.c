@@ -54,9 +54,10 @@ static void announce(const Host *host, const Admin *admin) {
 /* Returns false if the game could not go on. */
 static bool serve(Host *host, Admin *admin, Settings *settings) {
     while (state_suits_game(settings, host)) {
-        Zone *zone = host->sim.zone;
-        if (zone ? zone->may_stop(zone, signals_stop_requested()) : signals_stop_requested())
-            return true;
+        if (signals_stop_requested()) host_drain(host);
+        /* A signal that ends the matches must not give up on the saves as well. */
+        if (host->sim.worlds.held_count && signals_take_repeated_stop()) host_release_worlds(host);
+        if (host_may_stop(host)) return true;
         if (signals_take_reload()) reload(host);
         update_by(host, admin, host_next_tick_at(host));
     }

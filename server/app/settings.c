@@ -15,7 +15,7 @@ enum {
 typedef struct Typed {
     HostPort listen, admin;
     int64_t seed;
-    double grace_seconds, claim_days, login_timeout_seconds;
+    double grace_seconds, drain_seconds, claim_days, login_timeout_seconds;
 } Typed;
 
 static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
@@ -41,6 +41,8 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
          .count = &sessions->threads, .min = 1, .max = TRANSPORT_LANES_MAX},
         {"grace", "SECONDS", "how long a lost player can resume (40)",
          .number = &typed->grace_seconds, .min = 0, .max = 86400},
+        {"drain", "SECONDS", "how long a stop waits for matches to finish (900)",
+         .number = &typed->drain_seconds, .min = 0, .max = 86400},
         {"backlog-memory", "MIB", "for the events and blobs that wait for all players (512)",
          .count = &host->sim.backlog_mib_max, .min = 32, .max = 1e6},
         {"data", "DIR", "the folder for accounts, bans and saves (~/.local/state/freshet/GAME)",
@@ -178,7 +180,8 @@ static bool resolve_admin(Settings *settings, const HostPort *name, Failure *fai
 
 bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame *game,
                    Failure *failure) {
-    Typed typed = {.listen = {DEFAULT_HOST, DEFAULT_PORT}, .grace_seconds = -1};
+    Typed typed = {
+        .listen = {DEFAULT_HOST, DEFAULT_PORT}, .grace_seconds = -1, .drain_seconds = -1};
     *settings = (Settings){.host = {.wall_clock = clock_wall, .clock = clock_now}};
     HostOptions *host = &settings->host;
     random_secret(&typed.seed, sizeof typed.seed);
@@ -189,6 +192,7 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
     host->claim_lifetime = from_seconds(typed.claim_days * 86400);
     host->sessions.limits.login_timeout = from_seconds(typed.login_timeout_seconds);
     if (typed.grace_seconds >= 0) host->sessions.grace = MAX(from_seconds(typed.grace_seconds), 1);
+    if (typed.drain_seconds >= 0) host->drain_time = MAX(from_seconds(typed.drain_seconds), 1);
     return check_data_path(settings->data_path, failure) &&
            resolve_admin(settings, &typed.admin, failure) &&
            address_resolve(&typed.listen, &host->sessions.listen, failure);

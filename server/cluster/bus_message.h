@@ -19,7 +19,8 @@ typedef enum BusMessageType {
     BUS_CANCEL,   /* ticket */
     BUS_PUBLISH,  /* topic, value, zone, instance, player, the sender's zone and instance */
     BUS_BAN,      /* key, record; only from the process to itself */
-    BUS_REQUEST   /* the key of a request's record, its order unless the record holds it */
+    BUS_REQUEST,  /* the key of a request's record, its order unless the record holds it */
+    BUS_MATCHES   /* what matches/gossip.c has to tell */
 } BusMessageType;
 
 typedef enum Reply {

@@ -76,13 +76,17 @@ bool cluster_is_reachable(const Cluster *cluster) {
 }
 
 static void list_instances(Cluster *cluster) {
+    cluster->zone.is_reachable = cluster->directory.is_reachable;
     if (!directory_copy(&cluster->directory, &cluster->instances)) return;
-    cluster->zone.listing.count = 0;
+    cluster->zone.listing.count = cluster->zone.members.count = 0;
     for (size_t i = 0; i < cluster->instances.count; i++) {
         const Instance *instance = &cluster->instances.items[i];
         ARRAY_PUSH(cluster->zone.listing,
                    (FreshetInstance){instance->zone, instance->name, instance->players,
                                      instance->players_max, instance->draining});
+        uint32_t room = instance->players_max - MIN(instance->players, instance->players_max);
+        if (!strcmp(instance->zone, cluster->own.zone))
+            ARRAY_PUSH(cluster->zone.members, (ZoneMember){instance->id, instance->name, room});
     }
 }
 
@@ -136,6 +140,7 @@ static void read_message(Cluster *cluster, Bytes message) {
     case BUS_HANDOVER: arrivals_on_handover(cluster, items); break;
     case BUS_CANCEL: arrivals_on_cancel(cluster, items); break;
     case BUS_PUBLISH: messages_on_publish(cluster->sim, items); break;
+    case BUS_MATCHES: matches_hear(cluster->sim, from, take_bytes(&items)); break;
     case BUS_BAN: on_ban(cluster, items); break;
     case BUS_REQUEST: on_request(cluster, items); break;
     default: break;
@@ -170,6 +175,15 @@ static bool publish(Zone *zone, Bytes message) {
     return bus_send(&((Cluster *)zone)->bus, 0, message);
 }
 
+static void tell_members(Zone *zone, Bytes message) {
+    Cluster *cluster = (Cluster *)zone;
+    Bytes encoded = BUS_MESSAGE(&cluster->encoded, BUS_MATCHES, zone->id,
+                                freshet_bytes(message.data, message.size));
+    for (size_t i = 0; i < zone->members.count; i++)
+        if (zone->members.items[i].id != zone->id)
+            bus_send(&cluster->bus, zone->members.items[i].id, encoded);
+}
+
 static bool close_zone(Zone *zone) {
     Cluster *cluster = (Cluster *)zone;
     bool was_fenced = zone->is_fenced;
@@ -182,6 +196,7 @@ static bool close_zone(Zone *zone) {
     buffer_free(&cluster->encoded);
     free(cluster->instances.items);
     free(zone->listing.items);
+    free(zone->members.items);
     free(cluster->requests.items);
     free(cluster->seats.items);
     free(cluster);
@@ -211,6 +226,7 @@ static Cluster *create(const ClusterSettings *settings) {
                            .write_metrics = cluster_write_metrics,
                            .publish = publish,
                            .pass_request = pass_request,
+                           .tell_members = tell_members,
                            .transfer = departures_begin,
                            .on_gone = departures_on_gone,
                            .on_refused = departures_on_refused};

@@ -2,6 +2,8 @@
 
 #include "protocol/values/text.h"
 
+#include <string.h>
+
 #define RESERVE_TIMEOUT SECONDS(2)
 #define BACKLOG_POLL_INTERVAL MILLIS(100)
 #define TEXT_GONE "The player is not connected"
@@ -60,6 +62,10 @@ static void cancel_seat(Cluster *cluster, const Departure *departure) {
     BUS_SEND(cluster, departure->target.id, BUS_CANCEL, freshet_string(departure->ticket.text));
 }
 
+static bool stays_in_zone(const Cluster *cluster, const Departure *departure) {
+    return !strcmp(departure->target.zone, cluster->own.zone);
+}
+
 /* The client sets off while the save is under way, and the target waits for the lease. */
 static void depart(Cluster *cluster, Departure *departure) {
     Simulation *sim = cluster->sim;
@@ -69,6 +75,8 @@ static void depart(Cluster *cluster, Departure *departure) {
     if (player && player->session->connection)
         send_client_to(player->session->connection, &departure->target, &departure->ticket);
     departure->is_leaving = true;
+    if (player && sim->draining && stays_in_zone(cluster, departure))
+        player->leave_reason = FRESHET_LEAVE_STOPPING;
     if (player)
         simulation_deliver(sim, inbox_leave(player->id, CODE_MOVED, TEXT_MOVED));
     else
@@ -86,6 +94,7 @@ void departures_on_gone(Zone *zone, Player *player) {
         character_relocate(cluster->sim, player, departure->target.zone,
                            departure->has_position ? &departure->position : NULL,
                            cluster->own.name);
+    if (stays_in_zone(cluster, departure)) matches_hand_over(cluster->sim, player);
     BUS_SEND(cluster, departure->target.id, BUS_HANDOVER, freshet_string(departure->ticket.text),
              freshet_bytes(character->record.data, character->stored ? 0 : character->record.size));
     cluster->tally.departures++;

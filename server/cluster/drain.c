@@ -5,7 +5,7 @@
 #include "support/log.h"
 #include "support/program/signals.h"
 
-#define DRAIN_TIMEOUT SECONDS(60) /* Within the 90 s that systemd waits. */
+#define HANDOVER_TIME SECONDS(60) /* From when the last held world has ended. */
 #define ROUND_INTERVAL MILLIS(50)
 
 enum {
@@ -14,7 +14,8 @@ enum {
 };
 
 static bool can_move(const Player *player) {
-    return player->session->connection && player->state == PLAYER_PLAYING;
+    return player->session->connection && player->state == PLAYER_PLAYING &&
+           !player->view.world->is_held;
 }
 
 static size_t connected_count(const Simulation *sim) {
@@ -56,16 +57,15 @@ static bool waits_for_store(Cluster *cluster) {
 /* Returns whether there is no more to wait for. */
 static bool advance(Cluster *cluster) {
     Micros now = cluster_now(cluster);
-    if (!cluster->own.draining) {
-        cluster->own.draining = true;
-        cluster->drain_deadline = now + DRAIN_TIMEOUT;
-        cluster->drain_round_at = now;
-    }
+    bool holds_worlds = cluster->sim->worlds.held_count;
+    if (!cluster->own.draining || holds_worlds) cluster->drain_deadline = now + HANDOVER_TIME;
+    if (!cluster->own.draining) cluster->drain_round_at = now;
+    cluster->own.draining = true;
     if (now < cluster->drain_round_at) return false;
     cluster->drain_round_at = now + ROUND_INTERVAL;
     size_t left = connected_count(cluster->sim);
     bool can_go_on = (left || cluster->seats.count) && has_somewhere_to_go(cluster);
-    if (now < cluster->drain_deadline && (can_go_on || cluster->departure_count)) {
+    if (now < cluster->drain_deadline && (can_go_on || holds_worlds || cluster->departure_count)) {
         if (can_go_on) start_round(cluster);
         return false;
     }
@@ -74,8 +74,9 @@ static bool advance(Cluster *cluster) {
     return true;
 }
 
-bool drain_may_stop(Zone *zone, bool is_wanted) {
-    if (!zone->is_fenced) return is_wanted && advance((Cluster *)zone);
+bool drain_may_stop(Zone *zone) {
+    Cluster *cluster = (Cluster *)zone;
+    if (!zone->is_fenced) return cluster->sim->draining && advance(cluster);
     /* A fenced zone's memory is ahead of what was saved, and only a restart drops it. */
     log_error("stopping: this zone was silent past its lease, and others have its characters");
     return true;

@@ -5,7 +5,7 @@
  *     routing.c     where a login belongs
  *     departures.c  a transfer, at its source
  *     arrivals.c    a transfer, at its target
- *     drain.c       transferring everybody before a stop
+ *     drain.c       transferring everybody before a stop, as their worlds allow
  *     messages.c    the game's own messages
  *
  *     source                         target                       client
@@ -23,6 +23,7 @@
 #include "server/cluster/bus.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/directory.h"
+#include "server/matches/matches.h"
 #include "server/sessions/sessions.h"
 #include "server/store/nats/records.h"
 #include "support/program/metrics.h"
@@ -127,7 +128,7 @@ bool arrivals_take_seat(Cluster *cluster, const char *account);
 void arrivals_expire(Cluster *cluster, Micros now);
 
 /* drain.c */
-bool drain_may_stop(Zone *zone, bool is_wanted);
+bool drain_may_stop(Zone *zone);
 
 /* metrics.c */
 void cluster_write_metrics(const Zone *zone, Buffer *out);

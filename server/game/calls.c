@@ -20,6 +20,22 @@ void call_on_world_end(Simulation *sim, const World *world) {
     CALL(sim, sim->game->on_world_end, world_handle(sim, world));
 }
 
+void call_on_drain(Simulation *sim, double seconds) {
+    CALL(sim, sim->game->on_drain, sim, seconds);
+}
+
+void call_on_match(Simulation *sim, const World *world, const FreshetMatch *match) {
+    CALL(sim, sim->game->on_match, world_handle(sim, world), match);
+}
+
+void call_on_queue_refused(Simulation *sim, const Player *player, const char *reason) {
+    CALL(sim, sim->game->on_queue_refused, player_handle(sim, player), reason);
+}
+
+void call_on_connection(Simulation *sim, const Player *player) {
+    CALL(sim, sim->game->on_connection, player_handle(sim, player), !player->is_away);
+}
+
 void call_on_arrive(Simulation *sim, const Entity *entity) {
     CALL(sim, sim->game->on_arrive, entity_handle(sim, entity));
 }

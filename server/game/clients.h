@@ -1,5 +1,5 @@
 /* All that the simulation knows of its players' clients. sessions/ implements both interfaces, and
- * neither may call the game. */
+ * neither may call the game. matches/ has a listener of the same kind. */
 #pragma once
 
 #include "protocol/sync/ack.h"
@@ -21,6 +21,18 @@ typedef struct ClientListener {
     void (*on_leaving)(Player *player, bool had_joined, const char *code, const char *text);
     void (*on_gone)(Player *player); /* Its record is final, and it is no longer listed. */
 } ClientListener;
+
+/* What the simulation tells matches/. These call no game either. */
+typedef struct MatchListener {
+    void (*on_login)(Simulation *sim, Player *player); /* Before the game hears of it. */
+
+    /* The world or the connection of a player who has a request or a seat. */
+    void (*on_player_changed)(Simulation *sim, Player *player);
+    void (*on_gone)(Simulation *sim, Player *player);
+
+    /* A match's world is held, released, or has ended. */
+    void (*on_world_changed)(Simulation *sim, struct World *world);
+} MatchListener;
 
 /* What the game may ask. These change nothing. */
 typedef struct ClientQueries {

@@ -14,9 +14,11 @@ typedef enum InboxType {
     INBOX_LOGIN, /* The player has been admitted, and the game may accept or refuse it. */
     INBOX_COMMAND,
     INBOX_INPUT,
-    INBOX_RESET,   /* The client has lost events, so the game sends again what it needs. */
-    INBOX_REFUSAL, /* The game has taken too long over a login. */
+    INBOX_CONNECTION, /* It may have been lost, or restored. */
+    INBOX_RESET,      /* The client has lost events, so the game sends again what it needs. */
+    INBOX_REFUSAL,    /* The game has taken too long over a login. */
     INBOX_LEAVE,
+    INBOX_DRAIN,
     INBOX_POST,
     INBOX_REQUEST,
     INBOX_ANSWER, /* From the store, or about a transfer. */
@@ -65,6 +67,7 @@ typedef struct InboxEntry {
         struct {
             const char *code, *text;
         } end;
+        double drain_seconds;
         Post post;
         GameRequest request;
         Answer answer;

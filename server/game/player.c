@@ -6,6 +6,8 @@
 #include "server/game/viewers.h"
 #include "support/log.h"
 
+#include <string.h>
+
 enum {
     OVERFLOWING_REFILLS_MAX = 2 /* The first may have met an outbox that was nearly full. */
 };
@@ -40,7 +42,17 @@ Player *player_create_absent(Simulation *sim, const char *account, Bytes record)
     return player;
 }
 
+static void tell_matches(Simulation *sim, Player *player) {
+    if (player->waiter || player->match) sim->match_listener->on_player_changed(sim, player);
+}
+
 void player_log_in(Simulation *sim, Player *player) {
+    /* Somebody who was already on the way from another instance has nowhere else to be. */
+    if (sim->draining && !player->character.transfer.origin) {
+        player_remove(sim, player, CODE_STOPPING, "The server is about to restart");
+        return;
+    }
+    if (sim->match_listener) sim->match_listener->on_login(sim, player);
     if (sim->game->on_login)
         call_with_player(sim, sim->game->on_login, player);
     else
@@ -73,6 +85,14 @@ void player_reject(Simulation *sim, Player *player, uint32_t command, const char
     sim->tally.rejections++;
     outbox_add_rejection(&player->outbox, command, text, code, &sim->scratch);
     sim->listener->on_outbox_filled(player);
+}
+
+void player_check_connection(Simulation *sim, Player *player) {
+    bool is_away = !sim->clients->is_connected(player);
+    if (player->state != PLAYER_PLAYING || is_away == player->is_away) return;
+    player->is_away = is_away;
+    tell_matches(sim, player);
+    call_on_connection(sim, player);
 }
 
 /* An on_reset that overflows the outbox each time would be called for ever, so it is given up. */
@@ -118,6 +138,7 @@ void player_enter_world(Simulation *sim, Player *player, World *world, Point at)
     viewers_add(player);
     outbox_add_world(&player->outbox, &world->space);
     sim->listener->on_world_changed(player);
+    tell_matches(sim, player);
 }
 
 void player_send_home(Simulation *sim, Player *player) {
@@ -146,10 +167,21 @@ static void destroy(Simulation *sim, Player *player) {
     sim->players.items[sim->players.count - 1]->index = player->index;
     ARRAY_SWAP_REMOVE(sim->players, player->index);
     sim->listener->on_gone(player);
+    if (player->waiter || player->match) sim->match_listener->on_gone(sim, player);
     handles_remove(&sim->player_ids, player->id);
     timers_cancel_all(&sim->timers, &player->timers);
     outbox_free(&player->outbox);
     callback_retire(sim, player_free, player);
+}
+
+static const char *leave_reason(const char *code) {
+    static const char *const REASONS[][2] = {{CODE_LEFT, FRESHET_LEAVE_LEFT},
+                                             {CODE_LOST, FRESHET_LEAVE_LOST},
+                                             {CODE_MOVED, FRESHET_LEAVE_MOVED},
+                                             {CODE_STOPPING, FRESHET_LEAVE_STOPPING}};
+    for (size_t i = 0; i < COUNT_OF(REASONS); i++)
+        if (!strcmp(code, REASONS[i][0])) return REASONS[i][1];
+    return FRESHET_LEAVE_KICKED;
 }
 
 void player_remove(Simulation *sim, Player *player, const char *code, const char *text) {
@@ -160,6 +192,7 @@ void player_remove(Simulation *sim, Player *player, const char *code, const char
     }
     bool had_joined = player->state == PLAYER_PLAYING;
     player->state = PLAYER_LEAVING;
+    if (!player->leave_reason) player->leave_reason = leave_reason(code);
     commands_end_calls(sim, player);
     sim->listener->on_leaving(player, had_joined, code, text);
     if (had_joined) {

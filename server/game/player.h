@@ -37,12 +37,18 @@ typedef struct Player {
     Character character;
     FreshetValue join_args;
     PlayerInput input;
+    bool is_away;             /* As the game has been told. */
+    const char *leave_reason; /* A FRESHET_LEAVE_*, once the player is leaving. */
     struct TimerLink *timers;
     void *data;
 
     /* The folders above keep their own parts here. The simulation never looks into them. */
     struct Identity *identity;
     struct PlayerSession *session;
+    struct Waiter *waiter; /* A request for a seat. */
+    struct Match *match;
+    uint32_t seat;
+    uint64_t brought_entity; /* What the player followed when the match took them in. */
 } Player;
 
 typedef ARRAY(Player *) Players;
@@ -59,6 +65,7 @@ void player_free(void *player);
 void player_log_in(Simulation *sim, Player *player);
 void player_accept(Simulation *sim, Player *player);
 void player_run_command(Simulation *sim, Player *player, const Command *command);
+void player_check_connection(Simulation *sim, Player *player);
 void player_refill_outbox(Simulation *sim, Player *player);
 
 /* Tells the client, if it is connected, and the game, if it had accepted the player. */

@@ -157,12 +157,17 @@ static void apply(Simulation *sim, const InboxEntry *entry) {
     case INBOX_LOGIN: player_log_in(sim, player); break;
     case INBOX_COMMAND: player_run_command(sim, player, &entry->command); break;
     case INBOX_INPUT: input_receive(sim, player, entry->input); break;
+    case INBOX_CONNECTION: player_check_connection(sim, player); break;
     case INBOX_RESET: player_refill_outbox(sim, player); break;
     case INBOX_REFUSAL:
         if (player->state == PLAYER_AWAITING_GAME)
             player_dismiss(sim, player, entry->end.code, entry->end.text);
         break;
     case INBOX_LEAVE: player_remove(sim, player, entry->end.code, entry->end.text); break;
+    case INBOX_DRAIN:
+        call_on_drain(sim, entry->drain_seconds);
+        sim->draining = true;
+        break;
     case INBOX_POST: call_post(sim, entry->post); break;
     case INBOX_REQUEST: run_request(sim, &entry->request); break;
     case INBOX_ANSWER: call_answer(sim, &entry->answer); break;

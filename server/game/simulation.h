@@ -54,6 +54,7 @@ struct FreshetServer {
     const FreshetField *player_fields; /* The last of the schema's events. */
     FreshetValue zero_input;
     void *data;
+    bool draining; /* A stop is wanted, and waits for the worlds that are held. */
     bool stopping;
     bool is_ticking; /* Timers or on_tick are running. */
 
@@ -73,10 +74,12 @@ struct FreshetServer {
     ViewFilter filter; /* The game's can_see. */
     const ClientListener *listener;
     const ClientQueries *clients;
+    const MatchListener *match_listener;
 
     /* For api/ and cluster/. The simulation never looks into them. */
     const struct Accounts *accounts;
     struct Requests *requests;
+    struct Matches *matches;
     struct Zone *zone;        /* NULL on a single server. */
     size_t own_message_bytes; /* Of those that the game has published and not yet heard. */
     bool drops_own_messages;

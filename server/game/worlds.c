@@ -85,6 +85,28 @@ static void unlist(Worlds *worlds, const World *world) {
     ARRAY_SWAP_REMOVE(worlds->list, world->index);
 }
 
+bool worlds_hold(Simulation *sim, World *world, bool is_held) {
+    if (world->is_held == is_held) return true;
+    if (is_held && (sim->draining || world->ending)) return false;
+    world->is_held = is_held;
+    sim->worlds.held_count += is_held ? 1 : -1;
+    if (world->match && !world->ending) sim->match_listener->on_world_changed(sim, world);
+    return true;
+}
+
+/* The game did not move these players here itself, so it cannot be expected to save their avatars.
+ */
+static void send_seated_players_home(Simulation *sim, const World *world) {
+    while (world->players.count) {
+        Player *player = world->players.items[0];
+        const Ids *owned = &player->view.owned;
+        for (size_t i = owned->count; i--;)
+            if (owned->items[i] != player->brought_entity)
+                entity_remove(sim, handles_find(&sim->universe.entities, owned->items[i]));
+        player_send_home(sim, player);
+    }
+}
+
 void worlds_end(Simulation *sim, World *world) {
     Worlds *worlds = &sim->worlds;
     /* A world counts during on_world_end, unless the game is destroying every world. */
@@ -96,12 +118,15 @@ void worlds_end(Simulation *sim, World *world) {
     /* A game that answers each end with a new world would never let the server stop. */
     if (!world->made_while_stopping) call_on_world_end(sim, world);
 
+    if (world->match) send_seated_players_home(sim, world);
     while (world->entities.count)
         entity_remove(sim, world->entities.items[world->entities.count - 1]);
     while (world->players.count) player_send_home(sim, world->players.items[0]);
     for (size_t i = 0; i < sim->leaving.count; i++)
         if (sim->leaving.items[i]->view.world == world)
             player_send_home(sim, sim->leaving.items[i]);
+    worlds_hold(sim, world, false);
+    if (world->match) sim->match_listener->on_world_changed(sim, world);
     unlist(worlds, world);
     timers_cancel_all(&sim->timers, &world->timers);
     handles_remove(&worlds->ids, world->id);

@@ -13,6 +13,7 @@ typedef struct Worlds {
     Handles ids;
     ARRAY(World *) list;
     World *home;
+    size_t held_count;
     SpawnRule spawn;
     Random seeds;
     Ids scratch;
@@ -31,6 +32,9 @@ World *worlds_add(Simulation *sim, const FreshetWorldOptions *options, Failure *
 
 /* Runs on_world_end, removes the entities and sends the players home. */
 void worlds_end(Simulation *sim, World *world);
+
+/* Whether a stop waits for it. False if it is too late to hold it. */
+bool worlds_hold(Simulation *sim, World *world, bool is_held);
 
 void worlds_tick(Simulation *sim);
 

@@ -20,6 +20,7 @@ static void attach(Connection *connection, Player *player) {
     connection->player = player;
     player->session->connection = connection;
     player->session->ip = connection->ip;
+    player->session->has_left = false;
 }
 
 static void welcome(Player *player, bool resumed, bool transferred) {
@@ -81,6 +82,7 @@ static void resume(Connection *connection, Player *player, FreshetValue login) {
     if (!player->outbox.worlds) connection_show_world(connection, &player->view.world->space);
     connection_wake(connection);
     log_debug("%s resumed", player->name);
+    player_session_report_connection(player->session);
     (in_step ? session_input_release : session_input_restart)(player->session);
     if (!in_step) player_session_ask_for_refill(player->session);
 }

@@ -33,6 +33,11 @@ void player_session_end(const PlayerSession *session, const char *code, const ch
     add_to_inbox(session, (InboxEntry){INBOX_LEAVE, .end = {code, text}});
 }
 
+void player_session_report_connection(const PlayerSession *session) {
+    if (session->player->is_away == (session->connection != NULL))
+        add_to_inbox(session, (InboxEntry){.type = INBOX_CONNECTION});
+}
+
 void player_session_ask_for_refill(PlayerSession *session) {
     session->next_refill_at = now_of(session) + REFILL_INTERVAL;
     add_to_inbox(session, (InboxEntry){.type = INBOX_RESET});
@@ -68,8 +73,10 @@ void player_session_check(PlayerSession *session) {
                      (InboxEntry){INBOX_REFUSAL,
                                   .end = {CODE_GAME, "The game did not answer the login in time"}});
     } else if (now >= session->deadline) {
-        player_session_end(session, CODE_LOST, "Lost the connection");
+        player_session_end(session, session->has_left ? CODE_LEFT : CODE_LOST,
+                           session->has_left ? "Left" : "Lost the connection");
     } else if (!connection) {
+        player_session_report_connection(session);
         session_input_release(session);
     } else {
         session_input_check(session);

@@ -23,6 +23,7 @@ typedef struct PlayerSession {
     Micros deadline; /* For the game's answer to the login, or for a resume. */
     Micros caught_up_at, next_refill_at;
     InputState input;
+    bool has_left;  /* Its client has said so, and may yet return after a reload. */
     bool transient; /* Its client will never resume. */
     Ip ip;          /* Of its newest connection. */
     char resume_token[RESUME_TOKEN_BYTES_MAX];
@@ -36,6 +37,7 @@ void player_session_on_disconnected(PlayerSession *session);
 
 /* These add to the inbox. `code` and `text` must last until it has been applied. */
 void player_session_end(const PlayerSession *session, const char *code, const char *text);
+void player_session_report_connection(const PlayerSession *session);
 void player_session_ask_for_refill(PlayerSession *session);
 void player_session_check(PlayerSession *session);
 

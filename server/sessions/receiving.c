@@ -41,6 +41,7 @@ static void on_leave(Connection *connection, Items items) {
     }
     PlayerSession *session = connection->player->session;
     connection_close(connection, CODE_LEFT, "Left");
+    session->has_left = true;
     session->deadline = MIN(session->deadline, connection->sessions->clocks->now + linger);
     player_session_check(session);
 }

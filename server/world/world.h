@@ -60,7 +60,8 @@ typedef struct World {
     Random random;
     struct TimerLink *timers; /* Those that end with it. */
     void *data;
-    bool ending, made_while_stopping;
+    struct Match *match;
+    bool ending, made_while_stopping, is_held;
 } World;
 
 typedef ARRAY(uint64_t) Ids;

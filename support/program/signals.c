@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 static volatile sig_atomic_t stop_count, reload_requested;
+static int stops_taken;
 
 static void request_stop(int signal_number) {
     (void)signal_number;
@@ -14,7 +15,7 @@ static void request_stop(int signal_number) {
 void signals_catch(void) {
     struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
     sigfillset(&stop.sa_mask); /* One signal must not interrupt the counting of another. */
-    stop_count = 0;
+    stop_count = stops_taken = 0;
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
@@ -26,7 +27,13 @@ bool signals_stop_requested(void) {
 }
 
 int signals_stop_count(void) {
-    return stop_count;
+    return stop_count - stops_taken;
+}
+
+bool signals_take_repeated_stop(void) {
+    if (signals_stop_count() < 2) return false;
+    stops_taken++;
+    return true;
 }
 
 static void request_reload(int signal_number) {

@@ -11,6 +11,10 @@ static Guest *knock(Scenario *run, const char *name, const char *code) {
     return guest;
 }
 
+static const char *code_of(const Guest *guest) {
+    return freshet_seat(guest_player(guest)).code;
+}
+
 Test(match, players_meet_only_those_with_the_same_code) {
     Scenario *run = stage_start("lan", 1);
     Guest *ann = knock(run, "ann", "Red"), *bob = knock(run, "bob", "rED");
@@ -52,10 +56,10 @@ Test(match, a_bad_code_and_a_full_match_are_refused_with_a_reason) {
 
 Test(match, spaces_around_a_code_do_not_count) {
     Scenario *run = stage_start("lan", 1);
-    const char *longest = repeated("x", MATCH_CODE_BYTES_MAX);
-    assert_text(match_of(knock(run, "ann", "red "))->code.text, "red");
-    assert_text(match_of(knock(run, "bob", formatted("\\t%s\\r\\n", longest)))->code.text, longest);
-    assert_text(match_of(knock(run, "cat", "  "))->code.text, "open-1");
+    const char *longest = repeated("x", FRESHET_CODE_BYTES_MAX);
+    assert_text(code_of(knock(run, "ann", "red ")), "red");
+    assert_text(code_of(knock(run, "bob", formatted("\\t%s\\r\\n", longest))), longest);
+    assert_text(code_of(knock(run, "cat", "  ")), "open-1");
     stage_stop(run);
 }
 
@@ -64,8 +68,8 @@ Test(match, without_a_code_open_matches_fill_one_by_one_and_end_when_empty) {
     arena_settings.match_size = 2;
     Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
     Guest *cat = scenario_join(run, "cat");
-    assert_text(match_of(bob)->code.text, "open-1");
-    assert_text(match_of(cat)->code.text, "open-2");
+    assert_text(code_of(bob), "open-1");
+    assert_text(code_of(cat), "open-2");
 
     FreshetWorld first = world_of(ann);
     freshet_client_leave(ann->client);
@@ -73,6 +77,21 @@ Test(match, without_a_code_open_matches_fill_one_by_one_and_end_when_empty) {
     freshet_client_leave(bob->client);
     AWAIT(run, !freshet_world_exists(first), SECONDS(1));
     assert_int(freshet_world_count(run->server), 2);
+    stage_stop(run);
+}
+
+Test(match, a_stop_waits_for_a_round_that_has_a_score_and_for_its_result) {
+    Scenario *run = stage_start("lan", 1);
+    arena_settings.kills_to_win = 2;
+    Guest *ann = knock(run, "ann", "red"), *bob = knock(run, "bob", "red");
+    knock(run, "cat", "blue");
+    scoreboard_count_kill(guest_player(ann), guest_player(bob));
+    host_drain(run->host);
+    scenario_rest(run, SECONDS(10));
+    scoreboard_count_kill(guest_player(ann), guest_player(bob));
+    scenario_rest(run, MILLIS(RESULT_MS - 100));
+    cr_assert(!host_may_stop(run->host));
+    AWAIT(run, host_may_stop(run->host), SECONDS(1));
     stage_stop(run);
 }
 

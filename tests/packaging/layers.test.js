@@ -18,7 +18,7 @@ const SHARED = [
   "support",
 ];
 const SERVER = [
-  ...within("server", "app", "api", "cluster", "requests", "sessions", "accounts"),
+  ...within("server", "app", "api", "cluster", "matches", "requests", "sessions", "accounts"),
   ...within("server", "replication", "game"),
   ...within("server", "store/nats", "store/sqlite", "store", "world"),
   ...SHARED,

@@ -31,7 +31,7 @@ static const FreshetField score_row[] = {
     {SHORT_NAME("name")}, {COUNT("kills", SCORE_MAX)}, {COUNT("deaths", SCORE_MAX)}, {0}};
 
 static const FreshetField scoreboard[] = {
-    {TEXT("match", MATCH_CODE_BYTES_MAX)},
+    {TEXT("match", FRESHET_CODE_BYTES_MAX)},
     {COUNT("goal", SCORE_MAX)},
     {.name = "rows", .type = FRESHET_LIST, .max_length = MATCH_SIZE_MAX, .members = score_row},
     {SHORT_NAME("winner")},
@@ -105,7 +105,7 @@ static void say(FreshetPlayer player, FreshetValue text) {
         freshet_reject(player, "That was not said: chat has no commands here");
         return;
     }
-    freshet_send_to_world(freshet_player_world(player), "say",
+    freshet_send_to_world(freshet_seat(player).world, "say",
                           FRESHET_STRUCT_OF(freshet_string(freshet_player_name(player)), text));
 }
 
@@ -164,7 +164,8 @@ const FreshetGame arena_game = {
     .world_data_bytes = sizeof(Match),
     .player_data_bytes = sizeof(Seat),
     .on_login = match_login,
-    .on_join = match_join,
+    .on_match = match_begin,
+    .on_seat = match_join,
     .on_leave = match_leave,
     .on_reset = match_introduce,
     .on_tick = tick,

@@ -40,6 +40,7 @@ typedef struct Round {
     size_t next_kept;
 } Round;
 
+void scoreboard_start_round(FreshetWorld world);
 void scoreboard_publish(FreshetWorld world);
 
 /* Keeps a leaving player's score until the round ends. */
@@ -54,14 +55,10 @@ void scoreboard_count_kill(FreshetPlayer killer, FreshetPlayer victim);
 /* True in the pause after a winning kill, while the result stands. */
 bool scoreboard_is_final(FreshetWorld world);
 
-/* match.c. A match is a world. It begins with its first player and ends with its last. */
-typedef struct MatchCode {
-    char text[MATCH_CODE_BYTES_MAX + 1];
-} MatchCode;
-
+/* match.c. Freshet finds each player a match, which begins with its first and ends with its last.
+ */
 /* A world's data. */
 typedef struct Match {
-    MatchCode code;
     Map map;
     FreshetEntity scoreboard;
     Round round;
@@ -69,7 +66,6 @@ typedef struct Match {
 
 /* A player's data: what outlasts a death. */
 typedef struct Seat {
-    MatchCode code;
     ShortName name;
     Score score;
 } Seat;
@@ -79,6 +75,7 @@ static inline const Map *match_map(FreshetWorld world) {
 }
 
 void match_login(FreshetPlayer player);
+void match_begin(FreshetWorld world, const FreshetMatch *about);
 void match_join(FreshetPlayer player);
 
 /* Sends what a page needs and no entity holds: the map, and which row of the scores is its own. */

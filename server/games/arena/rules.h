@@ -4,7 +4,6 @@
 
 enum {
     MATCH_SIZE_MAX = 24,
-    MATCH_CODE_BYTES_MAX = 16,
     TYPED_CODE_BYTES_MAX = 64, /* A pasted code may come with spaces around it. */
     NAME_BYTES_MAX = 128,
     KEPT_ACCOUNT_BYTES_MAX = 255,

@@ -44,14 +44,20 @@ bool scoreboard_restore(FreshetPlayer player) {
     return false;
 }
 
-static void start_round(FreshetWorld world, const FreshetTimerOptions *timer) {
-    (void)timer;
+/* A stop waits only for a round that has a score. */
+void scoreboard_start_round(FreshetWorld world) {
+    freshet_world_hold(world, false);
     *round_of(world) = (Round){0};
     for (size_t i = 0; i < freshet_player_count(world); i++) {
         Seat *seat = freshet_player_data(freshet_player_at(world, i));
         seat->score = (Score){0};
     }
     scoreboard_publish(world);
+}
+
+static void start_round(FreshetWorld world, const FreshetTimerOptions *timer) {
+    (void)timer;
+    scoreboard_start_round(world);
 }
 
 static void end_round(FreshetWorld world, FreshetPlayer winner) {
@@ -69,6 +75,7 @@ void scoreboard_count_kill(FreshetPlayer killer, FreshetPlayer victim) {
                           FRESHET_STRUCT_OF(freshet_string(freshet_player_name(killer)),
                                             freshet_string(freshet_player_name(victim))));
     if (loser->score.deaths < SCORE_MAX) loser->score.deaths++;
+    if (scorer) freshet_world_hold(world, true);
     if (scorer && ++scorer->score.kills >= arena_settings.kills_to_win) end_round(world, killer);
     scoreboard_publish(world);
 }

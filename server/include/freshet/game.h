@@ -74,6 +74,7 @@ typedef struct FreshetFlag {
 #define FRESHET_COMMANDS(...) ((const FreshetCommand[]){__VA_ARGS__, {.name = NULL}})
 #define FRESHET_FLAGS(...) ((const FreshetFlag[]){__VA_ARGS__, {.name = NULL}})
 
+struct FreshetMatch;
 struct FreshetMessage;
 
 /* Only `id` and `kinds` are required. */
@@ -129,6 +130,21 @@ typedef struct FreshetGame {
     void (*on_join)(FreshetPlayer player);  /* Accepted, and in the home world. */
     void (*on_leave)(FreshetPlayer player); /* What the player still owns is removed after it. */
 
+    /* The connection was lost, and the grace time has begun; or the player is back. */
+    void (*on_connection)(FreshetPlayer player, bool connected);
+
+    /* The server is to stop. Held worlds play on for this long at most, and no match begins. */
+    void (*on_drain)(FreshetServer *server, double seconds);
+
+    /* A match begins in a new world, and its first players are there. Then on_seat runs for each of
+     * them, as it does for everybody who comes later. */
+    void (*on_match)(FreshetWorld world, const struct FreshetMatch *match);
+    void (*on_seat)(FreshetPlayer player);
+
+    /* A request that freshet_queue had taken ends without a seat. Without this callback the player
+     * gets a rejection, or is kicked if the request answered their login. */
+    void (*on_queue_refused)(FreshetPlayer player, const char *reason);
+
     /* The player carries on in a client that may lack any of the events and blobs sent so far:
      * after a page reload, or because too many were waiting for it. Send again what it needs. */
     void (*on_reset)(FreshetPlayer player);
@@ -183,6 +199,10 @@ FRESHET_API FreshetWorld freshet_world_create(FreshetServer *server,
 /* Calls on_world_end, removes the entities, and sends any players still there home. */
 FRESHET_API void freshet_world_destroy(FreshetWorld world);
 
+/* A server that is told to stop waits for the worlds that are held, and keeps their players. A
+ * match is held from its start. Once on_drain has run, no other world can be: this gives false. */
+FRESHET_API bool freshet_world_hold(FreshetWorld world, bool held);
+
 FRESHET_API bool freshet_world_exists(FreshetWorld world);
 FRESHET_API void *freshet_world_data(FreshetWorld world);
 FRESHET_API FreshetPoint freshet_world_size(FreshetWorld world);
@@ -233,6 +253,15 @@ FRESHET_API FreshetWorld freshet_player_world(FreshetPlayer player);
 
 /* What is held down now. In on_tick, even the shortest press or release lasts for a tick. */
 FRESHET_API FreshetValue freshet_input(FreshetPlayer player);
+
+#define FRESHET_LEAVE_LEFT "left"     /* By their own choice. */
+#define FRESHET_LEAVE_LOST "lost"     /* The grace time has run out. */
+#define FRESHET_LEAVE_KICKED "kicked" /* By the game or the operator, or for breaking a limit. */
+#define FRESHET_LEAVE_MOVED "moved"   /* By a transfer, or to a match in another instance. */
+#define FRESHET_LEAVE_STOPPING "stopping" /* The server stops, which is not the player's doing. */
+
+/* One of the above, inside on_leave. Empty elsewhere. */
+FRESHET_API const char *freshet_leave_reason(FreshetPlayer player);
 
 /* Who this is, to key your own records by. One account has one player at a time. */
 FRESHET_API const char *freshet_player_account(FreshetPlayer player);
@@ -473,6 +502,80 @@ FRESHET_API bool freshet_request(FreshetServer *server, const FreshetRequest *re
  * disk is full. It is told "not ok" if this callback's changes were undone, if nothing is stored,
  * or if the server stops first. */
 FRESHET_API bool freshet_commit(FreshetServer *server, const FreshetCallback *then);
+
+/* ---- Matches ----
+ *
+ * A match is a world with seats. It ends when the game destroys that world, or when its last player
+ * has left it, and an avatar that a player brought along then goes home with them. In a cluster,
+ * all instances of a zone share their queues and codes, and a player is transferred to the instance
+ * that has the match, where on_login and on_join run first. */
+
+#define FRESHET_CODE_BYTES_MAX 16
+
+/* Players meet only those who ask for the same name, size, teams and drop_in. */
+typedef struct FreshetMode {
+    const char *name; /* Up to 32 bytes (""). */
+    uint32_t size;    /* Seats, 1 to 256. */
+    uint32_t teams;   /* It divides the size (1). */
+    bool drop_in;     /* It begins with its first player, and takes more while a seat is free. */
+    uint32_t spectators_max;
+
+    /* How far apart ratings may be at first (100), and how that grows with waiting (20). */
+    double rating_range, rating_range_per_second;
+    uint32_t width, height; /* Of its world (the server's world size). */
+} FreshetMode;
+
+typedef struct FreshetMatchRequest {
+    FreshetMode mode;
+    double rating;
+
+    /* As a player typed it, or empty for the public queue. Those with the same code meet, and the
+     * first makes the match. With `new_code`, Freshet draws one in place of an empty one. */
+    const char *code;
+    bool new_code;
+    bool spectator; /* It needs a code, and nothing else. */
+
+    /* Those with the same key wait until they are this many, and then play in one team. */
+    const char *party; /* Up to 192 bytes. */
+    uint32_t party_size;
+} FreshetMatchRequest;
+
+/* Asks for a seat, in place of the player's earlier request. False if that is refused at once, in
+ * which case the command is rejected with the reason. In on_login, it accepts or refuses. */
+FRESHET_API bool freshet_queue(FreshetPlayer player, const FreshetMatchRequest *request);
+FRESHET_API void freshet_unqueue(FreshetPlayer player);
+
+/* Its strings last until the callback returns, and are empty for a player who has not asked. */
+typedef struct FreshetSeat {
+    FreshetWorld world; /* The match's, or none. To give up a seat, move the player out of it. */
+    int index, team;    /* From 0, and the teams alternate. Both are -1 for a spectator. */
+    bool spectator;
+    const char *mode, *code;
+    bool waiting;
+    double waited_seconds;
+} FreshetSeat;
+
+FRESHET_API FreshetSeat freshet_seat(FreshetPlayer player);
+
+/* Its strings last until the callback returns. */
+typedef struct FreshetMatch {
+    const char *mode, *code; /* A public match's code is "open-" and a number. */
+    uint32_t size, teams, players, spectators, spectators_max;
+    double rating; /* The mean of those who began it. */
+    bool drop_in;
+    bool has_begun; /* False for a private table that is still filling. */
+} FreshetMatch;
+
+typedef struct FreshetMatchFilter {
+    const char *mode; /* (any) */
+    const char *code; /* Finds that one, even if it is private or full. */
+    size_t skip;      /* For later pages. */
+} FreshetMatchFilter;
+
+/* Stores up to `capacity` of the zone's public matches that have room for a player or a spectator,
+ * and returns how many it stored. `filter` may be NULL. */
+FRESHET_API size_t freshet_matches(FreshetServer *server, const FreshetMatchFilter *filter,
+                                   FreshetMatch *found, size_t capacity);
 
 /* ---- Zones ----
  *
