@@ -27,7 +27,7 @@ static void pass_on(FreshetServer *server, const FreshetAnswer *answer) {
 
 static void top(FreshetPlayer nobody, FreshetValue nothing) {
     (void)nothing;
-    freshet_score_list(nobody.server, &(FreshetScoreQuery){.board = "cards"},
+    freshet_score_list(nobody.server, &(FreshetScoreQuery){.board = "cards", .count = 10},
                        &(FreshetCallback){.run = pass_on, .player = nobody});
 }
 
