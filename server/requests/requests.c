@@ -307,6 +307,7 @@ static Request *find_or_start(Requests *requests, const char *key, Bytes order) 
                              .index = requests->open.count,
                              .began_at = now_of(requests)};
         ARRAY_PUSH(requests->open, request);
+        requests->is_used = true;
         index_add(&requests->by_key, key, request);
         attempt(request);
     }
@@ -399,7 +400,7 @@ void requests_update(Requests *requests) {
         else
             end(request);
     }
-    if (requests->sim->request_schema->command_count) sweeps_update(requests);
+    if (requests->is_used || requests->sim->game->requests) sweeps_update(requests);
 }
 
 void requests_stop(Requests *requests) {

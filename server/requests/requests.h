@@ -49,6 +49,7 @@ typedef struct Requests {
     ARRAY(struct Request *) open;
     Index by_key;
     Sweep sweeps[2];
+    bool is_used; /* A game without requests may still ask whether accounts exist. */
     Decoder decoder;
     Buffer packed, checked;
     Account checked_account;
