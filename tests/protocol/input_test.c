@@ -49,7 +49,8 @@ Test(input, what_fits_a_packet_is_read_back_and_damage_gives_no_value_that_does_
             cr_assert(value_equal(read.changes[i].value, changes[i].value));
         }
 
-        out.data[random_below(&random, (uint32_t)out.size)] ^= 1 << random_below(&random, 8);
+        out.data[random_below(&random, (uint32_t)out.size)] ^=
+            (uint8_t)(1 << random_below(&random, 8));
         FreshetValue conformed;
         if (decode(input, bytes, &decoder, &read) && !read.is_plain)
             cr_assert(value_conform(input, read.changes[read.count - 1].value, &arena, &conformed,
