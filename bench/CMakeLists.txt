@@ -5,10 +5,11 @@ freshet_module(freshet_process SOURCES process/own.c process/programs.c USES fre
 
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets>=4.1)
 file(GLOB sources CONFIGURE_DEPENDS
-  battle/*.c bots/command.c growth/*.c measure/*.c realtime/*.c relay/*.c run/*.c swarm/*.c transfer/*.c)
+  battle/*.c bots/climbing.c bots/command.c bots/leap.c growth/*.c measure/*.c realtime/*.c relay/*.c
+  run/*.c swarm/*.c transfer/*.c)
 freshet_module(freshet_bench
   SOURCES ${sources}
-  USES freshet_sim freshet_process freshet_nanommo freshet_arena PkgConfig::LWS)
+  USES freshet_sim freshet_process freshet_nanommo freshet_arena freshet_summit PkgConfig::LWS)
 freshet_program(freshet-bench SOURCES main.c run_command.c USES freshet_bench)
 
 # `capacity` and `run --report` look for their scripts here, and the folder is installed from here.

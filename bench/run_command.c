@@ -7,13 +7,14 @@
 #include "bench/run/virtual.h"
 #include "server/games/arena/arena.h"
 #include "server/games/nanommo/nanommo.h"
+#include "server/games/summit/summit.h"
 #include "support/program/signals.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define GAME_NAMES "nanommo, arena"
+#define GAME_NAMES "nanommo, arena, summit"
 
 typedef struct Arguments {
     Selection selection;
@@ -24,12 +25,25 @@ typedef struct Arguments {
 } Arguments;
 
 static void choose_game(Setup *setup, const char *name) {
-    bool is_arena = !strcmp(name, arena_game.id);
-    if (!is_arena && strcmp(name, nanommo.id) != 0)
-        usage_error("unknown game '%s'; the built-in ones are " GAME_NAMES, name);
-    setup->game = is_arena ? &arena_game : &nanommo;
+    static const Setup BUILT_IN[] = {{&nanommo, "nanommo", "freshet-server"},
+                                     {&arena_game, "arena", "freshet-arena"},
+                                     {&summit_game, "summit", "freshet-summit"}};
+    const Setup *found = BUILT_IN;
+    while (strcmp(found->game_name, name) != 0)
+        if (++found == BUILT_IN + COUNT_OF(BUILT_IN))
+            usage_error("unknown game '%s'; the built-in ones are " GAME_NAMES, name);
+    setup->game = found->game;
     setup->game_name = name;
-    setup->program = is_arena ? "freshet-arena" : "freshet-server";
+    setup->program = found->program;
+}
+
+static void choose_workload(Selection *selection, const Setup *setup) {
+    bool is_summit = setup->game == &summit_game;
+    if (is_summit && !selection->workload) selection->workload = "climb";
+    if (!is_summit && selection->workload && workload_named(selection->workload)->climbs)
+        usage_error("the workload climb needs --game summit");
+    /* The observers need places beside the players. */
+    summit_match_size = CLIMBERS_MAX;
 }
 
 static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
@@ -82,6 +96,7 @@ static void parse_flags(Arguments *given, Setup *setup, int argc, char **argv) {
     } else {
         choose_game(setup, given->game ? given->game : "nanommo");
     }
+    choose_workload(&given->selection, setup);
     setup->seed = (uint64_t)given->link.seed;
 }
 

@@ -53,8 +53,12 @@ run_game() {
       program=freshet-arena page=arena workload=crowd
       shift
       ;;
+    summit)
+      program=freshet-summit page=summit workload=climb
+      shift
+      ;;
     *)
-      say "unknown game '$1'; there are nanommo and arena"
+      say "unknown game '$1'; there are nanommo, arena and summit"
       exit 2
       ;;
   esac

@@ -1,7 +1,7 @@
 /* Many bots, each a real client with its own socket, in one loop. */
 #include "bench/process/commands.h"
 
-#include "bench/bots/bot.h"
+#include "bench/bots/climbing.h"
 #include "bench/process/programs.h"
 #include "support/log.h"
 #include "support/memory.h"
@@ -24,16 +24,25 @@ typedef struct Swarm {
     BotOptions options;
     uint32_t wanted, count;
     Bot *bots;
+    ClimbingBot *climbers; /* One for each bot, if the workload climbs. */
     struct pollfd *sockets;
     Micros *polled_at;
     const Bot *failed; /* The first. */
 } Swarm;
 
 static void add_bot(Swarm *swarm) {
-    FreshetClient *client = freshet_client_create(&(FreshetClientOptions){
-        .address = flag("%s:%u", swarm->server.host, swarm->server.port).text,
-        .secret = swarm->secret,
-        .storage_path = ""});
+    FreshetClientOptions options = {0};
+    if (swarm->climbers) {
+        swarm->climbers[swarm->count].bot = &swarm->bots[swarm->count];
+        options = climbing_bot_options(&swarm->climbers[swarm->count]);
+    }
+    Buffer address = {0};
+    buffer_printf(&address, "%s:%u", swarm->server.host, swarm->server.port);
+    options.address = buffer_text(&address);
+    options.secret = swarm->secret;
+    options.storage_path = "";
+    FreshetClient *client = freshet_client_create(&options);
+    buffer_free(&address);
     swarm->options.index = swarm->count;
     swarm->sockets[swarm->count] =
         (struct pollfd){.fd = (int)freshet_client_socket(client), .events = POLLIN};
@@ -47,10 +56,14 @@ static void play_round(Swarm *swarm) {
     Micros now = clock_now();
     for (size_t i = 0; i < swarm->count; i++) {
         Bot *bot = &swarm->bots[i];
+        Micros acts_at = swarm->climbers ? swarm->climbers[i].frame_at : bot_next_action(bot);
         if (!swarm->sockets[i].revents &&
-            now < MIN(bot_next_action(bot), swarm->polled_at[i] + IDLE_POLL_INTERVAL))
+            now < MIN(acts_at, swarm->polled_at[i] + IDLE_POLL_INTERVAL))
             continue;
-        bot_update(bot, now);
+        if (swarm->climbers)
+            climbing_bot_update(&swarm->climbers[i], now);
+        else
+            bot_update(bot, now);
         swarm->polled_at[i] = now;
         if (bot->failed && !swarm->failed) swarm->failed = bot;
     }
@@ -124,11 +137,13 @@ int bots_command(int argc, char **argv) {
     signals_catch();
     raise_file_limit();
     swarm.bots = allocate(swarm.wanted, sizeof(Bot));
+    if (options->workload->climbs) swarm.climbers = allocate(swarm.wanted, sizeof(ClimbingBot));
     swarm.sockets = allocate(swarm.wanted, sizeof(struct pollfd));
     swarm.polled_at = allocate(swarm.wanted, sizeof(Micros));
     int status = play(&swarm, seconds > 0 ? clock_now() + from_seconds(seconds) : NEVER);
     leave(&swarm);
     free(swarm.bots);
+    free(swarm.climbers);
     free(swarm.sockets);
     free(swarm.polled_at);
     return status;

@@ -11,6 +11,7 @@ const Workload WORKLOADS[] = {
     {"world", 400, 8192, 600, .interval = SECONDS(2), .roam_units = 512},
     {"battle", 100, 1024, 2400, .regular = true, .interval = MILLIS(100), .square_units = 1024,
      .has_events = true},
+    {"climb", 32, 64, 128, .climbs = true, .interval = SECONDS(1)},
     {0},
 };
 

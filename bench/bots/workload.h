@@ -12,13 +12,14 @@ typedef struct Workload {
     uint32_t world_size, view_radius; /* Of the server that `run` starts. */
     bool regular;                     /* Otherwise the intervals are exponential. */
     bool has_events;                  /* The observers of `run` are sent BATTLE_LOAD. */
+    bool climbs;                      /* Its bots race in summit, and play no other game. */
     Micros interval;                  /* The mean, between changes of mind. */
     double square_units;              /* Destinations lie in this square at the world's corner... */
     double roam_units;                /* ...or this far from the spawn point on each axis. */
 } Workload;
 
-#define WORKLOAD_NAMES "crowd, steer, world, battle"
-#define WORKLOAD_COUNT 4
+#define WORKLOAD_NAMES "crowd, steer, world, battle, climb"
+#define WORKLOAD_COUNT 5
 
 /* Ends with an entry that has no name. */
 extern const Workload WORKLOADS[WORKLOAD_COUNT + 1];

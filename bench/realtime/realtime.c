@@ -40,17 +40,18 @@ static Child *start_server(const Setup *setup, const Workload *workload, bool wi
     Path bench = sibling_program("freshet-bench"), built_in = sibling_program(setup->program);
     /* The battle game is a command of ours, and not a program. All bots have one address, and with
      * --listen it is not exempt from the limits as loopback is. */
-    return program_start((const char *const[]){
-                             bench.text,
-                             with_events   ? "battle"
-                             : setup->game ? built_in.text
-                                           : setup->program,
-                             "--listen", address_text(address_or_give_up(&setup->listen)).text,
-                             flag("--world-size=%u", workload->world_size).text,
-                             flag("--view-radius=%u", workload->view_radius).text,
-                             flag("--seed=%" PRIu64, setup->seed).text, "--spawn=random",
-                             "--connections-per-address=4000", "--logins-per-minute=100000", NULL} +
-                         !with_events);
+    return program_start(
+        (const char *const[]){bench.text,
+                              with_events   ? "battle"
+                              : setup->game ? built_in.text
+                                            : setup->program,
+                              "--listen", address_text(address_or_give_up(&setup->listen)).text,
+                              flag("--world-size=%u", workload->world_size).text,
+                              flag("--view-radius=%u", workload->view_radius).text,
+                              flag("--seed=%" PRIu64, setup->seed).text, "--spawn=random",
+                              "--connections-per-address=4000", "--logins-per-minute=100000",
+                              workload->climbs ? "--match-size=64" : NULL, NULL} +
+        !with_events);
 }
 
 static Child *start_bots(const Setup *setup, const Workload *workload, Address server) {

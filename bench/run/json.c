@@ -55,6 +55,22 @@ static FreshetValue commands(const char *name, const CommandMeasures *measures) 
                   bandwidth("up_kbit_per_s", &measures->up));
 }
 
+static FreshetValue action(const char *name, const ActionMeasures *found) {
+    if (!found->taken) return null(name);
+    return OBJECT(
+        name, number("down_kbit_per_s", found->down_kbit_per_s),
+        number("up_kbit_per_s", found->up_kbit_per_s),
+        number("move_record_bytes", found->move_record_bytes), number("presses", found->presses),
+        number("presses_lost", found->presses_lost),
+        number("presses_doubled", found->presses_doubled), number("ticks", (double)found->ticks),
+        number("mispredicted_ticks", (double)found->mispredicted_ticks),
+        number("shots", found->shots), number("hits", found->hits),
+        number("frames", (double)found->frames),
+        number("stale_frames", (double)found->stale_frames),
+        number("interpolation_ms", found->interpolation_ms), number("lead_ms", found->lead_ms),
+        number("platforms_climbed", found->platforms_climbed));
+}
+
 static FreshetValue flags(const char *name, const Trial *trial, const Setup *setup) {
     if (!trial || trial->kind <= TRIAL_ARENA) return null(name);
     Buffer written = {0};
@@ -90,7 +106,7 @@ static FreshetValue trial(const Trial *found, const Setup *setup) {
         number("times_best", found->senders[SENDER_LIMIT].taken ? times_best(found, setup) : NAN),
         number("event_percent", found->event_percent), sender("alone", &found->alone, window),
         sender("in_virtual_time", &found->simulated, window),
-        commands("commands", &found->commands));
+        commands("commands", &found->commands), action("action", &found->action));
 }
 
 static FreshetValue verdict(const Verdict *found) {

@@ -92,9 +92,11 @@ static void add_rate_sweep(Plan *plan) {
 }
 
 static void add_arena(Plan *plan) {
-    for (const Workload *workload = WORKLOADS; workload->name; workload++)
-        for (const NamedLink *named = LINK_CATALOG; named->name && !workload->has_events; named++)
+    for (const Workload *workload = WORKLOADS; workload->name; workload++) {
+        if (workload->has_events || workload->climbs) continue;
+        for (const NamedLink *named = LINK_CATALOG; named->name; named++)
             add_on(plan, TRIAL_ARENA, workload->name, named->name);
+    }
 }
 
 static void add_weak_links(Plan *plan) {
@@ -154,7 +156,7 @@ static bool can_have_events(const Setup *setup) {
 static void add_matrix(Plan *plan, const char *workload, const LinkArguments *link) {
     for (const Workload *each = WORKLOADS; each->name; each++)
         if (workload ? each == workload_named(workload)
-                     : !each->has_events || can_have_events(&plan->setup))
+                     : !each->climbs && (!each->has_events || can_have_events(&plan->setup)))
             add_matrix_row(plan, each->name, link);
 }
 

@@ -64,6 +64,21 @@ static void command_row(Row *row) {
     cell(row, "cmd down", 1, commands->down.commands);
 }
 
+static void action_row(Row *row) {
+    const ActionMeasures *action = &row->trial->action;
+    if (!action->taken) return;
+    cell(row, "down", 1, action->down_kbit_per_s);
+    cell(row, "up", 1, action->up_kbit_per_s);
+    cell(row, "record", 1, action->move_record_bytes);
+    cell(row, "presses", 0, action->presses);
+    cell(row, "faults", 0, action->presses_lost + action->presses_doubled);
+    cell(row, "wrong", 2, percent_of(action->mispredicted_ticks, action->ticks));
+    cell(row, "hits", 1, percent_of(action->hits, action->shots));
+    cell(row, "stale", 2, percent_of(action->stale_frames, action->frames));
+    cell(row, "delay", 0, action->interpolation_ms);
+    cell(row, "lead", 0, action->lead_ms);
+}
+
 static void battle_row(Row *row) {
     if (!trial_is_battle(row->trial)) return;
     const EventMeasures *expiring = &row->freshet->events[EVENTS_EXPIRING];
@@ -133,6 +148,8 @@ static const Table TABLES[] = {
         "a movement record in bytes"},
     {command_row, .title = "Commands: "
         "p99 delay in ms; lost, doubled or reordered; kbit/s of commands, and of all going up"},
+    {action_row, .title = "Action, for a player: kbit/s; a record in bytes; "
+        "% of ticks mispredicted, of shots that hit and of stale frames; ms"},
     {battle_row, .title = "Battle: "
         "p99 of state in ms; reliable events' delay; expiring ones' share in % and age in ms"},
     {load_row, .title = "Reliable events at a share of the link's kbit/s: "

@@ -46,9 +46,6 @@ void verdicts_add(Verdicts *verdicts, Verdict verdict, const char *format, ...) 
     ARRAY_PUSH(*verdicts, verdict);
 }
 
-#define AT_MOST(measured, target, unit, ...)                                                       \
-    verdicts_add(verdicts, (Verdict){measured, target, unit, .at_least = false}, __VA_ARGS__)
-
 /* NULL if the plan has no such trial. */
 static const Measures *freshet_in(const Plan *plan, TrialKind kind, const char *workload,
                                   const char *link) {
@@ -216,6 +213,7 @@ Verdicts judge(const Plan *plan) {
         for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
             judge_event_delay(&verdicts, plan, &COMMANDS[i]);
     }
+    if (!plan->setup.players) judge_action(&verdicts, plan);
     judge_families(&verdicts, plan);
     judge_random_links(&verdicts, plan);
     return verdicts;

@@ -19,6 +19,9 @@ Verdicts judge(const Plan *plan);
 
 bool has_command_target(const Trial *trial);
 
-/* For targets.c and families.c. The format is of the verdict's name. */
+/* For the files that judge. The format is of the verdict's name. */
 void verdicts_add(Verdicts *verdicts, Verdict verdict, const char *format, ...) PRINTF_LIKE(3);
+#define AT_MOST(measured, target, unit, ...)                                                       \
+    verdicts_add(verdicts, (Verdict){measured, target, unit, .at_least = false}, __VA_ARGS__)
+void judge_action(Verdicts *verdicts, const Plan *plan);
 void judge_families(Verdicts *verdicts, const Plan *plan);

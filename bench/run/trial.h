@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/bots/bot.h"
+#include "bench/measure/action.h"
 #include "bench/measure/ledger.h"
 #include "bench/measure/measures.h"
 #include "support/address.h"
@@ -55,6 +56,7 @@ typedef struct Trial {
     Measures senders[SENDER_COUNT];
     Measures alone; /* Freshet without the events, on the rate that `event_percent` leaves. */
     CommandMeasures commands;
+    ActionMeasures action;
     Measures simulated; /* In real time: what Freshet does on the same row in virtual time. */
 } Trial;
 
@@ -97,7 +99,7 @@ static inline bool trial_is_battle(const Trial *trial) {
 
 /* Chat would be one more load on observers that are players. */
 static inline bool trial_may_talk(const Trial *trial) {
-    return !trial->is_lean && !trial_has_events(trial);
+    return !trial->is_lean && !trial_has_events(trial) && !trial->workload->climbs;
 }
 
 /* Those who measure take index 0, which puts them in the first group. */

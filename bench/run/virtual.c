@@ -3,6 +3,7 @@
 #include "bench/battle/game.h"
 #include "bench/link/catalog.h"
 #include "bench/measure/talker.h"
+#include "bench/run/action.h"
 #include "bench/run/watcher.h"
 #include "server/games/arena/arena.h"
 
@@ -31,6 +32,7 @@ typedef struct Run {
     Workload restless; /* For the hot entity. */
     Bot *bots;
     size_t bot_count;
+    Climb *climb; /* In place of the bots. */
     Watcher watchers[WATCHERS_MAX];
     Measures *results[WATCHERS_MAX]; /* NULL for one that is only there to be a load. */
     size_t watcher_count;
@@ -50,6 +52,11 @@ static void run_bot(Station *station, Micros now) {
 
 static bool gather_bots(Run *run, Failure *failure) {
     const Trial *trial = run->trial;
+    if (trial->workload->climbs) {
+        run->climb = climb_create(run->network, trial, run->setup);
+        network_run(run->network, GATHERING);
+        return true;
+    }
     run->bot_count = setup_players(run->setup, trial->workload);
     run->bots = allocate(run->bot_count, sizeof(Bot));
     run->restless = *trial->workload;
@@ -133,6 +140,7 @@ static void add_measurers(Run *run) {
         while (run->speaker_count < ENDURANCE_TALKERS) add_speaker(run, SECONDS(1));
         return;
     }
+    if (run->climb) climb_add_measured(run->climb, &run->timeline);
     if (run->setup->realtime) { /* Only for comparison, so the baselines would be wasted. */
         add_watcher(run, SENDER_FRESHET, trial->link, "observer", &trial->simulated);
         return;
@@ -166,6 +174,7 @@ static void play(Run *run, Micros duration) {
     for (size_t i = 0; i < run->watcher_count; i++)
         run->watchers[i].observer.warmed_up = station_meter(run->watchers[i].station);
     if (run->speaker_count) run->speaker_warmed_up = station_meter(run->speakers[0].station);
+    if (run->climb) climb_end_warm_up(run->climb);
     network_run(network, run->timeline.end - network->now);
     network->host->after_sending = NULL;
 }
@@ -194,6 +203,15 @@ static void collect_speakers(Run *run) {
         talker_finish(&run->speakers[i].talker, &run->timeline);
 }
 
+/* The watchers go first, since a baseline that ignores its link floods it ever faster. */
+static bool collect_climbers(Run *run, Failure *failure) {
+    for (size_t i = 0; i < run->watcher_count; i++) {
+        Connection *connection = station_connection(run->watchers[i].station);
+        if (connection) connection_close(connection, CODE_LEFT, "The run is over");
+    }
+    return climb_finish(run->climb, &run->trial->action, failure);
+}
+
 bool trial_run_virtual(Trial *trial, const Setup *shared, Failure *failure) {
     FreshetGame battle = battle_game();
     Setup setup = *shared;
@@ -217,8 +235,10 @@ bool trial_run_virtual(Trial *trial, const Setup *shared, Failure *failure) {
         play(&run, endures ? ENDURANCE : from_seconds(setup.seconds));
         collect_watchers(&run);
         collect_speakers(&run);
+        ready = !run.climb || collect_climbers(&run, failure);
     }
     network_destroy(run.network);
+    if (run.climb) climb_destroy(run.climb);
     free(run.bots);
     return ready;
 }

@@ -9,8 +9,11 @@
 /* No entry gives way sooner, so that requests cannot keep the loop busy with compressing. */
 #define UNUSED_MIN SECONDS(10)
 
+/* A file is compressed on the loop, while every player waits. So a large one, such as a bundled
+ * engine, gets the fastest level. */
 enum {
-    FILE_BYTES_MAX = 256 * 1024 /* It is compressed on the loop, while every player waits. */
+    THOROUGH_BYTES_MAX = 256 * 1024,
+    FILE_BYTES_MAX = 1024 * 1024
 };
 
 /* Leaves `packed` empty unless it comes out smaller than the file. */
@@ -19,9 +22,10 @@ static void compress_file(const SiteFile *file, Buffer *packed) {
     const int gzip_window_bits = MAX_WBITS + 16;
     uInt size = (uInt)file->size_bytes;
     z_stream stream = {.next_in = plain, .avail_in = size, .avail_out = size};
+    int level = size > THOROUGH_BYTES_MAX ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION;
     packed->size = 0;
     if (pread(file->fd, plain, size, 0) != (ssize_t)size ||
-        deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window_bits, MAX_MEM_LEVEL,
+        deflateInit2(&stream, level, Z_DEFLATED, gzip_window_bits, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return;
     stream.next_out = buffer_extend(packed, size);

@@ -88,6 +88,14 @@ test("HEAD, a refusal of gzip and an offer of HTTP/2 are understood", async (t) 
   assert.deepEqual(bodies, [""]);
 });
 
+test("text of up to 1 MiB goes out gzipped", async (t) => {
+  const text = "1234567\n".repeat(2 ** 17);
+  const gateway = await serve(t, { "fits.js": text, "large.js": `${text}8` });
+  const headers = { "accept-encoding": "gzip" };
+  assert.equal(String(gunzipSync((await get(gateway, "/fits.js", { headers })).bytes)), text);
+  assert.equal((await get(gateway, "/large.js", { headers })).body, `${text}8`);
+});
+
 test("a range is served, but not of another version", async (t) => {
   const gateway = await serve(t, { "a.ogg": "0123456789" });
   const { etag } = (await get(gateway, "/a.ogg")).headers;

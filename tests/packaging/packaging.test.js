@@ -3,6 +3,7 @@
 import { test } from "node:test";
 import { checkFetchContent } from "./checks/fetch-content.js";
 import { checkGames } from "./checks/games.js";
+import { checkJump } from "./checks/jump.js";
 import { checkLibraries } from "./checks/libraries.js";
 import { checkNpm } from "./checks/npm.js";
 import { checkPackage } from "./checks/package.js";
@@ -16,6 +17,7 @@ test("as its users get it", async (t) => {
   await checkLibraries(t, release);
   await checkGames(t, release);
   await checkTutorial(t, release);
+  await checkJump(t, release);
   await checkFetchContent(t, release, repository);
   await checkNpm(t, release, repository);
 });

@@ -53,7 +53,7 @@ test("each part builds and installs without the others' dependencies", async (t)
     assert.deepEqual(client.list("lib/pkgconfig"), ["freshet-client.pc"]);
     assert.deepEqual(gateway.list("bin"), ["freshet-gateway"]);
     assert.deepEqual(gateway.list("lib"), ["systemd"]);
-    assert.deepEqual(server.list("bin"), ["freshet-arena", "freshet-server"]);
+    assert.deepEqual(server.list("bin"), ["freshet-arena", "freshet-server", "freshet-summit"]);
     assert.deepEqual(server.list("lib/pkgconfig"), ["freshet-server.pc"]);
   });
 

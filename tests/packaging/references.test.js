@@ -44,7 +44,7 @@ test("client-api.md covers the JavaScript library", () => {
 
 test("the references name no function that is gone", () => {
   const known = Object.keys(HEADERS).flatMap((path) => publicFunctions(read(CHECKOUT, path)));
-  for (const page of ["game-api.md", "client-api.md", "tutorial.md"]) {
+  for (const page of ["game-api.md", "client-api.md", "tutorial.md", "jump.md", "summit.md"]) {
     for (const name of read(CHECKOUT, "docs", page).match(/\bfreshet_[a-z_]*[a-z]\b/g)) {
       assert(known.includes(name), `docs/${page} names ${name}`);
     }

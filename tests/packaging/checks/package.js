@@ -85,7 +85,7 @@ export async function checkPackage(t, release) {
     }
   });
 
-  await t.test("the gateway serves both pages with the source tree gone", async (t) => {
+  await t.test("the gateway serves each page with the source tree gone", async (t) => {
     const server = await serve(t, release.bin("freshet-arena"));
     const get = async (path, ...flags) => {
       const gateway = await serveGateway(t, release.bin("freshet-gateway"), server, ...flags);
@@ -95,5 +95,7 @@ export async function checkPackage(t, release) {
     assert.equal(await get(""), read(CHECKOUT, "gateway/web/index.html"));
     assert.equal(await get("", ...arena), read(CHECKOUT, "server/games/arena/web/index.html"));
     assert.match(await get("lib/index.js", ...arena), /export \{ Client \}/);
+    const summit = ["--web", join(release.prefix, "share/freshet/summit")];
+    assert.match(await get("summit/three.js", ...summit), /THREE\.WebGLRenderer/);
   });
 }

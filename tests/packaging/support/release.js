@@ -32,10 +32,11 @@ export async function unpackedPackage(t, repository) {
   const source = join(folder, "source");
   await run("git", ["clone", "--quiet", repository, source]);
   await shell(
-    `cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_PREFIX=/usr
+    `cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_PREFIX=/usr \\
+       -DFRESHET_NODE_MODULES="$MODULES"
      nice cmake --build build --target package
      mv build/freshet_*.deb ../freshet.deb`,
-    { cwd: source },
+    { cwd: source, env: { MODULES: join(CHECKOUT, "node_modules") } },
   );
   rmSync(source, { recursive: true });
   await run("dpkg-deb", ["--extract", "freshet.deb", "root"], { cwd: folder });
