@@ -209,7 +209,7 @@ void input_log_stream(InputLog *log, Peer *peer, Buffer *scratch, Micros now) {
     log->streamed = log->newest.change.number;
 }
 
-Micros input_log_sending_time(const InputLog *input, double loss) {
-    double copies = ceil(log(LATE_SHARE) / log(CLAMP(loss, LATE_SHARE, 0.5)));
-    return (Micros)fmin(copies, COPIES_MAX) * MAX(input->interval, REPEAT_INTERVAL) + FRAME;
+Micros input_log_sending_time(const InputLog *log, double loss) {
+    double copies = ceil(log2(LATE_SHARE) / log2(CLAMP(loss, LATE_SHARE, 0.5)));
+    return (Micros)fmin(copies, COPIES_MAX) * MAX(log->interval, REPEAT_INTERVAL) + FRAME;
 }
