@@ -17,7 +17,8 @@ private_apt() {
   local folder=$1
   shift
   mkdir -p "$folder"/{lists/partial,cache/archives/partial,none}
-  apt-get -qq -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Etc::SourceParts="$folder/none" \
+  apt-get -qq -o Dir::Etc::SourceList="$folder/sources.list" \
+    -o Dir::Etc::SourceParts="$folder/none" \
     -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder/cache" -o Debug::NoLocking=1 \
     -o APT::Sandbox::User="$(id -un)" "$@"
 }
@@ -31,7 +32,8 @@ fetch_source() {
   mkdir -p "$apt"
   echo "deb-src [signed-by=$key] $address $suite main" >"$apt/sources.list"
   rm -rf "$SOURCES/download" && mkdir "$SOURCES/download"
-  private_apt "$apt" update && (cd "$SOURCES/download" && private_apt "$apt" source --only-source "$package")
+  private_apt "$apt" update &&
+    (cd "$SOURCES/download" && private_apt "$apt" source --only-source "$package")
 }
 
 # Unpacks each into a folder of its name under $SOURCES. A mirror may list a source that it does not

@@ -6,7 +6,8 @@ readonly WINDOWS_OPENSSL=$PWD/build/windows/openssl
 
 # Only what TLS 1.3 and certificates need. It reads no configuration and loads no module, since any
 # user of a Windows machine could put one where it looks.
-readonly OPENSSL_OPTIONS=(no-{shared,module,dso,engine,autoload-config,legacy,tests,sock,dgram,ui-console}
+readonly OPENSSL_OPTIONS=(no-{shared,module,dso,engine,autoload-config,legacy,tests,sock,dgram}
+  no-ui-console
   no-{comp,cms,cmp,ct,ts,ocsp,srp,srtp,psk,dtls,ssl3,tls1,tls1_1,nextprotoneg,ec2m,dsa,async}
   no-{aria,bf,blake2,camellia,cast,des,idea,md4,mdc2,ocb,rc2,rc4,rmd160,scrypt,seed,siphash,siv}
   no-{sm2,sm3,sm4,whirlpool})
@@ -19,8 +20,10 @@ build_windows_openssl() {
   mkdir -p "$WINDOWS_OPENSSL"
   (
     cd "$WINDOWS_OPENSSL" &&
-      perl "$SOURCES/openssl/Configure" mingw64 --cross-compile-prefix=$MINGW- -O1 "${OPENSSL_OPTIONS[@]}" &&
-      make -j "$(nproc)" build_libs && cp -r "$SOURCES/openssl/include/openssl" include/ && touch built
+      perl "$SOURCES/openssl/Configure" mingw64 --cross-compile-prefix=$MINGW- -O1 \
+        "${OPENSSL_OPTIONS[@]}" &&
+      make -j "$(nproc)" build_libs &&
+      cp -r "$SOURCES/openssl/include/openssl" include/ && touch built
   ) >"$WINDOWS_OPENSSL.log" 2>&1 || { tail -n 40 "$WINDOWS_OPENSSL.log" >&2 && exit 1; }
 }
 
@@ -35,7 +38,8 @@ build_windows() {
 
 # clang-tidy sees this code only when it is told the target.
 lint_windows() {
-  tracked '*_windows.c' | xargs -0 clang-tidy -p build/windows --quiet --extra-arg=--target=$MINGW 2>&1 |
+  tracked '*_windows.c' |
+    xargs -0 clang-tidy -p build/windows --quiet --extra-arg=--target=$MINGW 2>&1 |
     { grep -v 'warnings\? generated' || true; }
 }
 
