@@ -39,15 +39,13 @@ static Leap spot_on(ClimbingBot *player, int platform) {
     return (Leap){platform, x, random_between(&player->bot->random, -0.4, 0.4)};
 }
 
-/* After each landing it strolls about, some bots for longer than others, and then until the next
- * platform is in reach.
- */
+/* It strolls about after each landing, and then until the next platform is in reach. */
 static void plan(ClimbingBot *player, Micros now) {
     int ground = player->climber.ground;
     if (player->leaps && (ground >= player->leap.target || ground < player->leap.target - 1)) {
         player->leaps = false;
         player->stroll_at = now;
-        player->leap_at = later(player, now, 0.1, 1.4 + 0.5 * (player->bot->options.index % 8));
+        player->leap_at = later(player, now, 0.1, 1.4 + player->dawdling_seconds);
     }
     if (player->leaps) return;
     if (now >= player->stroll_at || player->leap.target != ground) {
@@ -78,12 +76,10 @@ static void move(ClimbingBot *player, Micros now) {
     player->held = controls;
 }
 
-/* One on the move is the harder shot, and is not on the very spot of another. */
+/* One on the move is the harder shot. */
 static bool is_target(const ClimbingBot *player, const FreshetEntityState *entity) {
     if (entity->owned || strcmp(entity->kind->name, "climber") != 0 || entity->pose.speed == 0)
         return false;
-    const char *name = freshet_member(entity->fields, "name").as.string;
-    if (player->spared && !strncmp(name, player->spared, strlen(player->spared))) return false;
     FreshetPoint from = point_of(player->climber.position, METRE), to = entity->pose.position;
     return hypot(hypot(to.x - from.x, to.y - from.y), to.z - from.z) <= THROW_RANGE;
 }
@@ -98,8 +94,9 @@ static void throw_ball(ClimbingBot *player, Micros now) {
             chosen = *entity;
     }
     FreshetPoint at = chosen.pose.position;
-    FreshetValue aim = FRESHET_STRUCT_OF(freshet_number(at.x), freshet_number(at.y),
-                                         freshet_number(at.z + CHEST_HEIGHT));
+    FreshetValue aim =
+        FRESHET_STRUCT_OF(freshet_number(at.x), freshet_number(at.y),
+                          freshet_number(at.z + CHEST_HEIGHT), freshet_reference(chosen.id));
     if (!chosen.id || freshet_client_send(client, "throw", aim) != FRESHET_OK) return;
     double soonest = (double)THROW_CYCLE_TICKS / TICK_RATE;
     player->aimed_at = chosen.id;

@@ -8,11 +8,11 @@
 #define CLIMBING_FRAME (SECONDS(1) / TICK_RATE)
 
 typedef struct ClimbingBot {
-    Bot *bot;           /* Logs in, and holds the client. */
-    const char *spared; /* It throws at nobody whose name starts with this. May be NULL. */
-    bool is_eager;      /* It throws as often as it may. */
-    bool never_wins;    /* It stays off the summit, so the round goes on. */
-    bool keeps_off;     /* It presses and throws no more. */
+    Bot *bot;                /* Logs in, and holds the client. */
+    double dawdling_seconds; /* It may stay this much longer on each platform. */
+    bool is_eager;           /* It throws as often as it may. */
+    bool never_wins;         /* It stays off the summit, so the round goes on. */
+    bool keeps_off;          /* It presses and throws no more. */
 
     bool has_course, has_climber;
     Course course;

@@ -33,7 +33,9 @@ typedef struct Swarm {
 static void add_bot(Swarm *swarm) {
     FreshetClientOptions options = {0};
     if (swarm->climbers) {
-        swarm->climbers[swarm->count].bot = &swarm->bots[swarm->count];
+        /* They spread out, so that any player has one to race. */
+        swarm->climbers[swarm->count] =
+            (ClimbingBot){&swarm->bots[swarm->count], .dawdling_seconds = 0.5 * (swarm->count % 8)};
         options = climbing_bot_options(&swarm->climbers[swarm->count]);
     }
     Buffer address = {0};

@@ -4,9 +4,6 @@
 #include "bench/run/watcher.h"
 #include "server/games/summit/summit.h"
 
-#include <string.h>
-
-#define MEASURED_PREFIX "measured"
 #define SETTLING SECONDS(10)
 
 typedef struct Contender {
@@ -89,13 +86,11 @@ static void add_contender(Climb *climb, size_t index, const LinkOptions *link) {
     contender->climb = climb;
     contender->player = (ClimbingBot){
         .bot = &contender->bot,
-        .spared = MEASURED_PREFIX,
         .is_eager = is_measured(contender),
         .never_wins = true,
         .frame_at = climb->network->now + CLIMBING_FRAME * (Micros)index / (Micros)climb->count};
     FreshetClientOptions options = climbing_bot_options(&contender->player);
-    BotOptions login = setup_bot_options(climb->setup, climb->trial->workload,
-                                         is_measured(contender) ? MEASURED_PREFIX : "bot", index);
+    BotOptions login = setup_bot_options(climb->setup, climb->trial->workload, "bot", index);
     contender->station = network_add(climb->network, link, &options);
     contender->station->run = run_contender;
     contender->station->data = contender;
@@ -112,9 +107,12 @@ static void watch_climber(Contender *contender, Simulation *sim) {
     if (!moves || contender->moved_at.items[moves - 1] != (Tick)entity->moved_at)
         ARRAY_PUSH(contender->moved_at, (Tick)entity->moved_at);
 
+    if (!is_measured(contender)) return;
+    Cooldowns *cooldowns = freshet_entity_data(contender->avatar);
+    cooldowns->shielded_until = UINT64_MAX;
     bool was_held = contender->jump_held;
     contender->jump_held = climber_read(contender->avatar).jump_held;
-    if (!is_measured(contender) || !contender->jump_held || was_held) return;
+    if (!contender->jump_held || was_held) return;
     /* It is counted at once, so that a press that is lost later cannot hide it. */
     if (contender->presses < contender->player.presses)
         contender->presses++;

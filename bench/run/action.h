@@ -1,5 +1,5 @@
 /* The workload `climb`: a match of summit, in which a quarter of the players are measured. Each of
- * those has its own copy of the trial's link, and nobody throws at it. */
+ * those has its own copy of the trial's link, and a shield that keeps any ball from moving it. */
 #pragma once
 
 #include "bench/run/trial.h"

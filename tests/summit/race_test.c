@@ -4,6 +4,8 @@
 #include "server/games/summit/summit.h"
 #include "tests/helpers/scenario.h"
 
+#include <inttypes.h>
+
 static Scenario *start(const char *link) {
     return scenario_start(&(ScenarioOptions){
         .seed = 1, .game = &summit_game, .link = link_catalog_find(link)->options});
@@ -86,14 +88,16 @@ Test(race, through_mobile_a_lone_climber_loses_no_jump_and_wins) {
     stop(run);
 }
 
-static void throw_at(Guest *thrower, FreshetPoint feet) {
-    guest_send(thrower, "throw", formatted("[%f,%f,%f]", feet.x, feet.y, feet.z + CHEST_HEIGHT));
+static void throw_at(Guest *thrower, FreshetPoint feet, FreshetEntity rival) {
+    guest_send(
+        thrower, "throw",
+        formatted("[%f,%f,%f,%" PRIu64 "]", feet.x, feet.y, feet.z + CHEST_HEIGHT, rival.id));
 }
 
 /* Returns whether the ball knocked the target off its feet. */
 static bool throw_and_wait(Guest *thrower, Guest *target, int dash_after_ticks) {
     FreshetEntity victim = guest_avatar(target);
-    throw_at(thrower, guest_draws(thrower, victim));
+    throw_at(thrower, guest_draws(thrower, victim), victim);
     AWAIT(thrower->run, freshet_owned_count(guest_player(thrower)) == 2, SECONDS(2));
     for (int tick = 0; freshet_owned_count(guest_player(thrower)) == 2; tick++) {
         if (tick == dash_after_ticks)
@@ -122,13 +126,34 @@ Test(race, a_throw_that_is_too_far_or_too_soon_is_rejected) {
     Scenario *run = start("lan");
     Guest *ann = scenario_join(run, "ann");
     FreshetPoint at = freshet_position(guest_avatar(ann));
-    throw_at(ann, (FreshetPoint){at.x - 2 * THROW_RANGE, at.y, at.z});
+    throw_at(ann, (FreshetPoint){at.x - 2 * THROW_RANGE, at.y, at.z}, (FreshetEntity){0});
     assert_contains(guest_await(ann, FRESHET_EVENT_ERROR).text, "out of range");
     /* One at the thrower's own chest has no direction. */
-    for (int i = 0; i < 2; i++) throw_at(ann, at);
+    for (int i = 0; i < 2; i++) throw_at(ann, at, (FreshetEntity){0});
     scenario_rest(run, MILLIS(100));
     assert_contains(guest_await(ann, FRESHET_EVENT_ERROR).text, "not ready");
     assert_int(freshet_owned_count(guest_player(ann)), 2);
     AWAIT(run, freshet_owned_count(guest_player(ann)) == 1, SECONDS(2));
+    stop(run);
+}
+
+Test(race, a_ball_follows_only_a_rival_who_was_seen_where_it_was_aimed) {
+    Scenario *run = start("lan");
+    Guest *ann = scenario_join(run, "ann"), *bob = scenario_join(run, "bob");
+    FreshetEntity own = guest_avatar(ann), rival = guest_avatar(bob);
+    FreshetEntity board = race_of(guest_player(ann))->board;
+    const struct {
+        FreshetEntity named;
+        double too_high;
+        uint64_t followed;
+    } throws[] = {{rival, 0.5, rival.id}, {rival, 0.7, 0}, {own, 0, 0}, {board, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(throws); i++) {
+        scenario_rest(run, SECONDS(2));
+        FreshetPoint at = freshet_position(throws[i].named.id == own.id ? own : rival);
+        throw_at(ann, (FreshetPoint){at.x, at.y, at.z + throws[i].too_high}, throws[i].named);
+        AWAIT(run, freshet_owned_count(guest_player(ann)) == 2, SECONDS(1));
+        FreshetEntity ball = freshet_owned_at(guest_player(ann), 1);
+        assert_int(freshet_get(ball, "target").as.entity, throws[i].followed);
+    }
     stop(run);
 }

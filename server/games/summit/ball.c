@@ -30,30 +30,21 @@ static FreshetPoint lob(FreshetPoint from, FreshetPoint to, double ticks) {
                           (to.z - from.z) / seconds - fall};
 }
 
-/* Lag compensation: the rival whom the thrower's screen showed at `aim`, or none. */
-static FreshetEntity aimed_at(FreshetPlayer thrower, FreshetPoint aim) {
-    FreshetWorld world = freshet_player_world(thrower);
-    FreshetEntity nearest = {0};
-    double least = AIM_RADIUS;
-    for (size_t i = 0; i < freshet_player_count(world); i++) {
-        FreshetPlayer rival = freshet_player_at(world, i);
-        FreshetPoint seen;
-        if (rival.id == thrower.id || !freshet_seen_at(thrower, freshet_avatar(rival), &seen))
-            continue;
-        double miss = distance(raised(seen, CHEST_HEIGHT), aim);
-        if (miss >= least) continue;
-        nearest = freshet_avatar(rival);
-        least = miss;
-    }
-    return nearest;
+/* Lag compensation: whether the thrower's screen showed the rival at `aim`. */
+static bool was_at(FreshetPlayer thrower, FreshetEntity rival, FreshetPoint aim) {
+    FreshetPoint seen;
+    return freshet_is(rival, "climber") && freshet_owner(rival).id != thrower.id &&
+           freshet_seen_at(thrower, rival, &seen) &&
+           distance(raised(seen, CHEST_HEIGHT), aim) < AIM_RADIUS;
 }
 
-void ball_throw(FreshetPlayer player, FreshetValue point) {
+void ball_throw(FreshetPlayer player, FreshetValue args) {
     FreshetEntity thrower = freshet_avatar(player);
     Cooldowns *cooldowns = freshet_entity_data(thrower);
     uint64_t now = freshet_tick(player.server);
     FreshetPoint from = raised(freshet_position(thrower), CHEST_HEIGHT);
-    FreshetPoint aim = freshet_to_point(point);
+    FreshetPoint aim = freshet_to_point(args);
+    FreshetValue rival = freshet_member(args, "rival");
     bool is_early = now + EARLY_TICKS_MAX < cooldowns->throws_at;
     if (is_early || distance(from, aim) > THROW_RANGE + RANGE_SLACK) {
         freshet_reject(player, is_early ? "Your next ball is not ready" : "That is out of range");
@@ -64,7 +55,8 @@ void ball_throw(FreshetPlayer player, FreshetValue point) {
 
     FreshetEntity ball = freshet_spawn(freshet_player_world(player), "ball", from);
     freshet_set_owner(ball, player);
-    freshet_set(ball, "target", freshet_reference(aimed_at(player, aim).id));
+    if (was_at(player, freshet_entity_by_id(player.server, rival.as.entity), aim))
+        freshet_set(ball, "target", rival);
     freshet_launch(ball, lob(from, aim, FLIGHT_TICKS), summit_game.gravity);
     *(Ball *)freshet_entity_data(ball) = (Ball){now + FLIGHT_TICKS};
 }

@@ -73,7 +73,10 @@ static void say(FreshetPlayer player, FreshetValue text) {
 }
 
 static const FreshetCommand commands[] = {
-    {"throw", {STRUCT(NULL, {METRES("x")}, {METRES("y")}, {METRES("z")})}, ball_throw},
+    {"throw",
+     {STRUCT(NULL, {METRES("x")}, {METRES("y")}, {METRES("z")},
+             {ENTITY("rival"), .optional = true})},
+     ball_throw},
     {"say", {TEXT(NULL, CHAT_BYTES_MAX), .role = FRESHET_ROLE_CHAT}, say},
     {0}};
 

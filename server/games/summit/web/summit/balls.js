@@ -54,7 +54,7 @@ export function throwBall(pointer) {
   const rival = markedRival(pointer);
   // The server judges the aim by the rival's pose, and knows nothing of a rider's shift.
   const aim = rival ? vectorOf(rival.pose.position, CHEST_HEIGHT) : groundAim(own.chest, pointer);
-  if (client.send("throw", { ...aim }) !== "ok") return;
+  if (client.send("throw", { ...aim, rival: rival?.id ?? 0 }) !== "ok") return;
   const to = () => figures.get(rival?.id ?? 0)?.chest ?? aim;
   thrown = { tick: client.view.tick, from: own.chest, to };
 }
