@@ -49,7 +49,7 @@ static User *user_of(const Player *player) {
 }
 
 static FreshetPlayer handle_of(const User *user) {
-    return player_handle(&user->node->sim, user->player);
+    return player_handle(user->player ? &user->node->sim : NULL, user->player);
 }
 
 static FreshetSeat seat_of(const User *user) {
