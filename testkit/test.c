@@ -21,6 +21,7 @@ static HostOptions host_options(const FreshetTest *test, const FreshetGame *game
                          .sessions = {.plaintext_from_anywhere = true,
                                       .sends_per_second = has_link ? 0 : tick_rate,
                                       .grace = from_seconds(options->grace_seconds)},
+                         .drain_time = from_seconds(options->drain_seconds),
                          .backend = test->store};
 }
 
@@ -65,6 +66,7 @@ FreshetServer *freshet_test_server(FreshetTest *test) {
 void test_step_before(FreshetTest *test, Micros deadline, const char *awaited) {
     if (test->network->now >= deadline) test_fail("gave up waiting for %s", awaited);
     network_step(test->network);
+    if (host_may_stop(test->network->host)) host_stop(test->network->host);
     check_use(test);
 }
 
@@ -78,7 +80,10 @@ void freshet_test_run(FreshetTest *test, uint32_t ticks) {
 }
 
 void freshet_test_stop(FreshetTest *test) {
-    host_stop(test->network->host);
+    Host *host = test->network->host;
+    if (host->sim.draining) host_release_worlds(host);
+    host_drain(host);
+    if (host_may_stop(host)) host_stop(host);
     freshet_test_settle(test);
 }
 

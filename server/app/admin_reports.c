@@ -94,6 +94,7 @@ void admin_get_metrics(void *data, Bytes body, AdminReply *reply) {
     write_timings(out, admin);
     write_population(out, admin->host);
     write_traffic(out, admin->host);
+    admin_write_traffic_by_name(out, admin->host);
     write_tally(out, &admin->host->sessions.tally, &admin->host->sim.tally);
     metrics_gauge(out, "freshet_store_failing", "1 while writes to the store fail.",
                   store_problem(admin->host->sim.saves.store) != NULL);

@@ -1,10 +1,12 @@
 /* freshet_main, and the loop that gives the host its clock. */
+#include "protocol/values/json.h"
 #include "server/app/admin.h"
 #include "server/app/settings.h"
 #include "support/log.h"
 #include "support/program/signals.h"
 
 #include <poll.h>
+#include <stdio.h>
 
 #define GOODBYE_TIMEOUT SECONDS(2)
 
@@ -71,8 +73,24 @@ static void say_goodbye(Host *host, Admin *admin) {
         update_by(host, admin, clock_now() + TRANSPORT_POLL_INTERVAL);
 }
 
+static int print_schema(const Settings *settings) {
+    Simulation *sim = NEW(Simulation);
+    Failure failure;
+    Buffer json = {0};
+    bool ok = simulation_init(sim, settings->game, &settings->host.sim, &failure);
+    if (ok) json_write(&json, schema_describe(sim->schema, &sim->call_arena));
+    if (ok && (puts(buffer_text(&json)) < 0 || fflush(stdout)))
+        ok = fail(&failure, "cannot write to stdout");
+    if (!ok) log_error("%s", failure.text);
+    buffer_free(&json);
+    simulation_free(sim);
+    free(sim);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 /* Without FRESHET_NATS, the compiler drops the two calls into what is not built. */
 static int run(Settings *settings) {
+    if (settings->prints_schema) return print_schema(settings);
     const char *game_id = settings->game->id ? settings->game->id : "";
     if (FRESHET_NATS && settings->cluster.import_path)
         return cluster_import(&settings->cluster, game_id);

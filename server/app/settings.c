@@ -68,6 +68,8 @@ static void add_stock_flags(Flags *flags, Settings *settings, Typed *typed) {
          .number = &typed->login_timeout_seconds, .min = 0.1, .max = 1e7},
         {"client-rate", "KBIT", "the most state that one client is sent (8000)",
          .count = &sessions->client_kbit_per_s_max, .min = 4, .max = 1e6},
+        {"print-schema", NULL, "print the game's schema as JSON, and exit",
+         .on = &settings->prints_schema},
         {"seed", "N", "for the worlds' random numbers (a random one)", .integer = &typed->seed},
         {"admin", "HOST:PORT", "serve metrics, health, kick, ban and announce over HTTP (off)",
          .address = &typed->admin},
@@ -193,6 +195,7 @@ bool settings_read(Settings *settings, int argc, char **argv, const FreshetGame 
     host->sessions.limits.login_timeout = from_seconds(typed.login_timeout_seconds);
     if (typed.grace_seconds >= 0) host->sessions.grace = MAX(from_seconds(typed.grace_seconds), 1);
     if (typed.drain_seconds >= 0) host->drain_time = MAX(from_seconds(typed.drain_seconds), 1);
+    if (settings->prints_schema) return true;
     return check_data_path(settings->data_path, failure) &&
            resolve_admin(settings, &typed.admin, failure) &&
            address_resolve(&typed.listen, &host->sessions.listen, failure);

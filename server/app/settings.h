@@ -14,7 +14,7 @@ typedef struct Settings {
     AdminHttpOptions admin;
     ClusterSettings cluster;
     const char *data_path;
-    bool no_save;
+    bool no_save, prints_schema;
 
     /* For state.c. `host` points into these, so the settings have to outlive the host. */
     Path default_folder, key_folder;

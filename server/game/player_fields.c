@@ -132,6 +132,7 @@ void player_fields_send(Simulation *sim, Player *player, uint64_t fields) {
             log_error("'%s' of '%s' has grown too large to send", field->name, player->name);
             continue;
         }
+        sim->outboxes.event_bytes[field - sim->schema->game.events] += message.size;
         outbox_add(&player->outbox, message);
         sim->listener->on_outbox_filled(player);
     }

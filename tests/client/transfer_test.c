@@ -38,7 +38,8 @@ static void step(void) {
     stub_zone_run(west, now);
     stub_zone_run(east, now);
     for (const FreshetEvent *event; (event = freshet_client_poll(client));) {
-        if (!words[event->type]) continue;
+        if (event->call) buffer_printf(&told, "call %d: %s; ", (int)event->call, event->name);
+        if (event->call || !words[event->type]) continue;
         buffer_printf(&told, "%s(%s) ", words[event->type], event->name ? event->name : "");
         if (event->type == FRESHET_EVENT_CLOSED) buffer_append_text(&told, event->text);
     }
@@ -80,6 +81,18 @@ Test(transfer, the_commands_that_the_old_zone_did_not_process_go_to_the_new_one)
     assert_contains(heard, "\"secret\":\"hush\"");
     assert_contains(heard, "\"ticket\":\"t1\",\"resume\":null");
     assert_text(strchr(heard, '\n'), "\ncommand[\"note\",2]\ncommand[\"note\",3]\n");
+}
+
+Test(transfer, a_call_that_the_old_zone_took_fails_and_the_next_is_answered_by_the_new_one) {
+    until("welcome");
+    for (uint64_t call = 7; call <= 8; call++)
+        assert_int(freshet_client_call(client, "note", freshet_int(0), call), FRESHET_OK);
+    stub_zone_send(west, MESSAGE_TRANSFER, stub_zone_transfer(east, STUB_TICKET(1)));
+    assert_text(until("welcome"), "call 7: moved; transfer(there) welcome() ");
+    settle();
+    assert_contains(buffer_text(&east->heard), "command[\"note\",0,true]");
+    stub_zone_send(east, MESSAGE_ANSWER, "[5,1,null]");
+    assert_text(until("call"), "call 8: note; ");
 }
 
 Test(transfer, a_command_goes_by_index_only_to_the_zone_whose_schema_gave_it) {

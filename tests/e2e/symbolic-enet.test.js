@@ -66,3 +66,9 @@ test("where the hooks do not take, the paced stream still counts what it resends
   assert.equal(await suite.exit(), 0, suite.stderr);
   assert.match(suite.stderr, /Tested: 1 \| Passing: 1/);
 });
+
+test("where the hooks do not take, the test kit still runs in virtual time", async (t) => {
+  const starter = new Program(t, "../examples/starter_test", [], { env: symbolicEnet(t) });
+  assert.equal(await starter.exit(), 0, starter.stderr);
+  assert.equal(starter.stdout, "ok\n");
+});

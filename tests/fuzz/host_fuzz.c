@@ -85,6 +85,7 @@ static void play(Rig *rig, const Script *script) {
 
 /* The sight that came with the command decides how far the world is rewound. */
 static void shoot(FreshetPlayer player) {
+    freshet_defer(player); /* It stays open through whatever the script does next. */
     FreshetWorld world = freshet_player_world(player);
     for (size_t i = 0; i < freshet_entity_count(world); i++)
         if (freshet_is(freshet_entity_at(world, i), "dot"))

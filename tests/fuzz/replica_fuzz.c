@@ -100,7 +100,8 @@ static void play(Rig *rig, const Script *script) {
     case 't': rig->client->now = rig->now += script_pause(script); break;
     case 'c':
         freshet_client_hold_json(rig->client, script->bytes.size ? "{}" : "{\"x\":1}");
-        if (script->bytes.size) freshet_client_send_json(rig->client, "walk", "{\"x\":9,\"y\":9}");
+        if (script->bytes.size)
+            freshet_client_call_json(rig->client, "walk", "{\"x\":9,\"y\":9}", 1);
         break;
     default: break;
     }

@@ -38,6 +38,7 @@ static void conform(const FreshetField *field, FreshetValue value, Arena *arena)
     Failure failure;
     FreshetValue once, twice;
     value_zero(field, arena);
+    if (field->answer) conform(field->answer, value, arena);
     if (!value_conform(field, value, arena, &once, &failure)) return;
     bool passes = value_conform(field, once, arena, &twice, &failure);
     assert(passes);

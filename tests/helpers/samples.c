@@ -31,8 +31,9 @@ static FreshetValue make_text(Random *random, const FreshetField *field, Arena *
 
 static FreshetValue make_list(Random *random, const FreshetField *field, Arena *arena) {
     size_t count = (size_t)choose(random, 0, field->max_length);
+    FreshetField item = field_item(field);
     FreshetValue *items = arena_allocate(arena, count, sizeof *items);
-    for (size_t i = 0; i < count; i++) items[i] = make_struct(random, field->members, arena);
+    for (size_t i = 0; i < count; i++) items[i] = make(random, &item, arena);
     return freshet_list(items, count);
 }
 

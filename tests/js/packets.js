@@ -64,7 +64,8 @@ function writeValue(out, field, value) {
   if (type === "list") {
     out.bits(value.length, width(maxLength));
     for (const item of value)
-      if (out.flag(item)) writeValue(out, { type: "struct", members }, item);
+      if (out.flag(item !== undefined))
+        writeValue(out, field.item ?? { type: "struct", members }, item);
   }
 }
 

@@ -32,6 +32,8 @@ export const SAMPLE_SCHEMA = {
         { name: "tilt", type: "number", min: -1.25, max: 1.25, step: 0.1 },
         { name: "gold", type: "int", min: -SAFE, max: SAFE },
         { name: "skin", type: "bytes", max_length: 2 },
+        { name: "locks", type: "list", max_length: 3, item: { type: "bool" } },
+        { name: "notes", type: "list", max_length: 2, item: { type: "string", max_length: 6 } },
         {
           name: "lid",
           type: "struct",
@@ -110,7 +112,7 @@ export class Samples {
       bytes: () => Buffer.from(this.#some(maxLength, () => this.below(256))).toString("base64"),
       entity: () => this.#within(0, SAFE),
       struct,
-      list: () => this.#some(maxLength, struct),
+      list: () => this.#some(maxLength, field.item ? () => this.#value(field.item) : struct),
     };
     return makers[type]();
   }

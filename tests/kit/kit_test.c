@@ -132,6 +132,30 @@ Test(kit, a_stop_saves_everything_and_a_crash_only_what_was_written) {
     FRESHET_EXPECT_JSON(own_field(ann, "gold"), "5");
 }
 
+static FreshetWorld hold_a_world(void) {
+    FreshetWorld table = freshet_world_create(freshet_test_server(test), NULL);
+    freshet_move_player(freshet_player_named(table.server, "ann"), table, (FreshetPoint){0});
+    cr_assert(freshet_world_hold(table, true));
+    return table;
+}
+
+Test(kit, a_stop_waits_for_a_held_world_its_time_limit_or_a_second_stop) {
+    for (int ending = 0; ending < 3; ending++) {
+        open_shop((FreshetTestOptions){.drain_seconds = 5});
+        FreshetWorld table = hold_a_world();
+        freshet_test_stop(test);
+        freshet_test_disconnect(test, ann);
+        freshet_test_reconnect(test, ann);
+        FRESHET_EXPECT_JSON(freshet_test_call(test, ann, "earn", "1")->value, "1");
+        if (ending == 0) freshet_world_destroy(table);
+        if (ending == 1) freshet_test_run(test, 5 * 60);
+        if (ending == 2) freshet_test_stop(test);
+        freshet_test_settle(test);
+        cr_assert(freshet_test_take(test, ann, FRESHET_EVENT_CLOSED, "stopping"), "%d", ending);
+        close_shop();
+    }
+}
+
 static void misspell(FreshetPlayer player) {
     freshet_set(freshet_avatar(player), "glod", freshet_int(1));
 }

@@ -11,6 +11,7 @@ const HEADERS = {
   "protocol/include/freshet/schema.h": "game-api.md",
   "protocol/include/freshet/value.h": "game-api.md",
   "native-client/include/freshet/client.h": "client-api.md",
+  "testkit/include/freshet/test.h": "testing.md",
 };
 
 function assertNamed(names, page) {
@@ -44,7 +45,14 @@ test("client-api.md covers the JavaScript library", () => {
 
 test("the references name no function that is gone", () => {
   const known = Object.keys(HEADERS).flatMap((path) => publicFunctions(read(CHECKOUT, path)));
-  for (const page of ["game-api.md", "client-api.md", "tutorial.md", "jump.md", "summit.md"]) {
+  for (const page of [
+    "game-api.md",
+    "client-api.md",
+    "testing.md",
+    "tutorial.md",
+    "jump.md",
+    "summit.md",
+  ]) {
     for (const name of read(CHECKOUT, "docs", page).match(/\bfreshet_[a-z_]*[a-z]\b/g)) {
       assert(known.includes(name), `docs/${page} names ${name}`);
     }

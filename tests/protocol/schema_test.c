@@ -89,6 +89,28 @@ Test(schema, a_bad_field_is_named) {
                     "kinds: k: its fields can take 1002 bytes, and a packet has room for 974");
 }
 
+Test(schema, a_bad_item_or_answer_is_named) {
+    const FreshetField number = {.type = FRESHET_INT}, entity = {.type = FRESHET_ENTITY};
+    FreshetField list = {.type = FRESHET_LIST, .item = &list};
+    assert_contains(refusal_of(list), "f: an item is a plain value");
+    assert_text(refusal_of((FreshetField){.type = FRESHET_LIST, .item = &(FreshetField){0}}),
+                "kinds: k: f: item: needs a type");
+    assert_contains(refusal_of((FreshetField){.type = FRESHET_INT, .item = &number}),
+                    "f: only a list without members has an item");
+    assert_contains(
+        refusal_of((FreshetField){.type = FRESHET_LIST, .item = &entity, .saved = true}),
+        "it cannot be saved");
+    assert_contains(
+        refusal_of((FreshetField){.type = FRESHET_LIST, .item = &number, .max_length = 200}),
+        "and a packet has room for");
+    assert_contains(refusal_of((FreshetField){.type = FRESHET_INT, .answer = &number}),
+                    "f: only a command has an answer");
+    FreshetField commands[2] = {{.name = "c", .answer = commands}};
+    assert_text(
+        refusal((FreshetSchema){.id = "g", .kinds = FRESHET_KINDS({"k"}), .commands = commands}),
+        "commands: c: answer: only a command has an answer");
+}
+
 Test(schema, a_field_that_contains_itself_is_refused) {
     FreshetField loop[2] = {{.name = "loop", .type = FRESHET_STRUCT}};
     loop[0].members = loop;

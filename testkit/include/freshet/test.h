@@ -36,6 +36,7 @@ typedef struct FreshetTestOptions {
     FreshetClientOptions client; /* Such as `predict`, for each player. */
     const char *data_path;       /* A data folder to use and change (a new store in memory). */
     double grace_seconds;        /* (40) */
+    double drain_seconds;        /* (900) */
     bool allows_misuse;          /* Otherwise a misuse of the game API is a failure. */
 } FreshetTestOptions;
 
@@ -91,7 +92,8 @@ FRESHET_API void freshet_test_disconnect(FreshetTest *test, FreshetClient *clien
 /* Resumes, if the grace time allows, and settles. */
 FRESHET_API void freshet_test_reconnect(FreshetTest *test, FreshetClient *client);
 
-/* Does what SIGTERM does, and settles. */
+/* Does what SIGTERM does, and settles. The server runs on while the game holds a world, until the
+ * drain time is over or this is called again. */
 FRESHET_API void freshet_test_stop(FreshetTest *test);
 
 /* Starts another server on the same store, with `game` or else the same one, and settles. Unless

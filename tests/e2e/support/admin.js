@@ -42,7 +42,8 @@ export class Admin {
   async metrics() {
     const { text } = await this.request("GET", "/metrics");
     const samples = text.split("\n").filter((line) => line && !line.startsWith("#"));
-    for (const line of samples) assert.match(line, /^\w+(\{\w+="[^"]*"\})? [\d.e+-]+$/);
+    for (const line of samples)
+      assert.match(line, /^\w+(\{(\w+="([^"\\]|\\.)*",?)+\})? [\d.e+-]+$/);
     return new Map(samples.map((line) => line.split(" ")).map(([name, n]) => [name, Number(n)]));
   }
 

@@ -22,4 +22,14 @@ export async function checkGames(t, release) {
       await collectCoin(t, release, server);
     });
   }
+
+  await t.test("the starter's tests are built with pkg-config, and pass", async (t) => {
+    const output = await shell(
+      `cc -o rules "$PREFIX/share/doc/freshet/examples/starter/test.c" \
+         $(pkg-config --cflags --libs freshet-test)
+       ./rules`,
+      { cwd: scratch(t), env: { ...release.env, PREFIX: release.prefix } },
+    );
+    assert.equal(output, "ok\n");
+  });
 }

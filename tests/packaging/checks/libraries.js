@@ -53,7 +53,7 @@ export async function checkLibraries(t, release) {
 
   await t.test("the references' C examples compile", async (t) => {
     const file = join(scratch(t), "examples.c");
-    for (const page of ["game-api.md", "client-api.md"]) {
+    for (const page of ["game-api.md", "client-api.md", "testing.md"]) {
       writeFileSync(file, codeBlocks(page, "c").join("\n"));
       await run("cc", [...STRICT, "-Wno-unused", "-fsyntax-only", "-I", include, file]);
     }

@@ -11,6 +11,7 @@ export async function checkNpm(t, release, repository) {
     const cwd = scratch(t);
     const env = {
       PATH: join(CHECKOUT, "node_modules/.bin") + delimiter + process.env.PATH,
+      SERVER: release.bin("freshet-server"),
       npm_config_cache: scratch(t),
       npm_config_offline: "true",
       npm_config_update_notifier: "false",
@@ -20,6 +21,7 @@ export async function checkNpm(t, release, repository) {
     cpSync(join(CHECKOUT, "tests/packaging/fixtures/play.mts"), join(cwd, "play.mts"));
     await shell(
       `npm install --no-audit --no-fund ./freshet-client-*.tgz
+       "$SERVER" --print-schema | npx freshet-types >game.d.ts
        tsc --strict --target es2022 --module nodenext play.mts`,
       { cwd, env },
     );

@@ -1,7 +1,7 @@
 // Follows docs/tutorial.md, with its own files and its own commands for building.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Page, SMALL_WINDOW, startChromium } from "../../e2e/support/page.js";
 import { until } from "../../e2e/support/wait.js";
@@ -50,9 +50,9 @@ export async function checkTutorial(t, release) {
   });
 
   await t.test("the starter finds the package, and is played in a browser", async (t) => {
-    const starter = read(release.prefix, "share/doc/freshet/examples/starter/CMakeLists.txt");
-    writeFileSync(join(cwd, "CMakeLists.txt"), starter);
+    cpSync(join(release.prefix, "share/doc/freshet/examples/starter"), cwd, { recursive: true });
     await build(coins);
+    await shell("ctest --test-dir build --no-tests=error", { cwd });
     const server = await serve(t, join(cwd, "build/coins"));
     await assertHooks(server, "on");
     await collectCoin(t, release, server);
