@@ -12,7 +12,7 @@ import { until } from "./support/wait.js";
 const PHONE = { viewport: { width: 560, height: 300 }, hasTouch: true };
 
 async function startSummit(t) {
-  const flags = ["--listen", "127.0.0.1:0", "--seed", 1];
+  const flags = ["--listen", "127.0.0.1:0", "--seed", 1, "--drain", 0];
   const server = await new Program(t, "freshet-summit", flags).listening();
   const gateway = await startGateway(t, server, "--web", resolve(BIN, "../share/freshet/summit"));
   const rival = new Client({ url: `ws://${gateway.address}/`, name: "Bo", WebSocket });

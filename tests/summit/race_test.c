@@ -28,7 +28,7 @@ static Guest *add(Scenario *run, const char *name, const char *code) {
 static const char *match_joined(Scenario *run, const char *name, const char *code) {
     Guest *guest = add(run, name, code);
     guest_await(guest, FRESHET_EVENT_WELCOME);
-    return race_of(guest_player(guest))->code.text;
+    return freshet_seat(guest_player(guest)).code;
 }
 
 Test(race, a_code_names_a_match_which_ends_with_its_last_player) {
@@ -80,11 +80,14 @@ Test(race, through_mobile_a_lone_climber_loses_no_jump_and_wins) {
     assert_between(stats->mispredicted_ticks, 0, stats->predicted_ticks / 100);
     assert_text(freshet_get(race_of(ann)->board, "winner").as.string, "bot-1");
 
+    host_drain(run->host);
+    cr_assert(!host_may_stop(run->host));
     int height = player.course.platforms[SUMMIT].home.z;
     AWAIT(run, player.climber.stun > STUN_TICKS, SECONDS(8));
     assert_int(player.climber.position.z, 0);
     cr_assert(player.course.platforms[SUMMIT].home.z != height);
     assert_text(freshet_get(race_of(ann)->board, "winner").as.string, "");
+    cr_assert(host_may_stop(run->host));
     stop(run);
 }
 

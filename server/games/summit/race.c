@@ -4,18 +4,25 @@ static Race *race_of(FreshetWorld world) {
     return freshet_world_data(world);
 }
 
-FreshetWorld race_open(FreshetServer *server, Code code) {
+void race_ask_for_seat(FreshetPlayer player) {
     /* The course needs this size, whatever --world-size says. */
-    FreshetWorld world = freshet_world_create(
-        server, &(FreshetWorldOptions){.width = WORLD_SIDE, .height = WORLD_SIDE});
+    FreshetMode mode = {.size = (uint32_t)summit_match_size,
+                        .drop_in = true,
+                        .width = WORLD_SIDE,
+                        .height = WORLD_SIDE};
+    FreshetValue code = freshet_member(freshet_join_args(player), "match");
+    freshet_queue(player, &(FreshetMatchRequest){mode, .code = code.length ? code.as.string : ""});
+}
+
+void race_open(FreshetWorld world, const FreshetMatch *match) {
     FreshetEntity board = freshet_spawn(world, "board", (FreshetPoint){0});
-    freshet_set(board, "match", freshet_string(code.text));
-    *race_of(world) = (Race){code, course_generate(world), board};
-    return world;
+    freshet_set(board, "match", freshet_string(match->code));
+    *race_of(world) = (Race){course_generate(world), board};
 }
 
 void race_send_course(FreshetPlayer player) {
-    course_send(player, &race_of(freshet_player_world(player))->course);
+    const Race *race = race_of(freshet_seat(player).world);
+    if (race) course_send(player, &race->course);
 }
 
 void race_enter(FreshetPlayer player) {
@@ -28,6 +35,9 @@ void race_enter(FreshetPlayer player) {
 static void start_round(FreshetWorld world, const FreshetTimerOptions *timer) {
     (void)timer;
     Race *race = race_of(world);
+    /* A server that is stopping has waited for the last round, and does not wait for this one. */
+    freshet_world_hold(world, false);
+    freshet_world_hold(world, true);
     race->course = course_generate(world);
     freshet_set(race->board, "winner", freshet_string(""));
     for (size_t i = 0; i < freshet_player_count(world); i++) {

@@ -47,7 +47,7 @@ static const FreshetKind kinds[] = {
      .radius = 0.25,
      .data_bytes = sizeof(Ball)},
     {.name = "board",
-     .fields = FRESHET_FIELDS({TEXT("match", CODE_BYTES_MAX)}, {NAME("winner")}),
+     .fields = FRESHET_FIELDS({TEXT("match", FRESHET_CODE_BYTES_MAX)}, {NAME("winner")}),
      .role = FRESHET_ROLE_HIDDEN},
     {0}};
 
@@ -98,14 +98,14 @@ const FreshetGame summit_game = {
     .commands = commands,
     .events = events,
     .input = {.members = FRESHET_FIELDS({AXIS("x")}, {AXIS("y")}, {BOOL("jump")}, {BOOL("dash")})},
-    .join = {.members = FRESHET_FIELDS({TEXT("match", 4 * CODE_BYTES_MAX), .optional = true})},
+    .join = {.members =
+                 FRESHET_FIELDS({TEXT("match", 4 * FRESHET_CODE_BYTES_MAX), .optional = true})},
     .flags = FRESHET_FLAGS({"match-size", "players in a match (32)", .integer = &summit_match_size,
                             .min = 1, .max = CLIMBERS_MAX}),
     .world_data_bytes = sizeof(Race),
-    .player_data_bytes = sizeof(Code),
-    .on_login = lobby_login,
-    .on_join = lobby_join,
-    .on_leave = lobby_leave,
+    .on_login = race_ask_for_seat,
+    .on_match = race_open,
+    .on_seat = race_enter,
     .on_reset = race_send_course,
     .on_tick = race_tick,
 };

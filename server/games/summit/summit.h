@@ -10,7 +10,6 @@
 enum {
     WORLD_SIDE = 64,
     CLIMBERS_MAX = 64,
-    CODE_BYTES_MAX = 16,
     CLIMBER_NAME_BYTES_MAX = 128,
     WINS_MAX = 9999,
     COUNTDOWN_TICKS = 180,
@@ -30,23 +29,14 @@ enum {
 extern const FreshetGame summit_game;
 extern int64_t summit_match_size;
 
-/* lobby.c. A match is a world. It begins with its first player and ends with its last. */
-typedef struct Code {
-    char text[CODE_BYTES_MAX + 1];
-} Code;
-
-void lobby_login(FreshetPlayer player);
-void lobby_join(FreshetPlayer player);
-void lobby_leave(FreshetPlayer player);
-
 /* race.c. Rounds, each on a new course. The first on the summit wins. A Race is a world's data. */
 typedef struct Race {
-    Code code;
     Course course;
     FreshetEntity board; /* Hidden, and holds what the page says about the round. */
 } Race;
 
-FreshetWorld race_open(FreshetServer *server, Code code);
+void race_ask_for_seat(FreshetPlayer player);
+void race_open(FreshetWorld world, const FreshetMatch *match);
 void race_enter(FreshetPlayer player);
 void race_send_course(FreshetPlayer player);
 void race_tick(FreshetWorld world);
