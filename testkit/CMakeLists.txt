@@ -14,5 +14,5 @@ target_include_directories(freshet_test
   PRIVATE include
   INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>
             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/native-client/include>)
-# It keeps to that copy in a program that links the other libraries as well.
+# It keeps to that copy in a program that links the server's library as well.
 target_link_options(freshet_test PRIVATE -Wl,-Bsymbolic-functions)

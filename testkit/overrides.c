@@ -5,6 +5,7 @@
  * inside Freshet's ENet hosts are answered here, and all others are passed on. */
 #define _GNU_SOURCE /* NOLINT: for RTLD_NEXT. */
 #include "protocol/transport/enet/hooks.h"
+#include "testkit/test.h"
 
 #include <assert.h>
 #include <dlfcn.h>
@@ -14,6 +15,13 @@
 #define OVERRIDE __attribute__((visibility("default")))
 
 static_assert(sizeof(ENetBuffer) == sizeof(struct iovec), "ENet passes its buffers as they are");
+
+void test_check_linking(void) {
+    void (*found)(FreshetClient *, uint32_t);
+    *(void **)&found = dlsym(RTLD_DEFAULT, "freshet_client_wait");
+    if (found && found != freshet_client_wait)
+        test_fail("libfreshet-client is linked ahead of libfreshet-test, which replaces it");
+}
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 

@@ -15,7 +15,7 @@ static bool lose_write(Backend *store, const Batch *batch, Failure *failure) {
 static HostOptions host_options(const FreshetTest *test, const FreshetGame *game) {
     const FreshetTestOptions *options = &test->options;
     const FreshetLink *link = &options->link;
-    bool has_link = link->rtt_ms || link->jitter_ms || link->loss_percent || link->rate_kbit_per_s;
+    bool has_link = link->rtt_ms + link->jitter_ms + link->loss_percent + link->rate_kbit_per_s > 0;
     uint32_t tick_rate = game->tick_rate ? game->tick_rate : FRESHET_TICKS_PER_SECOND;
     return (HostOptions){.sim.seed = options->seed,
                          .sessions = {.plaintext_from_anywhere = true,
@@ -32,6 +32,7 @@ static void check_use(const FreshetTest *test) {
 }
 
 FreshetTest *freshet_test_start(const FreshetGame *game, const FreshetTestOptions *options) {
+    test_check_linking();
     FreshetTest *test = NEW(FreshetTest);
     Failure failure;
     if (options) test->options = *options;

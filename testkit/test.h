@@ -26,6 +26,9 @@ struct FreshetTest {
 
 _Noreturn void test_fail(const char *format, ...) PRINTF_LIKE(1);
 
+/* Another copy of the client would know nothing of the simulated network. */
+void test_check_linking(void);
+
 /* Advances by a millisecond, unless the deadline has come. */
 void test_step_before(FreshetTest *test, Micros deadline, const char *awaited);
 

@@ -24,9 +24,9 @@ Test(kit, holds_no_socket_and_leaves_the_programs_own_alone) {
     int pair[2];
     char sent = 'x', received = 0;
     cr_assert(!socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));
-    sendmsg(pair[0], &(struct msghdr){.msg_iov = &(struct iovec){&sent, 1}, .msg_iovlen = 1}, 0);
-    recvmsg(pair[1], &(struct msghdr){.msg_iov = &(struct iovec){&received, 1}, .msg_iovlen = 1},
-            MSG_DONTWAIT);
+    struct msghdr out = {.msg_iov = &(struct iovec){&sent, 1}, .msg_iovlen = 1};
+    struct msghdr in = {.msg_iov = &(struct iovec){&received, 1}, .msg_iovlen = 1};
+    cr_assert(sendmsg(pair[0], &out, 0) == 1 && recvmsg(pair[1], &in, MSG_DONTWAIT) == 1);
     cr_assert(received == sent);
     struct timeval now;
     time_t earlier = time(NULL);
