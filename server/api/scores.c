@@ -24,7 +24,7 @@ static bool make_key(Simulation *sim, const char *board, const char *id, ScoreKe
         (id && !check_key(sim, id, ID_BYTES_MAX, "an id", call)))
         return false;
     snprintf(key->text, sizeof key->text, "%s%c%s", board, BOARD_SEPARATOR, id ? id : "");
-    if (!strchr(board, BOARD_SEPARATOR)) return true;
+    if (board && !strchr(board, BOARD_SEPARATOR)) return true;
     report_misuse(sim, call, "a board's name has no vertical bar");
     return false;
 }

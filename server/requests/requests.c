@@ -158,7 +158,8 @@ static void finish_call(Simulation *sim, Call *call, const CallOutcome *outcome)
     (void)sim;
     Request *request = (Request *)call;
     const char *code = outcome->code ? outcome->code : "";
-    if (request->has_changed || (strcmp(code, CODE_UNDONE) && strcmp(code, CODE_STOPPING)))
+    bool may_work_later = !strcmp(code, CODE_UNDONE) || !strcmp(code, CODE_STOPPING);
+    if (request->has_changed || !may_work_later)
         conclude(request, outcome);
     else
         report(request, request->is_queued ? FRESHET_REQUEST_PENDING : code, outcome->text);
@@ -270,7 +271,8 @@ static void on_record(void *context, bool ok, Bytes bytes) {
     Request *request = context;
     Requests *requests = request->requests;
     RequestRecord record = {0};
-    if (!ok || requests->sim->stopping) {
+    bool is_gone = !bytes.size && !request->order.size; /* Another instance has seen to it. */
+    if (!ok || is_gone || requests->sim->stopping) {
         release(request);
     } else if (bytes.size && !request_record_decode(&requests->decoder, bytes, &record)) {
         log_error("the record of the request '%s' is damaged", request->key);
@@ -279,8 +281,6 @@ static void on_record(void *context, bool ok, Bytes bytes) {
         on_former_outcome(request, &record, bytes);
     } else if (!bytes.size && request->is_queued) {
         report(request, CODE_UNDONE, "The changes of the callback that made it were undone");
-    } else if (!bytes.size && !request->order.size) {
-        release(request);
     } else {
         if (bytes.size) set_order(request, bytes);
         request->is_queued = bytes.size;

@@ -137,7 +137,7 @@ Test(queries, ranks_match_a_plain_count_through_random_changes) {
         mirror_list_scores(&mirror, key, 0, 1, &page);
         if (page.total != count || page.rows.count != (score > 0) ||
             (score &&
-             (page.rows.items->rank != above + 1 || strcmp(page.rows.items->key, key + 2))))
+             (page.rows.items->rank != above + 1 || strcmp(page.rows.items->key, key + 2) != 0)))
             cr_assert_fail("step %d", step);
         page_free(&page);
         if (step % IDS == IDS - 1)

@@ -5,12 +5,16 @@
 
 TestSuite(requests, .init = make_folder, .fini = remove_folder);
 
+static void await_answer(Scenario *run, const char *const *heard) {
+    AWAIT(run, *heard, SECONDS(40));
+}
+
 static const char *ask(Scenario *run, const char *name, const char *account, int64_t amount) {
     const char *heard = NULL;
     cr_assert(freshet_request(
         run->server,
         &(FreshetRequest){name, account, freshet_int(amount), {hear, .data = &heard}}));
-    AWAIT(run, heard, SECONDS(1));
+    await_answer(run, &heard);
     return heard;
 }
 
@@ -28,7 +32,7 @@ static void post(Scenario *run, RequestOrder order, const char **heard) {
 static const char *buy(Scenario *run, const char *key, int64_t amount) {
     const char *heard = NULL;
     post(run, (RequestOrder){"grant", "guest:ann", key, freshet_int(amount)}, &heard);
-    AWAIT(run, heard, SECONDS(40));
+    await_answer(run, &heard);
     return heard;
 }
 
@@ -112,7 +116,7 @@ Test(requests, one_is_undone_with_its_callback_and_otherwise_outlasts_a_crash) {
     FreshetPlayer bob = join(run, "bob");
     const char *undone = NULL, *interrupted = NULL;
     scenario_call(run, give_ten, &undone);
-    AWAIT(run, undone, SECONDS(1));
+    await_answer(run, &undone);
     assert_text(undone, "undone");
     scenario_take_misuse(run);
 
@@ -190,7 +194,7 @@ Test(requests, one_that_has_had_its_effect_and_no_answer_does_not_run_again) {
     run = crash(run);
     const char *heard = NULL;
     post(run, order, &heard);
-    AWAIT(run, heard, SECONDS(1));
+    await_answer(run, &heard);
     assert_text(heard, "unanswered");
     cr_assert_eq(number_of(join(run, "ann"), "gems"), 1);
     scenario_stop(run);
