@@ -51,10 +51,12 @@ async function natively(t, server, name) {
   return { client, ...duellist(name, send, events) };
 }
 
-const untilAway = (server, count) =>
-  until("the server to notice", async () => {
-    return (await server.admin.metrics()).get("freshet_players_away") >= count;
-  });
+const untilAway = (server, who) =>
+  until(`${who} to be away`, async () =>
+    (await server.admin.get("/players")).some(
+      ({ name, state }) => name === who && state === "away",
+    ),
+  );
 
 describe("a stop", { concurrency: 2 }, () => {
   test("a match is played to its end through a rolling deploy", async (t) => {
@@ -90,7 +92,7 @@ describe("a stop", { concurrency: 2 }, () => {
     // A new login and then a resume, both by way of the new instance.
     ann.page.client.on("reconnecting", () => ann.page.client.leave());
     ann.page.socket.terminate();
-    await untilAway(old, 1);
+    await untilAway(old, "ann");
     ann = await inBrowser(t, gateways[1], "ann");
     assert.deepEqual(await ann.ask("look"), { ...table, count: 2 });
     ann.page.socket.terminate();
