@@ -16,10 +16,12 @@ freshet_program(freshet-bench SOURCES main.c run_command.c USES freshet_bench)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/freshet)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/share/freshet/bench SYMBOLIC)
 
-# It reads /proc, and its floor is made of Linux's batched socket calls.
+# These read /proc, and capacity's floor is made of Linux's batched socket calls.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   freshet_module(freshet_capacity
-    SOURCES capacity/command.c capacity/floor.c capacity/stage.c
+    SOURCES
+      browsers/chromium.c browsers/command.c browsers/cost.c browsers/freshness.c
+      capacity/command.c capacity/floor.c capacity/stage.c
     USES freshet_bench)
   target_compile_definitions(freshet_capacity PRIVATE _GNU_SOURCE INTERFACE FRESHET_CAPACITY)
   target_link_libraries(freshet-bench PRIVATE freshet_capacity)

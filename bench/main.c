@@ -19,6 +19,7 @@ static const Command COMMANDS[] = {
     {"capacity", "measure what 100 to 4,000 players cost", capacity_command},
     {"stage", "serve the default game with idle entities or a pile-up", stage_command},
     {"floor", "measure the CPU of bare socket calls, for capacity", floor_command},
+    {"browsers", "measure Chromium on WebTransport and on a WebSocket", browsers_command},
 #endif
     {"growth", "measure how cost grows with the size of a game", growth_command},
     {"ranks", "measure the ticks of a server with a large leaderboard", ranks_command},

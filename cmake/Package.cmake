@@ -25,6 +25,6 @@ if(FRESHET_WINDOW)
   list(APPEND loaded fonts-dejavu-core)
 endif()
 list(JOIN loaded ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nats-server, nodejs, gnuplot-nox")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "chromium, nats-server, nodejs, gnuplot-nox")
 
 include(CPack)

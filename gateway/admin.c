@@ -13,11 +13,23 @@ static void write_load(Buffer *out, const WebSocketServer *web) {
     metrics_counter(out, PREFIX "bad_frames_total", "Frames that could not be used.",
                     counters->bad_frames);
     metrics_counter(out, PREFIX "replaced_syncs_total", "Syncs that a browser was too slow for.",
-                    counters->replaced_syncs);
+                    counters->replaced_syncs +
+                        webtransport_server_totals(web->webtransport).expired_datagrams);
     metrics_heading(out, PREFIX "refusals_total", "counter", "Connections refused or cut off.");
     for (Refusal refusal = REFUSAL_NONE + 1; refusal < REFUSAL_COUNT; refusal++)
         metrics_sample(out, PREFIX "refusals_total", "reason", REFUSALS[refusal].label,
                        (double)counters->refusals.counts[refusal]);
+}
+
+static void write_webtransport(Buffer *out, const WebTransportServer *server) {
+    WebTransportTotals totals = webtransport_server_totals(server);
+    metrics_gauge(out, PREFIX "quic_connections", "Open QUIC connections, handshakes included.",
+                  (double)totals.connections);
+    metrics_gauge(out, PREFIX "webtransport_browsers", "Browsers that are on WebTransport.",
+                  (double)totals.browsers);
+    metrics_counter(out, PREFIX "webtransport_moves_total", "Moves to WebTransport.", totals.moves);
+    metrics_counter(out, PREFIX "webtransport_fallbacks_total", "Moves back to the WebSocket.",
+                    totals.fallbacks);
 }
 
 static void write_traffic(Buffer *out, const WebSocketServer *web) {
@@ -40,6 +52,7 @@ static void get_metrics(void *data, Bytes body, AdminReply *reply) {
     metrics_process(&reply->body);
     write_load(&reply->body, web);
     write_traffic(&reply->body, web);
+    if (web->webtransport) write_webtransport(&reply->body, web->webtransport);
     metrics_gauge(&reply->body, PREFIX "server_up", "0 while no game server answers.",
                   !servers_are_down(&web->router->servers));
     if (web->acceptor->tls)

@@ -57,7 +57,9 @@ static bool is_empty(const Gateway *gateway) {
 
 /* These need the timer, but do not hold up a stop: requests' deadlines, and names to wait for. */
 static bool has_chores(const Gateway *gateway) {
-    return gateway->acceptor.clients.count || !servers_are_found(&gateway->router.servers);
+    return gateway->acceptor.clients.count ||
+           webtransport_server_totals(gateway->web.webtransport).connections ||
+           !servers_are_found(&gateway->router.servers);
 }
 
 static void on_timer(uv_timer_t *timer) {
@@ -68,6 +70,7 @@ static void on_timer(uv_timer_t *timer) {
     acceptor_sweep(&gateway->acceptor, now);
     servers_update(&gateway->router.servers, now);
     websocket_server_update(&gateway->web, now);
+    webtransport_server_update(gateway->web.webtransport, now);
     bool has_work = !is_empty(gateway) || (has_chores(gateway) && !gateway->web.stopping);
     if (has_work && now < gateway->stop_by) return;
     uv_timer_stop(timer);
@@ -84,7 +87,8 @@ static void on_turn_end(uv_prepare_t *turn_end) {
         uv_timer_start(&gateway->timer, on_timer, TIMER_MS, TIMER_MS);
 }
 
-static void reload_certificate(Tls *tls) {
+static void reload_certificate(Gateway *gateway) {
+    Tls *tls = &gateway->tls;
     Failure failure;
     if (!tls->context)
         log_info("there is no certificate to reload");
@@ -92,6 +96,7 @@ static void reload_certificate(Tls *tls) {
         log_info("reloaded the certificate %s", tls->files.chain_path);
     else
         log_error("keeping the old certificate in use: %s", failure.text);
+    webtransport_server_reload_certificate(gateway->web.webtransport);
 }
 
 static void begin_stop(Gateway *gateway) {
@@ -106,7 +111,7 @@ static void begin_stop(Gateway *gateway) {
 static void on_signal(uv_signal_t *signal, int number) {
     Gateway *gateway = signal->loop->data;
     if (number == SIGHUP)
-        reload_certificate(&gateway->tls);
+        reload_certificate(gateway);
     else
         begin_stop(gateway);
 }
@@ -119,6 +124,10 @@ static void on_accept(void *context, int fd, Ip from) {
 
 static void on_websocket(void *web, TcpClient *client, Bytes request) {
     websocket_server_adopt(web, client, request);
+}
+
+static void on_webtransport(void *web, Browser *browser, Micros now) {
+    websocket_server_serve(web, browser, now);
 }
 
 static void on_admin_timer(uv_timer_t *timer) {
@@ -185,6 +194,7 @@ static void warn_of_public_gaps(const Gateway *gateway) {
 
 static void announce(const Gateway *gateway) {
     warn_of_public_gaps(gateway);
+    webtransport_server_announce(gateway->web.webtransport);
     if (gateway->admin)
         log_info("admin on http://%s/", address_text(admin_http_address(gateway->admin)).text);
     log_info(
@@ -204,19 +214,35 @@ static void serve(Gateway *gateway) {
              counters->browsers, counters->bad_frames, counters->replaced_syncs);
 }
 
+static bool open_webtransport(Gateway *gateway, Failure *failure) {
+    const Settings *settings = gateway->settings;
+    const WebTransportOptions options = {
+        .listen = *settings->webtransport.host ? &settings->webtransport : NULL,
+        .tcp_address = gateway->listener.address,
+        .servers = &settings->servers,
+        .acceptor = &gateway->acceptor,
+        .on_activity = on_webtransport,
+        .context = &gateway->web};
+    return !settings->has_webtransport ||
+           webtransport_server_open(&gateway->web.webtransport, &options, failure);
+}
+
 static bool run_loop(Gateway *gateway, Failure *failure) {
     int status = uv_loop_init(&gateway->loop);
     if (status < 0) return fail(failure, "cannot start libuv: %s", uv_strerror(status));
     gateway->loop.data = gateway;
     gateway->acceptor.quotas = quotas_create(&gateway->settings->acceptor.quota);
     bool started = websocket_server_start(&gateway->web, &gateway->loop, failure) &&
-                   http_server_start(&gateway->http, &gateway->loop, failure);
+                   http_server_start(&gateway->http, &gateway->loop, failure) &&
+                   open_webtransport(gateway, failure);
     if (started) serve(gateway);
     http_server_stop(&gateway->http);
     acceptor_close(&gateway->acceptor);
+    webtransport_server_close(gateway->web.webtransport);
     websocket_server_close(&gateway->web);
     uv_run(&gateway->loop, UV_RUN_DEFAULT);
     websocket_server_free(&gateway->web);
+    webtransport_server_free(gateway->web.webtransport);
     acceptor_free(&gateway->acceptor);
     uv_loop_close(&gateway->loop);
     return started;

@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define STOCK_POLICY                                                                               \
-    "default-src 'self'; connect-src 'self' ws: wss:; object-src 'none'; base-uri 'none'; "        \
+    "default-src 'self'; connect-src 'self' ws: wss: https:; object-src 'none'; base-uri 'none'; " \
     "form-action 'self'; frame-ancestors 'self'"
 
 /* Engines and bundlers use inline scripts, eval, WebAssembly, blobs and other hosts. */
@@ -26,7 +26,7 @@ enum {
 
 /* What needs more work before it can be used. */
 typedef struct RawFlags {
-    const char *listen, *servers, *proxies;
+    const char *listen, *webtransport, *servers, *proxies;
     double request_timeout_s, linger_s;
 } RawFlags;
 
@@ -34,6 +34,8 @@ static void read_flags(int argc, char **argv, Settings *settings, RawFlags *raw)
     const Flag flags[] = {
         {"listen", "HOST:PORT", "where browsers connect; [::] is IPv6 too (" DEFAULT_ADDRESS ")",
          .text = &raw->listen},
+        {"webtransport", "HOST:PORT|none", "where WebTransport listens, on UDP (as --listen)",
+         .text = &raw->webtransport},
         {"server", "HOST:PORT", "the game server, on UDP, or a list of zones (" DEFAULT_ADDRESS ")",
          .text = &raw->servers},
         {"server-fingerprint", "SHA256", "accept only the game server with this key, or a list",
@@ -119,6 +121,16 @@ static const char *choose_policy(const Settings *settings) {
     return *given && strcmp(given, "none") != 0 ? given : NULL;
 }
 
+/* A proxy passes on only TCP, so behind one the UDP port has to be named. */
+static void read_webtransport(Settings *settings, const char *given) {
+    Failure failure;
+    settings->has_webtransport =
+        given ? strcmp(given, "none") != 0 : !settings->acceptor.proxies.count;
+    if (given && settings->has_webtransport &&
+        !host_port_parse_any(given, &settings->webtransport, &failure))
+        usage_error("--webtransport: %s", failure.text);
+}
+
 static void check(Settings *settings, const RawFlags *raw) {
     Failure failure;
     if (!host_port_parse_any(raw->listen, &settings->listen, &failure))
@@ -133,6 +145,7 @@ static void check(Settings *settings, const RawFlags *raw) {
         usage_error("--allow-origin: %s", failure.text);
     if (!proxies_parse(raw->proxies, &settings->acceptor.proxies, &failure))
         usage_error("--trusted-proxy: %s", failure.text);
+    read_webtransport(settings, raw->webtransport);
     Address admin;
     if (address_resolve_at_once(&settings->admin, &admin) &&
         !admin_http_check(admin, settings->admin_token, &failure))

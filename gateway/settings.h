@@ -7,6 +7,8 @@
 
 typedef struct Settings {
     HostPort listen, admin; /* No admin port without a host. */
+    bool has_webtransport;
+    HostPort webtransport; /* With no host, it follows `listen`. */
     ServerOptions servers;
     const char *web;
     const char *policy; /* NULL sends none. */

@@ -21,6 +21,7 @@ is_provided() {
     nodejs) command -v node ;;
     iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
     chromium) command -v "${FRESHET_CHROMIUM:-chromium}" || command -v chromium-browser ;;
+    firefox-esr) command -v "${FRESHET_FIREFOX:-firefox-esr}" || command -v firefox ;;
     binutils) command -v nm ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
     locales) command -v localedef ;;
@@ -29,6 +30,8 @@ is_provided() {
     libwebsockets-evlib-uv) pkg-config --exists libwebsockets ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libicu-dev) pkg-config --exists icu-i18n ;;
+    libgnutls28-dev) pkg-config --exists gnutls ;;
+    libngtcp2-crypto-gnutls-dev) pkg-config --exists libngtcp2_crypto_gnutls ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libsdl2-ttf-dev) pkg-config --exists SDL2_ttf ;;
     lib*-dev) pkg-config --exists "$library" || pkg-config --exists "${library#lib}" ;;

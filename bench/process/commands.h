@@ -6,6 +6,7 @@ int battle_command(int argc, char **argv);
 int capacity_command(int argc, char **argv);
 int stage_command(int argc, char **argv);
 int floor_command(int argc, char **argv);
+int browsers_command(int argc, char **argv);
 int growth_command(int argc, char **argv);
 int ranks_command(int argc, char **argv);
 int queue_command(int argc, char **argv);

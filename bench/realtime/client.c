@@ -89,11 +89,18 @@ static void serve(RealClient *client, const PollSet *set) {
     if (client->options.act) client->options.act(client->options.data, now);
 }
 
+void real_clients_watch(RealClients *clients, PollSet *set) {
+    for (size_t i = 0; i < clients->count; i++) watch(clients->items[i], set);
+}
+
+void real_clients_serve(RealClients *clients, const PollSet *set) {
+    for (size_t i = 0; i < clients->count; i++) serve(clients->items[i], set);
+}
+
 void real_clients_turn(RealClients *clients, Micros deadline) {
     PollSet set = {.wake_at = deadline};
-    for (size_t i = 0; i < clients->count; i++) watch(clients->items[i], &set);
-    if (poll_set_wait(&set))
-        for (size_t i = 0; i < clients->count; i++) serve(clients->items[i], &set);
+    real_clients_watch(clients, &set);
+    if (poll_set_wait(&set)) real_clients_serve(clients, &set);
     free(set.sockets.items);
 }
 

@@ -36,6 +36,11 @@ RealClient *real_clients_add(RealClients *clients, const RealClientOptions *opti
 
 /* Sleeps until there is work, a signal or `deadline`, and does what there is to do. */
 void real_clients_turn(RealClients *clients, Micros deadline);
+
+/* The same in two halves, around the wait of a loop that has other work too. */
+void real_clients_watch(RealClients *clients, PollSet *set);
+void real_clients_serve(RealClients *clients, const PollSet *set);
+
 void real_clients_close(RealClients *clients);
 
 /* For one that has a link. */

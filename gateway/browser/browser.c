@@ -3,6 +3,7 @@
 #include "gateway/browser/dialect.h"
 #include "protocol/bounds.h"
 #include "protocol/message.h"
+#include "protocol/values/text.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -11,7 +12,8 @@
 #include <string.h>
 
 #define PROBE_INTERVAL SECONDS(3)
-#define PONG_WAIT_MIN SECONDS(5) /* A gateway that was itself held up must ask first. */
+#define KEEPALIVE_INTERVAL SECONDS(20) /* Routers and proxies drop a WebSocket that is idle. */
+#define PONG_WAIT_MIN SECONDS(5)       /* A gateway that was itself held up must ask first. */
 
 enum {
     INBOX_BYTES_MAX = 32 * 1024, /* The frame that crosses it is still taken. */
@@ -50,6 +52,8 @@ void browser_destroy(Browser *browser) {
     shared_schema_release(browser->schema);
     queue_free(&browser->inbox);
     queue_free(&browser->outbox);
+    if (browser->handover) handover_free(browser->handover);
+    free(browser->handover);
     free(browser);
 }
 
@@ -108,6 +112,7 @@ void browser_move(Browser *browser, const TransferTarget *target, Micros now) {
     browser->connected = false;
     browser->has_moved = true;
     browser->target = target;
+    browser->transfers++;
     browser->moved_at = now;
 }
 
@@ -176,6 +181,63 @@ static bool pass_at_once(Browser *browser, Incoming frame, Micros now) {
            frame.bytes.size <= dialect->frame_bytes_max && dialect->on_frame(browser, frame, now);
 }
 
+/* From WebTransport, where it may fall between the pieces of a WebSocket's frame. */
+static void receive_whole(Browser *browser, Incoming frame, Micros now) {
+    count_frame(browser, now);
+    if (browser->ended) return;
+    hear(browser, now);
+    if (pass_at_once(browser, frame, now)) return;
+    Buffer held = {0};
+    *buffer_extend(&held, BINARY_FLAG_BYTES) = frame.binary;
+    buffer_append(&held, frame.bytes.data,
+                  MIN(frame.bytes.size, browser->dialect->frame_bytes_max + 1));
+    queue_push(&browser->inbox, buffer_bytes(&held));
+    buffer_free(&held);
+    drain_inbox(browser, now);
+}
+
+static void receive_records(Browser *browser, Micros now) {
+    Handover *handover = browser->handover;
+    for (StreamRecord record; handover_next_record(handover, &record);) {
+        bool binary = record.kind == RECORD_KIND_PACKET;
+        /* A WebSocket's text is checked likewise. */
+        handover->is_broken = !binary && !text_is_valid(record.bytes);
+        if (!handover->is_broken) receive_whole(browser, (Incoming){record.bytes, binary}, now);
+    }
+    if (!handover->is_broken || browser->ended) return;
+    browser->shared->counters.bad_frames++;
+    browser_dismiss(browser, LEAVE_RESUMABLE, CODE_PROTOCOL,
+                    "A move to or from WebTransport broke");
+}
+
+static void receive_notice(Browser *browser, Bytes notice, Micros now) {
+    if (!browser->handover) browser->handover = NEW(Handover);
+    handover_on_notice(browser->handover, notice);
+    if (handover_is_move_back(notice)) browser_use_websocket(browser);
+    receive_records(browser, now);
+}
+
+static bool take_from_websocket(Browser *browser, Incoming frame, Micros now) {
+    if (!frame.binary || !browser->dialect->on_packet || !handover_is_notice(frame.bytes))
+        return pass_at_once(browser, frame, now);
+    receive_notice(browser, frame.bytes, now);
+    return true;
+}
+
+void browser_on_stream(Browser *browser, Bytes bytes, Micros now) {
+    browser->shared->counters.received_bytes += bytes.size;
+    handover_on_stream(browser->handover, bytes);
+    receive_records(browser, now);
+}
+
+void browser_on_datagram(Browser *browser, Bytes datagram, Micros now) {
+    browser->shared->counters.received_bytes += datagram.size;
+    if (datagram.size && datagram.data[0] == browser->transfers)
+        receive_whole(browser, (Incoming){{datagram.data + 1, datagram.size - 1}, true}, now);
+    else
+        count_frame(browser, now);
+}
+
 void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     browser->shared->counters.received_bytes += piece.bytes.size;
     browser->frame_bytes += piece.bytes.size;
@@ -186,7 +248,7 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     Buffer *frame = &browser->partial_frame;
     /* The usual frame is whole and need not wait, so it is not copied. */
     if (piece.last && !frame->size &&
-        pass_at_once(browser, (Incoming){piece.bytes, piece.binary}, now)) {
+        take_from_websocket(browser, (Incoming){piece.bytes, piece.binary}, now)) {
         browser->frame_bytes = 0;
         return;
     }
@@ -194,7 +256,7 @@ void browser_receive(Browser *browser, FramePiece piece, Micros now) {
     size_t room_bytes = BINARY_FLAG_BYTES + browser->dialect->frame_bytes_max + 1 - frame->size;
     buffer_append(frame, piece.bytes.data, MIN(piece.bytes.size, room_bytes));
     if (!piece.last) return;
-    if (!pass_at_once(browser, held_frame(buffer_bytes(frame)), now))
+    if (!take_from_websocket(browser, held_frame(buffer_bytes(frame)), now))
         queue_push(&browser->inbox, buffer_bytes(frame));
     frame->size = browser->frame_bytes = 0;
     drain_inbox(browser, now);
@@ -265,6 +327,10 @@ void browser_update(Browser *browser, Micros now) {
         probe(browser);
         browser->probed_at = now;
         browser->asked_at = MIN(browser->asked_at, now);
+    } else if (browser_is_on_webtransport(browser) &&
+               now - browser->probed_at >= KEEPALIVE_INTERVAL) {
+        probe(browser);
+        browser->probed_at = now;
     }
 }
 
@@ -277,9 +343,17 @@ bool browser_wants_input(const Browser *browser) {
     return browser->ended || queue_size_bytes(&browser->inbox) < INBOX_BYTES_MAX;
 }
 
+/* Nothing but a ping may come between the pieces of a WebSocket's frame. */
+static bool has_notice(const Browser *browser) {
+    return browser->handover && browser->handover->notices.count &&
+           (browser_is_on_webtransport(browser) || !browser->long_frame_sent_bytes);
+}
+
 bool browser_has_output(const Browser *browser, Micros now) {
-    return browser->ping_due || browser->probe_due || browser->long_frame.size ||
-           browser->outbox.count || browser->ended || browser->dialect->has_state(browser, now);
+    if (browser->ping_due || browser->probe_due || has_notice(browser)) return true;
+    if (browser_is_on_webtransport(browser)) return false;
+    return browser->long_frame.size || browser->outbox.count || browser->ended ||
+           browser->dialect->has_state(browser, now);
 }
 
 static Outgoing next_ping(Browser *browser, bool is_numbered) {
@@ -342,8 +416,43 @@ static Outgoing next_data(Browser *browser, Micros now) {
 Outgoing browser_next_frame(Browser *browser, Micros now) {
     bool is_numbered = browser->ping_due && !browser->long_frame.size;
     if (is_numbered || browser->probe_due) return next_ping(browser, is_numbered);
+    if (has_notice(browser))
+        return (Outgoing){.type = OUTGOING_BINARY, .bytes = queue_pop(&browser->handover->notices)};
+    if (browser_is_on_webtransport(browser)) return (Outgoing){.type = OUTGOING_NOTHING};
     Outgoing frame = next_data(browser, now);
     browser->unprobed_bytes += frame.bytes.size;
     if (browser->unprobed_bytes >= PIECE_BYTES_MAX) probe(browser);
     return frame;
+}
+
+bool browser_use_stream(Browser *browser) {
+    if (browser->long_frame_sent_bytes) return false;
+    handover_move(browser->handover);
+    return true;
+}
+
+void browser_use_websocket(Browser *browser) {
+    /* The browser drops the pieces of a frame that the stream left unfinished. */
+    if (browser_is_on_webtransport(browser)) browser->long_frame_sent_bytes = 0;
+    handover_move_back(browser->handover);
+}
+
+Bytes browser_take_stream(Browser *browser, Micros now) {
+    while ((browser->long_frame.size || browser->outbox.count) &&
+           handover_has_room(browser->handover)) {
+        Outgoing frame = next_data(browser, now);
+        RecordKind text = frame.has_more ? RECORD_KIND_TEXT_PIECE : RECORD_KIND_TEXT;
+        RecordKind kind = frame.type == OUTGOING_BINARY ? RECORD_KIND_PACKET : text;
+        handover_write(browser->handover, (StreamRecord){kind, frame.bytes});
+    }
+    Bytes output = handover_take_output(browser->handover);
+    browser->shared->counters.sent_bytes += output.size;
+    return output;
+}
+
+Bytes browser_take_datagram(Browser *browser, Micros now) {
+    if (!browser->dialect->has_state(browser, now)) return (Bytes){0};
+    Bytes packet = browser->dialect->take_state(browser, now);
+    browser->shared->counters.sent_bytes += packet.size;
+    return packet;
 }

@@ -3,9 +3,12 @@
  *
  *     browser_receive -> inbox -> dialect -> peer
  *     browser_next_frame <- outbox, and then the newest state <- dialect <- browser_on_server
+ *
+ * While it is on WebTransport, the same frames come and go through the calls at the end.
  */
 #pragma once
 
+#include "gateway/browser/handover.h"
 #include "gateway/browser/shared_schema.h"
 #include "gateway/rules/refusal.h"
 #include "native-client/session/transfer_target.h"
@@ -54,6 +57,8 @@ typedef struct Browser {
     void *owner;
     Peer *peer; /* The router sets it. NULL while there is a transfer target, and at the end. */
     const TransferTarget *target; /* From a transfer until its server is dialled. */
+    Handover *handover;           /* NULL until it asks for WebTransport. */
+    uint8_t transfers;            /* A datagram with another count belongs to another server. */
     Micros opened_at, moved_at;
     uint16_t tried_servers; /* For the router: a bit for each. */
     Ip ip;
@@ -134,5 +139,20 @@ void browser_dismiss(Browser *browser, LeaveMode mode, const char *code, const c
 
 /* Dismisses it for one of the gateway's own limits. */
 void browser_refuse(Browser *browser, Refusal refusal);
+
+/* Moves what it is sent to WebTransport. False while the WebSocket is in the middle of a frame. */
+bool browser_use_stream(Browser *browser);
+void browser_use_websocket(Browser *browser);
+
+static inline bool browser_is_on_webtransport(const Browser *browser) {
+    return browser->handover && browser->handover->has_moved;
+}
+
+void browser_on_stream(Browser *browser, Bytes bytes, Micros now);
+void browser_on_datagram(Browser *browser, Bytes datagram, Micros now);
+
+/* Each is empty when there is nothing, and lasts until the next call for this browser. */
+Bytes browser_take_stream(Browser *browser, Micros now);
+Bytes browser_take_datagram(Browser *browser, Micros now);
 
 void shared_scratch_free(SharedScratch *shared);

@@ -201,6 +201,7 @@ void conversation_queue_sync(Conversation *talk, Bytes frame, Micros now) {
 void conversation_queue_probe(Conversation *talk, Bytes frame, Micros now) {
     Browser *browser = &talk->browser;
     conversation_queue_sync(talk, frame, now);
+    if (browser_is_on_webtransport(browser)) return; /* It is a datagram, as for a native client. */
     while (conversation_has_state(browser, now))
         browser_send(browser, conversation_take_state(browser, now));
 }

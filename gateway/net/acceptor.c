@@ -37,6 +37,7 @@ static void forget(TcpClient *client) {
     acceptor->clients.items[acceptor->clients.count - 1]->index = client->index;
     ARRAY_SWAP_REMOVE(acceptor->clients, client->index);
     claim_release(&client->socket);
+    free(client->origin);
     free(client);
 }
 
@@ -129,6 +130,8 @@ bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers) {
     if (origins_allow(acceptor->options->allowed_origins, headers->origin, headers->host)) {
         client->is_exposed = is_exposed(client);
         client->ip = browser;
+        free(client->origin);
+        client->origin = copy_string(headers->origin);
         return true;
     }
     acceptor->refusals->counts[REFUSAL_ORIGIN]++;
@@ -181,7 +184,10 @@ void acceptor_close(Acceptor *acceptor) {
 }
 
 void acceptor_free(Acceptor *acceptor) {
-    for (size_t i = 0; i < acceptor->clients.count; i++) free(acceptor->clients.items[i]);
+    for (size_t i = 0; i < acceptor->clients.count; i++) {
+        free(acceptor->clients.items[i]->origin);
+        free(acceptor->clients.items[i]);
+    }
     free(acceptor->clients.items);
     quotas_free(&acceptor->quotas);
 }

@@ -24,6 +24,7 @@ typedef struct TcpClient {
     Tunnel *tunnel;
     Ip ip;           /* A proxy's, until a request for a WebSocket names the browser's. */
     bool is_exposed; /* What it sends crosses the internet in the clear. */
+    char *origin;    /* Of its request for a WebSocket. */
     bool owes_first_request;
     unsigned holders; /* The libraries that have the plain socket. */
     Claim socket;

@@ -35,6 +35,7 @@ struct Connection {
     TcpClient *client;
     Browser *browser;
     Place place;
+    WebTransport webtransport;
     size_t index;
     size_t unchecked_bytes; /* Written since the socket last said that it had room. */
     Phase phase;
@@ -49,6 +50,7 @@ static TcpClient *client_of(struct lws *wsi) {
 /* Tells libwebsockets what the browser now waits for. Each change costs a system call. */
 static void follow_browser(WebSocketServer *server, Connection *connection, Micros now) {
     places_review(&server->places, &connection->place, now);
+    webtransport_serve(server->webtransport, &connection->webtransport, now);
     if (!browser_is_idle(connection->browser))
         server->connections.items[connection->index].update_at = now;
     if (connection->browser->ended) tcp_client_cut_off_by(connection->client, now + DRAIN_TIMEOUT);
@@ -79,6 +81,7 @@ static void on_open(WebSocketServer *server, Connection *connection, struct lws 
     Browser *browser = browser_create(dialect, &server->shared, client->ip, now);
     browser->owner = connection;
     connection->browser = browser;
+    connection->webtransport = (WebTransport){browser, .origin = client->origin};
     /* A client sends its secret only after the schema, which it then never gets. */
     if (client->is_exposed && dialect->can_resume)
         browser_refuse(browser, REFUSAL_PLAINTEXT);
@@ -111,6 +114,7 @@ static void on_closed(WebSocketServer *server, Connection *connection, Micros no
     ARRAY_SWAP_REMOVE(server->connections, connection->index);
     browser_hang_up(connection->browser, leave_mode_left_unread(connection));
     places_review(&server->places, &connection->place, now);
+    webtransport_serve(server->webtransport, &connection->webtransport, now);
     browser_destroy(connection->browser);
     connection->browser = NULL;
 }
@@ -287,6 +291,11 @@ static void serve(WebSocketServer *server, Connection *connection, Micros now) {
     if (connection->browser->target) router_follow(server->router, connection->browser, now);
     write_what_fits(server, connection, now);
     follow_browser(server, connection, now);
+}
+
+void websocket_server_serve(WebSocketServer *server, Browser *browser, Micros now) {
+    server->has_sent = true;
+    serve(server, browser->owner, now);
 }
 
 void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now) {

@@ -4,6 +4,7 @@
 #include "gateway/browser/browser.h"
 #include "gateway/browser/places.h"
 #include "gateway/net/acceptor.h"
+#include "gateway/net/webtransport_server.h"
 #include "gateway/routing/router.h"
 #include "support/memory.h"
 
@@ -22,6 +23,7 @@ typedef struct WebSocketServer {
     Router *router;
     Acceptor *acceptor;
     Places places;
+    WebTransportServer *webtransport;
 
     bool has_sent; /* To the transport, since the owner last cleared this. */
     bool stopping;
@@ -44,6 +46,9 @@ void websocket_server_adopt(WebSocketServer *server, TcpClient *client, Bytes re
  * event, before the loop goes on. */
 void websocket_server_deliver(WebSocketServer *server, const TransportEvent *event, Micros now);
 void websocket_server_write(WebSocketServer *server, Micros now);
+
+/* For a browser that WebTransport has heard from, or has lost. */
+void websocket_server_serve(WebSocketServer *server, Browser *browser, Micros now);
 
 void websocket_server_update(WebSocketServer *server, Micros now);
 

@@ -6,6 +6,7 @@
 const RefusalWords REFUSALS[REFUSAL_COUNT] = {
     [REFUSAL_SOCKETS] = {"sockets", CODE_LIMIT, "Too many connections from your address"},
     [REFUSAL_CONNECTION_RATE] = {"connection_rate", CODE_LIMIT, "Your address connects too often"},
+    [REFUSAL_HANDSHAKES] = {"handshakes", CODE_LIMIT, "Too many QUIC handshakes at once"},
     [REFUSAL_SLOW_REQUEST] = {"slow_request", CODE_LIMIT, "The request took too long to arrive"},
     [REFUSAL_ORIGIN] = {"origin", CODE_LIMIT,
                         "This page's origin is not in the gateway's --allow-origin"},
@@ -21,7 +22,9 @@ const RefusalWords REFUSALS[REFUSAL_COUNT] = {
 
 void refusals_note(Refusals *refusals, Refusal refusal, Ip ip) {
     refusals->counts[refusal]++;
-    /* Browsers open spare connections that they never use, so that one is no news. */
-    log_line(refusal == REFUSAL_SLOW_REQUEST ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "refused %s: %s",
-             ip_text(ip).text, REFUSALS[refusal].text);
+    /* Browsers open spare connections that they never use, and try a handshake again by
+     * themselves, so those two are no news. */
+    bool is_usual = refusal == REFUSAL_SLOW_REQUEST || refusal == REFUSAL_HANDSHAKES;
+    log_line(is_usual ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "refused %s: %s", ip_text(ip).text,
+             REFUSALS[refusal].text);
 }

@@ -24,6 +24,7 @@ async function whileFrozen({ child }, action) {
 
 /** Runs in the page, and lets a test draw a frame at a moment of its choice. */
 function exposeFrame() {
+  globalThis.WebTransport = undefined; // The link in front of this page carries only TCP.
   const request = requestAnimationFrame;
   globalThis.requestAnimationFrame = (callback) => {
     globalThis.requestAnimationFrame = request;

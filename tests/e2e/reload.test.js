@@ -8,14 +8,18 @@ import { Page, startChromium } from "./support/page.js";
 import { startChatter, startGateway, startStack } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
-/** Runs in the page, and keeps each login that it sends. */
+/** Runs in the page, and keeps each login that it sends. For WebTransport, it is encoded first. */
 function recordLogins() {
-  const { send } = WebSocket.prototype;
   globalThis.logins = [];
-  WebSocket.prototype.send = function record(frame) {
-    if (String(frame).startsWith("login|")) logins.push(JSON.parse(frame.slice("login|".length)));
-    send.call(this, frame);
+  const watch = (prototype, name) => {
+    const original = prototype[name];
+    prototype[name] = function record(frame) {
+      if (String(frame).startsWith("login|")) logins.push(JSON.parse(frame.slice("login|".length)));
+      return original.call(this, frame);
+    };
   };
+  watch(WebSocket.prototype, "send");
+  watch(TextEncoder.prototype, "encode");
 }
 
 test("a tab keeps its character until it leaves", async (t) => {

@@ -1,7 +1,7 @@
 # Compiled in every test build, so that no change leaves them behind, and linked only for fuzzing.
 freshet_module(freshet_fuzz_common
   SOURCES fuzz.c ../helpers/sandbox.c
-  USES freshet_server_core freshet_gateway_core)
+  USES freshet_server_core freshet_quic)
 add_custom_target(fuzzers)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.c)

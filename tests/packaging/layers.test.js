@@ -25,7 +25,7 @@ const SERVER = [
 ];
 const CLIENTS = [
   "gateway",
-  ...within("gateway", "net", "routing", "freshet", "classic", "browser", "site", "rules"),
+  ...within("gateway", "net", "quic", "routing", "freshet", "classic", "browser", "site", "rules"),
   "native-client/program",
   "native-client",
   ...within("native-client", "session", "replica"),

@@ -1,3 +1,4 @@
+/** @import { CarrierOptions } from "./carrier.js" */
 /** @import { IdentityOptions } from "./identity.js" */
 /** @import { Entity } from "./scene/entity.js" */
 /** @import { Events } from "./scene/events.js" */
@@ -8,17 +9,17 @@
 /** @import { GameTypes } from "./wire/declarations.js" */
 /** @import { SocketOptions } from "./websocket.js" */
 
+import { MovingCarrier } from "./carrier.js";
 import { credentialsFor } from "./identity.js";
 import { PageStalls } from "./page-stalls.js";
 import { Reload } from "./reload.js";
 import { EventQueue } from "./scene/events.js";
 import { SELF } from "./scene/proxies.js";
 import { Session } from "./session/session.js";
-import { webSocketCarrier } from "./websocket.js";
 
 const POLL_MS = 16;
 
-/** @typedef {SessionOptions & IdentityOptions & SocketOptions} ClientOptions */
+/** @typedef {SessionOptions & IdentityOptions & SocketOptions & CarrierOptions} ClientOptions */
 
 /**
  * A connection to a Freshet game that mends itself.
@@ -36,6 +37,7 @@ const POLL_MS = 16;
 export class Client {
   #events = new EventQueue();
   #stalls = new PageStalls(performance.now());
+  #carrier;
   #session;
   #reload;
   #timer;
@@ -50,8 +52,9 @@ export class Client {
         this.#run((session, now, blindMs) => session.receive(frame, now, blindMs)),
       onclose: () => this.#run((session, now) => session.disconnected(now)),
     };
+    this.#carrier = new MovingCarrier(url, handlers, options);
     const port = {
-      carrier: webSocketCarrier(url, handlers, options.WebSocket),
+      carrier: this.#carrier,
       identify: (/** @type {Answer} */ answer) =>
         this.#identify(credentialsFor(options, url), answer),
       emit: this.#events.emit,
@@ -132,8 +135,10 @@ export class Client {
     return this[SELF]().#session.scene.serverTick;
   }
 
+  /** With `transport`, which says what carries the connection at the moment. */
   get stats() {
-    return this[SELF]().#session.stats;
+    const self = this[SELF]();
+    return { ...self.#session.stats, transport: self.#carrier.transport };
   }
 
   /** The bytes received so far, by kind and field and by event. */

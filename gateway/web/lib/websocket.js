@@ -17,7 +17,7 @@ const CLOSE_RESUMABLE = 4000;
 
 /**
  * @param {string | URL} url
- * @param {{onopen(): void, onframe(frame: Frame): void, onclose(): void}} handlers
+ * @param {{onopen(url: string): void, onframe(frame: Frame): void, onclose(): void}} handlers
  * @param {SocketOptions["WebSocket"]} Socket
  * @returns {Carrier}
  */
@@ -29,7 +29,7 @@ export function webSocketCarrier(url, { onopen, onframe, onclose }, Socket = glo
     open() {
       socket = Object.assign(new Socket(String(url), SUBPROTOCOL), {
         binaryType: "arraybuffer",
-        onopen,
+        onopen: () => onopen(socket?.url ?? String(url)),
         onmessage: (/** @type {{data: string | ArrayBuffer}} */ { data }) =>
           onframe(typeof data === "string" ? data : new Uint8Array(data)),
         onclose,

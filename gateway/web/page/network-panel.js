@@ -9,25 +9,31 @@ const STALL_SAMPLES = 20;
 const STALL_COLOR = "#ff9a8a70";
 const RATE_COLOR = "#6fdcea";
 const STALL_HELP = "The share of the last 10 s in which state was held up";
+const LOSS_HELP = "The share of state that never arrived, as the server measures it";
+const CARRIER_NAMES = { websocket: "WebSocket", webtransport: "WebTransport" };
 
 /** @typedef {{kbitPerS: number, rttMs: number, elapsedMs: number, stalledMs: number}} Sample */
 
 /**
- * The link's rate, round trip and stalls, with a plot of the last half minute. TCP hides loss from
- * a page, which sees only that state is held up until the lost packet has been sent again.
+ * The link's carrier, rate, round trip and loss, with a plot of the last half minute. A WebSocket
+ * hides loss: state is only held up until the lost packet has been sent again. So stalls stand in.
  * @param {import("../lib/index.js").Client} client
  */
 export function createNetworkPanel(client) {
   const figures = element("dl");
-  const [rate, rtt, stalls] = [
+  const [rate, rtt, stalls, loss] = [
     ["net-rate", "kbit/s", ""],
     ["net-rtt", "RTT ms", ""],
     ["net-stalls", "stalled %", STALL_HELP],
+    ["net-loss", "loss %", LOSS_HELP],
   ].map(([id, name, title]) => {
     const value = element("dd", { id }, "–");
     figures.append(element("div", { title }, element("dt", {}, name), value));
     return value;
   });
+  const [, , stallsFigure, lossFigure] = figures.children;
+  lossFigure.toggleAttribute("hidden");
+  const carrier = element("small", { id: "net-carrier" });
   const ariaLabel = "Rate, round trip and stalls";
   const plot = element("canvas", { id: "net-plot", role: "img", ariaLabel });
   const surface = new Surface(plot);
@@ -47,11 +53,15 @@ export function createNetworkPanel(client) {
     setText(rate, kbitPerS.toFixed(kbitPerS < 100 ? 1 : 0));
     setText(rtt, online ? now.rttMs.toFixed(0) : "–");
     setText(stalls, online ? stalledPercent(samples.slice(-STALL_SAMPLES)).toFixed(0) : "–");
+    setText(loss, online ? now.lossPercent.toFixed(0) : "–");
+    stallsFigure.toggleAttribute("hidden", now.transport !== "websocket");
+    lossFigure.toggleAttribute("hidden", now.transport === "websocket");
+    setText(carrier, online ? CARRIER_NAMES[now.transport] : "");
     if (surface.begin()) drawPlot(surface, samples);
   }, SAMPLE_MS);
 
   const panel = element("details", { id: "network", className: "panel", open: ROOMY.matches });
-  panel.append(element("summary", { onmousedown: leaveFocus }, "Network"), figures, plot);
+  panel.append(element("summary", { onmousedown: leaveFocus }, "Network", carrier), figures, plot);
   return panel;
 }
 

@@ -20,17 +20,23 @@ function findChromium() {
   return path;
 }
 
+const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*, EXCLUDE localhost";
+
 export async function startChromium(t) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic"],
+    args: ["--disable-gpu", "--disable-quic", LOOPBACK_ONLY],
   });
   defer(t, () => browser.close());
   return browser;
 }
 
-/** Runs in the page. Its files come directly, since a slow link would take too long over them. */
+/**
+ * Runs in the page, for a link that carries only TCP. The page's files come directly, since a slow
+ * link would take too long over them.
+ */
 export function connectThrough(address) {
+  globalThis.WebTransport = undefined;
   globalThis.WebSocket = class extends WebSocket {
     constructor(_url, subprotocol) {
       super(`ws://${address}/`, subprotocol);
@@ -49,7 +55,7 @@ export class Page extends Player {
     const problems = [];
     tab.on("pageerror", (error) => problems.push(error.message));
     tab.on("console", (message) => {
-      const expected = message.text().startsWith("WebSocket connection to");
+      const expected = /^(WebSocket|Failed to establish a) connection to/.test(message.text());
       if (message.type() === "error" && !expected) problems.push(message.text());
     });
     defer(t, () => assert.deepEqual(problems, []));

@@ -42,10 +42,12 @@ process.on("exit", () => {
 });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
 
-/** The path of a server that Debian installs. */
-export function findProgram(name) {
+/** The path of a program that Debian installs, or that other systems have under another name. */
+export function findProgram(name, otherName = name) {
   const folders = [...process.env.PATH.split(delimiter), "/usr/sbin"];
-  const path = folders.map((folder) => join(folder, name)).find((file) => existsSync(file));
+  const path = [name, otherName]
+    .flatMap((each) => folders.map((folder) => join(folder, each)))
+    .find((file) => existsSync(file));
   assert(path, `${name} is not on PATH`);
   return path;
 }
