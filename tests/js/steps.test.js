@@ -29,8 +29,11 @@ class Match {
   x = 100;
   hops = 0;
   hopsHeard = 0;
+  /** In each second, state is held up for this long. */
+  stallTicks = 0;
   #travelling = [];
   #waiting = [];
+  #stalled = [];
   #received = 0;
   #applied = [0, 0, [false]];
   #early;
@@ -81,7 +84,9 @@ class Match {
       early: this.#early,
       ...state,
     });
-    rig.sync([], { echo: [0, this.#applied[0], 0, 0, report] });
+    this.#stalled.push({ tick: rig.tick, echo: [0, this.#applied[0], 0, 0, report] });
+    if (rig.tick % 60 < this.stallTicks) return;
+    for (const packet of this.#stalled.splice(0)) rig.sync([], packet);
     this.#early = undefined;
   }
 }
@@ -112,6 +117,22 @@ test("the clock makes room for a slow uplink, and gives it up afterwards", () =>
   assert.equal(match.stats.mispredictedTicks, mispredictedTicks);
   match.upTicks = 3;
   match.play(2400, 5);
+  assertNear(match.stats.leadMs, leadMs, 20);
+});
+
+test("on a stream that loses segments, input has time for one to be lost twice", () => {
+  const match = new Match();
+  match.play(120, 5);
+  const { leadMs } = match.stats;
+  match.stallTicks = 9;
+  match.play(900, 5);
+  match.upTicks += 25;
+  match.play(30, 5);
+  match.upTicks -= 25;
+  match.play(60, 5);
+  assert.equal(match.stats.mispredictedTicks, 0);
+  match.stallTicks = 0;
+  match.play(3600, 5);
   assertNear(match.stats.leadMs, leadMs, 20);
 });
 

@@ -133,10 +133,10 @@ export class Player {
   /**
    * @param {number[]} echo
    * @param {StepReport | undefined} report
-   * @param {number} loss As a share.
+   * @param {{loss: number, worstRttMs: number}} link Its loss is a share.
    * @param {number} now
    */
-  confirm([commands, held, , released = 0], report, loss, now) {
+  confirm([commands, held, , released = 0], report, { loss, worstRttMs }, now) {
     const [input, isReleased] = [held || released, held === 0];
     const { clock, prediction } = this.#scene;
     this.commands.confirm(commands);
@@ -144,7 +144,8 @@ export class Player {
     const waiting = report?.waitingInputs ?? 0;
     const leadMs = this.#input.confirm(input + waiting, isReleased && waiting === 0, now);
     if (!report) return;
-    clock.sendingMs = this.#input.sendingMs(loss);
+    // On TCP repeats cannot outlast a loss, since they queue behind it.
+    clock.sendingMs = this.#input.sendingMs(loss) + Math.max(worstRttMs - clock.rttMs, 0);
     if (leadMs !== null && report.earlyTicks !== null) {
       clock.observeInput(leadMs, report.earlyTicks, now);
     }

@@ -57,7 +57,8 @@ export class SyncReceiver {
     const { sequence, epoch, tick, echo, report, view, status, events } = sync;
     if (epoch !== this.#epoch || !this.acks.accept(sequence, now, blindMs)) return;
     if (status) this.#onStatus(status);
-    if (echo) player?.confirm(echo, report, this.status.lossPercent / 100, now);
+    const link = { loss: this.status.lossPercent / 100, worstRttMs: this.stalls.worstRttMs };
+    if (echo) player?.confirm(echo, report, link, now);
     if (view) this.#scene.setView(view);
     if (!this.#inWorld) return;
     this.stalls.observe(tick, this.#scene.space.tickMs, now, blindMs);
