@@ -218,6 +218,8 @@ static void send_packets(Replicator *replicator, SyncTurn *turn, bool must_send)
         turn->packets++;
         replicator->synced_at = turn->now;
         if (packet.records.size) replicator->recorded_at = turn->now;
+        /* The next would push this turn's first out of the log, and make its slots due again. */
+        if (turn->packets == PACKETS_IN_FLIGHT_MAX) return;
     }
 }
 
