@@ -22,14 +22,17 @@ async function startSummit(t) {
   return { server, gateway, rival, sees };
 }
 
-/** Runs in the page. Without a GPU, each frame takes a core that other tests need. */
-function drawSeldom() {
-  globalThis.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 200);
+/** Runs in the page. Without a GPU, pixels take a core that other tests need, so none is drawn. */
+function drawCheaply() {
+  globalThis.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100);
+  for (const name of ["clear", "drawArrays", "drawElements", "drawElementsInstanced"]) {
+    WebGL2RenderingContext.prototype[name] = () => {};
+  }
 }
 
 test("summit's page is played with keys, mouse and touch", async (t) => {
   const { gateway, rival, sees } = await startSummit(t);
-  const options = { device: PHONE, prepare: drawSeldom };
+  const options = { device: PHONE, prepare: drawCheaply };
   const page = await Page.join(t, await startChromium(t), gateway, "Ada", options);
   const { tab } = page;
   await page.shows("#match-code", /^open-1$/);
@@ -52,12 +55,10 @@ test("summit's page is played with keys, mouse and touch", async (t) => {
 
   const clickRival = async () => {
     const box = await tab.locator("#tags bdi:not([hidden])").boundingBox();
-    await page.screenshot("summit-aim");
-    await tab.mouse.click(box.x + box.width / 2, box.y + box.height + 20);
+    if (box) await tab.mouse.click(box.x + box.width / 2, box.y + box.height + 20);
   };
   await causes("a ball", clickRival, () => seen.balls.length);
   assert.equal(seen.balls[0].target, rival.view.avatar.id);
-  await page.screenshot("summit");
 
   const { x, y } = sees("Ada").confirmed.position;
   const touch = await tab.context().newCDPSession(tab);
