@@ -54,7 +54,9 @@ FreshetSeat freshet_seat(FreshetPlayer player) {
                          .team = is_spectator ? -1 : (int)(found->seat % match->mode.teams)};
 }
 
-/* A private table has no match until it is full, so it is described by those who wait for it. */
+/* A private table has no match until it is full, so it is described by those who wait for it.
+ * Those who are away count, since a phone may lose its connection while its owner shares the code.
+ */
 static bool describe_code(const Matches *matches, const Code *code, FreshetMatch *found) {
     const Match *match = matchmaker_find(matches, code);
     IndexItems waiters = index_find(&matches->board.waiters_by_code, code->text);
@@ -65,7 +67,7 @@ static bool describe_code(const Matches *matches, const Code *code, FreshetMatch
     uint32_t count = 0;
     for (size_t i = 0; i < waiters.count; i++) {
         const Waiter *waiter = waiters.items[i];
-        if (waiter->wish.is_spectator || !(waiter->party || waiter->match)) continue;
+        if (waiter->wish.is_spectator) continue;
         *found = match_describe(&(Match){.mode = waiter->wish.mode, .player_count = ++count});
         found->mode = waiter->wish.mode.name;
         found->code = waiter->wish.code.text;

@@ -108,6 +108,16 @@ Test(matches, a_drawn_code_makes_a_private_table) {
     assert_text(rejection(ann), "You are in a match already");
 }
 
+Test(matches, a_code_is_found_while_its_only_player_is_away) {
+    Guest *ann = ASK("ann", DUEL, .code = "club");
+    guest_black_out(ann, SECONDS(15));
+    AWAIT(run, !freshet_player_connected(guest_player(ann)), SECONDS(15));
+    ASK("bob", DUEL);
+    FreshetMatch found;
+    assert_int(freshet_matches(run->server, &(FreshetMatchFilter){.code = "club"}, &found, 1), 1);
+    cr_assert(found.players == 1 && !found.has_begun);
+}
+
 Test(matches, spectators_find_a_match_in_the_list_and_do_not_keep_it_alive) {
     Guest *ann = ASK("ann", DUEL), *bob = ASK("bob", DUEL);
     FreshetMatch found[2];

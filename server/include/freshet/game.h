@@ -560,8 +560,8 @@ FRESHET_API FreshetSeat freshet_seat(FreshetPlayer player);
 /* Its strings last until the callback returns. */
 typedef struct FreshetMatch {
     const char *mode, *code; /* A public match's code is "open-" and a number. */
+    double rating;           /* The mean of those who began it. */
     uint32_t size, teams, players, spectators, spectators_max;
-    double rating; /* The mean of those who began it. */
     bool drop_in;
     bool has_begun; /* False for a private table that is still filling. */
 } FreshetMatch;
