@@ -33,9 +33,11 @@ all_running() {
   done
 }
 
+# Takes the address, and the folder of the programs if the native client can play the game.
 invite_and_wait() {
-  printf '\n  Play in a browser:  http://%s/\n' "$2"
-  printf '  Or natively:        %s/freshet-client %s\n\n  Ctrl-C stops it.\n\n' "$1" "$2"
+  printf '\n  Play in a browser:  http://%s/\n' "$1"
+  (($# == 1)) || printf '  Or natively:        %s/freshet-client %s\n' "$2" "$1"
+  printf '\n  Ctrl-C stops it.\n\n'
   while all_running; do
     sleep 0.5
   done
@@ -45,20 +47,25 @@ invite_and_wait() {
 
 run_game() {
   local address=127.0.0.1:${FRESHET_PORT:-48888}
-  local program=freshet-server page=web workload=world
+  local program=bin/freshet-server page=build/share/freshet/web workload=world
   case ${1:-} in
     '' | -*) ;;
     nanommo) shift ;;
     arena)
-      program=freshet-arena page=arena workload=crowd
+      program=bin/freshet-arena page=build/share/freshet/arena workload=crowd
       shift
       ;;
     summit)
-      program=freshet-summit page=summit workload=climb
+      program=bin/freshet-summit page=build/share/freshet/summit workload=climb
+      shift
+      ;;
+    whist)
+      program=examples/whist page=examples/whist/web workload=
+      cmake --build build --target whist
       shift
       ;;
     *)
-      say "unknown game '$1'; there are nanommo, arena and summit"
+      say "unknown game '$1'; there are nanommo, arena, summit and whist"
       exit 2
       ;;
   esac
@@ -66,13 +73,13 @@ run_game() {
   trap 'exit 0' INT TERM
 
   # A folder takes one server at a time.
-  export STATE_DIRECTORY=build/data/$program${FRESHET_PORT:+-$FRESHET_PORT}
-  start "build/bin/$program" --listen "$address" "$@"
-  start build/bin/freshet-gateway --listen "$address" --server "$address" \
-    --web "build/share/freshet/$page"
+  export STATE_DIRECTORY=build/data/${program#*/}${FRESHET_PORT:+-$FRESHET_PORT}
+  start "build/$program" --listen "$address" "$@"
+  start build/bin/freshet-gateway --listen "$address" --server "$address" --web "$page"
+  [[ $workload ]] || invite_and_wait "$address"
   start build/bin/freshet-bench bots --server "$address" --count 8 --workload "$workload"
 
-  invite_and_wait build/bin "$address"
+  invite_and_wait "$address" build/bin
 }
 
 # In a process group of its own: Ctrl-C must not reach it before the zones have saved.
@@ -108,5 +115,5 @@ run_cluster() {
   start "$bin/freshet-server" --listen "$west" --nats "nats://$nats" --zone west "$@"
   start "$bin/freshet-gateway" --listen "$west" --server "$west,$east"
   printf '\n  Zones:              west at %s, east at %s' "$west" "$east"
-  invite_and_wait "$bin" "$west"
+  invite_and_wait "$west" "$bin"
 }

@@ -1,4 +1,4 @@
-// The starter game without CMake. The tutorial's check builds it with.
+// The installed examples. The tutorial's check builds the starter with CMake.
 
 import { join } from "node:path";
 import { assertHooks, collectCoin, serve } from "../support/play.js";
@@ -31,5 +31,14 @@ export async function checkGames(t, release) {
       { cwd: scratch(t), env: { ...release.env, PREFIX: release.prefix } },
     );
     assert.equal(output, "ok\n");
+  });
+
+  await t.test("whist finds the package, and passes its tests", async (t) => {
+    await shell(
+      `cmake -S "$PREFIX/share/doc/freshet/examples/whist" -B build -DCMAKE_PREFIX_PATH="$PREFIX"
+       cmake --build build
+       ctest --test-dir build --no-tests=error --output-on-failure`,
+      { cwd: scratch(t), env: { ...release.env, PREFIX: release.prefix } },
+    );
   });
 }

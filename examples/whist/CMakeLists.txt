@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.21)
+project(whist LANGUAGES C)
+
+find_package(freshet 0.2 QUIET)
+if(NOT freshet_FOUND)
+  if(NOT FRESHET_REPOSITORY)
+    message(FATAL_ERROR "Install Freshet, or give its git URL as -DFRESHET_REPOSITORY=URL")
+  endif()
+  option(FRESHET_GATEWAY "Build the gateway too, to play in a browser" ON)
+  include(FetchContent)
+  FetchContent_Declare(freshet GIT_REPOSITORY ${FRESHET_REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(freshet)
+endif()
+
+set(game game.c lobby.c rules.c table.c)
+add_executable(whist main.c ${game})
+target_link_libraries(whist PRIVATE freshet::server m)
+
+# Run them with `ctest --test-dir build`.
+if(TARGET freshet::test)
+  enable_testing()
+  add_executable(whist_test test.c ${game})
+  target_link_libraries(whist_test PRIVATE freshet::test m)
+  add_test(NAME rules COMMAND whist_test)
+endif()

@@ -1,0 +1,5 @@
+#include "whist.h"
+
+int main(int argc, char **argv) {
+    return freshet_main(argc, argv, &whist);
+}
