@@ -100,6 +100,10 @@ async function checkLoss(t, browser) {
   const page = await Page.join(t, browser, gateway, "Ann", options);
   await page.tab.click("#network summary");
   await page.shows("#net-stalls", /^[1-9]/);
+  const rows = () => page.tab.locator("#net-traffic tbody tr").allTextContents();
+  await until("the cost of motion", async () =>
+    (await rows()).some((row) => /^character · motion\d/.test(row)),
+  );
 }
 
 async function checkPanels(t, browser) {

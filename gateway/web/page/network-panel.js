@@ -2,6 +2,7 @@ import { linkStateOf } from "./connection.js";
 import { element, leaveFocus, ROOMY, setText } from "./dom.js";
 import { box, line, OWN_COLOR, polygon } from "./shapes.js";
 import { Surface } from "./surface.js";
+import { createTrafficTable } from "./traffic-table.js";
 
 const SAMPLE_MS = 500;
 const SAMPLES_MAX = 60;
@@ -37,6 +38,7 @@ export function createNetworkPanel(client) {
   const ariaLabel = "Rate, round trip and stalls";
   const plot = element("canvas", { id: "net-plot", role: "img", ariaLabel });
   const surface = new Surface(plot);
+  const traffic = createTrafficTable(client);
 
   /** @type {Sample[]} */
   const samples = [];
@@ -58,10 +60,12 @@ export function createNetworkPanel(client) {
     lossFigure.toggleAttribute("hidden", now.transport === "websocket");
     setText(carrier, online ? CARRIER_NAMES[now.transport] : "");
     if (surface.begin()) drawPlot(surface, samples);
+    traffic.sample();
   }, SAMPLE_MS);
 
   const panel = element("details", { id: "network", className: "panel", open: ROOMY.matches });
   panel.append(element("summary", { onmousedown: leaveFocus }, "Network", carrier), figures, plot);
+  panel.append(traffic.table);
   return panel;
 }
 
