@@ -1,5 +1,6 @@
 // The installed examples. The tutorial's check builds the starter with CMake.
 
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertHooks, collectCoin, serve } from "../support/play.js";
 import { scratch, shell } from "../support/shell.js";
@@ -24,13 +25,16 @@ export async function checkGames(t, release) {
   }
 
   await t.test("the starter's tests are built with pkg-config, and pass", async (t) => {
-    const output = await shell(
-      `cc -o rules "$PREFIX/share/doc/freshet/examples/starter/test.c" \
-         $(pkg-config --cflags --libs freshet-test)
+    const runWith = (libraries) =>
+      shell(
+        `cc -o rules "$PREFIX/share/doc/freshet/examples/starter/test.c" \
+         $(pkg-config --cflags --libs ${libraries})
        ./rules`,
-      { cwd: scratch(t), env: { ...release.env, PREFIX: release.prefix } },
-    );
-    assert.equal(output, "ok\n");
+        { cwd: scratch(t), env: { ...release.env, PREFIX: release.prefix } },
+      );
+    assert.equal(await runWith("freshet-test"), "ok\n");
+    assert.equal(await runWith("freshet-server freshet-test"), "ok\n");
+    await assert.rejects(runWith("freshet-client freshet-test"), /linked ahead of/);
   });
 
   await t.test("whist finds the package, and passes its tests", async (t) => {
