@@ -77,7 +77,7 @@ Test(race, through_mobile_a_lone_climber_loses_no_jump_and_wins) {
     assert_int(presses, player.presses);
     const FreshetStats *stats = freshet_client_stats(station->client);
     assert_between(stats->predicted_ticks, 30 * TICK_RATE, INFINITY);
-    assert_between(stats->mispredicted_ticks, 0, stats->predicted_ticks / 100);
+    assert_between(100 * stats->mispredicted_ticks, 0, stats->predicted_ticks);
     assert_text(freshet_get(race_of(ann)->board, "winner").as.string, "bot-1");
 
     host_drain(run->host);

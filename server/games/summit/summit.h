@@ -66,6 +66,6 @@ typedef struct Ball {
     uint64_t lands_at;
 } Ball;
 
-/* The command. It takes the point that the thrower aimed at. */
-void ball_throw(FreshetPlayer player, FreshetValue point);
+/* The command. It takes the point that the thrower aimed at, and the rival who was there. */
+void ball_throw(FreshetPlayer player, FreshetValue args);
 void ball_tick(FreshetEntity ball);
