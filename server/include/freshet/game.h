@@ -529,15 +529,16 @@ typedef struct FreshetMatchRequest {
     FreshetMode mode;
     double rating;
 
-    /* As a player typed it, or empty for the public queue. Those with the same code meet, and the
-     * first makes the match. With `new_code`, Freshet draws one in place of an empty one. */
-    const char *code;
-    bool new_code;
-    bool spectator; /* It needs a code, and nothing else. */
-
     /* Those with the same key wait until they are this many, and then play in one team. */
     const char *party; /* Up to 192 bytes. */
     uint32_t party_size;
+
+    bool spectator; /* It needs a code, and nothing else. */
+    bool new_code;  /* Freshet draws a code in place of an empty one. */
+
+    /* As a player typed it, or empty for the public queue. Those with the same code meet, and the
+     * first makes the match. */
+    const char *code;
 } FreshetMatchRequest;
 
 /* Asks for a seat, in place of the player's earlier request. False if that is refused at once, in
