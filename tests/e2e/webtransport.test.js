@@ -139,6 +139,12 @@ function trustOnly(fingerprint) {
   };
 }
 
+/** Runs in the page, whose frames would cost more than all else here. */
+function drawSeldom() {
+  const request = requestAnimationFrame;
+  globalThis.requestAnimationFrame = (callback) => setTimeout(() => request(callback), 1000);
+}
+
 test("Chromium", async (t) => {
   const browser = await startChromium(t);
 
@@ -149,15 +155,17 @@ test("Chromium", async (t) => {
   await t.test("names the carrier in the stock page, and shows loss", async (t) => {
     const { gateway } = await startStack(t);
     const firewall = await startFirewall(t, gateway);
-    const page = await Page.join(t, browser, firewall, "Ann");
+    const page = await Page.join(t, browser, firewall, "Ann", { prepare: drawSeldom });
+    const shows = (selector, pattern) =>
+      until(selector, async () => pattern.test(await page.tab.textContent(selector)), MOVE_MS_MAX);
     await page.tab.click("#network summary");
-    await page.shows("#net-carrier", /WebTransport/);
+    await shows("#net-carrier", /WebTransport/);
     let count = 0;
     Object.defineProperty(firewall.passes, "down", { get: () => count++ % 3 > 0 });
     await page.tab.evaluate(() =>
       setInterval(() => freshet.send("set-dst", [Math.round(Math.random() * 500), 0]), 50),
     );
-    await page.shows("#net-loss", /^[1-9]/);
+    await shows("#net-loss", /^[1-9]/);
     await page.screenshot("webtransport");
     await page.tab.close();
   });
