@@ -94,7 +94,7 @@ static bool read_headers(Bytes block, Http3Request *request) {
 }
 
 Http3Head http3_read_head(Bytes stream) {
-    Http3Head head = {HTTP3_HEAD_INCOMPLETE};
+    Http3Head head = {.type = HTTP3_HEAD_INCOMPLETE};
     Bytes rest = {stream.data, MIN(stream.size, (size_t)HTTP3_HEAD_BYTES_MAX)};
     for (uint64_t type, length;
          !head.type && take_varint(&rest, &type) && take_varint(&rest, &length);) {

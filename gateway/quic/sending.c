@@ -22,6 +22,8 @@ typedef struct Packet {
 } Packet;
 
 static void start_packet(Packet *packet, Micros now) {
+    packet->path = (UdpPath){0}; /* ngtcp2 fills it in. */
+    memset(packet->is_blocked, 0, sizeof packet->is_blocked);
     packet->path_view = path_view(&packet->path);
     packet->timestamp = to_timestamp(now);
 }
@@ -132,7 +134,6 @@ static void arm_loss_timer(QuicConnection *connection) {
 
 static void send_packets(QuicConnection *connection, Micros now) {
     Packet packet;
-    memset(packet.is_blocked, 0, sizeof packet.is_blocked);
     start_packet(&packet, now);
     connection->wants_flush = false;
     connection->flushed_at = now;
@@ -202,7 +203,7 @@ void connection_send_close(QuicConnection *connection, Micros now) {
         ngtcp2_ccerr_set_liberr(&reason, error, NULL, 0);
     else
         ngtcp2_ccerr_set_application_error(&reason, HTTP3_NO_ERROR, NULL, 0);
-    Packet packet = {0};
+    Packet packet;
     start_packet(&packet, now);
     ngtcp2_ssize size = ngtcp2_conn_write_connection_close(connection->ngtcp2, &packet.path_view,
                                                            NULL, packet.bytes, sizeof packet.bytes,

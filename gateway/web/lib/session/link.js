@@ -15,6 +15,7 @@ import { Watchdog } from "./retry.js";
  * What moves frames. It reports back through the session's `opened`,
  * `receive` and `disconnected`.
  * @typedef {object} Carrier
+ * @property {"websocket" | "webtransport"} [transport]
  * @property {() => void} open
  * @property {(frame: Frame) => void} write
  * @property {(leaving: boolean) => void} close Unless leaving, the player must stay resumable.

@@ -117,7 +117,7 @@ export class Session {
     this.#backoff = new Backoff(options.persistent ?? false, port.random);
     this.scene = new Scene(options.interpolationMs, port.emit);
     this.#link = new Link(port.carrier);
-    this.#sync = new SyncReceiver(this.scene, port.emit);
+    this.#sync = new SyncReceiver(this.scene, port.emit, port.carrier);
     if (options.name !== undefined) this.login(options.name, options.join, now);
     if (bookmark && (options.name === undefined || options.name === bookmark.name)) {
       this.#inherited = bookmark;

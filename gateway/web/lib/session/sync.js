@@ -2,6 +2,7 @@
 /** @import { Scene } from "../scene/scene.js" */
 /** @import { Sync } from "../wire/packets.js" */
 /** @import { Space } from "../wire/space.js" */
+/** @import { Carrier } from "./link.js" */
 /** @import { Player } from "./player.js" */
 
 import { ackPacket } from "../wire/packets.js";
@@ -18,6 +19,7 @@ export class SyncReceiver {
 
   #scene;
   #emit;
+  #carrier;
   #epoch = 0;
   #inWorld = false;
   #acknowledged = false;
@@ -25,10 +27,12 @@ export class SyncReceiver {
   /**
    * @param {Scene} scene
    * @param {Emit} emit
+   * @param {Carrier} carrier
    */
-  constructor(scene, emit) {
+  constructor(scene, emit, carrier) {
     this.#scene = scene;
     this.#emit = emit;
+    this.#carrier = carrier;
   }
 
   /** Each connection has a stream of its own. */
@@ -57,7 +61,9 @@ export class SyncReceiver {
     const { sequence, epoch, tick, echo, report, view, status, events } = sync;
     if (epoch !== this.#epoch || !this.acks.accept(sequence, now, blindMs)) return;
     if (status) this.#onStatus(status);
-    const link = { loss: this.status.lossPercent / 100, worstRttMs: this.stalls.worstRttMs };
+    // Among datagrams, a repeat makes up for a loss, and nothing waits for it.
+    const worstRttMs = this.#carrier.transport === "webtransport" ? 0 : this.stalls.worstRttMs;
+    const link = { loss: this.status.lossPercent / 100, worstRttMs };
     if (echo) player?.confirm(echo, report, link, now);
     if (view) this.#scene.setView(view);
     if (!this.#inWorld) return;
