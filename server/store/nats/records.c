@@ -137,7 +137,7 @@ bool records_follow(Records *records, Keyspace space, uint64_t *revision, Leased
     *is_current = false;
     for (int i = 0; i < ENTRIES_PER_STEP && !*is_current; i++) {
         if (bucket->replay || i >= REQUESTS_BEFORE_REPLAY) {
-            stream_replay_next(bucket, *revision, entry);
+            if (!stream_replay_next(bucket, *revision, entry, failure)) return false;
             *is_current = entry->revision && !bucket->replay;
         } else {
             if (!stream_next(bucket, NULL, *revision, entry, failure)) return false;

@@ -13,6 +13,10 @@
 #define DUPLICATE_WINDOW SECONDS(30) /* Far longer than a put can be under way. */
 #define OPEN_TIMEOUT SECONDS(15)     /* Servers that have just started must first elect a leader. */
 
+/* For any narrower wildcard, nats-server 2.9 goes through all of a stream's subjects, which in a
+ * large bucket takes so long that the connection is dropped. */
+#define EVERY_SUBJECT ">"
+
 enum {
     REQUEST_TIMEOUT_MS = 2000,
     OPEN_RETRY_MS = 100,
@@ -195,7 +199,7 @@ bool stream_get(Stream *stream, const char *key, Entry *entry, Failure *failure)
 bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, Failure *failure) {
     stream->query.size = 0;
     buffer_printf(&stream->query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", after + 1,
-                  subject_of(stream, key));
+                  key ? subject_of(stream, key) : EVERY_SUBJECT);
     return fetch(stream, entry, failure);
 }
 
@@ -206,16 +210,19 @@ static natsStatus start_replay(Stream *stream, uint64_t after) {
     options.Ordered = true;
     options.Config.DeliverPolicy = js_DeliverByStartSequence;
     options.Config.OptStartSeq = after + 1;
-    return js_SubscribeSync(&stream->replay, stream->nats->jetstream, subject_of(stream, NULL),
-                            &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &options, NULL);
+    natsStatus status = js_SubscribeSync(&stream->replay, stream->nats->jetstream, EVERY_SUBJECT,
+                                         &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}, &options, NULL);
+    /* Flow control bounds what waits. The library's own limit is lower, and would drop entries. */
+    return status ? status : natsSubscription_SetPendingLimits(stream->replay, -1, -1);
 }
 
-void stream_replay_next(Stream *stream, uint64_t after, Entry *entry) {
+bool stream_replay_next(Stream *stream, uint64_t after, Entry *entry, Failure *failure) {
     entry->revision = entry->key.size = entry->value.size = 0;
     natsMsg *message = NULL;
     jsMsgMetaData *facts = NULL;
-    if ((stream->replay || !start_replay(stream, after)) &&
-        !natsSubscription_NextMsg(&message, stream->replay, REPLAY_WAIT_MS) &&
+    natsStatus status = stream->replay ? NATS_OK : start_replay(stream, after);
+    if (status) return fail_request(stream, status, failure);
+    if (!natsSubscription_NextMsg(&message, stream->replay, REPLAY_WAIT_MS) &&
         !natsMsg_GetMetaData(&facts, message)) {
         entry->revision = facts->Sequence.Stream;
         nats_unescape(&entry->key, natsMsg_GetSubject(message) + stream->prefix_bytes);
@@ -228,6 +235,7 @@ void stream_replay_next(Stream *stream, uint64_t after, Entry *entry) {
     }
     jsMsgMetaData_Destroy(facts);
     natsMsg_Destroy(message);
+    return true;
 }
 
 static Outcome conflict(const char *key, Failure *failure) {

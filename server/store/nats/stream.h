@@ -53,7 +53,7 @@ bool stream_next(Stream *stream, const char *key, uint64_t after, Entry *entry, 
 /* The same as stream_next for any key, without a round trip for each entry. Call it with the last
  * entry's revision for as long as `stream->replay` is set. The end of that is no proof that there
  * is no newer entry, unless it comes with one. */
-void stream_replay_next(Stream *stream, uint64_t after, Entry *entry);
+bool stream_replay_next(Stream *stream, uint64_t after, Entry *entry, Failure *failure);
 
 /* Stores the value if `*revision` is the key's, and updates it. 0 is that of an unused key. */
 Outcome stream_put(Stream *stream, const char *key, Bytes value, uint64_t *revision,
