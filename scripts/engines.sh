@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What engines load. Each part has a function test_PART, which fetches its own tools.
 
-readonly ENGINE_PARTS=(library csharp)
+readonly ENGINE_PARTS=(library csharp godot)
 
 test_library() {
   require_packages binutils openssl

@@ -1,23 +1,15 @@
 // The SDL window, on an X server of its own.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync, spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { defer } from "./support/cleanup.js";
+import { startDisplay } from "./support/display.js";
 import { Headless } from "./support/headless.js";
 import { Program } from "./support/program.js";
 import { startServer } from "./support/stack.js";
 import { until } from "./support/wait.js";
 
 const skip = ["Xvfb", "xdotool"].some((name) => spawnSync(name, ["-help"]).error);
-
-async function startDisplay(t) {
-  const args = ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x360x24"];
-  const server = spawn("Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] });
-  defer(t, () => server.kill());
-  return `:${Number.parseInt(await once(server.stdout, "data"), 10)}`;
-}
 
 test("the window takes text only in chat", {
   skip: skip && "needs Xvfb and xdotool",
