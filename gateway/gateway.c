@@ -55,9 +55,10 @@ static bool is_empty(const Gateway *gateway) {
     return !gateway->web.connections.count && !router_peer_count(&gateway->router);
 }
 
-/* These need the timer, but do not hold up a stop: requests' deadlines, and names to wait for. */
+/* These need the timer, but do not hold up a stop: requests' deadlines, names to wait for, and
+ * servers to watch. */
 static bool has_chores(const Gateway *gateway) {
-    return gateway->acceptor.clients.count ||
+    return gateway->acceptor.clients.count || gateway->router.servers.is_watching ||
            webtransport_server_totals(gateway->web.webtransport).connections ||
            !servers_are_found(&gateway->router.servers);
 }
@@ -68,7 +69,7 @@ static void on_timer(uv_timer_t *timer) {
     for (size_t i = 0; i < gateway->router.transport_count; i++)
         read_server(gateway, gateway->router.transports[i], now);
     acceptor_sweep(&gateway->acceptor, now);
-    servers_update(&gateway->router.servers, now);
+    servers_update(&gateway->router.servers, gateway->router.transports[0], now);
     websocket_server_update(&gateway->web, now);
     webtransport_server_update(gateway->web.webtransport, now);
     bool has_work = !is_empty(gateway) || (has_chores(gateway) && !gateway->web.stopping);

@@ -341,7 +341,7 @@ void websocket_server_update(WebSocketServer *server, Micros now) {
 
 void websocket_server_dismiss_all(WebSocketServer *server, Micros now) {
     server->stopping = true;
-    servers_stop_probing(&server->router->servers);
+    servers_stop_watching(&server->router->servers);
     for (size_t i = 0; i < server->connections.count; i++) {
         dismiss_for_stop(server->connections.items[i].connection);
         follow_browser(server, server->connections.items[i].connection, now);

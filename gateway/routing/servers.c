@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define LOOK_UP_INTERVAL SECONDS(2)
+#define WATCH_INTERVAL SECONDS(1)
 
 static_assert(SERVERS_MAX <= sizeof(ServerSet) * CHAR_BIT, "a set has a bit for each");
 
@@ -17,6 +18,7 @@ bool servers_open(Servers *servers, const ServerOptions *options, const char *st
                   Failure *failure) {
     const char *rest = options->fingerprints;
     ListItem fingerprint;
+    servers->is_watching = options->count > 1;
     for (size_t i = 0; i < options->count; i++) {
         Server *server = &servers->items[servers->count++];
         list_next(&rest, &fingerprint); /* A lone one stays for all. */
@@ -72,14 +74,28 @@ static void update(Server *server, Micros now) {
     server->looked_up_at = now;
 }
 
-void servers_update(Servers *servers, Micros now) {
-    for (size_t i = 0; i < servers->count; i++) update(&servers->items[i], now);
-}
-
 static Peer *dial(const Server *server, Transport *transport, Micros now) {
     Peer *peer = transport_connect(transport, server->address, now);
     if (peer) peer_set_trust(peer, server->trust);
     return peer;
+}
+
+static void end_watch(Server *server) {
+    if (server->watch) peer_abandon(server->watch, true);
+    server->watch = NULL;
+}
+
+void servers_update(Servers *servers, Transport *transport, Micros now) {
+    for (Server *server = servers->items; server < servers->items + servers->count; server++) {
+        update(server, now);
+        if (server->watch && !address_equal(peer_address(server->watch), server->address))
+            end_watch(server);
+        if (!servers->is_watching || server->watch || !server->addresses.count ||
+            now - server->watched_at < WATCH_INTERVAL)
+            continue;
+        server->watch = dial(server, transport, now);
+        server->watched_at = now;
+    }
 }
 
 Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Micros now) {
@@ -90,12 +106,8 @@ Peer *servers_dial(Servers *servers, Transport *transport, ServerSet *tried, Mic
         if (!best || (best->is_down && !server->is_down)) best = server;
     }
     if (!best) return NULL;
-    Peer *peer = dial(best, transport, now);
-    for (Server *other = servers->items; other < servers->items + servers->count; other++)
-        if (!*tried && other != best && other->is_down && other->addresses.count && !other->probe)
-            other->probe = dial(other, transport, now);
     *tried |= (ServerSet)(1U << (best - servers->items));
-    return peer;
+    return dial(best, transport, now);
 }
 
 bool is_outage(const char *code) {
@@ -112,6 +124,7 @@ static void observe(Server *server, const TransportEvent *event) {
     } else if (!answers && !server->is_down && is_outage(event->code)) {
         log_warn("%s", event->text);
         server->is_down = true;
+        end_watch(server); /* Only a new connection can show that it answers again. */
     }
     if (!answers && is_outage(event->code))
         server->address =
@@ -121,10 +134,13 @@ static void observe(Server *server, const TransportEvent *event) {
 void servers_observe(Servers *servers, const TransportEvent *event) {
     Address address = peer_address(event->peer);
     for (Server *server = servers->items; server < servers->items + servers->count; server++) {
-        if (address_equal(server->address, address)) observe(server, event);
-        if (event->peer != server->probe) continue;
-        if (event->type == TRANSPORT_CONNECTED) peer_close(server->probe, NULL, NULL);
-        server->probe = NULL;
+        bool ends_watch = event->peer == server->watch && event->type == TRANSPORT_CLOSED;
+        if (ends_watch) server->watch = NULL;
+        if (!address_equal(server->address, address)) continue;
+        observe(server, event);
+        if (!ends_watch || server->is_down || strcmp(event->code, CODE_STOPPING) != 0) continue;
+        log_info("the server at %s has stopped", address_text(address).text);
+        server->is_down = true;
     }
 }
 
@@ -134,11 +150,9 @@ bool servers_use(const Servers *servers, Address address) {
     return false;
 }
 
-void servers_stop_probing(Servers *servers) {
-    for (size_t i = 0; i < servers->count; i++) {
-        if (servers->items[i].probe) peer_abandon(servers->items[i].probe, false);
-        servers->items[i].probe = NULL;
-    }
+void servers_stop_watching(Servers *servers) {
+    servers->is_watching = false;
+    for (size_t i = 0; i < servers->count; i++) end_watch(&servers->items[i]);
 }
 
 bool servers_are_down(const Servers *servers) {

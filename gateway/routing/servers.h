@@ -24,12 +24,17 @@ typedef struct Server {
     Micros looked_up_at;
     Trust *trust;
     bool is_down;
-    Peer *probe; /* Finds out that it is back, while browsers go elsewhere. Its data is NULL. */
+
+    /* Where there is a choice of servers, a connection with no player and no data hears that this
+     * one stops, or is back, so that no browser has to find out. */
+    Peer *watch;
+    Micros watched_at;
 } Server;
 
 typedef struct Servers {
     Server items[SERVERS_MAX];
     size_t count;
+    bool is_watching;
 } Servers;
 
 /* A bit for each server. */
@@ -41,8 +46,9 @@ bool servers_open(Servers *servers, const ServerOptions *options, const char *st
                   Failure *failure);
 void servers_close(Servers *servers);
 
-/* Looks the names up again from time to time, since a server may come back at another address. */
-void servers_update(Servers *servers, Micros now);
+/* Looks the names up again from time to time, since a server may come back at another address.
+ * It also keeps the watches dialled. */
+void servers_update(Servers *servers, Transport *transport, Micros now);
 
 /* Dials the best one that is not in `tried`, and adds it. NULL when there is no server or no peer
  * left. */
@@ -54,7 +60,7 @@ void servers_observe(Servers *servers, const TransportEvent *event);
 /* Whether browsers are still sent there. */
 bool servers_use(const Servers *servers, Address address);
 
-void servers_stop_probing(Servers *servers);
+void servers_stop_watching(Servers *servers);
 bool servers_are_down(const Servers *servers);  /* All of them. */
 bool servers_are_found(const Servers *servers); /* Likewise, with an address. */
 bool servers_are_local(const Servers *servers); /* Likewise, on loopback. */

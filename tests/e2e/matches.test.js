@@ -66,7 +66,8 @@ describe("a stop", { concurrency: 2 }, () => {
     // The old one has more room, so it gets a table that has a player in each.
     const old = await start("old");
     const fresh = await start("new", "--max-clients", 100);
-    const gateways = await Promise.all([old, fresh].map((server) => startGateway(t, server)));
+    const both = { address: `${old.address},${fresh.address}` };
+    const gateways = await Promise.all([both, fresh].map((server) => startGateway(t, server)));
     await untilJoined([old, fresh]);
 
     let ann = await inBrowser(t, gateways[0], "ann");
@@ -104,6 +105,11 @@ describe("a stop", { concurrency: 2 }, () => {
     assert.deepEqual([after.instance, after.wins], ["new", 1]);
     assert.equal((await ann.hears("joined")).instance, "new");
     assert.equal(await old.exit(), 0);
+
+    // The gateway has no player there any more, and still hears of the stop.
+    await gateways[0].says(/the server at \S+ has stopped/);
+    const eve = await inBrowser(t, gateways[0], "eve");
+    assert.equal((await eve.hears("joined")).instance, "new");
     fresh.child.kill("SIGINT");
     await fresh.says(/draining/);
   });

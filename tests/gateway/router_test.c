@@ -136,10 +136,33 @@ Test(router, a_dead_server_delays_one_browser_and_fails_none) {
     cr_assert(servers_are_down(&router.servers));
 }
 
+static void watch_for(Micros duration) {
+    for (Micros end = now + duration; now < end; step())
+        servers_update(&router.servers, router.transports[0], now);
+}
+
+Test(router, a_server_that_stops_while_no_browser_is_on_it_delays_none) {
+    router.servers.items[0].is_down = true;
+    log_in(&V1_DIALECT);
+    assert_contains(until("welcome"), "east");
+    watch_for(SECONDS(30));
+    cr_assert_not(router.servers.items[0].is_down);
+    peer_close(west->peer, CODE_STOPPING, "The server is stopping");
+    step();
+    stub_zone_crash(west);
+    watch_for(MILLIS(20));
+
+    Micros start = now;
+    log_in(&V1_DIALECT);
+    assert_contains(until("welcome"), "east");
+    assert_between(now - start, 0, MILLIS(200));
+}
+
 Test(router, the_first_server_is_used_again_once_it_answers) {
     router.servers.items[0].is_down = true;
     log_in(&V1_DIALECT);
     assert_contains(until("welcome"), "east");
+    watch_for(MILLIS(200));
     log_in(&V1_DIALECT);
     assert_contains(until("welcome"), "west");
 }
