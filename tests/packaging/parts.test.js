@@ -14,6 +14,7 @@ import { CHECKOUT, run, scratch, shell, without } from "./support/shell.js";
 const NOBODYS = { libnats: "nats/", sdl2: "SDL2/", criterion: "criterion/" };
 const SERVERS = { sqlite3: "sqlite3", jose: "jose/", "icu-uc": "unicode/" };
 const GATEWAYS = { libwebsockets: "libwebsockets", libuv: "uv.h" };
+const OPTIONAL = { libngtcp2: "ngtcp2/", libnghttp3: "nghttp3/" };
 const ADMINS = { libmicrohttpd: "microhttpd" };
 
 const [CLIENT, GATEWAY, SERVER] = codeBlocks("install.md", "sh")
@@ -44,7 +45,7 @@ async function install(t, cwd, configure, hidden) {
 test("each part builds and installs without the others' dependencies", async (t) => {
   const cwd = scratch(t);
   const client = await install(t, cwd, CLIENT, { ...NOBODYS, ...SERVERS, ...GATEWAYS, ...ADMINS });
-  const gateway = await install(t, cwd, GATEWAY, { ...NOBODYS, ...SERVERS });
+  const gateway = await install(t, cwd, GATEWAY, { ...NOBODYS, ...SERVERS, ...OPTIONAL });
   const server = await install(t, cwd, SERVER, { ...NOBODYS, ...GATEWAYS });
 
   await t.test("and installs only itself", () => {
