@@ -14,7 +14,9 @@
 #define FLUSH_TIMEOUT SECONDS(30) /* For a tunnel to pass on the last that it was given. */
 
 enum {
-    REFUSAL_BYTES_MAX = 1024
+    REFUSAL_BYTES_MAX = 1024,
+    HTTP_PORT = 80,
+    HTTPS_PORT = 443
 };
 
 /* It tries once, and does not wait. A TLS client gets no reason, because the handshake is the cost
@@ -124,6 +126,12 @@ static Ip look_behind_proxy(const TcpClient *client, const char *forwarded_for) 
     return browser;
 }
 
+static uint16_t port_in_host(const char *host, bool is_https) {
+    const char *colon = strrchr(host, ':');
+    if (colon && !strchr(colon, ']')) return (uint16_t)strtoul(colon + 1, NULL, 10);
+    return is_https ? HTTPS_PORT : HTTP_PORT;
+}
+
 bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers) {
     Acceptor *acceptor = client->acceptor;
     Ip browser = look_behind_proxy(client, headers->forwarded_for);
@@ -132,6 +140,7 @@ bool tcp_client_may_upgrade(TcpClient *client, const UpgradeHeaders *headers) {
         client->ip = browser;
         free(client->origin);
         client->origin = copy_string(headers->origin);
+        client->dialled_port = port_in_host(headers->host, acceptor->tls);
         return true;
     }
     acceptor->refusals->counts[REFUSAL_ORIGIN]++;

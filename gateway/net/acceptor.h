@@ -22,9 +22,10 @@ typedef struct TcpClient {
     int tcp_fd;   /* -1 once its tunnel has closed it. */
     int plain_fd; /* The same socket, unless there is TLS. */
     Tunnel *tunnel;
-    Ip ip;           /* A proxy's, until a request for a WebSocket names the browser's. */
-    bool is_exposed; /* What it sends crosses the internet in the clear. */
-    char *origin;    /* Of its request for a WebSocket. */
+    Ip ip;                 /* A proxy's, until a request for a WebSocket names the browser's. */
+    bool is_exposed;       /* What it sends crosses the internet in the clear. */
+    char *origin;          /* Of its request for a WebSocket. */
+    uint16_t dialled_port; /* By that request's Host. A forwarded port differs from ours. */
     bool owes_first_request;
     unsigned holders; /* The libraries that have the plain socket. */
     Claim socket;

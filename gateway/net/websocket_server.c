@@ -81,7 +81,7 @@ static void on_open(WebSocketServer *server, Connection *connection, struct lws 
     Browser *browser = browser_create(dialect, &server->shared, client->ip, now);
     browser->owner = connection;
     connection->browser = browser;
-    connection->webtransport = (WebTransport){browser, .origin = client->origin};
+    connection->webtransport = (WebTransport){browser, .websocket = client};
     /* A client sends its secret only after the schema, which it then never gets. */
     if (client->is_exposed && dialect->can_resume)
         browser_refuse(browser, REFUSAL_PLAINTEXT);

@@ -56,9 +56,16 @@ void webtransport_server_reload_certificate(WebTransportServer *server) {
     if (tls) use_credentials(server, credentials_copy(tls->context, &failure), &failure);
 }
 
+/* Whatever forwards another port to ours knows nothing of a UDP port that we picked. A page would
+ * fail to reach that, or would go round a link that is there to be played through. */
+static bool can_reach(const WebTransportServer *server, const WebTransport *carrier) {
+    return !*server->why_elsewhere.text ||
+           carrier->websocket->dialled_port == server->options.tcp_address.port;
+}
+
 static void offer(WebTransportServer *server, WebTransport *carrier) {
     renew_own_certificate(server);
-    if (!server->credentials) {
+    if (!server->credentials || !can_reach(server, carrier)) {
         carrier->browser->handover->wants_offer = false;
         return;
     }
@@ -103,7 +110,7 @@ static void *on_request(void *context, QuicConnection *quic, const Http3Request 
     WebTransportServer *server = context;
     WebTransport *carrier = find_offer(server, request->path);
     if (!carrier) return NULL;
-    if (strcmp(request->origin, carrier->origin) != 0) {
+    if (strcmp(request->origin, carrier->websocket->origin) != 0) {
         refusals_note(server->options.acceptor->refusals, REFUSAL_ORIGIN, carrier->browser->ip);
         return NULL;
     }
@@ -133,7 +140,7 @@ static void forget(WebTransport *carrier) {
     totals->browsers -= carrier->is_counted;
     totals->fallbacks += carrier->is_counted && !carrier->browser->ended;
     browser_use_websocket(carrier->browser);
-    *carrier = (WebTransport){carrier->browser, .origin = carrier->origin};
+    *carrier = (WebTransport){carrier->browser, .websocket = carrier->websocket};
 }
 
 static void on_closed(void *owner, Micros now) {

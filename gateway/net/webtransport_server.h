@@ -25,7 +25,7 @@ typedef struct WebTransportOptions {
 /* One browser's part. Set the first two members, and zero the rest. */
 typedef struct WebTransport {
     Browser *browser;
-    const char *origin; /* Of its WebSocket. */
+    const TcpClient *websocket;
 
     WebTransportServer *server;  /* From an offer until the move back. */
     struct QuicConnection *quic; /* Once the offer is taken up. */

@@ -104,17 +104,18 @@ async function playThroughCut(t, open, cut) {
   await until("QUIC to close", async () => (await metric(gateway, "quic_connections")) === 0);
 }
 
-/** Asks as a program does, with no origin. */
+/** Asks as a program does, with no origin. Null if the gateway answers a later frame first. */
 async function getOffer(t, gateway) {
   const socket = new WebSocket(socketUrl(gateway), "freshet.v2", { ca: gateway.ca });
   defer(t, () => socket.terminate());
-  let offer;
-  socket.on("message", (bytes) => {
-    if (bytes[0] === 0xc1) offer ??= JSON.parse(bytes.subarray(2));
-  });
+  const frames = [];
+  socket.on("message", (bytes) => frames.push(bytes));
   await once(socket, "open");
   socket.send(Buffer.from("\xc1a", "latin1"));
-  return until("an offer", () => offer);
+  socket.send("watch|");
+  await until("the world", () => frames.some((bytes) => bytes.includes('["world"')));
+  const offer = frames.find((bytes) => bytes[0] === 0xc1);
+  return offer ? JSON.parse(offer.subarray(2)) : null;
 }
 
 /** Runs in the page. */
@@ -221,6 +222,7 @@ test("a gateway leaves its server's UDP port free, and does without one that is 
   const beforeServer = await startGateway(t, { address }, ...listen);
   await startServer(t, ...listen);
   assert.equal((await getOffer(t, beforeServer)).port, udpPortOf(beforeServer));
+  assert.equal(await getOffer(t, await startFirewall(t, beforeServer)), null);
 });
 
 test("the UDP port answers nothing that is not QUIC, and an unproven address with little", async (t) => {
