@@ -184,8 +184,8 @@ bool host_destroy(Host *host) {
     host_stop(host);
     simulation_end_worlds(&host->sim);
     requests_stop(&host->requests);
+    bool saved = storage_close(host); /* It gives the game its last answers. */
     matches_close(&host->sim);
-    bool saved = storage_close(host);
     requests_free(&host->requests);
     accounts_free(&host->accounts);
     sessions_close(&host->sessions);

@@ -7,6 +7,12 @@
 #define RETRY_INTERVAL SECONDS(1)
 #define SIGNAL_CHECK_INTERVAL MILLIS(20)
 
+/* A read may admit a login, on which the game may put a key or refuse the player. The next read's
+ * callback must not be handed the key or the player from before that. */
+static void apply_inbox(void *sim) {
+    simulation_apply_inbox(sim);
+}
+
 bool storage_open(Host *host, Failure *failure) {
     const HostOptions *options = &host->options;
     Zone *zone = options->sessions.zone;
@@ -24,7 +30,10 @@ bool storage_open(Host *host, Failure *failure) {
     }
     host->accounts.store = host->sim.saves.store;
     host->accounts.is_durable = host->sim.saves.is_durable;
-    if (host->sim.saves.store) return true;
+    if (host->sim.saves.store) {
+        store_before_reads(host->sim.saves.store, apply_inbox, &host->sim);
+        return true;
+    }
     if (zone) return fail_within(failure, "cannot use the cluster's store");
     if (!options->data_path) return false;
     Failure cause = *failure;

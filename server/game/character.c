@@ -143,8 +143,11 @@ void character_embody(Simulation *sim, Player *player, Entity *avatar) {
     AccountRecord record = record_of(sim, character);
     for (size_t i = 0; i < avatar->field_count; i++) {
         const char *name = avatar->kind->fields[i].name;
+        if (!(whole.saves & bit(i))) continue;
         FreshetValue stored = value_find(record.fields, name);
-        if (!(whole.saves & bit(i)) || !stored.name) continue;
+        if (!stored.name)
+            stored = player_field_as_stored(sim, buffer_bytes(&character->record), name);
+        if (!stored.name) continue;
         transaction_on_load(sim, player, avatar, i, stored);
         if (before.set_while_away & ~before.unfit & bit(i)) continue;
         load_field(sim, embodiment, i, stored);
@@ -196,12 +199,29 @@ FreshetValue character_value_at_login(Simulation *sim, const Character *characte
                       player_field_as_stored(sim, buffer_bytes(&character->at_login), field));
 }
 
+static const char *without_bar(const char *name) {
+    return name + (*name == '|');
+}
+
+/* Another release may have it as the other sort of field, and must not find an older value. */
+static size_t place_of_field(FreshetValue fields, const char *name) {
+    size_t place = fields.length;
+    for (size_t i = 0; i < fields.length; i++) {
+        const char *other = fields.as.items[i].name;
+        if (strcmp(without_bar(other), without_bar(name)) != 0) continue;
+        if (*other == *name) return i;
+        place = i;
+    }
+    return place;
+}
+
 /* Fields that no avatar has stay as they are, so a release that lacks one erases nothing. */
 static FreshetValue with_field(FreshetValue fields, const char *name, FreshetValue value,
                                Arena *arena) {
-    size_t at = 0;
-    while (at < fields.length && strcmp(fields.as.items[at].name, name) != 0) at++;
-    if (at < fields.length && value_equal(fields.as.items[at], value)) return fields;
+    size_t at = place_of_field(fields, name);
+    if (at < fields.length && *fields.as.items[at].name == *name &&
+        value_equal(fields.as.items[at], value))
+        return fields;
     FreshetValue *members = arena_allocate(arena, fields.length + 1, sizeof *members);
     for (size_t i = 0; i < fields.length; i++) members[i] = fields.as.items[i];
     members[at] = freshet_named(name, value);

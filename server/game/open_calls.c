@@ -45,11 +45,22 @@ void call_give_answer(Simulation *sim, Call *call, FreshetValue value) {
     ARRAY_PUSH(sim->open_calls.answered, call->id);
 }
 
+/* Silence after a refused change is no outcome: a request would be taken for done, and be lost. */
+static CallOutcome outcome_of(const Call *call, const char *undone) {
+    if (undone) return (CallOutcome){CODE_UNDONE, undone};
+    if (call->is_answered) return (CallOutcome){.value = call->answer};
+    if (call->was_undone) return (CallOutcome){CODE_UNDONE, "A change to saved data was refused"};
+    if (call->type->type == FRESHET_NONE) return (CallOutcome){0};
+    return (CallOutcome){CODE_UNANSWERED, "The game gave no answer"};
+}
+
 void open_calls_deliver(Simulation *sim, const char *undone) {
     Ids *answered = &sim->open_calls.answered;
     for (size_t i = 0; i < answered->count; i++) {
         Call *call = call_with_id(sim, answered->items[i]);
-        if (call) end(sim, call, &(CallOutcome){undone ? CODE_UNDONE : NULL, undone, call->answer});
+        if (!call) continue;
+        CallOutcome outcome = outcome_of(call, undone);
+        end(sim, call, &outcome);
     }
     answered->count = 0;
 }
@@ -134,16 +145,15 @@ CommandRef command_hold(Simulation *sim) {
 
 void command_release(Simulation *sim, CommandRef command) {
     Call *call = call_with_id(sim, command.call);
-    if (!call || --call->holds || call->is_answered) return;
-    if (call->type->type == FRESHET_NONE)
-        call_give_answer(sim, call, freshet_none());
-    else
-        call_fail(sim, call, CODE_UNANSWERED, "The game gave no answer");
+    if (call && !--call->holds && !call->is_answered)
+        ARRAY_PUSH(sim->open_calls.answered, call->id);
 }
 
-void command_on_change(Simulation *sim) {
+void command_on_change(Simulation *sim, bool is_undone) {
     Call *call = call_with_id(sim, sim->callback.command.call);
-    if (call && call->on_change) call->on_change(sim, call);
+    if (!call) return;
+    call->was_undone = is_undone;
+    if (!is_undone && call->on_change) call->on_change(sim, call);
 }
 
 /* A command that was merely sent becomes a call, so that it can still be rejected by its number. */

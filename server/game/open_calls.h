@@ -31,6 +31,7 @@ typedef struct Call {
     Stamp deadline;
     struct Call *older, *newer;
     bool is_answered;
+    bool was_undone; /* The last of its callbacks that tried to change saved data could not. */
     FreshetValue answer;
 } Call;
 
@@ -40,7 +41,7 @@ extern const FreshetField NO_ANSWER; /* The type of a call that declares none. *
 typedef struct OpenCalls {
     Handles ids;
     Call *oldest, *newest;
-    Ids answered; /* By the running callback. */
+    Ids answered; /* By the running callback, or left by it with nobody to answer. */
 } OpenCalls;
 
 /* Returns the id that the game knows it by. With 0, too many are open and the caller keeps it. */
@@ -68,10 +69,10 @@ bool command_open_call(Simulation *sim, CommandRef *command, const FreshetField 
  * so take this only once the callback is certain to. */
 CommandRef command_hold(Simulation *sim);
 
-/* Ends the call if the game can no longer answer it. Call it inside the callback's scope. */
+/* If the game can no longer answer the call, it ends with the callback. Call it last in that. */
 void command_release(Simulation *sim, CommandRef command);
 
-void command_on_change(Simulation *sim);
+void command_on_change(Simulation *sim, bool is_undone);
 
 /* Keeps the running command's call open for the game's handle, which it returns, or else 0. */
 uint64_t command_defer(Simulation *sim);

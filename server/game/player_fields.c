@@ -114,7 +114,10 @@ bool player_field_set(Simulation *sim, Player *player, const FreshetField *field
     }
     if (value_equal(value, former)) return true;
 
-    if (!(character->changed_fields & bit)) remember(sim, player, name, former);
+    /* Without `former`, it may still be stored as the other sort of field, which it replaces. */
+    if (!(character->changed_fields & bit))
+        remember(sim, player, former.name ? name : field->name,
+                 former.name ? former : stored_value(sim, player, field));
     if (bit && !character->changed_fields) ARRAY_PUSH(transaction->changed_players, player);
     character->changed_fields |= bit;
     transaction->lent = (LentField){0};

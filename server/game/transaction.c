@@ -176,7 +176,7 @@ const char *transaction_end(Simulation *sim) {
     if (fails && simulation_may_log(sim))
         log_error("a callback changed no saved data, since one change was refused: %s",
                   transaction->refusal.text);
-    if (!fails && (transaction->undos.count || transaction->puts.count)) command_on_change(sim);
+    if (fails || transaction->undos.count || transaction->puts.count) command_on_change(sim, fails);
     close_undos(sim, fails);
     player_fields_end_callback(sim, fails);
     while (!fails && transaction->puts.count) {

@@ -44,6 +44,8 @@ struct Store {
     ARRAY(Read *) queries;          /* These wait for the next write to start. */
     bool has_put[SPACES];           /* Into the open batch. */
     InstanceId holder;
+    void (*settle)(void *context);
+    void *settle_context;
     bool game_is_full, closing;
     Seen seen;     /* Only over a shared backend. */
     Batch current; /* Keys that are as they were seen, and leased until the next write. */
@@ -70,6 +72,11 @@ Store *store_open(Backend *backend, bool threaded, Failure *failure) {
     backend->close(backend);
     free(store);
     return NULL;
+}
+
+void store_before_reads(Store *store, void (*settle)(void *context), void *context) {
+    store->settle = settle;
+    store->settle_context = context;
 }
 
 static bool is_shared(const Store *store) {
@@ -413,6 +420,7 @@ static void finish_read(Store *store, Read *read) {
     Job *job = &read->job;
     bool is_awaited = read->callback.run || read->on_page;
     store->reads_back++;
+    if (store->settle) store->settle(store->settle_context);
     if (is_awaited && !job->query && must_wait(store, job)) {
         if (!job->ok) end_leases(store, job); /* Their next holder may be waiting for these. */
         if (!read->is_last_try) {

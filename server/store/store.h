@@ -33,6 +33,9 @@ typedef void PageCallback(void *context, bool ok, const Page *page);
 /* Takes over the backend, even when it fails and returns NULL. */
 Store *store_open(Backend *backend, bool threaded, Failure *failure);
 
+/* `settle` runs ahead of each read's callback, for the owner to finish what earlier ones began. */
+void store_before_reads(Store *store, void (*settle)(void *context), void *context);
+
 /* An empty value removes the key. It always works: whoever can do without asks store_is_full. */
 void store_put(Store *store, Keyspace space, const char *key, Bytes value);
 

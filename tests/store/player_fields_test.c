@@ -78,6 +78,33 @@ Test(player_fields, outlast_a_restart_and_a_release_that_lacks_them) {
     scenario_stop(run);
 }
 
+static void spend_and_fail(FreshetServer *server, void *nothing) {
+    (void)nothing;
+    FreshetPlayer ann = freshet_player_named(server, "ann");
+    add(ann, "gold", -1);
+    freshet_spawn_avatar(ann, "hero", AT(1, 1));
+    add(ann, "gems", 101);
+}
+
+/* Releases meet in a cluster, and one may be rolled back. */
+Test(player_fields, have_one_value_with_the_saved_field_of_another_release) {
+    FreshetGame newer = collector;
+    newer.kinds = FRESHET_KINDS({.name = "hero"});
+    newer.player_fields = FRESHET_FIELDS({.name = "gold", .type = FRESHET_INT}, collection[1]);
+    Scenario *run = start_saving(&collector);
+    add(join(run, "ann"), "gold", 100);
+    for (int round = 1; round <= 4; round++) {
+        run = restart(run, round % 2 ? &newer : &collector);
+        FreshetPlayer ann = join(run, "ann");
+        if (round == 2) freshet_spawn_avatar(ann, "hero", AT(1, 1));
+        if (round != 2) scenario_call(run, spend_and_fail, NULL);
+        scenario_take_misuse(run);
+        add(ann, "gold", -10);
+        cr_assert_eq(number_of(ann, "gold"), 100 - 10 * round, "in round %d", round);
+    }
+    scenario_stop(run);
+}
+
 static void trade(FreshetServer *server, void *buyer) {
     FreshetPlayer ann = freshet_player_named(server, "ann");
     add(ann, "gems", -1);

@@ -103,6 +103,60 @@ Test(requests, none_is_lost_to_a_login_or_a_logout_at_the_same_time) {
     scenario_stop(run);
 }
 
+static int64_t logins, tips, reads_begun, reads_ended;
+
+static void count_and_refuse(FreshetPlayer player) {
+    freshet_store_put(player.server, "logins", freshet_int(++logins));
+    freshet_refuse(player, "Closed");
+}
+
+static void check_logins(FreshetServer *server, const FreshetAnswer *stored) {
+    (void)server;
+    cr_assert_eq(stored->value.as.integer, logins);
+    reads_ended++;
+}
+
+static void tip(FreshetPlayer player, FreshetValue nothing) {
+    (void)nothing;
+    cr_assert(*freshet_player_account(player));
+    add(player, "gold", 1);
+}
+
+static bool read_again(Scenario *run) {
+    reads_begun += freshet_store_get(run->server, "logins", &(FreshetCallback){check_logins});
+    return false;
+}
+
+static bool tip_again(Scenario *run) {
+    tips += freshet_request(run->server, &(FreshetRequest){"tip", "guest:ann"});
+    return false;
+}
+
+/* Something is asked at every step, so some answer comes right behind the login's last read. */
+static void refuse_ann_during(bool (*ask_again)(Scenario *run)) {
+    FreshetGame closed = collector;
+    closed.on_login = count_and_refuse;
+    closed.requests = FRESHET_COMMANDS({"tip", .run = tip});
+    scenario_stop(start_with_ann_offline());
+    Scenario *run = start_saving(&closed);
+    scenario_add(run, &(FreshetClientOptions){.name = "ann", .secret = "ann-secret"});
+    AWAIT(run, logins || ask_again(run), SECONDS(5));
+    scenario_rest(run, SECONDS(1));
+    scenario_stop(run);
+}
+
+Test(requests, none_gets_a_player_whose_login_has_just_been_refused) {
+    refuse_ann_during(tip_again);
+    Scenario *run = start_saving(&collector);
+    cr_assert(tips && number_of(join(run, "ann"), "gold") == tips);
+    scenario_stop(run);
+}
+
+Test(requests, a_get_has_what_the_login_just_ahead_of_it_has_put) {
+    refuse_ann_during(read_again);
+    cr_assert(reads_begun && reads_ended == reads_begun);
+}
+
 static void give_ten(FreshetServer *server, void *heard) {
     freshet_request(
         server, &(FreshetRequest){"grant", "guest:ann", freshet_int(10), {hear, .data = heard}});
@@ -141,6 +195,39 @@ Test(requests, a_queued_one_that_cannot_be_made_waits_until_it_can) {
     scenario_rest(run, SECONDS(25));
     FreshetPlayer ann = join(run, "ann");
     cr_assert(number_of(ann, "gems") == 54 && number_of(ann, "gold") == 54);
+    scenario_stop(run);
+}
+
+static void grant_or_give_up(FreshetPlayer player, FreshetValue amount) {
+    FreshetValue gems = freshet_int(number_of(player, "gems") + amount.as.integer);
+    if (freshet_player_set(player, "gems", gems)) freshet_answer(player, gems);
+}
+
+static void ignore(FreshetServer *server, const FreshetAnswer *commit) {
+    (void)server, (void)commit;
+}
+
+static void grant_and_commit(FreshetPlayer player, FreshetValue amount) {
+    add(player, "gems", amount.as.integer);
+    freshet_commit(player.server, &(FreshetCallback){ignore});
+}
+
+Test(requests, one_that_is_refused_a_change_and_says_nothing_runs_again) {
+    FreshetGame quiet = collector;
+    quiet.requests =
+        FRESHET_COMMANDS({"grant", {.type = FRESHET_INT}, grant_or_give_up, {.type = FRESHET_INT}},
+                         {"save", {.type = FRESHET_INT}, grant_and_commit});
+    Scenario *run = start_saving(&quiet);
+    FreshetPlayer ann = join(run, "ann");
+    add(ann, "gems", 100);
+    cr_expect_str_eq(ask(run, "grant", "guest:ann", 1), "pending");
+    cr_expect_str_eq(ask(run, "save", "guest:ann", 2), "pending");
+    cr_expect_str_eq(buy(run, "order", 4), "undone");
+    scenario_take_misuse(run);
+    add(ann, "gems", -100);
+    assert_text(buy(run, "order", 4), "4");
+    scenario_rest(run, SECONDS(11));
+    cr_assert_eq(number_of(ann, "gems"), 7);
     scenario_stop(run);
 }
 
@@ -196,6 +283,30 @@ Test(requests, one_that_has_had_its_effect_and_no_answer_does_not_run_again) {
     post(run, order, &heard);
     await_answer(run, &heard);
     assert_text(heard, "unanswered");
+    cr_assert_eq(number_of(join(run, "ann"), "gems"), 1);
+    scenario_stop(run);
+}
+
+static void list_matches(FreshetServer *server, const FreshetAnswer *answer) {
+    (void)answer;
+    cr_assert_eq(freshet_matches(server, NULL, &(FreshetMatch){0}, 1), 0);
+    reads_ended++;
+}
+
+static void ask_at_the_end(FreshetWorld world) {
+    freshet_request(world.server,
+                    &(FreshetRequest){"grant", "guest:ann", freshet_int(1), {list_matches}});
+}
+
+Test(requests, one_made_as_the_last_world_ends_is_told_and_waits_for_the_next_server) {
+    FreshetGame ending = collector;
+    ending.on_world_end = ask_at_the_end;
+    Scenario *run = start_saving(&ending);
+    join(run, "ann");
+    scenario_stop(run);
+    cr_assert_eq(reads_ended, 1);
+    run = start_saving(&collector);
+    scenario_rest(run, SECONDS(1));
     cr_assert_eq(number_of(join(run, "ann"), "gems"), 1);
     scenario_stop(run);
 }
