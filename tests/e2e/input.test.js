@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Headless } from "./support/headless.js";
 import { LibraryClient } from "./support/library.js";
+import { startNats, startZoneOf, untilJoined } from "./support/nats.js";
 import { Program } from "./support/program.js";
 import { BareV1, Classic } from "./support/sockets.js";
 import { startGateway } from "./support/stack.js";
@@ -14,6 +15,15 @@ function predict({ position, velocity, fields }, { hop }) {
   position.x += velocity.x / 60;
   fields.hops += hops;
   fields.held = hop;
+}
+
+function untilExact(client, hops) {
+  let mark = client.stats;
+  return until("30 ticks in a row that were predicted to the bit", () => {
+    assert.equal(client.view.avatar.shown.hops, hops);
+    if (client.stats.mispredictedTicks > mark.mispredictedTicks) mark = client.stats;
+    return client.stats.predictedTicks >= mark.predictedTicks + 30;
+  });
 }
 
 test("every kind of client plays a game with input_per_tick", async (t) => {
@@ -47,12 +57,49 @@ test("every kind of client plays a game with input_per_tick", async (t) => {
     await until("the sixth hop", () => hopsOf("page") === 6);
   });
 
-  await t.test("JavaScript's replay comes to the server's result", async () => {
-    let mark = client.stats;
-    await until("30 ticks in a row that were predicted to the bit", () => {
-      assert.equal(client.view.avatar.shown.hops, 6);
-      if (client.stats.mispredictedTicks > mark.mispredictedTicks) mark = client.stats;
-      return client.stats.predictedTicks >= mark.predictedTicks + 30;
-    });
-  });
+  await t.test("JavaScript's replay comes to the server's result", () => untilExact(client, 6));
+});
+
+test("a transfer answers the call that asked for it, and input goes on by the tick", async (t) => {
+  const nats = await startNats(t);
+  const start = (zone) => startZoneOf(t, "../tests/hoppers", nats, zone);
+  const west = await start("west");
+  const gateway = await startGateway(t, west);
+  const native = await Headless.join(t, west, "native");
+  const { client } = await LibraryClient.join(t, gateway, "page", { predict });
+  const hold = (hop) => {
+    client.hold({ hop });
+    native.write(`input|${JSON.stringify({ hop })}`);
+  };
+  const untilHops = (count) =>
+    until(`${count} hops each`, () =>
+      ["page", "native"].every((name) =>
+        [...client.entities.values()].some(
+          ({ fields }) => fields.name === name && fields.hops === count,
+        ),
+      ),
+    );
+  for (const hop of [true, false, true, false, true]) hold(hop);
+  await untilHops(3);
+
+  await assert.rejects(client.call("cross", "east"), { code: "rejected", message: "down" });
+  // It starts late, so its ticks are behind those of the west.
+  await untilJoined([west, await start("east")]);
+
+  for (const [from, to] of [
+    ["west", "east"],
+    ["east", "west"],
+  ]) {
+    const answers = native.all("answer").length;
+    native.write(`cross|"${to}"`);
+    assert.equal(await client.call("cross", to), from);
+    assert.equal((await until("the answer", () => native.all("answer")[answers])).data, from);
+    // The new avatar has not hopped yet, and the key is still down.
+    await untilHops(1);
+    assert.equal(client.zone, to);
+    for (const hop of [false, true, false, true]) hold(hop);
+    await untilHops(3);
+    await untilExact(client, 3);
+  }
+  assert.deepEqual(native.all("error"), []);
 });

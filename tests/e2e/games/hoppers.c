@@ -22,6 +22,19 @@ static void tick(FreshetWorld world) {
     }
 }
 
+static void on_crossing(FreshetServer *server, const FreshetAnswer *transfer) {
+    if (transfer->ok)
+        freshet_answer(transfer->player, freshet_string(freshet_zone(server)));
+    else
+        freshet_reject(transfer->player, transfer->code);
+}
+
+/* Answers with the zone that the player leaves. */
+static void cross(FreshetPlayer player, FreshetValue zone) {
+    freshet_transfer(player,
+                     &(FreshetTransferOptions){.zone = zone.as.string, .then.run = on_crossing});
+}
+
 static const FreshetField hopper[] = {
     {.name = "name", .type = FRESHET_STRING, .role = FRESHET_ROLE_LABEL},
     {.name = "hops", .type = FRESHET_INT, .predicted = true},
@@ -32,6 +45,8 @@ static const FreshetGame game = {
     .id = "hoppers",
     .input_per_tick = true,
     .kinds = FRESHET_KINDS({.name = "hopper", .fields = hopper}),
+    .commands = FRESHET_COMMANDS(
+        {"cross", {.type = FRESHET_STRING}, cross, .answer = {.type = FRESHET_STRING}}),
     .input.members = FRESHET_FIELDS({.name = "hop", .type = FRESHET_BOOL}),
     .on_join = join,
     .on_tick = tick,
