@@ -88,13 +88,18 @@ TlsProgress tls_advance(Tls *tls, Bytes received, Buffer *to_send, Failure *fail
     return result == 1 ? TLS_DONE : TLS_WAITING;
 }
 
-void tls_warm_up(void) {
+static void write_first_hello(void) {
     Tls *tls = tls_connect();
     Buffer hello = {0};
     tls_advance(tls, (Bytes){0}, &hello, &(Failure){0});
     buffer_free(&hello);
     tls_destroy(tls);
-    OPENSSL_thread_stop();
+}
+
+void tls_warm_up(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, write_first_hello);
+    OPENSSL_thread_stop(); /* A DLL is not told when a thread ends, and would keep its state. */
 }
 
 TrustCheck *tls_check_server(const Tls *tls, Trust *trust) {
