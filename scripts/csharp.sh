@@ -3,7 +3,17 @@
 
 readonly CSHARP=$PWD/build/csharp
 
-# Debian has no .NET, and conda-forge does.
+# Debian has no .NET, and conda-forge does. Further arguments are for micromamba.
+install_from_conda_forge() {
+  local prefix=$1 package=$2
+  shift 2
+  command -v micromamba >/dev/null ||
+    { say "please install micromamba, which fetches $package" && exit 1; }
+  say "installing $package into $prefix/"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$@" \
+    "$package"
+}
+
 require_dotnet() {
   local prefix=$PWD/build/tools/dotnet
   export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
@@ -11,13 +21,7 @@ require_dotnet() {
   # Or compilers would stay in the background for minutes.
   export MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
   [[ $(dotnet --version 2>/dev/null) != 8.* ]] || return 0
-  if [[ ! -x $prefix/lib/dotnet/dotnet ]]; then
-    command -v micromamba >/dev/null ||
-      { say "please install the .NET 8 SDK, or micromamba" && exit 1; }
-    say "installing the .NET SDK into $prefix/"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge \
-      dotnet-sdk=8
-  fi
+  [[ -x $prefix/lib/dotnet/dotnet ]] || install_from_conda_forge "$prefix" dotnet-sdk=8
   export DOTNET_ROOT=$prefix/lib/dotnet PATH=$prefix/lib/dotnet:$PATH
 }
 
@@ -58,7 +62,10 @@ compile_mono_ahead_of_time() {
 }
 
 test_csharp() {
-  require_packages mono-devel binutils
+  require_packages mono-devel binutils wine wine64
+  local for_windows=$PWD/build/tools/dotnet-windows
+  [[ -e $for_windows/dotnet/dotnet.exe ]] ||
+    install_from_conda_forge "$for_windows" dotnet-runtime=8 --platform win-64 --no-deps
   pack_csharp
   # The analysers run in each build, and their warnings are errors.
   dotnet build tests/engines/csharp --verbosity quiet --configuration Release

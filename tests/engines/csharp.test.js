@@ -4,12 +4,14 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { defer } from "../e2e/support/cleanup.js";
 import { Headless } from "../e2e/support/headless.js";
 import { BIN, findProgram, Program } from "../e2e/support/program.js";
 import { startServer } from "../e2e/support/stack.js";
 import { playWithBrowser } from "../e2e/support/together.js";
 import { codeBlocks } from "../packaging/support/docs.js";
 import { CHECKOUT, read, run, scratch, shell } from "../packaging/support/shell.js";
+import { Wine, windowsPath } from "../windows/wine.js";
 
 const BUILD = join(CHECKOUT, "build");
 const UNITY = join(BUILD, "csharp/org.freshet.client");
@@ -30,12 +32,16 @@ async function startMirror(t) {
   return new Program(t, program, ["--listen", "127.0.0.1:0", "--grace", 3600]).listening();
 }
 
-async function runChecks(t, command, env) {
+const CALM_CHECKS = ["values", "options", "frames", "forgotten"];
+const ALL_CHECKS = [...CALM_CHECKS, "mistakes", "exceptions"];
+
+async function runChecks(t, command, env, checks = ALL_CHECKS) {
   const { address } = await startMirror(t);
-  for (const check of ["values", "mistakes", "options", "frames", "exceptions", "forgotten"]) {
+  for (const check of checks) {
     await t.test(check, async (t) => {
       const options = { cwd: scratch(t), env: { ...ENV, ...env } };
-      assert.equal(await run("timeout", ["90", ...command, check, address], options), "passed\n");
+      const output = await run("timeout", ["90", ...command, check, address], options);
+      assert.equal(output.trim(), "passed");
     });
   }
 }
@@ -83,6 +89,17 @@ test("the binding wraps all that the client's header has", () => {
 });
 
 test("on .NET", (t) => runChecks(t, ["dotnet", CHECKS]));
+
+test("on .NET for Windows, under Wine", async (t) => {
+  const wine = new Wine();
+  defer(t, () => wine.stop());
+  await wine.boot();
+  const dotnet = join(BUILD, "tools/dotnet-windows/dotnet/dotnet.exe");
+  // Wine cannot load an assembly without its own mscoree.
+  const env = { ...wine.env, WINEDLLOVERRIDES: "mshtml,winemenubuilder.exe=" };
+  // Under Wine 8, .NET 8 hangs or crashes after catching exceptions, even with no Freshet loaded.
+  await runChecks(t, ["wine", dotnet, windowsPath(CHECKS)], env, CALM_CHECKS);
+});
 
 test("on Mono, compiled ahead of time and with no JIT, from the Unity package", async (t) => {
   const cwd = scratch(t);

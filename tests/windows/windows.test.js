@@ -22,6 +22,7 @@ const INCLUDES = ["protocol", "native-client", "server"].map((part) =>
 const SYSTEM_DLLS =
   /^(advapi32|bcrypt|crypt32|kernel32|msvcrt|shell32|shlwapi|user32|winmm|ws2_32)$/i;
 
+process.umask(0o022); // So that only the client keeps others from reading its files.
 const wine = new Wine();
 before(() => wine.boot());
 after(() => wine.stop());
@@ -72,7 +73,9 @@ test("the secret is in the user's own folder, for them alone, and claims the nam
   assert.equal((await plays(t, server.address, [], { FRESHET_NAME: name })).name, name);
   const secret = join(wine.storage, "secret");
   assert.match(read(secret), /^[0-9a-f]{64}\n$/);
-  assert.equal(statSync(secret).mode & 0o077, 0);
+  // Wine shows the user's own rights as those of owner and group, and Everyone's as the others'.
+  assert.equal(statSync(secret).mode & 0o007, 0);
+  assert.notEqual(statSync(join(wine.prefix, "drive_c/windows/win.ini")).mode & 0o007, 0);
 
   rmSync(secret);
   await wine.visit(t, server.address, ["--name", name]).failsWith(1, /name/);

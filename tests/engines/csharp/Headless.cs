@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Concurrent;
+using System.Text;
 using System.Threading;
 
 namespace Freshet.Checks;
@@ -9,6 +10,7 @@ internal static class Headless
 {
     public static void Run(string address, string name)
     {
+        Console.OutputEncoding = Console.InputEncoding = new UTF8Encoding(false);
         var lines = new ConcurrentQueue<string?>();
         new Thread(() =>
         {

@@ -1,7 +1,6 @@
 using System;
 using System.Reflection;
 using System.Runtime.InteropServices;
-using System.Text;
 
 namespace Freshet.Checks;
 
@@ -10,7 +9,6 @@ internal static class Program
 {
     public static void Main(string[] args)
     {
-        Console.OutputEncoding = Console.InputEncoding = new UTF8Encoding(false);
         if (args[0] == "layout") PrintLayout();
         else if (args[1] == "--headless") Headless.Run(args[0], args[3]);
         else Mirror.Run(args[0], args[1]);
