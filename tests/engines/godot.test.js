@@ -214,7 +214,8 @@ test("the manual's project is imported by the editor, and walks", async (t) => {
       [node name="Camera2D" type="Camera2D" parent="."]`,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(project, name), `${text}\n`);
-  const { stderr } = await runGodot(t, project, "--import");
+  // Godot crashes if it quits just after it has first found any extension (its issue 111048).
+  const { stderr } = await runGodot(t, project, "--import", "--frame-delay", 800);
   assert.deepEqual(errorsIn(stderr), [], stderr);
 
   const witness = await Headless.join(t, server, "witness");

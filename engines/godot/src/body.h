@@ -7,4 +7,4 @@
 
 extern const Class body_class;
 
-void body_step(FreshetBody *body, FreshetValue input, Variant step);
+void body_step(FreshetBody *native, FreshetValue input, Variant step);

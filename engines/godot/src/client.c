@@ -67,6 +67,13 @@ static void predict(FreshetBody *body, const FreshetValue *input, void *data) {
     scope_end(scope);
 }
 
+static void start_tables(Client *client) {
+    keep(&client->schema, construct(TYPE(DICTIONARY), NO_ARGS));
+    keep(&client->entities, construct(TYPE(DICTIONARY), NO_ARGS));
+    keep(&client->visible, construct(TYPE(DICTIONARY), NO_ARGS));
+    keep(&client->open_calls, construct(TYPE(DICTIONARY), NO_ARGS));
+}
+
 static void forget_connection(Client *client) {
     freshet_client_destroy(client->native);
     Variant calls = call(client->open_calls, "values", NO_ARGS);
@@ -74,9 +81,7 @@ static void forget_connection(Client *client) {
         answer_fail(instance_of(get(calls, from_int(i)), &answer_class), "reset",
                     "the client was opened again");
     call(client->failed_calls, "append_array", ARGS(calls));
-    Variant *tables[] = {&client->open_calls, &client->entities, &client->visible, &client->schema};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
-        keep(tables[i], construct(TYPE(DICTIONARY), NO_ARGS));
+    start_tables(client);
     client->view = (FreshetView){0};
     client->stats = (FreshetStats){0};
 }
@@ -208,9 +213,7 @@ static void start(void *self) {
     client->autostart = true;
     keep(&client->address, from_text("127.0.0.1:48888"));
     keep(&client->storage_path, from_text("user://freshet"));
-    keep(&client->entities, construct(TYPE(DICTIONARY), NO_ARGS));
-    keep(&client->visible, construct(TYPE(DICTIONARY), NO_ARGS));
-    keep(&client->open_calls, construct(TYPE(DICTIONARY), NO_ARGS));
+    start_tables(client);
     keep(&client->failed_calls, construct(TYPE(ARRAY), NO_ARGS));
 }
 

@@ -125,6 +125,8 @@ static Variant node_of(void *self, const Variant *args) {
 
 static void follow_client(void *self, Variant client) {
     Spawner *spawner = self;
+    if (to_object(client) == to_object(spawner->client)) return;
+    despawn_missing(spawner, construct(TYPE(DICTIONARY), NO_ARGS));
     Variant polled = from_text("polled"), method = method_of(self, "_update_nodes");
     if (instance_of(spawner->client, &client_class))
         call(spawner->client, "disconnect", ARGS(polled, method));

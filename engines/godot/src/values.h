@@ -7,7 +7,7 @@
 
 Variant from_value(FreshetValue value);
 Variant from_point(FreshetPoint point);
-Variant from_rotation(FreshetRotation rotation);
+Variant from_rotation(FreshetRotation turn);
 
 /* Of a Vector2 or a Vector3. */
 FreshetPoint to_point(Variant vector);

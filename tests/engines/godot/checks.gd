@@ -243,6 +243,8 @@ func check_spawners() -> bool:
 	var gone: Array = await flat.despawning
 	expect([gone[0], gone[1].id], [node, id])
 	await until(func() -> bool: return flat.get_child_count() == CROWD)
+	flat.client = null
+	await until(func() -> bool: return flat.get_child_count() == 0)
 	return true
 
 
