@@ -10,6 +10,7 @@ import { Client } from "./lib/index.js";
 const POLL_MS = 50;
 const PAUSE_MS = 1000;
 const HOLDS_PER_LINE = 1000;
+const HOLDS_PER_SECOND_MAX = 2500; // Each of 100 players in each of 20 turns, and some to spare.
 
 const query = new URLSearchParams(location.search);
 const sleep = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -29,13 +30,41 @@ async function start(watchers) {
   return started;
 }
 
+/** Its memory is taken beforehand, since a log that grew would stall the page that it measures. */
+class Holds {
+  #words;
+  #count = 0;
+
+  /** @param {number} seconds */
+  constructor(seconds) {
+    this.#words = new Float64Array(3 * HOLDS_PER_SECOND_MAX * seconds).fill(0);
+  }
+
+  /** @param {{entity: {id: number}, tick: number}} event */
+  add = ({ entity, tick }) => {
+    this.#words[this.#count++] = entity.id;
+    this.#words[this.#count++] = tick;
+    this.#words[this.#count++] = Math.round((performance.timeOrigin + performance.now()) * 1000);
+  };
+
+  /** @param {number} watcher */
+  report(watcher) {
+    if (this.#count > this.#words.length) throw new RangeError("more states than the log holds");
+    const words = this.#words.subarray(0, this.#count);
+    for (let at = 0; at < words.length; at += 3 * HOLDS_PER_LINE) {
+      report("holds", watcher, words.subarray(at, at + 3 * HOLDS_PER_LINE).join(" "));
+    }
+  }
+}
+
 /** @type {(watchers: string[], seconds: number) => Promise<void>} */
 async function measureFreshness(watchers, seconds) {
+  const allHolds = watchers.map(() => new Holds(seconds));
   const started = await start(watchers);
-  const logs = started.map(({ client, carrier }) => {
-    const log = { holds: /** @type {number[]} */ ([]), departures: 0, wasOn: true };
+  const logs = started.map(({ client, carrier }, i) => {
+    const log = { holds: allHolds[i], departures: 0, wasOn: true };
     for (const type of /** @type {const} */ (["enter", "update", "leave"])) {
-      client.on(type, ({ entity, tick }) => log.holds.push(entity.id, tick, performance.now()));
+      client.on(type, log.holds.add);
     }
     setInterval(() => {
       const isOn = client.stats.synced && client.stats.transport === carrier;
@@ -47,13 +76,8 @@ async function measureFreshness(watchers, seconds) {
   report("ready");
   await sleep(seconds * 1000);
 
-  const toWallMicros = (/** @type {number} */ ms) =>
-    Math.round((performance.timeOrigin + ms) * 1000);
   for (const [watcher, { holds, departures }] of logs.entries()) {
-    const words = holds.map((word, i) => (i % 3 === 2 ? toWallMicros(word) : word));
-    for (let at = 0; at < words.length; at += 3 * HOLDS_PER_LINE) {
-      report("holds", watcher, ...words.slice(at, at + 3 * HOLDS_PER_LINE));
-    }
+    holds.report(watcher);
     report("departures", watcher, departures);
   }
   report("done");
