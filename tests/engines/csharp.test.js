@@ -6,31 +6,21 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { defer } from "../e2e/support/cleanup.js";
 import { Headless } from "../e2e/support/headless.js";
-import { BIN, findProgram, Program } from "../e2e/support/program.js";
+import { findProgram } from "../e2e/support/program.js";
 import { startServer } from "../e2e/support/stack.js";
 import { playWithBrowser } from "../e2e/support/together.js";
 import { codeBlocks } from "../packaging/support/docs.js";
 import { CHECKOUT, read, run, scratch, shell } from "../packaging/support/shell.js";
 import { Wine, windowsPath } from "../windows/wine.js";
+import { INCLUDES, startMirror } from "./mirror.js";
 
 const BUILD = join(CHECKOUT, "build");
 const UNITY = join(BUILD, "csharp/org.freshet.client");
 const PLUGINS = join(UNITY, "Runtime/Plugins/x86_64");
 const CHECKS = join(BUILD, "csharp/artifacts/bin/Checks/release/Checks.dll");
-const INCLUDES = ["protocol", "native-client", "server"].map((part) =>
-  join(`-I${CHECKOUT}`, part, "include"),
-);
 const ENV = { LD_LIBRARY_PATH: PLUGINS, LC_ALL: "C.UTF-8" };
 
 const snake = (name) => name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
-
-async function startMirror(t) {
-  const [program, lib] = [join(scratch(t), "mirror"), join(BIN, "../lib")];
-  const link = [`-L${lib}`, `-Wl,-rpath,${lib}`, "-lfreshet-server"];
-  await run("cc", [join(CHECKOUT, "tests/engines/mirror.c"), ...INCLUDES, ...link, "-o", program]);
-  // With an hour's grace, a player who is gone has left, and has not timed out.
-  return new Program(t, program, ["--listen", "127.0.0.1:0", "--grace", 3600]).listening();
-}
 
 const CALM_CHECKS = ["values", "options", "frames", "forgotten"];
 const ALL_CHECKS = [...CALM_CHECKS, "mistakes", "exceptions"];

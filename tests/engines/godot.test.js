@@ -184,16 +184,16 @@ test("summit, in a window, is predicted, plays with a browser, and resumes", asy
     await godot.prints("reconnected");
     await until("an exact jump", jump, 90_000);
     assert.deepEqual([own().id, godot.all("reset")], [id, []]);
-    await godot.showsAvatar("summit");
   });
 
   await t.test("the browser sees her throw and run", async () => {
     press("F");
     await until("a ball", () => page.tab.evaluate("seen.balls"));
     const from = await page.sees("Ada");
-    godot.act("down", "Up");
-    await until("her to run", async () => (await page.sees("Ada")).y > from.y + 1);
-    godot.act("up", "Up");
+    godot.act("down", "Right");
+    await until("her to run", async () => (await page.sees("Ada")).x > from.x + 1);
+    godot.act("up", "Right");
+    await godot.showsAvatar("summit");
   });
 });
 

@@ -10,6 +10,7 @@ typedef struct Spawner {
     double unit_size;
     bool turns_nodes;
     Variant nodes; /* A dictionary, by FreshetEntity. A kind without a scene has false. */
+    Variant position_name, rotation_name; /* Godot is slow to look a name up. */
 } Spawner;
 
 /* ---- Axes ---- */
@@ -53,12 +54,10 @@ static Variant to_game(void *self, const Variant *args) {
 /* ---- Nodes ---- */
 
 static void place(const Spawner *spawner, Variant node, FreshetPose pose) {
-    call(node, "set_position", ARGS(local_position(spawner, pose.position)));
+    set(node, spawner->position_name, local_position(spawner, pose.position));
     if (!spawner->turns_nodes) return;
-    if (is_2d(spawner))
-        call(node, "set_rotation", ARGS(from_float(pose.facing_radians)));
-    else
-        call(node, "set_quaternion", ARGS(local_rotation(spawner, pose.rotation)));
+    set(node, spawner->rotation_name,
+        is_2d(spawner) ? from_float(pose.facing_radians) : local_rotation(spawner, pose.rotation));
 }
 
 static void spawn(Spawner *spawner, const Entity *entity) {
@@ -138,6 +137,8 @@ static void start(void *self) {
     spawner->unit_size = 1;
     spawner->turns_nodes = true;
     keep(&spawner->nodes, construct(TYPE(DICTIONARY), NO_ARGS));
+    keep(&spawner->position_name, from_name("position"));
+    keep(&spawner->rotation_name, from_name(is_2d(spawner) ? "rotation" : "quaternion"));
     keep(&spawner->scenes,
          construct(TYPE(DICTIONARY),
                    ARGS(spawner->scenes, from_int(TYPE(STRING)), from_name(""), NIL,
@@ -145,7 +146,10 @@ static void start(void *self) {
 }
 
 static void finish(void *self) {
-    keep(&((Spawner *)self)->nodes, NIL);
+    Spawner *spawner = self;
+    keep(&spawner->nodes, NIL);
+    keep(&spawner->position_name, NIL);
+    keep(&spawner->rotation_name, NIL);
 }
 
 static const Property properties[] = {

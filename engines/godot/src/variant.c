@@ -37,8 +37,11 @@ void *scope_allocate(size_t size_bytes) {
     return add_temporary(size_bytes)->memory;
 }
 
+/* Numbers, vectors and quaternions lie wholly inside the Variant, and so need no freeing. */
 static Variant give_to_scope(Variant value) {
-    if (type_of(value) > TYPE(FLOAT)) add_temporary(0)->value = value;
+    VariantType type = type_of(value);
+    bool is_plain = (type <= TYPE(VECTOR3I) && type != TYPE(STRING)) || type == TYPE(QUATERNION);
+    if (!is_plain) add_temporary(0)->value = value;
     return value;
 }
 
