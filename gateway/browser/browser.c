@@ -199,6 +199,10 @@ static void receive_whole(Browser *browser, Incoming frame, Micros now) {
 static void receive_records(Browser *browser, Micros now) {
     Handover *handover = browser->handover;
     for (StreamRecord record; handover_next_record(handover, &record);) {
+        if (record.kind == RECORD_KIND_CONFIRMATION) {
+            count_frame(browser, now);
+            continue;
+        }
         bool binary = record.kind == RECORD_KIND_PACKET;
         /* A WebSocket's text is checked likewise. */
         handover->is_broken = !binary && !text_is_valid(record.bytes);

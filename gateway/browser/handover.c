@@ -77,14 +77,17 @@ void handover_on_stream(Handover *handover, Bytes bytes) {
     handover->received_offset += (uint32_t)bytes.size;
 }
 
-static void on_confirmation(Handover *handover, Bytes body) {
+/* False for one that was not due. Acting on those would move the whole window for each byte. */
+static bool on_confirmation(Handover *handover, Bytes body) {
     handover->is_broken |= body.size != OFFSET_BYTES;
-    if (handover->is_broken || !handover->has_moved) return;
+    if (handover->is_broken || !handover->has_moved) return true;
     uint32_t confirmed_bytes = read_offset(body.data) - handover->confirmed_offset;
     handover->is_broken |= confirmed_bytes > handover->unconfirmed.size - handover->untaken_bytes;
-    if (handover->is_broken) return;
+    if (handover->is_broken) return true;
+    if (confirmed_bytes < CONFIRM_EVERY_BYTES) return false;
     buffer_drop_front(&handover->unconfirmed, confirmed_bytes);
     handover->confirmed_offset += confirmed_bytes;
+    return true;
 }
 
 bool handover_next_record(Handover *handover, StreamRecord *record) {
@@ -96,10 +99,10 @@ bool handover_next_record(Handover *handover, StreamRecord *record) {
         if (left_bytes < RECORD_HEADER_BYTES + record->bytes.size) return false;
         handover->read_bytes += RECORD_HEADER_BYTES + record->bytes.size;
         if (record->kind == RECORD_KIND_TEXT || record->kind == RECORD_KIND_PACKET) return true;
-        if (record->kind == RECORD_KIND_CONFIRMATION)
-            on_confirmation(handover, record->bytes);
-        else
+        if (record->kind != RECORD_KIND_CONFIRMATION)
             handover->is_broken = true;
+        else if (!on_confirmation(handover, record->bytes))
+            return true;
     }
     return false;
 }

@@ -52,7 +52,8 @@ typedef struct Handover {
 bool handover_is_notice(Bytes frame);
 bool handover_is_move_back(Bytes notice); /* If so, the caller moves back too. */
 
-/* After either, take every record that has become whole. A record lasts until the next call. */
+/* After either, take every record that has become whole. A record lasts until the next call.
+ * A confirmation is among them only if it was not due, so that a flood of those can be counted. */
 void handover_on_notice(Handover *handover, Bytes notice);
 void handover_on_stream(Handover *handover, Bytes bytes);
 bool handover_next_record(Handover *handover, StreamRecord *record);

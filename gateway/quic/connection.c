@@ -61,7 +61,6 @@ static void fill_randomly(uint8_t *bytes, size_t size_bytes, const ngtcp2_rand_c
 static ngtcp2_callbacks make_callbacks(void) {
     ngtcp2_callbacks callbacks = {
         .recv_client_initial = ngtcp2_crypto_recv_client_initial_cb,
-        .recv_crypto_data = ngtcp2_crypto_recv_crypto_data_cb,
         .encrypt = ngtcp2_crypto_encrypt_cb,
         .decrypt = ngtcp2_crypto_decrypt_cb,
         .hp_mask = ngtcp2_crypto_hp_mask_cb,

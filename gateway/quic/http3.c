@@ -10,6 +10,11 @@ enum {
     FRAME_WEBTRANSPORT_STREAM = 0x41
 };
 
+enum {
+    /* An unfinished head is read again for each byte that comes, so that has to be quick. */
+    HEAD_FRAMES_MAX = 16
+};
+
 /* Each draft of WebTransport has a setting of its own, and browsers differ in which they read. */
 static const char CONTROL_PREFACE[] = "\x00\x04\x17"
                                       "\x08\x01"                             /* Extended CONNECT */
@@ -96,11 +101,13 @@ static bool read_headers(Bytes block, Http3Request *request) {
 Http3Head http3_read_head(Bytes stream) {
     Http3Head head = {.type = HTTP3_HEAD_INCOMPLETE};
     Bytes rest = {stream.data, MIN(stream.size, (size_t)HTTP3_HEAD_BYTES_MAX)};
+    int frames = 0;
     for (uint64_t type, length;
          !head.type && take_varint(&rest, &type) && take_varint(&rest, &length);) {
         if (type == FRAME_WEBTRANSPORT_STREAM) {
             head = (Http3Head){HTTP3_HEAD_SESSION_STREAM, .session_id = length};
-        } else if (type == FRAME_DATA || length > HTTP3_HEAD_BYTES_MAX) {
+        } else if (type == FRAME_DATA || length > HTTP3_HEAD_BYTES_MAX ||
+                   ++frames > HEAD_FRAMES_MAX) {
             head.type = HTTP3_HEAD_MALFORMED;
         } else if (length > rest.size) {
             break;

@@ -8,6 +8,26 @@ static const QuicHandlers *handlers_of(const QuicConnection *connection) {
     return &connection->endpoint->options.handlers;
 }
 
+#if HAS_NGTCP2_1
+#define ngtcp2_crypto_level ngtcp2_encryption_level
+#endif
+
+/* ngtcp2's own answer lags until the end of the packet. */
+static bool is_tls_finished(gnutls_session_t tls) {
+    char *description = gnutls_session_get_desc(tls);
+    bool is_finished = description;
+    gnutls_free(description);
+    return is_finished;
+}
+
+/* A client has no TLS left to send after the handshake. GnuTLS would obey a KeyUpdate, which QUIC
+ * forbids, and ngtcp2 aborts when it is given the new keys. */
+static int on_tls_bytes(ngtcp2_conn *ngtcp2, ngtcp2_crypto_level level, uint64_t offset,
+                        const uint8_t *bytes, size_t size, void *data) {
+    if (is_tls_finished(((QuicConnection *)data)->tls)) return NGTCP2_ERR_PROTO;
+    return ngtcp2_crypto_recv_crypto_data_cb(ngtcp2, level, offset, bytes, size, data);
+}
+
 static int on_handshake_completed(ngtcp2_conn *ngtcp2, void *data) {
     SendStream *control = &((QuicConnection *)data)->streams[SEND_CONTROL];
     if (ngtcp2_conn_open_uni_stream(ngtcp2, &control->id, NULL)) return NGTCP2_ERR_CALLBACK_FAILURE;
@@ -112,6 +132,7 @@ static int on_datagram_acknowledged(ngtcp2_conn *ngtcp2, uint64_t id, void *data
 }
 
 void receiving_set_callbacks(ngtcp2_callbacks *callbacks) {
+    callbacks->recv_crypto_data = on_tls_bytes;
     callbacks->handshake_completed = on_handshake_completed;
     callbacks->recv_stream_data = on_stream_bytes;
     callbacks->stream_reset = on_stream_reset;

@@ -3,6 +3,7 @@
 #include "gateway/freshet/downlink.h"
 #include "protocol/sync/ack.h"
 #include "protocol/sync/packet.h"
+#include "support/memory.h"
 #include "tests/helpers/check.h"
 
 #include <criterion/criterion.h>
@@ -98,6 +99,17 @@ Test(browser, early_frames_are_held_and_pieces_are_joined) {
     send_frame("go|2");
     greet();
     cr_expect_str_eq(buffer_text(&stream), "[\"login\",1][\"command\",\"go\",2]");
+}
+
+Test(browser, needless_confirmations_count_as_frames) {
+    const uint8_t confirmation[] = {RECORD_KIND_CONFIRMATION, 0, 4, 0, 0, 0, 0};
+    browser->handover = NEW(Handover);
+    handover_offer(browser->handover, text_bytes("{}"));
+    handover_on_notice(browser->handover, text_bytes("\xc1m"));
+    cr_assert(browser_use_stream(browser));
+    for (int i = 0; i < 10000; i++)
+        browser_on_stream(browser, (Bytes){confirmation, sizeof confirmation}, 0);
+    cr_expect_eq(shared.counters.refusals.counts[REFUSAL_FRAME_RATE], 1);
 }
 
 Test(browser, a_full_inbox_stops_the_reading_until_the_server_answers) {

@@ -41,10 +41,12 @@ Test(http3, a_sessions_stream_and_datagrams_name_it) {
 }
 
 Test(http3, what_is_too_long_or_unreadable_is_refused) {
-    uint8_t padding[HTTP3_HEAD_BYTES_MAX];
+    uint8_t padding[100];
     for (size_t i = 0; i < sizeof padding; i++) padding[i] = HTTP3_EMPTY_FRAME.data[i % 2];
+    uint8_t unfinished[HTTP3_HEAD_BYTES_MAX] = {0x21, 0x4f, 0xff};
     const Bytes heads[] = {
-        {padding, sizeof padding},
+        {padding, sizeof padding}, /* Too many frames. */
+        {unfinished, sizeof unfinished},
         LITERAL("\0\0"),                           /* DATA before HEADERS. */
         LITERAL("\x01\x50\x01"),                   /* A length of 4,097. */
         LITERAL("\x01\0"),                         /* No prefix. */
