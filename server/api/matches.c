@@ -38,13 +38,15 @@ FreshetSeat freshet_seat(FreshetPlayer player) {
     const Waiter *waiter = found ? found->waiter : NULL;
     const Match *match = found ? found->match : NULL;
     if (waiter)
-        return (FreshetSeat){.mode = waiter->wish.mode.name,
+        return (FreshetSeat){.index = -1,
+                             .team = -1,
+                             .mode = waiter->wish.mode.name,
                              .code = waiter->wish.code.text,
                              .spectator = waiter->wish.is_spectator,
                              .waiting = true,
                              .waited_seconds =
                                  to_seconds(matches_now(player.server->matches) - waiter->since)};
-    if (!match) return (FreshetSeat){.mode = "", .code = ""};
+    if (!match) return (FreshetSeat){.index = -1, .team = -1, .mode = "", .code = ""};
     bool is_spectator = found->seat == SPECTATOR_SEAT;
     return (FreshetSeat){.world = world_handle(player.server, match->world),
                          .mode = match->mode.name,

@@ -48,7 +48,6 @@ typedef struct Player {
     struct Waiter *waiter; /* A request for a seat. */
     struct Match *match;
     uint32_t seat;
-    uint64_t brought_entity; /* What the player followed when the match took them in. */
 } Player;
 
 typedef ARRAY(Player *) Players;

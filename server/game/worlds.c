@@ -94,15 +94,16 @@ bool worlds_hold(Simulation *sim, World *world, bool is_held) {
     return true;
 }
 
-/* The game did not move these players here itself, so it cannot be expected to save their avatars.
- */
+/* The game did not move these players here itself, so it cannot be expected to save what they
+ * brought. */
 static void send_seated_players_home(Simulation *sim, const World *world) {
     while (world->players.count) {
         Player *player = world->players.items[0];
         const Ids *owned = &player->view.owned;
-        for (size_t i = owned->count; i--;)
-            if (owned->items[i] != player->brought_entity)
-                entity_remove(sim, handles_find(&sim->universe.entities, owned->items[i]));
+        for (size_t i = owned->count; i--;) {
+            Entity *entity = handles_find(&sim->universe.entities, owned->items[i]);
+            if (!entity->was_brought) entity_remove(sim, entity);
+        }
         player_send_home(sim, player);
     }
 }

@@ -31,7 +31,10 @@ static void seat(Matches *matches, Match *match, Waiter *waiter) {
     Player *player = waiter->player;
     player->match = match;
     player->seat = waiter->seat;
-    player->brought_entity = player->view.followed;
+    for (size_t i = 0; i < player->view.owned.count; i++) {
+        Entity *entity = handles_find(&sim->universe.entities, player->view.owned.items[i]);
+        entity->was_brought = true;
+    }
     if (player->seat == SPECTATOR_SEAT) {
         match->spectator_count++;
     } else {

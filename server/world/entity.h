@@ -38,6 +38,7 @@ typedef struct Entity {
     bool faces_by_order : 1; /* The game has set its facing, so placing it does not turn it. */
     bool keeps_course : 1;   /* Its segment has only turned it, and `turning` has the course. */
     bool was_followed : 1;   /* By any view, at any time. */
+    bool was_brought : 1;    /* Into a match, by the player who owned it. */
     struct Path *path;
     struct History *history;
     Placement *placement;    /* NULL until it is first placed. */

@@ -151,16 +151,29 @@ Test(matches, a_drop_in_match_fills_its_teams_in_turn_and_gives_a_free_seat_agai
     assert_news("bob kicked; eve 1/1; open-3 begins with 1; fay 0/0; ");
 }
 
-Test(matches, only_the_avatar_that_a_player_brought_outlasts_the_match) {
+Test(matches, only_what_a_player_brought_outlasts_the_match) {
     FreshetPlayer ann = guest_player(ASK("ann", DUEL));
     FreshetEntity brought = freshet_spawn_avatar(ann, "card", AT(0, 0));
+    FreshetEntity pet = freshet_spawn(run->home, "card", AT(0, 0));
+    FreshetEntity gift = freshet_spawn(run->home, "card", AT(0, 0));
+    freshet_set_owner(pet, ann);
+    freshet_set_owner(gift, ann);
     FreshetPlayer bob = guest_player(ASK("bob", DUEL));
+    freshet_set_owner(gift, bob);
     FreshetWorld table = freshet_seat(ann).world;
     freshet_spawn_avatar(bob, "card", AT(0, 0));
     freshet_set_owner(freshet_spawn(table, "card", AT(0, 0)), ann);
     freshet_world_destroy(table);
     assert_int(freshet_avatar(ann).id, brought.id);
-    assert_int(freshet_entity_count(run->home), 1);
+    assert_int(freshet_owner(pet).id, ann.id);
+    assert_int(freshet_owner(gift).id, bob.id);
+    assert_int(freshet_entity_count(run->home), 3);
+}
+
+Test(matches, a_player_with_no_seat_has_no_index_and_no_team) {
+    FreshetSeat idle = seat_of(scenario_join(run, "ann")), waiting = seat_of(ASK("bob", DUEL));
+    cr_assert(idle.index == -1 && idle.team == -1);
+    cr_assert(waiting.index == -1 && waiting.team == -1);
 }
 
 Test(matches, a_request_that_cannot_be_met_is_misuse) {

@@ -549,7 +549,7 @@ FRESHET_API void freshet_unqueue(FreshetPlayer player);
 /* Its strings last until the callback returns, and are empty for a player who has not asked. */
 typedef struct FreshetSeat {
     FreshetWorld world; /* The match's, or none. To give up a seat, move the player out of it. */
-    int index, team;    /* From 0, and the teams alternate. Both are -1 for a spectator. */
+    int index, team;    /* From 0, and the teams alternate. Both are -1 without a seat. */
     bool spectator;
     const char *mode, *code;
     bool waiting;
