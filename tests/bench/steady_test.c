@@ -57,6 +57,7 @@ static void start(void) {
                            .sessions.listen = {.ip = IP_LOOPBACK}};
     host = host_create(&nanommo, &options, troop.now, &(Failure){0});
     cr_assert(host);
+    troop.space = host->sim.schema->space;
     squad = (Squad){transport_address(host->sessions.transport), bots, BOTS, .capacity = BOTS};
     cr_assert(NATIVE_WIRE.open(&squad, &(Failure){0}));
     for (uint32_t i = 0; i < BOTS; i++) {
