@@ -40,9 +40,7 @@ void entity_set_owner(Simulation *sim, Entity *entity, Player *player) {
 }
 
 void entity_remove(Simulation *sim, Entity *entity) {
-    /* When many go at once, they are too many for the cache. */
-    prefetch(entity, sizeof *entity + CACHE_LINE_BYTES);
-    __builtin_prefetch(entity->cell);
+    world_prefetch_removals(entity);
     take_from_owner(sim, entity, NULL);
     timers_cancel_all(&sim->timers, &entity->timers);
     for (size_t i = 0; i < entity->field_count; i++) {

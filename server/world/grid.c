@@ -36,7 +36,7 @@ typedef struct Occupants {
 typedef struct Cell {
     Point center;
     int32_t half_side;
-    uint32_t population;   /* With that of its quarters. */
+    uint32_t population;   /* Its own occupants. */
     struct Cell *quarters; /* If it has them, it has no occupants of its own. */
     Occupants *occupants;  /* Its own room, unless there are too many for that. */
     struct Cell *parent;
@@ -72,7 +72,7 @@ Grid grid_create(Point bounds) {
 }
 
 void grid_free(Grid *grid) {
-    assert(!grid->root || !grid->root->population);
+    assert(!grid->root || (!grid->root->population && !grid->root->quarters));
     free(grid->root);
 }
 
@@ -132,13 +132,23 @@ static void split(Cell *cell) {
         if (occupant.x != GAP)
             occupy(&cell->quarters[quarter_of(cell, occupant.entity->position)], occupant.entity);
     }
-    cell->used = 0;
+    cell->used = cell->population = 0;
 }
 
-/* Its quarters drained first, so they have no quarters and use their own room. */
+static bool can_join(const Cell *cell) {
+    uint32_t population = 0;
+    for (unsigned i = 0; i < QUARTERS; i++) {
+        if (cell->quarters[i].quarters) return false;
+        population += cell->quarters[i].population;
+    }
+    return population <= OCCUPANTS_TO_JOIN;
+}
+
+/* Quarters with so few use their own room. */
 static void join(Cell *cell) {
     for (unsigned i = 0; i < QUARTERS; i++)
         take_occupants(cell, cell->quarters[i].room, cell->quarters[i].used);
+    cell->population = cell->used;
     free(cell->quarters);
     cell->quarters = NULL;
     cell->has_stale_kinds = true;
@@ -153,7 +163,6 @@ void grid_insert(Grid *grid, Entity *entity) {
     while (cell->quarters ||
            (cell->population == OCCUPANTS_MAX && cell->half_side > HALF_SIDE_MIN)) {
         if (!cell->quarters) split(cell);
-        cell->population++;
         cell->kinds |= bit_of(entity->kind);
         cell = &cell->quarters[quarter_of(cell, entity->position)];
     }
@@ -168,8 +177,16 @@ void grid_remove(Entity *entity) {
     if (--cell->population <= MAX(cell->capacity / 8, OCCUPANTS_TO_JOIN) &&
         cell->occupants != cell->room)
         rebuild(cell);
-    for (cell = cell->parent; cell; cell = cell->parent)
-        if (--cell->population == OCCUPANTS_TO_JOIN) join(cell);
+    /* Quarters join at the latest when the last of them is down to its share. So most removals
+     * read no other cell. */
+    if (cell->population != OCCUPANTS_TO_JOIN / QUARTERS) return;
+    for (cell = cell->parent; cell && can_join(cell); cell = cell->parent) join(cell);
+}
+
+void grid_prefetch_place(const Entity *entity) {
+    __builtin_prefetch(&entity->cell->population);
+    __builtin_prefetch(&entity->cell->has_stale_kinds);
+    __builtin_prefetch(&entity->cell->room[entity->index_in_cell % OCCUPANTS_MAX / LANES]);
 }
 
 static bool contains(const Cell *cell, Point point) {

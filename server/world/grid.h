@@ -35,6 +35,7 @@ Grid grid_create(Point bounds);
 void grid_free(Grid *grid); /* It must be empty. */
 void grid_insert(Grid *grid, Entity *entity);
 void grid_remove(Entity *entity);
+void grid_prefetch_place(const Entity *entity);
 
 /* The only way to change the position of an entity that is in a grid. */
 void grid_move(Grid *grid, Entity *entity, Point to);

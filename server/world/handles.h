@@ -11,14 +11,16 @@ enum {
     HANDLES_MAX = (1 << HANDLE_INDEX_BITS) - 1
 };
 
+/* A free one has no object. Its id has its next generation over the next free index, so it matches
+ * no id, and removing takes no memory. */
 typedef struct Handle {
     uint64_t id;
-    void *object; /* NULL while the index is free. */
+    void *object;
 } Handle;
 
 typedef struct Handles {
     ARRAY(Handle) by_index;
-    ARRAY(uint64_t) unused_ids;
+    size_t first_free; /* 0 if none is. */
 } Handles;
 
 /* 0 when HANDLES_MAX are in use. */

@@ -103,6 +103,21 @@ Entity *world_spawn(World *world, const FreshetKind *kind, Point at) {
     return entity;
 }
 
+static const Entity *spawned_after(const Entity *entity, EntityIndex places) {
+    const Universe *universe = entity->world->universe;
+    EntityIndex index = entity_index(entity) + places;
+    return index < universe->entities.by_index.count ? universe_entity_at(universe, index) : NULL;
+}
+
+void world_prefetch_removals(const Entity *entity) {
+    const Entity *next = spawned_after(entity, 4), *later = spawned_after(entity, 12);
+    if (later) prefetch((const char *)later - CACHE_LINE_BYTES, sizeof *later + CACHE_LINE_BYTES);
+    if (next) grid_prefetch_place(next);
+    const World *world = entity->world;
+    if (world->entities.count > 8)
+        __builtin_prefetch(&world->entities.items[world->entities.count - 8]->index);
+}
+
 void world_remove(Entity *entity) {
     leave(entity);
     entity_note_change(entity, entity->world->universe->tick);

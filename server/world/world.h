@@ -75,6 +75,10 @@ void world_free(World *world);
 Entity *world_spawn(World *world, const FreshetKind *kind, Point at);
 void world_remove(Entity *entity);
 
+/* Entities that go together are often too many for the cache, and mostly go in the order that they
+ * came. So this fetches what the next few removals would wait for. */
+void world_prefetch_removals(const Entity *entity);
+
 /* Takes an entity from its world, and puts it at rest in this one. */
 void world_adopt(World *world, Entity *entity, Point at);
 
