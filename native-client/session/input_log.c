@@ -21,8 +21,7 @@
 
 #define QUEUEING_IGNORED MILLIS(40)     /* An echo waits for the server's next packet. */
 #define QUEUEING_RISE_MAX MILLIS(10)    /* With each answer. Loss delays only some of them. */
-#define QUICKEST_AGEING (MILLIS(1) / 4) /* With each answer, so that a longer path becomes usual.  \
-                                         */
+#define QUICKEST_AGEING (MILLIS(1) / 4) /* With each answer, so a longer path becomes usual. */
 
 enum {
     COPIES_MAX = 4, /* That the clock allows for in advance. It follows whatever more is needed. */
