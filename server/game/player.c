@@ -43,7 +43,8 @@ Player *player_create_absent(Simulation *sim, const char *account, Bytes record)
 }
 
 static void tell_matches(Simulation *sim, Player *player) {
-    if (player->waiter || player->match) sim->match_listener->on_player_changed(sim, player);
+    if (sim->match_listener && (player->waiter || player->match))
+        sim->match_listener->on_player_changed(sim, player);
 }
 
 void player_log_in(Simulation *sim, Player *player) {

@@ -58,7 +58,7 @@ Player *player_create(Simulation *sim, const char *name, const char *account,
 
 /* Stands for an offline account during one request. Free it afterwards. */
 Player *player_create_absent(Simulation *sim, const char *account, Bytes record);
-void player_free(void *player);
+void player_free(void *object);
 
 /* These apply the inbox's entries and the game's own calls. Any of them may end the player. */
 void player_log_in(Simulation *sim, Player *player);

@@ -96,15 +96,16 @@ typedef struct FreshetGame {
      * `run` gets the player of the account that the request names, or one with the id 0. */
     const FreshetCommand *requests;
 
-    uint32_t tick_rate;   /* Ticks a second, 10 to 240 (60). */
-    uint32_t axes;        /* 3 gives points a height (2). */
-    uint32_t resolution;  /* Steps in a unit: a power of two up to 1,024 (8). 64 suits metres. */
-    FreshetPoint gravity; /* Units a second squared. It makes a fall cheap, and moves nothing. */
-    bool rotation;        /* Allows freshet_rotate. */
+    uint32_t tick_rate;  /* Ticks a second, 10 to 240 (60). */
+    uint32_t axes;       /* 3 gives points a height (2). */
+    uint32_t resolution; /* Steps in a unit: a power of two up to 1,024 (8). 64 suits metres. */
+    bool rotation;       /* Allows freshet_rotate. */
 
     /* For a game that moves its avatars in on_tick, by a step that its clients run too. Each tick
      * gets the input that the client predicted it with, and the client gets the exact result. */
     bool input_per_tick;
+
+    FreshetPoint gravity; /* Units a second squared. It makes a fall cheap, and moves nothing. */
 
     FreshetPoint world_origin; /* A world's lowest corner, in whole units. It may be negative. */
     uint32_t world_depth;      /* Its size along z (the world size). */
@@ -164,7 +165,6 @@ typedef struct FreshetGame {
     /* Served in place of this game with --nats, for a game that needs more kinds or commands there.
      * The flags are still this game's. */
     const struct FreshetGame *in_cluster;
-
 } FreshetGame;
 
 /* Reads the flags and serves the game until SIGINT or SIGTERM. Returns the exit status. */
