@@ -26,12 +26,13 @@ typedef struct Rig {
 } Rig;
 
 static Bytes sandbox_schema(bool in_space) {
-    static FreshetGame games[2];
+    static FreshetGame spatial;
     static Host *hosts[2];
     if (!hosts[in_space]) {
-        games[in_space] = in_space ? sandbox_in_space(TICK_RATE_MAX) : sandbox;
-        hosts[in_space] = host_create(
-            &games[in_space], &(HostOptions){.sessions.io = &SILENT_NETWORK}, 0, &(Failure){0});
+        if (in_space) spatial = sandbox_in_space(TICK_RATE_MAX);
+        hosts[in_space] =
+            host_create(in_space ? &spatial : &sandbox,
+                        &(HostOptions){.sessions.io = &SILENT_NETWORK}, 0, &(Failure){0});
     }
     assert(hosts[in_space]);
     return buffer_bytes(&hosts[in_space]->sessions.schema_message);
