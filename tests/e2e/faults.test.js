@@ -126,10 +126,12 @@ const WAYS_TO_HIDE = {
   async frozen({ tab }) {
     const devtools = await tab.context().newCDPSession(tab);
     await devtools.send("Debugger.enable");
-    const paused = new Promise((resolve) => devtools.once("Debugger.paused", resolve));
-    await devtools.send("Debugger.pause");
-    await paused;
-    return () => devtools.send("Debugger.resume");
+    let isPaused = false;
+    devtools.once("Debugger.paused", () => (isPaused = true));
+    // Debugger.pause only asks for a stop at the next statement, which now and then never comes.
+    const statement = devtools.send("Runtime.evaluate", { expression: "debugger" });
+    await until("the page to stop", () => isPaused);
+    return () => Promise.all([devtools.send("Debugger.resume"), statement]);
   },
 };
 
