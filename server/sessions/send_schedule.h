@@ -13,11 +13,15 @@ typedef struct ScheduledSend {
     Stamp tick;   /* When the client next needs serving, or SEND_AT_ONCE. */
     double place; /* In virtual time. Under overload the lowest goes first. */
     void *client;
+    bool awaits_only_turn; /* Its turn has come, and no message waits. Waking it overrides this. */
 } ScheduledSend;
 
 typedef struct SendSchedule {
     ARRAY(ScheduledSend) all;
     ARRAY(ScheduledSend) due; /* In this tick, in the order of serving. */
+    size_t front_count;       /* Only so many of `due` may have a turn. */
+    size_t left_out_count;    /* They are due too, but await only a turn and are not in front. */
+    size_t given_count;       /* Turns in the last tick. */
     double virtual_time;      /* The cost served so far to each that was due. */
     double new_view_cost;     /* Of the latest first turn in a world. */
     bool far_behind;          /* The last tick had no time for a third of those that were due. */
@@ -37,5 +41,5 @@ void send_schedule_expect_new_view(SendSchedule *schedule, size_t index);
 
 void send_schedule_begin_tick(SendSchedule *schedule, Stamp tick);
 void send_schedule_charge(SendSchedule *schedule, size_t index, TurnWork work);
-void send_schedule_end_tick(SendSchedule *schedule, size_t put_off_count);
+void send_schedule_end_tick(SendSchedule *schedule, size_t given_count, size_t put_off_count);
 void send_schedule_free(SendSchedule *schedule);

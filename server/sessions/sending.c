@@ -106,6 +106,8 @@ static void send_messages(Connection *connection) {
     bool is_turn = has_turn(connection);
     if (!is_turn || needs_reliable(connection))
         send_reliable(connection, is_turn ? BEFORE_STATE : BETWEEN_TURNS);
+    connection->sessions->schedule.all.items[connection->index].awaits_only_turn =
+        is_turn && connection->peer && !needs_reliable(connection);
 }
 
 void send_schema(Connection *connection) {
@@ -292,13 +294,13 @@ void prepare_turns(Sessions *sessions, Micros tick_due_at) {
         MAX(tick_due_at + ticks_duration(SENDING_PERCENT, tick_rate) / 100, began_at + least);
     bool has_time = true;
     send_schedule_begin_tick(&sessions->schedule, sessions->sim->universe.tick);
-    sessions->turns_wanted = 0;
+    sessions->turns_wanted = sessions->schedule.left_out_count;
     for (size_t i = 0; i < sessions->schedule.due.count; i++) {
         Connection *connection = due_at(sessions, i);
         prefetch_messages(sessions, i);
         send_ahead_of_state(connection);
         sessions->turns_wanted += has_turn(connection);
-        if (!has_turn(connection) || !has_time) continue;
+        if (!has_turn(connection) || !has_time || i >= sessions->schedule.front_count) continue;
         SendTurn turn = {.connection = connection, .index = connection->index};
         if (has_can_see(sessions)) {
             survey(&turn);
@@ -353,10 +355,11 @@ static void serve_woken(Sessions *sessions) {
 void send_due(Sessions *sessions) {
     Micros began_at = clocks_read(sessions->clocks);
     workers_run(sessions->workers, give_turns, sessions);
-    size_t put_off = sessions->turns_wanted;
+    size_t given = 0;
     for (size_t i = 0; i < sessions->options.threads; i++)
-        put_off -= finish_turns(sessions, &sessions->lanes[i]);
-    send_schedule_end_tick(&sessions->schedule, put_off);
+        given += finish_turns(sessions, &sessions->lanes[i]);
+    size_t put_off = sessions->turns_wanted - given;
+    send_schedule_end_tick(&sessions->schedule, given, put_off);
     sessions->tally.overloaded_ticks += put_off > 0;
     sessions->tally.turns_put_off += put_off;
     serve_woken(sessions);
