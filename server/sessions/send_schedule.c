@@ -11,7 +11,7 @@ enum {
 };
 
 enum {
-    FRONT_COUNT_MIN = 256,
+    FRONT_COUNT_MIN = 1024, /* One short tick must not hold the next one back. */
     PLACES_SAMPLED = 128
 };
 
