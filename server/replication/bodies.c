@@ -25,22 +25,20 @@ static void tally(const Bodies *bodies, KeptBody *kept) {
 }
 
 const KindTraffic *bodies_traffic(Bodies *bodies) {
-    for (size_t i = 0, left = bodies->count; left; i++)
-        for (KeptBody *kept = bodies->buckets[i]; kept; kept = kept->next, left--)
-            tally(bodies, kept);
+    for (size_t i = 0; i < bodies->all.count; i++) tally(bodies, bodies->all.items[i]);
     return bodies->traffic;
 }
 
 void bodies_begin_packet(Bodies *bodies, const Schema *schema, const Universe *universe) {
-    if (bodies->tick == universe->tick && bodies->count < BODIES_KEPT_MAX) return;
+    if (bodies->tick == universe->tick && bodies->all.count < BODIES_KEPT_MAX) return;
     if (!bodies->traffic) bodies->traffic = allocate(schema->kind_count, sizeof(KindTraffic));
     bodies_traffic(bodies);
-    if (bodies->count) memset(bodies->buckets, 0, sizeof bodies->buckets);
+    if (bodies->all.count) memset(bodies->buckets, 0, sizeof bodies->buckets);
     arena_clear(&bodies->kept);
     bodies->schema = schema;
     bodies->universe = universe;
     bodies->tick = universe->tick;
-    bodies->count = 0;
+    bodies->all.count = 0;
 }
 
 /* A record has everything that is not acknowledged, so it stands whatever was lost before it. */
@@ -75,7 +73,7 @@ static KeptBody *encode(Bodies *bodies, const Entity *entity, Baseline baseline)
     kept->kind = (uint16_t)record.kind;
     kept->motion_bits = sizes.motion_bits;
     for (size_t i = 0; i < field_count; i++) kept->field_bits[i] = sizes.field_bits[i];
-    bodies->count++;
+    ARRAY_PUSH(bodies->all, kept);
     return kept;
 }
 
@@ -94,6 +92,7 @@ const RecordBody *bodies_get(Bodies *bodies, EntityIndex entity, Baseline baseli
 
 void bodies_free(Bodies *bodies) {
     free(bodies->traffic);
+    free(bodies->all.items);
     arena_free(&bodies->kept);
     arena_free(&bodies->scratch);
 }

@@ -36,7 +36,7 @@ typedef struct Bodies {
     const Schema *schema;
     const Universe *universe;
     Stamp tick;
-    size_t count;
+    ARRAY(KeptBody *) all; /* In the order of their memory, which is the quickest to read. */
     Arena kept, scratch;
     KeptBody *buckets[1 << BODY_BUCKET_BITS];
     KindTraffic *traffic; /* By kind. */

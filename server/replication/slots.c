@@ -220,6 +220,13 @@ static inline void collect_change(Slots *slots, Slot *slot, const World *world) 
         make_due(slots, slot, entity->weight);
 }
 
+/* In a crowd the other views have just read the same entities. Elsewhere they are far in memory. */
+static void prefetch_flagged(const Slots *slots, const uint64_t *flagged) {
+    if (slots->count > slots->universe->entities.by_index.count / 16) return;
+    FOR_EACH_MEMBER (i, flagged, slots->count)
+        prefetch(slots_entity_of(slots, &slots->all[i]), offsetof(Entity, changes));
+}
+
 static void collect_changes(Slots *slots, const World *world) {
     const Changes *changes = &world->universe->changes;
     uint64_t flagged[BITSET_WORDS(NO_SLOT)], unread = changes->count - slots->changes_read;
@@ -229,6 +236,7 @@ static void collect_changes(Slots *slots, const World *world) {
         flag_from_log(slots, changes, flagged);
     else
         flag_from_table(slots, changes, flagged);
+    prefetch_flagged(slots, flagged);
 
     /* From another place each time, or the first slots would always be first in the queue. */
     size_t start = spread(slots->updated_at, count);

@@ -75,7 +75,7 @@ Test(slots, viewers_who_keep_up_share_one_body_whenever_they_came) {
         assert_int(slots_due_count(&viewers[i]), 5);
         deliver_all(&viewers[i]);
     }
-    assert_int(packer.bodies.count, 5);
+    assert_int(packer.bodies.all.count, 5);
 }
 
 Test(slots, a_lost_record_goes_first_even_if_its_entity_has_queued_again) {
