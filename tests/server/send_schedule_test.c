@@ -47,7 +47,7 @@ Test(send_schedule, a_tick_visits_few_of_those_who_wait_and_still_serves_all_ali
     memset(turns_of, 0, sizeof turns_of);
     for (int i = 0; i < 250; i++) {
         run_ticks(1, TURNS_IN_A_TICK);
-        assert_between(schedule.due.count, TURNS_IN_A_TICK, CLIENTS / 4);
+        assert_between(schedule.due.count, TURNS_IN_A_TICK, 0.25 * CLIENTS);
         assert_int(schedule.due.count + schedule.left_out_count, CLIENTS);
     }
     for (size_t i = 0; i < CLIENTS; i++) assert_between(turns_of[i], 9, 11);
