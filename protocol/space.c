@@ -101,10 +101,6 @@ FreshetPoint space_clamp(const Space *space, FreshetPoint units) {
                           space->has_height ? CLAMP(units.z, low.z, high.z) : 0};
 }
 
-FreshetPoint space_snap(const Space *space, FreshetPoint units) {
-    return point_units(point_within(units, space), space);
-}
-
 static int32_t steps_within(double units, int32_t low, int32_t high, const Space *space) {
     return (int32_t)lround(CLAMP(units * space->resolution, low, high));
 }

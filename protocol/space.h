@@ -72,9 +72,8 @@ static inline FreshetPoint space_project(const Space *space, FreshetPoint units)
     return (FreshetPoint){units.x, units.y, space->has_height ? units.z : 0};
 }
 
-/* The nearest position in the world, and the nearest that is also on a step. */
+/* The nearest position in the world. */
 FreshetPoint space_clamp(const Space *space, FreshetPoint units);
-FreshetPoint space_snap(const Space *space, FreshetPoint units);
 
 /* Positions. The first rounds finite units, and clamps them to the world. */
 Point point_within(FreshetPoint units, const Space *space);
