@@ -312,7 +312,7 @@ const GrowthRow GROWTH_ROWS[] = {
      spawn_boss_and_mobs, find_boss, .ticks = 100},
     {"`freshet_nearby` in a town, in a world of side 524,288 against 8,192", 524288, 8192, 1.5,
      build_town, search_town, .ticks = 10},
-    {"`freshet_nearby` for the nearest 5 of 50,000 mobs against 5,000", 50000, 5000, 3, spawn_mobs,
+    {"`freshet_nearby` for the nearest 5 of 50,000 mobs against 5,000", 50000, 5000, 2, spawn_mobs,
      find_nearest, .ticks = 20},
     {"With `can_see`, 1,000 watched entities added to 1,000 in range", 1000, 0, 2.5, watch_far_mobs,
      rest, .ticks = 120, .players = 10, .can_see = see_all},
